@@ -1,0 +1,88 @@
+"""Write a game's rules as an ordinary class, and search it at native speed."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from plywise.core.errors import (
+    FormatError,
+    IllegalMove,
+    InterpretedWarning,
+    LimitExceeded,
+    PlywiseError,
+    RulesError,
+    Unsupported,
+)
+from plywise.core.game import CHANCE, Game
+from plywise.core.history import history, legal_moves
+from plywise.core.payoffs import outcome
+from plywise.core.player import Player
+from plywise.core.results import MoveResult, SearchResult
+from plywise.core.view import Grid, Piece
+
+if TYPE_CHECKING:
+    from plywise.arena.players import player
+    from plywise.checks.checking import check
+    from plywise.checks.report import Problem, Report
+    from plywise.engines.counting import perft
+    from plywise.engines.search.searching import prepare, search
+    from plywise.games.loading import load
+    from plywise.games.records import dumps, loads
+
+__version__ = "0.1.0"
+
+# These need NumPy and Numba, or may load them, so they are imported when first used.
+_HOMES = {
+    "Problem": "checks.report",
+    "Report": "checks.report",
+    "check": "checks.checking",
+    "dumps": "games.records",
+    "load": "games.loading",
+    "loads": "games.records",
+    "perft": "engines.counting",
+    "player": "arena.players",
+    "prepare": "engines.search.searching",
+    "search": "engines.search.searching",
+}
+
+__all__ = [
+    "CHANCE",
+    "FormatError",
+    "Game",
+    "Grid",
+    "IllegalMove",
+    "InterpretedWarning",
+    "LimitExceeded",
+    "MoveResult",
+    "Piece",
+    "Player",
+    "PlywiseError",
+    "Problem",
+    "Report",
+    "RulesError",
+    "SearchResult",
+    "Unsupported",
+    "check",
+    "dumps",
+    "history",
+    "legal_moves",
+    "load",
+    "loads",
+    "outcome",
+    "perft",
+    "player",
+    "prepare",
+    "search",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'plywise' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"plywise.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

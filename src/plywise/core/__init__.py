@@ -1,0 +1,1 @@
+"""Games, players, results and errors: what every other package builds on."""

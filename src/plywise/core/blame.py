@@ -1,0 +1,84 @@
+"""Turning an exception in a game's code into an error that shows the user's own line."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from plywise.core.contract import Breach
+from plywise.core.errors import PlywiseError, RulesError
+from plywise.core.game import Game
+from plywise.core.values import clone
+
+_PACKAGE = Path(__file__).parent.parent
+_FRAMES_SHOWN = 6
+_MOVES_SHOWN = 200
+
+
+def user_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """The frames of a traceback that are not Plywise's own. Built-in games count as users'."""
+    return [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith("<frozen")
+        and Path(frame.filename).name != "contextlib.py"
+        and (_PACKAGE not in (path := Path(frame.filename)).parents or _is_built_in_game(path))
+    ]
+
+
+def _is_built_in_game(path: Path) -> bool:
+    return path.parent == _PACKAGE / "games" and path.stem != "loading"
+
+
+def user_traceback(error: BaseException) -> str:
+    frames = traceback.StackSummary.from_list(user_frames(error)[-_FRAMES_SHOWN:])
+    return "".join(frames.format() + traceback.format_exception_only(error)).rstrip()
+
+
+def line_names(start: Game, moves: Sequence[Any]) -> list[str]:
+    """The moves' names, each asked in its own position. Broken rules cannot make this fail."""
+    names: list[str] = []
+    with suppress(Exception):
+        game = clone(start)
+        for move in moves:
+            names.append(str(type(game).move_name(game, move)))
+            if len(names) < len(moves):
+                game.play(move)
+    return names + [Game.move_name(start, move) for move in moves[len(names) :]]
+
+
+def where(start: Game, moves: Sequence[Any]) -> str:
+    if not moves:
+        return "in the position given"
+    names = line_names(start, moves)
+    if len(names) > _MOVES_SHOWN:
+        half = _MOVES_SHOWN // 2
+        names[half:-half] = [f"... ({len(names) - _MOVES_SHOWN} more) ..."]
+    return "after the moves: " + " ".join(names)
+
+
+def blame(error: Exception, start: Game, moves: Sequence[Any]) -> PlywiseError:
+    """The error to raise when `error` came from the rules, `moves` after `start`."""
+    if isinstance(error, PlywiseError) and not isinstance(error, Breach):
+        return error
+    name = type(start).__name__
+    if isinstance(error, Breach):
+        return RulesError(f"{name}: {error}\nThis happens {where(start, moves)}", moves)
+    return RulesError(
+        f"The rules of {name} raised an error {where(start, moves)}\n{user_traceback(error)}", moves
+    )
+
+
+@contextmanager
+def blaming(start: Game, moves: Sequence[Any] = ()) -> Iterator[None]:
+    """Report exceptions inside as the game's. The caller may go on appending to `moves`."""
+    try:
+        yield
+    except Exception as error:
+        blamed = blame(error, start, moves)
+        if blamed is error:
+            raise
+        raise blamed from error

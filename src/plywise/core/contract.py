@@ -1,0 +1,175 @@
+"""Asking a game's rules in CPython, and holding the answers to the contract of `Game`."""
+
+from __future__ import annotations
+
+import enum
+import inspect
+import itertools
+import math
+import numbers
+import operator
+from collections.abc import Iterable, Set
+from typing import Any
+
+from plywise.core.errors import LimitExceeded, RulesError
+from plywise.core.game import CHANCE, Game, defines
+from plywise.core.limits import MAX_MOVES, MAX_PLAYERS
+from plywise.core.values import attributes, is_numpy_scalar
+
+PROBABILITY_TOLERANCE = 1e-6
+REPETITION_RULES = ("allowed", "draw", "forbidden")
+_REQUIRED = ("to_move", "legal_moves", "play", "utility")
+
+
+class Breach(RulesError):
+    """An answer that the contract does not allow. `kind` is its name in a report."""
+
+    def __init__(self, message: str, kind: str = "contract") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def require_game(game: object) -> None:
+    """Refuse what is not a position of a game with every required method."""
+    if isinstance(game, type) and issubclass(game, Game):
+        raise RulesError(f"Give a position, {game.__name__}(), not the class itself.")
+    if not isinstance(game, Game):
+        hint = f" Use plywise.load({game!r})." if isinstance(game, str) else ""
+        raise RulesError(f"Expected a plywise.Game, not {type(game).__name__}.{hint}")
+    name = type(game).__name__
+    for method in (*_REQUIRED, "is_over"):
+        if method in attributes(game):
+            raise RulesError(f"{name} sets self.{method}, which hides the method {method}().")
+        if isinstance(getattr(type(game), method), property):
+            raise RulesError(f"{name}.{method} must be a method: remove its @property.")
+    if missing := [f"{method}()" for method in _REQUIRED if not defines(game, method)]:
+        raise RulesError(f"{name} needs {' and '.join(missing)}.")
+    if inspect.isgeneratorfunction(type(game).play):
+        raise RulesError(f"{name}.play() must change the position, not yield.")
+    player_count(game)
+    if game.repetition not in REPETITION_RULES:
+        raise RulesError(f"repetition must be one of {REPETITION_RULES}, not {game.repetition!r}.")
+    if not isinstance(game.repetition_count, int) or game.repetition_count < 2:
+        raise RulesError(f"repetition_count must be 2 or more, not {game.repetition_count!r}.")
+
+
+def player_count(game: Game) -> int:
+    """`game.players`, or its length where a game keeps its players' names there."""
+    players: Any = game.players
+    count = len(players) if hasattr(players, "__len__") else players
+    if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MAX_PLAYERS:
+        raise RulesError(f"players must be a number from 1 to {MAX_PLAYERS}, not {players!r}.")
+    return int(count)
+
+
+def mover(game: Game, players: int) -> int:
+    answer = game.to_move()
+    try:
+        seat = int(answer) if is_numpy_scalar(answer) else operator.index(answer)
+    except TypeError:
+        seat = players
+    if not CHANCE <= seat < players:
+        seats = " or ".join(map(str, range(players))) if players < 3 else f"0 to {players - 1}"
+        raise Breach(f"to_move() must return {seats} or plywise.CHANCE, not {answer!r}.", "to_move")
+    return seat
+
+
+def _sort_key(move: Any) -> tuple[Any, ...]:
+    if isinstance(move, numbers.Real):
+        return (0, move)
+    if isinstance(move, str):
+        return (1, move)
+    if isinstance(move, tuple):
+        return (2, tuple(map(_sort_key, move)))
+    if isinstance(move, enum.Enum):
+        return (3, list(type(move).__members__.values()).index(move))
+    return (4, repr(move))
+
+
+def sorted_moves(moves: Iterable[Any]) -> list[Any]:
+    """The order of moves that come from a set: numbers, strings, tuples, then enum members."""
+    return sorted(moves, key=_sort_key)
+
+
+def listed(answer: Any, method: str) -> list[Any]:
+    """What a rule returned or yielded, as a list of our own."""
+    if type(answer) is list and len(answer) <= MAX_MOVES:
+        return answer[:]
+    if not isinstance(answer, Iterable):
+        raise Breach(f"{method}() must return or yield moves, not {answer!r}.", "moves")
+    moves = list(itertools.islice(answer, MAX_MOVES + 1))
+    if len(moves) > MAX_MOVES:
+        raise LimitExceeded(f"{method}() gives more than {MAX_MOVES:,} moves in one position.")
+    from_set = isinstance(answer, Set) and not hasattr(answer, "mapping")
+    return sorted_moves(moves) if from_set else moves
+
+
+def moves_of(game: Game) -> list[Any]:
+    """The legal moves, or none if the game is over. Repetition is not considered."""
+    own_end = type(game).is_over is not Game.is_over
+    if own_end and game.is_over():
+        return []
+    if type(game).chances is not Game.chances and _is_chance_turn(game, own_end):
+        moves = [move for move, _ in chances_of(game)]
+    else:
+        moves = listed(game.legal_moves(), "legal_moves")
+    if own_end and not moves:
+        raise Breach(
+            "is_over() is false, but there are no legal moves. "
+            "End the game there, or offer a move that passes.",
+            "no-moves",
+        )
+    return moves
+
+
+def _is_chance_turn(game: Game, known_unfinished: bool) -> bool:
+    if game.to_move() != CHANCE:
+        return False
+    # A game may list a chance turn's moves in chances() alone.
+    return known_unfinished or any(True for _ in game.chances())
+
+
+def chances_of(game: Game) -> list[tuple[Any, float]]:
+    """The moves of a chance turn with their probabilities."""
+    if type(game).chances is Game.chances:
+        moves = listed(game.legal_moves(), "legal_moves")
+        return [(move, 1 / len(moves)) for move in moves]
+    answer: Any = game.chances()
+    pairs = listed(answer.items() if isinstance(answer, dict) else answer, "chances")
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise Breach("chances() must give (move, probability) pairs.", "probabilities")
+    odds = [number(probability, "chances") for _, probability in pairs]
+    if min(odds, default=0) < 0:
+        raise Breach(f"chances() gives the negative probability {min(odds):g}.", "probabilities")
+    if abs(sum(odds) - 1) > PROBABILITY_TOLERANCE:
+        raise Breach(f"The probabilities of chances() sum to {sum(odds):g}, not 1.", "probabilities")
+    return [(move, probability) for (move, _), probability in zip(pairs, odds, strict=True)]
+
+
+def number(answer: Any, method: str) -> float:
+    if type(answer) not in (int, float) and not hasattr(answer, "__float__"):
+        raise Breach(f"{method}() must return a number, not {answer!r}.", "not-a-number")
+    value = float(answer)
+    if math.isnan(value):
+        raise Breach(f"{method}() returned NaN.", "nan")
+    return value
+
+
+def utilities(game: Game, players: int) -> tuple[float, ...]:
+    payoffs = tuple(number(game.utility(player), "utility") for player in range(players))
+    bounds = game.utility_bounds
+    if bounds is not None and not bounds[0] <= min(payoffs) <= max(payoffs) <= bounds[1]:
+        raise Breach(f"utility() gives {payoffs}, outside the utility_bounds {bounds}.", "bounds")
+    return payoffs
+
+
+def make_move(game: Game, move: Any) -> None:
+    answer = type(game).play(game, move)  # type: ignore[func-returns-value]
+    if isinstance(answer, Game) and answer is not game:
+        raise Breach("play() must change self, not return a new position.", "play")
+
+
+def payoff_sum(payoffs: Iterable[float]) -> float:
+    """The sum of an ending's payoffs, where +inf and -inf cancel."""
+    total = sum(payoffs)
+    return 0.0 if math.isnan(total) else total

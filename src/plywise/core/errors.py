@@ -1,0 +1,51 @@
+"""The errors and the warning that Plywise raises."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class PlywiseError(Exception):
+    """The base of every error that Plywise raises on purpose."""
+
+
+class IllegalMove(PlywiseError, ValueError):
+    """A move cannot be played in the position."""
+
+
+class RulesError(PlywiseError):
+    """A game's own code failed, or broke the contract of `Game`.
+
+    `moves` leads from the position that was given to the one where it happened.
+    """
+
+    def __init__(self, message: str, moves: Iterable[object] = ()) -> None:
+        super().__init__(message)
+        self.moves = tuple(moves)
+
+
+class FormatError(PlywiseError, ValueError):
+    """A name, an option, a position or a file cannot be read."""
+
+
+class Unsupported(PlywiseError):
+    """What was asked cannot be done, or cannot be right, for this game."""
+
+
+class LimitExceeded(PlywiseError):
+    """An exact answer did not fit the time, the memory or a stated limit."""
+
+
+class InterpretedWarning(UserWarning):
+    """The rules did not compile, and run in CPython."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> FormatError:
+    """The error for a name that is not among `known`, with the nearest one suggested."""
+    names = list(known)
+    if not names:
+        return FormatError(f"Unknown {kind} {name!r}: there are none to choose from.")
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return FormatError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")

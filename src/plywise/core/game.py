@@ -1,0 +1,146 @@
+"""The class that users derive their games from."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Final, Self
+
+from plywise.core.errors import RulesError
+from plywise.core.values import LIBRARY_SLOTS, attributes, freeze
+from plywise.core.view import Grid
+
+CHANCE: Final = -1
+"""What `to_move` returns when dice or a deck move next."""
+
+
+class Game:
+    """A game's rules. An instance is a position.
+
+    Write `to_move`, `legal_moves`, `play` and `utility`. Everything else has a default.
+    """
+
+    # Slots keep the library's own data out of `vars(game)`, and still travel with copies.
+    __slots__ = LIBRARY_SLOTS
+
+    players: int = 2
+
+    repetition: str = "allowed"
+    """`"allowed"`, `"forbidden"` (a move may not repeat a position) or `"draw"`."""
+
+    repetition_count: int = 3
+    """With `repetition = "draw"`: the occurrence of a position that ends the game."""
+
+    draw_utility: float | None = None
+    """The payoff of endless or cut-off play: an equal share of a constant sum, else 0."""
+
+    utility_bounds: tuple[float, float] | None = None
+    """The lowest and highest payoff. A search that reaches the highest looks no further."""
+
+    feature_weights: Mapping[str, float] | Sequence[float] | None = None
+    """What each of `features` is worth, by name or in order."""
+
+    preferred_method: str | None = None
+    """The search method that `auto` should pick."""
+
+    def __new__(cls, *args: Any, **options: Any) -> Self:
+        game = super().__new__(cls)
+        # A saved game names the options that it was made with.
+        object.__setattr__(game, "_plywise_origin", (args, options))
+        return game
+
+    def to_move(self) -> int:
+        """0, 1, ... or `CHANCE`. A player may move twice running."""
+        raise _missing(self, "to_move(self)")
+
+    def legal_moves(self) -> Iterable[Any]:
+        """Return or yield ints, strings, enum members, or tuples of them."""
+        raise _missing(self, "legal_moves(self)")
+
+    def play(self, move: Any) -> None:
+        """Change this position by a legal move. The library makes the copies."""
+        raise _missing(self, "play(self, move)")
+
+    def utility(self, player: int) -> float:
+        """The player's payoff in a finished game, on any scale."""
+        raise _missing(self, "utility(self, player)")
+
+    def is_over(self) -> bool:
+        """Asked first: a finished game is never asked for moves or an estimate."""
+        for _ in self.legal_moves():
+            return False
+        return True
+
+    def evaluate(self, player: int) -> float:
+        """An estimate of the player's prospects: by default, `features` times their weights."""
+        from plywise.core.features import weighted_sum
+
+        return weighted_sum(self, player)
+
+    def features(self, player: int) -> Mapping[str, float] | Sequence[float]:
+        """The numbers that an evaluation reads: a NamedTuple, a dict or a plain sequence."""
+        raise _missing(self, "evaluate(self, player) or features(self, player)")
+
+    def chances(self) -> Iterable[tuple[Any, float]]:
+        """`(move, probability)` pairs on a chance turn: by default, all equally likely."""
+        moves = list(self.legal_moves())
+        return [(move, 1 / len(moves)) for move in moves]
+
+    def observe(self, player: int) -> Any:
+        """What the player sees now. Defining it says that the game hides information."""
+        return self.key()
+
+    def key(self) -> Any:
+        """Equal only for positions with the same mover, moves and futures."""
+        return freeze(attributes(self))
+
+    def repetition_key(self) -> Any:
+        """Equal for positions that count as repeats of each other."""
+        return self.key()
+
+    def move_priority(self, move: Any) -> float:
+        """A hint for alpha-beta: moves with a higher priority are tried first."""
+        return 0
+
+    def noisy_moves(self) -> Iterable[Any]:
+        """The legal moves, such as captures, that quiescence search follows past the horizon."""
+        return ()
+
+    def move_name(self, move: Any) -> str:
+        """How people write a move that is legal here."""
+        return _default_name(move)
+
+    def view(self) -> Grid | None:
+        """The picture of this position, or `None` to be shown as `str(game)`."""
+        return None
+
+    def __str__(self) -> str:
+        picture = type(self).view(self)
+        if picture is not None:
+            return str(picture)
+        return "\n".join(f"{name}: {value!r}" for name, value in attributes(self).items())
+
+    def after(self, *moves: Any) -> Self:
+        """A copy with these moves played, each checked. Give moves as values or as names."""
+        from plywise.core.history import advance
+
+        return advance(self, moves)
+
+
+def defines(game: Game, method: str) -> bool:
+    """Whether the game's class has its own version of a method of `Game`."""
+    own = getattr(type(game), method)
+    return own is not getattr(Game, method) and callable(own)
+
+
+def _missing(game: Game, signature: str) -> RulesError:
+    return RulesError(f"{type(game).__name__} needs a method {signature}.")
+
+
+def _default_name(move: Any) -> str:
+    if isinstance(move, enum.Enum):
+        return move.name or str(move.value)
+    if isinstance(move, tuple) and move:
+        nested = any(isinstance(part, tuple) for part in move)
+        return ("-" if nested else ",").join(map(_default_name, move))
+    return str(move)

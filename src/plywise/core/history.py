@@ -1,0 +1,189 @@
+"""A position's past: `after`, `history`, and the repetition rules that depend on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+from plywise.core import contract
+from plywise.core.blame import blaming
+from plywise.core.errors import IllegalMove, RulesError
+from plywise.core.game import Game, defines
+from plywise.core.notation import find_move, name_of, take_move
+from plywise.core.values import attributes, clone, digest, is_large
+
+G = TypeVar("G", bound=Game)
+
+
+@dataclass(frozen=True)
+class History:
+    """A private copy of the first position, and the moves played since. Copies share it."""
+
+    start: Game
+    moves: tuple[Any, ...] = ()
+    stamp: bytes = b""
+    """The digest of the position that the moves lead to."""
+    broken: bool = False
+    """Whether moves were played outside `after` before `start`."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+def _stamp(game: Game) -> bytes:
+    return digest({name: item for name, item in attributes(game).items() if not is_large(item)})
+
+
+def bare_copy(game: G) -> G:
+    """A copy of the position with no history."""
+    with blaming(game):
+        twin = clone(game)
+    object.__setattr__(twin, "_plywise_history", None)
+    object.__setattr__(twin, "_plywise_origin", getattr(game, "_plywise_origin", None))
+    return twin
+
+
+def past_of(game: Game) -> History:
+    """The game's history, marked broken if the position was changed behind its back."""
+    kept: History | None = getattr(game, "_plywise_history", None)
+    if kept is None:
+        return History(bare_copy(game))
+    if kept.stamp == _stamp(game) or _leads_to(kept, game):
+        return kept
+    return History(bare_copy(game), broken=True)
+
+
+def _leads_to(past: History, game: Game) -> bool:
+    """The slow test. Stamps also differ after pickling, or when a query fills a cache."""
+    replayed, given = clone(past.start), clone(game)
+    with blaming(past.start, past.moves):
+        for move in past.moves:
+            contract.moves_of(replayed)
+            replayed.play(move)
+        contract.moves_of(replayed)
+        contract.moves_of(given)
+        if defines(game, "key"):
+            return digest(type(game).key(given)) == digest(type(game).key(replayed))
+    return _stamp(replayed) == _stamp(given)
+
+
+def whole_past(game: Game, needed_for: str) -> History:
+    past = past_of(game)
+    if past.broken:
+        raise RulesError(
+            f"This {type(game).__name__} was changed by play() or by assignment, so its history "
+            f"is stale, and {needed_for} needs it. Make moves with game = game.after(move)."
+        )
+    return past
+
+
+def repetition_digest(game: Game) -> bytes:
+    for method in ("repetition_key", "key"):
+        if defines(game, method):
+            return digest(getattr(type(game), method)(game))
+    return _stamp(game)
+
+
+class Walk:
+    """A private copy of a game that moves forward under all its rules, repetition included."""
+
+    def __init__(self, game: Game) -> None:
+        contract.require_game(game)
+        repeats = game.repetition != "allowed"
+        self.past = whole_past(game, "its repetition rule") if repeats else past_of(game)
+        self.game = bare_copy(game)
+        self.played: list[Any] = []
+        self._seen: list[bytes] = []
+        if repeats:
+            earlier = clone(self.past.start)
+            with blaming(self.past.start, self.past.moves):
+                for move in self.past.moves:
+                    self._seen.append(repetition_digest(earlier))
+                    contract.moves_of(earlier)
+                    earlier.play(move)
+                self._seen.append(repetition_digest(earlier))
+
+    def drawn(self) -> bool:
+        """Whether repetition has ended the game."""
+        game, seen = self.game, self._seen
+        return game.repetition == "draw" and seen.count(seen[-1]) >= game.repetition_count
+
+    def moves(self) -> list[Any]:
+        if self.drawn():
+            return []
+        moves = contract.moves_of(self.game)
+        if self.game.repetition == "forbidden":
+            return [move for move in moves if not self._repeats(move)]
+        return moves
+
+    def _repeats(self, move: Any) -> bool:
+        child = clone(self.game)
+        self.played.append(move)  # If the rules fail here, the report shows this move.
+        child.play(move)
+        key = repetition_digest(child)
+        self.played.pop()
+        return key in self._seen
+
+    def play(self, move: Any) -> None:
+        self.played.append(move)
+        contract.make_move(self.game, move)
+        if self.game.repetition != "allowed":
+            self._seen.append(repetition_digest(self.game))
+
+    def find(self, given: Any) -> Any:
+        """The legal move that a value or a name stands for."""
+        try:
+            return find_move(self.game, self.moves(), given)
+        except IllegalMove:
+            if self.game.repetition != "forbidden":
+                raise
+            move = find_move(self.game, contract.moves_of(self.game), given)
+            raise IllegalMove(
+                f"{name_of(self.game, move)!r} would repeat an earlier position. Legal moves: "
+                + " ".join(name_of(self.game, other) for other in self.moves())
+            ) from None
+
+    def finish(self) -> Any:
+        """The position reached, carrying its history."""
+        moves = self.past.moves + tuple(self.played)
+        past = replace(self.past, moves=moves, stamp=_stamp(self.game))
+        object.__setattr__(self.game, "_plywise_history", past)
+        return self.game
+
+
+def advance(game: G, moves: Iterable[Any]) -> G:
+    walk = Walk(game)
+    with blaming(game, walk.played):
+        for given in moves:
+            walk.play(walk.find(given))
+    reached: G = walk.finish()
+    return reached
+
+
+def advance_by_text(game: G, text: str) -> G:
+    """`after`, for a typed line of moves."""
+    walk = Walk(game)
+    with blaming(game, walk.played):
+        text = text.strip(" \t\r\n,;")
+        while text:
+            try:
+                move, text = take_move(walk.game, walk.moves(), text)
+            except IllegalMove as error:
+                raise IllegalMove(f"Move {len(walk.played) + 1}: {error}") from None
+            walk.play(move)
+    reached: G = walk.finish()
+    return reached
+
+
+def legal_moves(game: Game) -> list[Any]:
+    """The moves that `after` accepts: none once the game is over, by repetition too."""
+    walk = Walk(game)
+    with blaming(game, walk.played):
+        return walk.moves()
+
+
+def history(game: Game) -> list[Any]:
+    """The moves that `after` has played to reach this position."""
+    contract.require_game(game)
+    return list(whole_past(game, "history()").moves)

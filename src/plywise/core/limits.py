@@ -1,0 +1,21 @@
+"""The stated limits. docs/limits.md lists them for users."""
+
+MAX_MOVES = 1 << 20
+"""Legal moves in one position."""
+
+MAX_DEPTH = 2000
+"""Plies from the root of a search or of a perft."""
+
+MAX_INT_BITS = 4095
+"""The magnitude of an integer in compiled rules."""
+
+MAX_STATE_BYTES = 1 << 20
+"""One compiled position."""
+
+MAX_PLAYERS = 64
+
+MAX_SCRATCH_BYTES = 256 << 20
+"""The lists, sets and dicts that one call of a compiled rule may build."""
+
+DEFAULT_MEMORY = 256 << 20
+MIN_MEMORY = 1 << 20

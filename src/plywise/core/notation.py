@@ -1,0 +1,78 @@
+"""Finding the legal move that a value or a name stands for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from plywise.core.errors import IllegalMove
+from plywise.core.game import Game
+
+_MOVES_LISTED = 60
+_DECORATION = re.compile(r"[()\[\]'\"]")
+_SEPARATORS = re.compile(r"[\s,;]+")
+
+
+def name_of(game: Game, move: Any) -> str:
+    return str(type(game).move_name(game, move))
+
+
+def _loosely(name: str) -> str:
+    """A name without what people vary: case, brackets, and the choice of separator."""
+    return _SEPARATORS.sub(" ", _DECORATION.sub(" ", name)).strip().casefold()
+
+
+def _as_tuples(move: Any) -> Any:
+    return tuple(map(_as_tuples, move)) if isinstance(move, list | tuple) else move
+
+
+def find_move(game: Game, legal: Sequence[Any], given: Any) -> Any:
+    """The member of `legal` that `given` is, or names."""
+    wanted = _as_tuples(given)
+    for move in legal:
+        if _as_tuples(move) == wanted:
+            return move
+    if isinstance(given, str):
+        names = [name_of(game, move) for move in legal]
+        for spell in (str.strip, _loosely):
+            found = [move for move, name in zip(legal, names, strict=True) if spell(name) == spell(given)]
+            if found and all(move == found[0] for move in found):
+                return found[0]
+            if found:
+                raise IllegalMove(f"{given!r} could mean any of {', '.join(map(repr, found))}.")
+    raise illegal(game, legal, given)
+
+
+def illegal(game: Game, legal: Sequence[Any], given: Any) -> IllegalMove:
+    if not legal:
+        return IllegalMove(f"{given!r} cannot be played: the game is over.")
+    return IllegalMove(f"{given!r} is not a legal move. Legal moves: {list_moves(game, legal)}")
+
+
+def list_moves(game: Game, legal: Sequence[Any]) -> str:
+    names = [name_of(game, move) for move in legal[:_MOVES_LISTED]]
+    more = f" ... ({len(legal):,} in all)" if len(legal) > _MOVES_LISTED else ""
+    return ("; " if any(" " in name for name in names) else " ").join(names) + more
+
+
+def take_move(game: Game, legal: Sequence[Any], text: str) -> tuple[Any, str]:
+    """The first move of a typed line of moves, and the rest of the line.
+
+    Moves may be split by spaces or commas, or by nothing where only one name fits.
+    """
+    text = _SEPARATORS.sub(" ", _DECORATION.sub(" ", text)).strip()
+    names = [_SEPARATORS.sub(" ", _DECORATION.sub(" ", name_of(game, m))).strip() for m in legal]
+    for spell in (str, str.lower):
+        starts = [i for i, name in enumerate(names) if name and spell(text).startswith(spell(name))]
+        whole = [i for i in starts if text[len(names[i]) :][:1] in ("", " ")]
+        longest = max((len(names[i]) for i in whole), default=0)
+        found = [i for i in whole if len(names[i]) == longest]
+        if not found and len({len(name) for name in names}) == 1:
+            found = starts
+        elif not found and starts and not names[starts[0]].isdigit():
+            # "12" among 1 to 15 is no 1 followed by a 2, but "d3c5" can only be two moves.
+            found = starts
+        if len(found) == 1:
+            return legal[found[0]], text[len(names[found[0]]) :].strip()
+    raise illegal(game, legal, text.split(" ")[0])

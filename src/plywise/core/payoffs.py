@@ -1,0 +1,80 @@
+"""What the endings seen so far say about a game's payoffs."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from plywise.core import contract
+from plywise.core.blame import blaming
+from plywise.core.game import Game
+from plywise.core.history import Walk
+from plywise.core.values import clone
+
+SUM_TOLERANCE = 1e-9
+_DISTINCT_KEPT = 8
+_GAMES_TRIED, _PLIES_TRIED = 30, 500
+
+
+@dataclass
+class Payoffs:
+    """A summary of endings. It is a guess about the rest, which engines check at every ending."""
+
+    total: float | None = None
+    """The sum of the first ending's payoffs."""
+    constant_sum: bool = True
+    low: float = math.inf
+    high: float = -math.inf
+    largest_finite: float = 0.0
+    distinct: set[float] = field(default_factory=set)
+
+    def add(self, payoffs: Sequence[float]) -> None:
+        total = contract.payoff_sum(payoffs)
+        finite = max((abs(payoff) for payoff in payoffs if math.isfinite(payoff)), default=0.0)
+        if self.total is None:
+            self.total = 0.0 if abs(total) <= SUM_TOLERANCE * finite else total
+        if not abs(total - self.total) <= SUM_TOLERANCE * finite:
+            self.constant_sum = False
+        self.low, self.high = min(self.low, *payoffs), max(self.high, *payoffs)
+        self.largest_finite = max(self.largest_finite, finite)
+        if len(self.distinct) < _DISTINCT_KEPT:
+            self.distinct.update(payoffs)
+
+    def draw_utility(self, game: Game) -> float:
+        if game.draw_utility is not None:
+            return contract.number(game.draw_utility, "draw_utility")
+        if self.constant_sum and self.total is not None and contract.player_count(game) > 1:
+            return self.total / contract.player_count(game)
+        return 0.0
+
+    @property
+    def simply_won_or_lost(self) -> bool:
+        """Whether every win seen pays the same."""
+        return len(self.distinct - {(self.total or 0.0) / 2}) <= 2
+
+
+def sample_payoffs(start: Game) -> Payoffs:
+    """The payoffs of a few seeded random games."""
+    payoffs, rng = Payoffs(), random.Random(0)
+    for _ in range(_GAMES_TRIED):
+        game, line = clone(start), []
+        with blaming(start, line):
+            while len(line) < _PLIES_TRIED and (moves := contract.moves_of(game)):
+                line.append(rng.choice(moves))
+                game.play(line[-1])
+            if len(line) < _PLIES_TRIED:
+                payoffs.add(contract.utilities(game, contract.player_count(game)))
+    return payoffs
+
+
+def outcome(game: Game) -> tuple[float, ...] | None:
+    """Every player's utility once the game is over, by repetition too; else `None`."""
+    walk = Walk(game)
+    players = contract.player_count(game)
+    with blaming(game, walk.played):
+        if walk.drawn() and contract.moves_of(walk.game):
+            seen = Payoffs() if game.draw_utility is not None else sample_payoffs(walk.past.start)
+            return (seen.draw_utility(game),) * players
+        return None if walk.moves() else contract.utilities(walk.game, players)

@@ -1,0 +1,46 @@
+"""The base class of everything that picks moves."""
+
+from __future__ import annotations
+
+from types import TracebackType
+from typing import Any, Self
+
+from plywise.core.errors import Unsupported
+from plywise.core.game import Game
+from plywise.core.results import SearchResult
+
+
+class Player:
+    """Picks moves. A subclass writes `choose`, or `search` if it can also say why."""
+
+    def choose(self, game: Game) -> Any:
+        """The move to play."""
+        if type(self).search is Player.search:
+            raise Unsupported(f"{type(self).__name__} needs a method choose(self, game).")
+        result = self.search(game)
+        if result.interrupted:
+            raise KeyboardInterrupt  # Or Ctrl-C could never end a loop over a game's moves.
+        if result.move is None and not result.line:
+            raise Unsupported("No player has a move here: the game is over, or chance is to move.")
+        return result.move
+
+    def search(self, game: Game) -> SearchResult:
+        """The move to play, with its value and line."""
+        raise Unsupported(f"{type(self).__name__} does not search: call choose(game).")
+
+    def new_game(self) -> None:
+        """Forget what was learnt in earlier games."""
+
+    def close(self) -> None:
+        """Give back memory and processes."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()

@@ -1,0 +1,57 @@
+"""What a search returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class MoveResult:
+    """What a search learnt about one legal move."""
+
+    name: str
+    value: float | None = None
+    """For the side to move. `None` if the search never reached the move."""
+    bound: Literal["exact", "upper"] = "exact"
+    """`"upper"` where alpha-beta only showed that the move is worth at most `value`."""
+    visits: int | None = None
+    """The simulations that began with the move, for Monte Carlo methods."""
+
+
+@dataclass(frozen=True, repr=False)
+class SearchResult:
+    """The best move found, and what the search knows about it."""
+
+    move: Any
+    """`None` in a finished game, and on a chance turn."""
+    value: float
+    """In the game's own utility, for the side to move (player 0 on a chance turn)."""
+    values: tuple[float, ...]
+    """The value for each player."""
+    method: str
+    line: list[Any] = field(default_factory=list)
+    """The play that the search expects, starting with `move`."""
+    line_names: list[str] = field(default_factory=list)
+    moves: Mapping[Any, MoveResult] = field(default_factory=dict)
+    depth: int = 0
+    """The deepest finished search, in plies. For Monte Carlo methods, the length of `line`."""
+    nodes: int = 0
+    """Positions visited. For Monte Carlo methods, simulations."""
+    leaves: int = 0
+    """Positions whose utility or estimate was read."""
+    seconds: float = 0.0
+    proven: bool = False
+    """Whether `value` is the game's exact value, and no estimate."""
+    plies: int | None = None
+    """How far away the end is, where a win or a loss is forced."""
+    native: bool = False
+    interrupted: bool = False
+    """Whether Ctrl-C ended the search."""
+
+    def __repr__(self) -> str:
+        return (
+            f"SearchResult(move={self.move!r}, value={self.value:g}, proven={self.proven}, "
+            f"depth={self.depth}, nodes={self.nodes}, method={self.method!r})"
+        )

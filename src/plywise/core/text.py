@@ -1,0 +1,76 @@
+"""Reading what users type and save: files, `name:option=value` and sizes."""
+
+from __future__ import annotations
+
+import ast
+import codecs
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from plywise.core.errors import FormatError
+
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w-]*\s*=)")
+_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?", re.IGNORECASE)
+
+
+def decode(data: bytes) -> str:
+    """Text from UTF-8, UTF-16 or Latin-1, with or without a byte-order mark, in any line ends."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("latin-1")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    try:
+        return decode(Path(path).expanduser().read_bytes())
+    except OSError as error:
+        raise FormatError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse_options(text: str) -> dict[str, Any]:
+    """`depth=6,heaps=3,4,5` as a dict. A comma starts an option only before `name=`."""
+    options: dict[str, Any] = {}
+    for piece in _NEXT_OPTION.split(text.strip().rstrip(",")) if text.strip() else ():
+        name, equals, value = piece.partition("=")
+        name = name.strip().replace("-", "_")
+        if not equals or not name.isidentifier():
+            raise FormatError(f"Write options as name=value, not {piece!r}.")
+        if name in options:
+            raise FormatError(f"The option {name} is given twice.")
+        # A position is notation, even where it looks like a number.
+        options[name] = value.strip() if name == "position" else parse_value(value.strip())
+    return options
+
+
+def parse_value(text: str) -> Any:
+    """A number, a truth value, a tuple or list of such, or else the text itself."""
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return text
+
+
+def parse_size(size: object) -> int:
+    """Bytes, from a number of them or from text such as `512MB`."""
+    found = _SIZE.fullmatch(str(int(size) if isinstance(size, float) and size < 1e18 else size))
+    if not found:
+        raise FormatError(f"Give memory in bytes, or as text such as '512MB', not {size!r}.")
+    power = " kmgt".index((found[2] or " ").lower())
+    return int(float(found[1]) * 1024**power)

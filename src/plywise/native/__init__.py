@@ -1,0 +1,1 @@
+"""From a game's Python rules to the rules table that engines call."""

@@ -1,0 +1,83 @@
+"""The rules table: all that an engine knows of a game.
+
+One record for each thread holds the table and the context that every rule receives first.
+A rule that fails sets `fault`, and the engine must test it before it uses the answer.
+"""
+
+from __future__ import annotations
+
+import enum
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Signature(NamedTuple):
+    """What follows the context. `address` and `int` are both 64 bits."""
+
+    result: str
+    arguments: tuple[tuple[str, str], ...]
+
+
+_STATE, _PLAYER = ("state", "address"), ("player", "int")
+_MOVE, _OUT, _ROOM = ("move", "address"), ("out", "address"), ("room", "int")
+
+SIGNATURES = {
+    "to_move": Signature("int", (_STATE,)),
+    # Writes at most `room` moves, and returns how many there are: 0 once the game is over.
+    "legal_moves": Signature("int", (_STATE, _OUT, _ROOM)),
+    "play": Signature("int", (("parent", "address"), _STATE, _MOVE)),
+    "is_over": Signature("int", (_STATE,)),
+    "utility": Signature("float", (_STATE, _PLAYER)),
+    # The moves of a chance turn, with a probability for each in `odds`.
+    "chances": Signature("int", (_STATE, _OUT, _ROOM, ("odds", "address"))),
+    # Each key is written to `out` as two words.
+    "key": Signature("int", (_STATE, _OUT)),
+    "repetition_key": Signature("int", (_STATE, _OUT)),
+    "evaluate": Signature("float", (_STATE, _PLAYER)),
+    "move_priority": Signature("float", (_STATE, _MOVE)),
+    "noisy_moves": Signature("int", (_STATE, _OUT, _ROOM)),
+}
+
+CONTEXT = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "fault",
+            "stop",  # Set by another thread. Engines and the rules' loops poll it.
+            "arena_top",
+            "arena_end",
+            "arena_base",
+            "max_recursion",
+            "weights",  # The address of one float64 for each feature.
+            "state_size",
+            "move_words",
+            "players",
+            *(f"{rule}_at" for rule in SIGNATURES),
+        )
+    ],
+    align=True,
+)
+
+WORD = 8
+SLACK = 64
+"""Bytes that must be readable past any state or arena, because vector loads overshoot."""
+
+
+def offset_of(field: str) -> int:
+    assert CONTEXT.fields is not None
+    return int(CONTEXT.fields[field][1])
+
+
+class Fault(enum.IntEnum):
+    NONE = 0
+    STOPPED = 1
+    MOVES_FULL = 2
+    """The engine's room for moves ran out."""
+    ARENA_FULL = 3
+    RAISED = 4
+    """An interpreted rule raised, or an answer broke the contract."""
+    SURPRISE = 5
+    """The game is not of the kind that the engine was told: it has chance, or other payoffs."""
+    FIRST_COMPILED = 16
+    """From here on, a code indexes the compiled program's own list of causes."""

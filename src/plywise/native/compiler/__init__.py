@@ -1,0 +1,1 @@
+"""The rules compiler: Python source to LLVM IR. docs/architecture.md is the map."""

@@ -1,0 +1,86 @@
+"""What every rule of the table does first and last, and its access to the engine's buffers."""
+
+from __future__ import annotations
+
+from plywise.native import abi
+from plywise.native.compiler import hashing, integers, storage
+from plywise.native.compiler.emitter import Emitter
+from plywise.native.compiler.layouts import Working
+from plywise.native.compiler.planning import heaps_under
+from plywise.native.compiler.signals import Unreachable
+from plywise.native.compiler.types import FLOAT, NEVER, Value, int_between
+from plywise.native.compiler.unit import StateAttribute
+
+
+def _loose_attributes(code: Emitter, written_only: bool) -> list[StateAttribute]:
+    """Those that this rule needs unpacked, or packed again."""
+    unit, plan = code.unit, code.unit.plan
+    assert plan is not None
+    effects = unit.rule_effects[str(code.instance.rule)]
+    loose = {name: place for name, place in plan.attributes.items() if place.unpacked_at is not None}
+    used = [name for name in loose if name in effects.reads | effects.writes]
+    if written_only:
+        reach = {name: [name, *heaps_under(unit.state[name].type)] for name in used}
+        used = [name for name in used if effects.writes.intersection(reach[name])]
+    # Attributes that share objects are numbered together.
+    return list(loose.values()) if used and plan.aliases_at is not None else [loose[name] for name in used]
+
+
+def enter(code: Emitter) -> None:
+    plan = code.unit.plan
+    if plan is None:
+        return
+    base = code.context("arena_base", "ptr")
+    code.set_context("arena_top", code.offset(base, plan.reserved), "ptr")
+    if code.instance.rule == "play":
+        code.copy("%state", "%parent", plan.size)
+    for place in _loose_attributes(code, written_only=False):
+        value = storage.load(code, place.layout, code.offset("%state", place.offset))
+        code.store_parts(value, code.offset(base, place.unpacked_at or 0))
+
+
+def leave(code: Emitter) -> None:
+    if code.unit.plan is not None:
+        for place in _loose_attributes(code, written_only=True):
+            unpacked = code.offset(code.context("arena_base", "ptr"), place.unpacked_at or 0)
+            value = storage.load(code, Working(place.layout.type), unpacked)
+            storage.store(code, place.layout, value, code.offset("%state", place.offset))
+
+
+def setting(code: Emitter, name: Value) -> Value:
+    return code.constant(code.unit.settings[code.known(name)])
+
+
+def given_player(code: Emitter) -> Value:
+    return Value(int_between(0, max(code.unit.settings["players"] - 1, 1)), ("%player",))
+
+
+def given_move(code: Emitter) -> Value:
+    kind, plan = code.unit.move.read(code.instance), code.unit.plan
+    if kind == NEVER:
+        raise Unreachable
+    return storage.load(code, plan.move if plan else Working(kind), "%move", "output")
+
+
+def put_move(code: Emitter, index: Value, move: Value, odds: Value | None = None) -> None:
+    move, plan = code.fit(move, code.unit.move), code.unit.plan
+
+    def write() -> None:
+        if plan is not None:
+            place = code.offset("%out", index.operand, plan.move_words * abi.WORD)
+            code.clear(place, plan.move_words * abi.WORD)
+            storage.store(code, plan.move, move, place, "output")
+        if odds is not None:
+            code.store("double", odds.operand, code.offset("%odds", index.operand, abi.WORD), "output")
+
+    code.when(code.op(f"icmp slt i64 {code.resize(index, 64)}, %room"), write)
+
+
+def put_key(code: Emitter, key: Value) -> None:
+    for number, word in enumerate(hashing.absorb(code, hashing.as_pair(code, key), "0", "0")):
+        code.store("i64", word, "%out", "output", number * abi.WORD)
+
+
+def weight(code: Emitter, index: Value) -> Value:
+    place = code.offset(code.context("weights", "ptr"), code.resize(integers.plain(code, index), 64), abi.WORD)
+    return Value(FLOAT, (code.load("double", place, "output"),))

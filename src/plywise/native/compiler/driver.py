@@ -1,0 +1,159 @@
+"""The stages in order: seed the types, infer until they settle, plan the state, lower for real."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from plywise.core import contract
+from plywise.core.game import Game, defines
+from plywise.native import abi
+from plywise.native.compiler import ir, runtime
+from plywise.native.compiler.lattice import Heap, Slot, Use
+from plywise.native.compiler.lowering import settle
+from plywise.native.compiler.planning import Planner
+from plywise.native.compiler.prelude import entries
+from plywise.native.compiler.scopes import Scope
+from plywise.native.compiler.signals import CannotCompile, Guesses, Location, StartAgain
+from plywise.native.compiler.unit import Effects, Instance, Unit
+from plywise.native.profile import Profile
+
+REQUIRED = ("legal_moves", "play", "to_move", "is_over", "chances")
+"""Without one of these nothing runs natively. The rest matter only to engines that call them."""
+
+
+@dataclass
+class Compiled:
+    unit: Unit
+    text: str
+    rules: list[str]
+    refused: dict[str, CannotCompile]
+    """The optional rules that did not compile."""
+    iterates_set: bool
+    """Whether the order of the legal moves may come from a set."""
+
+
+def compile_rules(profile: Profile, guesses: Guesses) -> Compiled:
+    while True:
+        try:
+            return _attempt(profile, guesses)
+        except StartAgain:
+            continue
+
+
+def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
+    game = profile.game
+    shapes = profile.shapes_of(guesses.written)
+    unit = Unit(game, list(shapes), guesses, profile.word_bits)
+    _describe(unit, profile)
+    planner = Planner(unit)
+    for name, shape in shapes.items():
+        planner.seed(unit.state[name], shape)
+    planner.seed(unit.move, profile.move_shape)
+    planner.note_aliases(profile.observer.aliases)
+    rules = {name: _entry(unit, name) for name in _wanted(game, profile)}
+    refused: dict[str, CannotCompile] = {}
+    _infer(unit, rules, refused)
+    _promote_written_constants(unit, rules)
+    changes = None
+    while changes != unit.symbols.changes:
+        changes = unit.symbols.changes
+        unit.plan = planner.plan(shapes, profile.move_shape)
+        unit.rule_effects = {name: rule.effects.with_callees() for name, rule in rules.items()}
+        for instance in _live(rules):
+            instance.stale, instance.passes = True, 0
+            instance.recursive = instance in instance.effects.reachable()
+        _infer(unit, rules, refused)
+    iterates_set = "order of a set" in unit.rule_effects["legal_moves"].reads
+    return Compiled(unit, _module_text(unit, _live(rules)), list(rules), refused, iterates_set)
+
+
+def _describe(unit: Unit, profile: Profile) -> None:
+    game = profile.game
+    for name in ("is_over", "chances", "key", "repetition_key"):
+        unit.settings[name] = defines(game, name)
+    for name in abi.SIGNATURES:  # Giving the class one of these later voids the code too.
+        unit.class_attribute(type(game), name)
+    unit.settings["players"] = contract.player_count(game)
+    unit.settings["sort_moves"] = unit.guesses.sort_moves
+    unit.settings["evaluator"] = profile.evaluation.function
+    unit.settings["feature_keys"] = profile.feature_keys
+
+
+def _wanted(game: Game, profile: Profile) -> list[str]:
+    optional = {
+        "utility": True,
+        "key": True,
+        "repetition_key": game.repetition != "allowed",
+        "evaluate": profile.evaluation.exists,
+        "move_priority": defines(game, "move_priority"),
+        "noisy_moves": defines(game, "noisy_moves"),
+    }
+    # The moves of a chance turn need a rule of their own only once such a turn has been seen.
+    required = [name for name in REQUIRED if name != "chances" or profile.has_chance]
+    return required + [name for name, has in optional.items() if has and name not in profile.errors]
+
+
+def _entry(unit: Unit, name: str) -> Instance:
+    source = unit.source(getattr(entries, name))
+    scope = Scope(unit.scope_key(name), source, source.facts.local_names)
+    own: Callable[..., Any] = getattr(unit.cls, name if defines(unit.game, name) else "legal_moves")
+    code = getattr(own, "__code__", source.function.__code__)
+    location = Location(code.co_filename, code.co_firstlineno)
+    instance = unit.instances[name] = Instance(name, scope, {}, [], Slot(unit.symbols), location, rule=name)
+    return instance
+
+
+def _live(rules: dict[str, Instance]) -> list[Instance]:
+    return Effects(callees=dict.fromkeys(rules.values())).reachable()
+
+
+def _infer(unit: Unit, rules: dict[str, Instance], refused: dict[str, CannotCompile]) -> None:
+    while stale := next((instance for instance in _live(rules) if instance.stale), None):
+        settle(unit, stale)
+    for name, rule in list(rules.items()):
+        errors = [error for each in _live({name: rule}) for error in each.errors + _eager_errors(each)]
+        if errors:
+            errors[0].rule = name
+            if name in REQUIRED:
+                raise errors[0]
+            refused[name] = errors[0]
+            del rules[name]
+
+
+def _eager_errors(instance: Instance) -> list[CannotCompile]:
+    errors = []
+    for generator_effects, body_effects, location in instance.eager_loops:
+        generator, body = generator_effects.with_callees(), body_effects.with_callees()
+        if generator.writes & (body.reads | body.writes) or body.writes & generator.reads:
+            what = "a recursive generator and the loop over it both use something that one of them changes"
+            errors.append(CannotCompile(what, "Return a list instead of yielding.", location))
+    return errors
+
+
+def _promote_written_constants(unit: Unit, rules: dict[str, Instance]) -> None:
+    """An attribute is state if a rule surely writes it. Where that is unsure, a fault will tell."""
+    writes = Effects(callees=dict.fromkeys(rules.values())).with_callees().writes
+    owners = {
+        owner
+        for heap in writes
+        if isinstance(heap, Heap) and Use.BUILT not in heap.use
+        for owner in heap.owners
+    }
+    if owners:
+        unit.guesses.written |= owners
+        raise StartAgain
+
+
+def _module_text(unit: Unit, instances: list[Instance]) -> str:
+    functions = "\n".join(instance.text for instance in instances)
+    constants, addresses = unit.constants.definitions(set(ir.CONSTANT_NAME.findall(functions)))
+    pieces = [runtime.SOURCE, *unit.declarations, constants, functions]
+    pieces += ["attributes #0 = { nounwind }", ir.METADATA]
+
+    def by_address(found: Any) -> str:
+        return f"inttoptr (i64 {addresses[found[0]]} to ptr)" if found[0] in addresses else str(found[0])
+
+    text = "\n".join(pieces)
+    return ir.CONSTANT_NAME.sub(by_address, text) if addresses else text

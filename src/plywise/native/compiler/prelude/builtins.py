@@ -1,0 +1,278 @@
+"""The built-in functions that are not the constructor of some type."""
+
+from __future__ import annotations
+
+import enum
+import operator
+import sys
+import types
+import typing
+from typing import Any
+
+from plywise.native.compiler import attributes, operators
+from plywise.native.compiler.classes import by_class, class_of, order_free, primitive, replaces
+from plywise.native.compiler.emitter import Emitter
+from plywise.native.compiler.prelude.primitives import (
+    NOTHING,
+    as_index,
+    cannot_compile,
+    empty,
+    is_finite,
+    is_generator,
+    is_instance,
+    is_short_tuple,
+    item_at,
+    map_items,
+    push,
+    size,
+    type_of,
+)
+from plywise.native.compiler.prelude.primitives import as_run as as_tuple
+from plywise.native.compiler.signals import CannotCompile
+from plywise.native.compiler.types import Symbol, Value
+
+_COMPENSATED_SUM = sys.version_info >= (3, 12)
+
+replaces(isinstance)(is_instance)
+replaces(type)(type_of)
+
+
+@replaces(len)
+@primitive
+def len_(code: Emitter, value: Value) -> Value:
+    return code.by_class(value, lambda one: operators.fold(code, len, one) or code.method(one, "__len__"))
+
+
+def _by_name(code: Emitter, name: Value, emit: Any) -> Value:
+    if not isinstance(name.type, Symbol):
+        raise CannotCompile("an attribute's name is computed", "Use a dict.")
+    return code.dispatch_symbol(name, lambda one: emit(code.known(one)))
+
+
+@replaces(getattr)
+@primitive
+def getattr_(code: Emitter, owner: Value, name: Value, default: Value | None = None) -> Value:
+    absent = None if default is None else lambda: default
+    return _by_name(code, name, lambda text: attributes.get(code, owner, text, absent))
+
+
+@replaces(setattr)
+@primitive
+def setattr_(code: Emitter, owner: Value, name: Value, value: Value) -> Value:
+    return _by_name(code, name, lambda text: attributes.put(code, owner, text, value))
+
+
+@replaces(object.__setattr__)
+@primitive
+def set_despite_freezing(code: Emitter, owner: Value, name: Value, value: Value) -> Value:
+    return _by_name(code, name, lambda text: attributes.put(code, owner, text, value, bypass=True))
+
+
+@replaces(hasattr)
+def hasattr_(owner: Any, name: Any) -> Any:
+    return getattr(owner, name, NOTHING) is not NOTHING
+
+
+@replaces(callable)
+@primitive
+def callable_(code: Emitter, value: Value) -> Value:
+    return code.by_class(value, lambda one: code.constant("__call__" in dir(class_of(code, one))))
+
+
+@primitive
+def call_method(code: Emitter, owner: Value, name: Value, *arguments: Value) -> Value:
+    return code.method(owner, code.known(name), *arguments)
+
+
+@replaces(types.MethodType)
+def bound_method(owner: Any, name: Any) -> Any:
+    return lambda *arguments: call_method(owner, name, *arguments)
+
+
+@replaces(typing.cast)
+def cast(kind: Any, value: Any) -> Any:
+    return value
+
+
+@replaces(enum.EnumType.__call__)
+def enum_member(cls: Any, value: Any) -> Any:
+    if isinstance(value, cls):
+        return value
+    for member in cls:
+        if member.value == value:
+            return member
+    if issubclass_of_flag(cls):
+        cannot_compile("a Flag is made from an int", "Use plain ints.")
+    raise ValueError
+
+
+@primitive
+def issubclass_of_flag(code: Emitter, cls: Value) -> Value:
+    return code.constant(issubclass(code.known(cls), enum.Flag))
+
+
+@replaces(operator.contains)
+@order_free
+def contains(items: Any, value: Any) -> Any:
+    for item in items:
+        if item == value:
+            return True
+    return False
+
+
+@replaces(any)
+@order_free
+def any_(items: Any) -> Any:
+    for item in items:
+        if item:
+            return True
+    return False
+
+
+@replaces(all)
+@order_free
+def all_(items: Any) -> Any:
+    for item in items:
+        if not item:
+            return False
+    return True
+
+
+@replaces(sum)
+def sum_(items: Any, start: Any = 0) -> Any:
+    return _total(items, start) if isinstance(start, (int, float)) else _chained(items, start)
+
+
+def _chained(items: Any, total: Any) -> Any:
+    for item in items:
+        total = total + item
+    return total
+
+
+@order_free
+def _total(items: Any, total: Any) -> Any:
+    lost = 0.0  # From Python 3.12, sum() carries the rounding error of floats along.
+    for item in items:
+        if _COMPENSATED_SUM and type(total) is float and type(item) is float:
+            larger, smaller = (total, item) if abs(total) >= abs(item) else (item, total)
+            lost += (larger - (total + item)) + smaller
+        total = total + item
+    if _COMPENSATED_SUM and isinstance(total, float) and is_finite(lost):
+        return total + lost
+    return total
+
+
+def _extreme(arguments: Any, key: Any, default: Any, largest: Any) -> Any:
+    if len(arguments) == 2 and key is None:
+        first, second = arguments
+        return second if (second > first if largest else second < first) else first
+    best = best_rank = NOTHING
+    for item in arguments[0] if len(arguments) == 1 else arguments:
+        rank = item if key is None else key(item)
+        if best_rank is NOTHING or (rank > best_rank if largest else rank < best_rank):
+            best, best_rank = item, rank
+    if best is not NOTHING:
+        return best
+    if default is NOTHING:
+        raise ValueError
+    return default
+
+
+_extreme_value = order_free(lambda arguments, default, largest: _extreme(arguments, None, default, largest))
+
+
+@replaces(max)
+def max_(*arguments: Any, key: Any = None, default: Any = NOTHING) -> Any:
+    return _extreme_value(arguments, default, True) if key is None else _extreme(arguments, key, default, True)
+
+
+@replaces(min)
+def min_(*arguments: Any, key: Any = None, default: Any = NOTHING) -> Any:
+    return _extreme_value(arguments, default, False) if key is None else _extreme(arguments, key, default, False)
+
+
+replaces(max, starred=True)(max_)
+replaces(min, starred=True)(min_)
+
+
+@replaces(enumerate)
+def enumerate_(items: Any, start: Any = 0) -> Any:
+    count = as_index(start)
+    for item in items:
+        yield count, item
+        count += 1
+
+
+@replaces(iter)
+def iter_(items: Any) -> Any:
+    return items if is_generator(items) else (item for item in items)
+
+
+@replaces(next)
+def next_(iterator: Any, default: Any = NOTHING) -> Any:
+    if not is_generator(iterator):
+        cannot_compile("next() of this iterator has no native form", "Use a for loop.")
+    for item in iterator:
+        return item
+    if default is NOTHING:
+        raise StopIteration
+    return default
+
+
+@replaces(reversed)
+def reversed_(items: Any) -> Any:
+    if is_short_tuple(items):
+        return iter(items[::-1])
+    return iter(list(items)[::-1]) if isinstance(items, type) else items.__reversed__()
+
+
+@by_class
+def indexable(items: Any) -> Any:
+    """Something with `len` and `[]` that holds the same items."""
+    return list(items) if is_generator(items) or not hasattr(items, "__getitem__") or isinstance(items, (dict, type)) else items
+
+
+@replaces(zip)
+def zip_(*columns: Any, strict: Any = False) -> Any:
+    return _zipped(columns[0], map_items(indexable, columns[1:]), strict) if columns else iter(())
+
+
+def _zipped(first: Any, others: Any, strict: Any) -> Any:
+    position = 0
+    for item in first:
+        if any(position >= len(other) for other in others):
+            if strict:
+                raise ValueError
+            return
+        yield (item, *map_items(lambda other: other[position], others))  # noqa: B023
+        position += 1
+    if strict and any(position != len(other) for other in others):
+        raise ValueError
+
+
+@replaces(zip, starred=True)
+def transposed(rows: Any, strict: Any = False) -> Any:
+    rows = [indexable(row) for row in rows]
+    if strict and any(len(row) != len(rows[0]) for row in rows):
+        raise ValueError
+    return _columns_of(rows)
+
+
+def _columns_of(rows: Any) -> Any:
+    for position in range(min([len(row) for row in rows], default=0)):
+        column = empty(list, size(rows))
+        for number in range(size(rows)):
+            push(column, item_at(rows, number)[position])
+        yield as_tuple(column, tuple)
+
+
+@replaces(map)
+def map_(function: Any, *columns: Any) -> Any:
+    if len(columns) == 1:
+        return (function(item) for item in columns[0])
+    return (function(*row) for row in zip(*columns))  # noqa: B905
+
+
+@replaces(filter)
+def filter_(test: Any, items: Any) -> Any:
+    return (item for item in items if (item if test is None else test(item)))

@@ -1,0 +1,238 @@
+"""The rules of the table, each holding the game's answer to the same contract as `core.contract`.
+
+A breach only raises here. The replay in CPython then says what is wrong.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from plywise.core.contract import PROBABILITY_TOLERANCE, Breach
+from plywise.core.game import CHANCE, Game
+from plywise.core.limits import MAX_MOVES
+from plywise.native.compiler import boundary, hashing
+from plywise.native.compiler.buckets import MASK, compared_fields
+from plywise.native.compiler.classes import by_class, order_free, primitive
+from plywise.native.compiler.hashing import SEEDS
+from plywise.native.compiler.prelude.primitives import (
+    as_index,
+    at_compile_time,
+    cannot_compile,
+    is_number,
+    is_symbol,
+    map_items,
+)
+from plywise.native.compiler.prelude.sorting import merge_sort
+
+setting = primitive(boundary.setting)
+given_player = primitive(boundary.given_player)
+given_move = primitive(boundary.given_move)
+put_move = primitive(boundary.put_move)
+put_key = primitive(boundary.put_key)
+weight = primitive(boundary.weight)
+hash_state = primitive(hashing.hash_state)
+absorb = primitive(hashing.absorb_scalar)
+
+
+def _number(answer: Any) -> Any:
+    if isinstance(answer, str):
+        raise Breach("")
+    value = float(answer)
+    if value != value:
+        raise Breach("")
+    return value
+
+
+def _kind_rank(move: Any) -> Any:
+    if isinstance(move, (int, float, np.generic)):
+        return 0
+    return 1 if isinstance(move, str) else 2 if isinstance(move, tuple) else 3 if isinstance(move, enum.Enum) else 4
+
+
+def _member_rank(member: Any) -> int:
+    return list(type(member).__members__.values()).index(member) if isinstance(member, enum.Enum) else 0
+
+
+@by_class
+def _move_order(first: Any, second: Any) -> Any:
+    """Negative, zero or positive, in the order of `contract.sorted_moves`."""
+    return -_against(second, first)
+
+
+@by_class
+def _against(first: Any, second: Any) -> Any:
+    rank = _kind_rank(first)
+    if rank != _kind_rank(second):
+        return rank - _kind_rank(second)
+    if rank < 2:
+        return int(first > second) - int(first < second)
+    if rank == 2:
+        for mine, theirs in zip(first, second):  # noqa: B905
+            if order := _move_order(mine, theirs):
+                return order
+        return len(first) - len(second)
+    if not is_symbol(first):
+        cannot_compile("moves that are objects come from a set", "Return them in a list.")
+    return at_compile_time(_member_rank, first) - at_compile_time(_member_rank, second)
+
+
+def _move_before(first: Any, second: Any) -> Any:
+    return _move_order(first, second) < 0
+
+
+@order_free
+def _in_order(moves: Any) -> Any:
+    ordered = list(moves)
+    merge_sort(ordered, _move_before)
+    return ordered
+
+
+@by_class
+def _listed(moves: Any) -> Any:
+    return _in_order(moves) if isinstance(moves, (set, frozenset)) else moves
+
+
+def _put_moves(moves: Any) -> Any:
+    count = 0
+    for move in moves:
+        if count == MAX_MOVES:
+            raise Breach("")
+        put_move(count, move)
+        count += 1
+    return count
+
+
+def _own_moves(game: Any) -> Any:
+    return _in_order(game.legal_moves()) if setting("sort_moves") else _listed(game.legal_moves())
+
+
+def _own_chances(game: Any) -> Any:
+    answer = type(game).chances(game)
+    return answer.items() if isinstance(answer, dict) else _listed(answer)
+
+
+def to_move(game: Any) -> Any:
+    answer = game.to_move()
+    seat = as_index(int(answer) if isinstance(answer, np.bool_) else answer)
+    if not CHANCE <= seat < setting("players"):
+        raise Breach("")
+    return seat
+
+
+def is_over(game: Any) -> Any:
+    if not setting("is_over") and setting("chances") and game.to_move() == CHANCE:
+        for _ in _own_chances(game):
+            return 0
+    return 1 if game.is_over() else 0
+
+
+def legal_moves(game: Any) -> Any:
+    if setting("is_over") and game.is_over():
+        return 0
+    count = 0
+    if setting("chances") and game.to_move() == CHANCE:
+        count = _put_moves(move for move, _ in _own_chances(game))
+    if count == 0:
+        count = _put_moves(_own_moves(game))
+    if count == 0 and setting("is_over"):
+        raise Breach("")
+    return count
+
+
+def chances(game: Any) -> Any:
+    if setting("chances"):
+        pairs = _own_chances(game)
+    else:
+        moves = list(_own_moves(game))
+        pairs = ((move, 1 / len(moves)) for move in moves)
+    count, total = 0, 0.0
+    for move, given in pairs:
+        probability = _number(given)
+        if probability < 0 or count == MAX_MOVES:
+            raise Breach("")
+        put_move(count, move, probability)
+        count, total = count + 1, total + probability
+    if abs(total - 1) > PROBABILITY_TOLERANCE:
+        raise Breach("")
+    return count
+
+
+def play(game: Any) -> None:
+    answer = game.play(given_move())
+    if isinstance(answer, Game) and answer is not game:
+        raise Breach("")
+
+
+def utility(game: Any) -> Any:
+    return _number(game.utility(given_player()))
+
+
+def evaluate(game: Any) -> Any:
+    keys = setting("feature_keys")
+    if keys is None:
+        return _number(setting("evaluator")(game, given_player()))
+    features = type(game).features(game, given_player())
+    values = (features[key] for key in keys) if isinstance(features, dict) else features
+    if len(features) != len(keys):
+        raise Breach("")
+    total = 0.0
+    for index, value in enumerate(values):
+        total += float(value) * weight(index)
+    return _number(total)
+
+
+def move_priority(game: Any) -> Any:
+    return _number(type(game).move_priority(game, given_move()))
+
+
+def noisy_moves(game: Any) -> Any:
+    return _put_moves(_listed(type(game).noisy_moves(game)))
+
+
+@by_class
+def _absorbed(value: Any, key: Any) -> Any:
+    if is_number(value) or (is_symbol(value) and not isinstance(value, str)):
+        return absorb(key, value)
+    if isinstance(value, (set, frozenset, dict)):
+        return absorb(_absorbed(_unordered(value.items() if isinstance(value, dict) else value), key), -1)
+    if isinstance(value, np.ndarray):
+        return _absorbed_all(value.flat, _absorbed(value.shape, key))
+    if isinstance(value, str):
+        return _absorbed_all((ord(letter) for letter in value), absorb(key, -2))
+    if isinstance(value, (list, tuple, deque, bytearray)):
+        return _absorbed_all(value, absorb(key, -3))
+    names = at_compile_time(compared_fields, type(value))
+    if names is None:
+        cannot_compile("key() holds an object that is compared by identity", "Use tuples.")
+    return _absorbed(map_items(lambda name: getattr(value, name), names), key)
+
+
+def _absorbed_all(items: Any, key: Any) -> Any:
+    count = 0
+    for item in items:
+        key, count = _absorbed(item, key), count + 1
+    return absorb(key, count)
+
+
+@order_free
+def _unordered(items: Any) -> Any:
+    first = second = 0
+    for item in items:
+        own_first, own_second = absorb(_absorbed(item, SEEDS), 0)
+        first, second = first + own_first & MASK, second + own_second & MASK
+    return first, second
+
+
+def key(game: Any) -> None:
+    put_key(_absorbed(type(game).key(game), SEEDS) if setting("key") else hash_state(True))
+
+
+def repetition_key(game: Any) -> None:
+    if setting("repetition_key") or setting("key"):
+        put_key(_absorbed(type(game).repetition_key(game), SEEDS))
+    else:
+        put_key(hash_state(False))

@@ -1,0 +1,288 @@
+"""The methods of NumPy arrays."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from plywise.native.compiler import arrays
+from plywise.native.compiler.classes import by_class, models, primitive
+from plywise.native.compiler.prelude.primitives import (
+    NOTHING,
+    at_compile_time,
+    cannot_compile,
+    give_up,
+    is_short_tuple,
+    map_cells,
+    map_items,
+)
+
+new_array = primitive(arrays.empty)
+fill = primitive(arrays.fill)
+rearranged = primitive(arrays.rearranged)
+restrided = primitive(arrays.restrided)
+strides_of = primitive(arrays.strides)
+scalar_class = primitive(lambda code, array: code.constant(np.dtype(array.type.dtype).type))
+
+
+def axes_with_last(ndim: int, axis: int) -> tuple[int, ...]:
+    return (*(each for each in range(ndim) if each != axis % ndim), range(ndim)[axis])
+
+
+def sum_class(cls: Any) -> Any:
+    return type(np.ones(1, cls).sum())
+
+
+def _reversed_axes(ndim: int) -> tuple[int, ...]:
+    return tuple(reversed(range(ndim)))
+
+
+def indices(shape: Any) -> Any:
+    """Every index of an array of this shape, in C order."""
+    if len(shape) == 1:
+        for last in range(shape[0]):
+            yield (last,)
+    else:
+        for first in range(shape[0]):
+            for rest in indices(shape[1:]):
+                yield (first, *rest)
+
+
+def reduced(array: Any, axis: Any, cls: Any, reduce: Any) -> Any:
+    """`reduce` on all the cells, or on each line of them along an axis."""
+    if axis is None or array.ndim == 1:
+        return reduce(array)
+    lines = rearranged(array, at_compile_time(axes_with_last, array.ndim, axis))
+    result = new_array(lines.shape[:-1], cls)
+    for index in indices(result.shape):
+        result[index] = reduce(lines[index])
+    return result
+
+
+def _total(array: Any) -> Any:
+    cls = at_compile_time(sum_class, scalar_class(array))
+    total = cls(0)
+    for cell in array.flat:
+        total = total + cls(cell)
+    return total
+
+
+def _any(array: Any) -> Any:
+    found = np.False_
+    for cell in array.flat:  # With no early exit, the loop is a few vector instructions.
+        found = found | (cell != 0)
+    return found
+
+
+def _best(array: Any, largest: Any) -> Any:
+    """The first extreme cell and its flat position. NaN beats everything, as in NumPy."""
+    best, where = NOTHING, 0
+    for position, cell in enumerate(array.flat):
+        if best is NOTHING or (best == best and not (cell <= best if largest else cell >= best)):
+            best, where = cell, position
+    if best is NOTHING:
+        raise ValueError
+    return best, np.int64(where)
+
+
+@by_class
+def _as_indices(part: Any) -> Any:
+    array = np.asarray(part)
+    if array.ndim != 1:
+        cannot_compile("an array is indexed by an array of several dimensions")
+    return array.nonzero()[0] if scalar_class(array) is np.bool_ else array
+
+
+def selected(array: Any, index: Any) -> Any:
+    """The basic indices that an index by a mask, or by lists of positions, stands for."""
+    if isinstance(index, np.ndarray) and scalar_class(index) is np.bool_:
+        if index.shape != array.shape[: index.ndim]:
+            raise IndexError
+        return [place for place in indices(index.shape) if index[place]]
+    parts = index if is_short_tuple(index) else (index,)
+    if isinstance(index, tuple) and not is_short_tuple(index):
+        cannot_compile("an array is indexed by a tuple of unknown length", "Write array[row, column].")
+    if any(map_items(lambda part: isinstance(part, slice) or part is None, parts)):
+        cannot_compile("an array is indexed by both a slice and a list", "Index it in two steps.")
+    columns = map_items(lambda part: part if np.isscalar(part) else _as_indices(part), parts)
+    lengths = [len(column) for column in columns if not np.isscalar(column)]
+    if min(lengths) != max(lengths):
+        give_up("an array is indexed by lists of different lengths")
+    return [
+        map_items(lambda column: column if np.isscalar(column) else column[position], columns)  # noqa: B023
+        for position in range(lengths[0])
+    ]
+
+
+def _index_length(index: Any) -> Any:
+    if isinstance(index, np.ndarray) and scalar_class(index) is np.bool_:
+        return index.ndim
+    return len(index) if is_short_tuple(index) else 1
+
+
+@models(np.ndarray)
+class ArrayMethods:
+    __getitem__ = primitive(arrays.get_item)
+    __setitem__ = primitive(arrays.set_item)
+    shape = property(primitive(arrays.shape))
+
+    @property
+    def ndim(self: Any) -> Any:
+        return len(self.shape)
+
+    @property
+    def size(self: Any) -> Any:
+        return math.prod(self.shape)
+
+    @property
+    def dtype(self: Any) -> Any:
+        return at_compile_time(np.dtype, scalar_class(self))
+
+    @property
+    def T(self: Any) -> Any:  # noqa: N802
+        return rearranged(self, at_compile_time(_reversed_axes, self.ndim))
+
+    @property
+    def flat(self: Any) -> Any:
+        return (self[index] for index in indices(self.shape))
+
+    def __len__(self: Any) -> Any:
+        return self.shape[0]
+
+    def __iter__(self: Any) -> Any:
+        return (self[position] for position in range(len(self)))
+
+    def __reversed__(self: Any) -> Any:
+        return iter(self[::-1])
+
+    def __bool__(self: Any) -> Any:
+        if self.size != 1:
+            raise ValueError
+        return bool(self.any())
+
+    def __contains__(self: Any, value: Any) -> Any:
+        return (self == value).any()
+
+    def __abs__(self: Any) -> Any:
+        return map_cells(abs, self)
+
+    def _gather(self: Any, index: Any) -> Any:
+        if isinstance(index, np.ndarray) and index.ndim > 1 and scalar_class(index) is not np.bool_:
+            return self[index.flatten()].reshape(index.shape + self.shape[1:])
+        places = selected(self, index)
+        result = new_array((len(places), *self.shape[_index_length(index) :]), scalar_class(self))
+        for position, place in enumerate(places):
+            result[position] = self[place]
+        return result
+
+    def _scatter(self: Any, index: Any, values: Any) -> None:
+        places = selected(self, index)
+        spread = new_array((len(places), *self.shape[_index_length(index) :]), scalar_class(self))
+        spread[...] = values
+        for position, place in enumerate(places):
+            self[place] = spread[position]
+
+    def astype(self: Any, dtype: Any) -> Any:
+        result = new_array(self.shape, dtype)
+        fill(result, self)
+        return result
+
+    def copy(self: Any) -> Any:
+        return self.astype(scalar_class(self))
+
+    def fill(self: Any, value: Any) -> None:
+        self[...] = value
+
+    def item(self: Any, *index: Any) -> Any:
+        if not index and self.size != 1:
+            raise ValueError
+        return (self[index] if len(index) == self.ndim else self.flatten()[(*index, 0)[0]]).item()
+
+    def tolist(self: Any) -> Any:
+        return [part.tolist() for part in self]
+
+    def transpose(self: Any, *axes: Any) -> Any:
+        if not axes:
+            return self.T
+        return rearranged(self, axes[0] if isinstance(axes[0], tuple) else axes)
+
+    def flatten(self: Any) -> Any:
+        return restrided(self.copy(), 0, (self.size,), (1,))
+
+    def ravel(self: Any) -> Any:
+        return self.reshape(-1) if self._is_contiguous() else self.flatten()
+
+    def _is_contiguous(self: Any) -> Any:
+        step, contiguous = 1, True
+        for side, stride in map_items(lambda *pair: pair, self.shape, strides_of(self))[::-1]:
+            contiguous = contiguous and (side == 1 or stride == step)
+            step *= side
+        return contiguous
+
+    def reshape(self: Any, *shape: Any) -> Any:
+        given = shape[0] if isinstance(shape[0], tuple) else shape
+        known = abs(math.prod(given))
+        sides = map_items(lambda side: self.size // max(known, 1) if side == -1 else side, given)
+        if math.prod(sides) != self.size or min(sides) < 0 or given.count(-1) > 1:
+            raise ValueError
+        if not self._is_contiguous():
+            give_up("a view with gaps is reshaped")
+        return restrided(self, 0, sides, strides_of(new_array(sides, np.bool_)))
+
+    def diagonal(self: Any, offset: Any = 0) -> Any:
+        (rows, columns), (down, across) = self.shape, strides_of(self)
+        top, left = max(-offset, 0), max(offset, 0)
+        length = max(min(rows - top, columns - left), 0)
+        return restrided(self, top * down + left * across, (length,), (down + across,))
+
+    def trace(self: Any, offset: Any = 0) -> Any:
+        return self.diagonal(offset).sum()
+
+    def sum(self: Any, axis: Any = None) -> Any:
+        return reduced(self, axis, at_compile_time(sum_class, scalar_class(self)), _total)
+
+    def prod(self: Any, axis: Any = None) -> Any:
+        cls = at_compile_time(sum_class, scalar_class(self))
+        return reduced(self, axis, cls, lambda line: math.prod(line.flat, start=cls(1)))
+
+    def mean(self: Any, axis: Any = None) -> Any:
+        return self.sum(axis) / (self.size if axis is None else self.shape[axis])
+
+    def cumsum(self: Any) -> Any:
+        result = self.flatten().astype(at_compile_time(sum_class, scalar_class(self)))
+        for position in range(1, len(result)):
+            result[position] += result[position - 1]
+        return result
+
+    def any(self: Any, axis: Any = None) -> Any:
+        return reduced(self, axis, np.bool_, _any)
+
+    def all(self: Any, axis: Any = None) -> Any:
+        return ~(self == 0).any(axis)
+
+    def max(self: Any, axis: Any = None) -> Any:
+        return reduced(self, axis, scalar_class(self), lambda line: _best(line, True)[0])
+
+    def min(self: Any, axis: Any = None) -> Any:
+        return reduced(self, axis, scalar_class(self), lambda line: _best(line, False)[0])
+
+    def argmax(self: Any, axis: Any = None) -> Any:
+        return reduced(self, axis, np.int64, lambda line: _best(line, True)[1])
+
+    def argmin(self: Any, axis: Any = None) -> Any:
+        return reduced(self, axis, np.int64, lambda line: _best(line, False)[1])
+
+    def clip(self: Any, low: Any = None, high: Any = None) -> Any:
+        return np.clip(self, low, high)
+
+    def dot(self: Any, other: Any) -> Any:
+        return np.dot(self, other)
+
+    def nonzero(self: Any) -> Any:
+        places = np.argwhere(self)
+        return map_items(lambda axis: places[:, axis], at_compile_time(_reversed_axes, self.ndim)[::-1])
+
+    def sort(self: Any) -> None:
+        self[...] = np.sort(self)

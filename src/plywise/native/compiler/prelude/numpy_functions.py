@@ -1,0 +1,414 @@
+"""NumPy's everyday functions."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from plywise.native.compiler import arrays
+from plywise.native.compiler.classes import by_class, primitive, replaces
+from plywise.native.compiler.prelude.ndarrays import (
+    axes_with_last,
+    fill,
+    indices,
+    new_array,
+    rearranged,
+    scalar_class,
+)
+from plywise.native.compiler.prelude.primitives import (
+    as_float,
+    at_compile_time,
+    c_function,
+    cannot_compile,
+    cast,
+    give_up,
+    is_number,
+    is_short_tuple,
+    map_cells,
+    map_items,
+)
+
+nested_dtype = primitive(arrays.nested_dtype)
+
+
+def _common_class(*classes: Any) -> Any:
+    """What NumPy promotes to. Python's own numbers give way to its scalars."""
+    samples = (cls(1) if issubclass(cls, np.generic | float | bool) else 1 for cls in classes)
+    return np.result_type(*samples).type
+
+
+def _float_class(cls: Any) -> Any:
+    return type(np.sqrt(cls(1)))
+
+
+def _promoted(first: Any, second: Any) -> Any:
+    return at_compile_time(_common_class, type(first), type(second))
+
+
+@replaces(np.isscalar)
+def isscalar(value: Any) -> Any:
+    return isinstance(value, (int, float, str, np.generic))
+
+
+def _nested_shape(nested: Any, depth: Any) -> Any:
+    if isinstance(nested, np.ndarray):
+        return nested.shape
+    if depth == 1:
+        return (len(nested),)
+    if not nested:
+        give_up("an array is made from an empty list of rows")
+    return (len(nested), *_nested_shape(nested[0], depth - 1))
+
+
+@by_class
+def _copy_in(nested: Any, target: Any) -> None:
+    if len(nested) != len(target):
+        raise ValueError
+    for position, item in enumerate(nested):
+        if target.ndim == 1:
+            target[position] = item
+        else:
+            _copy_in(item, target[position])
+
+
+@replaces(np.array, np.copy)
+@by_class
+def array(nested: Any, dtype: Any = None) -> Any:
+    if isinstance(nested, np.ndarray):
+        return nested.copy() if dtype is None else nested.astype(dtype)
+    if isinstance(nested, range):
+        return array(list(nested), dtype)
+    cls, depth = nested_dtype(nested)
+    if depth == 0:
+        cannot_compile("an array of no dimensions has no native form")
+    if dtype is None and cls is not np.float64 and len(nested) == 0:
+        give_up("an array is made from an empty list, and so is of floats")
+    result = new_array(_nested_shape(nested, depth), cls if dtype is None else dtype)
+    _copy_in(nested, result)
+    return result
+
+
+@replaces(np.asarray)
+@by_class
+def asarray(nested: Any, dtype: Any = None) -> Any:
+    if isinstance(nested, np.ndarray) and (dtype is None or nested.dtype == dtype):
+        return nested
+    return array(nested, dtype)
+
+
+@replaces(np.fromiter)
+def fromiter(items: Any, dtype: Any) -> Any:
+    return array(list(items), dtype)
+
+
+@replaces(np.full)
+def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
+    result = new_array(shape, _promoted(fill_value, fill_value) if dtype is None else dtype)
+    fill(result, fill_value)
+    return result
+
+
+def _filled(original: Any, like: Any, value: int) -> None:
+    @replaces(original)
+    def make(shape: Any, dtype: Any = float) -> Any:
+        return full(shape, value, dtype)
+
+    @replaces(like)
+    def make_like(model: Any, dtype: Any = None) -> Any:
+        return full_like(model, value, dtype)
+
+
+_filled(np.zeros, np.zeros_like, 0)
+_filled(np.empty, np.empty_like, 0)
+_filled(np.ones, np.ones_like, 1)
+
+
+@replaces(np.full_like)
+def full_like(model: Any, fill_value: Any, dtype: Any = None) -> Any:
+    model = asarray(model)
+    return full(model.shape, fill_value, scalar_class(model) if dtype is None else dtype)
+
+
+@replaces(np.arange)
+def arange(*bounds: Any, dtype: Any = np.int64) -> Any:
+    if any(map_items(lambda bound: isinstance(bound, float), bounds)):
+        cannot_compile("np.arange() of floats has no native form", "Scale a range of ints.")
+    return array(list(range(*bounds)), dtype)
+
+
+@replaces(np.eye, np.identity)
+def eye(side: Any, *, dtype: Any = float) -> Any:
+    result = full((side, side), 0, dtype)
+    fill(result.diagonal(), 1)
+    return result
+
+
+def _as_method(original: Any) -> None:
+    name = {"amax": "max", "amin": "min"}.get(original.__name__, original.__name__)
+
+    @replaces(original)
+    def call(values: Any, axis: Any = None) -> Any:
+        values = asarray([values] if is_number(values) else values)
+        return getattr(values, name)() if axis is None else getattr(values, name)(axis)
+
+
+for _original in (
+    *(np.sum, np.prod, np.mean, np.any, np.all, np.max, np.min, np.amax, np.amin),
+    *(np.argmax, np.argmin, np.cumsum, np.nonzero, np.ravel, np.transpose, np.reshape),
+):
+    _as_method(_original)
+
+
+@replaces(np.diagonal)
+def diagonal(values: Any, offset: Any = 0) -> Any:
+    return asarray(values).diagonal(offset)
+
+
+@replaces(np.diag)
+def diag(values: Any, k: Any = 0) -> Any:
+    if asarray(values).ndim != 2:
+        cannot_compile("np.diag() of a vector has no native form")
+    return diagonal(values, k)
+
+
+@replaces(np.trace)
+def trace(values: Any, offset: Any = 0) -> Any:
+    return asarray(values).trace(offset)
+
+
+@replaces(np.count_nonzero)
+def count_nonzero(values: Any, axis: Any = None) -> Any:
+    return (asarray(values) != 0).sum(axis)
+
+
+@replaces(np.argwhere)
+def argwhere(values: Any) -> Any:
+    values = asarray(values)
+    result, count = new_array((values.size + 1, values.ndim), np.int64), 0
+    for index in indices(values.shape):  # Writing every index and counting some needs no branch.
+        for axis, place in enumerate(index):
+            result[count, axis] = place
+        count += bool(values[index])
+    return result[:count]
+
+
+@replaces(np.flatnonzero)
+def flatnonzero(values: Any) -> Any:
+    return argwhere(asarray(values).flatten())[:, 0]
+
+
+@replaces(np.ndindex)
+def ndindex(*shape: Any) -> Any:
+    return indices(shape[0] if isinstance(shape[0], tuple) else shape)
+
+
+@replaces(np.ndenumerate)
+def ndenumerate(values: Any) -> Any:
+    return ((index, values[index]) for index in indices(values.shape))
+
+
+@replaces(np.unravel_index)
+def unravel_index(position: Any, shape: Any) -> Any:
+    if not 0 <= position < math.prod(shape):
+        raise ValueError
+    if len(shape) == 1:
+        return (np.int64(position),)
+    return (*unravel_index(position // shape[-1], shape[:-1]), np.int64(position % shape[-1]))
+
+
+@replaces(np.where)
+def where(condition: Any, *choices: Any) -> Any:
+    if not choices:
+        return asarray(condition).nonzero()
+    return map_cells(lambda test, x, y: cast(x if test else y, _promoted(x, y)), condition, *choices)
+
+
+@replaces(np.array_equal)
+def array_equal(first: Any, second: Any) -> Any:
+    first, second = asarray(first), asarray(second)
+    return first.shape == second.shape and bool((first == second).all())
+
+
+@replaces(np.isin)
+def isin(values: Any, allowed: Any) -> Any:
+    allowed = asarray(allowed)
+    return map_cells(lambda cell: np.bool_(cell in allowed), values)
+
+
+def _as_numpy(value: Any) -> Any:
+    return cast(value, _promoted(value, value))
+
+
+def _ufunc(original: Any, function: Any) -> None:
+    @replaces(original)
+    def apply(*operands: Any) -> Any:
+        return map_cells(lambda *cells: _as_numpy(function(*cells)), *operands)
+
+
+def _real_ufunc(original: Any) -> None:
+    name = original.__name__
+    _ufunc(original, lambda x: cast(c_function(name, as_float(x)), at_compile_time(_float_class, type(x))))
+
+
+for _original in (np.sqrt, np.exp, np.log, np.log2, np.log1p, np.tanh, np.sin, np.cos):
+    _real_ufunc(_original)
+for _original, _function in (
+    (np.abs, abs),
+    (np.add, operator.add),
+    (np.subtract, operator.sub),
+    (np.multiply, operator.mul),
+    (np.equal, operator.eq),
+    (np.not_equal, operator.ne),
+    (np.bitwise_and, operator.and_),
+    (np.bitwise_or, operator.or_),
+    (np.bitwise_xor, operator.xor),
+    (np.logical_not, operator.not_),
+    (np.isnan, math.isnan),
+    (np.isinf, math.isinf),
+    (np.isfinite, math.isfinite),
+):
+    _ufunc(_original, _function)
+_ufunc(np.square, lambda x: x * x)
+_ufunc(np.sign, lambda x: x if x != x else cast(int(x > 0) - int(x < 0), _promoted(x, x)))
+_ufunc(np.logical_and, lambda x, y: bool(x) & bool(y))
+_ufunc(np.logical_or, lambda x, y: bool(x) | bool(y))
+_ufunc(np.logical_xor, lambda x, y: bool(x) ^ bool(y))
+_ufunc(np.maximum, lambda x, y: cast(x if x >= y or x != x else y, _promoted(x, y)))
+_ufunc(np.minimum, lambda x, y: cast(x if x <= y or x != x else y, _promoted(x, y)))
+
+
+@replaces(np.clip)
+def clip(values: Any, low: Any, high: Any) -> Any:
+    values = values if low is None else np.maximum(values, low)
+    return values if high is None else np.minimum(values, high)
+
+
+@replaces(np.dot, np.matmul)
+def dot(first: Any, second: Any) -> Any:
+    first, second = asarray(first), asarray(second)
+    if first.ndim > 2 or second.ndim > 2:
+        cannot_compile("a product of arrays of three dimensions has no native form")
+    if first.shape[-1] != len(second):
+        raise ValueError
+    cls = at_compile_time(_common_class, scalar_class(first), scalar_class(second))
+    if first.ndim == 1 and second.ndim == 1:
+        total = cls(0)
+        for position in range(len(first)):
+            total = total + first[position] * second[position]
+        return total
+    result = new_array(first.shape[:-1] + second.shape[1:], cls)
+    for position in range(len(result)):
+        result[position] = dot(first[position], second) if first.ndim == 2 else dot(first, second[:, position])
+    return result
+
+
+def _along(axis: int, bounds: Any) -> Any:
+    return (slice(None),) * axis + (bounds,)
+
+
+@replaces(np.flip)
+def flip(values: Any, axis: Any = None) -> Any:
+    values = asarray(values)
+    if axis is None:
+        return values[(slice(None, None, -1),) * values.ndim]
+    return values[_along(axis % values.ndim, slice(None, None, -1))]
+
+
+@replaces(np.flipud)
+def flipud(values: Any) -> Any:
+    return flip(values, 0)
+
+
+@replaces(np.fliplr)
+def fliplr(values: Any) -> Any:
+    return asarray(values)[:, ::-1]
+
+
+@replaces(np.rot90)
+def rot90(values: Any, k: Any = 1) -> Any:
+    values = asarray(values)
+    if values.ndim != 2:
+        cannot_compile("np.rot90() beyond two dimensions has no native form")
+    for _ in range(k % 4):
+        values = values[:, ::-1].T
+    return values
+
+
+@replaces(np.roll)
+def roll(values: Any, shift: Any, axis: Any = None) -> Any:
+    values = asarray(values)
+    if axis is None and values.ndim > 1:
+        return roll(values.flatten(), shift).reshape(values.shape)
+    if is_short_tuple(shift):
+        rolled = roll(values, shift[0], axis[0])
+        return roll(rolled, shift[1:], axis[1:]) if shift[1:] else rolled
+    result = values.copy()
+    order = at_compile_time(axes_with_last, values.ndim, axis or 0)
+    source, target = rearranged(values, order), rearranged(result, order)
+    for index in indices(source.shape):
+        target[(*index[:-1], (index[-1] + shift) % source.shape[-1])] = source[index]
+    return result
+
+
+@replaces(np.concatenate)
+def concatenate(parts: Any, axis: Any = 0) -> Any:
+    parts = map_items(asarray, parts) if is_short_tuple(parts) else [asarray(part) for part in parts]
+    axis %= parts[0].ndim
+    before, after = parts[0].shape[:axis], parts[0].shape[axis + 1 :]
+    result = new_array((*before, sum([part.shape[axis] for part in parts]), *after), nested_dtype(parts)[0])
+    start = 0
+    for part in parts:
+        if part.shape[:axis] != before or part.shape[axis + 1 :] != after:
+            raise ValueError
+        result[_along(axis, slice(start, start + part.shape[axis]))] = part
+        start += part.shape[axis]
+    return result
+
+
+@replaces(np.stack)
+def stack(parts: Any) -> Any:
+    return array(parts)
+
+
+@replaces(np.hstack)
+def hstack(parts: Any) -> Any:
+    return concatenate(parts, 0 if asarray(parts[0]).ndim == 1 else 1)
+
+
+@replaces(np.vstack)
+def vstack(parts: Any) -> Any:
+    return array(parts) if asarray(parts[0]).ndim == 1 else concatenate(parts)
+
+
+@replaces(np.sort)
+def sort(values: Any) -> Any:
+    values = asarray(values)
+    if values.ndim != 1:
+        cannot_compile("np.sort() of a table has no native form", "Sort each row.")
+    return array(sorted(values), scalar_class(values))
+
+
+@replaces(np.unique)
+def unique(values: Any) -> Any:
+    values = asarray(values)
+    return array(sorted(set(values.flat)), scalar_class(values))
+
+
+@replaces(np.diff)
+def diff(values: Any) -> Any:
+    values = asarray(values)
+    later, earlier = values[..., 1:], values[..., :-1]
+    return later != earlier if scalar_class(values) is np.bool_ else later - earlier
+
+
+@replaces(np.bincount)
+def bincount(values: Any, minlength: Any = 0) -> Any:
+    result = full(max(int(max(values, default=-1)) + 1, minlength), 0, np.int64)
+    for value in values:
+        if value < 0:
+            raise ValueError
+        result[value] += 1
+    return result

@@ -1,0 +1,64 @@
+"""Where names live (a scope), and where control goes (a frame)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from plywise.native.compiler.ir import Edge
+from plywise.native.compiler.source import Source
+from plywise.native.compiler.types import Value
+
+Variable = tuple[int, str]
+"""A scope's key and a name."""
+
+Exits = list[tuple[Edge, Value]]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One use of a function's variables. Its key is the same in every pass."""
+
+    key: int
+    source: Source = field(compare=False)
+    names: frozenset[str] = field(compare=False)
+    parent: Scope | None = field(compare=False, default=None)
+
+    def variable(self, name: str) -> Variable | None:
+        scope: Scope | None = self
+        while scope is not None and name not in scope.names:
+            if name in scope.source.facts.global_names:
+                return None
+            scope = scope.parent
+        return None if scope is None else (scope.key, name)
+
+
+@dataclass
+class LoopExits:
+    breaks: Exits = field(default_factory=list)
+    continues: Exits = field(default_factory=list)
+
+
+@dataclass
+class Frame:
+    """A function being lowered: the outermost, or one inlined into `caller`."""
+
+    scope: Scope
+    caller: Frame | None
+    is_library: bool
+    consumer: Callable[[Value], None] | None = None
+    """In a generator: emits the code that receives a yielded value."""
+    returns: Exits = field(default_factory=list)
+    loops: list[LoopExits] = field(default_factory=list)
+    handlers: list[Exits] = field(default_factory=list)
+    """For each open `try`, the edges that raise into it, with their fault codes."""
+    handling: list[Value] = field(default_factory=list)
+    open_finally: int = 0
+    order_free: bool = False
+    """Whether the result is the same in whatever order its argument is iterated."""
+
+    def chain(self) -> list[Frame]:
+        frames = [self]
+        while frames[-1].caller is not None:
+            frames.append(frames[-1].caller)
+        return frames

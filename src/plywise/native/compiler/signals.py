@@ -1,0 +1,63 @@
+"""How compiling ends early, and why compiled code gives up."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+class CannotCompile(Exception):
+    """The rules use something that has no native form."""
+
+    def __init__(self, what: str, rewrite: str = "", location: Location | None = None) -> None:
+        super().__init__(what)
+        self.what, self.rewrite, self.location = what, rewrite, location
+        self.rule: str | None = None
+        """The rule of the table that reaches it, where that is known."""
+
+    def __str__(self) -> str:
+        place = f"{self.location}: " if self.location else ""
+        return f"{place}{self.what}. {self.rewrite}".rstrip()
+
+
+class Unreachable(Exception):
+    """Control cannot get past this point, as far as the types known so far say."""
+
+
+class StartAgain(Exception):
+    """The guesses changed in a way that voids what has been inferred."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    """What a fault code stands for."""
+
+    kind: Literal["raise", "overflow", "too small", "sharing", "constant", "unsupported"]
+    detail: Hashable = None
+    """The exception's class, the overflowing operation, the constant's owners, or the reason."""
+    location: Location | None = None
+
+
+@dataclass
+class Guesses:
+    """What the compiler assumes beyond the profile. A fault widens one and compiles again."""
+
+    int_bits: dict[Hashable, int] = field(default_factory=dict)
+    """The magnitude allowed to each operation that has overflowed."""
+    all_int_bits: int = 63
+    roominess: int = 0
+    """How many times capacities and stored integers have been enlarged."""
+    sharing: bool = False
+    """Whether a position may hold one mutable object in two places."""
+    written: set[str] = field(default_factory=set)
+    """Attributes that the rules can write, though no profiled game changed them."""
+    sort_moves: bool = False

@@ -1,0 +1,42 @@
+"""Which estimate a search uses: a given function, the game's own, or features times weights."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from plywise.core import contract, features
+from plywise.core.errors import FormatError, Unsupported
+from plywise.core.game import Game, defines
+
+Evaluator = Callable[[Any, int], float]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    function: Evaluator | None = None
+    weighted: bool = False
+
+    @classmethod
+    def choose(cls, game: Game, evaluate: Evaluator | None, has_weights: bool) -> Evaluation:
+        if evaluate is not None:
+            if has_weights:
+                raise FormatError("Give evaluate= or weights=, not both.")
+            if not callable(evaluate):
+                raise FormatError(f"evaluate= takes a function of game and player, not {evaluate!r}.")
+            return cls(evaluate)
+        if has_weights and not defines(game, "features"):
+            raise Unsupported(f"weights= needs features(), which {type(game).__name__} does not have.")
+        if defines(game, "evaluate") and not has_weights:
+            return cls(type(game).evaluate)
+        return cls(weighted=defines(game, "features") and (has_weights or game.feature_weights is not None))
+
+    @property
+    def exists(self) -> bool:
+        return self.weighted or self.function is not None
+
+    def estimate(self, game: Game, player: int, names: Sequence[str], weights: Sequence[float]) -> float:
+        if self.function is not None:
+            return contract.number(self.function(game, player), "evaluate")
+        return contract.number(features.dot(type(game).features(game, player), names, weights), "features")

@@ -1,0 +1,221 @@
+"""Seeded random games in CPython, which show what kind of game it is and what its positions hold."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from plywise.core import contract, features
+from plywise.core.blame import blame, blaming
+from plywise.core.errors import PlywiseError
+from plywise.core.game import CHANCE, Game, defines
+from plywise.core.history import Walk, bare_copy
+from plywise.core.payoffs import Payoffs
+from plywise.core.values import SCALARS, Snapshot, attributes, clone, is_large, is_plain_object
+from plywise.native.compiler.signals import CannotCompile
+from plywise.native.evaluation import Evaluation
+from plywise.native.shapes import MISSING, Observer, Shape
+
+_GAMES, _FEWEST_GAMES = 60, 3
+_PLIES, _PLIES_A_GAME = 900, 300
+_MOVES = 300_000
+_MOVES_SEEN_A_POSITION = 8
+_SECONDS = 1.0
+"""A backstop for very slow rules. The other budgets keep a profile the same from run to run."""
+_ASK_HOOKS_EVERY = 5
+
+
+class Profile:
+    def __init__(self, game: Game, evaluation: Evaluation) -> None:
+        self.game = bare_copy(game)
+        """A private copy of the position that was profiled. Its constants are the ones compiled."""
+        self.evaluation = evaluation
+        self.players = contract.player_count(game)
+        self.observer = Observer()
+        self.shapes: dict[str, Shape] = {}
+        """For each attribute that has been seen to change."""
+        self.move_shape = Shape()
+        self.refusal: CannotCompile | None = None
+        self.errors: dict[str, PlywiseError] = {}
+        """What optional rules raised. It matters only to an engine that calls them."""
+        self.payoffs = Payoffs()
+        self.largest_estimate = 0.0
+        self.has_chance = False
+        self.feature_keys: tuple[Any, ...] | None = None
+        self.feature_names: tuple[str, ...] = ()
+        self.lines: list[list[Any]] = []
+        self.positions = self.moves = 0
+        own = attributes(self.game)
+        self.tables = {name: clone(value) for name, value in own.items() if is_large(value)}
+        """Copies of the large attributes not seen to change, which all profiled games share."""
+        self._at_start = {name: Snapshot(value) for name, value in own.items()}
+        self._play_games()
+
+    @property
+    def word_bits(self) -> int:
+        return max(self.observer.widest_int, 63)
+
+    @property
+    def branching(self) -> float:
+        return self.moves / max(self.positions, 1)
+
+    def fresh(self) -> Game:
+        """A copy of the profiled position to play on."""
+        own = attributes(self.game)
+        return clone(self.game, {id(own[name]): table for name, table in self.tables.items()})
+
+    def _play_games(self) -> None:
+        rng, began = random.Random(0), time.monotonic()
+        while len(self.lines) < _GAMES:
+            self._play_game(rng, lambda: self.moves > _MOVES or time.monotonic() - began > _SECONDS)
+            spent = self.positions > _PLIES and len(self.lines) >= _FEWEST_GAMES
+            if spent or self.moves > _MOVES or time.monotonic() - began > _SECONDS or not self.lines[0]:
+                break
+        # Constants such as masks show how wide the game's ints are, too.
+        for name, value in attributes(self.game).items():
+            if name not in self.shapes and name not in self.tables:
+                survey = Observer()
+                survey.see(Shape(), value)
+                self.observer.widest_int = max(self.observer.widest_int, min(survey.widest_int, 1024))
+
+    def _play_game(self, rng: random.Random, out_of_budget: Callable[[], bool]) -> None:
+        game, line = self.fresh(), []
+        with blaming(self.game, line):
+            while True:
+                moves = self._ask(game, line, thorough=len(line) % _ASK_HOOKS_EVERY == 0)
+                last = not moves or len(line) >= _PLIES_A_GAME or out_of_budget() or self._has_exploded()
+                # Looking for changes in containers is slow, so it is done ever more rarely.
+                self.observe(game, closely=last or len(line).bit_count() <= 1, tables_too=last)
+                if last:
+                    break
+                line.append(rng.choice(moves))
+                contract.make_move(game, line[-1])
+        self.lines.append(line)
+
+    def _has_exploded(self) -> bool:
+        return self.observer.widest_int > 1 << 14
+
+    def _ask(self, game: Game, line: list[Any], thorough: bool) -> list[Any]:
+        """Ask a position what an engine would, and note the answers."""
+        moves = contract.moves_of(game)
+        self.positions, self.moves = self.positions + 1, self.moves + len(moves)
+        if not moves:
+            self.payoffs.add(contract.utilities(game, self.players))
+            return moves
+        if contract.mover(game, self.players) == CHANCE:
+            self.has_chance = True
+            contract.chances_of(game)
+        step = 1 if thorough and len(moves) < 100 else max(len(moves) // _MOVES_SEEN_A_POSITION, 1)
+        self.see_moves([*moves[::step], moves[-1]])
+        if thorough or self.evaluation.weighted and self.feature_keys is None:
+            for rule, ask in self.optional_rules(game, moves).items():
+                if rule not in self.errors:
+                    try:
+                        ask()
+                    except Exception as error:
+                        self.errors[rule] = blame(error, self.game, line)
+                        self.errors[rule].__cause__ = error
+        return moves
+
+    def see_moves(self, moves: Iterable[Any]) -> None:
+        for move in moves:
+            self.observer.visited.clear()
+            self.observer.see(self.move_shape, move)
+        for kind in self.move_shape.parts:
+            if isinstance(kind, type) and kind.__eq__ is object.__eq__:
+                raise contract.Breach(
+                    f"A move must be an int, a string, an enum member or a tuple of them, not a {kind.__name__}.",
+                    "moves",
+                )
+        self._note_refusal("a move")
+
+    def optional_rules(self, game: Game, moves: Sequence[Any]) -> dict[str, Callable[[], object]]:
+        cls = type(game)
+        rules: dict[str, Callable[[], object]] = {
+            "key": lambda: cls.key(game),
+            "repetition_key": lambda: cls.repetition_key(game),
+            "move_priority": lambda: [contract.number(cls.move_priority(game, m), "move_priority") for m in moves],
+            "noisy_moves": lambda: self.see_moves(contract.listed(cls.noisy_moves(game), "noisy_moves")),
+        }
+        if contract.mover(game, self.players) == CHANCE:
+            del rules["move_priority"], rules["noisy_moves"]
+        rules = {name: ask for name, ask in rules.items() if defines(game, name)}
+        return rules | ({"evaluate": lambda: self._estimate(game)} if self.evaluation.exists else {})
+
+    def _estimate(self, game: Game) -> None:
+        if self.evaluation.weighted and self.feature_keys is None:
+            given = type(game).features(game, 0)
+            self.feature_names = features.names_of(given)
+            self.feature_keys = tuple(given) if isinstance(given, Mapping) else self.feature_names
+        for player in range(self.players):
+            ones = [1.0] * len(self.feature_names)
+            size = abs(self.evaluation.estimate(game, player, self.feature_names, ones))
+            self.largest_estimate = max(self.largest_estimate, size if size < float("inf") else 0)
+
+    def observe(self, game: Game, closely: bool = True, tables_too: bool = False) -> None:
+        own = attributes(game)
+        for name in [name for name in own | self._at_start if name not in self.shapes]:
+            value = own.get(name, MISSING)
+            due = tables_too if name in self.tables else closely or type(value) in SCALARS
+            if name not in self._at_start or (due and not self._at_start[name].matches(value)):
+                self._add_shape(name)
+        self._see_attributes(own)
+        if closely:
+            self._find_shared_constants(own)
+
+    def _add_shape(self, name: str) -> None:
+        self.shapes[name] = Shape()
+        self.tables.pop(name, None)
+        self._see_attributes(attributes(self.game))
+
+    def _see_attributes(self, own: dict[str, Any]) -> None:
+        self.observer.visited.clear()
+        for name, shape in self.shapes.items():
+            self.observer.see(shape, own.get(name, MISSING))
+            self._note_refusal(f"self.{name}")
+
+    def _note_refusal(self, place: str) -> None:
+        if self.observer.refusal and not self.refusal:
+            self.refusal = CannotCompile(
+                f"{place} has no native form: {self.observer.refusal}",
+                "Keep numbers, strings, enum members, containers of them and small objects.",
+            )
+
+    def _find_shared_constants(self, own: dict[str, Any]) -> None:
+        """An object that the state also holds must be copied with it, to stay the same object."""
+        held = self.observer.visited
+        for name in [name for name in own if name not in self.shapes and name not in self.tables]:
+            items = own[name].values() if isinstance(own[name], dict) else own[name]
+            parts = [own[name], *(items if isinstance(own[name], list | tuple | dict) else ())]
+            if any(id(part) in held and is_plain_object(part) for part in parts):
+                self._add_shape(name)
+                self._see_attributes(own)
+
+    def shapes_of(self, written: set[str]) -> dict[str, Shape]:
+        """The shape of everything in the state, which includes what the rules could write."""
+        for name in sorted(written - self.shapes.keys()):
+            self._add_shape(name)
+        if self.refusal:
+            raise self.refusal
+        return dict(sorted(self.shapes.items()))
+
+    def replay(self, start: Game, line: Sequence[Any], rules: Iterable[str]) -> None:
+        """Follow a line on which a compiled rule failed: raise if the game does, else learn from it."""
+        walk = Walk(start)
+        self.observer.generous = True
+        with blaming(start, walk.played):
+            for move in line:
+                self.observe(walk.game)
+                self._ask(walk.game, walk.played, thorough=False)
+                walk.play(move)
+            self.observe(walk.game)
+            moves = self._ask(walk.game, walk.played, thorough=False)
+            self.see_moves(moves)
+            if moves and not walk.drawn() and not walk.moves():
+                self.payoffs.add(contract.utilities(walk.game, self.players))
+            for rule, ask in self.optional_rules(walk.game, moves).items() if moves else ():
+                if rule in rules:
+                    ask()
+            self.observe(walk.game, tables_too=True)

@@ -1,0 +1,109 @@
+"""A game's rules as machine code, and the table that runs them."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from plywise.core.game import Game
+from plywise.core.limits import MAX_SCRATCH_BYTES
+from plywise.core.values import Snapshot, attributes, clone
+from plywise.native import abi
+from plywise.native.codec import DoesNotFit, Reader, Writer
+from plywise.native.compiler.driver import compile_rules
+from plywise.native.compiler.signals import Cause, Guesses
+from plywise.native.jit import MachineCode
+from plywise.native.profile import Profile
+from plywise.native.shapes import MISSING
+from plywise.native.table import Table, Words, address_of
+
+_MAX_RECURSION = 20_000
+
+
+class Program:
+    def __init__(self, profile: Profile, guesses: Guesses) -> None:
+        compiled = compile_rules(profile, guesses)
+        unit = compiled.unit
+        assert unit.plan is not None
+        self.plan, self.symbols = unit.plan, unit.symbols
+        self.refused, self.iterates_set = compiled.refused, compiled.iterates_set
+        self.template, self.players = profile.game, profile.players
+        self.code = MachineCode(compiled.text)
+        self.addresses = {rule: self.code.address(f"rule.{rule}") for rule in compiled.rules}
+        self.causes: dict[int, Cause] = {code: cause for cause, code in unit.causes.items()}
+        self.arena_size = self.plan.reserved + (1 << 20)
+        self._buffers = unit.constants.buffers
+        self._assumptions = list(unit.assumptions.values())
+        self._fixed_names = set(unit.fixed)
+        self._fixed = {name: Snapshot(unit.fixed[name]) for name in unit.fixed_used}
+
+    def is_current(self) -> bool:
+        """Whether the functions, globals and class attributes that were compiled are unchanged."""
+        return all(assumption.holds() for assumption in self._assumptions)
+
+    def suits(self, game: Game) -> bool:
+        own = attributes(game)
+        if own.keys() - self.plan.attributes.keys() != self._fixed_names:
+            return False
+        if not all(snapshot.matches(own[name]) for name, snapshot in self._fixed.items()):
+            return False
+        try:
+            self.encode(game)
+        except DoesNotFit:
+            return False
+        return True
+
+    def encode(self, game: Game) -> bytearray:
+        writer, own = Writer(self.symbols, self.plan.size), attributes(game)
+        for name, place in self.plan.attributes.items():
+            writer.write(place.layout, own.get(name, MISSING), place.offset)
+        return writer.data
+
+    def decode(self, data: bytes) -> dict[str, Any]:
+        """The attributes that a state holds."""
+        reader = Reader(self.symbols, data)
+        values = {name: reader.read(p.layout, p.offset) for name, p in self.plan.attributes.items()}
+        return {name: value for name, value in values.items() if value is not MISSING}
+
+    def grow_arena(self) -> bool:
+        if self.arena_size >= self.plan.reserved + MAX_SCRATCH_BYTES:
+            return False
+        self.arena_size = self.plan.reserved + 16 * (self.arena_size - self.plan.reserved)
+        return True
+
+
+class NativeTable(Table):
+    native = True
+
+    def __init__(self, program: Program, weights: Sequence[float]) -> None:
+        super().__init__(program.addresses, program.plan.size, program.plan.move_words, program.players)
+        self.program = program
+        self._arena = np.empty(program.arena_size + abi.SLACK, np.uint8)
+        self._weights = np.array([*weights, 0.0])
+        context = self.context
+        context["arena_base"] = address_of(self._arena)
+        context["arena_end"] = address_of(self._arena) + program.arena_size
+        context["weights"] = address_of(self._weights)
+        context["max_recursion"] = min(sys.getrecursionlimit(), _MAX_RECURSION)
+
+    def write_state(self, game: Game, state: Words) -> None:
+        state[:] = np.frombuffer(self.program.encode(game), np.int64)
+
+    def read_state(self, state: Words) -> Game:
+        program = self.program
+        fixed = {n: item for n, item in attributes(program.template).items() if n not in program.plan.attributes}
+        game = object.__new__(type(program.template))
+        for name, value in (clone(fixed) | program.decode(state.tobytes())).items():
+            object.__setattr__(game, name, value)
+        return game
+
+    def write_move(self, move: Any) -> Words:
+        writer = Writer(self.program.symbols, self.move_words * abi.WORD)
+        writer.write(self.program.plan.move, move, 0)
+        return np.frombuffer(writer.data, np.int64)
+
+    def read_move(self, words: Words) -> Any:
+        return Reader(self.program.symbols, words.tobytes()).read(self.program.plan.move, 0)

@@ -1,0 +1,134 @@
+"""Replaying games natively and in CPython side by side, and comparing every answer."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from plywise.core import contract
+from plywise.core.blame import blaming
+from plywise.core.game import CHANCE, Game
+from plywise.core.values import attributes, freeze
+from plywise.native import abi
+from plywise.native.codec import DoesNotFit
+from plywise.native.profile import Profile
+from plywise.native.program import NativeTable, Program
+from plywise.native.table import RuleFault, Words
+
+_ROUNDING = 1e-9
+"""NumPy and BLAS may add floats in another order."""
+_PATIENCE_SECONDS = 10.0
+
+
+class Disagreement(Exception):
+    def __init__(self, rule: str, native: Any, plain: Any, in_order_only: bool = False) -> None:
+        super().__init__(f"{rule} gives {_brief(native)} natively but {_brief(plain)} in CPython")
+        self.rule, self.in_order_only = rule, in_order_only
+        self.line: list[Any] = []
+
+
+def _brief(answer: object) -> str:
+    text = repr(answer)
+    return text if len(text) < 200 else text[:200] + "..."
+
+
+def _exactly(value: Any) -> str:
+    return repr(freeze(value))
+
+
+class Verifier:
+    def __init__(self, program: Program, profile: Profile, sort_moves: bool) -> None:
+        self.profile, self.sort_moves = profile, sort_moves
+        self.weights = [1 + 1 / (number + 2) for number in range(len(profile.feature_names))]
+        self.table = NativeTable(program, self.weights)
+
+    def follow(self, game: Game, line: Sequence[Any], every: int = 1) -> None:
+        """Play on `game`. The costlier comparisons are made at every so many plies."""
+        states, played = self.table.new_states(2), []
+        try:
+            with self._watchdog():
+                self.table.write_state(game, states[0])
+                for ply in range(len(line) + 1):
+                    state = states[ply % 2]
+                    self._compare(game, state, thorough=ply % every == 0 or ply == len(line))
+                    if ply < len(line):
+                        played.append(line[ply])
+                        self.table.call("play", state, states[1 - ply % 2], self.table.write_move(line[ply]))
+                        game.play(line[ply])
+        except DoesNotFit:
+            raise RuleFault(abi.Fault.SURPRISE, played) from None
+        except (RuleFault, Disagreement) as failure:
+            failure.line = played
+            raise
+        except Exception:
+            with blaming(self.profile.game, played):
+                raise
+
+    @contextmanager
+    def _watchdog(self) -> Iterator[None]:
+        """Compiled rules that wrongly loop for ever must not hang the caller."""
+        timer = threading.Timer(_PATIENCE_SECONDS, self.table.context.__setitem__, ("stop", 1))
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    def _compare(self, game: Game, state: Words, thorough: bool) -> None:
+        table, cls = self.table, type(game)
+        moves = contract.moves_of(game)
+        self._same_moves("legal_moves", state, contract.sorted_moves(moves) if self.sort_moves else moves)
+        if thorough:
+            self._same_position(game, state)
+            _same("is_over", bool(table.call("is_over", state)), not moves)
+        for player in range(table.players) if not moves and table.has("utility") else ():
+            _same("utility", table.call("utility", state, player), float(game.utility(player)))
+        if not moves:
+            return
+        mover = contract.mover(game, table.players)
+        _same("to_move", table.call("to_move", state), mover)
+        if not thorough:
+            return
+        if mover == CHANCE and table.has("chances"):
+            odds = sorted(table.list_moves("chances", state)[1])
+            for native, plain in zip(odds, sorted(p for _, p in contract.chances_of(game)), strict=False):
+                _same("chances", native, plain)
+        for player in range(table.players) if table.has("evaluate") else ():
+            plain = self.profile.evaluation.estimate(game, player, self.profile.feature_names, self.weights)
+            _same("evaluate", table.call("evaluate", state, player), plain)
+        if mover != CHANCE and table.has("move_priority"):
+            native = table.call("move_priority", state, table.write_move(moves[0]))
+            _same("move_priority", native, float(cls.move_priority(game, moves[0])))
+        if mover != CHANCE and table.has("noisy_moves"):
+            self._same_moves("noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves"))
+        for rule in ("key", "repetition_key"):
+            if table.has(rule):
+                table.call(rule, state, table.new_states(2))
+
+    def _same_moves(self, rule: str, state: Words, plain: list[Any]) -> None:
+        words = self.table.list_moves(rule, state)[0]
+        step = max(len(plain) // 64, 1)
+        if len(words) == len(plain):
+            sample = [self.table.read_move(each) for each in words[::step]]
+            if sample == plain[::step] or _exactly(sample) == _exactly(plain[::step]):
+                return
+        native = [self.table.read_move(each) for each in words]
+        reordered = sorted(map(_exactly, native)) == sorted(map(_exactly, plain))
+        if not reordered or rule == "legal_moves":
+            raise Disagreement(rule, native, plain, reordered)
+
+    def _same_position(self, game: Game, state: Words) -> None:
+        program, own = self.table.program, attributes(game)
+        native = program.decode(state.tobytes())
+        for name in program.plan.attributes:
+            if _exactly(native.get(name)) != _exactly(own.get(name)):
+                raise Disagreement(f"self.{name}", native.get(name), own.get(name))
+
+
+def _same(rule: str, native: float, plain: float) -> None:
+    if not math.isclose(native, plain, rel_tol=_ROUNDING, abs_tol=_ROUNDING**2 * 1e6):
+        raise Disagreement(rule, native, plain)
