@@ -127,9 +127,9 @@ class Game:
         return advance(self, moves)
 
 
-def defines(game: Game, method: str) -> bool:
+def defines(game: Game | type[Game], method: str) -> bool:
     """Whether the game's class has its own version of a method of `Game`."""
-    own = getattr(type(game), method)
+    own = getattr(game if isinstance(game, type) else type(game), method)
     return own is not getattr(Game, method) and callable(own)
 
 

@@ -156,7 +156,13 @@ def advance(game: G, moves: Iterable[Any]) -> G:
     walk = Walk(game)
     with blaming(game, walk.played):
         for given in moves:
-            walk.play(walk.find(given))
+            try:
+                move = walk.find(given)
+            except IllegalMove as error:
+                if not walk.played:
+                    raise
+                raise IllegalMove(f"Move {len(walk.played) + 1}: {error}") from None
+            walk.play(move)
     reached: G = walk.finish()
     return reached
 

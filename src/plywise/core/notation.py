@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import enum
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from plywise.core.errors import IllegalMove
 from plywise.core.game import Game
+from plywise.core.values import freeze
 
 _MOVES_LISTED = 60
 _DECORATION = re.compile(r"[()\[\]'\"]")
@@ -25,6 +27,26 @@ def _loosely(name: str) -> str:
 
 def _as_tuples(move: Any) -> Any:
     return tuple(map(_as_tuples, move)) if isinstance(move, list | tuple) else move
+
+
+def as_key(move: Any) -> Any:
+    """The move itself, or something hashable in its place if it is not."""
+    try:
+        hash(move)
+    except TypeError:
+        return freeze(move)
+    return move
+
+
+def as_plain_data(value: Any) -> Any:
+    """A move as JSON holds it: lists for tuples, names for enum members."""
+    if isinstance(value, enum.Enum):
+        return value.name
+    if isinstance(value, list | tuple):
+        return [as_plain_data(item) for item in value]
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return value if isinstance(value, int | float | str | None) else str(value)
 
 
 def find_move(game: Game, legal: Sequence[Any], given: Any) -> Any:

@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 
 from plywise.core import contract
+from plywise.core.blame import blame
+from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game, defines
 from plywise.core.history import repetition_digest
 from plywise.core.values import attributes, clone, digest, freeze, tables_equal
@@ -36,7 +38,7 @@ class InterpretedTable(Table):
     native = False
 
     def __init__(self, profile: Profile, weights: Sequence[float], sort_moves: bool) -> None:
-        self.error: BaseException | None = None
+        self._error: BaseException | None = None
         self._profile, self._weights, self._sort_moves = profile, list(weights), sort_moves
         self._games: dict[int, Any] = {}
         self._moves: list[Any] = []
@@ -62,6 +64,15 @@ class InterpretedTable(Table):
         state[0] = address_of(state)
         self._games[address_of(state)] = clone(game, {id(own[n]): t for n, t in self._tables.items()})
 
+    def raise_error(self, start: Game, line: Sequence[Any]) -> None:
+        """Raise what a rule raised at the end of this line, if one did."""
+        error, self._error = self._error, None
+        if isinstance(error, Exception):
+            blamed = blame(error, start, line)
+            raise blamed from (None if blamed is error else error)
+        if error is not None:
+            raise error
+
     def changed_tables(self, game: Game) -> list[str]:
         own = attributes(game)
         return [name for name, table in self._tables.items() if not tables_equal(table, own[name])]
@@ -75,7 +86,7 @@ class InterpretedTable(Table):
         number = self._numbers.get(key)
         if number is None:
             if len(self._moves) >= _MOVES_REMEMBERED:
-                raise MemoryError
+                raise LimitExceeded(f"An interpreted game has over {_MOVES_REMEMBERED:,} different moves.")
             number = self._numbers[key] = len(self._moves)
             self._moves.append(move)
         return number
@@ -174,7 +185,7 @@ def _guarded(owner: InterpretedTable, rule: str) -> Callable[..., Any]:
         except BaseException as error:
             table._in_rule = False
             if not isinstance(error, _Interrupt):
-                table.error, table.context["fault"] = error, abi.Fault.RAISED
+                table._error, table.context["fault"] = error, abi.Fault.RAISED
             return 0
         return answer
 

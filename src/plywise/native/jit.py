@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import weakref
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -22,8 +23,8 @@ class MachineCode:
     def __init__(self, text: str) -> None:
         target, processor, features = _host()
         machine = target.create_target_machine(processor, features, opt=2, jit=True)
-        self._context = llvm.create_context()
-        module = llvm.parse_assembly(text, self._context)
+        context = llvm.create_context()
+        module = llvm.parse_assembly(text, context)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
@@ -33,11 +34,13 @@ class MachineCode:
         self.module = module
         self._engine = llvm.create_mcjit_compiler(module, machine)
         self._engine.finalize_object()
+        weakref.finalize(self, _unload, self._engine, context).atexit = False
 
     def address(self, name: str) -> int:
         return int(self._engine.get_function_address(name))
 
-    def __del__(self) -> None:
-        # The engine owns the module, and both must go before their context.
-        if hasattr(self, "_engine"):
-            self._engine.close()
+
+def _unload(engine: Any, context: Any) -> None:
+    """The engine owns the module, and both must go before their context."""
+    engine.close()
+    context.close()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,10 +10,11 @@ from typing import Any
 
 from plywise.core import contract, features
 from plywise.core.blame import blame, blaming
-from plywise.core.errors import PlywiseError
+from plywise.core.errors import PlywiseError, RulesError
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy
 from plywise.core.payoffs import Payoffs
+from plywise.core.shared_state import SharedState
 from plywise.core.values import SCALARS, Snapshot, attributes, clone, is_large, is_plain_object
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.evaluation import Evaluation
@@ -47,11 +49,35 @@ class Profile:
         self.feature_names: tuple[str, ...] = ()
         self.lines: list[list[Any]] = []
         self.positions = self.moves = 0
+        self._first_trace: list[Any] = []
         own = attributes(self.game)
         self.tables = {name: clone(value) for name, value in own.items() if is_large(value)}
         """Copies of the large attributes not seen to change, which all profiled games share."""
         self._at_start = {name: Snapshot(value) for name, value in own.items()}
-        self._play_games()
+        shared = SharedState(type(game))
+        try:
+            self._play_games()
+        finally:
+            self._refuse_shared_state(shared)
+
+    def _refuse_shared_state(self, shared: SharedState) -> None:
+        """A cache or a counter outside the position does no harm. A board there makes every answer wrong."""
+        changed = shared.changed()
+        if changed and self.lines and self._trace(self.lines[0]) != self._first_trace:
+            raise RulesError(f"{type(self.game).__name__}: {shared.complaint(changed)}")
+
+    def _trace(self, line: list[Any]) -> list[Any]:
+        """What an engine would be told along a line."""
+        game, trace = self.fresh(), []
+        with contextlib.suppress(Exception):
+            for ply in range(len(line) + 1):
+                trace.append(self._answers(game, contract.moves_of(game)))
+                if ply < len(line):
+                    game.play(line[ply])
+        return trace
+
+    def _answers(self, game: Game, moves: list[Any]) -> Any:
+        return (moves, game.to_move()) if moves else contract.utilities(game, self.players)
 
     @property
     def word_bits(self) -> int:
@@ -85,6 +111,8 @@ class Profile:
         with blaming(self.game, line):
             while True:
                 moves = self._ask(game, line, thorough=len(line) % _ASK_HOOKS_EVERY == 0)
+                if not self.lines:
+                    self._first_trace.append(self._answers(game, moves))
                 last = not moves or len(line) >= _PLIES_A_GAME or out_of_budget() or self._has_exploded()
                 # Looking for changes in containers is slow, so it is done ever more rarely.
                 self.observe(game, closely=last or len(line).bit_count() <= 1, tables_too=last)

@@ -16,6 +16,7 @@ from plywise.native.codec import DoesNotFit, Reader, Writer
 from plywise.native.compiler.driver import compile_rules
 from plywise.native.compiler.signals import Cause, Guesses
 from plywise.native.jit import MachineCode
+from plywise.native.memory import reserve
 from plywise.native.profile import Profile
 from plywise.native.shapes import MISSING
 from plywise.native.table import Table, Words, address_of
@@ -81,7 +82,7 @@ class NativeTable(Table):
     def __init__(self, program: Program, weights: Sequence[float]) -> None:
         super().__init__(program.addresses, program.plan.size, program.plan.move_words, program.players)
         self.program = program
-        self._arena = np.empty(program.arena_size + abi.SLACK, np.uint8)
+        self._arena = reserve(program.arena_size + abi.SLACK, np.uint8)
         self._weights = np.array([*weights, 0.0])
         context = self.context
         context["arena_base"] = address_of(self._arena)

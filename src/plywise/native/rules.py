@@ -142,6 +142,9 @@ class Rules:
 
     def recover(self, table: Table, fault: RuleFault, game: Game, needed: Collection[str]) -> None:
         """Raise the user's error behind a fault, or else make the next table do better."""
+        game = game if fault.start is None else fault.start
+        if isinstance(table, InterpretedTable):
+            table.raise_error(game, fault.line)
         with self.lock:
             if isinstance(table, NativeTable):
                 # Another thread may already have widened it.
@@ -156,6 +159,14 @@ class Rules:
                     f"{where(game, fault.line)}",
                     fault.line,
                 )
+
+    def kept_its_tables(self, table: Table, game: Game) -> bool:
+        """False if interpreted rules changed a table that all positions shared: the run is void."""
+        changed = table.changed_tables(game) if isinstance(table, InterpretedTable) else []
+        with self.lock:
+            for name in changed:
+                self.profile.tables.pop(name, None)
+        return not changed
 
     def _traits(self) -> tuple[Any, ...]:
         payoffs = self.profile.payoffs

@@ -13,8 +13,8 @@ import numpy as np
 from plywise.core.limits import MAX_INT_BITS
 from plywise.core.values import attributes, is_atom, is_plain_object
 
-MAX_SYMBOLS = 40
-"""A place that holds more different strings than this holds text."""
+MAX_SYMBOLS = 250
+_FEW_STRINGS, _SHORT_STRING = 30, 6
 MAX_TUPLE = 12
 """A longer tuple is a sequence of like items, not a record."""
 MAX_NESTING = 12
@@ -69,6 +69,12 @@ class Shape:
     longest_string: int = 0
     parts: dict[Any, Parts] = field(default_factory=dict)
     """By class; for short tuples by class and length; for arrays by class, dtype and dimensions."""
+
+    @property
+    def holds_text(self) -> bool:
+        """Whether its strings are too many to be names: boards or words, more likely."""
+        limit = MAX_SYMBOLS if self.longest_string <= _SHORT_STRING else _FEW_STRINGS
+        return self.longest_string > 1 and len(self.strings) > limit
 
 
 def flavour_of(container: Any) -> Any:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from plywise.core.game import Game
 from plywise.native import abi
+from plywise.native.memory import reserve
 
 _C_TYPES: dict[str, Any] = {"int": ctypes.c_int64, "address": ctypes.c_int64, "float": ctypes.c_double}
 PROTOTYPES = {
@@ -22,10 +23,10 @@ Words = NDArray[np.int64]
 
 
 class RuleFault(Exception):
-    """A rule failed at the end of `line`, a list of moves from the root."""
+    """A rule failed at the end of `line`, a list of moves from `start`, or else from the root."""
 
-    def __init__(self, code: int, line: Sequence[Any] = ()) -> None:
-        self.code, self.line = code, list(line)
+    def __init__(self, code: int, line: Sequence[Any] = (), start: Game | None = None) -> None:
+        self.code, self.line, self.start = code, list(line), start
 
 
 def address_of(array: NDArray[Any]) -> int:
@@ -53,7 +54,7 @@ class Table(abc.ABC):
 
     def new_states(self, count: int) -> Words:
         words = self.state_size // abi.WORD
-        return np.empty(count * words + abi.SLACK // abi.WORD, np.int64)[: count * words].reshape(count, words)
+        return reserve(count * words + abi.SLACK // abi.WORD, np.int64)[: count * words].reshape(count, words)
 
     @abc.abstractmethod
     def write_state(self, game: Game, state: Words) -> None: ...

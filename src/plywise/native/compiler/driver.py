@@ -50,7 +50,6 @@ def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
     planner = Planner(unit)
     for name, shape in shapes.items():
         planner.seed(unit.state[name], shape)
-    planner.seed(unit.move, profile.move_shape)
     planner.note_aliases(profile.observer.aliases)
     rules = {name: _entry(unit, name) for name in _wanted(game, profile)}
     refused: dict[str, CannotCompile] = {}

@@ -44,7 +44,7 @@ from plywise.native.compiler.types import (
     within,
 )
 from plywise.native.compiler.unit import Plan, StateAttribute, Unit
-from plywise.native.shapes import CONTAINERS, MAX_SYMBOLS, Extent, Parts, Shape
+from plywise.native.shapes import CONTAINERS, Extent, Parts, Shape
 
 # An int is stored wide enough for this many times the largest value seen in its place.
 _ALONE, _AMONG_FEW, _IN_BULK = 1 << 16, 1 << 8, 3
@@ -80,7 +80,7 @@ class Planner:
         kinds: list[Any] = [Int(dtype, seen.low, seen.high) for dtype, seen in shape.ints.items()]
         kinds += [number_type(cls(0)) for cls in shape.scalars]
         kinds += [symbols.type_of(shape.symbols.values())] if shape.symbols else []
-        if len(shape.strings) > MAX_SYMBOLS and shape.longest_string > 1:
+        if shape.holds_text:
             kinds.append(symbols.text_type(shape.letters))
         elif shape.strings:
             letters = shape.letters if shape.longest_string == 1 else set()

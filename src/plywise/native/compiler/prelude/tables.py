@@ -92,7 +92,7 @@ def position_of(table: Any, key: Any) -> Any:
 def holds_entry(table: Any, other: Any, position: Any) -> Any:
     """Whether `table` has the key at a position of `other`."""
     key = item_at(other, position)
-    code = bucket(key) if is_indexed(table) else tag_at(other, position) << TAG_SHIFT
+    code = bucket(key) if is_indexed(table) else tag_at(other, position) << TAG_SHIFT & MASK
     return find(table, key, code) >= 0
 
 

@@ -1,0 +1,3 @@
+from plywise.cli.main import main
+
+main()

@@ -1,0 +1,147 @@
+"""`player`: a `Player` from text, a function or options."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any
+
+from plywise.core import contract, options
+from plywise.core.blame import blaming
+from plywise.core.errors import FormatError, Unsupported, unknown
+from plywise.core.game import CHANCE, Game
+from plywise.core.history import Walk, legal_moves
+from plywise.core.modules import load_module, split_file_spec
+from plywise.core.notation import as_key
+from plywise.core.player import Player
+from plywise.core.results import SearchResult
+from plywise.core.text import parse_options
+from plywise.engines.search.engine import Memory
+from plywise.engines.search.searching import run_search
+from plywise.engines.search.settings import METHODS, Settings
+
+LEVELS = {
+    # The nodes of a search, and how often a random move is played instead.
+    1: (30, 0.4),
+    2: (150, 0.2),
+    3: (600, 0.07),
+    4: (3_000, 0),
+    5: (15_000, 0),
+    6: (60_000, 0),
+    7: (250_000, 0),
+    8: (1_000_000, 0),
+    9: (4_000_000, 0),
+    10: (16_000_000, 0),
+}
+_LEVEL_SECONDS = 10.0
+"""Slow rules must not make a level think for minutes."""
+
+
+class RandomPlayer(Player):
+    """Plays a legal move at random, and on a chance turn follows the odds."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._rng = random.Random(seed)
+
+    def choose(self, game: Game) -> Any:
+        walk = Walk(game)
+        with blaming(game, walk.played):
+            moves = walk.moves()
+            if not moves:
+                raise Unsupported("No player has a move here: the game is over.")
+            if contract.mover(walk.game, contract.player_count(game)) != CHANCE:
+                return self._rng.choice(moves)
+            odds = {as_key(move): 0.0 for move in moves}
+            for move, chance in contract.chances_of(walk.game):
+                odds[as_key(move)] = odds.get(as_key(move), 0) + chance / max(moves.count(move), 1)
+            return self._rng.choices(moves, [odds[as_key(move)] for move in moves])[0]
+
+    def __repr__(self) -> str:
+        return "player('random')"
+
+
+class FunctionPlayer(Player):
+    """A function from a game to a move. It gets a copy, and its answer is checked."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def choose(self, game: Game) -> Any:
+        answer = self._function(game.after())
+        walk = Walk(game)
+        with blaming(game, walk.played):
+            return walk.find(answer)
+
+
+class SearchPlayer(Player):
+    """Searches, and keeps its table from one move to the next."""
+
+    def __init__(self, settings: Settings, blunders: float = 0) -> None:
+        self._settings, self._blunders = settings, blunders
+        self._rng = random.Random(settings.seed)
+        self._memory: Memory = {}
+
+    def search(self, game: Game) -> SearchResult:
+        return run_search(game, replace(self._settings, seed=self._rng.getrandbits(62)), self._memory)
+
+    def choose(self, game: Game) -> Any:
+        move = super().choose(game)
+        return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
+
+    def new_game(self) -> None:
+        self._memory.clear()
+
+    def close(self) -> None:
+        self._memory.clear()
+
+    def __repr__(self) -> str:
+        return f"player({self._settings.method!r})"
+
+
+def load_evaluation(spec: str) -> Any:
+    """The function in `mine.py` called `evaluate`, or the one that `mine.py:name` names."""
+    file = split_file_spec(spec)
+    if file is None:
+        raise FormatError(f"evaluate= takes a function, or a file such as mine.py or mine.py:name, not {spec!r}.")
+    module = load_module(file[0])
+    functions = {
+        name: value
+        for name, value in vars(module).items()
+        if callable(value) and not isinstance(value, type)
+        and (name in (file[1], "evaluate") or getattr(value, "__module__", "") == module.__name__)
+    }
+    name = file[1] or (next(iter(functions)) if len(functions) == 1 else "evaluate")
+    if name not in functions:
+        raise unknown(f"function in {file[0]}", name, functions)
+    return functions[name]
+
+
+def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) -> Player:
+    """A player from text such as `random`, `auto:level=3` or `alphabeta:depth=6`, or from a function.
+
+    The options are those of `search`, and `level`, from 1 to 10.
+    """
+    if not isinstance(spec, str):
+        if not isinstance(spec, Player) and not callable(spec):
+            raise FormatError(f"A player is text, a Player or a function from game to move, not {spec!r}.")
+        if given:
+            raise FormatError(f"{next(iter(given))}= is only for a player given as text.")
+        return spec if isinstance(spec, Player) else FunctionPlayer(spec)
+    name, _, rest = spec.partition(":")
+    name, given = name.strip().lower(), parse_options(rest) | given
+    if name == "random":
+        options.check_names(given, ["seed"])
+        return RandomPlayer(Settings.checked(**given).seed)
+    if name not in METHODS:
+        raise unknown("player", name, ["random", *METHODS])
+    options.check_names(given, ["level", *(field.name for field in fields(Settings) if field.name != "method")])
+    if isinstance(given.get("evaluate"), str):
+        given["evaluate"] = load_evaluation(given["evaluate"])
+    blunders = 0.0
+    if (level := given.pop("level", None)) is not None:
+        if isinstance(level, bool) or level not in list(LEVELS):
+            raise FormatError(f"level must be from 1 to {len(LEVELS)}, not {level!r}.")
+        nodes, blunders = LEVELS[level]
+        given = {"nodes": nodes, "seconds": _LEVEL_SECONDS} | given
+    return SearchPlayer(Settings.checked(method=name, **given), blunders)

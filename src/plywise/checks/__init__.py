@@ -1,0 +1,1 @@
+"""`check`: what kind of game this is, and what is wrong with its rules."""

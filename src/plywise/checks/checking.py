@@ -1,0 +1,136 @@
+"""`check`: play random games, describe the game, and compare its native rules with its own."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import statistics
+import time
+from collections.abc import Iterator
+
+from plywise.checks import estimates
+from plywise.checks.playouts import MAX_PLIES, Inspector, Playout
+from plywise.checks.report import Problem, Report
+from plywise.core import contract
+from plywise.core.blame import user_traceback
+from plywise.core.errors import PlywiseError, RulesError, Unsupported
+from plywise.core.game import Game, defines
+from plywise.core.history import Walk
+from plywise.core.options import duration, whole_number
+from plywise.core.payoffs import Payoffs
+from plywise.core.values import attributes, clone, digest
+from plywise.engines.search.methods import choose_method
+from plywise.engines.search.settings import Settings
+from plywise.native import abi
+from plywise.native.evaluation import Evaluation
+from plywise.native.rules import Rules
+
+_THOROUGH_PLIES = 1500
+"""Every query is tested for side effects until this many plies have been played."""
+_VERIFIED_PLIES = 3000
+_NEW_GAMES = 6
+
+
+def check(game: Game, *, games: int = 200, seed: int = 0, seconds: float = 5.0) -> Report:
+    """Play seeded random games, and report what kind of game it is and what is wrong with it.
+
+    Play stops early once `seconds` have passed.
+    """
+    games, deadline = whole_number("games", games, 1), time.monotonic() + duration("seconds", seconds)
+    report = Report(type(game).__name__)
+    try:
+        Walk(game)
+    except RulesError as error:
+        if not isinstance(game, Game):
+            raise
+        report.problems.append(Problem(str(error), "contract"))
+        return report
+    report.problems += _random_start(game)
+    inspector, playouts, plies = Inspector(game, seed), [], 0
+    while len(playouts) < games and "shared-state" not in inspector.problems:
+        playouts.append(inspector.play_out(plies < _THOROUGH_PLIES, lambda: time.monotonic() > deadline + seconds + 1))
+        plies += len(playouts[-1].line) + 1
+        if time.monotonic() > deadline:
+            break
+    if "shared-state" in inspector.problems:  # It explains whatever else went wrong.
+        report.problems.append(inspector.problems["shared-state"])
+        return report
+    report.problems += inspector.problems.values()
+    payoffs = _describe(report, game, playouts)
+    report.problems += estimates.judge(game, playouts, payoffs, report.chance)
+    if report.unfinished == report.games and report.ok:
+        text = f"No random game ended within {MAX_PLIES:,} plies. Can the game end?"
+        report.problems.append(Problem(text, "endless", playouts[0].line, is_error=False))
+    _check_native(report, game, playouts)
+    return report
+
+
+def _random_start(game: Game) -> Iterator[Problem]:
+    origin = getattr(game, "_plywise_origin", None)
+    if origin is None:
+        return
+    try:
+        starts = [attributes(type(game)(*clone(origin[0]), **clone(origin[1]))) for _ in range(_NEW_GAMES)]
+    except Exception as error:
+        yield Problem(f"__init__ fails when it is called again:\n{user_traceback(error)}", "init", is_error=False)
+        return
+    varying = [name for name in starts[0] if len({digest(each.get(name)) for each in starts}) > 1]
+    if varying:
+        yield Problem(
+            f"__init__ is random: each new game has another self.{varying[0]}. Searches would see the "
+            "outcome, and saved games could not be replayed. Deal with chance turns, or take a seed as an option.",
+            "random-init",
+        )
+
+
+def _describe(report: Report, game: Game, playouts: list[Playout]) -> Payoffs:
+    payoffs = Payoffs()
+    for playout in playouts:
+        if playout.payoffs:
+            payoffs.add(playout.payoffs)
+    ended = [playout for playout in playouts if playout.ended]
+    report.players, report.hidden_information = contract.player_count(game), defines(game, "observe")
+    report.games, report.unfinished = len(playouts), len(playouts) - len(ended)
+    report.chance = any(playout.has_chance for playout in playouts)
+    report.branching = statistics.fmean([n for playout in playouts for n in playout.branching] or [0])
+    report.length = statistics.fmean([len(playout.line) for playout in ended] or [0])
+    if payoffs.total is not None:
+        report.zero_sum, report.payoffs = payoffs.constant_sum, (payoffs.low, payoffs.high)
+    if not report.unfinished:
+        # A random line stands for as many nodes at each ply as the product of the choices before it.
+        sizes = [sum(itertools.accumulate(each.branching, int.__mul__, initial=1)) for each in playouts]
+        report.log10_tree_size = math.log10(sum(sizes)) - math.log10(len(sizes))
+    return payoffs
+
+
+def _check_native(report: Report, game: Game, playouts: list[Playout]) -> None:
+    began = time.perf_counter()
+    try:
+        rules = Rules(game, Evaluation.choose(game, None, False))
+        rules.why_not_native(abi.SIGNATURES)
+        report.compile_seconds = time.perf_counter() - began
+        while rules.program is not None:
+            program = rules.program
+            rules.verify(program, [playout.line for playout in playouts], _VERIFIED_PLIES, every=1)
+            if rules.program is program or rules.why_not_native(()):
+                break
+    except PlywiseError as error:
+        if report.ok:
+            report.problems.append(Problem(str(error), "raises", getattr(error, "moves", ())))
+        return
+    if report.ok:
+        report.problems += [Problem(str(e), "raises", getattr(e, "moves", ())) for e in rules.profile.errors.values()]
+    why = rules.why_not_native(abi.SIGNATURES)
+    report.native = why is None
+    if rules.disagreement is not None:
+        report.problems.append(Problem(f"The {why}", "disagreement", rules.disagreement.line))
+    elif why is not None:
+        subject = "The rules do not compile" if rules.program is None else f"{why.rule}() does not compile"
+        text = f"{subject}, so searches run interpreted, which is much slower.\n{why}"
+        report.problems.append(Problem(text, "interpreted", is_error=False))
+    if rules.program is not None:
+        report.state_bytes = rules.program.plan.size
+    try:
+        report.method = choose_method(game, rules.profile, Settings())
+    except Unsupported:
+        report.method = None

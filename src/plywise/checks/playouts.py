@@ -1,0 +1,187 @@
+"""Seeded random games, with every answer of the rules questioned."""
+
+from __future__ import annotations
+
+import copy
+import random
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from plywise.checks.report import Problem
+from plywise.core import contract
+from plywise.core.blame import blame, where
+from plywise.core.game import CHANCE, Game, defines
+from plywise.core.history import Walk
+from plywise.core.notation import as_key, name_of
+from plywise.core.shared_state import SharedState
+from plywise.core.values import attributes, clone, digest, is_large
+from plywise.native.evaluation import Evaluation
+
+MAX_PLIES = 1000
+_KEYS_REMEMBERED = 50_000
+
+
+@dataclass
+class Playout:
+    line: list[Any]
+    branching: list[int] = field(default_factory=list)
+    estimates: list[tuple[float, ...]] = field(default_factory=list)
+    """Every player's, at each ply."""
+    payoffs: tuple[float, ...] | None = None
+    ended: bool = False
+    has_chance: bool = False
+
+
+class Inspector:
+    def __init__(self, game: Game, seed: int) -> None:
+        self.game, self.rng = game, random.Random(seed)
+        self.players = contract.player_count(game)
+        self.problems: dict[str, Problem] = {}
+        self._has_estimate = Evaluation.choose(game, None, False).exists
+        self._shared = SharedState(type(game))
+        self._tables = {name for name, value in attributes(game).items() if is_large(value)}
+        self._keys: dict[bytes, tuple[bytes, list[Any]]] = {}
+        self._line: list[Any] = []
+
+    def report(self, kind: str, text: str, is_error: bool = True) -> None:
+        if kind not in self.problems:
+            text = f"{text}\nThis happens {where(self.game, self._line)}"
+            self.problems[kind] = Problem(text, kind, self._line, is_error)
+
+    def _report_error(self, error: Exception) -> None:
+        kind = getattr(error, "kind", None) or f"raises {type(error).__name__}"
+        text = str(blame(error, self.game, self._line))
+        self.problems.setdefault(kind, Problem(text.removeprefix(f"{type(self.game).__name__}: "), kind, self._line))
+
+    def play_out(self, thorough: bool, out_of_time: Callable[[], bool]) -> Playout:
+        walk = Walk(self.game)
+        self._line = walk.played
+        playout = Playout(walk.played)
+        try:
+            while len(walk.played) < MAX_PLIES and not out_of_time():
+                if thorough:
+                    self._question(walk.game)
+                moves = walk.moves()
+                if not moves:
+                    playout.ended = True
+                    playout.payoffs = None if walk.drawn() else contract.utilities(walk.game, self.players)
+                    break
+                playout.branching.append(len(moves))
+                move = self._pick(walk.game, moves, playout)
+                self._note_estimates(walk.game, playout)
+                twin = self._copy(walk.game) if thorough else None
+                walk.play(move)
+                if twin is not None:
+                    self._compare_plays(walk.game, twin, move)
+                if (thorough or len(walk.played) == 1) and (changed := self._shared.changed()):
+                    self.report("shared-state", self._shared.complaint(changed))
+                    break
+        except Exception as error:
+            self._report_error(error)
+        if changed := self._shared.changed():
+            self.report("shared-state", self._shared.complaint(changed))
+        return playout
+
+    def _pick(self, game: Game, moves: list[Any], playout: Playout) -> Any:
+        if contract.mover(game, self.players) != CHANCE:
+            self._find_duplicates(moves)
+            return self.rng.choice(moves)
+        playout.has_chance = True
+        odds = {as_key(move): chance for move, chance in contract.chances_of(game)}
+        weights = [odds.get(as_key(move), 0) for move in moves]
+        return self.rng.choices(moves, weights if any(weights) else None)[0]
+
+    def _find_duplicates(self, moves: list[Any]) -> None:
+        keys = list(map(as_key, moves))
+        if len(set(keys)) < len(keys):
+            twice = next(move for move, key in zip(moves, keys, strict=True) if keys.count(key) > 1)
+            self.report("duplicate-moves", f"legal_moves() gives the duplicate move {twice!r}.")
+
+    def _note_estimates(self, game: Game, playout: Playout) -> None:
+        if self._has_estimate:
+            try:
+                estimates = [type(game).evaluate(game, player) for player in range(self.players)]
+                playout.estimates.append(tuple(contract.number(each, "evaluate") for each in estimates))
+            except Exception as error:
+                self._report_error(error)
+                self._has_estimate = False
+
+    def _copy(self, game: Game) -> Game:
+        own = attributes(game)
+        return clone(game, {id(own[name]): own[name] for name in self._tables & own.keys()})
+
+    def _stamps(self, game: Game) -> dict[str, bytes]:
+        return {name: digest(value) for name, value in attributes(game).items() if name not in self._tables}
+
+    def _differences(self, before: dict[str, bytes], game: Game) -> str:
+        after = self._stamps(game)
+        return " and ".join(f"self.{name}" for name in before | after if before.get(name) != after.get(name))
+
+    def _compare_plays(self, game: Game, twin: Game, move: Any) -> None:
+        twin.play(copy.deepcopy(move))
+        if changed := self._differences(self._stamps(game), twin):
+            self.report(
+                "random-play",
+                f"play() gives another {changed} each time: does it use randomness or the clock? "
+                "For dice, make a chance turn: to_move() returns plywise.CHANCE.",
+            )
+
+    def _question(self, position: Game) -> None:
+        """Ask a copy everything, and see that nothing changes it."""
+        game, cls, everyone = self._copy(position), type(position), range(self.players)
+        stamps = self._stamps(game)
+
+        def ask(name: str, query: Callable[[], Any]) -> Any:
+            nonlocal stamps
+            answer = query()
+            if changed := self._differences(stamps, game):
+                self.report("query-changes", f"{name}() changes the position ({changed}). Only play() may.")
+                stamps = self._stamps(game)
+            return answer
+
+        if defines(game, "is_over"):
+            ask("is_over", game.is_over)
+        moves = ask("legal_moves", lambda: contract.moves_of(game))
+        again = contract.moves_of(game)
+        if list(map(as_key, again)) != list(map(as_key, moves)):
+            how = "another order" if set(map(as_key, again)) == set(map(as_key, moves)) else "other moves"
+            self.report("unstable-moves", f"The moves are unstable: asked twice, legal_moves() gives {how}.")
+        stamps = self._stamps(game)
+        for name in ("__str__", "view"):
+            if defines(game, name):
+                ask(name, lambda name=name: getattr(cls, name)(game))  # type: ignore[misc]
+        if defines(game, "observe"):
+            ask("observe", lambda: [cls.observe(game, player) for player in everyone])
+        if not moves:
+            ask("utility", lambda: contract.utilities(game, self.players))
+            return
+        mover = ask("to_move", lambda: contract.mover(game, self.players))
+        if self._has_estimate:
+            with suppress(Exception):  # `_note_estimates` reports it.
+                ask("evaluate", lambda: [cls.evaluate(game, player) for player in everyone])
+        self._check_names(game, moves)
+        if mover != CHANCE and defines(game, "move_priority"):
+            ask("move_priority", lambda: [contract.number(cls.move_priority(game, m), "move_priority") for m in moves])
+        if mover != CHANCE and defines(game, "noisy_moves"):
+            for move in ask("noisy_moves", lambda: contract.listed(cls.noisy_moves(game), "noisy_moves")):
+                if move not in moves:
+                    self.report("noisy-moves", f"noisy_moves() gives {move!r}, which is not a legal move.")
+        if defines(game, "key"):
+            self._check_key(digest(ask("key", lambda: cls.key(game))), digest((mover, frozenset(map(as_key, moves)))))
+
+    def _check_names(self, game: Game, moves: list[Any]) -> None:
+        named: dict[str, Any] = {}
+        for move in moves:
+            other = named.setdefault(name_of(game, move), move)
+            if other != move:
+                text = f"The moves {other!r} and {move!r} have the same name, so neither can be typed."
+                self.report("same-name", text, is_error=False)
+
+    def _check_key(self, key: bytes, answers: bytes) -> None:
+        if key in self._keys and self._keys[key][0] != answers:
+            other = where(self.game, self._keys[key][1])
+            self.report("key", f"key() is the same for positions with other moves or another mover. One is {other}")
+        elif len(self._keys) < _KEYS_REMEMBERED:
+            self._keys[key] = (answers, list(self._line))

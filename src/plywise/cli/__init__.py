@@ -1,0 +1,1 @@
+"""The `plywise` command. Modules here import the engines only when a verb runs."""

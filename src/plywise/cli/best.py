@@ -1,0 +1,128 @@
+"""`plywise best`."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Annotated, Any
+
+import typer
+from rich.text import Text
+
+from plywise.cli.common import (
+    AsJson,
+    GameSpec,
+    MemorySize,
+    Moves,
+    NativeChoice,
+    Position,
+    Record,
+    Seed,
+    err,
+    open_game,
+    out,
+    print_json,
+)
+from plywise.core.notation import as_plain_data
+from plywise.core.results import SearchResult
+from plywise.core.text import parse_options, parse_value
+from plywise.render import terminal
+
+_PROGRESS_SECONDS = 0.25
+_ALPHA_BETA = "Alpha-beta"
+
+
+def _switch(name: str, what: str) -> Any:
+    return typer.Option(f"--{name}/--no-{name}", help=what, rich_help_panel=_ALPHA_BETA, show_default=False)
+
+
+def best(
+    game: GameSpec,
+    seconds: Annotated[float | None, typer.Option(help="Time limit. With no limit given, 1.")] = None,
+    depth: Annotated[int | None, typer.Option(help="Depth limit, in plies.")] = None,
+    nodes: Annotated[int | None, typer.Option(help="Limit on positions, or on simulations.")] = None,
+    method: Annotated[str, typer.Option(help="auto, minimax, alphabeta, expectiminimax, maxn, uct or mcts.")] = "auto",
+    moves: Moves = "",
+    position: Position = None,
+    record: Record = None,
+    evaluate: Annotated[str | None, typer.Option(help="An evaluation: mine.py or mine.py:function.")] = None,
+    weights: Annotated[str | None, typer.Option(help="Feature weights: a JSON file, or name=value,...")] = None,
+    all_moves: Annotated[bool, typer.Option("--all-moves", help="Give every move's value.")] = False,
+    table: Annotated[bool, _switch("table", "Remember positions.")] = True,
+    ordering: Annotated[bool, _switch("ordering", "Try promising moves first.")] = True,
+    quiescence: Annotated[bool, _switch("quiescence", "Follow noisy moves past the horizon.")] = True,
+    deepening: Annotated[bool | None, _switch("deepening", "Search each depth in turn.")] = None,
+    threads: Annotated[int, typer.Option(help="The most threads to use.")] = 1,
+    seed: Seed = None,
+    memory: MemorySize = None,
+    native: NativeChoice = "yes",
+    as_json: AsJson = False,
+) -> None:
+    """Find the best move. Ctrl-C gives the best so far."""
+    from plywise.arena.players import load_evaluation
+    from plywise.engines.search.searching import search
+
+    start = open_game(game, moves, position, record)
+    result = search(
+        start,
+        seconds=seconds,
+        depth=depth,
+        nodes=nodes,
+        method=method.lower(),
+        threads=threads,
+        seed=seed,
+        evaluate=None if evaluate is None else load_evaluation(evaluate),
+        weights=parse_options(weights) if weights and "=" in weights else weights,
+        memory=memory,
+        native=parse_value(native),
+        on_progress=_Progress(),
+        table=table,
+        ordering=ordering,
+        quiescence=quiescence,
+        deepening=deepening,
+        all_moves=all_moves,
+    )
+    if as_json:
+        print_json(_fields(result))
+    else:
+        out.print(terminal.board(start))
+        _print_result(result, all_moves)
+
+
+class _Progress:
+    """A line for each depth, but only a few a second once there are many."""
+
+    def __init__(self) -> None:
+        self._shown, self._last = 0, 0.0
+
+    def __call__(self, result: SearchResult) -> None:
+        early = self._shown < 30 and result.method != "uct"
+        if early or result.seconds - self._last > _PROGRESS_SECONDS:
+            self._shown, self._last = self._shown + 1, result.seconds
+            err.print(terminal.progress(result))
+
+
+def _fields(result: SearchResult) -> dict[str, Any]:
+    fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+    moves = {each.name: {"move": as_plain_data(move), **dataclasses.asdict(each)} for move, each in result.moves.items()}
+    return fields | {"move": as_plain_data(result.move), "line": as_plain_data(result.line), "moves": moves}
+
+
+def _print_result(result: SearchResult, all_moves: bool) -> None:
+    if not result.moves:
+        out.print("The game is over. Payoffs: " + ", ".join(f"{value:g}" for value in result.values))
+        return
+    rows: dict[str, str | Text] = {"Best move": Text(result.line_names[0], "bold") if result.line else "none: chance is to move"}
+    rows["Value"] = terminal.value(result)
+    if len(result.line) > 1:
+        rows["Line"] = terminal.line(result)
+    how = f"{result.method}, {'native' if result.native else 'interpreted'}" + ", interrupted" * result.interrupted
+    counted = "simulations" if result.method == "uct" else "nodes"
+    reach = "" if result.method == "uct" else f"depth {result.depth}, "
+    rows["Search"] = f"{reach}{result.nodes:,} {counted} in {result.seconds:.2f} s, {terminal.speed(result)} ({how})"
+    for label, text in rows.items():
+        out.print(Text.assemble((f"{label:<10} ", "dim"), text))
+    if all_moves:
+        width = max(len(each.name) for each in result.moves.values())
+        for each in sorted(result.moves.values(), key=lambda m: (m.value is None, -(m.value or 0))):
+            worth = "not reached" if each.value is None else f"{each.value + 0.0:+.4g}"
+            out.print(f"  {each.name:<{width}}  {worth}" + (f"  {each.visits:,} visits" if each.visits else ""))

@@ -1,0 +1,53 @@
+"""What the verbs share: the position that the arguments choose, and output."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from plywise.core.game import Game
+from plywise.core.history import advance_by_text
+from plywise.core.notation import as_plain_data
+from plywise.core.text import read_text
+from plywise.games.loading import load
+from plywise.games.records import loads
+
+GameSpec = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME",
+        help="A name, name:option=value,..., rules.py, rules.py:Class, or a saved game.",
+        show_default=False,
+    ),
+]
+Moves = Annotated[str, typer.Option("--moves", help="Moves to play first, split by spaces or commas.", show_default=False)]
+Position = Annotated[str | None, typer.Option("--position", help="The position, in the game's usual notation.")]
+Record = Annotated[str | None, typer.Option("--record", help="A saved game of these rules, to go on from.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Seed = Annotated[int | None, typer.Option("--seed", help="Makes random choices repeat.")]
+MemorySize = Annotated[str | None, typer.Option("--memory", help="The memory budget, such as 512MB.")]
+NativeChoice = Annotated[
+    str, typer.Option("--native", metavar="yes|no|require", help="Whether to compile the rules.")
+]
+
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+_STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
+
+
+def open_game(spec: str, moves: str, position: str | None, record: str | None) -> Game:
+    game = load(spec, **({} if position is None else {"position": position}))
+    if record is not None:
+        game = loads(read_text(record), game)
+    return advance_by_text(game, moves) if moves.strip() else game
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    """JSON has no infinity, but every parser reads 1e999 as one."""
+    text = json.dumps(fields, default=as_plain_data)
+    print(_STRING_OR_INFINITY.sub(lambda found: "1e999" if found[0] == "Infinity" else found[0], text))

@@ -1,0 +1,69 @@
+"""The entry point, and how errors, warnings and Ctrl-C reach the user."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+import plywise
+from plywise.cli import best, inspection, play
+from plywise.cli.common import err
+from plywise.core.blame import user_frames
+from plywise.core.errors import InterpretedWarning, PlywiseError
+
+_USER_ERROR, _INTERRUPTED = 2, 130
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"plywise {plywise.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Search, play and check adversarial games: the built-in ones, or your own rules.py."""
+
+
+def _verb(function: Callable[..., None]) -> None:
+    @functools.wraps(function)
+    def guarded(**arguments: Any) -> None:
+        try:
+            function(**arguments)
+        except PlywiseError as error:
+            err.print(f"Error: {error}", style="red")
+            raise typer.Exit(_USER_ERROR) from None
+        except KeyboardInterrupt as interrupt:
+            frames = [each for each in user_frames(interrupt) if not each.filename.startswith((sys.prefix, sys.base_prefix))]
+            err.print("\nInterrupted" + (f" in {frames[-1].filename}, line {frames[-1].lineno}." if frames else "."))
+            raise typer.Exit(_INTERRUPTED) from None
+
+    app.command()(guarded)
+
+
+for _function in (inspection.games, best.best, play.play, inspection.check, inspection.perft):
+    _verb(_function)
+
+
+def main() -> None:
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
+        if issubclass(category, InterpretedWarning):
+            err.print(f"Warning: {message}", style="yellow")
+        else:
+            usual(message, category, *rest, **more)
+
+    warnings.showwarning = show
+    app(prog_name="plywise")

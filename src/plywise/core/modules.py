@@ -1,0 +1,47 @@
+"""Loading a user's Python file."""
+
+from __future__ import annotations
+
+import hashlib
+import linecache
+import re
+import sys
+import types
+from pathlib import Path
+
+from plywise.core.blame import user_traceback
+from plywise.core.errors import RulesError
+from plywise.core.text import read_text
+
+_PYTHON_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def split_file_spec(text: str) -> tuple[str, str] | None:
+    """`rules.py:more` as its path and what follows, or `None` if it names no Python file."""
+    found = _PYTHON_FILE.fullmatch(text)
+    return (found["path"], found["rest"] or "") if found else None
+
+
+def load_module(path: str) -> types.ModuleType:
+    """Run the file, unless this very text has been run before, so that its classes compile once."""
+    file = Path(path).expanduser().resolve()
+    text = read_text(path)
+    stamp = hashlib.sha256(f"{file}\0{text}".encode(errors="replace")).hexdigest()[:12]
+    name = f"plywise_rules_{stamp}"
+    # With no time of change, the entry outlives edits to the file: the compiler sees what ran.
+    linecache.cache[str(file)] = (len(text), None, text.splitlines(keepends=True), str(file))
+    if name in sys.modules:
+        return sys.modules[name]
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = str(file)
+    sys.path.insert(0, str(file.parent))
+    try:
+        exec(compile(text, file, "exec", dont_inherit=True), vars(module))
+    except BaseException as error:
+        del sys.modules[name]
+        if isinstance(error, KeyboardInterrupt):
+            raise
+        raise RulesError(f"{path} cannot be loaded:\n{user_traceback(error)}") from error
+    finally:
+        sys.path.remove(str(file.parent))
+    return module

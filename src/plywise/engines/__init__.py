@@ -1,0 +1,1 @@
+"""Algorithms over the rules table. None of them knows any game."""

@@ -1,0 +1,96 @@
+"""Perft: counting the move sequences of a given length, which tests and times a game's rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from plywise.core.blame import where
+from plywise.core.errors import LimitExceeded
+from plywise.core.game import Game
+from plywise.core.options import Native, check_native, memory_budget, whole_number
+from plywise.engines import path as paths
+from plywise.engines.worker import Clock, Worker
+from plywise.engines.workspace import Workspace, rules_needed
+from plywise.native.abi import Fault
+from plywise.native.evaluation import Evaluation
+from plywise.native.kernels import kernel, record_type, record_view, routine
+from plywise.native.rules import rules_for
+from plywise.native.table import RuleFault
+
+
+# Numba would take the bare `PATH` for a supertype of the other engines' records, and warn.
+_COUNTER = record_type("wanted_depth", base=paths.PATH)
+_counter_at = record_view(_COUNTER)
+
+
+@routine
+def _count(path: Any, ply: int, first: int) -> None:
+    if not paths.count_node(path) or paths.is_drawn(path, ply):
+        return
+    count = paths.list_moves(path, ply, first)
+    if ply + 1 == path.wanted_depth:
+        path.leaves += count
+        return
+    if count and ply >= path.max_ply:
+        paths.fail(path, paths.STOPPED)
+        return
+    for index in range(first, first + count):
+        paths.advance(path, ply, paths.move_at(path, index))
+        if not paths.failed(path):
+            _count(path, ply + 1, first + count)
+        if paths.failed(path):
+            return
+
+
+@kernel("perft")
+def _perft(address: int, depth: int) -> int:
+    path = _counter_at(address, 0)
+    path.wanted_depth = depth
+    _count(path, path.ply, path.leaves)  # Both are 0. A literal would break Numba's cache.
+    return 0
+
+
+def perft(
+    game: Game,
+    depth: int,
+    *,
+    memory: int | str | None = None,
+    native: Native = True,
+    on_progress: Callable[[int], object] | None = None,
+) -> int:
+    """The number of move sequences of exactly this length. A chance move is a move.
+
+    `on_progress` is given the count so far, many times a second.
+    """
+    depth, budget = whole_number("depth", depth, 0), memory_budget(memory)
+    check_native(native)
+    rules, needed = rules_for(game, Evaluation()), rules_needed(game)
+    if depth == 0:
+        return 1
+    count = _perft.load()
+    while True:
+        table, clock = rules.open(game, needed, (), native), Clock()
+        space = Workspace(_COUNTER, table, game, rules.profile, budget)
+        report = on_progress and partial(_report, on_progress, space)
+        try:
+            with Worker(table, clock) as worker:
+                worker.run(space.enter_root)
+                worker.run(partial(count, space.address, min(depth, 1 << 62)), report)
+            finished = space.check()
+        except RuleFault as fault:
+            if fault.code != Fault.STOPPED:
+                rules.recover(table, fault, game, needed)
+                continue
+        if clock.interrupted:
+            raise KeyboardInterrupt
+        if not finished:
+            line = where(game, space.current_line())
+            raise LimitExceeded(f"The game goes on past the limit of {space.max_ply} plies {line}")
+        if rules.kept_its_tables(table, game):
+            return int(space.record["leaves"])
+
+
+def _report(on_progress: Callable[[int], object], space: Workspace) -> None:
+    on_progress(int(space.record["leaves"]))

@@ -1,0 +1,1 @@
+"""Minimax, alpha-beta, max^n, expectiminimax and UCT."""

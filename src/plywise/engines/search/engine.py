@@ -1,0 +1,162 @@
+"""What the search engines have in common: a root, limits, and a result that improves."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from plywise.core.blame import line_names
+from plywise.core.errors import RulesError
+from plywise.core.game import Game
+from plywise.core.notation import as_key
+from plywise.core.results import MoveResult, SearchResult
+from plywise.engines.search.settings import Settings
+from plywise.engines.worker import Clock, Worker
+from plywise.engines.workspace import OutOfRoom, Workspace
+from plywise.native.kernels import Kernel
+from plywise.native.profile import Profile
+from plywise.native.table import Table
+
+_LONGEST_LINE = 256
+
+
+Memory = dict[str, Any]
+"""What a player keeps from one search to the next."""
+
+
+@dataclass(frozen=True)
+class Root:
+    game: Game
+    moves: Sequence[Any]
+    names: Sequence[str]
+    mover: int
+
+    @property
+    def player(self) -> int:
+        """Whose side values are given from."""
+        return max(self.mover, 0)
+
+
+@dataclass
+class Finding:
+    """What an engine knows so far. Moves are numbered as in `Root`."""
+
+    values: tuple[float, ...]
+    line: list[Any]
+    moves: dict[int, dict[str, Any]] = field(default_factory=dict)
+    depth: int = 0
+    proven: bool = False
+    plies: int | None = None
+
+
+class Engine(abc.ABC):
+    kernel: ClassVar[Kernel]
+    record_type: ClassVar[np.dtype[Any]]
+    keeps_states: ClassVar[bool] = True
+    bytes_a_move: ClassVar[int] = 0
+
+    def __init__(self, root: Root, table: Table, profile: Profile, settings: Settings, method: str) -> None:
+        self.root, self.table, self.profile, self.settings, self.method = root, table, profile, settings, method
+        self.space = Workspace(
+            self.record_type, table, root.game, profile, settings.budget, self.keeps_states, self.bytes_a_move
+        )
+        self.record = self.space.record
+        self.record["player"] = root.player
+        if settings.nodes is not None:
+            self.record["node_limit"] = min(settings.nodes, 1 << 62)
+        if len(root.moves) > self.space.move_room:
+            raise OutOfRoom(f"{len(root.moves):,} moves do not fit in {settings.budget:,} bytes of memory=.")
+        draw = float(self.record["draw_utility"])
+        self.finding = Finding((draw,) * table.players, [root.moves[0]] if root.mover >= 0 else [])
+        self.numbers = {as_key(move): number for number, move in enumerate(root.moves)}
+
+    @staticmethod
+    @abc.abstractmethod
+    def rules_needed(settings: Settings, method: str) -> set[str]: ...
+
+    @abc.abstractmethod
+    def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
+        """Make `finding` better, and yield each time that it is worth showing."""
+
+    def run_kernel(self, worker: Worker, argument: int) -> bool:
+        """True if the kernel finished, False if a limit stopped it."""
+        worker.run(partial(self.kernel.load(), self.space.address, argument))
+        return self.space.check()
+
+    def number_of(self, words: Any) -> int:
+        move = self.table.read_move(words)
+        if as_key(move) not in self.numbers:
+            name = type(self.root.game).__name__
+            raise RulesError(f"{name}.legal_moves() has {move!r} one time and not the next, in the position given.")
+        return self.numbers[as_key(move)]
+
+    def reserve_lines(self) -> None:
+        space, words = self.space, self.table.move_words
+        room = min(_LONGEST_LINE, max(self.settings.budget // 16 // (space.max_ply + 2) // (8 * words), 1))
+        self.record["line_room"] = room
+        self._lines = space.reserve("best_lines", (space.max_ply + 2, room, words))
+        self._lengths = space.reserve("best_lengths", space.max_ply + 2)
+
+    def best_line(self) -> list[Any]:
+        return [self.table.read_move(words) for words in self._lines[0, : self._lengths[0]]]
+
+    def depths(self, by_default: bool) -> range:
+        """The depth of each iteration."""
+        settings = self.settings
+        last = self.space.max_ply if settings.depth is None else min(settings.depth, self.space.max_ply)
+        deepening = by_default or settings.may_be_cut_short if settings.deepening is None else settings.deepening
+        return range(min(last, 1) if deepening else last, last + 1)
+
+    def reached(self, depth: int, to_the_end: bool) -> int:
+        """The depth to report. A search to the end of the game went as far as its longest line."""
+        unlimited = to_the_end and self.settings.depth is None and depth == self.space.max_ply
+        return int(self.record["deepest"]) if unlimited else depth
+
+    def deepen(self, worker: Worker, depth: int) -> bool | None:
+        """Run one iteration: whether it reached the end of every line, or `None` if it was cut short."""
+        horizons = int(self.record["horizons"])
+        try:
+            finished = self.run_kernel(worker, depth)
+        except OutOfRoom:
+            must_finish = self.settings.time_limit is None and not self.settings.may_be_cut_short
+            if must_finish or not self.finding.depth:
+                raise
+            return None
+        return bool(depth > 0 and self.record["horizons"] == horizons) if finished else None
+
+    def result(self, clock: Clock) -> SearchResult:
+        root, finding = self.root, self.finding
+        line = list(finding.line)
+        if line:
+            line[0] = root.moves[self.numbers[as_key(line[0])]]
+        return SearchResult(
+            move=line[0] if line else None,
+            value=finding.values[root.player],
+            values=finding.values,
+            method=self.method,
+            line=line,
+            line_names=line_names(root.game, line),
+            moves={
+                as_key(move): MoveResult(name, **finding.moves.get(number, {}))
+                for number, (move, name) in enumerate(zip(root.moves, root.names, strict=True))
+            },
+            depth=finding.depth,
+            nodes=int(self.record["nodes"]),
+            leaves=int(self.record["leaves"]),
+            seconds=clock.elapsed,
+            proven=finding.proven,
+            plies=finding.plies,
+            native=self.table.native,
+            interrupted=clock.interrupted,
+        )
+
+
+def finite_bound(profile: Profile) -> float:
+    """What an infinite payoff counts as where payoffs are averaged: more than any finite one seen."""
+    largest = max(profile.payoffs.largest_finite, profile.largest_estimate)
+    return 2 * largest if largest else 1.0

@@ -1,0 +1,32 @@
+"""The best line from each ply, as a triangle of moves."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from plywise.engines import path as paths
+from plywise.native.kernels import inlined, routine, words
+
+FIELDS = (
+    "best_lines",  # For each ply, room for `line_room` moves.
+    "best_lengths",
+    "line_room",
+)
+
+
+@inlined
+def clear_line(search: Any, ply: int) -> None:
+    words(search.best_lengths)[ply] = 0
+
+
+@routine
+def extend_line(search: Any, ply: int, move: int) -> None:
+    """The best line from `ply` is this move, then the best line from the next."""
+    size = search.move_size
+    own = search.best_lines + ply * search.line_room * size
+    following = own + search.line_room * size
+    length = min(words(search.best_lengths)[ply + 1], search.line_room - 1)
+    paths.copy_move(search, own, move)
+    for step in range(length):
+        paths.copy_move(search, own + (step + 1) * size, following + step * size)
+    words(search.best_lengths)[ply] = length + 1

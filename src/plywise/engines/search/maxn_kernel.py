@@ -1,0 +1,108 @@
+"""Max^n and expectiminimax: each player maximises their own value, and chance takes the mean."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from plywise.engines import path as paths
+from plywise.engines.search import lines
+from plywise.native import kernels as rule
+from plywise.native.abi import WORD
+from plywise.native.kernels import floats, inlined, kernel, record_type, record_view, routine
+
+SEARCH = record_type(
+    "has_estimate",
+    "has_chance",
+    "opposed",  # Whether one estimate, the root player's, stands for both players.
+    "player",
+    ("bound", np.float64),  # What an infinite value counts as in a mean.
+    "horizons",
+    "values",  # For each ply: every player's value, then the length of the line behind them.
+    *("root_values", "root_count", "roots_done"),
+    *lines.FIELDS,
+    base=paths.PATH,
+)
+search_at = record_view(SEARCH)
+
+
+@inlined
+def _values_at(search: Any, ply: int) -> Any:
+    return floats(search.values + ply * (search.players + 1) * WORD)
+
+
+@inlined
+def _bounded(search: Any, value: float) -> float:
+    return float(np.sign(value) * search.bound) if search.has_chance and abs(value) == np.inf else value
+
+
+@routine
+def _leaf(search: Any, ply: int, finished: bool, estimated: bool) -> None:
+    values, state = _values_at(search, ply), paths.state_at(search, ply)
+    if finished:
+        paths.read_payoffs(search, ply)
+    else:
+        search.leaves += 1
+    for player in range(search.players):
+        if finished:
+            values[player] = _bounded(search, floats(search.payoffs)[player])
+        elif not estimated or paths.failed(search):
+            values[player] = search.draw_utility
+        elif player == search.player or not search.opposed:
+            values[player] = _bounded(search, rule.evaluate(search.rules, (state, player)))
+    if search.opposed and estimated and not finished:
+        values[1 - search.player] = search.total - values[search.player]
+    values[search.players] = ply
+
+
+@routine
+def _visit(search: Any, ply: int, depth: int, first: int) -> None:
+    """Leave every player's value at `ply`."""
+    if paths.failed(search) or not paths.count_node(search):
+        return
+    lines.clear_line(search, ply)
+    drawn = paths.is_drawn(search, ply)
+    count = paths.list_moves(search, ply, first) if depth > 0 and not drawn else 0
+    if count == 0:
+        finished = not drawn and (depth > 0 or paths.is_finished(search, ply, first))
+        search.horizons += not finished and not drawn
+        _leaf(search, ply, finished, search.has_estimate != 0 and not drawn)
+        return
+    mover = rule.to_move(search.rules, (paths.state_at(search, ply),))
+    values, child, length = _values_at(search, ply), _values_at(search, ply + 1), search.players
+    if mover < 0 and not paths.failed(search):
+        count = paths.list_chances(search, ply, first)
+        for place in range(length + 1):
+            values[place] = 0.0
+        if not search.has_chance:
+            paths.fail(search, paths.SURPRISE)
+    for index in range(first, first + count):
+        if paths.failed(search):
+            return
+        odds = floats(search.odds)[index]
+        if mover >= 0 or odds > 0:
+            paths.advance(search, ply, paths.move_at(search, index))
+            _visit(search, ply + 1, depth - 1, first + count)
+        if paths.failed(search):
+            return
+        if mover < 0:
+            for place in range(length + 1 if odds > 0 else 0):
+                values[place] += odds * child[place]
+        else:
+            shorter = search.players == 1 and child[0] == values[0] and child[length] < values[length]
+            if index == first or child[mover] > values[mover] or shorter:
+                for place in range(length + 1):
+                    values[place] = child[place]
+                lines.extend_line(search, ply, paths.move_at(search, index))
+        if ply == 0:
+            floats(search.root_values)[index] = child[search.player] if mover >= 0 or odds > 0 else np.nan
+            search.roots_done = index + 1
+
+
+@kernel("max^n")
+def search_root(address: int, depth: int) -> int:
+    search = search_at(address, 0)
+    search.roots_done, search.ply = 0, 0
+    _visit(search, search.ply, depth, search.roots_done)  # No literals: see `_perft`.
+    return 0

@@ -1,0 +1,52 @@
+"""Which method suits a game, and why another does not."""
+
+from __future__ import annotations
+
+from plywise.core.errors import FormatError, RulesError, Unsupported
+from plywise.core.game import Game, defines
+from plywise.engines.search.settings import METHODS, Settings
+from plywise.native.profile import Profile
+
+
+def obstacle_to_alphabeta(profile: Profile) -> tuple[str, str] | None:
+    """What keeps a game from being simply won or lost, and the method to use instead."""
+    if profile.has_chance:
+        return "it has chance turns", "expectiminimax"
+    if profile.players != 2:
+        return f"it has {profile.players} player{'s' * (profile.players > 1)}", "maxn"
+    if not profile.payoffs.constant_sum:
+        return "its payoffs do not sum to a constant", "maxn"
+    return None
+
+
+def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
+    name, method = type(game).__name__, settings.method
+    if defines(game, "observe"):
+        raise Unsupported(
+            f"{name} hides information with observe(), and every search method here would see it."
+        )
+    if method == "ismcts":
+        raise Unsupported(f"ismcts is for games that hide information, and {name} does not.")
+    obstacle = obstacle_to_alphabeta(profile)
+    if method == "auto":
+        method = _automatic(game, profile, settings, obstacle[1] if obstacle else "alphabeta")
+    if method in ("minimax", "alphabeta") and obstacle:
+        raise Unsupported(f"{method} cannot be right for {name}: {obstacle[0]}. Use {obstacle[1]} or uct.")
+    if method not in ("uct", "mcts"):
+        return method
+    for option in ("depth", "evaluate", "weights"):
+        if getattr(settings, option) is not None:
+            raise FormatError(f"{method} plays games out to their end, and has no use for {option}=.")
+    return "uct"
+
+
+def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) -> str:
+    preferred = game.preferred_method
+    if preferred is not None and preferred not in METHODS[1:]:
+        raise RulesError(f"preferred_method must be one of {METHODS[1:]}, not {preferred!r}.")
+    if preferred is not None and preferred not in ("uct", "mcts"):
+        return preferred
+    asked = (settings.depth, settings.deepening, settings.evaluate, settings.weights)
+    if any(each is not None for each in asked) or (profile.evaluation.exists and not preferred):
+        return by_depth
+    return "mcts"

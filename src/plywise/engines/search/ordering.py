@@ -1,0 +1,81 @@
+"""The order in which alpha-beta tries moves: the game's hint, then killers, then history."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from plywise.engines import path as paths
+from plywise.native import kernels as rule
+from plywise.native.abi import WORD
+from plywise.native.kernels import inlined, record_type, record_view, routine, words
+
+RANK = record_type(("hint", np.float64), ("learnt", np.int32), ("index", np.int32))
+rank_at = record_view(RANK)
+
+HISTORY_BITS = 13
+KILLERS_A_PLY = 2
+_HISTORY_LIMIT = 1 << 20
+_KILLER = 2 * _HISTORY_LIMIT
+_SPREAD = -0x61C8864680B583EB
+_PICKED_WITH_CARE = 32
+"""After this many moves without a cutoff, finding the best of the rest costs more than it saves."""
+
+
+@inlined
+def move_code(search: Any, index: int, sign: int) -> int:
+    """A number for a move and its player: its place in the history table."""
+    move = words(paths.move_at(search, index))
+    code, at = (move[0] + (sign << 40)) * _SPREAD, 1
+    while at * WORD < search.move_size:
+        code, at = (code ^ code >> 32 ^ move[at]) * _SPREAD, at + 1
+    return int(((code ^ code >> 32) * _SPREAD) >> (64 - HISTORY_BITS) & (1 << HISTORY_BITS) - 1)
+
+
+@routine
+def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without: int) -> None:
+    """Fill in the ranks at `first`. The move at `without`, if any, has been tried and comes first."""
+    killers = words(search.killers + ply * KILLERS_A_PLY * WORD)
+    search.ply = ply
+    for index in range(count):
+        rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, sign)
+        rank.index, rank.hint = index, 0.0
+        rank.learnt = words(search.history)[code] + _KILLER * (2 * (code == killers[0]) + (code == killers[1]))
+        if search.has_hints and not paths.failed(search):
+            move = paths.move_at(search, first + index)
+            rank.hint = rule.move_priority(search.rules, (paths.state_at(search, ply), move))
+    if without > 0:
+        _swap(rank_at(search.ranks, first), rank_at(search.ranks, first + without))
+
+
+@inlined
+def _swap(one: Any, other: Any) -> None:
+    one.hint, other.hint = other.hint, one.hint
+    one.learnt, other.learnt = other.learnt, one.learnt
+    one.index, other.index = other.index, one.index
+
+
+@inlined
+def pick(search: Any, first: int, count: int, tried: int) -> int:
+    """The place of the best move not yet tried."""
+    next_up = rank_at(search.ranks, first + tried)
+    if tried < _PICKED_WITH_CARE:
+        best, hint, learnt = tried, next_up.hint, next_up.learnt
+        for other in range(tried + 1, count):
+            rank = rank_at(search.ranks, first + other)
+            if (rank.hint > hint) | ((rank.hint == hint) & (rank.learnt > learnt)):
+                best, hint, learnt = other, rank.hint, rank.learnt
+        _swap(next_up, rank_at(search.ranks, first + best))
+    return int(next_up.index)
+
+
+@inlined
+def reward(search: Any, ply: int, index: int, sign: int, depth: int) -> None:
+    """The move caused a cutoff."""
+    code, killers = move_code(search, index, sign), words(search.killers + ply * KILLERS_A_PLY * WORD)
+    if killers[0] != code:
+        killers[1], killers[0] = killers[0], code
+    bonus = min(depth, 32) ** 2 * 16
+    history = words(search.history)
+    history[code] += bonus - history[code] * bonus // _HISTORY_LIMIT

@@ -1,0 +1,145 @@
+"""`search` and `prepare`: choose an engine, run it, and start again if a guess about the game fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from plywise.core import contract, features
+from plywise.core.blame import blaming
+from plywise.core.game import Game
+from plywise.core.history import Walk
+from plywise.core.notation import name_of
+from plywise.core.options import Native
+from plywise.core.payoffs import outcome
+from plywise.core.results import SearchResult
+from plywise.engines.search.alphabeta import AlphaBeta
+from plywise.engines.search.engine import Engine, Memory, Root
+from plywise.engines.search.maxn import MaxN
+from plywise.engines.search.methods import choose_method, obstacle_to_alphabeta
+from plywise.engines.search.settings import Settings
+from plywise.engines.search.uct import Uct
+from plywise.engines.worker import Clock, Event, Worker
+from plywise.engines.workspace import rules_needed
+from plywise.native.abi import Fault
+from plywise.native.codec import DoesNotFit
+from plywise.native.evaluation import Evaluation, Evaluator
+from plywise.native.rules import rules_for
+from plywise.native.table import RuleFault, Table
+
+
+def search(
+    game: Game,
+    *,
+    seconds: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+    method: str = "auto",
+    threads: int = 1,
+    seed: int | None = None,
+    evaluate: Evaluator | None = None,
+    weights: features.Weights | None = None,
+    memory: int | str | None = None,
+    native: Native = True,
+    stop: Event | None = None,
+    on_progress: Callable[[SearchResult], object] | None = None,
+    **switches: bool | None,
+) -> SearchResult:
+    """The best move that can be found within the limits: one second, if none is given.
+
+    The switches are alpha-beta's `table`, `ordering`, `quiescence` and `deepening`, all on by
+    default, and `all_moves`, which gives every move an exact value. Ctrl-C ends the search with
+    the best move so far. The game is not changed.
+    """
+    given = {name: value for name, value in locals().items() if name not in ("game", "switches")}
+    return run_search(game, Settings.checked(**given, **switches), {})
+
+
+def prepare(game: Game, **options: Any) -> bool:
+    """Compile now what a search with these options needs. True if the rules will run natively."""
+    job = _Job(game, Settings.checked(**options))
+    return job.open().native
+
+
+def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
+    job = _Job(game, settings)
+    table = job.open()
+    clock = Clock(settings.time_limit, settings.stop)
+    root = _root_of(game)
+    if root is None:
+        return _finished(game, job.method, table.native)
+    while True:
+        engine = job.engine(root, table, job.rules.profile, settings, job.method)
+        try:
+            _run(engine, clock, memory)
+            if job.rules.kept_its_tables(table, game):
+                return engine.result(clock)
+        except RuleFault as fault:
+            job.rules.recover(table, fault, game, job.needed)
+            # What was found before the fault still holds, and is better than losing on time.
+            sound = fault.code != Fault.SURPRISE and engine.finding.depth > 0
+            if sound and clock.remaining < 2 * job.rules.compile_seconds:
+                return engine.result(clock)
+        memory.clear()
+        table = job.open()
+
+
+class _Job:
+    """The rules, the method and the engine that a game and some settings call for."""
+
+    def __init__(self, game: Game, settings: Settings) -> None:
+        contract.require_game(game)
+        self.game, self.settings = game, settings
+        self.rules = rules_for(game, Evaluation.choose(game, settings.evaluate, settings.weights is not None))
+
+    def open(self) -> Table:
+        game, settings, profile = self.game, self.settings, self.rules.profile
+        self.method = choose_method(game, profile, settings)
+        self.engine: type[Engine] = AlphaBeta
+        if self.method == "uct":
+            self.engine = Uct
+        elif obstacle_to_alphabeta(profile):
+            self.engine = MaxN
+        self.needed = rules_needed(game, *self.engine.rules_needed(settings, self.method))
+        weights: list[float] = []
+        if profile.feature_names:
+            weights = features.resolve_weights(profile.feature_names, game.feature_weights, settings.weights)
+        self.engine.kernel.load()
+        return self.rules.open(game, self.needed, weights, settings.native)
+
+
+def _root_of(game: Game) -> Root | None:
+    walk = Walk(game)
+    with blaming(game, walk.played):
+        moves = walk.moves()
+        if not moves:
+            return None
+        names = [name_of(walk.game, move) for move in moves]
+        return Root(game, moves, names, contract.mover(walk.game, contract.player_count(game)))
+
+
+def _finished(game: Game, method: str, native: bool) -> SearchResult:
+    values = outcome(game)
+    assert values is not None
+    try:
+        player = max(contract.mover(Walk(game).game, len(values)), 0)
+    except Exception:  # A finished game need not say whose turn it is.
+        player = 0
+    return SearchResult(None, values[player], values, method, proven=True, plies=0, native=native)
+
+
+def _run(engine: Engine, clock: Clock, memory: Memory) -> None:
+    on_progress = engine.settings.on_progress
+    with Worker(engine.table, clock) as worker:
+        try:
+            worker.run(engine.space.enter_root)
+            for _ in engine.improve(worker, clock, memory):
+                if on_progress is not None:
+                    on_progress(engine.result(clock))
+        except KeyboardInterrupt:
+            clock.interrupted = True
+        except DoesNotFit:  # A move of the root, of a kind that no profiled game had.
+            raise RuleFault(Fault.SURPRISE) from None
+        except RuleFault as fault:
+            if fault.code != Fault.STOPPED:
+                raise

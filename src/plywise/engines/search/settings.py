@@ -1,0 +1,77 @@
+"""The options of a search, checked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from plywise.core import options
+from plywise.core.errors import FormatError, unknown
+from plywise.core.features import Weights
+from plywise.core.results import SearchResult
+from plywise.engines.worker import Event
+from plywise.native.evaluation import Evaluator
+
+METHODS = ("auto", "minimax", "alphabeta", "expectiminimax", "maxn", "uct", "mcts", "ismcts")
+DEFAULT_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    """docs/search.md describes each."""
+
+    seconds: float | None = None
+    depth: int | None = None
+    nodes: int | None = None
+    method: str = "auto"
+    threads: int = 1
+    seed: int | None = None
+    evaluate: Evaluator | None = None
+    weights: Weights | None = None
+    memory: int | str | None = None
+    native: options.Native = True
+    stop: Event | None = None
+    on_progress: Callable[[SearchResult], object] | None = None
+    table: bool = True
+    ordering: bool = True
+    quiescence: bool = True
+    deepening: bool | None = None
+    all_moves: bool = False
+
+    @classmethod
+    def checked(cls, **given: Any) -> Settings:
+        options.check_names(given, (field.name for field in fields(cls)))
+        for name, lowest in (("depth", 0), ("nodes", 0), ("threads", 1), ("seed", -(1 << 200))):
+            if given.get(name) is not None:
+                given[name] = options.whole_number(name, given[name], lowest)
+        for name in ("table", "ordering", "quiescence", "deepening", "all_moves"):
+            if given.get(name) is not None:
+                given[name] = options.switch(name, given[name])
+        if given.get("seconds") is not None:
+            given["seconds"] = options.duration("seconds", given["seconds"])
+        settings = cls(**given)
+        if settings.method not in METHODS:
+            raise unknown("method", settings.method, METHODS)
+        if settings.stop is not None and not hasattr(settings.stop, "is_set"):
+            raise FormatError(f"stop= takes a threading.Event, not {settings.stop!r}.")
+        if settings.on_progress is not None and not callable(settings.on_progress):
+            raise FormatError(f"on_progress= takes a function, not {settings.on_progress!r}.")
+        options.check_native(settings.native)
+        options.memory_budget(settings.memory)
+        return settings
+
+    @property
+    def budget(self) -> int:
+        return options.memory_budget(self.memory)
+
+    @property
+    def may_be_cut_short(self) -> bool:
+        return self.seconds is not None or self.nodes is not None or self.stop is not None
+
+    @property
+    def time_limit(self) -> float | None:
+        """With no limit at all, minimax and a search without deepening go to the end of the game."""
+        to_the_end = self.deepening is False or self.method == "minimax"
+        unlimited = self.depth is None and not self.may_be_cut_short
+        return DEFAULT_SECONDS if unlimited and not to_the_end else self.seconds

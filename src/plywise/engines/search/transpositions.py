@@ -1,0 +1,100 @@
+"""The transposition table: pairs of entries on one cache line, found by a 128-bit key."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from plywise.engines.search.scores import Score
+from plywise.native.kernels import inlined, record_type, record_view, routine, stop_requested, words
+from plywise.native.abi import WORD
+from plywise.native.memory import reserve
+from plywise.native.table import address_of
+
+ENTRY = record_type(
+    "low",
+    "high",
+    "value",  # An estimate, or the payoff of a win or a loss.
+    ("distance", np.int16),  # From this position to the win or the loss.
+    ("depth", np.int16),
+    ("move", np.uint16),  # Its place among the legal moves. It is only a hint.
+    ("flags", np.uint8),
+    ("age", np.uint8),
+)
+entry_at = record_view(ENTRY)
+
+AT_LEAST, AT_MOST, DECIDED = 1, 2, 4
+"""An exact score is both bounds. With neither, the entry holds only a move."""
+TO_THE_END = (1 << 15) - 1
+"""The depth of a score that no estimate had a part in."""
+STATUS = record_type("entries", "mask", "largest_mask", "filled", "age")
+status_at = record_view(STATUS)
+_ENTRY_BYTES = ENTRY.itemsize
+_FIRST_PAIRS = 1 << 9
+
+
+class Transpositions:
+    """It starts small and doubles in place as it fills, since fresh memory is slow and caches are small."""
+
+    def __init__(self, budget: int) -> None:
+        pairs = 1 << (budget // (2 * _ENTRY_BYTES)).bit_length() - 1
+        self._entries = reserve(2 * pairs, ENTRY, at_random=True)
+        self._status = np.array([(address_of(self._entries), _FIRST_PAIRS - 1, pairs - 1, 0, 0)], STATUS)
+        self.address = address_of(self._status)
+
+    def begin_search(self) -> None:
+        self._status["age"] = self._status["age"] % 255 + 1
+
+
+@routine
+def _double(search: Any, table: Any) -> None:
+    """Move up the entries whose key has the new bit. Any that a stop leaves behind are only lost."""
+    pairs = table.mask + 1
+    table.mask = 2 * pairs - 1
+    for index in range(2 * pairs):
+        if entry_at(table.entries, index).low & pairs:
+            old = words(table.entries + index * _ENTRY_BYTES)
+            new = words(table.entries + (index + 2 * pairs) * _ENTRY_BYTES)
+            for word in range(_ENTRY_BYTES // WORD):
+                new[word], old[word] = old[word], 0
+        if stop_requested(search.rules):
+            return
+
+
+@inlined
+def slot_for(search: Any, low: int, high: int) -> Any:
+    """The entry that has this key, or else the one to replace: from an older search, or shallower."""
+    table = status_at(search.table, 0)
+    pair = 2 * (low & table.mask)
+    first, second = entry_at(table.entries, pair), entry_at(table.entries, pair + 1)
+    if first.low == low and first.high == high:
+        return first
+    if second.low == low and second.high == high:
+        return second
+    if first.age != second.age:
+        return first if first.age != table.age else second
+    return first if first.depth <= second.depth else second
+
+
+@inlined
+def stored_score(search: Any, entry: Any, ply: int) -> Score:
+    if not entry.flags & DECIDED:
+        return search.level, entry.value
+    distance = entry.distance + ply
+    return entry.value, -distance if entry.value > search.level else distance
+
+
+@inlined
+def store(search: Any, low: int, high: int, ply: int, depth: int, score: Score, bounds: int, move: int) -> None:
+    table = status_at(search.table, 0)
+    if table.filled > table.mask and table.mask < table.largest_mask:
+        _double(search, table)
+    entry = slot_for(search, low, high)
+    table.filled += entry.age == 0
+    entry.low, entry.high, entry.age = low, high, table.age
+    entry.depth, entry.move, entry.flags = depth, move, bounds
+    if score[0] == search.level:
+        entry.value = score[1]
+    else:
+        entry.value, entry.distance, entry.flags = score[0], abs(score[1]) - ply, bounds | DECIDED

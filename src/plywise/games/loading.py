@@ -1,0 +1,60 @@
+"""`load`: a game from its name, a rules file or a saved game."""
+
+from __future__ import annotations
+
+import os
+import types
+from pathlib import Path
+from typing import Any
+
+from plywise.core.errors import FormatError, unknown
+from plywise.core.game import Game, defines
+from plywise.core.modules import load_module, split_file_spec
+from plywise.core.text import parse_options, read_text
+from plywise.games.catalogue import built_in
+from plywise.games.making import make
+from plywise.games.records import loads
+
+
+def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
+    """A built-in game, the game in `rules.py[:Class]`, or a saved game.
+
+    Options may also follow a colon: `connect-four:width=8,height=7`.
+    """
+    if not isinstance(name_or_path, str | os.PathLike):
+        raise FormatError(f"load() takes a game's name or a path, not {name_or_path!r}.")
+    spec = os.fspath(name_or_path).strip()
+    name, _, rest = spec.partition(":")
+    has_options = "=" in rest and not any(mark in name for mark in "./\\") and len(name) > 1
+    if not has_options and (file := split_file_spec(spec)):
+        path, rest = file
+        class_name, colon, after = rest.partition(":")
+        class_name, rest = (class_name, after) if colon or "=" not in rest else ("", rest)
+        cls = _game_class(load_module(path), class_name, path)
+    elif not has_options and (Path(spec).suffix or any(mark in spec for mark in "/\\")):
+        if options:
+            raise FormatError(f"A saved game brings its own options, so {next(iter(options))} cannot be given.")
+        return loads(read_text(spec))
+    else:
+        cls = built_in(name)
+    return make(cls, parse_options(rest) | options)
+
+
+def _game_class(module: types.ModuleType, name: str, path: str) -> type[Game]:
+    games = {
+        each: cls
+        for each, cls in vars(module).items()
+        if isinstance(cls, type) and issubclass(cls, Game) and cls is not Game
+    }
+    if name:
+        if name not in games:
+            raise unknown("game class", name, games)
+        return games[name]
+    own = {cls for cls in games.values() if cls.__module__ == module.__name__} or set(games.values())
+    complete = {cls for cls in own if all(defines(cls, m) for m in ("legal_moves", "play", "utility"))} or own
+    if not complete:
+        raise FormatError(f"{path} has no class derived from plywise.Game.")
+    if len(complete) > 1:
+        names = sorted(cls.__name__ for cls in complete)
+        raise FormatError(f"{path} has several games: {', '.join(names)}. Choose one: {path}:{names[0]}")
+    return complete.pop()

@@ -1,0 +1,188 @@
+"""Reversi (Othello). Moves are squares such as `"d3"`, and `"pass"`.
+
+Each player's discs are one int, with a1 as bit 0, b1 as bit 1, and so on by rows.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from plywise.core.errors import FormatError
+from plywise.core.game import Game
+from plywise.core.options import whole_number
+from plywise.core.view import Grid, Piece
+
+PASS = "pass"
+MARKS = "XO"
+_OWNERS = {"X": 0, "B": 0, "*": 0, "O": 1, "W": 1, "-": None, ".": None}
+_SIZES = (4, 6, 8, 10)
+
+
+class Features(NamedTuple):
+    """Each is the player's count less the opponent's."""
+
+    corners: float
+    mobility: float
+    beside_empty_corner: float
+    """Discs diagonally next to an empty corner, which tend to give it away."""
+    frontier: float
+    """Discs next to an empty square."""
+    edges: float
+    late_discs: float
+    """Discs, counted only in the last quarter of the game."""
+
+
+class Reversi(Game):
+    """Flank discs to flip them. The payoff is the margin in discs, with empty squares going to the winner.
+
+    `position` is the squares from a1 by rows (X black, O white, - empty) and then the side to
+    move, or else the moves played, such as `f5d6c3`.
+    """
+
+    feature_weights = Features(corners=8, mobility=1, beside_empty_corner=-3.5, frontier=-0.4, edges=0.3, late_discs=0.4)
+
+    def __init__(self, size: int = 8, position: str = "") -> None:
+        self.size = size = whole_number("size", size, 0)
+        if size not in _SIZES:
+            raise FormatError(f"size must be one of {_SIZES}, not {size}.")
+        area = size * size
+        self.utility_bounds = (-area, area)
+        self.names = tuple(f"{ascii_lowercase[n % size]}{n // size + 1}" for n in range(area))
+        self.bits = {name: 1 << square for square, name in enumerate(self.names)} | {PASS: 0}
+        self.board = (1 << area) - 1
+        first_column = sum(1 << row * size for row in range(size))
+        self.inner_columns = self.board & ~first_column & ~(first_column << size - 1)
+        self.rim = self.board & ~(self.inner_columns >> 2 * size << size)
+        self.corners = sum(1 << square for square in (0, size - 1, area - size, area - 1))
+        self.steps = (1, size - 1, size, size + 1)
+        top_left = (size // 2 - 1) * (size + 1)
+        self.discs = [1 << top_left + 1 | 1 << top_left + size, 1 << top_left | 1 << top_left + size + 1]
+        self.turn = 0
+        self._set_up(str(position).partition(";")[0])
+
+    def _set_up(self, position: str) -> None:
+        letters = re.sub(r"[\s/|,]", "", position).upper()
+        if letters and set(letters) <= _OWNERS.keys():
+            *squares, side = (_OWNERS[letter] for letter in letters)
+            if len(squares) != self.size**2 or side is None:
+                raise FormatError(
+                    f"A position has {self.size**2} squares and then X or O to move, "
+                    f"but this has {len(letters)} characters, ending in {letters[-1]}."
+                )
+            self.discs = [sum(1 << n for n, owner in enumerate(squares) if owner == p) for p in (0, 1)]
+            self.turn = side
+            return
+        for number, move in enumerate(re.findall(r"pass|[a-z]\d+|.", letters.lower()), 1):
+            if move != PASS and not self.is_over() and list(self.legal_moves()) == [PASS]:
+                self.play(PASS)  # Transcripts leave passes out.
+            legal = [] if self.is_over() else list(self.legal_moves())
+            if move not in legal:
+                reason = f"the legal moves are {' '.join(legal)}" if legal else "the game is over"
+                raise FormatError(f"Move {number} of the position is {move!r}, but {reason}.")
+            self.play(move)
+
+    def to_move(self) -> int:
+        return self.turn
+
+    def runs(self, start: int, other: int, step: int) -> tuple[int, int]:
+        """The opponent's discs in unbroken lines from `start`, up the board and down it."""
+        # A flanked disc is never in an outer column, unless the line runs along it. So none wraps.
+        flankable = other if step == self.size else other & self.inner_columns
+        up, down = flankable & start << step, flankable & start >> step
+        for _ in range(self.size - 3):
+            up |= flankable & up << step
+            down |= flankable & down >> step
+        return up, down
+
+    def targets(self, own: int, other: int) -> int:
+        squares = 0
+        for step in self.steps:
+            up, down = self.runs(own, other, step)
+            squares |= up << step & self.board | down >> step
+        return squares & ~(own | other)
+
+    def is_over(self) -> bool:
+        own, other = self.discs[self.turn], self.discs[1 - self.turn]
+        return not self.targets(own, other) and not self.targets(other, own)
+
+    def named(self, squares: int) -> Iterator[str]:
+        while squares:
+            yield self.names[(squares & -squares).bit_length() - 1]
+            squares &= squares - 1
+
+    def legal_moves(self) -> Iterator[str]:
+        squares = self.targets(self.discs[self.turn], self.discs[1 - self.turn])
+        if not squares:
+            yield PASS
+        yield from self.named(squares)
+
+    def flips(self, disc: int) -> int:
+        own, other, flipped = self.discs[self.turn], self.discs[1 - self.turn], 0
+        for step in self.steps:
+            up, down = self.runs(disc, other, step)
+            flipped |= (up if own & up << step else 0) | (down if own & down >> step else 0)
+        return flipped
+
+    def play(self, move: str) -> None:
+        disc = self.bits[move]
+        flipped = self.flips(disc)
+        self.discs[self.turn] |= flipped | disc
+        self.discs[1 - self.turn] ^= flipped
+        self.turn = 1 - self.turn
+
+    def utility(self, player: int) -> int:
+        own, other = self.discs[player].bit_count(), self.discs[1 - player].bit_count()
+        area = self.size * self.size
+        return 0 if own == other else area - 2 * other if own > other else 2 * own - area
+
+    def diagonal_neighbours(self, squares: int) -> int:
+        sideways = self.sideways(squares)
+        return sideways << self.size & self.board | sideways >> self.size
+
+    def sideways(self, squares: int) -> int:
+        inner = squares & self.inner_columns
+        outer = squares ^ inner
+        return inner << 1 & self.board | inner >> 1 | (outer << 1 | outer >> 1) & self.inner_columns
+
+    def features(self, player: int) -> Features:
+        own, other = self.discs[player], self.discs[1 - player]
+        empty = self.board & ~(own | other)
+        beside_empty = self.sideways(empty) | empty
+        beside_empty |= beside_empty << self.size & self.board | beside_empty >> self.size
+
+        def lead(squares: int) -> int:
+            return (own & squares).bit_count() - (other & squares).bit_count()
+
+        return Features(
+            corners=lead(self.corners),
+            mobility=self.targets(own, other).bit_count() - self.targets(other, own).bit_count(),
+            beside_empty_corner=lead(self.diagonal_neighbours(self.corners & empty)),
+            frontier=lead(beside_empty),
+            edges=lead(self.rim),
+            late_discs=lead(self.board) * (4 * empty.bit_count() < self.size * self.size),
+        )
+
+    def move_priority(self, move: str) -> int:
+        """Corners first, and last the squares that offer one."""
+        disc, empty_corners = self.bits[move], self.corners & ~(self.discs[0] | self.discs[1])
+        return bool(disc & self.corners) - bool(disc & self.diagonal_neighbours(empty_corners))
+
+    def noisy_moves(self) -> Iterator[str]:
+        """Taking a corner swings the estimate as a capture does in chess."""
+        return self.named(self.targets(self.discs[self.turn], self.discs[1 - self.turn]) & self.corners)
+
+    def view(self) -> Grid:
+        def piece(square: int) -> Piece | None:
+            owners = [player for player in (0, 1) if self.discs[player] >> square & 1]
+            return Piece(MARKS[owners[0]], owners[0]) if owners else None
+
+        sides = range(self.size)
+        return Grid(
+            [[piece(row * self.size + column) for column in sides] for row in sides],
+            column_labels=ascii_lowercase[: self.size],
+            row_labels=[str(row + 1) for row in sides],
+            caption=f"X {self.discs[0].bit_count()}, O {self.discs[1].bit_count()}",
+        )

@@ -1,0 +1,216 @@
+"""What engines are written with: Numba functions over raw memory, and calls into the rules table.
+
+Kernels take addresses and records, never arrays, so that nothing is counted or allocated.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+import platformdirs
+from llvmlite import ir
+from numba.core import caching, types
+from numba.extending import intrinsic
+
+from plywise.native import abi
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PACKAGE = Path(__file__).parent.parent
+_log = logging.getLogger("plywise")
+
+
+@functools.cache
+def _cache_folder() -> str:
+    """One folder for each version of all the kernels, since Numba watches only a kernel's own file."""
+    engines = (path.read_bytes() for path in sorted((_PACKAGE / "engines").rglob("*.py")))
+    sources = [text for text in engines if b"inlined" in text or b"routine" in text]
+    sources += [Path(file).read_bytes() for file in (__file__, abi.__file__)]
+    stamp = hashlib.sha256(b"".join(sources) + numba.__version__.encode())
+    own = os.environ.get("PLYWISE_CACHE") or platformdirs.user_cache_dir("plywise")
+    return str(Path(own) / f"engines-{stamp.hexdigest()[:16]}")
+
+
+class _Locator(caching._CacheLocator):  # type: ignore[misc]
+    def __init__(self, py_file: str) -> None:
+        self._py_file = py_file
+
+    def get_cache_path(self) -> str:
+        return _cache_folder()
+
+    def get_source_stamp(self) -> int:
+        return 0
+
+    def get_disambiguator(self) -> str:
+        return "kernel"
+
+    @classmethod
+    def from_function(cls, _: Any, py_file: str) -> _Locator:
+        return cls(py_file)
+
+
+class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _Storage
+
+
+class Kernel:
+    """An engine's entry point. It takes the address of its record, and one more int."""
+
+    def __init__(self, name: str, function: Callable[[int, int], int]) -> None:
+        self._name = name
+        self._dispatcher = numba.njit(**_OPTIONS)(function)
+        self._cache = _Cache(function)
+
+    def load(self) -> Callable[[int, int], int]:
+        dispatcher, signature = self._dispatcher, (types.int64, types.int64)
+        with numba.core.compiler_lock.global_compiler_lock:
+            if not dispatcher.overloads:
+                cached = None
+                with contextlib.suppress(Exception):  # A damaged cache is only a slow start.
+                    cached = self._cache.load_overload(signature, dispatcher.targetctx)
+                if cached is None:
+                    self._compile(signature)
+                else:
+                    dispatcher.add_overload(cached)
+        entry: Callable[[int, int], int] = dispatcher.overloads[signature].entry_point
+        return entry
+
+    def _compile(self, signature: Any) -> None:
+        _log.warning("Compiling the %s engine. This takes a few seconds, and happens once.", self._name)
+        self._dispatcher.compile(signature)
+        try:
+            self._cache._impl.locator.ensure_cache_path()
+            self._cache.flush()
+            self._cache.save_overload(signature, self._dispatcher.overloads[signature])
+        except OSError as error:
+            _log.warning("It cannot be kept (%s). Set PLYWISE_CACHE to a writable folder.", error)
+
+
+def kernel(name: str) -> Callable[[Callable[[int, int], int]], Kernel]:
+    return functools.partial(Kernel, name)
+
+
+def routine(function: F) -> F:
+    """A function that only kernels call."""
+    compiled: F = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return compiled
+
+
+def inlined(function: F) -> F:
+    compiled: F = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return compiled
+
+
+def _cast(kind: Any, stride: int) -> Any:
+    @intrinsic  # type: ignore[untyped-decorator]
+    def at(_: Any, address: Any, index: Any) -> Any:
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            start = builder.inttoptr(values[0], ir.IntType(8).as_pointer())
+            place = builder.gep(start, [builder.mul(values[1], values[1].type(stride))])
+            return builder.bitcast(place, context.get_value_type(kind))
+
+        return kind(types.int64, types.int64), emit
+
+    return at
+
+
+def record_view(dtype: np.dtype[Any]) -> Any:
+    """A function of an address and an index, which gives that record of an array in memory."""
+    return _cast(numba.from_dtype(dtype), dtype.itemsize)
+
+
+def record_type(*fields: tuple[str, Any] | str, base: np.dtype[Any] | None = None) -> np.dtype[Any]:
+    """A record of named fields after those of `base`. A bare name is a 64-bit int."""
+    inherited = [(name, base[name]) for name in base.names or ()] if base else []
+    return np.dtype(inherited + [(f, np.int64) if isinstance(f, str) else f for f in fields], align=True)
+
+
+context_at = record_view(abi.CONTEXT)
+_word_pointer = _cast(types.CPointer(types.int64), abi.WORD)
+_float_pointer = _cast(types.CPointer(types.float64), abi.WORD)
+
+
+@inlined
+def words(address: int) -> Any:
+    return _word_pointer(address, 0)
+
+
+@inlined
+def floats(address: int) -> Any:
+    return _float_pointer(address, 0)
+
+
+def _field(builder: Any, context_address: Any, name: str) -> Any:
+    word = ir.IntType(64)
+    return builder.inttoptr(builder.add(context_address, word(abi.offset_of(name))), word.as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def stop_requested(_: Any, rules: Any) -> Any:
+    """An atomic load: a plain one would be hoisted out of the loop that polls it."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        flag = builder.load_atomic(_field(builder, values[0], "stop"), "monotonic", abi.WORD)
+        return builder.icmp_signed("!=", flag, flag.type(0))
+
+    return types.boolean(types.int64), emit
+
+
+def _rule(name: str) -> Any:
+    """`rule(rules, (arguments...))`, where `rules` is the address of the context."""
+    signature = abi.SIGNATURES[name]
+    result = types.float64 if signature.result == "float" else types.int64
+    given = types.UniTuple(types.int64, len(signature.arguments))
+
+    @intrinsic  # type: ignore[untyped-decorator]
+    def call(_: Any, rules: Any, arguments: Any) -> Any:
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            operands = [values[0], *(builder.extract_value(values[1], n) for n in range(len(given)))]
+            kind = ir.FunctionType(context.get_value_type(result), [each.type for each in operands])
+            address = builder.load(_field(builder, values[0], f"{name}_at"))
+            return builder.call(builder.inttoptr(address, kind.as_pointer()), operands)
+
+        return result(types.int64, given), emit
+
+    return call
+
+
+to_move = _rule("to_move")
+legal_moves = _rule("legal_moves")
+play = _rule("play")
+is_over = _rule("is_over")
+utility = _rule("utility")
+chances = _rule("chances")
+key = _rule("key")
+repetition_key = _rule("repetition_key")
+evaluate = _rule("evaluate")
+move_priority = _rule("move_priority")
+noisy_moves = _rule("noisy_moves")
+
+
+def _bitcast(source: Any, target: Any) -> Any:
+    @intrinsic  # type: ignore[untyped-decorator]
+    def cast(_: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            return builder.bitcast(values[0], context.get_value_type(target))
+
+        return target(source), emit
+
+    return cast
+
+
+float_bits = _bitcast(types.float64, types.int64)

@@ -1,0 +1,82 @@
+"""Boards and results as coloured terminal text. A game's own text is never read as markup."""
+
+from __future__ import annotations
+
+import re
+
+from rich.text import Text
+
+from plywise.core.blame import blaming
+from plywise.core.game import Game
+from plywise.core.history import bare_copy
+from plywise.core.results import SearchResult
+from plywise.core.view import Grid, Piece
+
+PLAYER_STYLES = ("bold red", "bold yellow", "bold cyan", "bold magenta", "bold green", "bold blue")
+_LINE_SHOWN = 12
+
+
+def player_style(player: int) -> str:
+    return PLAYER_STYLES[player % len(PLAYER_STYLES)]
+
+
+def board(game: Game, before: Game | None = None) -> Text:
+    """The position, with what has changed since `before` underlined."""
+    with blaming(game):
+        picture = type(game).view(bare_copy(game))
+        if picture is None:
+            return _coloured(str(bare_copy(game)))
+        return _grid(picture, None if before is None else type(before).view(bare_copy(before)))
+
+
+def _grid(grid: Grid, before: Grid | None) -> Text:
+    glyphs = [piece.glyph for row in grid.cells for piece in row if piece]
+    width = max(map(len, [".", *glyphs, *grid.column_labels]))
+    margin = max(map(len, grid.row_labels), default=-1) + 1
+    old = {(r, c): piece for r, row in enumerate(before.cells if before else ()) for c, piece in enumerate(row)}
+    lines = []
+    for r, row in enumerate(grid.cells):
+        label = Text(f"{grid.row_labels[r]} ".rjust(margin) if grid.row_labels else "", "dim")
+        cells = [_cell(piece, width, old.get((r, c), piece) != piece) for c, piece in enumerate(row)]
+        lines.append(Text.assemble(label, Text(" ").join(cells)))
+    if grid.column_labels:
+        lines.append(Text(" " * margin + " ".join(label.rjust(width) for label in grid.column_labels), "dim"))
+    return Text("\n").join(lines + [Text(grid.caption)] * bool(grid.caption))
+
+
+def _cell(piece: Piece | None, width: int, changed: bool) -> Text:
+    if piece is None or piece.owner is None:
+        return Text((piece.glyph if piece else ".").rjust(width), "dim")
+    return Text(piece.glyph.rjust(width), player_style(piece.owner) + " underline" * changed)
+
+
+def _coloured(picture: str) -> Text:
+    """A picture with a few different letters in it shows pieces, so each letter gets a colour."""
+    text = Text.from_ansi(picture.rstrip("\n"))
+    letters = sorted(set(re.findall(r"[^\W\d_]", text.plain)), key=lambda letter: "XxRBWOo".find(letter) % 9)
+    if not text.spans and len(letters) <= 4:
+        for number, letter in enumerate(letters):
+            text.highlight_regex(re.escape(letter), player_style(number))
+    return text
+
+
+def value(result: SearchResult) -> str:
+    text = f"{result.value:+.4g}" if result.value else "0"
+    if result.plies:
+        wins = result.value > min(result.values)
+        return f"{text} ({'wins' if wins else 'loses'} in {result.plies} {'ply' if result.plies == 1 else 'plies'})"
+    return f"{text} (exact)" if result.proven else text
+
+
+def speed(result: SearchResult) -> str:
+    rate = result.nodes / max(result.seconds, 1e-9)
+    return f"{rate / 1e6:.1f}M/s" if rate >= 1e6 else f"{rate / 1e3:.0f}k/s" if rate >= 1e3 else f"{rate:.0f}/s"
+
+
+def line(result: SearchResult) -> str:
+    return " ".join(result.line_names[:_LINE_SHOWN] + ["..."] * (len(result.line) > _LINE_SHOWN))
+
+
+def progress(result: SearchResult) -> Text:
+    counts = f"depth {result.depth:>2}  {result.nodes:>11,} nodes  {speed(result):>7}  "
+    return Text.assemble((counts, "dim"), f"value {value(result):<9} ", line(result), no_wrap=True, overflow="ellipsis")
