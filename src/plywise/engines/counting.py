@@ -29,10 +29,10 @@ _counter_at = record_view(_COUNTER)
 def _count(path: Any, ply: int, first: int) -> None:
     if not paths.count_node(path) or paths.is_drawn(path, ply):
         return
-    count = paths.list_moves(path, ply, first)
     if ply + 1 == path.wanted_depth:
-        path.leaves += count
+        path.leaves += paths.count_moves(path, ply, first)
         return
+    count = paths.list_moves(path, ply, first)
     if count and ply >= path.max_ply:
         paths.fail(path, paths.STOPPED)
         return

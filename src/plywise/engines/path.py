@@ -159,6 +159,13 @@ def list_moves(path: Any, ply: int, first: int) -> int:
     return admit(path, ply, first, rule.legal_moves(path.rules, (state_at(path, ply), move_at(path, first), room)))
 
 
+@inlined
+def count_moves(path: Any, ply: int, first: int) -> int:
+    if path.repetition == FORBIDDEN:
+        return list_moves(path, ply, first)
+    return int(rule.legal_moves(path.rules, (state_at(path, ply), move_at(path, first), 0)))
+
+
 @routine
 def list_chances(path: Any, ply: int, first: int) -> int:
     """As `list_moves`, on a chance turn, with the probabilities in `odds`."""

@@ -24,7 +24,7 @@ _MOVE, _OUT, _ROOM = ("move", "address"), ("out", "address"), ("room", "int")
 
 SIGNATURES = {
     "to_move": Signature("int", (_STATE,)),
-    # Writes at most `room` moves, and returns how many there are: 0 once the game is over.
+    # Returns how many moves there are, 0 once the game is over, and writes them if they fit `room`.
     "legal_moves": Signature("int", (_STATE, _OUT, _ROOM)),
     "play": Signature("int", (("parent", "address"), _STATE, _MOVE)),
     "is_over": Signature("int", (_STATE,)),

@@ -8,6 +8,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
+_INLINING_THRESHOLD = 600
+
 
 @functools.cache
 def _host() -> tuple[Any, str, str]:
@@ -28,7 +30,9 @@ class MachineCode:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-        tuning.slp_vectorization = True
+        # Lists in games are short: vector loops would only add branches, and time to compile.
+        tuning.slp_vectorization, tuning.loop_vectorization, tuning.loop_interleaving = True, False, False
+        tuning.inlining_threshold = _INLINING_THRESHOLD
         builder = llvm.create_pass_builder(machine, tuning)
         builder.getModulePassManager().run(module, builder)
         self.module = module

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from plywise.native.compiler import sequences
+from plywise.native.compiler import filtering, sequences
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.scopes import Exits, Frame, Scope
 from plywise.native.compiler.signals import Unreachable
@@ -32,7 +32,9 @@ def open_scope(code: Emitter, node: Any) -> Scope:
     return scope
 
 
-def run_clauses(code: Emitter, node: Any, innermost: Callable[[], None]) -> None:
+def run_clauses(code: Emitter, node: Any, innermost: Callable[[], None], into: Value | None = None) -> None:
+    """`into` is the list that `innermost` appends to, if that is all that it does."""
+
     def clause(number: int) -> None:
         if number == len(node.generators):
             innermost()
@@ -41,6 +43,10 @@ def run_clauses(code: Emitter, node: Any, innermost: Callable[[], None]) -> None
 
         def consume(item: Value) -> None:
             code.assign(loop.target, item)
+            if into and loop is node.generators[-1] and len(loop.ifs) == 1:
+                if filtering.applies(code, into, node.elt, loop.ifs[0]):
+                    filtering.append_if(code, into, node.elt, loop.ifs[0], is_visible=False)
+                    return
             skipped: Exits = []
             code.follow(code.leave(), lambda: filtered(skipped), skipped)
             code.merge(skipped)
@@ -78,7 +84,7 @@ def build(code: Emitter, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Val
 
     code.frame = Frame(scope, caller, caller.is_library, order_free=isinstance(node, ast.SetComp))
     try:
-        run_clauses(code, node, add)
+        run_clauses(code, node, add, result)
     finally:
         code.frame = caller
     for name in scope.names:

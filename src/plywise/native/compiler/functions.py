@@ -15,6 +15,7 @@ from typing import Any
 from plywise.native.compiler import comprehensions, sequences
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.lattice import Slot, coarsen
+from plywise.native.compiler.layouts import Working
 from plywise.native.compiler.scopes import Frame, Scope, Variable
 from plywise.native.compiler.signals import CannotCompile, Unreachable
 from plywise.native.compiler.source import Source
@@ -32,7 +33,7 @@ from plywise.native.compiler.types import (
     Union,
     Value,
     make_tuple,
-    split,
+    items_of,
     within,
 )
 from plywise.native.compiler.unit import Instance
@@ -296,24 +297,25 @@ def call_instance(code: Emitter, source: Source, holder: Scope | None, bound: di
     return _emit_call(code, callee, converted)
 
 
-def result_struct(instance: Instance, reader: Instance) -> tuple[tuple[Type, ...], str]:
-    """What an instance returns: a flag for failure, its result, then what it rebinds."""
+def results_of(instance: Instance, reader: Instance) -> Tuple:
+    """What an instance leaves at `%results`: its own result, then the variables that it rebinds.
+
+    It returns only whether it failed. LLVM sees through memory better than through a struct.
+    """
     slots = [instance.result, *(instance.parameters[variable] for variable in instance.outputs)]
-    kinds = tuple(slot.read(reader) for slot in slots)
-    return kinds, "{" + ", ".join(["i1", *(part for kind in kinds for part in kind.parts)]) + "}"
+    return Tuple(tuple(slot.read(reader) for slot in slots))
 
 
 def _emit_call(code: Emitter, callee: Instance, arguments: list[Value]) -> Value:
-    kinds, struct = result_struct(callee, code.instance)
-    operands = ["ptr %context", "ptr %state", "i64 %deeper"]
-    operands += [f"{t} {p}" for value in arguments for t, p in zip(value.type.parts, value.parts, strict=True)]
-    returned = code.op(f"call fastcc {struct} {callee.name}({', '.join(operands)})")
-    code.propagate_if(code.op(f"extractvalue {struct} {returned}, 0"))
-    if kinds[0] == NEVER:
+    kind = results_of(callee, code.instance)
+    results = code.stack_space(Working(kind).size)
+    operands = ["ptr %context", "ptr %state", "i64 %deeper", f"ptr {results}"]
+    for value in arguments:
+        operands += map(" ".join, zip(value.type.parts, value.parts, strict=True))
+    code.propagate_if(code.op(f"call fastcc i1 {callee.name}({', '.join(operands)})"))
+    if kind.items[0] == NEVER:
         raise Unreachable
-    count = sum(len(kind.parts) for kind in kinds)
-    parts = tuple(code.op(f"extractvalue {struct} {returned}, {n + 1}") for n in range(count))
-    result, *rebound = split(kinds, parts)
+    result, *rebound = items_of(code.load_parts(kind, results))
     code.variables.update(zip(callee.outputs, rebound, strict=True))
     return result
 

@@ -86,6 +86,11 @@ class Function:
     def do(self, instruction: str) -> None:
         self.block.lines.append(instruction)
 
+    def stack_space(self, size: int) -> str:
+        name = self.new_name()
+        self.blocks[0].lines.insert(0, f"{name} = alloca [{size} x i8], align 8")
+        return name
+
     def offset(self, pointer: str, distance: int | str, stride: int = 1) -> str:
         if distance in (0, "0"):
             return pointer

@@ -23,7 +23,7 @@ from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.ir import Edge
 from plywise.native.compiler.scopes import Frame
 from plywise.native.compiler.signals import CannotCompile, Unreachable
-from plywise.native.compiler.types import GAME, Lazy, Value
+from plywise.native.compiler.types import GAME, Lazy, Value, make_tuple
 from plywise.native.compiler.unit import Effects, Instance, Unit
 from plywise.native.compiler.origins import is_library
 
@@ -75,7 +75,7 @@ class Lowering(Emitter):
 
     def lower_function(self) -> str:
         instance = self.instance
-        parameters = ["ptr noalias %context", "ptr %state", "i64 %depth"]
+        parameters = ["ptr noalias %context", "ptr %state", "i64 %depth", "ptr noalias %results"]
         for variable, slot in instance.parameters.items():
             kind = slot.read(instance)
             self.variables[variable] = Value(kind, tuple(self.new_name() for _ in kind.parts))
@@ -90,10 +90,8 @@ class Lowering(Emitter):
             functions.run_body(self)
             result = self.merge(self.frame.returns)
             self._return(collected or result)
-        _, struct = functions.result_struct(instance, instance)
-        self.block = self.failure
-        self.block.end = f"ret {struct} {self.op(f'insertvalue {struct} poison, i1 true, 0')}"
-        return self.text(f"define internal fastcc {struct} {instance.name}({', '.join(parameters)}) #0")
+        self.failure.end = "ret i1 true"
+        return self.text(f"define internal fastcc i1 {instance.name}({', '.join(parameters)}) #0")
 
     def _return(self, result: Value) -> None:
         instance = self.instance
@@ -109,13 +107,8 @@ class Lowering(Emitter):
         values = [result, *map(self.read, instance.outputs)]
         for variable, value in zip(instance.outputs, values[1:], strict=True):
             instance.parameters[variable].widen(value.type)
-        kinds, struct = functions.result_struct(instance, instance)
-        returned, position = self.op(f"insertvalue {struct} poison, i1 false, 0"), 0
-        for kind, value in zip(kinds, values, strict=True):
-            for part, operand in zip(kind.parts, self.convert(value, kind).parts, strict=True):
-                position += 1
-                returned = self.op(f"insertvalue {struct} {returned}, {part} {operand}, {position}")
-        self.block.end = f"ret {struct} {returned}"
+        self.store_parts(self.convert(make_tuple(values), functions.results_of(instance, instance)), "%results")
+        self.block.end = "ret i1 false"
 
     def lower_rule(self, rule: str) -> str:
         """An entry of the rules table. Its Python side takes the game, and the rest by name."""

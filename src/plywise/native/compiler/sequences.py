@@ -233,6 +233,19 @@ def push(code: Emitter, container: Value, *entry: Value) -> None:
         items.put(end, item, column)
 
 
+def push_if(code: Emitter, target: Value, item: Value, wanted: str, is_visible: bool) -> None:
+    """`is_visible` unless the list is still being built."""
+    if target.type.heap.resident or Use.CONSTANT in target.type.heap.use:  # It may have no spare room.
+        code.when(wanted, lambda: code.method(target, "append", item) if is_visible else push(code, target, item))
+        return
+    if is_visible:
+        touch(code, target)
+    push(code, target, item)
+    items = Items(code, target)
+    unwanted = code.op(f"zext i1 {code.negate(wanted)} to i64")
+    items.resize(code.op(f"sub nuw i64 {items.length()}, {unwanted}"), growing=False)
+
+
 def put_at(code: Emitter, container: Value, index: Value, item: Value) -> None:
     Items(code, container).put(_position(code, index), item)
 

@@ -12,6 +12,7 @@ from plywise.native.compiler import (
     attributes,
     comprehensions,
     expressions,
+    filtering,
     functions,
     iteration,
     names,
@@ -109,6 +110,8 @@ def _delete(code: Emitter, node: ast.Delete) -> None:
 
 
 def _if(code: Emitter, node: ast.If) -> None:
+    if filtering.append_statement(code, node):
+        return
     exits: Exits = []
     for edge, body in zip(code.test(node.test), (node.body, node.orelse), strict=True):
         code.follow(edge, partial(code.statements, body), exits)

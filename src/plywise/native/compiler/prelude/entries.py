@@ -24,13 +24,16 @@ from plywise.native.compiler.prelude.primitives import (
     cannot_compile,
     is_number,
     is_symbol,
+    item_at,
     map_items,
 )
 from plywise.native.compiler.prelude.sorting import merge_sort
+from plywise.native.compiler.types import natural
 
 setting = primitive(boundary.setting)
 given_player = primitive(boundary.given_player)
 given_move = primitive(boundary.given_move)
+given_room = primitive(lambda code: natural("%room"))
 put_move = primitive(boundary.put_move)
 put_key = primitive(boundary.put_key)
 weight = primitive(boundary.weight)
@@ -96,7 +99,14 @@ def _listed(moves: Any) -> Any:
     return _in_order(moves) if isinstance(moves, (set, frozenset)) else moves
 
 
+@by_class
 def _put_moves(moves: Any) -> Any:
+    if type(moves) is list:
+        if len(moves) > MAX_MOVES:
+            raise Breach("")
+        for index in range(len(moves) if len(moves) <= given_room() else 0):
+            put_move(index, item_at(moves, index))
+        return len(moves)
     count = 0
     for move in moves:
         if count == MAX_MOVES:

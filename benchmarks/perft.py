@@ -1,0 +1,73 @@
+"""Perft on the first-try games: Plywise beside the same class in CPython with hand-made copies.
+
+Both sides count the moves of the last ply without playing them, and ask each position only once
+whether the game is over.
+"""
+
+import statistics
+import sys
+import time
+
+from measuring import EXPECTED, cpu_seconds, first_try, print_header, print_row
+
+import plywise as pw
+
+# The depth, then the attributes that a hand-made copy must not share.
+GAMES = {
+    "breakthrough": (5, lambda g: {"board": g.board.copy()}),
+    "connect_four_lists": (8, lambda g: {"columns": [c[:] for c in g.columns], "history": g.history[:]}),
+    "dots_and_boxes": (7, lambda g: {"drawn": g.drawn.copy(), "owner": g.owner.copy()}),
+    "hex5": (5, lambda g: {"grid": [row[:] for row in g.grid]}),
+    "isolation": (7, lambda g: {"blocked": [r[:] for r in g.blocked], "locations": g.locations[:]}),
+    "kalah": (9, lambda g: {"board": g.board[:]}),
+    "mu_torere": (26, lambda g: {"points": g.points[:]}),
+    "nim3p": (10, lambda g: {"heaps": g.heaps[:]}),
+    "othello_bits": (8, lambda g: {"bb": g.bb[:]}),
+    "pig_to_20": (15, lambda g: {"scores": g.scores[:]}),
+    "tictactoe_xo": (9, lambda g: {"board": [row[:] for row in g.board]}),
+}
+
+
+def plain_perft(start, depth, fresh_parts):
+    cls, new = type(start), object.__new__
+    has_own_end = cls.is_over is not pw.Game.is_over
+
+    def count(game, depth):
+        if has_own_end and game.is_over():
+            return 0
+        moves = game.legal_moves()
+        if depth == 1:
+            return len(moves if type(moves) is list else list(moves))
+        total = 0
+        for move in moves:
+            child = new(cls)
+            child.__dict__ = game.__dict__ | fresh_parts(game)
+            child.play(move)
+            total += count(child, depth - 1)
+        return total
+
+    return count(start, depth)
+
+
+def main(names):
+    pw.prepare(pw.load("nim"))  # The engines and the compiler are loaded once, for all games.
+    pw.perft(pw.load("nim"), 1)
+    print_header("Perft", "Game", "Compile", "Depth", "Count", "CPython", "Plywise", "Ratio")
+    ratios = []
+    for name in names:
+        depth, fresh_parts = GAMES[name]
+        game = first_try(name)()
+        began = time.process_time()
+        pw.prepare(game, native="require", depth=1)
+        compiling = time.process_time() - began
+        count, ours = cpu_seconds(lambda: pw.perft(game, depth, native="require"), 5)  # noqa: B023
+        plain, theirs = cpu_seconds(lambda: plain_perft(game, depth, fresh_parts), 2)  # noqa: B023
+        assert count == plain, (name, count, plain)
+        ratios.append(theirs / ours)
+        times = f"{theirs:.2f} s", f"{1000 * ours:.1f} ms"
+        print_row(name, f"{compiling:.2f} s", depth, f"{count:,}", *times, f"{ratios[-1]:.0f}x")
+    print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.0f}x")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(EXPECTED))
