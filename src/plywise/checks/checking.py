@@ -128,6 +128,9 @@ def _check_native(report: Report, game: Game, playouts: list[Playout]) -> None:
         subject = "The rules do not compile" if rules.program is None else f"{why.rule}() does not compile"
         text = f"{subject}, so searches run interpreted, which is much slower.\n{why}"
         report.problems.append(Problem(text, "interpreted", is_error=False))
+    elif rules.program is not None and rules.program.left_out:
+        text = "No game reached a line that does not compile. If a search does, it goes on interpreted."
+        report.problems.append(Problem(f"{text}\n{rules.program.left_out[0]}", "left-out", is_error=False))
     if rules.program is not None:
         report.state_bytes = rules.program.plan.size
     try:

@@ -13,6 +13,7 @@ from plywise.core.options import Native, check_native, memory_budget, whole_numb
 from plywise.engines import path as paths
 from plywise.engines.worker import Clock, Worker
 from plywise.engines.workspace import Workspace, rules_needed
+from plywise.native import kernels as rule
 from plywise.native.abi import Fault
 from plywise.native.evaluation import Evaluation
 from plywise.native.kernels import kernel, record_type, record_view, routine
@@ -38,7 +39,13 @@ def _count(path: Any, ply: int, first: int) -> None:
         return
     for index in range(first, first + count):
         paths.advance(path, ply, paths.move_at(path, index))
-        if not paths.failed(path):
+        if rule.stop_requested(path.rules):
+            paths.fail(path, paths.STOPPED)
+        if paths.failed(path):
+            return
+        if ply + 2 == path.wanted_depth and path.repetition == paths.ALLOWED:
+            path.leaves += paths.count_moves(path, ply + 1, first + count)  # Spares most calls.
+        else:
             _count(path, ply + 1, first + count)
         if paths.failed(path):
             return

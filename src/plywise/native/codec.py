@@ -28,6 +28,8 @@ from plywise.native.compiler.layouts import (
 from plywise.native.compiler.storage import is_stamped
 from plywise.native.compiler.types import Bool, Float, Int, Ref, Run, Symbol
 
+_PLAIN = {int: Int, bool: Bool, float: Float}
+
 
 class DoesNotFit(Exception):
     """A value is of another type, or larger, than the layout allows."""
@@ -45,6 +47,9 @@ class Writer:
             raise DoesNotFit from None
 
     def write(self, layout: Layout, thing: Any, at: int) -> None:
+        if type(layout) is Scalar and _PLAIN.get(type(thing)) is type(layout.type) and not layout.type.dtype:
+            self._scalar(layout, thing, at)
+            return
         member = member_for(self.symbols, layout.type, thing)
         if member is None:
             raise DoesNotFit

@@ -8,7 +8,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-_INLINING_THRESHOLD = 600
+from plywise.native.compiler import runtime
 
 
 @functools.cache
@@ -29,12 +29,12 @@ class MachineCode:
         module = llvm.parse_assembly(text, context)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-        # Lists in games are short: vector loops would only add branches, and time to compile.
-        tuning.slp_vectorization, tuning.loop_vectorization, tuning.loop_interleaving = True, False, False
-        tuning.inlining_threshold = _INLINING_THRESHOLD
-        builder = llvm.create_pass_builder(machine, tuning)
-        builder.getModulePassManager().run(module, builder)
+        # Loops over new lists unroll only once their lengths are known, late in the first round.
+        for level in (3, 2):
+            builder = _pass_builder(machine, level)
+            builder.getModulePassManager().run(module, builder)
+        _inline_arena(module, context, _pass_builder(machine, 1))
+        _link(module, context, runtime.wide_helpers(str(module)))
         self.module = module
         self._engine = llvm.create_mcjit_compiler(module, machine)
         self._engine.finalize_object()
@@ -42,6 +42,29 @@ class MachineCode:
 
     def address(self, name: str) -> int:
         return int(self._engine.get_function_address(name))
+
+
+def _pass_builder(machine: Any, level: int) -> Any:
+    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+    # Lists in games are short: vector loops would only add branches, and time to compile.
+    tuning.loop_vectorization = tuning.loop_interleaving = False
+    tuning.slp_vectorization = level < 3
+    return llvm.create_pass_builder(machine, tuning)
+
+
+def _link(module: Any, context: Any, text: str) -> None:
+    more = llvm.parse_assembly(text, context)
+    more.triple, more.data_layout = module.triple, module.data_layout
+    module.link_in(more)
+
+
+def _inline_arena(module: Any, context: Any, builder: Any) -> None:
+    _link(module, context, runtime.DEFINITIONS)
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_always_inliner_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(module, builder)
 
 
 def _unload(engine: Any, context: Any) -> None:

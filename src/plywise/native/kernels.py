@@ -18,7 +18,7 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import ir
-from numba.core import caching, types
+from numba.core import caching, cgutils, types
 from numba.extending import intrinsic
 
 from plywise.native import abi
@@ -168,6 +168,19 @@ def stop_requested(_: Any, rules: Any) -> Any:
         return builder.icmp_signed("!=", flag, flag.type(0))
 
     return types.boolean(types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, __: Any, values: Any) -> Any:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_close, as_data = number(0), number(3), number(1)
+        builder.call(function, [builder.inttoptr(values[0], pointer), for_reading, keep_close, as_data])
+        return context.get_dummy_value()
+
+    return types.none(types.int64), emit
 
 
 def _rule(name: str) -> Any:

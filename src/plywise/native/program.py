@@ -31,6 +31,7 @@ class Program:
         assert unit.plan is not None
         self.plan, self.symbols = unit.plan, unit.symbols
         self.refused, self.iterates_set = compiled.refused, compiled.iterates_set
+        self.left_out = compiled.left_out
         self.template, self.players = profile.game, profile.players
         self.code = MachineCode(compiled.text)
         self.addresses = {rule: self.code.address(f"rule.{rule}") for rule in compiled.rules}

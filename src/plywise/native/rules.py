@@ -191,6 +191,8 @@ class Rules:
             return profile.has_chance == traits[0]
         if cause.kind == "overflow":
             self._widen_integers(cause)
+        elif cause not in guesses.reached and any(cause == each.cause for each in program.left_out):
+            guesses.reached.add(cause)  # The next compilation says which rules that costs.
         elif cause.kind == "sharing" and not guesses.sharing:
             guesses.sharing = True
         elif cause.kind == "constant" and cause.detail:

@@ -83,25 +83,30 @@ def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Scor
         if not search.quiescence or depth <= -MAX_QUIESCENCE or ply >= search.max_ply:
             return best
 
-    # 3. The table. Positions on the best line are searched again, so that the line is whole.
-    elif search.table:
-        rule.key(search.rules, (state, search.key))
-        key = paths.key_at(search.key, 0)
-        key_low, key_high = key.low, key.high ^ search.player
+    # 3. The moves. The table's entry is fetched from memory meanwhile.
+    count = 0
+    if depth > 0:
+        if search.table:
+            rule.key(search.rules, (state, search.key))
+            key = paths.key_at(search.key, 0)
+            key_low, key_high = key.low, key.high ^ search.player
+            table.fetch_early(search, key_low)
+        count = 0 if paths.failed(search) else paths.list_moves(search, ply, first)
+        if count == 0:
+            return _ending(search, ply)
+
+    # 4. The table. Positions on the best line are searched again, so that the line is whole.
+    if depth > 0 and search.table:
         entry = table.slot_for(search, key_low, key_high)
         if entry.low == key_low and entry.high == key_high:
             hint, score = entry.move, table.stored_score(search, entry, ply)
             too_high = entry.flags & AT_LEAST and not below(score, high)
             too_low = entry.flags & AT_MOST and not below(low, score)
-            exact = entry.flags & AT_LEAST and entry.flags & AT_MOST and not search.ordering
-            if (too_high or too_low or exact) and _is_trusted(search, entry, depth):
+            if (too_high or too_low) and _is_trusted(search, entry, depth):
                 search.horizons += entry.depth != TO_THE_END
                 return score
 
-    # 4. The moves, and whose they are.
-    count = paths.list_moves(search, ply, first) if depth > 0 and not paths.failed(search) else -1
-    if count == 0:
-        return _ending(search, ply)
+    # 5. Whose move it is, and the window from their side.
     mover = 0 if paths.failed(search) else rule.to_move(search.rules, (state,))
     if mover < 0:
         paths.fail(search, paths.SURPRISE)
@@ -118,7 +123,7 @@ def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Scor
         listed = rule.noisy_moves(search.rules, (state, paths.move_at(search, first), search.move_room - first))
         count = paths.admit(search, ply, first, listed)
 
-    # 5. Each move in turn. The table's comes first, and often saves ranking the others.
+    # 6. Each move in turn. The table's comes first, and often saves ranking the others.
     hint = hint if search.ordering and hint < count else -1
     best_index = 0
     for tried in range(count):
@@ -134,7 +139,7 @@ def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Scor
         move = paths.move_at(search, first + index)
         paths.advance(search, ply, move)
 
-        # 6. Principal-variation search: show that a later move is no better, or search it in full.
+        # 7. Principal-variation search: show that a later move is no better, or search it in full.
         scouting = search.ordering and tried > 0 and depth > 1 and not is_null_window
         while True:
             limit = (alpha[0], alpha[1] + 1) if scouting else beta
@@ -155,7 +160,7 @@ def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Scor
                 lines.extend_line(search, ply, move)
                 alpha = score if search.pruning else alpha
 
-    # 7. Remember it. A score that repetition had a part in holds for this path alone.
+    # 8. Remember it. A score that repetition had a part in holds for this path alone.
     if depth > 0 and search.table:
         at_least, at_most = below(first_alpha, best), below(best, beta)
         if sign < 0:

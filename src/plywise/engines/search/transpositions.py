@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from plywise.engines.search.scores import Score
-from plywise.native.kernels import inlined, record_type, record_view, routine, stop_requested, words
+from plywise.native.kernels import inlined, prefetch, record_type, record_view, routine, stop_requested, words
 from plywise.native.abi import WORD
-from plywise.native.memory import reserve
+from plywise.native.memory import borrow
 from plywise.native.table import address_of
 
 ENTRY = record_type(
@@ -39,7 +39,8 @@ class Transpositions:
 
     def __init__(self, budget: int) -> None:
         pairs = 1 << (budget // (2 * _ENTRY_BYTES)).bit_length() - 1
-        self._entries = reserve(2 * pairs, ENTRY, at_random=True)
+        self._entries = borrow(self, 2 * pairs * _ENTRY_BYTES)
+        self._entries[: 2 * _FIRST_PAIRS * _ENTRY_BYTES] = 0
         self._status = np.array([(address_of(self._entries), _FIRST_PAIRS - 1, pairs - 1, 0, 0)], STATUS)
         self.address = address_of(self._status)
 
@@ -49,17 +50,23 @@ class Transpositions:
 
 @routine
 def _double(search: Any, table: Any) -> None:
-    """Move up the entries whose key has the new bit. Any that a stop leaves behind are only lost."""
+    """Move up the entries whose key has the new bit, and clear the rest of the new half."""
     pairs = table.mask + 1
-    table.mask = 2 * pairs - 1
     for index in range(2 * pairs):
-        if entry_at(table.entries, index).low & pairs:
-            old = words(table.entries + index * _ENTRY_BYTES)
-            new = words(table.entries + (index + 2 * pairs) * _ENTRY_BYTES)
-            for word in range(_ENTRY_BYTES // WORD):
-                new[word], old[word] = old[word], 0
+        moves = entry_at(table.entries, index).low & pairs != 0
+        old = words(table.entries + index * _ENTRY_BYTES)
+        new = words(table.entries + (index + 2 * pairs) * _ENTRY_BYTES)
+        for word in range(_ENTRY_BYTES // WORD):
+            new[word], old[word] = old[word] * moves, old[word] * (not moves)
         if stop_requested(search.rules):
-            return
+            return  # The table keeps its size, and has only lost some entries.
+    table.mask = 2 * pairs - 1
+
+
+@inlined
+def fetch_early(search: Any, low: int) -> None:
+    table = status_at(search.table, 0)
+    prefetch(table.entries + 2 * (low & table.mask) * _ENTRY_BYTES)
 
 
 @inlined

@@ -14,7 +14,7 @@ from plywise.native.compiler.classes import Primitive, class_of, find_member
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import GameSelf, Number, Ref, Symbol, Tuple, Value, items_of
-from plywise.native.compiler.origins import is_third_party
+from plywise.native.compiler.origins import is_library, is_third_party
 from plywise.native.shapes import MISSING
 
 _OUTSIDE_THE_POSITION = "Keep all that changes in attributes of self."
@@ -223,6 +223,8 @@ def _call_member(
         return calls.call_object(code, member, [owner, *arguments], keywords)
     if member is object.__init__:
         return code.none
+    if member is MISSING and is_library(cls):
+        raise CannotCompile(f"{name} of {cls.__name__.lower()} has no native form")
     if member is MISSING and name.startswith("__"):
         code.throw(TypeError)
     if member is not MISSING and hasattr(type(member), "__get__") and not isinstance(member, property):

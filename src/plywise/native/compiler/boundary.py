@@ -31,7 +31,7 @@ def enter(code: Emitter) -> None:
     if plan is None:
         return
     base = code.context("arena_base", "ptr")
-    code.set_context("arena_top", code.offset(base, plan.reserved), "ptr")
+    code.do(f"call void @empty_arena(ptr %context, i64 {plan.reserved})")
     if code.instance.rule == "play":
         code.copy("%state", "%parent", plan.size)
     for place in _loose_attributes(code, written_only=False):

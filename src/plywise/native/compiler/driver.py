@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,8 @@ from plywise.native.profile import Profile
 
 REQUIRED = ("legal_moves", "play", "to_move", "is_over", "chances")
 """Without one of these nothing runs natively. The rest matter only to engines that call them."""
+_INLINED_GROWTH = 1500
+"""The instructions that inlining one function everywhere may add."""
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Compiled:
     rules: list[str]
     refused: dict[str, CannotCompile]
     """The optional rules that did not compile."""
+    left_out: list[CannotCompile]
     iterates_set: bool
     """Whether the order of the legal moves may come from a set."""
 
@@ -65,7 +69,8 @@ def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
             instance.recursive = instance in instance.effects.reachable()
         _infer(unit, rules, refused)
     iterates_set = "order of a set" in unit.rule_effects["legal_moves"].reads
-    return Compiled(unit, _module_text(unit, _live(rules)), list(rules), refused, iterates_set)
+    left_out = [error for instance in _live(rules) for error in instance.left_out.values()]
+    return Compiled(unit, _module_text(unit, _live(rules)), list(rules), refused, left_out, iterates_set)
 
 
 def _describe(unit: Unit, profile: Profile) -> None:
@@ -109,8 +114,15 @@ def _live(rules: dict[str, Instance]) -> list[Instance]:
 
 
 def _infer(unit: Unit, rules: dict[str, Instance], refused: dict[str, CannotCompile]) -> None:
-    while stale := next((instance for instance in _live(rules) if instance.stale), None):
-        settle(unit, stale)
+    while True:
+        while stale := next((instance for instance in _live(rules) if instance.stale), None):
+            settle(unit, stale)
+        for instance in _live(rules):
+            for error in instance.errors:
+                if error.statement is not None and error.cause not in unit.guesses.reached:
+                    instance.left_out[error.statement], instance.stale = error, True
+        if not any(instance.stale for instance in _live(rules)):
+            break
     for name, rule in list(rules.items()):
         errors = [error for each in _live({name: rule}) for error in each.errors + _eager_errors(each)]
         if errors:
@@ -145,11 +157,35 @@ def _promote_written_constants(unit: Unit, rules: dict[str, Instance]) -> None:
         raise StartAgain
 
 
+def _worth_inlining(instances: list[Instance]) -> set[Instance]:
+    """LLVM weighs a function before its checks and lists have melted away, and so inlines too little."""
+    uses = Counter(callee for instance in instances for callee in instance.calls)
+    sizes: dict[Instance, int] = {}
+    inlined: set[Instance] = set()
+
+    def weigh(instance: Instance) -> int:
+        if instance not in sizes:
+            sizes[instance] = size = instance.size
+            size += sum(weigh(callee) * (callee in inlined) for callee in instance.calls)
+            sizes[instance] = size
+            copies = (uses[instance] - 1) * size
+            if not instance.rule and not instance.recursive and copies <= _INLINED_GROWTH:
+                inlined.add(instance)
+        return sizes[instance]
+
+    for instance in instances:
+        weigh(instance)
+    return inlined
+
+
 def _module_text(unit: Unit, instances: list[Instance]) -> str:
-    functions = "\n".join(instance.text for instance in instances)
+    inlined = _worth_inlining(instances)
+    functions = "\n".join(
+        each.text.replace(" #0 {", " #1 {", 1) if each in inlined else each.text for each in instances
+    )
     constants, addresses = unit.constants.definitions(set(ir.CONSTANT_NAME.findall(functions)))
-    pieces = [runtime.SOURCE, *unit.declarations, constants, functions]
-    pieces += ["attributes #0 = { nounwind }", ir.METADATA]
+    pieces = [runtime.DECLARATIONS, *unit.declarations, constants, functions]
+    pieces += ["attributes #0 = { nounwind }", "attributes #1 = { alwaysinline nounwind }", ir.METADATA]
 
     def by_address(found: Any) -> str:
         return f"inttoptr (i64 {addresses[found[0]]} to ptr)" if found[0] in addresses else str(found[0])

@@ -241,7 +241,8 @@ class Emitter(Flow):
         frame, node = self.frame, self.node
 
         def attempt(member: Value) -> Value | None:
-            start = self.block
+            start, self.block = self.block, self.new_block()
+            start.end = f"br label %{self.block.label}"
             try:
                 result = emit(member)
             except CannotCompile as refusal:
@@ -413,11 +414,8 @@ class Emitter(Flow):
             size = -(-size // abi.WORD) * abi.WORD
         else:
             size = self.op(f"and i64 {self.op(f'add i64 {size}, 7')}, -8")
-        start = self.context("arena_top", "ptr")
-        end = self.op(f"getelementptr i8, ptr {start}, i64 {size}")
-        full = self.op(f"icmp ugt ptr {end}, {self.context('arena_end', 'ptr')}")
-        self.fault_if(full, abi.Fault.ARENA_FULL)
-        self.set_context("arena_top", end, "ptr")
+        start = self.op(f"call ptr @allocate(ptr %context, i64 {size})")
+        self.fault_if(self.op(f"icmp eq ptr {start}, null"), abi.Fault.ARENA_FULL)
         return start
 
     def load_parts(self, kind: Type, pointer: str) -> Value:

@@ -115,6 +115,11 @@ def _binary(code: Emitter, node: ast.BinOp, modulo: int) -> Value:
         right = lower(code, node.right, (mask_width(left) or inner) if symbol == "&" else inner)
     if modulo and computed and mask_width(left) == modulo and left.type.unsigned and not _is_python_int(right):
         raise CannotCompile("a masked int meets another kind of value", "Use int(...) on both.")
+    is_step = isinstance(node.left, ast.BinOp) and isinstance(node.left.op, ast.Add | ast.Sub)
+    if symbol == "%" and is_step and all(type(v.type) is Int and not v.type.dtype for v in (left, right)):
+        size = code.known(right)
+        if code.known(left) is UNKNOWN and (size is UNKNOWN or size & size - 1):
+            return integers.wrap_around(code, left, right)
     return operators.binary(code, symbol, left, right, modulo=modulo)
 
 

@@ -235,7 +235,7 @@ class Flow(ir.Function):
             return
         following = self.op(f"add nsw i64 {counter}, {step}")
         back = self.leave()
-        back.block.end = f"br label %{head.label}"
+        back.block.end = f"br label %{head.label}{ir.SHORT_LOOP}"
         counts.append((back, following))
         for name in [*back.variables, *(at_head.keys() - back.variables.keys())]:
             if name not in carried and back.variables.get(name) is not at_head.get(name):

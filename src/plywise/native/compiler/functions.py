@@ -255,6 +255,8 @@ def _find_instance(
     code: Emitter, source: Source, holder: Scope | None, bound: dict[str, Value], outer: list[Variable]
 ) -> Instance | None:
     """A call of a function from within itself goes to the same instance, so their number is finite."""
+    if is_library(source.function):
+        return None  # The prelude recurses only over a value's type.
     ancestor: Instance | None = code.instance
     while ancestor is not None:
         same = ancestor.scope.source == source and ancestor.scope.parent == holder
@@ -308,6 +310,7 @@ def results_of(instance: Instance, reader: Instance) -> Tuple:
 
 def _emit_call(code: Emitter, callee: Instance, arguments: list[Value]) -> Value:
     kind = results_of(callee, code.instance)
+    code.instance.calls.append(callee)
     results = code.stack_space(Working(kind).size)
     operands = ["ptr %context", "ptr %state", "i64 %deeper", f"ptr {results}"]
     for value in arguments:

@@ -7,6 +7,7 @@ needs no check; if not it is checked, and an overflow makes the next compilation
 from __future__ import annotations
 
 from plywise.native.compiler.emitter import Emitter
+from plywise.native.compiler.ir import UNLIKELY
 from plywise.native.compiler.signals import Cause
 from plywise.native.compiler.types import (
     INT,
@@ -20,8 +21,6 @@ from plywise.native.compiler.types import (
 _INSTRUCTIONS = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "^": "xor"}
 _PREDICATES = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _LONGEST_EXACT_SHIFT = 8192
-_LIBRARY_WIDTH = 128
-"""At this width LLVM calls a helper library that may be absent. Wider, it expands the code."""
 
 
 def plain(code: Emitter, value: Value) -> Value:
@@ -187,12 +186,29 @@ def shift_right(code: Emitter, value: Value, count: Value) -> Value:
     return assume_within(code, Value(hull(a, bounds), (shifted,)), bounds)
 
 
+def wrap_around(code: Emitter, position: Value, size: Value) -> Value:
+    """`position % size` after a step round a ring, which is usually within one lap of it."""
+    if not INT.holds(position.type) or not 0 <= size.type.low <= size.type.high < 1 << 60:
+        return divide(code, "%", position, size)
+    x, n = position.operand, size.operand
+    shifted, span = code.op(f"add i64 {x}, {n}"), code.op(f"mul i64 {n}, 3")
+
+    def near() -> Value:
+        over = code.op(f"sub i64 {x}, {n}")
+        lesser = code.intrinsic("i64", "llvm.umin.i64", f"i64 {x}", f"i64 {over}")
+        least = code.intrinsic("i64", "llvm.umin.i64", f"i64 {lesser}", f"i64 {shifted}")
+        return Value(int_between(0, max(size.type.high - 1, 1)), (least,))
+
+    far = code.op(f"icmp uge i64 {shifted}, {span}")
+    return code.branch(far, lambda: divide(code, "%", position, size), near, UNLIKELY)
+
+
 def divide(code: Emitter, operator: str, left: Value, right: Value) -> Value:
     """`//` or `%`, rounding towards minus infinity."""
     code.raise_if(compare(code, "==", right, integer(0)), ZeroDivisionError)
     a, b = left.type, right.type
     both = hull(a, b)
-    bits = both.bits + 64 * (both.bits == _LIBRARY_WIDTH)
+    bits = both.bits
     part, x, y = f"i{bits}", code.resize(left, bits), code.resize(right, bits)
     if both.low >= 0:
         result = code.op(f"{'udiv' if operator == '//' else 'urem'} {part} {x}, {y}")
@@ -241,7 +257,7 @@ def count_bits(code: Emitter, value: Value, leading: bool) -> Value:
 
 
 def to_double(code: Emitter, value: Value) -> str:
-    bits = value.type.bits + 64 * (value.type.bits == _LIBRARY_WIDTH)
+    bits = value.type.bits
     if bits > 1000:
         value = confine(code, value, int_between(-(1 << 1023), 1 << 1023), OverflowError)
     how = "uitofp" if value.type.unsigned else "sitofp"

@@ -137,10 +137,12 @@ def settle(unit: Unit, instance: Instance) -> None:
             raise CannotCompile("the types here never settle", location=instance.location)
         instance.stale, instance.active = False, True
         instance.effects, instance.errors, instance.eager_loops = Effects(), [], []
+        instance.calls = []
         frame = Frame(instance.scope, None, is_library(instance.scope.source.function))
         code = Lowering(unit, instance, frame)
         try:
             instance.text = code.lower_rule(instance.rule) if instance.rule else code.lower_function()
+            instance.size = code.size
         except CannotCompile as error:
             error.location = error.location or code.location
             instance.errors.append(error)

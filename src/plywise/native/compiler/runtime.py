@@ -1,53 +1,76 @@
-"""The few lines of IR that every compiled game shares."""
+"""The arena and wide arithmetic, in IR.
+
+The optimiser is shown only `DECLARATIONS`, where `allocate` looks like `malloc`. So it knows that
+new lists overlap nothing, keeps their lengths in registers, and drops those that are never read.
+`DEFINITIONS`, a bump of one pointer, is linked in and inlined afterwards.
+"""
 
 from __future__ import annotations
 
-from plywise.native import abi
-from plywise.native.compiler.layouts import Header
+import re
 
-SOURCE = f"""
+from plywise.native import abi
+
+DECLARATIONS = """
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+declare void @empty_arena(ptr captures(none), i64) nounwind willreturn
+    memory(argmem: readwrite, inaccessiblemem: readwrite)
+declare noalias ptr @allocate(ptr captures(none), i64) nounwind willreturn
+    memory(argmem: read, inaccessiblemem: readwrite)
+    allockind("alloc,uninitialized") "alloc-family"="arena"
+"""
 
-; Moves a container's entries and tags to twice the room that is needed. True if the arena is full.
-define internal preserve_mostcc i1 @grow(
-    ptr %context, ptr %header, i64 %stride, i64 %tag_bytes, i64 %needed) noinline cold nounwind {{
-  %absurd = icmp ugt i64 %needed, {1 << 32}
-  %doubled = shl i64 %needed, 1
-  %capacity = and i64 %doubled, -4
-  %room = add i64 %capacity, 4
-  %data_size = mul i64 %room, %stride
-  %tags_size = mul i64 %room, %tag_bytes
+# The accesses are volatile, since the callers were optimised as if the context did not change.
+DEFINITIONS = f"""
+define void @empty_arena(ptr %context, i64 %reserved) alwaysinline nounwind {{
+  %base_at = getelementptr i8, ptr %context, i64 {abi.offset_of("arena_base")}
+  %top_at = getelementptr i8, ptr %context, i64 {abi.offset_of("arena_top")}
+  %base = load ptr, ptr %base_at
+  %top = getelementptr i8, ptr %base, i64 %reserved
+  store volatile ptr %top, ptr %top_at
+  ret void
+}}
+
+define ptr @allocate(ptr %context, i64 %size) alwaysinline nounwind {{
   %top_at = getelementptr i8, ptr %context, i64 {abi.offset_of("arena_top")}
   %end_at = getelementptr i8, ptr %context, i64 {abi.offset_of("arena_end")}
-  %data = load ptr, ptr %top_at
+  %start = load volatile ptr, ptr %top_at, !nonnull !{{}}
   %end = load ptr, ptr %end_at
-  %tags = getelementptr i8, ptr %data, i64 %data_size
-  %top = getelementptr i8, ptr %tags, i64 %tags_size
-  %past = icmp ugt ptr %top, %end
-  %full = or i1 %past, %absurd
-  br i1 %full, label %done, label %move
-move:
-  store ptr %top, ptr %top_at
-  %length = load i64, ptr %header
-  %capacity_at = getelementptr i8, ptr %header, i64 {Header.CAPACITY}
-  store i64 %room, ptr %capacity_at
-  %data_at = getelementptr i8, ptr %header, i64 {Header.DATA}
-  %old_data = load ptr, ptr %data_at
-  %used = mul i64 %length, %stride
-  call void @llvm.memcpy.p0.p0.i64(ptr %data, ptr %old_data, i64 %used, i1 0)
-  store ptr %data, ptr %data_at
-  %tagged = icmp ne i64 %tag_bytes, 0
-  br i1 %tagged, label %move_tags, label %done
-move_tags:
-  %tags_at = getelementptr i8, ptr %header, i64 {Header.TAGS}
-  %old_tags = load ptr, ptr %tags_at
-  %used_tags = mul i64 %length, %tag_bytes
-  call void @llvm.memcpy.p0.p0.i64(ptr %tags, ptr %old_tags, i64 %used_tags, i1 0)
-  store ptr %tags, ptr %tags_at
-  br label %done
-done:
-  ret i1 %full
+  %top = getelementptr i8, ptr %start, i64 %size
+  store volatile ptr %top, ptr %top_at
+  %full = icmp ugt ptr %top, %end
+  %result = select i1 %full, ptr null, ptr %start
+  ret ptr %result
 }}
 """
+
+_WIDE_HELPERS = {
+    "sdiv": "__divti3",
+    "udiv": "__udivti3",
+    "srem": "__modti3",
+    "urem": "__umodti3",
+    "sitofp": "__floattidf",
+    "uitofp": "__floatuntidf",
+}
+
+
+def wide_helpers(module_text: str) -> str:
+    """For ints of 65 to 128 bits LLVM calls a C compiler's library, which a process need not have.
+
+    It expands wider ones itself, so each helper is the same operation on 192 bits.
+    """
+    lines = []
+    for operation, name in _WIDE_HELPERS.items():
+        if not re.search(rf"{operation} (\w+ )?(<\d+ x )?i(6[5-9]|[7-9]\d|1[0-2]\d)\b", module_text):
+            continue
+        extend = "sext" if operation[0] == "s" else "zext"
+        if operation.endswith("fp"):
+            lines += [f"define double @{name}(i128 %a) noinline optnone {{", f"%x = {extend} i128 %a to i192"]
+            lines += [f"%r = {operation} i192 %x to double", "ret double %r }"]
+        else:
+            lines += [f"define i128 @{name}(i128 %a, i128 %b) noinline optnone {{"]
+            lines += [f"%x = {extend} i128 %a to i192", f"%y = {extend} i128 %b to i192"]
+            lines += [f"%z = {operation} i192 %x, %y", "%r = trunc i192 %z to i128", "ret i128 %r }"]
+    return "\n".join(lines)

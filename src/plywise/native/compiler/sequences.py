@@ -6,7 +6,6 @@ import operator
 from functools import partial
 from typing import Any
 
-from plywise.native import abi
 from plywise.native.compiler import integers, ir, numbers, storage
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
 from plywise.native.compiler.lattice import Heap, Use, join_all
@@ -62,7 +61,8 @@ class Items:
         return Record(None, (Working(self.value.type.item),))
 
     def _header(self, part: str, offset: int) -> str:
-        return self.code.load(part, self.pointer, "header", offset)
+        memory = {Header.CAPACITY: "capacity", Header.DATA: "data", Header.TAGS: "data"}.get(offset, "header")
+        return self.code.load(part, self.pointer, memory, offset)
 
     def length(self) -> str:
         if self.resident:
@@ -122,10 +122,14 @@ class Items:
 
     def _grow(self, length: str) -> None:
         assert self.heap is not None
-        tag_bytes = TAG_BYTES * (self.heap.kind != "list")
-        arguments = f"ptr {self.pointer}, i64 {self.entry.size}, i64 {tag_bytes}, i64 {length}"
-        failed = self.code.op(f"call preserve_mostcc i1 @grow(ptr %context, {arguments})")
-        self.code.fault_if(failed, abi.Fault.ARENA_FULL)
+        code, used = self.code, self.length()
+        capacity = code.op(f"shl i64 {length}, 1")
+        code.store("i64", capacity, self.pointer, "capacity", Header.CAPACITY)
+        blocks = {Header.DATA: self.entry.size} | ({Header.TAGS: TAG_BYTES} if self.heap.kind != "list" else {})
+        for field, size in blocks.items():
+            block = storage.allocate_many(code, capacity, size)
+            code.copy(block, self._header("ptr", field), code.op(f"mul i64 {used}, {size}"))
+            code.store("ptr", block, self.pointer, "data", field)
 
 
 def _position(code: Emitter, index: Value) -> str:

@@ -21,8 +21,14 @@ class CannotCompile(Exception):
     def __init__(self, what: str, rewrite: str = "", location: Location | None = None) -> None:
         super().__init__(what)
         self.what, self.rewrite, self.location = what, rewrite, location
+        self.statement: Hashable = None
+        """The user's statement that holds it, if it can be left out."""
         self.rule: str | None = None
         """The rule of the table that reaches it, where that is known."""
+
+    @property
+    def cause(self) -> Cause:
+        return Cause("unsupported", (self.what, self.rewrite), self.location)
 
     def __str__(self) -> str:
         place = f"{self.location}: " if self.location else ""
@@ -61,3 +67,5 @@ class Guesses:
     written: set[str] = field(default_factory=set)
     """Attributes that the rules can write, though no profiled game changed them."""
     sort_moves: bool = False
+    reached: set[Hashable] = field(default_factory=set)
+    """The faults of statements that do not compile, and that some game has reached."""

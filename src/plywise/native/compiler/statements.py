@@ -31,6 +31,8 @@ def lower_all(code: Emitter, nodes: Sequence[ast.stmt]) -> None:
         code.node = node
         if not frame.is_library:
             code.location = Location(frame.scope.source.location.file, node.lineno)
+        if (left_out := code.instance.left_out.get((frame.scope.key, node))) is not None:
+            code.fault_if("true", left_out.cause)
         try:
             if type(node) not in _HANDLERS:
                 raise CannotCompile(
@@ -42,6 +44,7 @@ def lower_all(code: Emitter, nodes: Sequence[ast.stmt]) -> None:
                 raise
             # It may go away once more is known of the types, so the other paths are still lowered.
             error.location = error.location or Location(frame.scope.source.location.file, node.lineno)
+            error.statement = (frame.scope.key, node)
             code.instance.errors.append(error)
             raise Unreachable from None
 

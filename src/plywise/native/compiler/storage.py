@@ -42,6 +42,7 @@ from plywise.native.compiler.types import (
 )
 
 TOO_SMALL = Cause("too small")
+_MOST_ENTRIES = 1 << 32
 _FIRST_BYTES = 512
 """A new list starts with about this much room, so that few ever grow."""
 
@@ -63,25 +64,27 @@ def stored_length(code: Emitter, layout: Entries, pointer: str, memory: str = "s
     return load_unsigned(code, layout.length_width, pointer, memory)
 
 
+def allocate_many(code: Emitter, count: int | str, size: int) -> str:
+    if isinstance(count, int):
+        return code.allocate(min(count, _MOST_ENTRIES) * size)
+    code.fault_if(code.op(f"icmp ugt i64 {count}, {_MOST_ENTRIES}"), abi.Fault.ARENA_FULL)
+    return code.allocate(code.op(f"mul i64 {count}, {size}"))
+
+
 def new_container(code: Emitter, heap: Heap, capacity: int | str = 0, length: str = "0") -> str:
     """The header of a list, set or dict in the arena."""
     stride, tagged = working_entry(heap).size, heap.kind != "list"
-    head = Header.END if tagged else Header.TAGS
-    if isinstance(capacity, int):
-        capacity = capacity or max(4, _FIRST_BYTES // max(stride, abi.WORD))
-        header = code.allocate(head + capacity * (stride + TAG_BYTES * tagged))
-    else:
-        code.fault_if(code.op(f"icmp ugt i64 {capacity}, {1 << 32}"), abi.Fault.ARENA_FULL)
-        size = code.op(f"mul i64 {capacity}, {stride + TAG_BYTES * tagged}")
-        header = code.allocate(code.op(f"add i64 {size}, {head}"))
-    data = code.offset(header, head)
+    if capacity == 0:
+        capacity = max(4, _FIRST_BYTES // max(stride, abi.WORD))
+    # Three blocks, so that the optimiser can drop each on its own.
+    header = code.allocate(Header.END if tagged else Header.TAGS)
     code.store("i64", length, header, "header", Header.LENGTH)
-    code.store("i64", str(capacity), header, "header", Header.CAPACITY)
-    code.store("ptr", data, header, "header", Header.DATA)
+    code.store("i64", str(capacity), header, "capacity", Header.CAPACITY)
+    code.store("ptr", allocate_many(code, capacity, stride), header, "data", Header.DATA)
     if is_stamped(heap):
         code.store("i64", "0", header, "header", Header.STAMP)
     if tagged:
-        code.store("ptr", code.offset(data, str(capacity), stride), header, "header", Header.TAGS)
+        code.store("ptr", allocate_many(code, capacity, TAG_BYTES), header, "data", Header.TAGS)
         code.store("ptr", "null", header, "header", Header.INDEX)
     return header
 
@@ -196,9 +199,9 @@ def _unpack_entries(code: Emitter, layout: Entries, pointer: str, memory: str) -
         parts: tuple[str, ...] = (data, length)
     else:
         header = new_container(code, kind.heap, max(layout.capacity, 1), length)
-        data, parts = code.load("ptr", header, "header", Header.DATA), (header,)
+        data, parts = code.load("ptr", header, "data", Header.DATA), (header,)
         if layout.tagged:
-            tags = code.load("ptr", header, "header", Header.TAGS)
+            tags = code.load("ptr", header, "data", Header.TAGS)
             code.copy(tags, code.offset(pointer, layout.length_width), TAG_BYTES * layout.capacity)
     source = code.offset(pointer, layout.data_offset)
     _copy_entries(code, length, (layout.entry, source), (entry, data), memory)
@@ -301,14 +304,14 @@ def _pack_contents(code: Emitter, layout: Any, value: Value, pointer: str, memor
     if isinstance(kind, Run):
         data, length = value.parts
     else:
-        data = code.load("ptr", value.operand, "header", Header.DATA)
+        data = code.load("ptr", value.operand, "data", Header.DATA)
         length = code.load("i64", value.operand, "header", Header.LENGTH)
     misfit = integers.compare(code, "!=" if layout.fixed else ">", natural(length), integer(layout.capacity))
     code.fault_if(misfit, TOO_SMALL)
     if not layout.fixed:
         store_unsigned(code, layout.length_width, length, pointer, memory)
     if layout.tagged:
-        tags = code.load("ptr", value.operand, "header", Header.TAGS)
+        tags = code.load("ptr", value.operand, "data", Header.TAGS)
         size = code.op(f"mul i64 {length}, {TAG_BYTES}")
         code.copy(code.offset(pointer, layout.length_width), tags, size)
     target = (layout.entry, code.offset(pointer, layout.data_offset))

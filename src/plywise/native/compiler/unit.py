@@ -69,8 +69,14 @@ class Instance:
     recursive: bool = False
     passes: int = 0
     text: str = ""
+    size: int = 0
+    """Roughly, its instructions."""
+    calls: list[Instance] = field(default_factory=list)
+    """A callee for each call in it."""
     effects: Effects = field(default_factory=Effects)
     errors: list[CannotCompile] = field(default_factory=list)
+    left_out: dict[Hashable, CannotCompile] = field(default_factory=dict)
+    """Statements that do not compile. They fault, in the hope that no game reaches them."""
     eager_loops: list[tuple[Effects, Effects, Location]] = field(default_factory=list)
     """Recursive generators that it runs to their end before the loop that consumes them."""
     memory: dict[Hashable, Any] = field(default_factory=dict)

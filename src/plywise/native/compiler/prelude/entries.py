@@ -18,6 +18,7 @@ from plywise.native.compiler import boundary, hashing
 from plywise.native.compiler.buckets import MASK, compared_fields
 from plywise.native.compiler.classes import by_class, order_free, primitive
 from plywise.native.compiler.hashing import SEEDS
+from plywise.native.compiler.prelude.ndarrays import Bytes
 from plywise.native.compiler.prelude.primitives import (
     as_index,
     at_compile_time,
@@ -209,6 +210,8 @@ def _absorbed(value: Any, key: Any) -> Any:
         return absorb(key, value)
     if isinstance(value, (set, frozenset, dict)):
         return absorb(_absorbed(_unordered(value.items() if isinstance(value, dict) else value), key), -1)
+    if isinstance(value, Bytes):
+        return _absorbed(value.cells, key)  # type: ignore[attr-defined]
     if isinstance(value, np.ndarray):
         return _absorbed_all(value.flat, _absorbed(value.shape, key))
     if isinstance(value, str):

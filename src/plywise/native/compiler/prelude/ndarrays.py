@@ -17,6 +17,7 @@ from plywise.native.compiler.prelude.primitives import (
     is_short_tuple,
     map_cells,
     map_items,
+    record,
 )
 
 new_array = primitive(arrays.empty)
@@ -122,6 +123,15 @@ def _index_length(index: Any) -> Any:
     return len(index) if is_short_tuple(index) else 1
 
 
+class Bytes:
+    """What `tobytes` gives, as far as a key needs it."""
+
+    _fields = ("cells",)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        return self.cells == other.cells if isinstance(other, Bytes) else cannot_compile("bytes have no native form")
+
+
 @models(np.ndarray)
 class ArrayMethods:
     __getitem__ = primitive(arrays.get_item)
@@ -199,6 +209,9 @@ class ArrayMethods:
         if not index and self.size != 1:
             raise ValueError
         return (self[index] if len(index) == self.ndim else self.flatten()[(*index, 0)[0]]).item()
+
+    def tobytes(self: Any) -> Any:
+        return record(Bytes, tuple(self.flat))
 
     def tolist(self: Any) -> Any:
         return [part.tolist() for part in self]
