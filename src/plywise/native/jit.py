@@ -10,6 +10,8 @@ import llvmlite.binding as llvm
 
 from plywise.native.compiler import runtime
 
+_LINES_WORTH_TWO_ROUNDS = 5000
+
 
 @functools.cache
 def _host() -> tuple[Any, str, str]:
@@ -30,7 +32,7 @@ class MachineCode:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
         # Loops over new lists unroll only once their lengths are known, late in the first round.
-        for level in (3, 2):
+        for level in (3, 2) if text.count("\n") < _LINES_WORTH_TWO_ROUNDS else (2,):
             builder = _pass_builder(machine, level)
             builder.getModulePassManager().run(module, builder)
         _inline_arena(module, context, _pass_builder(machine, 1))

@@ -65,7 +65,8 @@ def run_clauses(code: Emitter, node: Any, innermost: Callable[[], None], into: V
             del code.variables[code.frame.scope.key, FIRST]
         else:
             iterable = loop_source(code, loop.iter)
-        code.iterate(iterable, consume)
+        with code.frame.looping(*node.generators[number:]):
+            code.iterate(iterable, consume)
 
     clause(0)
 

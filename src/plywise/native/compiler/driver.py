@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,11 +41,15 @@ class Compiled:
 
 
 def compile_rules(profile: Profile, guesses: Guesses) -> Compiled:
-    while True:
-        try:
-            return _attempt(profile, guesses)
-        except StartAgain:
-            continue
+    collects = gc.isenabled()
+    gc.disable()  # It would walk the whole process again and again, and find little.
+    try:
+        while True:
+            with suppress(StartAgain):
+                return _attempt(profile, guesses)
+    finally:
+        if collects:
+            gc.enable()
 
 
 def _attempt(profile: Profile, guesses: Guesses) -> Compiled:

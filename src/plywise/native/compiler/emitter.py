@@ -34,6 +34,7 @@ from plywise.native.compiler.types import (
     Type,
     Union,
     Value,
+    integer,
     is_text,
     items_of,
     members_of,
@@ -41,6 +42,7 @@ from plywise.native.compiler.types import (
     within,
 )
 from plywise.native.compiler.unit import Effects, Instance, Place
+from plywise.native.shapes import MISSING
 
 _MAX_COMBINATIONS = 4096
 
@@ -90,8 +92,15 @@ class Emitter(Flow):
     # Constants
 
     def constant(self, thing: Any, owner: str | None = None) -> Value:
-        kind = self.unit.constants.type_of(thing, owner)
-        return Value(kind, self.unit.constants.parts(thing, kind))
+        if type(thing) is int and thing.bit_length() < 64:
+            return integer(thing)
+        known = self.unit.symbol_values.get(id(thing))
+        if known is None:
+            kind = self.unit.constants.type_of(thing, owner)
+            known = Value(kind, self.unit.constants.parts(thing, kind))
+            if isinstance(kind, Symbol) and self.known(known) is thing:
+                self.unit.symbol_values[id(thing)] = known
+        return known
 
     def known(self, value: Value) -> Any:
         """The Python object that the value always is, or `UNKNOWN`."""
@@ -207,6 +216,8 @@ class Emitter(Flow):
         self, value: Value, emit: Callable[[Value], Value | None], key: Callable[[Any], Any] = id
     ) -> Value:
         """Emit code for each member of a symbol, or for each group of them."""
+        if len(value.type.members) == 1:
+            return emit(value) or self.none
         symbols = self.unit.symbols
         groups: dict[Any, list[int]] = {}
         for number in sorted(value.type.members):
@@ -292,8 +303,10 @@ class Emitter(Flow):
         return self.narrow(value, keep)
 
     def is_symbol(self, value: Value, thing: object) -> str:
-        number = self.unit.symbols.number(thing)
         kind, parts = value
+        if not isinstance(kind, (Union, Symbol)):
+            return "false"
+        number = self.unit.symbols.number(thing)
         if isinstance(kind, Union):
             for tag, member in enumerate(split(kind.members, parts[1:])):
                 if isinstance(member.type, Symbol) and number in member.type.members:
@@ -305,11 +318,11 @@ class Emitter(Flow):
 
     def present(self, value: Value, error: type[Exception]) -> Value:
         """Raise if a variable or an attribute has no value."""
-        absent = self.is_symbol(value, self.known(self.missing))
+        absent = self.is_symbol(value, MISSING)
         if absent == "false":
             return value
         self.raise_if(absent, error)
-        return self.without(value, self.known(self.missing))
+        return self.without(value, MISSING)
 
     # Conversions
 

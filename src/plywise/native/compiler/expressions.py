@@ -241,7 +241,9 @@ def _yield(code: Emitter, node: ast.Yield | ast.YieldFrom) -> Value:
     if code.frame.open_finally:
         raise CannotCompile("a generator yields inside try/finally")
     if isinstance(node, ast.YieldFrom):
-        code.iterate(code.expression(node.value), lambda item: functions.emit_yield(code, item))
+        iterable = code.expression(node.value)
+        with code.frame.looping():
+            code.iterate(iterable, lambda item: functions.emit_yield(code, item))
     else:
         functions.emit_yield(code, code.expression(node.value) if node.value else code.none)
     return code.none

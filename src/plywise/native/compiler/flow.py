@@ -216,9 +216,15 @@ class Flow(ir.Function):
 
     # Loops
 
-    def loop(self, body: Callable[[str], None], start: str = "0", step: str = "1") -> None:
-        """Emit `body` for ever, with a counter. It leaves by jumping to exits of its own."""
+    def loop(self, body: Callable[[str], None], start: str = "0", step: str = "1", is_source: bool = False) -> None:
+        """Emit `body` for ever, with a counter. It leaves by jumping to exits of its own.
+
+        A pass finds the variables that change from turn to turn. For a loop of the source, most
+        are known beforehand, which saves passes.
+        """
         carried: dict[Variable, Slot] = self.remembered("loop", dict)
+        for name in self.frame.loop_targets + self.frame.consumer_targets if is_source else ():
+            carried.setdefault(name, Slot(self.unit.symbols))
         entry, head = self.leave(), self.new_block()
         entry.block.end = f"br label %{head.label}"
         phis = {
@@ -247,7 +253,7 @@ class Flow(ir.Function):
             if phi.value is not None:
                 self._connect(phi)
 
-    def count(self, limit: str | Callable[[], str], body: Callable[[str], object]) -> None:
+    def count(self, limit: str | Callable[[], str], body: Callable[[str], object], is_source: bool = False) -> None:
         """Emit `body` for each index below the limit, which may be read anew at each turn."""
         exits: Exits = []
 
@@ -256,7 +262,7 @@ class Flow(ir.Function):
             self.leave_unless(self.op(f"icmp slt i64 {index}, {end}"), exits)
             body(index)
 
-        self.loop(turn)
+        self.loop(turn, is_source=is_source)
         self.merge(exits)
 
     def leave_unless(self, truth: str, exits: Exits, value: Value | None = None) -> None:

@@ -150,6 +150,8 @@ def _inline(code: Emitter, scope: Scope, consumer: Callable[[Value], None] | Non
     function, caller, node, location = scope.source.function, code.frame, code.node, code.location
     frame = Frame(scope, caller, is_library(function), consumer)
     frame.order_free = getattr(function, "order_free", False)
+    if consumer is not None:
+        frame.consumer_targets = caller.loop_targets + caller.consumer_targets
     code.frame = frame
     try:
         run_body(code)

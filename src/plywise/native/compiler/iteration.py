@@ -79,6 +79,7 @@ def _over_items(code: Emitter, sequence: Value, consume: Consumer) -> None:
     code.count(
         lambda: sequences.Items(code, sequence).length(),
         lambda index: consume(sequences.Items(code, sequence).get(index)),
+        is_source=True,
     )
 
 
@@ -103,7 +104,7 @@ def _over_range(code: Emitter, numbers: Value, consume: Consumer) -> None:
             code.poll()
         consume(integer(low) if low == high else Value(int_between(low, high), (counter,)))
 
-    code.loop(turn, start.operand, step.operand)
+    code.loop(turn, start.operand, step.operand, is_source=True)
     code.merge(exits)
 
 

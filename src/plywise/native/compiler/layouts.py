@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from plywise.native.compiler.ir import size_of
 from plywise.native.compiler.lattice import Heap
+from plywise.native.compiler.types import cached_property
 
 
 class Header:

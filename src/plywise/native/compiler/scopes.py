@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from plywise.native.compiler.ir import Edge
-from plywise.native.compiler.source import Source
+from plywise.native.compiler.source import Source, assigned_names
 from plywise.native.compiler.types import Value
 
 Variable = tuple[int, str]
@@ -56,6 +58,21 @@ class Frame:
     open_finally: int = 0
     order_free: bool = False
     """Whether the result is the same in whatever order its argument is iterated."""
+
+    loop_targets: list[Variable] = field(default_factory=list)
+    """The variables that the innermost loop here assigns."""
+    consumer_targets: list[Variable] = field(default_factory=list)
+    """In a generator: those that the loops over it assign."""
+
+    @contextmanager
+    def looping(self, *nodes: ast.AST) -> Iterator[None]:
+        outer = self.loop_targets
+        names = (name for node in nodes for name in assigned_names(node))
+        self.loop_targets = [(self.scope.key, name) for name in names if name in self.scope.names]
+        try:
+            yield
+        finally:
+            self.loop_targets = outer
 
     def chain(self) -> list[Frame]:
         frames = [self]

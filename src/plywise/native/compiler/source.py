@@ -71,23 +71,25 @@ def _bound_name(node: Any) -> str | None:
     return getattr(node, "name", None) or getattr(node, "rest", None)
 
 
+@functools.lru_cache(maxsize=4096)
+def assigned_names(node: ast.AST) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_bound_name, _own_nodes(node)))))
+
+
+@functools.lru_cache(maxsize=4096)
 def _facts(node: Any) -> Facts:
-    if not hasattr(node, "plywise_facts"):
-        own = list(_own_nodes(node))
-        if isinstance(node, COMPREHENSIONS):
-            own = [each for clause in node.generators for each in ast.walk(clause.target)]
-        declared = [each for each in own if isinstance(each, ast.Global | ast.Nonlocal)]
-        everything = list(ast.walk(node))
-        node.plywise_facts = Facts(
-            frozenset(filter(None, map(_bound_name, own)))
-            - {name for each in declared for name in each.names},
-            frozenset(n for each in declared if isinstance(each, ast.Global) for n in each.names),
-            frozenset(each.id for each in everything if isinstance(each, ast.Name)),
-            frozenset(n for each in everything if isinstance(each, ast.Nonlocal) for n in each.names),
-            any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own),
-        )
-    facts: Facts = node.plywise_facts
-    return facts
+    own = list(_own_nodes(node))
+    if isinstance(node, COMPREHENSIONS):
+        own = [each for clause in node.generators for each in ast.walk(clause.target)]
+    declared = [each for each in own if isinstance(each, ast.Global | ast.Nonlocal)]
+    everything = list(ast.walk(node))
+    return Facts(
+        frozenset(filter(None, map(_bound_name, own))) - {name for each in declared for name in each.names},
+        frozenset(n for each in declared if isinstance(each, ast.Global) for n in each.names),
+        frozenset(each.id for each in everything if isinstance(each, ast.Name)),
+        frozenset(n for each in everything if isinstance(each, ast.Nonlocal) for n in each.names),
+        any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own),
+    )
 
 
 @functools.lru_cache(maxsize=64)

@@ -146,7 +146,8 @@ def _while(code: Emitter, node: ast.While) -> None:
             code.poll()
         _loop_body(code, node.body, breaks)
 
-    code.loop(turn)
+    with code.frame.looping(node):
+        code.loop(turn, is_source=True)
     with suppress(Unreachable):
         code.merge(finished)
         code.statements(node.orelse)
@@ -162,7 +163,9 @@ def _for(code: Emitter, node: ast.For) -> None:
         _loop_body(code, node.body, breaks)
 
     with suppress(Unreachable):
-        code.iterate(comprehensions.loop_source(code, node.iter), consume)
+        iterable = comprehensions.loop_source(code, node.iter)
+        with code.frame.looping(node):
+            code.iterate(iterable, consume)
         code.statements(node.orelse)
         code.jump(breaks)
     code.merge(breaks)

@@ -6,15 +6,28 @@ registers; only lists, sets, dicts, objects, arrays and runs point to memory.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from plywise.native.compiler.lattice import Heap
     from plywise.native.compiler.scopes import Scope
     from plywise.native.compiler.source import Source
+
+T = TypeVar("T")
+
+
+class cached_property(Generic[T]):  # noqa: N801
+    """The standard one takes a lock in Python 3.11, which is a tenth of the time to compile."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 @dataclass(frozen=True)
@@ -227,10 +240,12 @@ WORD = Int(None, 0, (1 << 64) - 1)
 TRUE, FALSE = Value(BOOL, ("true",)), Value(BOOL, ("false",))
 
 
+@lru_cache(maxsize=4096)
 def int_between(low: int, high: int) -> Int:
     return Int(None, low, high)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def integer(number: int, dtype: str | None = None) -> Value:
     return Value(Int(dtype, number, number), (str(number),))
 

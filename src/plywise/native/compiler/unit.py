@@ -17,6 +17,7 @@ from plywise.native.compiler.origins import is_library
 from plywise.native.compiler.scopes import Scope, Variable
 from plywise.native.compiler.signals import CannotCompile, Cause, Guesses, Location
 from plywise.native.compiler.source import Source, source_of
+from plywise.native.compiler.types import Value
 from plywise.native.shapes import MISSING
 
 Place = Heap | str
@@ -128,6 +129,7 @@ class Unit:
         self.symbols = Symbols()
         self.symbols.type_of([None, MISSING])
         self.constants = Constants(self.symbols)
+        self.symbol_values: dict[int, Value] = {}
         self.state = {name: Slot(self.symbols) for name in changing}
         self.fixed = {name: item for name, item in attributes(game).items() if name not in changing}
         self.fixed_used: set[str] = set()
