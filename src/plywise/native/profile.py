@@ -67,13 +67,16 @@ class Profile:
             raise RulesError(f"{type(self.game).__name__}: {shared.complaint(changed)}")
 
     def _trace(self, line: list[Any]) -> list[Any]:
-        """What an engine would be told along a line."""
+        """What an engine would be told along a line, while it also explores others."""
         game, trace = self.fresh(), []
         with contextlib.suppress(Exception):
             for ply in range(len(line) + 1):
-                trace.append(self._answers(game, contract.moves_of(game)))
+                moves = contract.moves_of(game)
+                trace.append(self._answers(game, moves))
                 if ply < len(line):
+                    sibling = clone(game)
                     game.play(line[ply])
+                    sibling.play(moves[-1] if moves[0] == line[ply] else moves[0])
         return trace
 
     def _answers(self, game: Game, moves: list[Any]) -> Any:

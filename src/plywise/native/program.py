@@ -30,7 +30,7 @@ class Program:
         unit = compiled.unit
         assert unit.plan is not None
         self.plan, self.symbols = unit.plan, unit.symbols
-        self.refused, self.iterates_set = compiled.refused, compiled.iterates_set
+        self.refused, self.set_readers = compiled.refused, compiled.set_readers
         self.left_out = compiled.left_out
         self.template, self.players = profile.game, profile.players
         self.code = MachineCode(compiled.text)

@@ -129,13 +129,13 @@ class Rules:
             if self._widen(program, fault, profile.game, program.addresses):
                 self.verify(program, lines, _VERIFIED_PLIES, every)
         except Disagreement as difference:
-            if difference.in_order_only and program.iterates_set and not self.guesses.sort_moves:
+            if difference.in_order_only and "legal_moves" in program.set_readers and not self.guesses.sort_moves:
                 self.guesses.sort_moves = True
                 return
             self.disagreement = difference
             self.refusal = CannotCompile(
                 f"native and plain rules disagree: {difference} {where(profile.game, difference.line)}",
-                "\nDo the rules depend on the order of a set?" * program.iterates_set,
+                "\nDo the rules depend on the order of a set?" * bool(program.set_readers),
             )
         else:
             self.program = program

@@ -36,8 +36,8 @@ class Compiled:
     refused: dict[str, CannotCompile]
     """The optional rules that did not compile."""
     left_out: list[CannotCompile]
-    iterates_set: bool
-    """Whether the order of the legal moves may come from a set."""
+    set_readers: set[str]
+    """The rules that iterate over a set, whose order is not CPython's."""
 
 
 def compile_rules(profile: Profile, guesses: Guesses) -> Compiled:
@@ -74,9 +74,9 @@ def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
             instance.stale, instance.passes = True, 0
             instance.recursive = instance in instance.effects.reachable()
         _infer(unit, rules, refused)
-    iterates_set = "order of a set" in unit.rule_effects["legal_moves"].reads
+    set_readers = {name for name, effects in unit.rule_effects.items() if "order of a set" in effects.reads}
     left_out = [error for instance in _live(rules) for error in instance.left_out.values()]
-    return Compiled(unit, _module_text(unit, _live(rules)), list(rules), refused, left_out, iterates_set)
+    return Compiled(unit, _module_text(unit, _live(rules)), list(rules), refused, left_out, set_readers)
 
 
 def _describe(unit: Unit, profile: Profile) -> None:

@@ -1,0 +1,115 @@
+"""Games and helpers that several test files use."""
+
+import json
+import random
+from pathlib import Path
+
+import plywise as pw
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+DATA = ROOT.parent / "shared" / "data"
+PLAIN = {"table": False, "ordering": False, "quiescence": False, "deepening": False}
+
+
+def samples(folder):
+    return json.loads((TESTS / folder / "expected.json").read_text())
+
+
+def sample(name):
+    folder = "first_try" if name in samples("first_try") else "second_try"
+    return pw.load(f"{TESTS / folder / name}.py:{samples(folder)[name]['class']}")
+
+
+def wander(game, plies, seed):
+    """The position after some seeded random moves, stopping short of the end."""
+    rng = random.Random(seed)
+    for _ in range(plies):
+        following = game.after(rng.choice(pw.legal_moves(game)))
+        if pw.outcome(following) is not None:
+            break
+        game = following
+    return game
+
+
+class Graph(pw.Game):
+    """A game given as tables. Many games can share them, and so one compilation, by their roots."""
+
+    def __init__(self, children, movers, payoffs, estimates, node=0, players=2):
+        self.children, self.movers, self.payoffs, self.estimates = children, movers, payoffs, estimates
+        self.node, self.players = node, players
+
+    def to_move(self):
+        return self.movers[self.node]
+
+    def legal_moves(self):
+        return range(len(self.children[self.node]))
+
+    def play(self, move):
+        self.node = self.children[self.node][move]
+
+    def utility(self, player):
+        return self.payoffs[self.node][player]
+
+    def evaluate(self, player):
+        return self.estimates[self.node][player]
+
+    def __deepcopy__(self, memo):
+        return self.at(self.node)
+
+    def at(self, node):
+        return type(self)(self.children, self.movers, self.payoffs, self.estimates, node, self.players)
+
+
+def random_graph(seed, payoff, players=2, chance=0.0, size=90):
+    """No cycles, but transpositions, extra turns, and endings at every depth."""
+    rng = random.Random(seed)
+    children, movers, payoffs, estimates = [], [], [], []
+    for node in range(size):
+        later = range(node + 5, min(node + 22, size))
+        ends = node > 12 and rng.random() < 0.15
+        children.append([] if ends else rng.sample(later, min(len(later), rng.randint(1, 3))))
+        movers.append(pw.CHANCE if rng.random() < chance else rng.randrange(players))
+        payoffs.append(payoff(rng))
+        estimates.append(tuple(rng.choice([-1e9, -3.5, 0.0, 0.25, 2.0, 1e9]) for _ in range(players)))
+    children[0] = list(range(1, 13))  # So that a profile from the root sees every test's start.
+    return Graph(children, movers, payoffs, estimates, players=players)
+
+
+class Subtraction(pw.Game):
+    def __init__(self, stones=21):
+        self.stones = stones
+        self.turn = 0
+
+    def to_move(self):
+        return self.turn
+
+    def legal_moves(self):
+        return [n for n in (1, 2, 3) if n <= self.stones]
+
+    def play(self, move):
+        self.stones -= move
+        self.turn = 1 - self.turn
+
+    def utility(self, player):
+        return -1 if player == self.turn else 1
+
+
+class Ring(pw.Game):
+    """Each player may step round a ring, or resign."""
+
+    def __init__(self, size=3):
+        self.size, self.place, self.turn, self.resigned = size, 0, 0, False
+
+    def to_move(self):
+        return self.turn
+
+    def legal_moves(self):
+        return [] if self.resigned else ["resign", "step"]
+
+    def play(self, move):
+        self.resigned = move == "resign"
+        self.place, self.turn = (self.place + 1) % self.size, 1 - self.turn
+
+    def utility(self, player):
+        return 1 if player == self.turn else -1
