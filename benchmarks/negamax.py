@@ -8,7 +8,13 @@ from measuring import cpu_seconds, first_try, print_header, print_row
 import plywise as pw
 
 Isolation = first_try("isolation")
-PLACEMENTS = [((3, 3), (2, 2)), ((2, 3), (4, 4)), ((0, 0), (3, 3)), ((1, 2), (5, 3)), ((3, 2), (3, 4))]
+PLACEMENTS = [
+    ((3, 3), (2, 2)),
+    ((2, 3), (4, 4)),
+    ((0, 0), (3, 3)),
+    ((1, 2), (5, 3)),
+    ((3, 2), (3, 4)),
+]
 LOSS = -1000
 
 
@@ -59,7 +65,13 @@ def negamax_value(game, depth):
 
 
 def compare(title, peer, depth, variants):
-    print_header(title, "Knights", "Value", "easyAI", *(column for name in variants for column in (name, "Ratio")))
+    print_header(
+        title,
+        "Knights",
+        "Value",
+        "easyAI",
+        *(column for name in variants for column in (name, "Ratio")),
+    )
     ratios = {name: [] for name in variants}
     for placement in PLACEMENTS:
         game = Isolation().after(*placement)
@@ -78,6 +90,14 @@ def compare(title, peer, depth, variants):
 
 if __name__ == "__main__":
     plain = {"table": False, "ordering": False, "deepening": False}
-    compare("Depth 12, against easyAI with undo", Undoing, 12, {"Plywise": {}, "Plain alpha-beta": plain})
-    interpreted = {"Interpreted": {"native": False}, "Interpreted and plain": {"native": False, **plain}}
+    compare(
+        "Depth 12, against easyAI with undo",
+        Undoing,
+        12,
+        {"Plywise": {}, "Plain alpha-beta": plain},
+    )
+    interpreted = {
+        "Interpreted": {"native": False},
+        "Interpreted and plain": {"native": False, **plain},
+    }
     compare("Depth 9, against easyAI without undo", Copying, 9, interpreted)

@@ -15,7 +15,10 @@ import plywise as pw
 # The depth, then the attributes that a hand-made copy must not share.
 GAMES = {
     "breakthrough": (5, lambda g: {"board": g.board.copy()}),
-    "connect_four_lists": (8, lambda g: {"columns": [c[:] for c in g.columns], "history": g.history[:]}),
+    "connect_four_lists": (
+        8,
+        lambda g: {"columns": [c[:] for c in g.columns], "history": g.history[:]},
+    ),
     "dots_and_boxes": (7, lambda g: {"drawn": g.drawn.copy(), "owner": g.owner.copy()}),
     "hex5": (5, lambda g: {"grid": [row[:] for row in g.grid]}),
     "isolation": (7, lambda g: {"blocked": [r[:] for r in g.blocked], "locations": g.locations[:]}),

@@ -51,7 +51,10 @@ def compare(seed, folder):
 
 def follow(rules, start, line):
     if why := rules.why_not_native(()):
-        assert "disagree" not in str(why) and "compiler failed" not in str(why), (why, why.__cause__)
+        assert "disagree" not in str(why) and "compiler failed" not in str(why), (
+            why,
+            why.__cause__,
+        )
         return why.what
     table, game = rules.open(start, (), (), True), clone(start)
     states = table.new_states(len(line) + 1)
@@ -64,7 +67,10 @@ def follow(rules, start, line):
             return "again"
         game.play(move)
         native, plain = position(table.read_state(states[ply + 1])), position(game)
-        assert native == plain, (line[: ply + 1], {k: (v, plain[k]) for k, v in native.items() if v != plain[k]})
+        assert native == plain, (
+            line[: ply + 1],
+            {k: (v, plain[k]) for k, v in native.items() if v != plain[k]},
+        )
     return "native"
 
 

@@ -6,7 +6,7 @@ them. Statements that may raise are wrapped, so that the error itself becomes pa
 
 import random
 
-HEADER = '''
+HEADER = """
 import collections, copy, dataclasses, enum, functools, itertools, math, typing
 import numpy as np
 import plywise as pw
@@ -104,7 +104,7 @@ class Program(Base):
 
     def utility(self, player):
         return self.a % 5 * (1 - 2 * player)
-'''
+"""
 
 ERRORS = "(IndexError, KeyError, ValueError, ZeroDivisionError, StopIteration)"
 
@@ -129,15 +129,15 @@ LEAVES = {
     "o": "+; -; *; //; %; &; |; ^",
 }
 FORMS = {
-    "i": """({i} {o} {i}); ({i} {o} {i}); ({i} + {b}); -{i}; ~{i}; abs({i}); ({i} << {s}); ({i} >> {s}); ({i} << 61) // 7 % 1000
-        ({i} * {i} * 2**40 * 3**30 % 1009); ({s}) ** 3; 2 ** abs({s}); (({i} + 1) % 7); (({i} - {i}) % (abs({i}) + 1))
-        (self.bits * 0x9E3779B97F4A7C15 & MASK) >> 57; (self.bits & -self.bits).bit_length(); ({i}).bit_count()
+    "i": """({i} {o} {i}); ({i} {o} {i}); ({i} + {b}); (-{i}); (~{i}); abs({i}); ({i} << {s}); ({i} >> {s}); (({i} << 61) // 7 % 1000)
+        ({i} * {i} * 2**40 * 3**30 % 1009); (({s}) ** 3); (2 ** abs({s})); (({i} + 1) % 7); (({i} - {i}) % (abs({i}) + 1))
+        ((self.bits * 0x9E3779B97F4A7C15 & MASK) >> 57); (self.bits & -self.bits).bit_length(); ({i}).bit_count()
         (self.bits >> abs({i}) % 70 & 15); bin({i}).count('1'); divmod({i}, {i})[{b}]; pow({i}, 3, 11)
         min({i}, {i}); max({i}, {i}, {i}); ({i} if {b} else {i}); ({i} or {i}); ({i} and {i}); int({f}); round({f})
         {l}[{s}]; {t}[{s}]; len({l}); len({S}); len({w}); len({t}); sum({g}); max({g}, default={i}); min({g}, key=abs)
         max({l}, key=lambda n: n % 3 + x); {l}.count({i}); {l}.index({i}); {t}.count({i}); {d}[{s}]; {d}.get({i}, {i})
         sum({d}.values()); NAMES[self.name]; NAMES.get({w}, {i}); BIG[{i}, {s}]; BIG.get(({i}, {s}), 0); {w}.find({w})
-        {w}.count('x'); ord({w}[{s}]); int(str({i})); self.colour.value; self.colour.following.value; Rank.HIGH * {i}
+        {w}.count('x'); ord({w}[{s}]); int(str({i})); self.colour.value; self.colour.following.value; (Rank.HIGH * {i})
         Colour({s}).value; Point({i}, {i}).norm(); Point(y={i}, x=1)[1]; self.point._replace(y={i}).y; fib({s} + 3)
         scaled({i}, plus={i}); scaled(*{t}[:2] or (1,)); self.clamp({i}); self.bonus({i}); (self.maybe or {i})
         next(iter({g})); next((n for n in {g} if n > {i}), {i}); functools.reduce(lambda p, q: p * 3 - q, {g}, 1) % 999
@@ -145,11 +145,11 @@ FORMS = {
         int({A}.sum()); int({A}[{s}, {s}]); int(({A} > {s}).sum(axis=0)[{s}]); int({A}.max()); int({A}.argmin())
         len(np.argwhere({A} == {s})); int(np.count_nonzero({A}[:, {s}])); int({A}[{A} > {s}].sum()); int({A}.trace())
         sum(len(each) for each in splits({s})); collections.Counter({g})[{s}]; sorted([Card({i}), Card({i}, 'b')])[0].rank
-        len({{Card({s}), Card({s})}}); Box().add({i}).add({i}).items[{s}]; sum(p * q for p, q in zip({g}, {g}))
+        len({{Card({s}), Card({s})}}); int((complex({s}, 2) * (1 - 1j) + {s}).imag); bytes([abs({s}), 7])[{s}]; Box().add({i}).add({i}).items[{s}]; sum(p * q for p, q in zip({g}, {g}))
         sum(n * k for k, n in enumerate({g}, {s})); sum(p - 2 * q for p, q in itertools.combinations({l}, 2))
         sum(p * q + 1 for p, q in itertools.product({t}, {l})); sum(p - 3 * q for p, q in itertools.permutations({t}, 2))
         max(len(list(same)) for _, same in itertools.groupby([0, *{l}])); sum(column[{s}] for column in zip(*self.grid))""",
-    "f": """({f} + {i}); ({f} * {f}); ({i} / {i}); ({f} - {f}); ({f} // {f}); ({f} % {f}); abs({f}); -{f}; float({i}); max({f}, {f})
+    "f": """({f} + {i}); ({f} * {f}); ({i} / {i}); ({f} - {f}); ({f} // {f}); ({f} % {f}); abs({f}); (-{f}); float({i}); max({f}, {f})
         math.sqrt({f}); math.tanh({f}); round({f}, 2); ({f} if {b} else {f}); math.log(abs({f}) + 1); float({A}.mean())""",
     "b": """({i} {c} {i}); ({i} {c} {i} {c} {i}); ({f} {c} {i}); (not {b}); ({b} and {b}); ({b} or {b}); ({b} ^ {b}); ({i} in {l})
         ({i} not in {t}); ({i} in {S}); ({i} in {d}); ({i} in range({s}, {i}, 2)); ({w} in {w}); ({l} {c} {l}); ({t} {c} {t})
@@ -165,8 +165,8 @@ FORMS = {
     "S": """({S} | {S}); ({S} & {S}); ({S} - {S}); ({S} ^ {S}); set({g}); {{n % 4 for n in {g}}}; {S}.union({g}); set({d}.keys() & {S})""",
     "d": """{{n: n * {s} for n in {g}}}; dict(zip({g}, {g})); ({d} | {d}); {d}.copy(); dict(enumerate({g})); dict.fromkeys({g}, {i})""",
     "w": """({w} + {w}); {w}[{s}:{s}]; {w}[::-1]; {w}[{s}]; {w}.upper(); {w}.replace('x', {w}); {w}.strip('x.'); ({w} * ({s})); str({i})
-        f"{{move}}:{{self.name}}"; '-'.join(str(n) for n in {g}); ''.join(sorted({w})); 'abc'[{s}]; self.colour.name; '%d,%s' % ({i}, {w})""",
-    "A": """({A} + abs({s})); ({A} * {A}); -{A}; np.where({A} > {s}, {A}, 1); np.flip({A}, 1); {A}.copy(); np.roll({A}, {s}, axis=1)
+        f"{{move}}:{{self.name}}"; f"{{x:03d}}{{self.name:>3}}{{y:*<4}}"; '-'.join(str(n) for n in {g}); ''.join(sorted({w})); 'abc'[{s}]; self.colour.name; ('%d,%s' % ({i}, {w}))""",
+    "A": """({A} + abs({s})); ({A} * {A}); (-{A}); np.where({A} > {s}, {A}, 1); np.flip({A}, 1); {A}.copy(); np.roll({A}, {s}, axis=1)
         np.abs({A}); np.maximum({A}, 2); ({A} - {A}[{s}]); np.rot90({A}, 2); {A}.flatten().reshape(2, 3)""",
     "g": """{l}; {t}; sorted({S}); range({s}, {i} % 9, {s} or 2); reversed({l}); evens({g}); map(abs, {g}); filter(None, {g})
         (n + x for n in {g}); itertools.chain({g}, {t}); itertools.islice({g}, 1, 4); itertools.accumulate({g}); {d}.values()""",
@@ -210,7 +210,9 @@ class _Filler(dict):
         leaf = kind not in FORMS or self.depth <= 0 or self.rng.random() < 0.3
         form = self.rng.choice(_options((LEAVES if leaf else FORMS)[kind]))
         text = form.format_map(_Filler(self.rng, self.depth - 1))
-        return f"({text})" if leaf and kind in "isb" and not text.replace(".", "").isalnum() else text
+        return (
+            f"({text})" if leaf and kind in "isb" and not text.replace(".", "").isalnum() else text
+        )
 
 
 def _statements(rng, count, indent, in_loop=False):
@@ -221,9 +223,14 @@ def _statements(rng, count, indent, in_loop=False):
             body = []
             for head in rng.choice(_options(BLOCKS)).split("|"):
                 body.append(pad + "    " + head.format_map(fill))
-                body += _statements(rng, rng.randint(1, 2), indent + 8, in_loop or head.startswith("for"))
+                body += _statements(
+                    rng, rng.randint(1, 2), indent + 8, in_loop or head.startswith("for")
+                )
         elif in_loop and rng.random() < 0.2:
-            body = [f"{pad}    if {fill['b']}:", f"{pad}        {rng.choice(['break', 'continue'])}"]
+            body = [
+                f"{pad}    if {fill['b']}:",
+                f"{pad}        {rng.choice(['break', 'continue'])}",
+            ]
         else:
             body = [pad + "    " + rng.choice(_options(STATEMENTS)).format_map(fill)]
         lines += [pad + "try:", *body, f"{pad}except {ERRORS}:", f"{pad}    self.errors += 1"]

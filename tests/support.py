@@ -36,7 +36,12 @@ class Graph(pw.Game):
     """A game given as tables. Many games can share them, and so one compilation, by their roots."""
 
     def __init__(self, children, movers, payoffs, estimates, node=0, players=2):
-        self.children, self.movers, self.payoffs, self.estimates = children, movers, payoffs, estimates
+        self.children, self.movers, self.payoffs, self.estimates = (
+            children,
+            movers,
+            payoffs,
+            estimates,
+        )
         self.node, self.players = node, players
 
     def to_move(self):
@@ -58,7 +63,9 @@ class Graph(pw.Game):
         return self.at(self.node)
 
     def at(self, node):
-        return type(self)(self.children, self.movers, self.payoffs, self.estimates, node, self.players)
+        return type(self)(
+            self.children, self.movers, self.payoffs, self.estimates, node, self.players
+        )
 
 
 def random_graph(seed, payoff, players=2, chance=0.0, size=90):
@@ -71,7 +78,9 @@ def random_graph(seed, payoff, players=2, chance=0.0, size=90):
         children.append([] if ends else rng.sample(later, min(len(later), rng.randint(1, 3))))
         movers.append(pw.CHANCE if rng.random() < chance else rng.randrange(players))
         payoffs.append(payoff(rng))
-        estimates.append(tuple(rng.choice([-1e9, -3.5, 0.0, 0.25, 2.0, 1e9]) for _ in range(players)))
+        estimates.append(
+            tuple(rng.choice([-1e9, -3.5, 0.0, 0.25, 2.0, 1e9]) for _ in range(players))
+        )
     children[0] = list(range(1, 13))  # So that a profile from the root sees every test's start.
     return Graph(children, movers, payoffs, estimates, players=players)
 

@@ -29,7 +29,9 @@ def assert_is_minimax(game, result, depth):
     (margin, distance), value = textbook.minimax(game, depth, game.to_move())
     assert result.value == value
     assert result.plies == (abs(distance) if margin else None)
-    after = textbook.minimax(textbook.successor(game, result.move), depth - 1, game.to_move(), ply=1)
+    after = textbook.minimax(
+        textbook.successor(game, result.move), depth - 1, game.to_move(), ply=1
+    )
     assert after == ((margin, distance), value)
 
 
@@ -53,7 +55,9 @@ def test_random_graphs(scale, native):
             assert result.proven
 
 
-@pytest.mark.parametrize("name", ["kalah", "isolation", "connect_four_lists", "dots_and_boxes", "othello_bits"])
+@pytest.mark.parametrize(
+    "name", ["kalah", "isolation", "connect_four_lists", "dots_and_boxes", "othello_bits"]
+)
 def test_random_positions_at_every_depth(name):
     for seed in range(4):
         game = wander(sample(name), 6 + 3 * seed, seed)
@@ -108,8 +112,12 @@ def test_every_tic_tac_toe_position_through_one_table():
     def solve(game):
         key = tuple(game.marks)
         if key not in values:
-            children = [] if game.is_over() else [textbook.successor(game, m) for m in game.legal_moves()]
-            values[key] = max((-solve(child) for child in children), default=game.utility(game.turn))
+            children = (
+                [] if game.is_over() else [textbook.successor(game, m) for m in game.legal_moves()]
+            )
+            values[key] = max(
+                (-solve(child) for child in children), default=game.utility(game.turn)
+            )
             positions[key] = game
         return values[key]
 
@@ -138,6 +146,35 @@ def test_a_small_win_is_no_proof_while_a_rare_big_one_may_exist():
     game = Graph(children, [0] * (length + 1), payoffs, [(0, 0)] * (length + 1))
     result = pw.search(game, depth=100)
     assert (result.value, result.move, result.proven) == (5, 1, True)
+    early = pw.search(game, depth=3)
+    assert (early.value, early.plies, early.proven) == (1, 1, False)
+
+
+def test_a_win_is_proven_where_the_source_shows_that_none_is_bigger():
+    result = pw.search(sample("connect_four_lists").after(3, 3, 4, 4))
+    assert (result.value, result.plies, result.depth, result.proven) == (1000, 3, 3, True)
+
+
+class LargeBoard(Subtraction):
+    repetition = "draw"
+
+    def __init__(self):
+        super().__init__()
+        self.cells = [0] * 5000
+
+    def legal_moves(self):
+        return [self.cells.index(0)] if not self.cells[9] else []
+
+    def play(self, move):
+        self.cells[move] = 1
+
+
+def test_a_large_attribute_counts_for_repetition_and_history():
+    game = LargeBoard().after(0, 1, 2, 3)
+    assert pw.outcome(game) is None
+    game.play(4)
+    with pytest.raises(pw.RulesError, match="stale"):
+        pw.history(game)
 
 
 def test_all_moves_are_exact():

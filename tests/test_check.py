@@ -72,6 +72,11 @@ class Dice(Subtraction):
         super().play(min(move + random.randrange(3), self.stones))
 
 
+class Lottery(Subtraction):
+    def utility(self, player):
+        return random.random()
+
+
 class WrongMover(Subtraction):
     def to_move(self):
         return self.turn + 1
@@ -113,6 +118,7 @@ class BySetOrder(Subtraction):
         (BadOdds, "probabilities", "sum to 0.9"),
         (RandomStart, "random-init", "self.stones"),
         (Dice, "random-play", "randomness"),
+        (Lottery, "random-utility", "another answer"),
         (WrongMover, "to_move", "not 2"),
         (CoarseKey, "key", "another mover"),
         (Backwards, "evaluation-side", "against their utility"),
@@ -147,12 +153,20 @@ class Talkative(Subtraction):
 def test_why_rules_did_not_compile():
     report = pw.check(Talkative())
     assert (report.ok, report.native) == (True, False)
-    assert f"test_check.py, line {Talkative.play.__code__.co_firstlineno + 1}: print()" in report.problems[0]
+    assert (
+        f"test_check.py, line {Talkative.play.__code__.co_firstlineno + 1}: print()"
+        in report.problems[0]
+    )
 
 
 def test_what_kind_of_game():
     report = pw.check(pw.load("tic-tac-toe"), games=1000)
-    assert (report.players, report.chance, report.hidden_information, report.zero_sum) == (2, False, False, True)
+    assert (report.players, report.chance, report.hidden_information, report.zero_sum) == (
+        2,
+        False,
+        False,
+        True,
+    )
     assert report.length == pytest.approx(7.63, abs=0.15)
     assert 10**report.log10_tree_size == pytest.approx(549_946, rel=0.1)
     assert pw.check(sample("pig_to_20"), games=20).chance
@@ -165,7 +179,11 @@ class Endless(Ring):
 
 def test_a_game_that_never_ends():
     report = pw.check(Endless(), games=3)
-    assert (report.ok, report.log10_tree_size, [each.kind for each in report.problems]) == (True, None, ["endless"])
+    assert (report.ok, report.log10_tree_size, [each.kind for each in report.problems]) == (
+        True,
+        None,
+        ["endless"],
+    )
 
 
 def test_a_missing_method():

@@ -15,7 +15,12 @@ def run(*arguments, typed=None):
 
 
 def test_games():
-    assert set(json.loads(run("games", "--json").stdout)) == {"tic-tac-toe", "nim", "connect-four", "reversi"}
+    assert set(json.loads(run("games", "--json").stdout)) == {
+        "tic-tac-toe",
+        "nim",
+        "connect-four",
+        "reversi",
+    }
     assert "connect-four:width=7,height=6" in run("games").stdout
 
 
@@ -28,7 +33,12 @@ def test_best_prints_progress_apart_from_its_answer():
 
 def test_best_as_json():
     fields = json.loads(run("best", "tic-tac-toe", "--position", "XO./X../...", "--json").stdout)
-    assert (fields["move"], fields["value"], fields["values"], fields["proven"]) == (6, -1, [1, -1], True)
+    assert (fields["move"], fields["value"], fields["values"], fields["proven"]) == (
+        6,
+        -1,
+        [1, -1],
+        True,
+    )
     assert {"line", "moves", "depth", "nodes", "seconds", "native", "method"} <= fields.keys()
 
 
@@ -38,11 +48,16 @@ def test_an_infinite_value_is_still_json():
 
 
 def test_perft():
-    assert run("perft", "reversi", 4).stdout == run("perft", "reversi", "--depth", 4).stdout == "244\n"
+    assert (
+        run("perft", "reversi", 4).stdout == run("perft", "reversi", "--depth", 4).stdout == "244\n"
+    )
 
 
 def test_check_sets_the_exit_status():
-    good, bad = run("check", ROOT / "examples" / "pawns.py"), run("check", f"{TESTS / 'test_check.py'}:Stuck")
+    good, bad = (
+        run("check", ROOT / "examples" / "pawns.py"),
+        run("check", f"{TESTS / 'test_check.py'}:Stuck"),
+    )
     assert (good.exit_code, bad.exit_code) == (0, 1)
     assert "native, compiled" in good.stdout
     assert "no legal moves" in bad.stdout
@@ -50,7 +65,9 @@ def test_check_sets_the_exit_status():
 
 def test_play_with_hint_undo_and_save(tmp_path):
     saved = tmp_path / "my game.json"
-    typed = f"hint\n3,1\nundo\n9,9\nlevel 9\n1,2\nsave {saved}\nsave {saved}\n" + "1,1\n2,1\n3,1\n" * 9
+    typed = (
+        f"hint\n3,1\nundo\n9,9\nlevel 9\n1,2\nsave {saved}\nsave {saved}\n" + "1,1\n2,1\n3,1\n" * 9
+    )
     result = run("play", "nim:heaps=2,1,1", typed=typed)
     for words in ("Hint: 1,2", "Legal moves: 1,1 1,2 2,1 3,1", "level 9", "File exists", "You win"):
         assert words in result.stdout
@@ -59,14 +76,20 @@ def test_play_with_hint_undo_and_save(tmp_path):
 
 
 def test_watching_a_game_with_dice():
-    result = run("play", TESTS / "first_try" / "pig_to_20.py", "--seat", 0, "--level", 3, "--seed", 1)
+    result = run(
+        "play", TESTS / "first_try" / "pig_to_20.py", "--seat", 0, "--level", 3, "--seed", 1
+    )
     assert "Chance:" in result.stdout
     assert " wins. Payoffs" in result.stdout
 
 
 def test_a_games_text_is_not_markup(tmp_path):
     rules = tmp_path / "rules.py"
-    rules.write_text((TESTS / "first_try" / "kalah.py").read_text().replace('"[%2d] %s', '"[/bold] :smile: [%2d] %s'))
+    rules.write_text(
+        (TESTS / "first_try" / "kalah.py")
+        .read_text()
+        .replace('"[%2d] %s', '"[/bold] :smile: [%2d] %s')
+    )
     assert "[/bold] :smile:" in run("best", rules, "--depth", 1).stdout
 
 
@@ -74,12 +97,18 @@ def test_a_games_text_is_not_markup(tmp_path):
     ("arguments", "words"),
     [
         (["best", "revers"], "Did you mean 'reversi'"),
-        (["best", "reversi", "--moves", "f5 a1"], "Move 2: 'a1' is not a legal move. Legal moves: f4 d6 f6"),
+        (
+            ["best", "reversi", "--moves", "f5 a1"],
+            "Move 2: 'a1' is not a legal move. Legal moves: f4 d6 f6",
+        ),
         (["best", "nim", "--method", "ismcts"], "hide information"),
         (["perft", "nim:heap=3"], "Did you mean 'heaps'"),
         (["play", "nim", "--seat", "3"], "--seat must be"),
         (["best", "nothing.json"], "Cannot read nothing.json"),
-        (["best", f"{TESTS / 'test_searching.py'}:BadIndex", "--depth", "40"], "self.cells[self.steps] = 1"),
+        (
+            ["best", f"{TESTS / 'test_searching.py'}:BadIndex", "--depth", "40"],
+            "self.cells[self.steps] = 1",
+        ),
     ],
 )
 def test_a_mistake_gives_a_message_and_status_2(arguments, words):

@@ -14,7 +14,15 @@ import plywise as pw
 from plywise.core.history import advance_by_text
 from plywise.engines import textbook
 
-SPECS = ["tic-tac-toe", "nim", "nim:heaps=1,7,misere=true", "connect-four", "connect-four:width=11,height=9", "reversi", "reversi:size=6"]
+SPECS = [
+    "tic-tac-toe",
+    "nim",
+    "nim:heaps=1,7,misere=true",
+    "connect-four",
+    "connect-four:width=11,height=9",
+    "reversi",
+    "reversi:size=6",
+]
 
 
 @pytest.mark.parametrize("spec", SPECS)
@@ -25,13 +33,17 @@ def test_check_passes(spec):
 
 def test_reversi_perft():
     published = [4, 12, 56, 244, 1396, 8200, 55092, 390216]
-    assert [pw.perft(pw.load("reversi"), depth, native="require") for depth in range(1, 9)] == published
+    assert [
+        pw.perft(pw.load("reversi"), depth, native="require") for depth in range(1, 9)
+    ] == published
 
 
 def test_connect_four_positions():
     layer, counts = {(0, 0): pw.load("connect-four")}, []
     for _ in range(5):
-        children = (textbook.successor(game, move) for game in layer.values() for move in game.legal_moves())
+        children = (
+            textbook.successor(game, move) for game in layer.values() for move in game.legal_moves()
+        )
         layer = {tuple(child.discs): child for child in children}
         counts.append(len(layer))
     assert counts == [7, 49, 238, 1120, 4263]
@@ -42,7 +54,11 @@ def test_connect_four_positions():
     ("name", "twin_name", "translate"),
     [
         ("connect-four", "connect_four_lists", lambda move: move - 1),
-        ("reversi", "othello_bits", lambda move: 64 if move == "pass" else ord(move[0]) - 97 + 8 * (int(move[1]) - 1)),
+        (
+            "reversi",
+            "othello_bits",
+            lambda move: 64 if move == "pass" else ord(move[0]) - 97 + 8 * (int(move[1]) - 1),
+        ),
         ("tic-tac-toe", "tictactoe_xo", lambda move: divmod(move, 3)),
     ],
 )
@@ -57,29 +73,46 @@ def test_rules_agree_with_an_independent_version(name, twin_name, translate):
             game.play(move)
             twin.play(translate(move))
         assert twin.is_over()
-        assert (game.utility(0) > 0, game.utility(0) < 0) == (twin.utility(0) > 0, twin.utility(0) < 0)
+        assert (game.utility(0) > 0, game.utility(0) < 0) == (
+            twin.utility(0) > 0,
+            twin.utility(0) < 0,
+        )
 
 
 def test_connect_four_features_by_counting_lines():
     for seed in range(25):
         game = wander(pw.load("connect-four", width=8, height=5), seed, seed)
-        owner = {(c, r): p for c in range(8) for r in range(5) for p in (0, 1) if game.discs[p] >> 6 * c + r & 1}
+        owner = {
+            (c, r): p
+            for c in range(8)
+            for r in range(5)
+            for p in (0, 1)
+            if game.discs[p] >> 6 * c + r & 1
+        }
         lines = [
             [(c + n * dc, r + n * dr) for n in range(4)]
-            for c, r, (dc, dr) in itertools.product(range(8), range(5), [(1, 0), (0, 1), (1, 1), (1, -1)])
+            for c, r, (dc, dr) in itertools.product(
+                range(8), range(5), [(1, 0), (0, 1), (1, 1), (1, -1)]
+            )
             if c + 3 * dc < 8 and 0 <= r + 3 * dr < 5
         ]
 
         def with_own(player, count, lines=lines, owner=owner):
-            return [line for line in lines if [owner[x] for x in line if x in owner] == [player] * count]
+            return [
+                line for line in lines if [owner[x] for x in line if x in owner] == [player] * count
+            ]
 
-        threats = [len({x for line in with_own(p, 3) for x in line if x not in owner}) for p in (0, 1)]
+        threats = [
+            len({x for line in with_own(p, 3) for x in line if x not in owner}) for p in (0, 1)
+        ]
         assert game.features(0).threats == threats[0] - threats[1]
         assert game.features(1).pairs == len(with_own(1, 2)) - len(with_own(0, 2))
 
 
 def test_a_last_cell_win_is_no_draw():
-    assert pw.outcome(pw.load("connect-four", position="412224341556473415327641665576122773356371")) == (-1, 1)
+    assert pw.outcome(
+        pw.load("connect-four", position="412224341556473415327641665576122773356371")
+    ) == (-1, 1)
 
 
 def test_reversi_passes():
@@ -89,7 +122,9 @@ def test_reversi_passes():
     assert pw.outcome(game.after("pass", "C1")) == (-64, 64)
 
 
-@pytest.mark.skipif(not DATA.is_dir(), reason="needs the shared data folder, which is not part of the project")
+@pytest.mark.skipif(
+    not DATA.is_dir(), reason="needs the shared data folder, which is not part of the project"
+)
 def test_reversi_endgames():
     for line in (DATA / "reversi" / "fforum-1-19.obf").read_text().splitlines()[:4]:
         result = pw.search(pw.load("reversi", position=line), depth=40)
@@ -159,12 +194,19 @@ def test_typed_lines(make, text, moves):
 def test_copies_and_saved_games_lose_nothing(spec):
     game = wander(pw.load(spec), 3, 1)
     text = pw.dumps(game)
-    twins = [copy.deepcopy(game), pickle.loads(pickle.dumps(game)), pw.loads(text), pw.loads(text, pw.load(spec.split(":")[0]))]
+    twins = [
+        copy.deepcopy(game),
+        pickle.loads(pickle.dumps(game)),
+        pw.loads(text),
+        pw.loads(text, pw.load(spec.split(":")[0])),
+    ]
     for twin in twins:
         assert (vars(twin), pw.history(twin)) == (vars(game), pw.history(game))
 
 
-@pytest.mark.parametrize("name", ["breakthrough", "nim3p", "pig_to_20", "animal_shogi", "cant_stop"])
+@pytest.mark.parametrize(
+    "name", ["breakthrough", "nim3p", "pig_to_20", "animal_shogi", "cant_stop"]
+)
 def test_users_games_are_saved(name):
     game = wander(sample(name), 5, 2)
     assert pw.history(pw.loads(pw.dumps(game), sample(name))) == pw.history(game)
@@ -194,3 +236,14 @@ def test_moves_played_directly_are_not_silently_lost():
         game.play(2)
         with pytest.raises(pw.RulesError, match="after"):
             pw.dumps(game)
+
+
+class Blocked(Subtraction):
+    def __init__(self, pairs=(), values=None):
+        super().__init__()
+        self.pairs, self.values = set(pairs), values
+
+
+def test_options_keep_their_types():
+    game = Blocked(((0, 2),), values={1: [2.5]}).after(1)
+    assert vars(pw.loads(pw.dumps(game), Blocked)) == vars(game)

@@ -24,7 +24,9 @@ def tree(children, movers, payoffs, players=2):
 @pytest.mark.parametrize("native", [True, False])
 @pytest.mark.parametrize(("players", "chance"), [(3, 0), (2, 0), (3, 0.3)])
 def test_maxn_equals_its_twin(players, chance, native):
-    graph = random_graph(players, lambda rng: tuple(rng.randint(0, 4) for _ in range(players)), players, chance)
+    graph = random_graph(
+        players, lambda rng: tuple(rng.randint(0, 4) for _ in range(players)), players, chance
+    )
     pw.prepare(graph, native=native)
     for game in map(graph.at, range(13)):
         for depth in (1, 2, 3, 5, 30):
@@ -41,7 +43,9 @@ def test_expectiminimax_equals_its_twin(native):
         for depth in (1, 2, 4, 30):
             result = pw.search(game, depth=depth, native=native)
             assert result.method == "expectiminimax"
-            assert result.value == pytest.approx(textbook.expectiminimax(game, depth, max(game.to_move(), 0)))
+            assert result.value == pytest.approx(
+                textbook.expectiminimax(game, depth, max(game.to_move(), 0))
+            )
 
 
 @pytest.mark.parametrize("method", EVERY_METHOD)
@@ -77,7 +81,9 @@ def test_chance_is_not_a_player(method):
     result = pw.search(Gamble(), **limits(method))
     at_chance = pw.search(Gamble().after("gamble"), **limits(method))
     assert (result.move, at_chance.move) == ("gamble", None)
-    assert [result.value, at_chance.value] == pytest.approx([0.8, 0.8], abs=0.05 if method == "uct" else 1e-12)
+    assert [result.value, at_chance.value] == pytest.approx(
+        [0.8, 0.8], abs=0.05 if method == "uct" else 1e-12
+    )
 
 
 @pytest.mark.parametrize("method", ["expectiminimax", "uct"])
@@ -92,7 +98,9 @@ def test_search_never_leaves_a_cycle(method):
     assert pw.search(Ring(), method=method, nodes=3000).move == "step"
 
 
-@pytest.mark.parametrize(("moves", "answer"), [((0, 4, 1), 2), ((8, 0, 5, 1), 2), ((4, 0, 8, 1), 2)])
+@pytest.mark.parametrize(
+    ("moves", "answer"), [((0, 4, 1), 2), ((8, 0, 5, 1), 2), ((4, 0, 8, 1), 2)]
+)
 def test_uct_plays_for_the_right_side(moves, answer):
     assert pw.search(pw.load("tic-tac-toe").after(*moves), method="uct", nodes=3000).move == answer
 
@@ -107,15 +115,31 @@ def test_uct_spends_its_visits_as_its_twin_does():
 
 def test_uct_repeats_with_a_seed():
     def visits(seed, **options):
-        return [m.visits for m in pw.search(sample("hex5"), nodes=700, seed=seed, **options).moves.values()]
+        return [
+            m.visits
+            for m in pw.search(sample("hex5"), nodes=700, seed=seed, **options).moves.values()
+        ]
 
-    assert visits(1) == visits(1, on_progress=lambda _: None) == visits(1, native=False) != visits(2)
+    assert (
+        visits(1) == visits(1, on_progress=lambda _: None) == visits(1, native=False) != visits(2)
+    )
 
 
 def test_a_puzzle_prefers_the_shorter_solution():
     game = tree([[1, 3], [2], [3], []], [0] * 4, {3: (1,)}, players=1)
     result = pw.search(game, depth=5)
     assert (result.method, result.line, result.values) == ("maxn", [1], (1,))
+    assert pw.search(game, method="uct", nodes=50).move == 1
+
+
+class StillChance(Gamble):
+    def to_move(self):
+        return 0 if self.stage in ("choose", "sure") else pw.CHANCE
+
+
+@pytest.mark.parametrize("native", [True, False])
+def test_no_legal_moves_ends_a_game_whatever_chances_says(native):
+    assert pw.search(StillChance(), depth=9, native=native).value == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +179,11 @@ def test_a_method_that_cannot_be_right_refuses(make, reason):
 def corridor(last_mover, last_payoffs):
     """The profile sees two opposed players. What lies at the end of the corridor is a surprise."""
     length = 30
-    children = [[1, 2], []] + [[1, node + 1] for node in range(2, length)] + [[length + 1, length + 2], [], []]
+    children = (
+        [[1, 2], []]
+        + [[1, node + 1] for node in range(2, length)]
+        + [[length + 1, length + 2], [], []]
+    )
     payoffs = {1: (-1, 1), length + 1: last_payoffs[0], length + 2: last_payoffs[1]}
     return tree(children, [0] * length + [last_mover, 0, 0], payoffs)
 

@@ -18,7 +18,9 @@ METHODS = ["minimax", "alphabeta", "maxn", "uct"]
 
 
 @pytest.mark.parametrize("native", [True, False])
-@pytest.mark.parametrize("limit", [{"seconds": 0}, {"seconds": 0.001}, {"nodes": 0}, {"nodes": 1}, {"nodes": 9}])
+@pytest.mark.parametrize(
+    "limit", [{"seconds": 0}, {"seconds": 0.001}, {"nodes": 0}, {"nodes": 1}, {"nodes": 9}]
+)
 def test_any_limit_gives_a_legal_move(limit, native):
     cases = [(pw.load("reversi"), method) for method in METHODS] + [(sample("nim3p"), "maxn")]
     for game, method in cases:
@@ -151,7 +153,10 @@ class ByZero(Corridor):
     ],
 )
 def test_a_bug_shows_the_users_line_and_the_moves(cls, line, error, native):
-    for run in (lambda: pw.search(cls(), depth=40, native=native), lambda: pw.perft(cls(), 40, native=native)):
+    for run in (
+        lambda: pw.search(cls(), depth=40, native=native),
+        lambda: pw.perft(cls(), 40, native=native),
+    ):
         with pytest.raises(pw.RulesError) as caught:
             run()
         message = str(caught.value)
@@ -197,7 +202,9 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
 
 @pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kilobytes only on Linux")
 def test_an_endless_wide_game_keeps_to_its_memory():
-    grown = subprocess.check_output([sys.executable, "-c", MEMORY_PROBE], cwd=os.path.dirname(__file__))
+    grown = subprocess.check_output(
+        [sys.executable, "-c", MEMORY_PROBE], cwd=os.path.dirname(__file__)
+    )
     assert int(grown) < 24 * 1024
 
 
@@ -209,7 +216,9 @@ def test_a_depth_that_does_not_fit_says_so():
 
 
 def centre_only(game, player):
-    return (game.discs[player] & game.middle).bit_count() - (game.discs[1 - player] & game.middle).bit_count()
+    return (game.discs[player] & game.middle).bit_count() - (
+        game.discs[1 - player] & game.middle
+    ).bit_count()
 
 
 @pytest.mark.parametrize("native", ["require", False])
@@ -218,7 +227,12 @@ def test_evaluate_and_weights(native, tmp_path):
     weights = {"wins_next": 0, "threats": 0, "parity_threats": 0, "pairs": 0, "centre": 1}
     path = tmp_path / "weights.json"
     path.write_text(json.dumps(weights))
-    options = [{"evaluate": centre_only}, {"weights": weights}, {"weights": [0, 0, 0, 0, 1]}, {"weights": path}]
+    options = [
+        {"evaluate": centre_only},
+        {"weights": weights},
+        {"weights": [0, 0, 0, 0, 1]},
+        {"weights": path},
+    ]
     assert {pw.search(game, depth=3, native=native, **each).value for each in options} == {-1}
     own = pw.search(game, depth=3, native=native, table=False).value
     assert own == pytest.approx(textbook.minimax(game, 3, 1)[1])
@@ -259,7 +273,9 @@ def test_bad_options(options, message):
 
 def test_two_threads_search_at_once():
     game, results = pw.load("reversi"), []
-    threads = [threading.Thread(target=lambda: results.append(pw.search(game, depth=7))) for _ in range(2)]
+    threads = [
+        threading.Thread(target=lambda: results.append(pw.search(game, depth=7))) for _ in range(2)
+    ]
     for thread in threads:
         thread.start()
     for thread in threads:
@@ -278,7 +294,9 @@ def test_a_player_keeps_its_table_until_a_new_game():
 
 def test_a_high_level_beats_a_low_one():
     for strong_seat in (0, 1):
-        players = [pw.player("auto:level=6", seed=1), pw.player("auto", level=1, seed=1)][:: 1 - 2 * strong_seat]
+        players = [pw.player("auto:level=6", seed=1), pw.player("auto", level=1, seed=1)][
+            :: 1 - 2 * strong_seat
+        ]
         game = pw.load("connect-four")
         while pw.outcome(game) is None:
             game = game.after(players[game.to_move()].choose(game))
@@ -302,7 +320,9 @@ def test_players_from_text_and_functions(tmp_path):
 def test_engines_are_compiled_once_and_say_so(tmp_path):
     command = [sys.executable, "-m", "plywise", "perft", "nim", "--depth", "2"]
     environment = os.environ | {"PLYWISE_CACHE": str(tmp_path)}
-    first, second = (subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(2))
+    first, second = (
+        subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(2)
+    )
     assert first.stdout == second.stdout == "113\n"
     assert "Compiling the perft engine" in first.stderr
     assert "Compiling" not in second.stderr

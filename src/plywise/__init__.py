@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from plywise.arena.players import player
     from plywise.checks.checking import check
     from plywise.checks.report import Problem, Report
+    from plywise.engines.access.compiled import CompiledRules, rules
     from plywise.engines.counting import perft
     from plywise.engines.search.searching import prepare, search
     from plywise.games.loading import load
@@ -43,11 +44,14 @@ _HOMES = {
     "perft": "engines.counting",
     "player": "arena.players",
     "prepare": "engines.search.searching",
+    "rules": "engines.access.compiled",
+    "CompiledRules": "engines.access.compiled",
     "search": "engines.search.searching",
 }
 
 __all__ = [
     "CHANCE",
+    "CompiledRules",
     "FormatError",
     "Game",
     "Grid",
@@ -73,6 +77,7 @@ __all__ = [
     "perft",
     "player",
     "prepare",
+    "rules",
     "search",
 ]
 

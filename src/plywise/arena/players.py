@@ -83,7 +83,9 @@ class SearchPlayer(Player):
         self._memory: Memory = {}
 
     def search(self, game: Game) -> SearchResult:
-        return run_search(game, replace(self._settings, seed=self._rng.getrandbits(62)), self._memory)
+        return run_search(
+            game, replace(self._settings, seed=self._rng.getrandbits(62)), self._memory
+        )
 
     def choose(self, game: Game) -> Any:
         move = super().choose(game)
@@ -103,12 +105,15 @@ def load_evaluation(spec: str) -> Any:
     """The function in `mine.py` called `evaluate`, or the one that `mine.py:name` names."""
     file = split_file_spec(spec)
     if file is None:
-        raise FormatError(f"evaluate= takes a function, or a file such as mine.py or mine.py:name, not {spec!r}.")
+        raise FormatError(
+            f"evaluate= takes a function, or a file such as mine.py or mine.py:name, not {spec!r}."
+        )
     module = load_module(file[0])
     functions = {
         name: value
         for name, value in vars(module).items()
-        if callable(value) and not isinstance(value, type)
+        if callable(value)
+        and not isinstance(value, type)
         and (name in (file[1], "evaluate") or getattr(value, "__module__", "") == module.__name__)
     }
     name = file[1] or (next(iter(functions)) if len(functions) == 1 else "evaluate")
@@ -124,7 +129,9 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
     """
     if not isinstance(spec, str):
         if not isinstance(spec, Player) and not callable(spec):
-            raise FormatError(f"A player is text, a Player or a function from game to move, not {spec!r}.")
+            raise FormatError(
+                f"A player is text, a Player or a function from game to move, not {spec!r}."
+            )
         if given:
             raise FormatError(f"{next(iter(given))}= is only for a player given as text.")
         return spec if isinstance(spec, Player) else FunctionPlayer(spec)
@@ -135,7 +142,9 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
         return RandomPlayer(Settings.checked(**given).seed)
     if name not in METHODS:
         raise unknown("player", name, ["random", *METHODS])
-    options.check_names(given, ["level", *(field.name for field in fields(Settings) if field.name != "method")])
+    options.check_names(
+        given, ["level", *(field.name for field in fields(Settings) if field.name != "method")]
+    )
     if isinstance(given.get("evaluate"), str):
         given["evaluate"] = load_evaluation(given["evaluate"])
     blunders = 0.0

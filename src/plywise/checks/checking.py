@@ -8,11 +8,12 @@ import statistics
 import time
 from collections.abc import Iterator
 
-from plywise.checks import estimates
+from plywise.checks import costs, estimates
 from plywise.checks.playouts import MAX_PLIES, Inspector, Playout
 from plywise.checks.report import Problem, Report
+from plywise.checks.transpositions import hidden_transpositions
 from plywise.core import contract
-from plywise.core.blame import user_traceback
+from plywise.core.blame import blaming, user_traceback
 from plywise.core.errors import PlywiseError, RulesError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.history import Walk
@@ -31,12 +32,18 @@ _VERIFIED_PLIES = 3000
 _NEW_GAMES = 6
 
 
-def check(game: Game, *, games: int = 200, seed: int = 0, seconds: float = 5.0) -> Report:
+def check(
+    game: Game, *, games: int = 200, seed: int = 0, seconds: float = 5.0, profile: bool = False
+) -> Report:
     """Play seeded random games, and report what kind of game it is and what is wrong with it.
 
-    Play stops early once `seconds` have passed.
+    Play stops early once `seconds` have passed. With `profile`, it also reports what each rule
+    costs, what the state is made of, and attributes that hide transpositions.
     """
-    games, deadline = whole_number("games", games, 1), time.monotonic() + duration("seconds", seconds)
+    games, deadline = (
+        whole_number("games", games, 1),
+        time.monotonic() + duration("seconds", seconds),
+    )
     report = Report(type(game).__name__)
     try:
         Walk(game)
@@ -48,7 +55,11 @@ def check(game: Game, *, games: int = 200, seed: int = 0, seconds: float = 5.0) 
     report.problems += _random_start(game)
     inspector, playouts, plies = Inspector(game, seed), [], 0
     while len(playouts) < games and "shared-state" not in inspector.problems:
-        playouts.append(inspector.play_out(plies < _THOROUGH_PLIES, lambda: time.monotonic() > deadline + seconds + 1))
+        playouts.append(
+            inspector.play_out(
+                plies < _THOROUGH_PLIES, lambda: time.monotonic() > deadline + seconds + 1
+            )
+        )
         plies += len(playouts[-1].line) + 1
         if time.monotonic() > deadline:
             break
@@ -61,7 +72,16 @@ def check(game: Game, *, games: int = 200, seed: int = 0, seconds: float = 5.0) 
     if report.unfinished == report.games and report.ok:
         text = f"No random game ended within {MAX_PLIES:,} plies. Can the game end?"
         report.problems.append(Problem(text, "endless", playouts[0].line, is_error=False))
-    _check_native(report, game, playouts)
+    rules = _check_native(report, game, playouts)
+    if profile and rules is not None and report.ok:
+        report.nanoseconds = costs.rule_costs(game, playouts, rules, report.native)
+        if rules.program is not None:
+            sizes = {
+                name: place.layout.size for name, place in rules.program.plan.attributes.items()
+            }
+            report.attribute_bytes = dict(sorted(sizes.items(), key=lambda item: -item[1]))
+        with blaming(game):
+            report.problems += hidden_transpositions(game, list(rules.profile.shapes))
     return report
 
 
@@ -70,9 +90,15 @@ def _random_start(game: Game) -> Iterator[Problem]:
     if origin is None:
         return
     try:
-        starts = [attributes(type(game)(*clone(origin[0]), **clone(origin[1]))) for _ in range(_NEW_GAMES)]
+        starts = [
+            attributes(type(game)(*clone(origin[0]), **clone(origin[1]))) for _ in range(_NEW_GAMES)
+        ]
     except Exception as error:
-        yield Problem(f"__init__ fails when it is called again:\n{user_traceback(error)}", "init", is_error=False)
+        yield Problem(
+            f"__init__ fails when it is called again:\n{user_traceback(error)}",
+            "init",
+            is_error=False,
+        )
         return
     varying = [name for name in starts[0] if len({digest(each.get(name)) for each in starts}) > 1]
     if varying:
@@ -89,21 +115,28 @@ def _describe(report: Report, game: Game, playouts: list[Playout]) -> Payoffs:
         if playout.payoffs:
             payoffs.add(playout.payoffs)
     ended = [playout for playout in playouts if playout.ended]
-    report.players, report.hidden_information = contract.player_count(game), defines(game, "observe")
+    report.players, report.hidden_information = (
+        contract.player_count(game),
+        defines(game, "observe"),
+    )
     report.games, report.unfinished = len(playouts), len(playouts) - len(ended)
     report.chance = any(playout.has_chance for playout in playouts)
-    report.branching = statistics.fmean([n for playout in playouts for n in playout.branching] or [0])
+    report.branching = statistics.fmean(
+        [n for playout in playouts for n in playout.branching] or [0]
+    )
     report.length = statistics.fmean([len(playout.line) for playout in ended] or [0])
     if payoffs.total is not None:
         report.zero_sum, report.payoffs = payoffs.constant_sum, (payoffs.low, payoffs.high)
     if not report.unfinished:
         # A random line stands for as many nodes at each ply as the product of the choices before it.
-        sizes = [sum(itertools.accumulate(each.branching, int.__mul__, initial=1)) for each in playouts]
+        sizes = [
+            sum(itertools.accumulate(each.branching, int.__mul__, initial=1)) for each in playouts
+        ]
         report.log10_tree_size = math.log10(sum(sizes)) - math.log10(len(sizes))
     return payoffs
 
 
-def _check_native(report: Report, game: Game, playouts: list[Playout]) -> None:
+def _check_native(report: Report, game: Game, playouts: list[Playout]) -> Rules | None:
     began = time.perf_counter()
     try:
         rules = Rules(game, Evaluation.choose(game, None, False))
@@ -117,23 +150,33 @@ def _check_native(report: Report, game: Game, playouts: list[Playout]) -> None:
     except PlywiseError as error:
         if report.ok:
             report.problems.append(Problem(str(error), "raises", getattr(error, "moves", ())))
-        return
+        return None
     if report.ok:
-        report.problems += [Problem(str(e), "raises", getattr(e, "moves", ())) for e in rules.profile.errors.values()]
+        report.problems += [
+            Problem(str(e), "raises", getattr(e, "moves", ()))
+            for e in rules.profile.errors.values()
+        ]
     why = rules.why_not_native(abi.SIGNATURES)
     report.native = why is None
     if rules.disagreement is not None:
         report.problems.append(Problem(f"The {why}", "disagreement", rules.disagreement.line))
     elif why is not None:
-        subject = "The rules do not compile" if rules.program is None else f"{why.rule}() does not compile"
+        subject = (
+            "The rules do not compile"
+            if rules.program is None
+            else f"{why.rule}() does not compile"
+        )
         text = f"{subject}, so searches run interpreted, which is much slower.\n{why}"
         report.problems.append(Problem(text, "interpreted", is_error=False))
     elif rules.program is not None and rules.program.left_out:
         text = "No game reached a line that does not compile. If a search does, it goes on interpreted."
-        report.problems.append(Problem(f"{text}\n{rules.program.left_out[0]}", "left-out", is_error=False))
+        report.problems.append(
+            Problem(f"{text}\n{rules.program.left_out[0]}", "left-out", is_error=False)
+        )
     if rules.program is not None:
         report.state_bytes = rules.program.plan.size
     try:
         report.method = choose_method(game, rules.profile, Settings())
     except Unsupported:
         report.method = None
+    return rules

@@ -30,8 +30,14 @@ def _correlation(pairs: list[tuple[float, float]]) -> float:
         return 0.0
 
 
-def judge(game: Game, playouts: list[Playout], payoffs: Payoffs, has_chance: bool) -> Iterator[Problem]:
-    ended = [each for each in playouts if each.payoffs and each.estimates and len(each.estimates) == len(each.line)]
+def judge(
+    game: Game, playouts: list[Playout], payoffs: Payoffs, has_chance: bool
+) -> Iterator[Problem]:
+    ended = [
+        each
+        for each in playouts
+        if each.payoffs and each.estimates and len(each.estimates) == len(each.line)
+    ]
     if not ended:
         return
     players = len(ended[0].estimates[0])
@@ -39,7 +45,11 @@ def judge(game: Game, playouts: list[Playout], payoffs: Payoffs, has_chance: boo
     if opposed and (problem := _ignores_player(game, ended)):
         yield problem
     elif len(ended) >= _FEWEST_GAMES:
-        found = (_against_payoffs(game, ended, player, plies) for player in range(players) for plies in (1, _LAST_PLIES))
+        found = (
+            _against_payoffs(game, ended, player, plies)
+            for player in range(players)
+            for plies in (1, _LAST_PLIES)
+        )
         yield from [problem for problem in found if problem][:1]
     if has_chance or not opposed:
         yield from _beyond_payoffs(game, ended, payoffs)
@@ -60,15 +70,27 @@ def _ignores_player(game: Game, playouts: list[Playout]) -> Problem | None:
     )
 
 
-def _against_payoffs(game: Game, playouts: list[Playout], player: int, plies: int) -> Problem | None:
+def _against_payoffs(
+    game: Game, playouts: list[Playout], player: int, plies: int
+) -> Problem | None:
     pairs = [
-        (statistics.median_low(each[player] for each in playout.estimates[-plies:]), (playout.payoffs or ())[player])
+        (
+            statistics.median_low(each[player] for each in playout.estimates[-plies:]),
+            (playout.payoffs or ())[player],
+        )
         for playout in playouts
     ]
     correlation = _correlation(pairs)
     if correlation > _AGAINST or correlation * math.sqrt(len(pairs) - 1) > _SURE:
         return None
-    worst = max(playouts, key=lambda each: (-(each.payoffs or ())[player], each.estimates[-1][player]))
+    # A weak guide can mislead just before the end and still be sound overall.
+    overall = [
+        (statistics.median_low(e[player] for e in each.estimates), (each.payoffs or ())[player])
+        for each in playouts
+    ]
+    worst = max(
+        playouts, key=lambda each: (-(each.payoffs or ())[player], each.estimates[-1][player])
+    )
     line = worst.line[:-1]
     return Problem(
         "The evaluation looks to be from the wrong side: it orders near-endings against their utility. "
@@ -77,6 +99,7 @@ def _against_payoffs(game: Game, playouts: list[Playout], player: int, plies: in
         f"move before a utility of {(worst.payoffs or ())[player]:g}, {where(game, line)}",
         "evaluation-side",
         line,
+        is_error=_correlation(overall) <= 0,
     )
 
 

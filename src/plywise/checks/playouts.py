@@ -44,6 +44,7 @@ class Inspector:
         self._tables = {name for name, value in attributes(game).items() if is_large(value)}
         self._keys: dict[bytes, tuple[bytes, list[Any]]] = {}
         self._line: list[Any] = []
+        self._caches: list[str] = []
 
     def report(self, kind: str, text: str, is_error: bool = True) -> None:
         if kind not in self.problems:
@@ -53,7 +54,9 @@ class Inspector:
     def _report_error(self, error: Exception) -> None:
         kind = getattr(error, "kind", None) or f"raises {type(error).__name__}"
         text = str(blame(error, self.game, self._line))
-        self.problems.setdefault(kind, Problem(text.removeprefix(f"{type(self.game).__name__}: "), kind, self._line))
+        self.problems.setdefault(
+            kind, Problem(text.removeprefix(f"{type(self.game).__name__}: "), kind, self._line)
+        )
 
     def play_out(self, thorough: bool, out_of_time: Callable[[], bool]) -> Playout:
         walk = Walk(self.game)
@@ -66,7 +69,9 @@ class Inspector:
                 moves = walk.moves()
                 if not moves:
                     playout.ended = True
-                    playout.payoffs = None if walk.drawn() else contract.utilities(walk.game, self.players)
+                    playout.payoffs = (
+                        None if walk.drawn() else contract.utilities(walk.game, self.players)
+                    )
                     break
                 playout.branching.append(len(moves))
                 move = self._pick(walk.game, moves, playout)
@@ -75,14 +80,22 @@ class Inspector:
                 walk.play(move)
                 if twin is not None:
                     self._compare_plays(walk.game, twin, move)
-                if (thorough or len(walk.played) == 1) and (changed := self._shared.changed()):
-                    self.report("shared-state", self._shared.complaint(changed))
+                if (thorough or len(walk.played) == 1) and self._changes_shared_state():
                     break
         except Exception as error:
             self._report_error(error)
-        if changed := self._shared.changed():
-            self.report("shared-state", self._shared.complaint(changed))
+        self._changes_shared_state()
         return playout
+
+    def _changes_shared_state(self) -> bool:
+        changed = [name for name in self._shared.changed() if name not in self._caches]
+        if caches := [name for name in changed if self._shared.looks_like_a_cache(name)]:
+            self._caches += caches
+            text = f"The rules add to {caches[0]}, a class or global variable. That is safe only if it is a cache."
+            self.report("cache", text, is_error=False)
+        if changed := [name for name in changed if name not in caches]:
+            self.report("shared-state", self._shared.complaint(changed))
+        return bool(changed)
 
     def _pick(self, game: Game, moves: list[Any], playout: Playout) -> Any:
         if contract.mover(game, self.players) != CHANCE:
@@ -103,7 +116,9 @@ class Inspector:
         if self._has_estimate:
             try:
                 estimates = [type(game).evaluate(game, player) for player in range(self.players)]
-                playout.estimates.append(tuple(contract.number(each, "evaluate") for each in estimates))
+                playout.estimates.append(
+                    tuple(contract.number(each, "evaluate") for each in estimates)
+                )
             except Exception as error:
                 self._report_error(error)
                 self._has_estimate = False
@@ -113,11 +128,17 @@ class Inspector:
         return clone(game, {id(own[name]): own[name] for name in self._tables & own.keys()})
 
     def _stamps(self, game: Game) -> dict[str, bytes]:
-        return {name: digest(value) for name, value in attributes(game).items() if name not in self._tables}
+        return {
+            name: digest(value)
+            for name, value in attributes(game).items()
+            if name not in self._tables
+        }
 
     def _differences(self, before: dict[str, bytes], game: Game) -> str:
         after = self._stamps(game)
-        return " and ".join(f"self.{name}" for name in before | after if before.get(name) != after.get(name))
+        return " and ".join(
+            f"self.{name}" for name in before | after if before.get(name) != after.get(name)
+        )
 
     def _compare_plays(self, game: Game, twin: Game, move: Any) -> None:
         twin.play(copy.deepcopy(move))
@@ -137,7 +158,9 @@ class Inspector:
             nonlocal stamps
             answer = query()
             if changed := self._differences(stamps, game):
-                self.report("query-changes", f"{name}() changes the position ({changed}). Only play() may.")
+                self.report(
+                    "query-changes", f"{name}() changes the position ({changed}). Only play() may."
+                )
                 stamps = self._stamps(game)
             return answer
 
@@ -146,8 +169,14 @@ class Inspector:
         moves = ask("legal_moves", lambda: contract.moves_of(game))
         again = contract.moves_of(game)
         if list(map(as_key, again)) != list(map(as_key, moves)):
-            how = "another order" if set(map(as_key, again)) == set(map(as_key, moves)) else "other moves"
-            self.report("unstable-moves", f"The moves are unstable: asked twice, legal_moves() gives {how}.")
+            how = (
+                "another order"
+                if set(map(as_key, again)) == set(map(as_key, moves))
+                else "other moves"
+            )
+            self.report(
+                "unstable-moves", f"The moves are unstable: asked twice, legal_moves() gives {how}."
+            )
         stamps = self._stamps(game)
         for name in ("__str__", "view"):
             if defines(game, name):
@@ -155,7 +184,19 @@ class Inspector:
         if defines(game, "observe"):
             ask("observe", lambda: [cls.observe(game, player) for player in everyone])
         if not moves:
-            ask("utility", lambda: contract.utilities(game, self.players))
+            if (
+                len(
+                    {
+                        ask("utility", lambda: contract.utilities(game, self.players))
+                        for _ in range(4)
+                    }
+                )
+                > 1
+            ):
+                self.report(
+                    "random-utility",
+                    "utility() gives another answer each time. For dice, make a chance turn.",
+                )
             return
         mover = ask("to_move", lambda: contract.mover(game, self.players))
         if self._has_estimate:
@@ -163,25 +204,42 @@ class Inspector:
                 ask("evaluate", lambda: [cls.evaluate(game, player) for player in everyone])
         self._check_names(game, moves)
         if mover != CHANCE and defines(game, "move_priority"):
-            ask("move_priority", lambda: [contract.number(cls.move_priority(game, m), "move_priority") for m in moves])
+            ask(
+                "move_priority",
+                lambda: [
+                    contract.number(cls.move_priority(game, m), "move_priority") for m in moves
+                ],
+            )
         if mover != CHANCE and defines(game, "noisy_moves"):
-            for move in ask("noisy_moves", lambda: contract.listed(cls.noisy_moves(game), "noisy_moves")):
+            for move in ask(
+                "noisy_moves", lambda: contract.listed(cls.noisy_moves(game), "noisy_moves")
+            ):
                 if move not in moves:
-                    self.report("noisy-moves", f"noisy_moves() gives {move!r}, which is not a legal move.")
+                    self.report(
+                        "noisy-moves", f"noisy_moves() gives {move!r}, which is not a legal move."
+                    )
         if defines(game, "key"):
-            self._check_key(digest(ask("key", lambda: cls.key(game))), digest((mover, frozenset(map(as_key, moves)))))
+            self._check_key(
+                digest(ask("key", lambda: cls.key(game))),
+                digest((mover, frozenset(map(as_key, moves)))),
+            )
 
     def _check_names(self, game: Game, moves: list[Any]) -> None:
         named: dict[str, Any] = {}
         for move in moves:
             other = named.setdefault(name_of(game, move), move)
             if other != move:
-                text = f"The moves {other!r} and {move!r} have the same name, so neither can be typed."
+                text = (
+                    f"The moves {other!r} and {move!r} have the same name, so neither can be typed."
+                )
                 self.report("same-name", text, is_error=False)
 
     def _check_key(self, key: bytes, answers: bytes) -> None:
         if key in self._keys and self._keys[key][0] != answers:
             other = where(self.game, self._keys[key][1])
-            self.report("key", f"key() is the same for positions with other moves or another mover. One is {other}")
+            self.report(
+                "key",
+                f"key() is the same for positions with other moves or another mover. One is {other}",
+            )
         elif len(self._keys) < _KEYS_REMEMBERED:
             self._keys[key] = (answers, list(self._line))

@@ -15,7 +15,9 @@ class Problem(str):
     is_error: bool
     """If false, answers are still right: they may only be slow, or weak."""
 
-    def __new__(cls, text: str, kind: str = "", moves: Sequence[Any] = (), is_error: bool = True) -> Self:
+    def __new__(
+        cls, text: str, kind: str = "", moves: Sequence[Any] = (), is_error: bool = True
+    ) -> Self:
         problem = super().__new__(cls, text)
         problem.kind, problem.moves, problem.is_error = kind, tuple(moves), is_error
         return problem
@@ -45,6 +47,10 @@ class Report:
     """What `auto` picks."""
     state_bytes: int | None = None
     compile_seconds: float | None = None
+    nanoseconds: dict[str, float] = field(default_factory=dict)
+    """With `profile`: the mean cost of a call of each rule, dearest first."""
+    attribute_bytes: dict[str, int] = field(default_factory=dict)
+    """With `profile`: the size of each attribute in the native state, largest first."""
 
     @property
     def ok(self) -> bool:
@@ -53,7 +59,10 @@ class Report:
     def facts(self) -> dict[str, str]:
         if not self.games:
             return {}
-        kind = [f"{self.players} player{'s' * (self.players != 1)}", "chance" if self.chance else "no chance"]
+        kind = [
+            f"{self.players} player{'s' * (self.players != 1)}",
+            "chance" if self.chance else "no chance",
+        ]
         kind.append("hidden information" if self.hidden_information else "perfect information")
         if self.zero_sum is not None and self.players > 1:
             kind.append("zero-sum" if self.zero_sum else "not zero-sum")
@@ -63,20 +72,39 @@ class Report:
         facts["Branching"] = f"{self.branching:.1f} moves a position"
         cut_off = f" ({self.unfinished} did not end)" if self.unfinished else ""
         ended = f"{self.length:.1f} plies" if self.games > self.unfinished else "unknown"
-        facts["Length"] = f"{ended}, over {self.games} random game{'s' * (self.games != 1)}{cut_off}"
+        facts["Length"] = (
+            f"{ended}, over {self.games} random game{'s' * (self.games != 1)}{cut_off}"
+        )
         if self.log10_tree_size is not None:
             small = self.log10_tree_size < 6
-            size = f"{float(f'{10**self.log10_tree_size:.2g}'):,.0f}" if small else f"10^{self.log10_tree_size:.0f}"
+            size = (
+                f"{float(f'{10**self.log10_tree_size:.2g}'):,.0f}"
+                if small
+                else f"10^{self.log10_tree_size:.0f}"
+            )
             facts["Tree"] = f"about {size} positions"
         if self.method:
             facts["Search"] = self.method
         if self.native:
-            facts["Rules"] = f"native, compiled in {self.compile_seconds:.2f} s; a position is {self.state_bytes} bytes"
+            facts["Rules"] = (
+                f"native, compiled in {self.compile_seconds:.2f} s; a position is {self.state_bytes} bytes"
+            )
         elif self.compile_seconds is not None:
             facts["Rules"] = "interpreted"
+        if self.nanoseconds:
+            facts["Costs most"] = f"{next(iter(self.nanoseconds))}()"
+            facts["A call"] = ", ".join(
+                f"{rule} {cost:,.0f} ns" for rule, cost in self.nanoseconds.items()
+            )
+        if self.attribute_bytes:
+            facts["State"] = ", ".join(
+                f"{name} {size:,} B" for name, size in self.attribute_bytes.items()
+            )
         return facts
 
     def __str__(self) -> str:
         lines = [self.name, *(f"  {label:<10} {text}" for label, text in self.facts().items())]
-        lines += [f"{'Error' if problem.is_error else 'Warning'}: {problem}" for problem in self.problems]
+        lines += [
+            f"{'Error' if problem.is_error else 'Warning'}: {problem}" for problem in self.problems
+        ]
         return "\n".join(lines + ["No problems found."] * (not self.problems))

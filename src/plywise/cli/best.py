@@ -32,24 +32,40 @@ _ALPHA_BETA = "Alpha-beta"
 
 
 def _switch(name: str, what: str) -> Any:
-    return typer.Option(f"--{name}/--no-{name}", help=what, rich_help_panel=_ALPHA_BETA, show_default=False)
+    return typer.Option(
+        f"--{name}/--no-{name}", help=what, rich_help_panel=_ALPHA_BETA, show_default=False
+    )
 
 
 def best(
     game: GameSpec,
-    seconds: Annotated[float | None, typer.Option(help="Time limit. With no limit given, 1.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="Time limit. With no limit given, 1.")
+    ] = None,
     depth: Annotated[int | None, typer.Option(help="Depth limit, in plies.")] = None,
-    nodes: Annotated[int | None, typer.Option(help="Limit on positions, or on simulations.")] = None,
-    method: Annotated[str, typer.Option(help="auto, minimax, alphabeta, expectiminimax, maxn, uct or mcts.")] = "auto",
+    nodes: Annotated[
+        int | None, typer.Option(help="Limit on positions, or on simulations.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(help="auto, minimax, alphabeta, expectiminimax, maxn, uct or mcts.")
+    ] = "auto",
     moves: Moves = "",
     position: Position = None,
     record: Record = None,
-    evaluate: Annotated[str | None, typer.Option(help="An evaluation: mine.py or mine.py:function.")] = None,
-    weights: Annotated[str | None, typer.Option(help="Feature weights: a JSON file, or name=value,...")] = None,
-    all_moves: Annotated[bool, typer.Option("--all-moves", help="Give every move's value.")] = False,
+    evaluate: Annotated[
+        str | None, typer.Option(help="An evaluation: mine.py or mine.py:function.")
+    ] = None,
+    weights: Annotated[
+        str | None, typer.Option(help="Feature weights: a JSON file, or name=value,...")
+    ] = None,
+    all_moves: Annotated[
+        bool, typer.Option("--all-moves", help="Give every move's value.")
+    ] = False,
     table: Annotated[bool, _switch("table", "Remember positions.")] = True,
     ordering: Annotated[bool, _switch("ordering", "Try promising moves first.")] = True,
-    quiescence: Annotated[bool, _switch("quiescence", "Follow noisy moves past the horizon.")] = True,
+    quiescence: Annotated[
+        bool, _switch("quiescence", "Follow noisy moves past the horizon.")
+    ] = True,
     deepening: Annotated[bool | None, _switch("deepening", "Search each depth in turn.")] = None,
     threads: Annotated[int, typer.Option(help="The most threads to use.")] = 1,
     seed: Seed = None,
@@ -103,26 +119,47 @@ class _Progress:
 
 def _fields(result: SearchResult) -> dict[str, Any]:
     fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
-    moves = {each.name: {"move": as_plain_data(move), **dataclasses.asdict(each)} for move, each in result.moves.items()}
-    return fields | {"move": as_plain_data(result.move), "line": as_plain_data(result.line), "moves": moves}
+    moves = {
+        each.name: {"move": as_plain_data(move), **dataclasses.asdict(each)}
+        for move, each in result.moves.items()
+    }
+    return fields | {
+        "move": as_plain_data(result.move),
+        "line": as_plain_data(result.line),
+        "moves": moves,
+    }
 
 
 def _print_result(result: SearchResult, all_moves: bool) -> None:
     if not result.moves:
-        out.print("The game is over. Payoffs: " + ", ".join(f"{value:g}" for value in result.values))
+        out.print(
+            "The game is over. Payoffs: " + ", ".join(f"{value:g}" for value in result.values)
+        )
         return
-    rows: dict[str, str | Text] = {"Best move": Text(result.line_names[0], "bold") if result.line else "none: chance is to move"}
+    rows: dict[str, str | Text] = {
+        "Best move": Text(result.line_names[0], "bold")
+        if result.line
+        else "none: chance is to move"
+    }
     rows["Value"] = terminal.value(result)
     if len(result.line) > 1:
         rows["Line"] = terminal.line(result)
-    how = f"{result.method}, {'native' if result.native else 'interpreted'}" + ", interrupted" * result.interrupted
+    how = (
+        f"{result.method}, {'native' if result.native else 'interpreted'}"
+        + ", interrupted" * result.interrupted
+    )
     counted = "simulations" if result.method == "uct" else "nodes"
     reach = "" if result.method == "uct" else f"depth {result.depth}, "
-    rows["Search"] = f"{reach}{result.nodes:,} {counted} in {result.seconds:.2f} s, {terminal.speed(result)} ({how})"
+    rows["Search"] = (
+        f"{reach}{result.nodes:,} {counted} in {result.seconds:.2f} s, {terminal.speed(result)} ({how})"
+    )
     for label, text in rows.items():
         out.print(Text.assemble((f"{label:<10} ", "dim"), text))
     if all_moves:
         width = max(len(each.name) for each in result.moves.values())
         for each in sorted(result.moves.values(), key=lambda m: (m.value is None, -(m.value or 0))):
             worth = "not reached" if each.value is None else f"{each.value + 0.0:+.4g}"
-            out.print(f"  {each.name:<{width}}  {worth}" + (f"  {each.visits:,} visits" if each.visits else ""))
+            out.print(
+                f"  {each.name:<{width}}  {worth}"
+                + (f"  {each.visits:,} visits" if each.visits else "")
+            )

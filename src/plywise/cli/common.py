@@ -24,12 +24,23 @@ GameSpec = Annotated[
         show_default=False,
     ),
 ]
-Moves = Annotated[str, typer.Option("--moves", help="Moves to play first, split by spaces or commas.", show_default=False)]
-Position = Annotated[str | None, typer.Option("--position", help="The position, in the game's usual notation.")]
-Record = Annotated[str | None, typer.Option("--record", help="A saved game of these rules, to go on from.")]
+Moves = Annotated[
+    str,
+    typer.Option(
+        "--moves", help="Moves to play first, split by spaces or commas.", show_default=False
+    ),
+]
+Position = Annotated[
+    str | None, typer.Option("--position", help="The position, in the game's usual notation.")
+]
+Record = Annotated[
+    str | None, typer.Option("--record", help="A saved game of these rules, to go on from.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int | None, typer.Option("--seed", help="Makes random choices repeat.")]
-MemorySize = Annotated[str | None, typer.Option("--memory", help="The memory budget, such as 512MB.")]
+MemorySize = Annotated[
+    str | None, typer.Option("--memory", help="The memory budget, such as 512MB.")
+]
 NativeChoice = Annotated[
     str, typer.Option("--native", metavar="yes|no|require", help="Whether to compile the rules.")
 ]
@@ -50,4 +61,6 @@ def open_game(spec: str, moves: str, position: str | None, record: str | None) -
 def print_json(fields: dict[str, Any]) -> None:
     """JSON has no infinity, but every parser reads 1e999 as one."""
     text = json.dumps(fields, default=as_plain_data)
-    print(_STRING_OR_INFINITY.sub(lambda found: "1e999" if found[0] == "Infinity" else found[0], text))
+    print(
+        _STRING_OR_INFINITY.sub(lambda found: "1e999" if found[0] == "Infinity" else found[0], text)
+    )

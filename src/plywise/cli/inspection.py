@@ -48,13 +48,22 @@ def games(as_json: AsJson = False) -> None:
         out.print(Text.assemble((name.ljust(width), "bold"), str(entry["description"])))
         given = [f"{option}={value}".replace(" ", "") for option, value in entry["options"].items()]  # type: ignore[attr-defined]
         if given:
-            out.print(" " * width + f"{name}:{','.join(given)}".replace("(", "").replace(")", ""), style="dim")
+            out.print(
+                " " * width + f"{name}:{','.join(given)}".replace("(", "").replace(")", ""),
+                style="dim",
+            )
 
 
 def perft(
     game: GameSpec,
-    plies: Annotated[int | None, typer.Argument(metavar="[DEPTH]", help="The same as --depth.", show_default=False)] = None,
-    depth: Annotated[int | None, typer.Option(help=f"The length of the sequences: {_DEFAULT_DEPTH} if not given.")] = None,
+    plies: Annotated[
+        int | None,
+        typer.Argument(metavar="[DEPTH]", help="The same as --depth.", show_default=False),
+    ] = None,
+    depth: Annotated[
+        int | None,
+        typer.Option(help=f"The length of the sequences: {_DEFAULT_DEPTH} if not given."),
+    ] = None,
     moves: Moves = "",
     position: Position = None,
     record: Record = None,
@@ -69,11 +78,17 @@ def perft(
         raise FormatError(f"The depth is given twice: {plies} and {depth}.")
     depth = next((each for each in (depth, plies) if each is not None), _DEFAULT_DEPTH)
     start, compiled = open_game(game, moves, position, record), parse_value(native)
-    count_sequences(start, min(depth, 1), memory=memory, native=compiled)  # Compiles, off the clock.
+    count_sequences(
+        start, min(depth, 1), memory=memory, native=compiled
+    )  # Compiles, off the clock.
     began = time.perf_counter()
     with err.status("Counting") as status:
         count = count_sequences(
-            start, depth, memory=memory, native=compiled, on_progress=lambda n: status.update(f"Counted {n:,}")
+            start,
+            depth,
+            memory=memory,
+            native=compiled,
+            on_progress=lambda n: status.update(f"Counted {n:,}"),
         )
     seconds = time.perf_counter() - began
     if as_json:
@@ -88,6 +103,9 @@ def check(
     games: Annotated[int, typer.Option(help="How many random games to play.")] = 200,
     seconds: Annotated[float, typer.Option(help="Play no more games after this long.")] = 5.0,
     seed: Annotated[int, typer.Option(help="Which random games.")] = 0,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Also say what makes the rules slow.")
+    ] = False,
     moves: Moves = "",
     position: Position = None,
     record: Record = None,
@@ -98,14 +116,22 @@ def check(
 
     start = open_game(game, moves, position, record)
     with err.status("Playing random games"):
-        report = check_rules(start, games=games, seed=seed, seconds=seconds)
+        report = check_rules(start, games=games, seed=seed, seconds=seconds, profile=profile)
     if as_json:
         fields = {field.name: getattr(report, field.name) for field in dataclasses.fields(report)}
-        details = [{"kind": p.kind, "moves": as_plain_data(p.moves), "is_error": p.is_error} for p in report.problems]
+        details = [
+            {"kind": p.kind, "moves": as_plain_data(p.moves), "is_error": p.is_error}
+            for p in report.problems
+        ]
         print_json({"ok": report.ok, **fields, "details": details})
     else:
         text = Text(str(report))
-        for pattern, style in ((r"\A.*", "bold"), ("^Error:", "bold red"), ("^Warning:", "bold yellow"), ("^No problems.*", "green")):
+        for pattern, style in (
+            (r"\A.*", "bold"),
+            ("^Error:", "bold red"),
+            ("^Warning:", "bold yellow"),
+            ("^No problems.*", "green"),
+        ):
             text.highlight_regex(f"(?m){pattern}", style)
         out.print(text)
     if not report.ok:

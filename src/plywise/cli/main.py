@@ -30,7 +30,10 @@ def _print_version(wanted: bool) -> None:
 @app.callback()
 def _root(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
     ] = False,
 ) -> None:
     """Search, play and check adversarial games: the built-in ones, or your own rules.py."""
@@ -45,8 +48,15 @@ def _verb(function: Callable[..., None]) -> None:
             err.print(f"Error: {error}", style="red")
             raise typer.Exit(_USER_ERROR) from None
         except KeyboardInterrupt as interrupt:
-            frames = [each for each in user_frames(interrupt) if not each.filename.startswith((sys.prefix, sys.base_prefix))]
-            err.print("\nInterrupted" + (f" in {frames[-1].filename}, line {frames[-1].lineno}." if frames else "."))
+            frames = [
+                each
+                for each in user_frames(interrupt)
+                if not each.filename.startswith((sys.prefix, sys.base_prefix))
+            ]
+            err.print(
+                "\nInterrupted"
+                + (f" in {frames[-1].filename}, line {frames[-1].lineno}." if frames else ".")
+            )
             raise typer.Exit(_INTERRUPTED) from None
 
     app.command()(guarded)

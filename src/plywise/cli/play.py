@@ -14,9 +14,15 @@ from plywise.core.game import defines
 
 def play(
     game: GameSpec,
-    level: Annotated[int | None, typer.Option(help="The computer's strength, from 1 to 10: 6 if not given.")] = None,
-    seat: Annotated[int, typer.Option(help="Which player you are, from 1. With 0 you only watch.")] = 1,
-    opponent: Annotated[str | None, typer.Option(help="Any player, such as random or alphabeta:depth=4.")] = None,
+    level: Annotated[
+        int | None, typer.Option(help="The computer's strength, from 1 to 10: 6 if not given.")
+    ] = None,
+    seat: Annotated[
+        int, typer.Option(help="Which player you are, from 1. With 0 you only watch.")
+    ] = 1,
+    opponent: Annotated[
+        str | None, typer.Option(help="Any player, such as random or alphabeta:depth=4.")
+    ] = None,
     moves: Moves = "",
     position: Position = None,
     record: Record = None,
@@ -30,7 +36,9 @@ def play(
     if defines(start, "observe"):
         raise Unsupported(f"{type(start).__name__} hides information, which the board would show.")
     if not 0 <= seat <= contract.player_count(start):
-        raise FormatError(f"--seat must be from 1 to {contract.player_count(start)}, or 0 to watch.")
+        raise FormatError(
+            f"--seat must be from 1 to {contract.player_count(start)}, or 0 to watch."
+        )
     if level is not None and opponent is not None:
         raise FormatError("Give --level or --opponent, not both.")
     spec = opponent or f"auto:level={DEFAULT_LEVEL if level is None else level}"

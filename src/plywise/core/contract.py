@@ -83,7 +83,7 @@ def _sort_key(move: Any) -> tuple[Any, ...]:
         return (2, tuple(map(_sort_key, move)))
     if isinstance(move, enum.Enum):
         return (3, list(type(move).__members__.values()).index(move))
-    return (4, repr(move))
+    return (4, move.real, move.imag) if isinstance(move, complex) else (5, repr(move))
 
 
 def sorted_moves(moves: Iterable[Any]) -> list[Any]:
@@ -109,10 +109,15 @@ def moves_of(game: Game) -> list[Any]:
     own_end = type(game).is_over is not Game.is_over
     if own_end and game.is_over():
         return []
-    if type(game).chances is not Game.chances and _is_chance_turn(game, own_end):
+    own_odds = type(game).chances is not Game.chances
+    # Once is_over() has answered, a chance turn may list its moves in chances() alone.
+    moves = (
+        []
+        if own_end and own_odds and game.to_move() == CHANCE
+        else listed(game.legal_moves(), "legal_moves")
+    )
+    if own_odds and (own_end or moves) and game.to_move() == CHANCE:
         moves = [move for move, _ in chances_of(game)]
-    else:
-        moves = listed(game.legal_moves(), "legal_moves")
     if own_end and not moves:
         raise Breach(
             "is_over() is false, but there are no legal moves. "
@@ -120,13 +125,6 @@ def moves_of(game: Game) -> list[Any]:
             "no-moves",
         )
     return moves
-
-
-def _is_chance_turn(game: Game, known_unfinished: bool) -> bool:
-    if game.to_move() != CHANCE:
-        return False
-    # A game may list a chance turn's moves in chances() alone.
-    return known_unfinished or any(True for _ in game.chances())
 
 
 def chances_of(game: Game) -> list[tuple[Any, float]]:
@@ -142,7 +140,9 @@ def chances_of(game: Game) -> list[tuple[Any, float]]:
     if min(odds, default=0) < 0:
         raise Breach(f"chances() gives the negative probability {min(odds):g}.", "probabilities")
     if abs(sum(odds) - 1) > PROBABILITY_TOLERANCE:
-        raise Breach(f"The probabilities of chances() sum to {sum(odds):g}, not 1.", "probabilities")
+        raise Breach(
+            f"The probabilities of chances() sum to {sum(odds):g}, not 1.", "probabilities"
+        )
     return [(move, probability) for (move, _), probability in zip(pairs, odds, strict=True)]
 
 

@@ -11,7 +11,7 @@ from plywise.core.blame import blaming
 from plywise.core.errors import IllegalMove, RulesError
 from plywise.core.game import Game, defines
 from plywise.core.notation import find_move, name_of, take_move
-from plywise.core.values import attributes, clone, digest, is_large
+from plywise.core.values import attributes, clone, digest, is_large, table_digest
 
 G = TypeVar("G", bound=Game)
 
@@ -32,7 +32,12 @@ class History:
 
 
 def _stamp(game: Game) -> bytes:
-    return digest({name: item for name, item in attributes(game).items() if not is_large(item)})
+    return digest(
+        {
+            name: table_digest(item) if is_large(item) else item
+            for name, item in attributes(game).items()
+        }
+    )
 
 
 def bare_copy(game: G) -> G:

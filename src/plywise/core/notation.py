@@ -9,7 +9,7 @@ from typing import Any
 
 from plywise.core.errors import IllegalMove
 from plywise.core.game import Game
-from plywise.core.values import freeze
+from plywise.core.values import freeze, is_array
 
 _MOVES_LISTED = 60
 _DECORATION = re.compile(r"[()\[\]'\"]")
@@ -26,6 +26,7 @@ def _loosely(name: str) -> str:
 
 
 def _as_tuples(move: Any) -> Any:
+    move = move.tolist() if is_array(move) else move
     return tuple(map(_as_tuples, move)) if isinstance(move, list | tuple) else move
 
 
@@ -58,7 +59,9 @@ def find_move(game: Game, legal: Sequence[Any], given: Any) -> Any:
     if isinstance(given, str):
         names = [name_of(game, move) for move in legal]
         for spell in (str.strip, _loosely):
-            found = [move for move, name in zip(legal, names, strict=True) if spell(name) == spell(given)]
+            found = [
+                move for move, name in zip(legal, names, strict=True) if spell(name) == spell(given)
+            ]
             if found and all(move == found[0] for move in found):
                 return found[0]
             if found:

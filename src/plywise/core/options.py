@@ -37,7 +37,9 @@ def switch(name: str, value: Any) -> bool:
 def memory_budget(memory: int | str | None) -> int:
     budget = DEFAULT_MEMORY if memory is None else parse_size(memory)
     if budget < MIN_MEMORY:
-        raise FormatError(f"memory must be at least 1MB, not {budget} bytes. Give a unit: '{budget}MB'.")
+        raise FormatError(
+            f"memory must be at least 1MB, not {budget} bytes. Give a unit: '{budget}MB'."
+        )
     return budget
 
 
@@ -51,7 +53,11 @@ def option_names(function: Callable[..., Any]) -> list[str] | None:
     parameters = inspect.signature(function).parameters.values()
     if any(each.kind == each.VAR_KEYWORD for each in parameters):
         return None
-    return [each.name for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
+    return [
+        each.name
+        for each in parameters
+        if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+    ]
 
 
 def check_names(given: Iterable[str], known: Iterable[str]) -> None:

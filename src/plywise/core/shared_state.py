@@ -20,7 +20,9 @@ def _names_in(code: types.CodeType) -> Iterator[str]:
 
 
 def _is_data(value: object) -> bool:
-    is_code = callable(value) or isinstance(value, types.ModuleType) or hasattr(type(value), "__get__")
+    is_code = (
+        callable(value) or isinstance(value, types.ModuleType) or hasattr(type(value), "__get__")
+    )
     return not is_code and not isinstance(value, random.Random)
 
 
@@ -49,7 +51,9 @@ class SharedState:
         if isinstance(thing, type):
             for name, member in vars(thing).items():
                 if not name.startswith("_abc") and (not name.startswith("__") or callable(member)):
-                    self._readers[f"{thing.__name__}.{name}"] = lambda name=name: vars(thing).get(name)  # type: ignore[misc]
+                    self._readers[f"{thing.__name__}.{name}"] = lambda name=name: vars(thing).get(
+                        name
+                    )  # type: ignore[misc]
                     self._visit(member)
             for base in thing.__bases__:
                 self._visit(base)
@@ -64,7 +68,16 @@ class SharedState:
             self._readers[f"a default argument of {thing.__name__}()"] = lambda: thing.__defaults__
 
     def changed(self) -> list[str]:
-        return [name for name, kept in self._snapshots.items() if not kept.matches(self._readers[name]())]
+        return [
+            name
+            for name, kept in self._snapshots.items()
+            if not kept.matches(self._readers[name]())
+        ]
+
+    def looks_like_a_cache(self, name: str) -> bool:
+        return isinstance(self._readers[name](), dict) and any(
+            word in name.lower() for word in ("cache", "memo")
+        )
 
     @staticmethod
     def complaint(changed: list[str]) -> str:

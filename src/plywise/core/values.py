@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import enum
 import functools
 import hashlib
 import io
 import logging
+import marshal
 import pathlib
 import random
 import re
@@ -112,7 +114,15 @@ def _clone(value: Any, memo: dict[int, Any]) -> Any:
     if cls is list:
         twin = memo[id(value)] = value[:]
         if not SCALARS.issuperset(map(type, value)):
-            twin[:] = [_clone(item, memo) for item in value]
+            for index, item in enumerate(value):  # Rows of a board are most of all copying.
+                if (
+                    type(item) is list
+                    and id(item) not in memo
+                    and SCALARS.issuperset(map(type, item))
+                ):
+                    twin[index] = memo[id(item)] = item[:]
+                elif type(item) not in SCALARS:
+                    twin[index] = _clone(item, memo)
     elif cls is tuple or cls is frozenset:
         if SCALARS.issuperset(map(type, value)):
             return value
@@ -122,8 +132,9 @@ def _clone(value: Any, memo: dict[int, Any]) -> Any:
         for key, item in value.items():
             twin[_clone(key, memo)] = item if type(item) in SCALARS else _clone(item, memo)
     elif cls is set:
-        twin = memo[id(value)] = {_clone(item, memo) for item in value}
-    elif is_atom(value):
+        plain = SCALARS.issuperset(map(type, value))
+        twin = memo[id(value)] = value.copy() if plain else {_clone(item, memo) for item in value}
+    elif not _copies_plainly(cls) and is_atom(value):
         return value
     elif _copies_plainly(cls):
         twin = memo[id(value)] = object.__new__(cls)
@@ -138,7 +149,9 @@ def _clone(value: Any, memo: dict[int, Any]) -> Any:
 def _copies_plainly(cls: type) -> bool:
     hooks = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
     custom = any(hook in vars(base) for base in cls.__mro__[:-1] for hook in hooks)
-    return _is_plain_class(cls) and not custom
+    return (
+        _is_plain_class(cls) and not custom and cls is not object and not issubclass(cls, _SHARED)
+    )
 
 
 def freeze(value: Any, ordered: bool = False, _open: tuple[int, ...] = ()) -> Any:
@@ -221,6 +234,16 @@ def is_large(value: object) -> bool:
     return count >= LARGE
 
 
+def table_digest(table: Any) -> object:
+    """As `digest`, at a speed that suits a word list."""
+    if isinstance(table, set | frozenset) and SCALARS.issuperset(map(type, table)):
+        return len(table), hash(frozenset(table))
+    with contextlib.suppress(ValueError):
+        if type(table) in (list, tuple) and not any(isinstance(item, dict) for item in table):
+            return hashlib.blake2b(marshal.dumps(table, 2), digest_size=16).digest()
+    return digest(table)
+
+
 class Snapshot:
     """Remembers a value, to tell later whether it, or another, still equals it."""
 
@@ -233,7 +256,9 @@ class Snapshot:
         return type(value), repr(freeze(value, ordered=True))
 
     def matches(self, value: Any) -> bool:
-        return tables_equal(value, self._kept) if self._large else self._describe(value) == self._kept
+        return (
+            tables_equal(value, self._kept) if self._large else self._describe(value) == self._kept
+        )
 
 
 def tables_equal(first: Any, second: Any) -> bool:

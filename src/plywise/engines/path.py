@@ -13,7 +13,15 @@ import numpy as np
 from plywise.core.payoffs import SUM_TOLERANCE
 from plywise.native import kernels as rule
 from plywise.native.abi import WORD, Fault
-from plywise.native.kernels import context_at, floats, inlined, record_type, record_view, routine, words
+from plywise.native.kernels import (
+    context_at,
+    floats,
+    inlined,
+    record_type,
+    record_view,
+    routine,
+    words,
+)
 
 ALLOWED, DRAW, FORBIDDEN = range(3)
 """`Game.repetition`, in the order of `contract.REPETITION_RULES`."""
@@ -156,7 +164,12 @@ def admit(path: Any, ply: int, first: int, count: int) -> int:
 def list_moves(path: Any, ply: int, first: int) -> int:
     """Put the legal moves on the stack at `first`. There are none once the game is over."""
     room = path.move_room - first
-    return admit(path, ply, first, rule.legal_moves(path.rules, (state_at(path, ply), move_at(path, first), room)))
+    return admit(
+        path,
+        ply,
+        first,
+        rule.legal_moves(path.rules, (state_at(path, ply), move_at(path, first), room)),
+    )
 
 
 @inlined
@@ -172,7 +185,12 @@ def list_chances(path: Any, ply: int, first: int) -> int:
     if context_at(path.rules, 0).chances_at == 0:
         fail(path, SURPRISE)
         return 0
-    given = (state_at(path, ply), move_at(path, first), path.move_room - first, path.odds + first * WORD)
+    given = (
+        state_at(path, ply),
+        move_at(path, first),
+        path.move_room - first,
+        path.odds + first * WORD,
+    )
     listed = rule.chances(path.rules, given)
     count = admit(path, ply, first, listed)
     if count < listed:
@@ -201,7 +219,9 @@ def read_payoffs(path: Any, ply: int) -> None:
     for player in range(path.players):
         if failed(path):
             return
-        payoff = floats(path.payoffs)[player] = rule.utility(path.rules, (state_at(path, ply), player))
+        payoff = floats(path.payoffs)[player] = rule.utility(
+            path.rules, (state_at(path, ply), player)
+        )
         total += payoff
         if abs(payoff) < np.inf:
             largest = max(largest, abs(payoff))

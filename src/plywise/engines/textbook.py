@@ -56,7 +56,9 @@ def minimax(game: Game, depth: float, player: int, ply: int = 0) -> tuple[Rank, 
         return rank(game, player, ply), game.utility(player)
     if depth == 0:
         return rank(game, player, ply), estimate(game, player)
-    children = [minimax(successor(game, move), depth - 1, player, ply + 1) for move in game.legal_moves()]
+    children = [
+        minimax(successor(game, move), depth - 1, player, ply + 1) for move in game.legal_moves()
+    ]
     return max(children) if game.to_move() == player else min(children)
 
 
@@ -76,7 +78,9 @@ def alphabeta(
         return minimax(game, 0, player, ply)
     maximising, results = game.to_move() == player, []
     for move in game.legal_moves():
-        results.append(alphabeta(successor(game, move), depth - 1, player, ply + 1, alpha, beta, leaves))
+        results.append(
+            alphabeta(successor(game, move), depth - 1, player, ply + 1, alpha, beta, leaves)
+        )
         if maximising:
             alpha = max(alpha, results[-1][0])
         else:
@@ -93,8 +97,13 @@ def expectiminimax(game: Game, depth: float, player: int) -> float:
     if depth == 0:
         return estimate(game, player)
     if game.to_move() == CHANCE:
-        return sum(p * expectiminimax(successor(game, move), depth - 1, player) for move, p in game.chances())
-    values = [expectiminimax(successor(game, move), depth - 1, player) for move in game.legal_moves()]
+        return sum(
+            p * expectiminimax(successor(game, move), depth - 1, player)
+            for move, p in game.chances()
+        )
+    values = [
+        expectiminimax(successor(game, move), depth - 1, player) for move in game.legal_moves()
+    ]
     return max(values) if game.to_move() == player else min(values)
 
 
@@ -120,7 +129,9 @@ class Node:
     children: dict[Any, Node] = field(default_factory=dict)
 
 
-def uct(game: Game, simulations: int, rng: random.Random, exploration: float = math.sqrt(2)) -> Node:
+def uct(
+    game: Game, simulations: int, rng: random.Random, exploration: float = math.sqrt(2)
+) -> Node:
     """The tree after so many simulations. The most visited child of its root is the move to play."""
     root = Node()
     for _ in range(simulations):
@@ -128,7 +139,9 @@ def uct(game: Game, simulations: int, rng: random.Random, exploration: float = m
         while not position.is_over() and (node.visits or node is root):  # Selection and expansion.
             node.children = node.children or {move: Node() for move in position.legal_moves()}
             mover = position.to_move()
-            move = _at_random(position, rng) if mover == CHANCE else _most_promising(node, exploration)
+            move = (
+                _at_random(position, rng) if mover == CHANCE else _most_promising(node, exploration)
+            )
             position.play(move)
             node = node.children[move]
             trail.append((node, max(mover, 0)))
@@ -145,7 +158,9 @@ def _most_promising(node: Node, exploration: float) -> Any:
     def upper_bound(child: Node) -> float:
         if not child.visits:
             return math.inf
-        return child.total / child.visits + exploration * math.sqrt(math.log(node.visits) / child.visits)
+        return child.total / child.visits + exploration * math.sqrt(
+            math.log(node.visits) / child.visits
+        )
 
     return max(node.children, key=lambda move: upper_bound(node.children[move]))
 

@@ -39,11 +39,17 @@ class Clock:
 
     @property
     def expired(self) -> bool:
-        return self.interrupted or self.remaining <= 0 or (self._stop is not None and self._stop.is_set())
+        return (
+            self.interrupted
+            or self.remaining <= 0
+            or (self._stop is not None and self._stop.is_set())
+        )
 
     @property
     def patience(self) -> float:
-        return max(min(self.remaining, _POLL_SECONDS if self._stop is None else _EVENT_POLL_SECONDS), 0)
+        return max(
+            min(self.remaining, _POLL_SECONDS if self._stop is None else _EVENT_POLL_SECONDS), 0
+        )
 
 
 class Worker:
@@ -64,7 +70,10 @@ class Worker:
         return self
 
     def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
     ) -> None:
         # The kernel must be out of its memory before that is freed, however this is left.
         self._jobs.put(None)
@@ -99,7 +108,9 @@ class Worker:
             try:
                 expired = self._clock.expired
                 try:
-                    self._wakeups.get(timeout=_EVENT_POLL_SECONDS if expired else self._clock.patience)
+                    self._wakeups.get(
+                        timeout=_EVENT_POLL_SECONDS if expired else self._clock.patience
+                    )
                 except queue.Empty:
                     if self._clock.expired:
                         self._halt()

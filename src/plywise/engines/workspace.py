@@ -55,7 +55,9 @@ class Workspace:
         move_size = table.move_words * WORD
         fitting = memory // _STATES_SHARE // table.state_size - 2
         self.max_ply = max(min(MAX_DEPTH, fitting), 1) if keeps_states else MAX_DEPTH
-        self.move_room = min(memory // _MOVES_SHARE // (move_size + WORD + bytes_a_move), 8 * MAX_MOVES)
+        self.move_room = min(
+            memory // _MOVES_SHARE // (move_size + WORD + bytes_a_move), 8 * MAX_MOVES
+        )
         self.states = table.new_states(self.max_ply + 2 if keeps_states else 3)
         self.root = self.states[0 if keeps_states else 2]
         record["rules"], record["players"] = table.address, table.players
@@ -67,7 +69,10 @@ class Workspace:
         record["repetition_count"] = game.repetition_count
         record["constant_sum"] = payoffs.constant_sum and table.players > 1
         record["total"], record["draw_utility"] = payoffs.total or 0.0, payoffs.draw_utility(game)
-        record["lowest_allowed"], record["highest_allowed"] = game.utility_bounds or (-np.inf, np.inf)
+        record["lowest_allowed"], record["highest_allowed"] = game.utility_bounds or (
+            -np.inf,
+            np.inf,
+        )
         record["lowest_payoff"], record["highest_payoff"] = payoffs.low, payoffs.high
         self.line = self.reserve("line", (self.max_ply + 2, table.move_words))
         self.moves = self.reserve("moves", (self.move_room, table.move_words))
@@ -77,7 +82,9 @@ class Workspace:
         record["past"] = len(self._past.moves) if self._past else 0
         self._keys = self.reserve("keys", (int(record["past"]) + self.max_ply + 2, 2))
 
-    def reserve(self, field: str, shape: Any, dtype: Any = np.int64, at_random: bool = False) -> NDArray[Any]:
+    def reserve(
+        self, field: str, shape: Any, dtype: Any = np.int64, at_random: bool = False
+    ) -> NDArray[Any]:
         array = self._arrays[field] = reserve(shape, dtype, at_random)
         self.record[field] = address_of(array)
         return array

@@ -14,7 +14,11 @@ CLASSES = {
     "reversi": "reversi.Reversi",
     "tic-tac-toe": "tic_tac_toe.TicTacToe",
 }
-_OTHER_NAMES = {"othello": "reversi", "connect4": "connect-four", "noughtsandcrosses": "tic-tac-toe"}
+_OTHER_NAMES = {
+    "othello": "reversi",
+    "connect4": "connect-four",
+    "noughtsandcrosses": "tic-tac-toe",
+}
 
 
 def _bare(name: str) -> str:

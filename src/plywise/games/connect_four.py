@@ -42,7 +42,9 @@ class ConnectFour(Game):
     """Drop discs to make four in a line. `position` is the columns played, such as `4453`."""
 
     utility_bounds = (-1, 1)
-    feature_weights = Features(wins_next=0.6, threats=0.04, parity_threats=0.08, pairs=0.012, centre=0.02)
+    feature_weights = Features(
+        wins_next=0.6, threats=0.04, parity_threats=0.08, pairs=0.012, centre=0.02
+    )
 
     def __init__(self, width: int = 7, height: int = 6, position: str = "") -> None:
         self.width, self.height = whole_number("width", width, 1), whole_number("height", height, 1)
@@ -80,7 +82,9 @@ class ConnectFour(Game):
         return fours != 0
 
     def is_over(self) -> bool:
-        return self.has_four(self.discs[1 - self.turn]) or self.discs[0] | self.discs[1] == self.board
+        return (
+            self.has_four(self.discs[1 - self.turn]) or self.discs[0] | self.discs[1] == self.board
+        )
 
     def landing_cells(self) -> int:
         """Adding the bottom row carries into the lowest empty cell of each column."""
@@ -131,11 +135,14 @@ class ConnectFour(Game):
         empty = self.board & ~(own | other)
         own_threats, other_threats = self.threats(own, empty), self.threats(other, empty)
         own_rows = self.odd_rows if player == 0 else self.board ^ self.odd_rows
-        can_win = (own_threats if player == self.turn else other_threats) & self.landing_cells() != 0
+        can_win = (
+            own_threats if player == self.turn else other_threats
+        ) & self.landing_cells() != 0
         return Features(
             wins_next=can_win * (1 if player == self.turn else -1),
             threats=own_threats.bit_count() - other_threats.bit_count(),
-            parity_threats=(own_threats & own_rows).bit_count() - (other_threats & ~own_rows).bit_count(),
+            parity_threats=(own_threats & own_rows).bit_count()
+            - (other_threats & ~own_rows).bit_count(),
             pairs=self.pairs(own, empty) - self.pairs(other, empty),
             centre=(own & self.middle).bit_count() - (other & self.middle).bit_count(),
         )

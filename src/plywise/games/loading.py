@@ -33,7 +33,9 @@ def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
         cls = _game_class(load_module(path), class_name, path)
     elif not has_options and (Path(spec).suffix or any(mark in spec for mark in "/\\")):
         if options:
-            raise FormatError(f"A saved game brings its own options, so {next(iter(options))} cannot be given.")
+            raise FormatError(
+                f"A saved game brings its own options, so {next(iter(options))} cannot be given."
+            )
         return loads(read_text(spec))
     else:
         cls = built_in(name)
@@ -50,11 +52,17 @@ def _game_class(module: types.ModuleType, name: str, path: str) -> type[Game]:
         if name not in games:
             raise unknown("game class", name, games)
         return games[name]
-    own = {cls for cls in games.values() if cls.__module__ == module.__name__} or set(games.values())
-    complete = {cls for cls in own if all(defines(cls, m) for m in ("legal_moves", "play", "utility"))} or own
+    own = {cls for cls in games.values() if cls.__module__ == module.__name__} or set(
+        games.values()
+    )
+    complete = {
+        cls for cls in own if all(defines(cls, m) for m in ("legal_moves", "play", "utility"))
+    } or own
     if not complete:
         raise FormatError(f"{path} has no class derived from plywise.Game.")
     if len(complete) > 1:
         names = sorted(cls.__name__ for cls in complete)
-        raise FormatError(f"{path} has several games: {', '.join(names)}. Choose one: {path}:{names[0]}")
+        raise FormatError(
+            f"{path} has several games: {', '.join(names)}. Choose one: {path}:{names[0]}"
+        )
     return complete.pop()

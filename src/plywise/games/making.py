@@ -27,7 +27,9 @@ def make(cls: type[Game], options: Mapping[str, Any]) -> Game:
         raise
     except Exception as error:
         given = f" with the options {dict(options)}" if options else ""
-        raise RulesError(f"{cls.__name__} cannot be made{given}:\n{user_traceback(error)}") from error
+        raise RulesError(
+            f"{cls.__name__} cannot be made{given}:\n{user_traceback(error)}"
+        ) from error
 
 
 def options_of(game: Game) -> dict[str, Any] | None:
@@ -37,4 +39,8 @@ def options_of(game: Game) -> dict[str, Any] | None:
         return None
     arguments, options = origin
     names = (option_names(type(game).__init__) or [])[1:]
-    return dict(zip(names, arguments, strict=False)) | options if len(arguments) <= len(names) else None
+    return (
+        dict(zip(names, arguments, strict=False)) | options
+        if len(arguments) <= len(names)
+        else None
+    )

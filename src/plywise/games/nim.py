@@ -19,7 +19,10 @@ class Nim(Game):
     utility_bounds = (-1, 1)
 
     def __init__(
-        self, heaps: Sequence[int] | int | str = (3, 4, 5), misere: bool = False, position: str | None = None
+        self,
+        heaps: Sequence[int] | int | str = (3, 4, 5),
+        misere: bool = False,
+        position: str | None = None,
     ) -> None:
         given = heaps if position is None else position
         if isinstance(given, str):
@@ -62,6 +65,8 @@ class Nim(Game):
 
     def view(self) -> Grid:
         width = min(max(self.heaps), _DRAWN_OBJECTS)
-        rows = [[Piece("|", 0) if n < size else Piece(" ") for n in range(width)] for size in self.heaps]
+        rows = [
+            [Piece("|", 0) if n < size else Piece(" ") for n in range(width)] for size in self.heaps
+        ]
         labels = [f"heap {heap} ({size})" for heap, size in enumerate(self.heaps, 1)]
         return Grid(rows, row_labels=labels, caption="A move is heap,count.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import hashlib
 import json
 from typing import Any
@@ -18,6 +19,7 @@ from plywise.games.catalogue import built_in, built_in_name
 from plywise.games.making import make, options_of
 
 FORMAT, VERSION = "plywise-game", 1
+_PLAIN = (int, float, str, type(None))
 _FINGERPRINT_GAMES, _FINGERPRINT_PLIES = 3, 80
 
 
@@ -28,7 +30,10 @@ def fingerprint(start: Game) -> str:
         game, line = bare_copy(start), []
         with blaming(start, line):
             while len(line) < _FINGERPRINT_PLIES and (moves := contract.moves_of(game)):
-                named = sorted(((name_of(game, move), move) for move in contract.sorted_moves(moves)), key=lambda pair: pair[0])
+                named = sorted(
+                    ((name_of(game, move), move) for move in contract.sorted_moves(moves)),
+                    key=lambda pair: pair[0],
+                )
                 mover = contract.mover(game, contract.player_count(game))
                 state.update(json.dumps([mover, [name for name, _ in named]]).encode())
                 line.append(named[int.from_bytes(state.digest()[:8]) % len(named)][1])
@@ -40,11 +45,29 @@ def fingerprint(start: Game) -> str:
 
 
 def _saved_options(game: Game) -> dict[str, Any] | None:
+    """JSON's own values as they are, and tuples, sets and dicts as Python literals."""
+    options = options_of(game)
     try:
-        options: dict[str, Any] | None = json.loads(json.dumps(options_of(game), allow_nan=False))
-    except (TypeError, ValueError, RecursionError):
+        saved = options and {
+            name: v if isinstance(v, _PLAIN) else {"python": repr(v)} for name, v in options.items()
+        }
+        return (
+            saved
+            if repr(_read_options(json.loads(json.dumps(saved, allow_nan=False)))) == repr(options)
+            else None
+        )
+    except ValueError:
         return None
-    return options
+
+
+def _read_options(saved: dict[str, Any] | None) -> dict[str, Any] | None:
+    try:
+        return saved and {
+            name: ast.literal_eval(v["python"]) if isinstance(v, dict) else v
+            for name, v in saved.items()
+        }
+    except (KeyError, ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        raise FormatError("The saved game's options cannot be read.") from None
 
 
 def _remade(cls: type[Game], options: dict[str, Any] | None) -> Game | None:
@@ -58,7 +81,9 @@ def dumps(game: Game) -> str:
     """The game's name, options and moves as JSON."""
     contract.require_game(game)
     past, cls = whole_past(game, "dumps()"), type(game)
-    if getattr(game, "_plywise_history", None) is None and (origin := getattr(game, "_plywise_origin", None)):
+    if getattr(game, "_plywise_history", None) is None and (
+        origin := getattr(game, "_plywise_origin", None)
+    ):
         arguments, keywords = clone(origin)
         with blaming(game):
             first, second = (bare_copy(cls(*clone(arguments), **clone(keywords))) for _ in range(2))
@@ -76,7 +101,10 @@ def dumps(game: Game) -> str:
             moves.append(_spelling(walk, move))
             walk.play(move)
     record = {"format": FORMAT, "version": VERSION, "game": built_in_name(cls) or cls.__name__}
-    return json.dumps(record | {"options": _saved_options(game), "fingerprint": fingerprint(past.start), "moves": moves})
+    return json.dumps(
+        record
+        | {"options": _saved_options(game), "fingerprint": fingerprint(past.start), "moves": moves}
+    )
 
 
 def _spelling(walk: Walk, move: Any) -> Any:
@@ -87,7 +115,9 @@ def _spelling(walk: Walk, move: Any) -> Any:
                 return spelling
         except IllegalMove:
             continue
-    raise RulesError(f"The move {move!r} cannot be saved: move_name() gives another move the same name.")
+    raise RulesError(
+        f"The move {move!r} cannot be saved: move_name() gives another move the same name."
+    )
 
 
 def _parse(text: str | bytes) -> dict[str, Any]:
@@ -103,7 +133,12 @@ def _parse(text: str | bytes) -> dict[str, Any]:
         raise FormatError(
             f"The saved game has version {record.get('version')!r}, and this Plywise reads {VERSION}. Upgrade Plywise."
         )
-    for name, kind in (("game", str), ("moves", list), ("options", dict | None), ("fingerprint", str | None)):
+    for name, kind in (
+        ("game", str),
+        ("moves", list),
+        ("options", dict | None),
+        ("fingerprint", str | None),
+    ):
         if not isinstance(record.get(name), kind):
             raise FormatError(f'The saved game\'s "{name}" is missing or of the wrong kind.')
     return record
@@ -112,19 +147,21 @@ def _parse(text: str | bytes) -> dict[str, Any]:
 def loads(text: str | bytes, game: Game | type[Game] | None = None) -> Game:
     """The saved game. For your own rules, give a position of the game, or its class."""
     record = _parse(text)
-    options, name = record.get("options"), record["game"]
+    options, name = _read_options(record.get("options")), record["game"]
     if game is None:
         try:
             game = built_in(name)
         except FormatError as error:
-            raise FormatError(f"{error}\nIf {name} is your own game, give its rules with the saved game.") from None
+            raise FormatError(
+                f"{error}\nIf {name} is your own game, give its rules with the saved game."
+            ) from None
     if isinstance(game, type) and issubclass(game, Game):
         starts: list[Game | None] = [make(game, options or {})]
     else:
         contract.require_game(game)
         assert isinstance(game, Game)
         starts = [past_of(game).start, _remade(type(game), options)]
-        if _saved_options(game) != options:
+        if _saved_options(game) != record.get("options"):
             starts.reverse()
     for start in starts:
         if start is not None and record.get("fingerprint") in (None, fingerprint(start)):

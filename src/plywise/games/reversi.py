@@ -42,7 +42,9 @@ class Reversi(Game):
     move, or else the moves played, such as `f5d6c3`.
     """
 
-    feature_weights = Features(corners=8, mobility=1, beside_empty_corner=-3.5, frontier=-0.4, edges=0.3, late_discs=0.4)
+    feature_weights = Features(
+        corners=8, mobility=1, beside_empty_corner=-3.5, frontier=-0.4, edges=0.3, late_discs=0.4
+    )
 
     def __init__(self, size: int = 8, position: str = "") -> None:
         self.size = size = whole_number("size", size, 0)
@@ -59,7 +61,10 @@ class Reversi(Game):
         self.corners = sum(1 << square for square in (0, size - 1, area - size, area - 1))
         self.steps = (1, size - 1, size, size + 1)
         top_left = (size // 2 - 1) * (size + 1)
-        self.discs = [1 << top_left + 1 | 1 << top_left + size, 1 << top_left | 1 << top_left + size + 1]
+        self.discs = [
+            1 << top_left + 1 | 1 << top_left + size,
+            1 << top_left | 1 << top_left + size + 1,
+        ]
         self.turn = 0
         self._set_up(str(position).partition(";")[0])
 
@@ -72,7 +77,9 @@ class Reversi(Game):
                     f"A position has {self.size**2} squares and then X or O to move, "
                     f"but this has {len(letters)} characters, ending in {letters[-1]}."
                 )
-            self.discs = [sum(1 << n for n, owner in enumerate(squares) if owner == p) for p in (0, 1)]
+            self.discs = [
+                sum(1 << n for n, owner in enumerate(squares) if owner == p) for p in (0, 1)
+            ]
             self.turn = side
             return
         for number, move in enumerate(re.findall(r"pass|[a-z]\d+|.", letters.lower()), 1):
@@ -172,7 +179,9 @@ class Reversi(Game):
 
     def noisy_moves(self) -> Iterator[str]:
         """Taking a corner swings the estimate as a capture does in chess."""
-        return self.named(self.targets(self.discs[self.turn], self.discs[1 - self.turn]) & self.corners)
+        return self.named(
+            self.targets(self.discs[self.turn], self.discs[1 - self.turn]) & self.corners
+        )
 
     def view(self) -> Grid:
         def piece(square: int) -> Piece | None:

@@ -25,7 +25,9 @@ class TicTacToe(Game):
     def __init__(self, position: str = ".........") -> None:
         cells = [each for each in str(position).upper() if each not in " /|\r\n\t"]
         if len(cells) != 9 or set(cells) - set("XO.-_"):
-            raise FormatError(f"A position is nine of X, O and '.', such as X../.O./..., not {position!r}.")
+            raise FormatError(
+                f"A position is nine of X, O and '.', such as X../.O./..., not {position!r}."
+            )
         self.marks = [sum(1 << n for n, cell in enumerate(cells) if cell == mark) for mark in MARKS]
         self.turn = cells.count("X") - cells.count("O")
         if self.turn not in (0, 1) or has_line(self.marks[self.turn]):

@@ -11,7 +11,7 @@ import numpy as np
 from plywise.core.values import attributes
 from plywise.native.compiler import buckets
 from plywise.native.compiler.constants import fields_of, member_for
-from plywise.native.compiler.lattice import Symbols
+from plywise.native.compiler.lattice import Heap, Symbols
 from plywise.native.compiler.layouts import (
     ALIAS_BYTES,
     TAG_BYTES,
@@ -20,13 +20,15 @@ from plywise.native.compiler.layouts import (
     Entries,
     Fields,
     Layout,
+    Pooled,
     Record,
     Scalar,
     Shared,
     field_names,
 )
 from plywise.native.compiler.storage import is_stamped
-from plywise.native.compiler.types import Bool, Float, Int, Ref, Run, Symbol
+from plywise.native.compiler.types import GAME, Bool, Float, Int, Ref, Run, Symbol, members_of
+from plywise.native.compiler.unit import Pool
 
 _PLAIN = {int: Int, bool: Bool, float: Float}
 
@@ -36,8 +38,9 @@ class DoesNotFit(Exception):
 
 
 class Writer:
-    def __init__(self, symbols: Symbols, size: int) -> None:
-        self.symbols, self.data = symbols, bytearray(size)
+    def __init__(self, symbols: Symbols, size: int, game: object = None) -> None:
+        self.symbols, self.data, self._game = symbols, bytearray(size), game
+        self._pooled: dict[Heap, dict[int, tuple[int, Any]]] = defaultdict(dict)
         self._places: dict[int, int | None] = {}
 
     def _number(self, number: int, at: int, width: int, signed: bool = False) -> None:
@@ -47,15 +50,26 @@ class Writer:
             raise DoesNotFit from None
 
     def write(self, layout: Layout, thing: Any, at: int) -> None:
-        if type(layout) is Scalar and _PLAIN.get(type(thing)) is type(layout.type) and not layout.type.dtype:
+        if (
+            type(layout) is Scalar
+            and _PLAIN.get(type(thing)) is type(layout.type)
+            and not layout.type.dtype
+        ):
             self._scalar(layout, thing, at)
             return
-        member = member_for(self.symbols, layout.type, thing)
+        is_game = thing is self._game and thing is not None and GAME in members_of(layout.type)
+        member = GAME if is_game else member_for(self.symbols, layout.type, thing)
         if member is None:
             raise DoesNotFit
         if isinstance(layout, Choice):
             tag = self.data[at] = layout.type.members.index(member)
             layout, at = layout.members[tag], at + 1
+        if isinstance(layout, Pooled):
+            numbered = self._pooled[layout.type.heap]
+            self._number(
+                numbered.setdefault(id(thing), (len(numbered) + 1, thing))[0], at, layout.size
+            )
+            return
         if isinstance(member, Ref) and is_stamped(member.heap):
             if id(thing) in self._places:
                 first = self._places[id(thing)]
@@ -79,12 +93,30 @@ class Writer:
                 raise DoesNotFit
             self.data[at : at + layout.size] = thing.tobytes()
 
+    def write_pools(self, pools: dict[Heap, Pool]) -> None:
+        """In the order that `pools.pack_objects` takes them, so that equal positions get equal bytes."""
+        done = dict.fromkeys(pools, 0)
+        while any(done[heap] < len(self._pooled[heap]) for heap in pools):
+            for heap, pool in pools.items():
+                layout = pool.layout
+                while waiting := list(self._pooled[heap].values())[done[heap] :]:
+                    for done[heap], thing in waiting:  # noqa: B020
+                        if done[heap] > layout.capacity:
+                            raise DoesNotFit
+                        at = pool.offset + layout.data_offset + (done[heap] - 1) * layout.entry.size
+                        self._object(layout.entry.fields[0], thing, at)  # type: ignore[arg-type]
+                self._number(done[heap], pool.offset, layout.length_width)
+
     def _scalar(self, layout: Scalar, thing: Any, at: int) -> None:
         kind = layout.type
         if isinstance(kind, Float):
             struct.pack_into("<d", self.data, at, thing)
         elif isinstance(kind, Symbol):
-            self._number(self.symbols.number(str(thing) if isinstance(thing, np.str_) else thing), at, layout.width)
+            self._number(
+                self.symbols.number(str(thing) if isinstance(thing, np.str_) else thing),
+                at,
+                layout.width,
+            )
         elif isinstance(kind, Int) and not kind.low <= int(thing) <= kind.high:
             raise DoesNotFit
         else:
@@ -112,16 +144,32 @@ class Writer:
         names, own = field_names(layout.type.heap), attributes(thing)
         if own.keys() - set(names):
             raise DoesNotFit
-        self._number(sum(1 << bit for bit, name in enumerate(names) if name in own), at, layout.mask_width)
-        for name, field, offset in zip(names, layout.record.fields, layout.record.offsets, strict=False):
+        self._number(
+            sum(1 << bit for bit, name in enumerate(names) if name in own), at, layout.mask_width
+        )
+        for name, field, offset in zip(
+            names, layout.record.fields, layout.record.offsets, strict=False
+        ):
             if name in own:
                 self.write(field, own[name], at + layout.mask_width + offset)
 
 
 class Reader:
-    def __init__(self, symbols: Symbols, data: bytes) -> None:
-        self.symbols, self.data = symbols, data
+    def __init__(self, symbols: Symbols, data: bytes, game: object = None) -> None:
+        self.symbols, self.data, self._game = symbols, data, game
         self._shared: dict[int, Any] = {}
+        self._pooled: dict[Heap, list[Any]] = {}
+
+    def make_pooled(self, pools: dict[Heap, Pool]) -> None:
+        for heap, pool in pools.items():
+            count = self._number(pool.offset, pool.layout.length_width)
+            self._pooled[heap] = [object.__new__(heap.cls) for _ in range(count)]
+
+    def fill_pooled(self, pools: dict[Heap, Pool]) -> None:
+        for heap, pool in pools.items():
+            entry, start = pool.layout.entry, pool.offset + pool.layout.data_offset
+            for index, thing in enumerate(self._pooled[heap]):
+                self._fill(entry.fields[0], start + index * entry.size, thing)
 
     def _number(self, at: int, width: int, signed: bool = False) -> int:
         return int.from_bytes(self.data[at : at + width], "little", signed=signed)
@@ -144,9 +192,13 @@ class Reader:
             if first := self._number(at, ALIAS_BYTES):
                 return self._shared[first - 1]
             return self._shared.setdefault(at, self.read(layout.inner, at + ALIAS_BYTES))
-        assert isinstance(layout, Fields)
-        thing, present = object.__new__(kind.heap.cls), self._number(at, layout.mask_width)
-        for bit, name in enumerate(field_names(kind.heap)):
+        if isinstance(layout, Pooled):
+            return self._pooled[kind.heap][self._number(at, layout.size) - 1]
+        return self._game if kind == GAME else self._fill(layout, at, object.__new__(kind.heap.cls))
+
+    def _fill(self, layout: Any, at: int, thing: Any) -> Any:
+        present = self._number(at, layout.mask_width)
+        for bit, name in enumerate(field_names(layout.type.heap)):
             if present >> bit & 1:
                 offset = at + layout.mask_width + layout.record.offsets[bit]
                 object.__setattr__(thing, name, self.read(layout.record.fields[bit], offset))
@@ -165,16 +217,21 @@ class Reader:
         return bool(number) if isinstance(kind, Bool) else number
 
     def _record(self, layout: Record, at: int) -> list[Any]:
-        return [self.read(field, at + offset) for field, offset in zip(layout.fields, layout.offsets, strict=False)]
+        return [
+            self.read(field, at + offset)
+            for field, offset in zip(layout.fields, layout.offsets, strict=False)
+        ]
 
     def _entries(self, layout: Entries, at: int) -> Any:
         kind = layout.type
         length = layout.capacity if layout.fixed else self._number(at, layout.length_width)
         start = at + layout.data_offset
-        rows: list[Any] = [self._record(layout.entry, start + n * layout.entry.size) for n in range(length)]
+        rows: list[Any] = [
+            self._record(layout.entry, start + n * layout.entry.size) for n in range(length)
+        ]
         items = [row[0] for row in rows]
         if isinstance(kind, Run):
-            return "".join(items) if kind.cls is str else tuple(items)
+            return "".join(items) if kind.cls is str else kind.cls(items)
         cls, flavour = kind.heap.cls, kind.heap.flavour
         if kind.heap.kind == "dict":
             return defaultdict(flavour, rows) if cls is defaultdict else cls(dict(rows))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,19 +25,37 @@ class Evaluation:
             if has_weights:
                 raise FormatError("Give evaluate= or weights=, not both.")
             if not callable(evaluate):
-                raise FormatError(f"evaluate= takes a function of game and player, not {evaluate!r}.")
+                raise FormatError(
+                    f"evaluate= takes a function of game and player, not {evaluate!r}."
+                )
+            try:
+                inspect.signature(evaluate).bind(game, 0)
+            except TypeError:
+                raise FormatError(
+                    "evaluate= takes a function of two arguments: game and player."
+                ) from None
+            except ValueError:  # It has no signature to check.
+                pass
             return cls(evaluate)
         if has_weights and not defines(game, "features"):
-            raise Unsupported(f"weights= needs features(), which {type(game).__name__} does not have.")
+            raise Unsupported(
+                f"weights= needs features(), which {type(game).__name__} does not have."
+            )
         if defines(game, "evaluate") and not has_weights:
             return cls(type(game).evaluate)
-        return cls(weighted=defines(game, "features") and (has_weights or game.feature_weights is not None))
+        return cls(
+            weighted=defines(game, "features") and (has_weights or game.feature_weights is not None)
+        )
 
     @property
     def exists(self) -> bool:
         return self.weighted or self.function is not None
 
-    def estimate(self, game: Game, player: int, names: Sequence[str], weights: Sequence[float]) -> float:
+    def estimate(
+        self, game: Game, player: int, names: Sequence[str], weights: Sequence[float]
+    ) -> float:
         if self.function is not None:
             return contract.number(self.function(game, player), "evaluate")
-        return contract.number(features.dot(type(game).features(game, player), names, weights), "features")
+        return contract.number(
+            features.dot(type(game).features(game, player), names, weights), "features"
+        )

@@ -52,7 +52,9 @@ class InterpretedTable(Table):
         rules = [rule for rule in abi.SIGNATURES if rule not in optional or defines(game, rule)]
         rules = [rule for rule in rules if rule != "evaluate" or profile.evaluation.exists]
         self._callbacks = {rule: PROTOTYPES[rule](_guarded(self, rule)) for rule in rules}
-        addresses = {rule: ctypes.cast(f, ctypes.c_void_p).value or 0 for rule, f in self._callbacks.items()}
+        addresses = {
+            rule: ctypes.cast(f, ctypes.c_void_p).value or 0 for rule, f in self._callbacks.items()
+        }
         super().__init__(addresses, abi.WORD, 1, profile.players)
 
     def write_state(self, game: Game, state: Words) -> None:
@@ -62,7 +64,9 @@ class InterpretedTable(Table):
             table = self._tables[name] = clone(own[name])
             self._shared[id(table)] = table
         state[0] = address_of(state)
-        self._games[address_of(state)] = clone(game, {id(own[n]): t for n, t in self._tables.items()})
+        self._games[address_of(state)] = clone(
+            game, {id(own[n]): t for n, t in self._tables.items()}
+        )
 
     def raise_error(self, start: Game, line: Sequence[Any]) -> None:
         """Raise what a rule raised at the end of this line, if one did."""
@@ -82,11 +86,17 @@ class InterpretedTable(Table):
         return game
 
     def _number(self, move: Any) -> int:
-        key = move if type(move) in (int, str) else (type(move), repr(freeze(move)), *map(type, move if isinstance(move, tuple) else ()))
+        key = (
+            move
+            if type(move) is int
+            else (repr(move) if type(move) in (str, tuple) else (type(move), repr(freeze(move))))
+        )
         number = self._numbers.get(key)
         if number is None:
             if len(self._moves) >= _MOVES_REMEMBERED:
-                raise LimitExceeded(f"An interpreted game has over {_MOVES_REMEMBERED:,} different moves.")
+                raise LimitExceeded(
+                    f"An interpreted game has over {_MOVES_REMEMBERED:,} different moves."
+                )
             number = self._numbers[key] = len(self._moves)
             self._moves.append(move)
         return number
@@ -102,7 +112,9 @@ class InterpretedTable(Table):
         self._last_call = self._calls
         if self._stuck >= _PATIENCE:
             self.context["fault"] = abi.Fault.STOPPED
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Interrupt))
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(thread), ctypes.py_object(_Interrupt)
+            )
 
     def _game(self, state: int) -> Any:
         return self._games[_word_at(state).value]
@@ -117,7 +129,9 @@ class InterpretedTable(Table):
 
     def _legal_moves(self, state: int, out: int, room: int) -> int:
         moves = contract.moves_of(self._game(state))
-        return self._put_moves(contract.sorted_moves(moves) if self._sort_moves else moves, out, room)
+        return self._put_moves(
+            contract.sorted_moves(moves) if self._sort_moves else moves, out, room
+        )
 
     def _play(self, parent: int, state: int, move: int) -> int:
         game = self._games[state] = clone(self._game(parent), self._shared.copy())
@@ -128,7 +142,11 @@ class InterpretedTable(Table):
 
     def _is_over(self, state: int) -> int:
         game = self._game(state)
-        return int(bool(game.is_over()) if type(game).is_over is not Game.is_over else not contract.moves_of(game))
+        return int(
+            bool(game.is_over())
+            if type(game).is_over is not Game.is_over
+            else not contract.moves_of(game)
+        )
 
     def _utility(self, state: int, player: int) -> float:
         return contract.number(self._game(state).utility(player), "utility")
@@ -145,7 +163,10 @@ class InterpretedTable(Table):
             value, ordered = type(game).key(game), False
         else:
             own = attributes(game)
-            value, ordered = [(n, item) for n, item in own.items() if id(item) not in self._shared], True
+            value, ordered = (
+                [(n, item) for n, item in own.items() if id(item) not in self._shared],
+                True,
+            )
         try:  # Much the quickest way for plain data. Version 2 ignores which objects are shared.
             key = hashlib.blake2b(marshal.dumps(value, 2), digest_size=16).digest()
         except ValueError:
@@ -159,21 +180,29 @@ class InterpretedTable(Table):
 
     def _evaluate(self, state: int, player: int) -> float:
         profile = self._profile
-        return profile.evaluation.estimate(self._game(state), player, profile.feature_names, self._weights)
+        return profile.evaluation.estimate(
+            self._game(state), player, profile.feature_names, self._weights
+        )
 
     def _move_priority(self, state: int, move: int) -> float:
         game = self._game(state)
-        return contract.number(type(game).move_priority(game, self._moves[_word_at(move).value]), "move_priority")
+        return contract.number(
+            type(game).move_priority(game, self._moves[_word_at(move).value]), "move_priority"
+        )
 
     def _noisy_moves(self, state: int, out: int, room: int) -> int:
         game = self._game(state)
-        return self._put_moves(contract.listed(type(game).noisy_moves(game), "noisy_moves"), out, room)
+        return self._put_moves(
+            contract.listed(type(game).noisy_moves(game), "noisy_moves"), out, room
+        )
 
 
 def _guarded(owner: InterpretedTable, rule: str) -> Callable[..., Any]:
     """An exception must not cross into the engine: it becomes a fault."""
     method = getattr(InterpretedTable, f"_{rule}")
-    find_table = weakref.ref(owner)  # Without a cycle, positions are freed as soon as a search ends.
+    find_table = weakref.ref(
+        owner
+    )  # Without a cycle, positions are freed as soon as a search ends.
 
     def callback(_: int, *arguments: int) -> Any:
         table: Any = find_table()

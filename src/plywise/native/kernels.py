@@ -90,7 +90,9 @@ class Kernel:
         return entry
 
     def _compile(self, signature: Any) -> None:
-        _log.warning("Compiling the %s engine. This takes a few seconds, and happens once.", self._name)
+        _log.warning(
+            "Compiling the %s engine. This takes a few seconds, and happens once.", self._name
+        )
         self._dispatcher.compile(signature)
         try:
             self._cache._impl.locator.ensure_cache_path()
@@ -136,7 +138,9 @@ def record_view(dtype: np.dtype[Any]) -> Any:
 def record_type(*fields: tuple[str, Any] | str, base: np.dtype[Any] | None = None) -> np.dtype[Any]:
     """A record of named fields after those of `base`. A bare name is a 64-bit int."""
     inherited = [(name, base[name]) for name in base.names or ()] if base else []
-    return np.dtype(inherited + [(f, np.int64) if isinstance(f, str) else f for f in fields], align=True)
+    return np.dtype(
+        inherited + [(f, np.int64) if isinstance(f, str) else f for f in fields], align=True
+    )
 
 
 context_at = record_view(abi.CONTEXT)
@@ -156,7 +160,9 @@ def floats(address: int) -> Any:
 
 def _field(builder: Any, context_address: Any, name: str) -> Any:
     word = ir.IntType(64)
-    return builder.inttoptr(builder.add(context_address, word(abi.offset_of(name))), word.as_pointer())
+    return builder.inttoptr(
+        builder.add(context_address, word(abi.offset_of(name))), word.as_pointer()
+    )
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -177,7 +183,9 @@ def prefetch(_: Any, address: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for_reading, keep_close, as_data = number(0), number(3), number(1)
-        builder.call(function, [builder.inttoptr(values[0], pointer), for_reading, keep_close, as_data])
+        builder.call(
+            function, [builder.inttoptr(values[0], pointer), for_reading, keep_close, as_data]
+        )
         return context.get_dummy_value()
 
     return types.none(types.int64), emit
@@ -192,7 +200,10 @@ def _rule(name: str) -> Any:
     @intrinsic  # type: ignore[untyped-decorator]
     def call(_: Any, rules: Any, arguments: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            operands = [values[0], *(builder.extract_value(values[1], n) for n in range(len(given)))]
+            operands = [
+                values[0],
+                *(builder.extract_value(values[1], n) for n in range(len(given))),
+            ]
             kind = ir.FunctionType(context.get_value_type(result), [each.type for each in operands])
             address = builder.load(_field(builder, values[0], f"{name}_at"))
             return builder.call(builder.inttoptr(address, kind.as_pointer()), operands)

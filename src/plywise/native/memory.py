@@ -32,7 +32,9 @@ def _map(size: int, huge_from: int) -> mmap.mmap:
     try:
         pages = mmap.mmap(-1, size, **private)
     except (OSError, OverflowError):
-        raise LimitExceeded(f"The system cannot reserve {size:,} bytes. Give less memory=.") from None
+        raise LimitExceeded(
+            f"The system cannot reserve {size:,} bytes. Give less memory=."
+        ) from None
     if size > huge_from and hasattr(mmap, "MADV_HUGEPAGE"):
         with contextlib.suppress(OSError):
             pages.madvise(mmap.MADV_HUGEPAGE, huge_from)

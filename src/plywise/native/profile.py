@@ -18,6 +18,7 @@ from plywise.core.shared_state import SharedState
 from plywise.core.values import SCALARS, Snapshot, attributes, clone, is_large, is_plain_object
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.evaluation import Evaluation
+from plywise.native.set_order import SetOrder
 from plywise.native.shapes import MISSING, Observer, Shape
 
 _GAMES, _FEWEST_GAMES = 60, 3
@@ -45,6 +46,7 @@ class Profile:
         self.payoffs = Payoffs()
         self.largest_estimate = 0.0
         self.has_chance = False
+        self.set_order = SetOrder()
         self.feature_keys: tuple[Any, ...] | None = None
         self.feature_names: tuple[str, ...] = ()
         self.lines: list[list[Any]] = []
@@ -100,14 +102,21 @@ class Profile:
         while len(self.lines) < _GAMES:
             self._play_game(rng, lambda: self.moves > _MOVES or time.monotonic() - began > _SECONDS)
             spent = self.positions > _PLIES and len(self.lines) >= _FEWEST_GAMES
-            if spent or self.moves > _MOVES or time.monotonic() - began > _SECONDS or not self.lines[0]:
+            if (
+                spent
+                or self.moves > _MOVES
+                or time.monotonic() - began > _SECONDS
+                or not self.lines[0]
+            ):
                 break
         # Constants such as masks show how wide the game's ints are, too.
         for name, value in attributes(self.game).items():
             if name not in self.shapes and name not in self.tables:
                 survey = Observer()
                 survey.see(Shape(), value)
-                self.observer.widest_int = max(self.observer.widest_int, min(survey.widest_int, 1024))
+                self.observer.widest_int = max(
+                    self.observer.widest_int, min(survey.widest_int, 1024)
+                )
 
     def _play_game(self, rng: random.Random, out_of_budget: Callable[[], bool]) -> None:
         game, line = self.fresh(), []
@@ -116,7 +125,12 @@ class Profile:
                 moves = self._ask(game, line, thorough=len(line) % _ASK_HOOKS_EVERY == 0)
                 if not self.lines:
                     self._first_trace.append(self._answers(game, moves))
-                last = not moves or len(line) >= _PLIES_A_GAME or out_of_budget() or self._has_exploded()
+                last = (
+                    not moves
+                    or len(line) >= _PLIES_A_GAME
+                    or out_of_budget()
+                    or self._has_exploded()
+                )
                 # Looking for changes in containers is slow, so it is done ever more rarely.
                 self.observe(game, closely=last or len(line).bit_count() <= 1, tables_too=last)
                 if last:
@@ -140,6 +154,8 @@ class Profile:
             contract.chances_of(game)
         step = 1 if thorough and len(moves) < 100 else max(len(moves) // _MOVES_SEEN_A_POSITION, 1)
         self.see_moves([*moves[::step], moves[-1]])
+        if thorough:
+            self.set_order.see(game, moves)
         if thorough or self.evaluation.weighted and self.feature_keys is None:
             for rule, ask in self.optional_rules(game, moves).items():
                 if rule not in self.errors:
@@ -152,7 +168,7 @@ class Profile:
 
     def see_moves(self, moves: Iterable[Any]) -> None:
         for move in moves:
-            self.observer.visited.clear()
+            self.observer.begin()
             self.observer.see(self.move_shape, move)
         for kind in self.move_shape.parts:
             if isinstance(kind, type) and kind.__eq__ is object.__eq__:
@@ -167,13 +183,19 @@ class Profile:
         rules: dict[str, Callable[[], object]] = {
             "key": lambda: cls.key(game),
             "repetition_key": lambda: cls.repetition_key(game),
-            "move_priority": lambda: [contract.number(cls.move_priority(game, m), "move_priority") for m in moves],
-            "noisy_moves": lambda: self.see_moves(contract.listed(cls.noisy_moves(game), "noisy_moves")),
+            "move_priority": lambda: [
+                contract.number(cls.move_priority(game, m), "move_priority") for m in moves
+            ],
+            "noisy_moves": lambda: self.see_moves(
+                contract.listed(cls.noisy_moves(game), "noisy_moves")
+            ),
         }
         if contract.mover(game, self.players) == CHANCE:
             del rules["move_priority"], rules["noisy_moves"]
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}
-        return rules | ({"evaluate": lambda: self._estimate(game)} if self.evaluation.exists else {})
+        return rules | (
+            {"evaluate": lambda: self._estimate(game)} if self.evaluation.exists else {}
+        )
 
     def _estimate(self, game: Game) -> None:
         if self.evaluation.weighted and self.feature_keys is None:
@@ -192,17 +214,18 @@ class Profile:
             due = tables_too if name in self.tables else closely or type(value) in SCALARS
             if name not in self._at_start or (due and not self._at_start[name].matches(value)):
                 self._add_shape(name)
-        self._see_attributes(own)
+        self._see_attributes(game)
         if closely:
-            self._find_shared_constants(own)
+            self._find_shared_constants(game)
 
     def _add_shape(self, name: str) -> None:
         self.shapes[name] = Shape()
         self.tables.pop(name, None)
-        self._see_attributes(attributes(self.game))
+        self._see_attributes(self.game)
 
-    def _see_attributes(self, own: dict[str, Any]) -> None:
-        self.observer.visited.clear()
+    def _see_attributes(self, game: Game) -> None:
+        own = attributes(game)
+        self.observer.begin(game)
         for name, shape in self.shapes.items():
             self.observer.see(shape, own.get(name, MISSING))
             self._note_refusal(f"self.{name}")
@@ -214,15 +237,15 @@ class Profile:
                 "Keep numbers, strings, enum members, containers of them and small objects.",
             )
 
-    def _find_shared_constants(self, own: dict[str, Any]) -> None:
+    def _find_shared_constants(self, game: Game) -> None:
         """An object that the state also holds must be copied with it, to stay the same object."""
-        held = self.observer.visited
+        held, own = self.observer.visited, attributes(game)
         for name in [name for name in own if name not in self.shapes and name not in self.tables]:
             items = own[name].values() if isinstance(own[name], dict) else own[name]
             parts = [own[name], *(items if isinstance(own[name], list | tuple | dict) else ())]
             if any(id(part) in held and is_plain_object(part) for part in parts):
                 self._add_shape(name)
-                self._see_attributes(own)
+                self._see_attributes(game)
 
     def shapes_of(self, written: set[str]) -> dict[str, Shape]:
         """The shape of everything in the state, which includes what the rules could write."""

@@ -59,16 +59,29 @@ class Program:
         return True
 
     def encode(self, game: Game) -> bytearray:
-        writer, own = Writer(self.symbols, self.plan.size), attributes(game)
+        writer, own = Writer(self.symbols, self.plan.size, game), attributes(game)
         for name, place in self.plan.attributes.items():
             writer.write(place.layout, own.get(name, MISSING), place.offset)
+        writer.write_pools(self.plan.pools)
         return writer.data
 
-    def decode(self, data: bytes) -> dict[str, Any]:
-        """The attributes that a state holds."""
-        reader = Reader(self.symbols, data)
+    def decode(self, data: bytes, constants: dict[str, Any]) -> Game:
+        game = object.__new__(type(self.template))
+        reader = Reader(self.symbols, data, game)
+        reader.make_pooled(self.plan.pools)
         values = {name: reader.read(p.layout, p.offset) for name, p in self.plan.attributes.items()}
-        return {name: value for name, value in values.items() if value is not MISSING}
+        reader.fill_pooled(self.plan.pools)
+        for name, value in (constants | values).items():
+            if value is not MISSING:
+                object.__setattr__(game, name, value)
+        return game
+
+    def constants_of(self, game: Game) -> dict[str, Any]:
+        return {
+            name: item
+            for name, item in attributes(game).items()
+            if name not in self.plan.attributes
+        }
 
     def grow_arena(self) -> bool:
         if self.arena_size >= self.plan.reserved + MAX_SCRATCH_BYTES:
@@ -81,7 +94,9 @@ class NativeTable(Table):
     native = True
 
     def __init__(self, program: Program, weights: Sequence[float]) -> None:
-        super().__init__(program.addresses, program.plan.size, program.plan.move_words, program.players)
+        super().__init__(
+            program.addresses, program.plan.size, program.plan.move_words, program.players
+        )
         self.program = program
         self._arena = reserve(program.arena_size + abi.SLACK, np.uint8)
         self._weights = np.array([*weights, 0.0])
@@ -96,11 +111,7 @@ class NativeTable(Table):
 
     def read_state(self, state: Words) -> Game:
         program = self.program
-        fixed = {n: item for n, item in attributes(program.template).items() if n not in program.plan.attributes}
-        game = object.__new__(type(program.template))
-        for name, value in (clone(fixed) | program.decode(state.tobytes())).items():
-            object.__setattr__(game, name, value)
-        return game
+        return program.decode(state.tobytes(), clone(program.constants_of(program.template)))
 
     def write_move(self, move: Any) -> Words:
         writer = Writer(self.program.symbols, self.move_words * abi.WORD)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import sys
 import threading
 import time
@@ -12,12 +13,18 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import where
-from plywise.core.errors import InterpretedWarning, LimitExceeded, PlywiseError, RulesError, Unsupported
+from plywise.core.errors import (
+    InterpretedWarning,
+    LimitExceeded,
+    PlywiseError,
+    RulesError,
+    Unsupported,
+)
 from plywise.core.game import Game
 from plywise.core.limits import MAX_INT_BITS, MAX_SCRATCH_BYTES
 from plywise.core.values import Snapshot, attributes
 from plywise.native import abi
-from plywise.native.compiler.signals import CannotCompile, Cause, Guesses
+from plywise.native.compiler.signals import CannotCompile, Cause, Guesses, Location
 from plywise.native.evaluation import Evaluation
 from plywise.native.interpreted import InterpretedTable
 from plywise.native.profile import Profile
@@ -33,9 +40,10 @@ _REMEMBERED = 48
 
 
 class Rules:
-    def __init__(self, game: Game, evaluation: Evaluation) -> None:
-        self.profile = Profile(game, evaluation)
-        self.guesses = Guesses()
+    def __init__(self, game: Game, evaluation: Evaluation, roomy: bool = False) -> None:
+        """`roomy` is for callers that keep states, which compiling again would make void."""
+        self.profile, self.roomy = Profile(game, evaluation), roomy
+        self.guesses = Guesses(roominess=int(roomy), sort_moves=self.profile.set_order.is_likely)
         self.program: Program | None = None
         self.refusal: CannotCompile | None = None
         """Why the rules run in CPython."""
@@ -46,12 +54,16 @@ class Rules:
         self._warned: set[str] = set()
         self._methods = _methods_of(type(game))
         self._settings = _settings_of(game)
-        self._snapshots = {name: Snapshot(item) for name, item in attributes(self.profile.game).items()}
+        self._snapshots = {
+            name: Snapshot(item) for name, item in attributes(self.profile.game).items()
+        }
         self._last_program: Program | None = None
 
     def is_current(self) -> bool:
         program = self._last_program
-        return self._methods == _methods_of(type(self.profile.game)) and (not program or program.is_current())
+        return self._methods == _methods_of(type(self.profile.game)) and (
+            not program or program.is_current()
+        )
 
     def suits(self, game: Game) -> bool:
         if _settings_of(game) != self._settings:
@@ -59,7 +71,9 @@ class Rules:
         if self.program is not None and not self.program.refused:
             return self.program.suits(game)
         own, changing = attributes(game), self.profile.shapes
-        same = all(kept.matches(own.get(n)) for n, kept in self._snapshots.items() if n not in changing)
+        same = all(
+            kept.matches(own.get(n)) for n, kept in self._snapshots.items() if n not in changing
+        )
         return same and (self.program is None or self.program.suits(game))
 
     def why_not_native(self, needed: Collection[str]) -> CannotCompile | None:
@@ -73,7 +87,9 @@ class Rules:
                 return self.refusal
             return next((why for rule, why in self.program.refused.items() if rule in needed), None)
 
-    def open(self, game: Game, needed: Collection[str], weights: Sequence[float], native: Any) -> Table:
+    def open(
+        self, game: Game, needed: Collection[str], weights: Sequence[float], native: Any
+    ) -> Table:
         """A table that can hold this position, with the optional rules that an engine needs."""
         for rule, error in self.profile.errors.items():
             if rule in needed:
@@ -108,10 +124,15 @@ class Rules:
                 program = self._last_program = Program(self.profile, self.guesses)
             except CannotCompile as refusal:
                 self.refusal = refusal.with_traceback(None)
+                refusal.location = refusal.location or _place_of(self.profile.game, refusal.what)
             except PlywiseError:
                 raise
-            except Exception as error:  # A fault of the compiler must not cost the user their answer.
-                self.refusal = CannotCompile(f"the compiler failed with {error!r}", "Please report this.")
+            except (
+                Exception
+            ) as error:  # A fault of the compiler must not cost the user their answer.
+                self.refusal = CannotCompile(
+                    f"the compiler failed with {error!r}", "Please report this."
+                )
                 self.refusal.__cause__ = error
             else:
                 self.verify(program, self.profile.lines, _VERIFIED_PLIES, _THOROUGH_EVERY)
@@ -129,7 +150,11 @@ class Rules:
             if self._widen(program, fault, profile.game, program.addresses):
                 self.verify(program, lines, _VERIFIED_PLIES, every)
         except Disagreement as difference:
-            if difference.in_order_only and "legal_moves" in program.set_readers and not self.guesses.sort_moves:
+            if (
+                difference.in_order_only
+                and "legal_moves" in program.set_readers
+                and not self.guesses.sort_moves
+            ):
                 self.guesses.sort_moves = True
                 return
             self.disagreement = difference
@@ -148,7 +173,9 @@ class Rules:
         with self.lock:
             if isinstance(table, NativeTable):
                 # Another thread may already have widened it.
-                if table.program is self.program and not self._widen(table.program, fault, game, needed):
+                if table.program is self.program and not self._widen(
+                    table.program, fault, game, needed
+                ):
                     self.program = None
                 return
             before = self._traits()
@@ -172,7 +199,9 @@ class Rules:
         payoffs = self.profile.payoffs
         return self.profile.has_chance, payoffs.total, payoffs.constant_sum
 
-    def _widen(self, program: Program, fault: RuleFault, game: Game, needed: Collection[str]) -> bool:
+    def _widen(
+        self, program: Program, fault: RuleFault, game: Game, needed: Collection[str]
+    ) -> bool:
         """Learn from a fault. True if the same program can be tried again."""
         profile, guesses = self.profile, self.guesses
         if fault.code == abi.Fault.ARENA_FULL:
@@ -197,7 +226,11 @@ class Rules:
             guesses.sharing = True
         elif cause.kind == "constant" and cause.detail:
             guesses.written.update(cause.detail)  # type: ignore[arg-type]
-        elif cause.kind == "too small" and fault.code != abi.Fault.STOPPED and guesses.roominess < _MAX_ROOMINESS:
+        elif (
+            cause.kind == "too small"
+            and fault.code != abi.Fault.STOPPED
+            and guesses.roominess < _MAX_ROOMINESS
+        ):
             guesses.roominess += not learnt
         else:
             self.refusal = _refusal_for(cause, f"{where(game, fault.line)}")
@@ -209,7 +242,9 @@ class Rules:
         wider = 64 if bits == 63 else (bits // 64 + 1) * 128 - 1 if bits > 64 else 127  # type: ignore[has-type]
         if bits >= MAX_INT_BITS:  # type: ignore[has-type]
             what = f"an integer needs more than {MAX_INT_BITS} bits"
-            self.refusal = CannotCompile(what, "Mask it, or take it modulo a prime.", cause.location)
+            self.refusal = CannotCompile(
+                what, "Mask it, or take it modulo a prime.", cause.location
+            )
         guesses.int_bits[site] = min(wider, MAX_INT_BITS)  # type: ignore[has-type]
         if len(guesses.int_bits) > _OVERFLOWS_BEFORE_WIDENING_ALL:
             guesses.all_int_bits = max(guesses.int_bits.values())
@@ -221,13 +256,35 @@ def _refusal_for(cause: Cause, place: str) -> CannotCompile:
         return CannotCompile(*detail, cause.location)
     if cause.kind == "constant":
         what = "an object that all positions share, in a global or class variable, is changed or stored"
-        return CannotCompile(what, "Keep all that changes in attributes of self, as copies.", cause.location)
+        return CannotCompile(
+            what, "Keep all that changes in attributes of self, as copies.", cause.location
+        )
     failure = detail.__name__ if cause.kind == "raise" else "a fault"
-    return CannotCompile(f"native and plain rules disagree: only natively is there {failure} {place}")
+    return CannotCompile(
+        f"native and plain rules disagree: only natively is there {failure} {place}"
+    )
+
+
+def _place_of(game: Game, complaint: str) -> Location | None:
+    """Where the attribute that a complaint names is first set, or else where `play` starts."""
+    name = complaint.partition(" ")[0].removeprefix("self.")
+    codes = [method.__code__ for method in _methods_of(type(game))]
+    for code in codes:
+        for step in dis.get_instructions(code):
+            if step.opname == "STORE_ATTR" and step.argval == name and step.positions:
+                return Location(code.co_filename, step.positions.lineno or code.co_firstlineno)
+    return next(
+        (Location(c.co_filename, c.co_firstlineno) for c in codes if c.co_name == "play"), None
+    )
 
 
 def _methods_of(cls: type) -> list[Any]:
-    return [member for base in cls.__mro__ for member in vars(base).values() if hasattr(member, "__code__")]
+    return [
+        member
+        for base in cls.__mro__
+        for member in vars(base).values()
+        if hasattr(member, "__code__")
+    ]
 
 
 def _settings_of(game: Game) -> tuple[int, str]:
@@ -246,18 +303,22 @@ _known: list[Rules] = []
 _known_lock = threading.RLock()
 
 
-def rules_for(game: Game, evaluation: Evaluation) -> Rules:
+def rules_for(game: Game, evaluation: Evaluation, roomy: bool = False) -> Rules:
     """The rules that suit this position, profiled now if none do. Constants are checked each time."""
     contract.require_game(game)
     with _known_lock:
-        kin = [r for r in _known if type(r.profile.game) is type(game) and r.profile.evaluation == evaluation]
+        kin = [
+            r
+            for r in _known
+            if type(r.profile.game) is type(game) and r.profile.evaluation == evaluation
+        ]
         for rules in reversed(kin):
-            if rules.suits(game):
+            if rules.roomy == roomy and rules.suits(game):
                 _known.remove(rules)
                 if rules.is_current():
                     _known.append(rules)
                     return rules
-    rules = Rules(game, evaluation)
+    rules = Rules(game, evaluation, roomy)
     with _known_lock:
         _known.append(rules)
         del _known[:-_REMEMBERED]

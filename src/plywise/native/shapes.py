@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from plywise.core.game import Game
 from plywise.core.limits import MAX_INT_BITS
 from plywise.core.values import attributes, is_atom, is_plain_object
 
@@ -53,6 +54,7 @@ class Parts:
     """Everything seen of one class of container or object."""
 
     length: Extent
+    """For objects, how many one position holds."""
     children: dict[Any, Shape] = field(default_factory=dict)
     flavours: dict[Any, None] = field(default_factory=dict)
     """A defaultdict's factories, a deque's bounds, or an array's shapes."""
@@ -82,7 +84,11 @@ def flavour_of(container: Any) -> Any:
     if isinstance(container, deque):
         return container.maxlen
     factory = container.default_factory if isinstance(container, defaultdict) else None
-    if isinstance(factory, types.FunctionType) and not factory.__closure__ and not factory.__defaults__:
+    if (
+        isinstance(factory, types.FunctionType)
+        and not factory.__closure__
+        and not factory.__defaults__
+    ):
         # A lambda in `__init__` is a new object for each game, but always does the same.
         return _FACTORIES.setdefault((factory.__code__, id(factory.__globals__)), factory)
     return factory
@@ -100,7 +106,11 @@ class Observer:
         """Places that held one and the same mutable object."""
         self.refusal: str | None = None
         self.visited: dict[int, Parts] = {}
-        """The mutable objects of the position being seen. Clear it between positions."""
+        """The mutable objects of the position being seen."""
+        self.population: dict[type, int] = {}
+        self.game: object = None
+        self._classes: dict[type, Parts] = {}
+        self._waiting: list[Any] = []
         self._open: list[int] = []
 
     def see(self, shape: Shape, value: Any) -> None:
@@ -115,6 +125,10 @@ class Observer:
             self._see_int(shape, value.dtype.name, int(value))
         elif isinstance(value, np.str_):
             self._see_string(shape, str(value))
+        elif cls is complex:
+            self._see_tuple(shape, complex, (value.real, value.imag))
+        elif cls is bytes:
+            self._see_all(self._parts(shape, bytes, len(value)), "item", value)
         elif cls is range:
             self._see_tuple(shape, range, (value.start, value.stop, value.step))
         elif cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields")):
@@ -189,13 +203,19 @@ class Observer:
 
     def _enter(self, value: object) -> bool:
         if id(value) in self._open or len(self._open) > MAX_NESTING:
-            self.refusal = "it holds objects that refer back to each other, or nest very deeply"
+            self.refusal = "it holds containers that hold themselves, or nest very deeply"
             return False
         self._open.append(id(value))
         return True
 
     def _see_mutable(self, shape: Shape, value: Any) -> None:
         cls = type(value)
+        if value is self.game and value is not None:
+            self._note(shape.scalars, Game, None)
+            return
+        if cls not in CONTAINERS and is_plain_object(value):
+            self._see_object(shape, value)
+            return
         if not self._enter(value):
             return
         parts = None
@@ -208,10 +228,6 @@ class Observer:
             self._see_all(parts, "item", value)
             if isinstance(value, dict):
                 self._see_all(parts, "value", value.values())
-        elif is_plain_object(value):
-            parts = self._parts(shape, cls, 0)
-            for name, item in attributes(value).items():
-                self.see(_child(parts, name), item)
         else:
             described = f"NumPy array of {value.dtype}" if cls is np.ndarray else cls.__name__
             self.refusal = f"it holds a {described} that changes"
@@ -220,6 +236,32 @@ class Observer:
             if id(value) in self.visited:
                 self._note(self.aliases, (self.visited[id(value)], parts), None)
             self.visited.setdefault(id(value), parts)
+
+    def _see_object(self, shape: Shape, thing: Any) -> None:
+        """All the objects of a class have one shape, so that they may refer to each other."""
+        parts = self._classes.setdefault(type(thing), Parts(Extent(0, 0)))
+        self._note(shape.parts, type(thing), parts)
+        if id(thing) in self.visited:
+            self._note(self.aliases, (parts, parts), None)
+            return
+        self.visited[id(thing)] = parts
+        self._waiting.append(thing)
+        if len(self._waiting) > 1:
+            return  # A queue, and not recursion, since chains of objects can be long.
+        outer, self._open = self._open, []
+        for each in self._waiting:
+            for name, item in attributes(each).items():
+                self.see(_child(self._classes[type(each)], name), item)
+        for cls, count in Counter(map(type, self._waiting)).items():
+            self.population[cls] = self.population.get(cls, 0) + count
+            self._stretch(self._classes[cls].length, self.population[cls])
+        self._waiting, self._open = [], outer
+
+    def begin(self, game: object = None) -> None:
+        """What follows is one position, or one move."""
+        self.game = game
+        self.visited.clear()
+        self.population.clear()
 
 
 def _child(parts: Parts, name: Any) -> Shape:

@@ -14,9 +14,15 @@ from plywise.core.game import Game
 from plywise.native import abi
 from plywise.native.memory import reserve
 
-_C_TYPES: dict[str, Any] = {"int": ctypes.c_int64, "address": ctypes.c_int64, "float": ctypes.c_double}
+_C_TYPES: dict[str, Any] = {
+    "int": ctypes.c_int64,
+    "address": ctypes.c_int64,
+    "float": ctypes.c_double,
+}
 PROTOTYPES = {
-    rule: ctypes.CFUNCTYPE(_C_TYPES[result], ctypes.c_int64, *(_C_TYPES[kind] for _, kind in arguments))
+    rule: ctypes.CFUNCTYPE(
+        _C_TYPES[result], ctypes.c_int64, *(_C_TYPES[kind] for _, kind in arguments)
+    )
     for rule, (result, arguments) in abi.SIGNATURES.items()
 }
 Words = NDArray[np.int64]
@@ -38,7 +44,9 @@ class Table(abc.ABC):
 
     native: ClassVar[bool]
 
-    def __init__(self, addresses: dict[str, int], state_size: int, move_words: int, players: int) -> None:
+    def __init__(
+        self, addresses: dict[str, int], state_size: int, move_words: int, players: int
+    ) -> None:
         self._memory = np.zeros(1, abi.CONTEXT)
         self.context: Any = self._memory[0]
         self.address = address_of(self._memory)
@@ -54,7 +62,9 @@ class Table(abc.ABC):
 
     def new_states(self, count: int) -> Words:
         words = self.state_size // abi.WORD
-        return reserve(count * words + abi.SLACK // abi.WORD, np.int64)[: count * words].reshape(count, words)
+        return reserve(count * words + abi.SLACK // abi.WORD, np.int64)[: count * words].reshape(
+            count, words
+        )
 
     @abc.abstractmethod
     def write_state(self, game: Game, state: Words) -> None: ...

@@ -56,7 +56,9 @@ class Verifier:
                     self._compare(game, state, thorough=ply % every == 0 or ply == len(line))
                     if ply < len(line):
                         played.append(line[ply])
-                        self.table.call("play", state, states[1 - ply % 2], self.table.write_move(line[ply]))
+                        self.table.call(
+                            "play", state, states[1 - ply % 2], self.table.write_move(line[ply])
+                        )
                         game.play(line[ply])
         except DoesNotFit:
             raise RuleFault(abi.Fault.SURPRISE, played) from None
@@ -81,7 +83,9 @@ class Verifier:
     def _compare(self, game: Game, state: Words, thorough: bool) -> None:
         table, cls = self.table, type(game)
         moves = contract.moves_of(game)
-        self._same_moves("legal_moves", state, contract.sorted_moves(moves) if self.sort_moves else moves)
+        self._same_moves(
+            "legal_moves", state, contract.sorted_moves(moves) if self.sort_moves else moves
+        )
         if thorough:
             self._same_position(game, state)
             _same("is_over", bool(table.call("is_over", state)), not moves)
@@ -95,16 +99,22 @@ class Verifier:
             return
         if mover == CHANCE and table.has("chances"):
             odds = sorted(table.list_moves("chances", state)[1])
-            for native, plain in zip(odds, sorted(p for _, p in contract.chances_of(game)), strict=False):
+            for native, plain in zip(
+                odds, sorted(p for _, p in contract.chances_of(game)), strict=False
+            ):
                 _same("chances", native, plain)
         for player in range(table.players) if table.has("evaluate") else ():
-            plain = self.profile.evaluation.estimate(game, player, self.profile.feature_names, self.weights)
+            plain = self.profile.evaluation.estimate(
+                game, player, self.profile.feature_names, self.weights
+            )
             _same("evaluate", table.call("evaluate", state, player), plain)
         if mover != CHANCE and table.has("move_priority"):
             native = table.call("move_priority", state, table.write_move(moves[0]))
             _same("move_priority", native, float(cls.move_priority(game, moves[0])))
         if mover != CHANCE and table.has("noisy_moves"):
-            self._same_moves("noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves"))
+            self._same_moves(
+                "noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves")
+            )
         for rule in ("key", "repetition_key"):
             if table.has(rule):
                 table.call(rule, state, table.new_states(2))
@@ -123,7 +133,7 @@ class Verifier:
 
     def _same_position(self, game: Game, state: Words) -> None:
         program, own = self.table.program, attributes(game)
-        native = program.decode(state.tobytes())
+        native = attributes(program.decode(state.tobytes(), program.constants_of(game)))
         for name in program.plan.attributes:
             if _exactly(native.get(name)) != _exactly(own.get(name)):
                 raise Disagreement(f"self.{name}", native.get(name), own.get(name))

@@ -33,14 +33,22 @@ def _grid(grid: Grid, before: Grid | None) -> Text:
     glyphs = [piece.glyph for row in grid.cells for piece in row if piece]
     width = max(map(len, [".", *glyphs, *grid.column_labels]))
     margin = max(map(len, grid.row_labels), default=-1) + 1
-    old = {(r, c): piece for r, row in enumerate(before.cells if before else ()) for c, piece in enumerate(row)}
+    old = {
+        (r, c): piece
+        for r, row in enumerate(before.cells if before else ())
+        for c, piece in enumerate(row)
+    }
     lines = []
     for r, row in enumerate(grid.cells):
         label = Text(f"{grid.row_labels[r]} ".rjust(margin) if grid.row_labels else "", "dim")
-        cells = [_cell(piece, width, old.get((r, c), piece) != piece) for c, piece in enumerate(row)]
+        cells = [
+            _cell(piece, width, old.get((r, c), piece) != piece) for c, piece in enumerate(row)
+        ]
         lines.append(Text.assemble(label, Text(" ").join(cells)))
     if grid.column_labels:
-        lines.append(Text(" " * margin + " ".join(label.rjust(width) for label in grid.column_labels), "dim"))
+        lines.append(
+            Text(" " * margin + " ".join(label.rjust(width) for label in grid.column_labels), "dim")
+        )
     return Text("\n").join(lines + [Text(grid.caption)] * bool(grid.caption))
 
 
@@ -53,7 +61,9 @@ def _cell(piece: Piece | None, width: int, changed: bool) -> Text:
 def _coloured(picture: str) -> Text:
     """A picture with a few different letters in it shows pieces, so each letter gets a colour."""
     text = Text.from_ansi(picture.rstrip("\n"))
-    letters = sorted(set(re.findall(r"[^\W\d_]", text.plain)), key=lambda letter: "XxRBWOo".find(letter) % 9)
+    letters = sorted(
+        set(re.findall(r"[^\W\d_]", text.plain)), key=lambda letter: "XxRBWOo".find(letter) % 9
+    )
     if not text.spans and len(letters) <= 4:
         for number, letter in enumerate(letters):
             text.highlight_regex(re.escape(letter), player_style(number))
@@ -70,7 +80,13 @@ def value(result: SearchResult) -> str:
 
 def speed(result: SearchResult) -> str:
     rate = result.nodes / max(result.seconds, 1e-9)
-    return f"{rate / 1e6:.1f}M/s" if rate >= 1e6 else f"{rate / 1e3:.0f}k/s" if rate >= 1e3 else f"{rate:.0f}/s"
+    return (
+        f"{rate / 1e6:.1f}M/s"
+        if rate >= 1e6
+        else f"{rate / 1e3:.0f}k/s"
+        if rate >= 1e3
+        else f"{rate:.0f}/s"
+    )
 
 
 def line(result: SearchResult) -> str:
@@ -79,4 +95,10 @@ def line(result: SearchResult) -> str:
 
 def progress(result: SearchResult) -> Text:
     counts = f"depth {result.depth:>2}  {result.nodes:>11,} nodes  {speed(result):>7}  "
-    return Text.assemble((counts, "dim"), f"value {value(result):<9} ", line(result), no_wrap=True, overflow="ellipsis")
+    return Text.assemble(
+        (counts, "dim"),
+        f"value {value(result):<9} ",
+        line(result),
+        no_wrap=True,
+        overflow="ellipsis",
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,10 @@ from plywise.engines.search.scores import from_ordinal, to_ordinal
 from plywise.engines.search.settings import Settings
 from plywise.engines.search.transpositions import Transpositions
 from plywise.engines.worker import Clock, Worker
+from plywise.native.payoff_bounds import payoff_bounds
 
 _SECOND_LOOK = {True: 2_000_000, False: 20_000}
-"""The nodes spent looking for a bigger win, where no `utility_bounds` rule one out."""
+"""The nodes spent looking for a bigger win, where none has been seen but nothing rules one out."""
 
 
 class AlphaBeta(Engine):
@@ -29,8 +31,16 @@ class AlphaBeta(Engine):
 
     @staticmethod
     def rules_needed(settings: Settings, method: str) -> set[str]:
-        switches = {"key": settings.table, "move_priority": settings.ordering, "noisy_moves": settings.quiescence}
-        return {"utility", "evaluate", *(rule for rule, on in switches.items() if on and method == "alphabeta")}
+        switches = {
+            "key": settings.table,
+            "move_priority": settings.ordering,
+            "noisy_moves": settings.quiescence,
+        }
+        return {
+            "utility",
+            "evaluate",
+            *(rule for rule, on in switches.items() if on and method == "alphabeta"),
+        }
 
     def _prepare(self, memory: Memory) -> None:
         record, space, settings, game = self.record, self.space, self.settings, self.root.game
@@ -59,7 +69,9 @@ class AlphaBeta(Engine):
     def _hinted_order(self) -> list[int]:
         game, moves = bare_copy(self.root.game), self.root.moves
         with blaming(game):
-            return sorted(range(len(moves)), key=lambda n: -type(game).move_priority(game, moves[n]))
+            return sorted(
+                range(len(moves)), key=lambda n: -type(game).move_priority(game, moves[n])
+            )
 
     def _table_for(self, memory: Memory) -> Transpositions:
         """A player's table lasts for as long as keys mean the same."""
@@ -87,7 +99,10 @@ class AlphaBeta(Engine):
                 return
             if self._may_stop_soon and not looking_again:
                 looking_again, budget = True, record["nodes"] + _SECOND_LOOK[self.table.native]
-                self._node_limit, record["node_limit"] = record["node_limit"], min(budget, record["node_limit"])
+                self._node_limit, record["node_limit"] = (
+                    record["node_limit"],
+                    min(budget, record["node_limit"]),
+                )
             elif looking_again and not self._may_stop_soon:
                 looking_again, record["node_limit"] = False, self._node_limit
             if record["ordering"]:
@@ -101,7 +116,8 @@ class AlphaBeta(Engine):
         record = self.record
         ending, detail = int(record["best_ending"]), int(record["best_detail"])
         value = self._value(ending, detail)
-        values = (value, float(record["total"]) - value)
+        total = float(record["total"])
+        values = (value, float(f"{total - value:.15g}") if total else 0.0 - value)
         moves: dict[int, dict[str, Any]] = dict(self.finding.moves)
         for index, *score, exact in self._roots[: record["roots_done"]].tolist():
             moves[index] = {"value": self._value(*score), "bound": "exact" if exact else "upper"}
@@ -112,7 +128,7 @@ class AlphaBeta(Engine):
     def _keep_unfinished(self) -> None:
         """The last best move is searched first, so one that has replaced it is better."""
         record, finding = self.record, self.finding
-        improved = record["ordering"] and record["best_root"] > 0 and not finding.proven
+        improved = record["ordering"] and record["best_root"] > 0 and finding.plies is None
         if record["roots_done"] and (not finding.depth or improved):
             self.finding = self._finding(finding.depth)
             if self.finding.values[self.root.player] < record["total"] / 2:
@@ -120,15 +136,24 @@ class AlphaBeta(Engine):
 
     def _read(self, depth: int, to_the_end: bool) -> None:
         finding = self.finding = self._finding(depth)
-        value, bounds, record = finding.values[self.root.player], self.root.game.utility_bounds, self.record
-        # With `all_moves`, every move must be settled before the search may stop.
+        value, record = finding.values[self.root.player], self.record
         decided = finding.plies is not None and finding.plies <= depth
-        settled = not self.settings.all_moves or bool(np.all(self._roots["ending"] != record["level"]))
-        extreme = math.isinf(value) or (bounds is not None and (value in bounds or record["total"] - value in bounds))
-        self._is_certain = to_the_end or (decided and extreme and settled)
+        bounds = self._bounds if decided else None
+        extreme = math.isinf(value) or (
+            bounds is not None and (value in bounds or record["total"] - value in bounds)
+        )
+        finding.proven = to_the_end or (decided and bool(extreme))
+        # With `all_moves`, every move must be settled before the search may stop.
+        settled = not self.settings.all_moves or bool(
+            np.all(self._roots["ending"] != record["level"])
+        )
+        self._is_certain = to_the_end or (finding.proven and settled)
         seen = (float(record["lowest_payoff"]), float(record["highest_payoff"]))
-        payoffs = self.profile.payoffs
-        as_profiled = not payoffs.distinct - {record["total"] / 2} or seen == (payoffs.low, payoffs.high)
-        as_big_as_any = bounds is None and payoffs.simply_won_or_lost and as_profiled and value in seen
-        finding.proven = to_the_end or (decided and (extreme or as_big_as_any))
-        self._may_stop_soon = finding.proven and settled
+        as_big_as_any_seen = (
+            bounds is None and self.profile.payoffs.simply_won_or_lost and value in seen
+        )
+        self._may_stop_soon = decided and settled and as_big_as_any_seen
+
+    @cached_property
+    def _bounds(self) -> tuple[float, float] | None:
+        return payoff_bounds(self.root.game)

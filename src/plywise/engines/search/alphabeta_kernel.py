@@ -50,7 +50,9 @@ def _estimate(search: Any, ply: int) -> Score:
     search.horizons += 1
     if not search.has_estimate or paths.failed(search):
         return search.level, ordinal(search.draw_utility)
-    return search.level, ordinal(rule.evaluate(search.rules, (paths.state_at(search, ply), search.player)))
+    return search.level, ordinal(
+        rule.evaluate(search.rules, (paths.state_at(search, ply), search.player))
+    )
 
 
 @inlined
@@ -120,7 +122,9 @@ def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Scor
         if not below(best, beta):
             return seen_by(sign, best)
         alpha = best if below(alpha, best) and search.pruning else alpha
-        listed = rule.noisy_moves(search.rules, (state, paths.move_at(search, first), search.move_room - first))
+        listed = rule.noisy_moves(
+            search.rules, (state, paths.move_at(search, first), search.move_room - first)
+        )
         count = paths.admit(search, ply, first, listed)
 
     # 6. Each move in turn. The table's comes first, and often saves ranking the others.
@@ -144,7 +148,9 @@ def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Scor
         while True:
             limit = (alpha[0], alpha[1] + 1) if scouting else beta
             window = (alpha, limit) if sign > 0 else (seen_by(sign, limit), seen_by(sign, alpha))
-            score = seen_by(sign, _visit(search, ply + 1, depth - 1, first + count, window[0], window[1]))
+            score = seen_by(
+                sign, _visit(search, ply + 1, depth - 1, first + count, window[0], window[1])
+            )
             if paths.failed(search):
                 return _VOID
             if not (scouting and below(alpha, score) and below(score, beta)):

@@ -60,17 +60,33 @@ class Engine(abc.ABC):
     keeps_states: ClassVar[bool] = True
     bytes_a_move: ClassVar[int] = 0
 
-    def __init__(self, root: Root, table: Table, profile: Profile, settings: Settings, method: str) -> None:
-        self.root, self.table, self.profile, self.settings, self.method = root, table, profile, settings, method
+    def __init__(
+        self, root: Root, table: Table, profile: Profile, settings: Settings, method: str
+    ) -> None:
+        self.root, self.table, self.profile, self.settings, self.method = (
+            root,
+            table,
+            profile,
+            settings,
+            method,
+        )
         self.space = Workspace(
-            self.record_type, table, root.game, profile, settings.budget, self.keeps_states, self.bytes_a_move
+            self.record_type,
+            table,
+            root.game,
+            profile,
+            settings.budget,
+            self.keeps_states,
+            self.bytes_a_move,
         )
         self.record = self.space.record
         self.record["player"] = root.player
         if settings.nodes is not None:
             self.record["node_limit"] = min(settings.nodes, 1 << 62)
         if len(root.moves) > self.space.move_room:
-            raise OutOfRoom(f"{len(root.moves):,} moves do not fit in {settings.budget:,} bytes of memory=.")
+            raise OutOfRoom(
+                f"{len(root.moves):,} moves do not fit in {settings.budget:,} bytes of memory=."
+            )
         draw = float(self.record["draw_utility"])
         self.finding = Finding((draw,) * table.players, [root.moves[0]] if root.mover >= 0 else [])
         self.numbers = {as_key(move): number for number, move in enumerate(root.moves)}
@@ -92,12 +108,16 @@ class Engine(abc.ABC):
         move = self.table.read_move(words)
         if as_key(move) not in self.numbers:
             name = type(self.root.game).__name__
-            raise RulesError(f"{name}.legal_moves() has {move!r} one time and not the next, in the position given.")
+            raise RulesError(
+                f"{name}.legal_moves() has {move!r} one time and not the next, in the position given."
+            )
         return self.numbers[as_key(move)]
 
     def reserve_lines(self) -> None:
         space, words = self.space, self.table.move_words
-        room = min(_LONGEST_LINE, max(self.settings.budget // 16 // (space.max_ply + 2) // (8 * words), 1))
+        room = min(
+            _LONGEST_LINE, max(self.settings.budget // 16 // (space.max_ply + 2) // (8 * words), 1)
+        )
         self.record["line_room"] = room
         self._lines = space.reserve("best_lines", (space.max_ply + 2, room, words))
         self._lengths = space.reserve("best_lengths", space.max_ply + 2)
@@ -108,8 +128,16 @@ class Engine(abc.ABC):
     def depths(self, by_default: bool) -> range:
         """The depth of each iteration."""
         settings = self.settings
-        last = self.space.max_ply if settings.depth is None else min(settings.depth, self.space.max_ply)
-        deepening = by_default or settings.may_be_cut_short if settings.deepening is None else settings.deepening
+        last = (
+            self.space.max_ply
+            if settings.depth is None
+            else min(settings.depth, self.space.max_ply)
+        )
+        deepening = (
+            by_default or settings.may_be_cut_short
+            if settings.deepening is None
+            else settings.deepening
+        )
         return range(min(last, 1) if deepening else last, last + 1)
 
     def reached(self, depth: int, to_the_end: bool) -> int:

@@ -43,7 +43,11 @@ class MaxN(Engine):
     def _read(self, depth: int, to_the_end: bool) -> None:
         done = int(self.record["roots_done"])
         values = zip(self.space.moves[:done], self._root_values[:done].tolist(), strict=True)
-        moves = {self.number_of(words): {"value": value} for words, value in values if not math.isnan(value)}
+        moves = {
+            self.number_of(words): {"value": value}
+            for words, value in values
+            if not math.isnan(value)
+        }
         line = self.best_line() or self.finding.line
         self.finding = Finding(tuple(self._values[0, :-1].tolist()), line, moves, depth, to_the_end)
         bounds, alone = self.root.game.utility_bounds, self.table.players == 1

@@ -34,7 +34,11 @@ def _values_at(search: Any, ply: int) -> Any:
 
 @inlined
 def _bounded(search: Any, value: float) -> float:
-    return float(np.sign(value) * search.bound) if search.has_chance and abs(value) == np.inf else value
+    return (
+        float(np.sign(value) * search.bound)
+        if search.has_chance and abs(value) == np.inf
+        else value
+    )
 
 
 @routine
@@ -90,13 +94,17 @@ def _visit(search: Any, ply: int, depth: int, first: int) -> None:
             for place in range(length + 1 if odds > 0 else 0):
                 values[place] += odds * child[place]
         else:
-            shorter = search.players == 1 and child[0] == values[0] and child[length] < values[length]
+            shorter = (
+                search.players == 1 and child[0] == values[0] and child[length] < values[length]
+            )
             if index == first or child[mover] > values[mover] or shorter:
                 for place in range(length + 1):
                     values[place] = child[place]
                 lines.extend_line(search, ply, paths.move_at(search, index))
         if ply == 0:
-            floats(search.root_values)[index] = child[search.player] if mover >= 0 or odds > 0 else np.nan
+            floats(search.root_values)[index] = (
+                child[search.player] if mover >= 0 or odds > 0 else np.nan
+            )
             search.roots_done = index + 1
 
 

@@ -31,12 +31,16 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
     if method == "auto":
         method = _automatic(game, profile, settings, obstacle[1] if obstacle else "alphabeta")
     if method in ("minimax", "alphabeta") and obstacle:
-        raise Unsupported(f"{method} cannot be right for {name}: {obstacle[0]}. Use {obstacle[1]} or uct.")
+        raise Unsupported(
+            f"{method} cannot be right for {name}: {obstacle[0]}. Use {obstacle[1]} or uct."
+        )
     if method not in ("uct", "mcts"):
         return method
     for option in ("depth", "evaluate", "weights"):
         if getattr(settings, option) is not None:
-            raise FormatError(f"{method} plays games out to their end, and has no use for {option}=.")
+            raise FormatError(
+                f"{method} plays games out to their end, and has no use for {option}=."
+            )
     return "uct"
 
 

@@ -41,7 +41,9 @@ def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without
     for index in range(count):
         rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, sign)
         rank.index, rank.hint = index, 0.0
-        rank.learnt = words(search.history)[code] + _KILLER * (2 * (code == killers[0]) + (code == killers[1]))
+        rank.learnt = words(search.history)[code] + _KILLER * (
+            2 * (code == killers[0]) + (code == killers[1])
+        )
         if search.has_hints and not paths.failed(search):
             move = paths.move_at(search, first + index)
             rank.hint = rule.move_priority(search.rules, (paths.state_at(search, ply), move))
@@ -73,7 +75,10 @@ def pick(search: Any, first: int, count: int, tried: int) -> int:
 @inlined
 def reward(search: Any, ply: int, index: int, sign: int, depth: int) -> None:
     """The move caused a cutoff."""
-    code, killers = move_code(search, index, sign), words(search.killers + ply * KILLERS_A_PLY * WORD)
+    code, killers = (
+        move_code(search, index, sign),
+        words(search.killers + ply * KILLERS_A_PLY * WORD),
+    )
     if killers[0] != code:
         killers[1], killers[0] = killers[0], code
     bonus = min(depth, 32) ** 2 * 16

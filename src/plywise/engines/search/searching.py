@@ -65,7 +65,7 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
     job = _Job(game, settings)
     table = job.open()
     clock = Clock(settings.time_limit, settings.stop)
-    root = _root_of(game)
+    root = _root_of(game, job.rules.guesses.sort_moves)
     if root is None:
         return _finished(game, job.method, table.native)
     while True:
@@ -90,7 +90,9 @@ class _Job:
     def __init__(self, game: Game, settings: Settings) -> None:
         contract.require_game(game)
         self.game, self.settings = game, settings
-        self.rules = rules_for(game, Evaluation.choose(game, settings.evaluate, settings.weights is not None))
+        self.rules = rules_for(
+            game, Evaluation.choose(game, settings.evaluate, settings.weights is not None)
+        )
 
     def open(self) -> Table:
         game, settings, profile = self.game, self.settings, self.rules.profile
@@ -103,15 +105,17 @@ class _Job:
         self.needed = rules_needed(game, *self.engine.rules_needed(settings, self.method))
         weights: list[float] = []
         if profile.feature_names:
-            weights = features.resolve_weights(profile.feature_names, game.feature_weights, settings.weights)
+            weights = features.resolve_weights(
+                profile.feature_names, game.feature_weights, settings.weights
+            )
         self.engine.kernel.load()
         return self.rules.open(game, self.needed, weights, settings.native)
 
 
-def _root_of(game: Game) -> Root | None:
+def _root_of(game: Game, sort_moves: bool) -> Root | None:
     walk = Walk(game)
     with blaming(game, walk.played):
-        moves = walk.moves()
+        moves = contract.sorted_moves(walk.moves()) if sort_moves else walk.moves()
         if not moves:
             return None
         names = [name_of(walk.game, move) for move in moves]

@@ -41,8 +41,10 @@ class Settings:
 
     @classmethod
     def checked(cls, **given: Any) -> Settings:
+        if isinstance(given.get("seed"), int):
+            given["seed"] %= 1 << 64
         options.check_names(given, (field.name for field in fields(cls)))
-        for name, lowest in (("depth", 0), ("nodes", 0), ("threads", 1), ("seed", -(1 << 200))):
+        for name, lowest in (("depth", 0), ("nodes", 0), ("threads", 1), ("seed", 0)):
             if given.get(name) is not None:
                 given[name] = options.whole_number(name, given[name], lowest)
         for name in ("table", "ordering", "quiescence", "deepening", "all_moves"):

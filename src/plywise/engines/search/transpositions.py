@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from plywise.engines.search.scores import Score
-from plywise.native.kernels import inlined, prefetch, record_type, record_view, routine, stop_requested, words
+from plywise.native.kernels import (
+    inlined,
+    prefetch,
+    record_type,
+    record_view,
+    routine,
+    stop_requested,
+    words,
+)
 from plywise.native.abi import WORD
 from plywise.native.memory import borrow
 from plywise.native.table import address_of
@@ -41,7 +49,9 @@ class Transpositions:
         pairs = 1 << (budget // (2 * _ENTRY_BYTES)).bit_length() - 1
         self._entries = borrow(self, 2 * pairs * _ENTRY_BYTES)
         self._entries[: 2 * _FIRST_PAIRS * _ENTRY_BYTES] = 0
-        self._status = np.array([(address_of(self._entries), _FIRST_PAIRS - 1, pairs - 1, 0, 0)], STATUS)
+        self._status = np.array(
+            [(address_of(self._entries), _FIRST_PAIRS - 1, pairs - 1, 0, 0)], STATUS
+        )
         self.address = address_of(self._status)
 
     def begin_search(self) -> None:
@@ -93,7 +103,9 @@ def stored_score(search: Any, entry: Any, ply: int) -> Score:
 
 
 @inlined
-def store(search: Any, low: int, high: int, ply: int, depth: int, score: Score, bounds: int, move: int) -> None:
+def store(
+    search: Any, low: int, high: int, ply: int, depth: int, score: Score, bounds: int, move: int
+) -> None:
     table = status_at(search.table, 0)
     if table.filled > table.mask and table.mask < table.largest_mask:
         _double(search, table)

@@ -34,9 +34,14 @@ class Uct(Engine):
         record, space, words = self.record, self.space, self.table.move_words
         room = self.settings.budget * 2 // 3 // (uct_kernel.NODE.itemsize + 8 * words)
         record["tree_size"], record["tree_room"] = 1, min(room, (1 << 31) - 1)
-        self._tree = space.reserve("tree", int(record["tree_room"]), uct_kernel.NODE, at_random=True)
+        self._tree = space.reserve(
+            "tree", int(record["tree_room"]), uct_kernel.NODE, at_random=True
+        )
         self._edges = space.reserve("edges", (len(self._tree), words))
-        self._totals = space.reserve("root_totals", (len(self.root.moves), self.table.players), np.float64)
+        self._totals = space.reserve(
+            "root_totals", (len(self.root.moves), self.table.players), np.float64
+        )
+        self._bests = space.reserve("root_bests", (len(self.root.moves), 2), np.float64)
         space.reserve("trail", space.max_ply + 2)
         record["root_state"] = address_of(space.root)
         record["random"] = random.Random(self.settings.seed or 0).getrandbits(63)
@@ -70,11 +75,30 @@ class Uct(Engine):
         if tree[0]["visits"] == 0:
             return
         visits = self._children(0)["visits"]
-        self._numbers = self._numbers or [self.number_of(words) for words in self._edges[1 : 1 + len(visits)]]
-        totals = zip(self._numbers, visits.tolist(), self._totals[:, root.player].tolist(), strict=True)
-        moves = {number: {"visits": n, "value": total / n if n else None} for number, n, total in totals}
+        self._numbers = self._numbers or [
+            self.number_of(words) for words in self._edges[1 : 1 + len(visits)]
+        ]
+        totals = zip(
+            self._numbers, visits.tolist(), self._totals[:, root.player].tolist(), strict=True
+        )
+        moves = {
+            number: {"visits": n, "value": total / n if n else None} for number, n, total in totals
+        }
+        if self.table.players == 1 and not self.profile.has_chance:
+            # Nothing can spoil a puzzle's best line, so it counts and the mean does not.
+            best = max(
+                np.flatnonzero(visits), key=lambda n: (self._bests[n, 0], -self._bests[n, 1])
+            )
+            self.finding = Finding(
+                (float(self._bests[best, 0]),), [root.moves[self._numbers[best]]], moves, 1
+            )
+            return
         line, index = [], 0
-        while tree[index]["count"] and tree[index]["mover"] >= 0 and self._children(index)["visits"].any():
+        while (
+            tree[index]["count"]
+            and tree[index]["mover"] >= 0
+            and self._children(index)["visits"].any()
+        ):
             index = self._most_visited(index)
             line.append(self.table.read_move(self._edges[index]))
         chosen = slice(None) if root.mover < 0 else [self._most_visited(0) - 1]

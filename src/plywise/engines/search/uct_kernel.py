@@ -14,7 +14,10 @@ from plywise.native.kernels import floats, inlined, kernel, record_type, record_
 
 NODE = record_type(
     "visits",
-    ("total", np.float64),  # The payoffs of the player who moved here; after chance, the root player's.
+    (
+        "total",
+        np.float64,
+    ),  # The payoffs of the player who moved here; after chance, the root player's.
     ("odds", np.float32),
     ("first", np.int32),  # Its children are neighbours. A move lies at its node's index in `edges`.
     ("count", np.int32),
@@ -25,6 +28,7 @@ SEARCH = record_type(
     "root_state",
     "trail",  # The node at each ply of the descent.
     "root_totals",  # For each move of the root, every player's payoffs.
+    "root_bests",  # For each: the best payoff of a simulation, and the fewest plies to it.
     "player",
     "random",
     ("exploration", np.float64),
@@ -69,7 +73,9 @@ def _options(search: Any, ply: int) -> tuple[int, int]:
 def _expand(search: Any, node: Any, ply: int) -> None:
     count, mover = _options(search, ply)
     if count > search.tree_room - search.tree_size:
-        search.tree_room = search.tree_size  # The tree is full, and simulations go on from its leaves.
+        search.tree_room = (
+            search.tree_size
+        )  # The tree is full, and simulations go on from its leaves.
         return
     node.first, node.count, node.mover = search.tree_size, count, mover
     search.tree_size += count
@@ -95,7 +101,9 @@ def _select(search: Any, node: Any) -> int:
         return best
     # Payoffs are scaled by the range seen so far, so that one constant serves every game.
     spread = search.highest_mean - search.lowest_mean
-    reach = search.exploration * (spread if spread > 0 else 1.0) * math.sqrt(math.log(node.visits + 1))
+    reach = (
+        search.exploration * (spread if spread > 0 else 1.0) * math.sqrt(math.log(node.visits + 1))
+    )
     best_bound, unvisited = -np.inf, 0
     for index in range(node.first, node.first + node.count):
         child = node_at(search.tree, index)
@@ -148,6 +156,14 @@ def _back_up(search: Any, depth: int) -> None:
         search.lowest_mean = min(search.lowest_mean, payoffs[player])
         search.highest_mean = max(search.highest_mean, payoffs[player])
         totals[player] += payoffs[player]
+    best = floats(search.root_bests + (trail[1] - root.first) * 2 * WORD)
+    own = payoffs[search.player]
+    if (
+        node_at(search.tree, trail[1]).visits == 0
+        or own > best[0]
+        or (own == best[0] and search.ply < best[1])
+    ):
+        best[0], best[1] = own, search.ply
     root.visits += 1
     for ply in range(depth):
         mover, child = node_at(search.tree, trail[ply]).mover, node_at(search.tree, trail[ply + 1])

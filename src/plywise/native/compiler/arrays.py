@@ -41,7 +41,9 @@ def _strides_of(array: Value) -> list[str]:
 
 
 def _view(array: Value, pointer: str, shape: list[str], strides: list[str]) -> Value:
-    return Value(Array(array.type.origin, array.type.dtype, len(shape)), (pointer, *shape, *strides))
+    return Value(
+        Array(array.type.origin, array.type.dtype, len(shape)), (pointer, *shape, *strides)
+    )
 
 
 def _times(code: Emitter, first: str, second: str) -> str:
@@ -75,10 +77,18 @@ def _load(code: Emitter, array: Value, pointer: str) -> Value:
 
 def _store(code: Emitter, array: Value, pointer: str, value: Value, wrapping: bool) -> None:
     dtype = array.type.dtype
-    cell = code.dispatch(value, lambda each: numbers.cast(code, as_number(code, each), dtype, wrapping))
+    cell = code.dispatch(
+        value, lambda each: numbers.cast(code, as_number(code, each), dtype, wrapping)
+    )
     stored, operand = _stored_as(dtype), cell.operand
     if stored != cell.type.parts[0]:
-        how = "zext" if isinstance(cell.type, Bool) else "fptrunc" if isinstance(cell.type, Float) else "trunc"
+        how = (
+            "zext"
+            if isinstance(cell.type, Bool)
+            else "fptrunc"
+            if isinstance(cell.type, Float)
+            else "trunc"
+        )
         operand = code.op(f"{how} {cell.typed} to {stored}")
     code.store(stored, operand, pointer, _memory(array))
 
@@ -100,7 +110,9 @@ def new(code: Emitter, shape: list[str], dtype: str, cell_bytes: int | None = No
         strides.append(count)
         count = _times(code, side, count)
         if not count.isdigit():
-            too_many = code.either(*(code.op(f"icmp ugt i64 {n}, {_MAX_SIDE}") for n in (side, count)))
+            too_many = code.either(
+                *(code.op(f"icmp ugt i64 {n}, {_MAX_SIDE}") for n in (side, count))
+            )
             code.fault_if(too_many, abi.Fault.ARENA_FULL)
     pointer = code.allocate(_times(code, count, str(cell_bytes or np.dtype(dtype).itemsize)))
     kind = Array(sequences.new_heap(code, np.ndarray), dtype, len(shape))
@@ -134,7 +146,9 @@ def rearranged(code: Emitter, array: Value, order: Value) -> Value:
 def restrided(code: Emitter, array: Value, start: Value, sides: Value, strides: Value) -> Value:
     """Any view of the same cells. The caller has checked that it stays inside them."""
     operands = [[code.resize(each, 64) for each in items_of(value)] for value in (sides, strides)]
-    return _view(array, _advance(code, array, array.operand, code.resize(start, 64), "1"), *operands)
+    return _view(
+        array, _advance(code, array, array.operand, code.resize(start, 64), "1"), *operands
+    )
 
 
 def strides(code: Emitter, array: Value) -> Value:
@@ -213,15 +227,21 @@ def fill(code: Emitter, target: Value, source: Value) -> None:
 
     def assign(pointers: list[str]) -> None:
         whole = isinstance(source.type, Array)
-        _store(code, target, pointers[0], _load(code, source, pointers[1]) if whole else source, whole)
+        _store(
+            code, target, pointers[0], _load(code, source, pointers[1]) if whole else source, whole
+        )
 
-    _each_cell(code, sides, [each for each in (target, source) if isinstance(each.type, Array)], assign)
+    _each_cell(
+        code, sides, [each for each in (target, source) if isinstance(each.type, Array)], assign
+    )
 
 
 def _stretched(code: Emitter, array: Value, sides: list[str]) -> Value:
     """A view of the array broadcast to a shape."""
     steps = ["0"] * (len(sides) - array.type.ndim)
-    for own, stride, side in zip(shape_of(array), _strides_of(array), sides[len(steps) :], strict=True):
+    for own, stride, side in zip(
+        shape_of(array), _strides_of(array), sides[len(steps) :], strict=True
+    ):
         if own != side:
             differs = code.op(f"icmp ne i64 {own}, {side}")
             code.raise_if(code.both(differs, code.op(f"icmp ne i64 {own}, 1")), ValueError)
@@ -252,12 +272,16 @@ def dtype_for(code: Emitter, kind: Type) -> str:
     """The dtype that NumPy gives to numbers of this type."""
     samples: list[Any] = []
     for member in members_of(kind):
-        if isinstance(member, Symbol) and all(isinstance(x, int) for x in code.unit.symbols.of(member)):
+        if isinstance(member, Symbol) and all(
+            isinstance(x, int) for x in code.unit.symbols.of(member)
+        ):
             samples.append(1)
         elif isinstance(member, Number):
             samples.append(numbers.sample(member))
         else:
-            raise CannotCompile("a NumPy array is made of something other than numbers", "Use lists.")
+            raise CannotCompile(
+                "a NumPy array is made of something other than numbers", "Use lists."
+            )
     return np.result_type(*samples).name if samples else "float64"
 
 

@@ -18,7 +18,11 @@ from plywise.native.compiler.origins import is_library, is_third_party
 from plywise.native.shapes import MISSING
 
 _OUTSIDE_THE_POSITION = "Keep all that changes in attributes of self."
-_RECORD_FIELDS = {range: ("start", "stop", "step"), slice: ("start", "stop", "step")}
+_RECORD_FIELDS = {
+    complex: ("real", "imag"),
+    range: ("start", "stop", "step"),
+    slice: ("start", "stop", "step"),
+}
 
 Fallback = Callable[[], Value]
 
@@ -50,7 +54,9 @@ def _of_namespace(code: Emitter, thing: Any, name: str, absent: Fallback) -> Val
     """An attribute of a module or a class, which is assumed not to change."""
     if is_third_party(thing) or code.frame.is_library and not isinstance(thing, type):
         found = getattr(thing, name, MISSING)
-    elif isinstance(thing, type) and isinstance(code.unit.class_attribute(thing, name), classmethod):
+    elif isinstance(thing, type) and isinstance(
+        code.unit.class_attribute(thing, name), classmethod
+    ):
         found = code.unit.class_attribute(thing, name).__func__
         return code.call(functools.partial, code.constant(found), code.constant(thing))
     else:
@@ -65,7 +71,9 @@ def _stable(found: Any) -> Any:
 def _of_symbol(code: Emitter, owner: Value, name: str, absent: Fallback) -> Value:
     cls = class_of(code, owner)
     if issubclass(cls, type | types.ModuleType):
-        return code.dispatch_symbol(owner, lambda one: _of_namespace(code, code.known(one), name, absent))
+        return code.dispatch_symbol(
+            owner, lambda one: _of_namespace(code, code.known(one), name, absent)
+        )
     things = code.unit.symbols.of(owner.type)
     if not hasattr(things[0], name):
         return absent()
@@ -82,13 +90,17 @@ def get(code: Emitter, owner: Value, name: str, absent: Fallback | None = None) 
     return code.by_class(owner, lambda member: _get(code, member, name, absent or raise_absent))
 
 
-def _get(code: Emitter, owner: Value, name: str, absent: Fallback, after: type | None = None) -> Value:
+def _get(
+    code: Emitter, owner: Value, name: str, absent: Fallback, after: type | None = None
+) -> Value:
     cls = class_of(code, owner)
     if name == "__class__":
         return code.constant(cls)
     namespace = issubclass(cls, type | types.ModuleType)
     member = MISSING if namespace else find_member(code, cls, name, after)
-    if isinstance(member, property) and not (isinstance(owner.type, Symbol) and is_third_party(member.fget)):
+    if isinstance(member, property) and not (
+        isinstance(owner.type, Symbol) and is_third_party(member.fget)
+    ):
         return calls.call_object(code, member.fget, [owner], {})
 
     def of_class() -> Value:
@@ -175,7 +187,11 @@ def call_method(
         def of_class() -> Value:
             return _call_member(code, owner, member, name, arguments, keywords, after)
 
-        if after or isinstance(member, property) or not isinstance(owner.type, GameSelf | Ref | Tuple):
+        if (
+            after
+            or isinstance(member, property)
+            or not isinstance(owner.type, GameSelf | Ref | Tuple)
+        ):
             return of_class()
         own = _own(code, owner, name, lambda: code.missing)
         return code.branch(
@@ -227,7 +243,11 @@ def _call_member(
         raise CannotCompile(f"{name} of {cls.__name__.lower()} has no native form")
     if member is MISSING and name.startswith("__"):
         code.throw(TypeError)
-    if member is not MISSING and hasattr(type(member), "__get__") and not isinstance(member, property):
+    if (
+        member is not MISSING
+        and hasattr(type(member), "__get__")
+        and not isinstance(member, property)
+    ):
         thing = code.known(owner)
         raise calls.refuse(cls if thing is UNKNOWN else thing, f"{cls.__name__}.{name}")
     return calls.call_value(code, get(code, owner, name), arguments, keywords)

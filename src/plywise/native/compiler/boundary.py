@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from plywise.native import abi
-from plywise.native.compiler import hashing, integers, storage
+from plywise.native.compiler import hashing, integers, pools, storage
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.layouts import Working
-from plywise.native.compiler.planning import heaps_under
 from plywise.native.compiler.signals import Unreachable
-from plywise.native.compiler.types import FLOAT, NEVER, Value, int_between
+from plywise.native.compiler.types import FLOAT, NEVER, Value, heaps_under, int_between
 from plywise.native.compiler.unit import StateAttribute
 
 
@@ -17,13 +16,19 @@ def _loose_attributes(code: Emitter, written_only: bool) -> list[StateAttribute]
     unit, plan = code.unit, code.unit.plan
     assert plan is not None
     effects = unit.rule_effects[str(code.instance.rule)]
-    loose = {name: place for name, place in plan.attributes.items() if place.unpacked_at is not None}
+    loose = {
+        name: place for name, place in plan.attributes.items() if place.unpacked_at is not None
+    }
     used = [name for name in loose if name in effects.reads | effects.writes]
     if written_only:
         reach = {name: [name, *heaps_under(unit.state[name].type)] for name in used}
         used = [name for name in used if effects.writes.intersection(reach[name])]
     # Attributes that share objects are numbered together.
-    return list(loose.values()) if used and plan.aliases_at is not None else [loose[name] for name in used]
+    return (
+        list(loose.values())
+        if used and (plan.aliases_at is not None or plan.pools)
+        else [loose[name] for name in used]
+    )
 
 
 def enter(code: Emitter) -> None:
@@ -34,17 +39,25 @@ def enter(code: Emitter) -> None:
     code.do(f"call void @empty_arena(ptr %context, i64 {plan.reserved})")
     if code.instance.rule == "play":
         code.copy("%state", "%parent", plan.size)
-    for place in _loose_attributes(code, written_only=False):
+    places = _loose_attributes(code, written_only=False)
+    if places:
+        pools.make_objects(code)
+    for place in places:
         value = storage.load(code, place.layout, code.offset("%state", place.offset))
         code.store_parts(value, code.offset(base, place.unpacked_at or 0))
+    if places:
+        pools.fill_objects(code)
 
 
 def leave(code: Emitter) -> None:
-    if code.unit.plan is not None:
-        for place in _loose_attributes(code, written_only=True):
+    places = _loose_attributes(code, written_only=True) if code.unit.plan is not None else []
+    if places:
+        pools.forget_numbers(code)
+        for place in places:
             unpacked = code.offset(code.context("arena_base", "ptr"), place.unpacked_at or 0)
             value = storage.load(code, Working(place.layout.type), unpacked)
             storage.store(code, place.layout, value, code.offset("%state", place.offset))
+        pools.pack_objects(code)
 
 
 def setting(code: Emitter, name: Value) -> Value:
@@ -71,7 +84,9 @@ def put_move(code: Emitter, index: Value, move: Value, odds: Value | None = None
             code.clear(place, plan.move_words * abi.WORD)
             storage.store(code, plan.move, move, place, "output")
         if odds is not None:
-            code.store("double", odds.operand, code.offset("%odds", index.operand, abi.WORD), "output")
+            code.store(
+                "double", odds.operand, code.offset("%odds", index.operand, abi.WORD), "output"
+            )
 
     code.when(code.op(f"icmp slt i64 {code.resize(index, 64)}, %room"), write)
 
@@ -82,5 +97,7 @@ def put_key(code: Emitter, key: Value) -> None:
 
 
 def weight(code: Emitter, index: Value) -> Value:
-    place = code.offset(code.context("weights", "ptr"), code.resize(integers.plain(code, index), 64), abi.WORD)
+    place = code.offset(
+        code.context("weights", "ptr"), code.resize(integers.plain(code, index), 64), abi.WORD
+    )
     return Value(FLOAT, (code.load("double", place, "output"),))

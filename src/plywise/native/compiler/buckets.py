@@ -35,7 +35,9 @@ def is_generated(function: Any) -> bool:
 
 
 def bucket(key: Any) -> int:
-    if isinstance(key, str | tuple):
+    if isinstance(key, complex):
+        return bucket((key.real, key.imag) if key.imag else key.real)
+    if isinstance(key, str | tuple | bytes):
         code = 1
         for item in key:
             part = ord(item) if isinstance(key, str) else bucket(item)

@@ -85,7 +85,9 @@ def fold_call(
         given = len(arguments)
         return function(*things[:given], **dict(zip(keywords, things[given:], strict=True)))
 
-    return None if "key" in keywords else operators.fold(code, apply, *arguments, *keywords.values())
+    return (
+        None if "key" in keywords else operators.fold(code, apply, *arguments, *keywords.values())
+    )
 
 
 def call_object(code: Emitter, thing: Any, arguments: list[Value], keywords: Keywords) -> Value:
@@ -107,11 +109,17 @@ def call_object(code: Emitter, thing: Any, arguments: list[Value], keywords: Key
         raise refuse(thing)
     if isinstance(thing, functools.partial):
         given = {name: code.constant(item) for name, item in thing.keywords.items()}
-        return call_object(code, thing.func, [*map(code.constant, thing.args), *arguments], given | keywords)
+        return call_object(
+            code, thing.func, [*map(code.constant, thing.args), *arguments], given | keywords
+        )
     if isinstance(thing, types.MethodType) and not is_third_party(thing):
         if isinstance(thing.__self__, Game):
-            raise CannotCompile("a bound method of a game is stored", "Call self.method() directly.")
-        return call_object(code, thing.__func__, [code.constant(thing.__self__), *arguments], keywords)
+            raise CannotCompile(
+                "a bound method of a game is stored", "Call self.method() directly."
+            )
+        return call_object(
+            code, thing.__func__, [code.constant(thing.__self__), *arguments], keywords
+        )
     if (inner := unwrapped(thing)) is not thing:
         return call_object(code, inner, arguments, keywords)
     if isinstance(thing, types.MethodDescriptorType | types.WrapperDescriptorType) and arguments:
@@ -133,7 +141,9 @@ def _call_function(
     if is_library(function) and getattr(function, "by_class", False):
         return code.by_class(
             arguments[0],
-            lambda first: functions.call_source(code, source, None, [first, *arguments[1:]], keywords),
+            lambda first: functions.call_source(
+                code, source, None, [first, *arguments[1:]], keywords
+            ),
         )
     return functions.call_source(code, source, None, arguments, keywords)
 
@@ -150,10 +160,14 @@ def _construct(code: Emitter, cls: Any, arguments: list[Value], keywords: Keywor
         by_value = code.tabulate(cls, *arguments)
         return by_value or code.call(enum.EnumType.__call__, code.constant(cls), *arguments)
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
-        if not all(vars(base).get("_fields") for base in cls.__mro__[:-2] if "__new__" in vars(base)):
+        if not all(
+            vars(base).get("_fields") for base in cls.__mro__[:-2] if "__new__" in vars(base)
+        ):
             raise CannotCompile(f"{cls.__name__} has a __new__ of its own")
         given = _bind_fields(code, cls, arguments, keywords)
-        fields = [given.get(name) or code.constant(cls._field_defaults[name]) for name in cls._fields]
+        fields = [
+            given.get(name) or code.constant(cls._field_defaults[name]) for name in cls._fields
+        ]
         return make_tuple(fields, cls)
     result = blank_object(code, cls)
     initialise(code, result, find_member(code, cls, "__init__"), arguments, keywords)
@@ -166,7 +180,9 @@ def blank_object(code: Emitter, cls: Any) -> Value:
     return objects.new_object(code, cls)
 
 
-def initialise(code: Emitter, new: Value, init: Any, arguments: list[Value], keywords: Keywords) -> Value:
+def initialise(
+    code: Emitter, new: Value, init: Any, arguments: list[Value], keywords: Keywords
+) -> Value:
     if init is object.__init__:
         return code.none
     if not buckets.is_generated(init):

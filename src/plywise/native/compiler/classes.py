@@ -101,7 +101,9 @@ def find_member(code: Emitter, cls: type, name: str, after: type | None = None) 
     bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
     for base in bases:
         if base in MODELS:
-            if (member := code.unit.class_attribute(MODELS[base], name)) is not vars(object).get(name, MISSING):
+            if (member := code.unit.class_attribute(MODELS[base], name)) is not vars(object).get(
+                name, MISSING
+            ):
                 return member
             if name in vars(base):
                 break

@@ -32,7 +32,9 @@ def open_scope(code: Emitter, node: Any) -> Scope:
     return scope
 
 
-def run_clauses(code: Emitter, node: Any, innermost: Callable[[], None], into: Value | None = None) -> None:
+def run_clauses(
+    code: Emitter, node: Any, innermost: Callable[[], None], into: Value | None = None
+) -> None:
     """`into` is the list that `innermost` appends to, if that is all that it does."""
 
     def clause(number: int) -> None:
@@ -83,7 +85,7 @@ def build(code: Emitter, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Val
         else:
             code.method(result, "_insert", code.expression(node.key), code.expression(node.value))
 
-    code.frame = Frame(scope, caller, caller.is_library, order_free=isinstance(node, ast.SetComp))
+    code.frame = Frame(scope, caller, caller.is_library)
     try:
         run_clauses(code, node, add, result)
     finally:

@@ -15,7 +15,14 @@ from plywise.native.compiler.signals import Unreachable
 from plywise.native.compiler.types import Ref, Symbol, Type, Union, Value, boolean, items_of
 
 Paths = tuple[Edge | None, Edge | None]
-_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_COMPARISONS = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
 
 
 def gather(code: Emitter, edges: list[Edge | None]) -> Edge | None:
@@ -53,7 +60,11 @@ def _refine(code: Emitter, node: ast.expr, paths: Paths) -> Paths:
         return paths
     if isinstance(node, ast.Name):
         return _narrowed(code, node, yes, lambda value: code.without(value, None)), no
-    if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is | ast.IsNot) and not node.ops[1:]:
+    if (
+        isinstance(node, ast.Compare)
+        and isinstance(node.ops[0], ast.Is | ast.IsNot)
+        and not node.ops[1:]
+    ):
         if isinstance(node.comparators[0], ast.Name | ast.Constant):
             step = 1 if isinstance(node.ops[0], ast.Is) else -1
             same, other = paths[::step]
@@ -64,7 +75,11 @@ def _refine(code: Emitter, node: ast.expr, paths: Paths) -> Paths:
             if isinstance(symbol.type, Symbol) and thing is not UNKNOWN:
                 other = _narrowed(code, node.left, other, lambda value: code.without(value, thing))
             return (same, other)[::step]  # type: ignore[return-value]
-    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "isinstance" and len(node.args) == 2:
+    if (
+        isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") == "isinstance"
+        and len(node.args) == 2
+    ):
         code.resume(yes)
         classes = code.known(code.expression(node.args[1]))
         yes = code.leave()
@@ -75,15 +90,21 @@ def _refine(code: Emitter, node: ast.expr, paths: Paths) -> Paths:
                     things = code.unit.symbols.of(kind)
                     kept = [thing for thing in things if isinstance(thing, classes) == wanted]
                     return code.unit.symbols.type_of(kept) if kept else None
-                return kind if issubclass(class_of(code, Value(kind, ())), classes) == wanted else None
+                return (
+                    kind if issubclass(class_of(code, Value(kind, ())), classes) == wanted else None
+                )
 
             return lambda value: code.narrow(value, test_member)
 
-        return _narrowed(code, node.args[0], yes, keep(True)), _narrowed(code, node.args[0], no, keep(False))
+        return _narrowed(code, node.args[0], yes, keep(True)), _narrowed(
+            code, node.args[0], no, keep(False)
+        )
     return paths
 
 
-def _narrowed(code: Emitter, node: ast.expr, edge: Edge, narrow: Callable[[Value], Value]) -> Edge | None:
+def _narrowed(
+    code: Emitter, node: ast.expr, edge: Edge, narrow: Callable[[Value], Value]
+) -> Edge | None:
     variable = code.frame.scope.variable(node.id) if isinstance(node, ast.Name) else None
     if variable is None:
         return edge
@@ -134,7 +155,11 @@ def _compare(
 ) -> tuple[Value, Value]:
     """The right operand, and the result."""
     negated = isinstance(operator, ast.NotIn | ast.IsNot | ast.NotEq)
-    written_out = last and isinstance(node, ast.List) and not any(isinstance(e, ast.Starred) for e in node.elts)
+    written_out = (
+        last
+        and isinstance(node, ast.List)
+        and not any(isinstance(e, ast.Starred) for e in node.elts)
+    )
     is_list = isinstance(left.type, Ref) and left.type.heap.cls is list
     if isinstance(operator, ast.In | ast.NotIn):
         right = comprehensions.loop_source(code, node) if last else code.expression(node)

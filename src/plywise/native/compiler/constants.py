@@ -25,6 +25,8 @@ from plywise.native.compiler.layouts import (
 from plywise.native.compiler.origins import is_third_party
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import (
+    GAME,
+    NATURAL,
     Array,
     Bool,
     Float,
@@ -69,6 +71,8 @@ def is_number_array(thing: object) -> bool:
 
 def fields_of(thing: Any) -> tuple[Any, ...]:
     """The items of something whose type is a `Tuple`."""
+    if isinstance(thing, complex):
+        return thing.real, thing.imag
     return thing if isinstance(thing, tuple) else (thing.start, thing.stop, thing.step)
 
 
@@ -87,7 +91,10 @@ def member_for(symbols: Symbols, kind: Type, thing: Any) -> Type | None:
         elif isinstance(member, Run):
             fits = type(thing) is member.cls or (is_text(member) and isinstance(thing, np.str_))
         elif isinstance(member, Array):
-            fits = is_number_array(thing) and (thing.dtype, thing.ndim) == (member.dtype, member.ndim)
+            fits = is_number_array(thing) and (thing.dtype, thing.ndim) == (
+                member.dtype,
+                member.ndim,
+            )
         else:
             fits = isinstance(member, Ref) and type(thing) is member.heap.cls
             fits = fits and flavour_of(thing) == member.heap.flavour  # type: ignore[attr-defined]
@@ -122,15 +129,16 @@ class _Blob:
             pieces += [ir.bytes_literal(self.data[start:offset]), f"ptr {name}"]
             start = offset + abi.WORD
         pieces.append(ir.bytes_literal(self.data[start:]))
-        kinds = ", ".join(piece.split(" c\"")[0] if piece[0] == "[" else "ptr" for piece in pieces)
+        kinds = ", ".join(piece.split(' c"')[0] if piece[0] == "[" else "ptr" for piece in pieces)
         return f"<{{{kinds}}}> <{{{', '.join(pieces)}}}>"
 
 
 class Constants:
     """Small constants become LLVM globals, which fold. Large ones are passed by address."""
 
-    def __init__(self, symbols: Symbols) -> None:
-        self.symbols = symbols
+    def __init__(self, symbols: Symbols, game: object) -> None:
+        self.symbols, self.game = symbols, game
+        self._classes: dict[str | None, dict[Any, Any]] = {}
         self.objects: dict[str, Any] = {}
         """The object behind each global's name."""
         self.buffers: list[Any] = []
@@ -155,16 +163,26 @@ class Constants:
         kin = {} if kin is None else kin
         if number := number_type(thing):
             return number
-        if cls in (tuple, range, slice) or (isinstance(thing, tuple) and hasattr(cls, "_fields")):
+        if cls is bytes:
+            return Run(NATURAL, bytes)
+        if cls in (tuple, range, slice, complex) or (
+            isinstance(thing, tuple) and hasattr(cls, "_fields")
+        ):
             return self._remember(thing, self._tuple_type(thing, owner, kin))
         if is_number_array(thing):
             heap = self._heap(thing, owner, kin)
             return self._remember(thing, Array(heap, thing.dtype.name, thing.ndim))
         if cls in CONTAINERS or (is_plain_object(thing) and not _is_library_object(thing)):
-            heap = self._heap(thing, owner, kin)
+            if thing is self.game:
+                return GAME
+            heap = self._heap(
+                thing, owner, kin if cls in CONTAINERS else self._classes.setdefault(owner, {})
+            )
             kind = self._remember(thing, Ref(heap))
             if cls in CONTAINERS:
-                contents = {"item": thing} | ({"value": thing.values()} if heap.kind == "dict" else {})
+                contents = {"item": thing} | (
+                    {"value": thing.values()} if heap.kind == "dict" else {}
+                )
             else:
                 contents = {name: [item] for name, item in attributes(thing).items()}
             for name, things in contents.items():
@@ -208,6 +226,8 @@ class Constants:
 
     def parts(self, thing: Any, kind: Any) -> tuple[str, ...]:
         """The object's operands, as a value of a type that holds it."""
+        if kind == GAME:
+            return ()
         if isinstance(kind, Bool):
             return ("true" if thing else "false",)
         if isinstance(kind, Int):
@@ -220,10 +240,16 @@ class Constants:
             pairs = zip(fields_of(thing), kind.items, strict=True)
             return tuple(part for item, each in pairs for part in self.parts(item, each))
         if isinstance(kind, Union):
-            chosen = member_for(self.symbols, kind, thing)
+            chosen = (
+                next(m for m in kind.members if m == GAME)
+                if thing is self.game
+                else member_for(self.symbols, kind, thing)
+            )
             parts = [str(kind.members.index(chosen))]  # type: ignore[arg-type]
             for member in kind.members:
-                parts += self.parts(thing, member) if member is chosen else map(ir.zero, member.parts)
+                parts += (
+                    self.parts(thing, member) if member is chosen else map(ir.zero, member.parts)
+                )
             return tuple(parts)
         if isinstance(kind, Array):
             sizes = [*thing.shape, *contiguous_strides(thing.shape)]
@@ -237,7 +263,7 @@ class Constants:
     def _pointer(self, thing: Any, kind: Type) -> str:
         key: Any = id(thing)
         if isinstance(kind, Run):
-            key = thing if is_text(kind) else (id(thing), kind.item)
+            key = thing if is_text(kind) else (thing if kind.cls is bytes else id(thing), kind.item)
         if self._by_address and key not in self._names:
             return self._address(key, thing, kind)
         if key not in self._names:
@@ -283,7 +309,9 @@ class Constants:
         blob = _Blob()
         for row in rows:
             for thing, column in zip(row, entry.fields, strict=True):
-                for part, operand in zip(column.type.parts, self.parts(thing, column.type), strict=True):
+                for part, operand in zip(
+                    column.type.parts, self.parts(thing, column.type), strict=True
+                ):
                     blob.add(part, operand)
         return blob
 
@@ -291,7 +319,9 @@ class Constants:
         if isinstance(kind, Array):
             return _Blob(bytearray(np.ascontiguousarray(thing, kind.dtype).tobytes()))
         if is_text(kind):
-            return _Blob(bytearray(struct.pack(f"<{len(thing)}i", *map(self.symbols.number, thing))))
+            return _Blob(
+                bytearray(struct.pack(f"<{len(thing)}i", *map(self.symbols.number, thing)))
+            )
         if isinstance(kind, Run):
             return self._entries(zip(thing), Record(None, (Working(kind.item),)))
         if kind.heap.kind == "object":

@@ -74,9 +74,13 @@ def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
             instance.stale, instance.passes = True, 0
             instance.recursive = instance in instance.effects.reachable()
         _infer(unit, rules, refused)
-    set_readers = {name for name, effects in unit.rule_effects.items() if "order of a set" in effects.reads}
+    set_readers = {
+        name for name, effects in unit.rule_effects.items() if "order of a set" in effects.reads
+    }
     left_out = [error for instance in _live(rules) for error in instance.left_out.values()]
-    return Compiled(unit, _module_text(unit, _live(rules)), list(rules), refused, left_out, set_readers)
+    return Compiled(
+        unit, _module_text(unit, _live(rules)), list(rules), refused, left_out, set_readers
+    )
 
 
 def _describe(unit: Unit, profile: Profile) -> None:
@@ -111,7 +115,9 @@ def _entry(unit: Unit, name: str) -> Instance:
     own: Callable[..., Any] = getattr(unit.cls, name if defines(unit.game, name) else "legal_moves")
     code = getattr(own, "__code__", source.function.__code__)
     location = Location(code.co_filename, code.co_firstlineno)
-    instance = unit.instances[name] = Instance(name, scope, {}, [], Slot(unit.symbols), location, rule=name)
+    instance = unit.instances[name] = Instance(
+        name, scope, {}, [], Slot(unit.symbols), location, rule=name
+    )
     return instance
 
 
@@ -130,7 +136,9 @@ def _infer(unit: Unit, rules: dict[str, Instance], refused: dict[str, CannotComp
         if not any(instance.stale for instance in _live(rules)):
             break
     for name, rule in list(rules.items()):
-        errors = [error for each in _live({name: rule}) for error in each.errors + _eager_errors(each)]
+        errors = [
+            error for each in _live({name: rule}) for error in each.errors + _eager_errors(each)
+        ]
         if errors:
             errors[0].rule = name
             if name in REQUIRED:
@@ -187,14 +195,23 @@ def _worth_inlining(instances: list[Instance]) -> set[Instance]:
 def _module_text(unit: Unit, instances: list[Instance]) -> str:
     inlined = _worth_inlining(instances)
     functions = "\n".join(
-        each.text.replace(" #0 {", " #1 {", 1) if each in inlined else each.text for each in instances
+        each.text.replace(" #0 {", " #1 {", 1) if each in inlined else each.text
+        for each in instances
     )
     constants, addresses = unit.constants.definitions(set(ir.CONSTANT_NAME.findall(functions)))
     pieces = [runtime.DECLARATIONS, *unit.declarations, constants, functions]
-    pieces += ["attributes #0 = { nounwind }", "attributes #1 = { alwaysinline nounwind }", ir.METADATA]
+    pieces += [
+        "attributes #0 = { nounwind }",
+        "attributes #1 = { alwaysinline nounwind }",
+        ir.METADATA,
+    ]
 
     def by_address(found: Any) -> str:
-        return f"inttoptr (i64 {addresses[found[0]]} to ptr)" if found[0] in addresses else str(found[0])
+        return (
+            f"inttoptr (i64 {addresses[found[0]]} to ptr)"
+            if found[0] in addresses
+            else str(found[0])
+        )
 
     text = "\n".join(pieces)
     return ir.CONSTANT_NAME.sub(by_address, text) if addresses else text

@@ -116,7 +116,7 @@ class Emitter(Flow):
             number = ir.parse_float(parts[0]) if parts[0].startswith("0x") else UNKNOWN
         elif isinstance(kind, Tuple):
             items = [self.known(item) for item in items_of(value)]
-            is_view = not issubclass(kind.cls, tuple | range | slice)
+            is_view = not issubclass(kind.cls, tuple | range | slice | complex)
             if is_view or any(item is UNKNOWN for item in items):
                 return UNKNOWN
             return tuple(items) if kind.cls is tuple else kind.cls(*items)
@@ -162,7 +162,9 @@ class Emitter(Flow):
         for value, choices in zip(values, options, strict=True):
             if len(choices) > 1:
                 ranks = {number: rank for rank, number in enumerate(sorted(value.type.members))}
-                rank = self._look_up([ranks.get(n, 0) for n in range(max(ranks) + 1)], self._id(value))
+                rank = self._look_up(
+                    [ranks.get(n, 0) for n in range(max(ranks) + 1)], self._id(value)
+                )
                 scaled = self.op(f"mul i64 {index}, {len(choices)}")
                 index = self.op(f"add i64 {scaled}, {rank}")
         return self._choose(outcomes, index)
@@ -188,10 +190,14 @@ class Emitter(Flow):
             return values[0]
         kind = join_all(self.unit.symbols, dict.fromkeys(value.type for value in values))
         if kind.parts in (("i64",), ("i32",), ("i1",)):
-            operands = [(each if isinstance(each, Value) else values[0]).operand for each in outcomes]
+            operands = [
+                (each if isinstance(each, Value) else values[0]).operand for each in outcomes
+            ]
             numbers = [int({"true": "1", "false": "0"}.get(text, text)) for text in operands]
             word = self._look_up([number % (1 << 64) for number in numbers], index)
-            narrow = word if kind.parts == ("i64",) else self.op(f"trunc i64 {word} to {kind.parts[0]}")
+            narrow = (
+                word if kind.parts == ("i64",) else self.op(f"trunc i64 {word} to {kind.parts[0]}")
+            )
             return Value(kind, (narrow,))
         groups: dict[Value, list[int]] = {}
         for position, each in enumerate(outcomes):
@@ -368,7 +374,9 @@ class Emitter(Flow):
         tag = families.index(family)
         parts = [str(tag)]
         for number, member in enumerate(union.members):
-            parts += self.convert(value, member).parts if number == tag else map(ir.zero, member.parts)
+            parts += (
+                self.convert(value, member).parts if number == tag else map(ir.zero, member.parts)
+            )
         return Value(union, tuple(parts))
 
     def _as_run(self, value: Value, kind: Run) -> Value:
@@ -376,14 +384,16 @@ class Emitter(Flow):
             return Value(kind, value.parts)
         if (thing := self.known(value)) is not UNKNOWN:
             key = ("run", value.parts, value.type)
-            thing = self.instance.memory.setdefault(key, tuple(thing))
+            thing = self.instance.memory.setdefault(key, kind.cls(thing))
             return Value(kind, self.unit.constants.parts(thing, kind))
         stride = Working(kind.item).size
         if isinstance(value.type, Tuple):
             items = items_of(value)
             data = self.allocate(stride * len(items))
             for position, item in enumerate(items):
-                self.store_parts(self.convert(item, kind.item), self.offset(data, position * stride))
+                self.store_parts(
+                    self.convert(item, kind.item), self.offset(data, position * stride)
+                )
             return Value(kind, (data, str(len(items))))
         old, length = value.parts
         data = self.allocate(self.op(f"mul i64 {length}, {stride}"))
@@ -494,6 +504,8 @@ def _alike(narrow: Any, wide: Any) -> bool:
     if isinstance(narrow, Run):
         return _alike(narrow.item, wide.item)
     if isinstance(narrow, Tuple | Union):
-        inner = [getattr(kind, "items", None) or getattr(kind, "members", ()) for kind in (narrow, wide)]
+        inner = [
+            getattr(kind, "items", None) or getattr(kind, "members", ()) for kind in (narrow, wide)
+        ]
         return len(inner[0]) == len(inner[1]) and all(map(_alike, *inner))
     return True

@@ -28,6 +28,7 @@ from plywise.native.compiler.types import (
     Bool,
     Int,
     Lazy,
+    Ref,
     Symbol,
     Tuple,
     Union,
@@ -66,7 +67,9 @@ def lower(code: Emitter, node: ast.expr, modulo: int = 0) -> Value:
         if isinstance(node, ast.BinOp):
             return _binary(code, node, modulo)
         if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
-            return operators.unary(code, _UNARY[type(node.op)], lower(code, node.operand, modulo), modulo)
+            return operators.unary(
+                code, _UNARY[type(node.op)], lower(code, node.operand, modulo), modulo
+            )
         if isinstance(node, ast.IfExp):
             exits: Exits = []
             yes, no = code.test(node.test)
@@ -104,7 +107,11 @@ def _binary(code: Emitter, node: ast.BinOp, modulo: int) -> Value:
         reorderable = True
     if symbol in ("&", "%") and computed and reorderable:
         right = lower(code, node.right, modulo if symbol == "&" else 0)
-        divisor = right.type.low if isinstance(right.type, Int) and code.known(right) is not UNKNOWN else 0
+        divisor = (
+            right.type.low
+            if isinstance(right.type, Int) and code.known(right) is not UNKNOWN
+            else 0
+        )
         if symbol == "%" and divisor >= 1 << 32 and divisor & divisor - 1 == 0:
             symbol, right = "&", integer(divisor - 1)
         left = lower(code, node.left, (mask_width(right) or modulo) if symbol == "&" else 0)
@@ -113,10 +120,20 @@ def _binary(code: Emitter, node: ast.BinOp, modulo: int) -> Value:
         left = lower(code, node.left, modulo if symbol == "<<" else inner)
         inner = inner if _is_python_int(left) else 0
         right = lower(code, node.right, (mask_width(left) or inner) if symbol == "&" else inner)
-    if modulo and computed and mask_width(left) == modulo and left.type.unsigned and not _is_python_int(right):
+    if (
+        modulo
+        and computed
+        and mask_width(left) == modulo
+        and left.type.unsigned
+        and not _is_python_int(right)
+    ):
         raise CannotCompile("a masked int meets another kind of value", "Use int(...) on both.")
     is_step = isinstance(node.left, ast.BinOp) and isinstance(node.left.op, ast.Add | ast.Sub)
-    if symbol == "%" and is_step and all(type(v.type) is Int and not v.type.dtype for v in (left, right)):
+    if (
+        symbol == "%"
+        and is_step
+        and all(type(v.type) is Int and not v.type.dtype for v in (left, right))
+    ):
         size = code.known(right)
         if code.known(left) is UNKNOWN and (size is UNKNOWN or size & size - 1):
             return integers.wrap_around(code, left, right)
@@ -128,7 +145,11 @@ def _spread(code: Emitter, value: Value) -> list[Value] | None:
     if isinstance(value.type, Tuple) and is_tuple(value.type):
         return items_of(value)
     thing = code.known(value)
-    return [code.constant(item) for item in thing] if type(thing) in (list, str) and len(thing) < 9 else None
+    return (
+        [code.constant(item) for item in thing]
+        if type(thing) in (list, str) and len(thing) < 9
+        else None
+    )
 
 
 def _display(code: Emitter, node: ast.List | ast.Tuple | ast.Set) -> Value:
@@ -165,11 +186,15 @@ def _super(code: Emitter, node: ast.expr) -> tuple[Value, type] | None:
     if not isinstance(node, ast.Call) or getattr(node.func, "id", "") != "super":
         return None
     if node.args:
-        return code.expression(node.args[1]), code.needs_known(code.expression(node.args[0]), "the class")
+        return code.expression(node.args[1]), code.needs_known(
+            code.expression(node.args[0]), "the class"
+        )
     scope = code.frame.scope
     while scope.parent is not None:
         scope = scope.parent
-    return names.read(code, scope.source.node.args.args[0].arg), names.outer_object(code, "__class__")
+    return names.read(code, scope.source.node.args.args[0].arg), names.outer_object(
+        code, "__class__"
+    )
 
 
 def _attribute(code: Emitter, node: ast.Attribute) -> Value:
@@ -189,37 +214,67 @@ def _call(code: Emitter, node: ast.Call) -> Value:
     thing = getattr(thing, name, UNKNOWN) if name else thing
     if callable(thing) and calls.impurity(thing):
         raise calls.refuse(thing, ast.unparse(node.func))
-    if any(keyword.arg is None for keyword in node.keywords):
-        raise CannotCompile("a call with ** has no native form", "Name each argument.")
 
     def finish(position: int, arguments: list[Value]) -> Value:
         if position == len(node.args):
-            keywords = {str(each.arg): code.expression(each.value) for each in node.keywords}
+            keywords = _keywords(code, node)
             if name is None:
                 return calls.call_value(code, target, arguments, keywords)
             return attributes.call_method(code, target, name, arguments, keywords, after)
         argument = node.args[position]
         if not isinstance(argument, ast.Starred):
             return finish(position + 1, [*arguments, code.expression(argument)])
-        return code.dispatch(code.expression(argument.value), lambda v: starred(position, arguments, v))
+        return code.dispatch(
+            code.expression(argument.value), lambda v: starred(position, arguments, v)
+        )
 
     def starred(position: int, arguments: list[Value], value: Value) -> Value:
         spread = _spread(code, value)
         if spread is None and len(node.args) == 1 and callable(thing) and thing in STARRED:
-            keywords = {str(each.arg): code.expression(each.value) for each in node.keywords}
+            keywords = _keywords(code, node)
             return code.call(STARRED[thing], value, **keywords)
         if spread is None:
             wanted = _arity(code, target, name, thing)
-            if wanted is None or any(isinstance(each, ast.Starred) for each in node.args[position + 1 :]):
-                raise CannotCompile("*arguments of unknown length are passed", "Pass a tuple, or name each.")
+            if wanted is None or any(
+                isinstance(each, ast.Starred) for each in node.args[position + 1 :]
+            ):
+                raise CannotCompile(
+                    "*arguments of unknown length are passed", "Pass a tuple, or name each."
+                )
             count = max(wanted - len(arguments) - len(node.args[position + 1 :]), 0)
             value = code.call(list, value)
-            other_length = integers.compare(code, "!=", sequences.length(code, value), integer(count))
-            code.give_up_if(other_length, "*arguments vary in length", "Pass a tuple, or name each.")
+            other_length = integers.compare(
+                code, "!=", sequences.length(code, value), integer(count)
+            )
+            code.give_up_if(
+                other_length, "*arguments vary in length", "Pass a tuple, or name each."
+            )
             spread = iteration.unpack(code, value, count)
         return finish(position + 1, arguments + spread)
 
     return finish(0, [])
+
+
+def _keywords(code: Emitter, node: ast.Call) -> dict[str, Value]:
+    keywords = {}
+    for keyword in node.keywords:
+        value = code.expression(keyword.value)
+        if keyword.arg is not None:
+            keywords[keyword.arg] = value
+            continue
+        is_dict = isinstance(value.type, Ref) and value.type.heap.kind == "dict"
+        kinds = (
+            members_of(value.type.heap.slot("item").read(code.instance))
+            if is_dict
+            else (value.type,)
+        )
+        if not all(isinstance(kind, Symbol) for kind in kinds):
+            raise CannotCompile("the names after ** are computed", "Name each argument.")
+        given = [name for kind in kinds for name in code.unit.symbols.of(kind)]  # type: ignore[arg-type]
+        fewer = integers.compare(code, "!=", sequences.length(code, value), integer(len(given)))
+        code.give_up_if(fewer, "the names after ** vary", "Name each argument.")
+        keywords |= {name: operators.get_item(code, value, code.constant(name)) for name in given}
+    return keywords
 
 
 def _arity(code: Emitter, target: Value, name: str | None, thing: Any) -> int | None:
@@ -228,7 +283,9 @@ def _arity(code: Emitter, target: Value, name: str | None, thing: Any) -> int | 
     if name is None or isinstance(target.type, Union):
         return None
     member = find_member(code, class_of(code, target), name)
-    return calls.arity(code, getattr(member, "__func__", member), not isinstance(member, staticmethod))
+    return calls.arity(
+        code, getattr(member, "__func__", member), not isinstance(member, staticmethod)
+    )
 
 
 def _generator(code: Emitter, node: ast.GeneratorExp) -> Value:

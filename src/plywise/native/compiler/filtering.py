@@ -36,11 +36,15 @@ def _is_harmless(code: Emitter, node: ast.expr, in_arithmetic: bool = False) -> 
 def applies(code: Emitter, target: Value, item: ast.expr, condition: ast.expr) -> bool:
     is_list = isinstance(target.type, Ref) and target.type.heap.cls is list
     # The condition may bind or change what the item reads, if it has a walrus or calls a closure.
-    rebinds = code.frame.scope.source.facts.rebinds or any(isinstance(n, ast.NamedExpr) for n in ast.walk(condition))
+    rebinds = code.frame.scope.source.facts.rebinds or any(
+        isinstance(n, ast.NamedExpr) for n in ast.walk(condition)
+    )
     return is_list and not rebinds and _is_harmless(code, item)
 
 
-def append_if(code: Emitter, target: Value, item: ast.expr, condition: ast.expr, is_visible: bool) -> None:
+def append_if(
+    code: Emitter, target: Value, item: ast.expr, condition: ast.expr, is_visible: bool
+) -> None:
     """Tests before the last of an `and` keep their branches, since they guard it."""
     is_and = isinstance(condition, ast.BoolOp) and isinstance(condition.op, ast.And)
     *guards, last = condition.values if is_and else [condition]  # type: ignore[attr-defined]
@@ -65,7 +69,8 @@ def append_statement(code: Emitter, node: ast.If) -> bool:
     """Lower `if condition: items.append(item)`, if that is what this is and `items` is a local list."""
     match node:
         case ast.If(
-            body=[ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item], []))], orelse=[]
+            body=[ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item], []))],
+            orelse=[],
         ) if variable := code.frame.scope.variable(name):
             target = code.read(variable)
             if applies(code, target, item, node.test):

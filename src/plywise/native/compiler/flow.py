@@ -193,7 +193,9 @@ class Flow(ir.Function):
             value = self.resolve(source)
             if phi.slot is not None:
                 if phi.connected > 1 and any(isinstance(t, Lazy) for t in within(value.type)):
-                    what = "a generator or an inner function outlives the turn of a loop that made it"
+                    what = (
+                        "a generator or an inner function outlives the turn of a loop that made it"
+                    )
                     rewrite = "Make it a list, or define it before the loop."
                     self.instance.errors.append(CannotCompile(what, rewrite, self.location))
                 phi.slot.widen(value.type)
@@ -216,7 +218,13 @@ class Flow(ir.Function):
 
     # Loops
 
-    def loop(self, body: Callable[[str], None], start: str = "0", step: str = "1", is_source: bool = False) -> None:
+    def loop(
+        self,
+        body: Callable[[str], None],
+        start: str = "0",
+        step: str = "1",
+        is_source: bool = False,
+    ) -> None:
         """Emit `body` for ever, with a counter. It leaves by jumping to exits of its own.
 
         A pass finds the variables that change from turn to turn. For a loop of the source, most
@@ -253,7 +261,9 @@ class Flow(ir.Function):
             if phi.value is not None:
                 self._connect(phi)
 
-    def count(self, limit: str | Callable[[], str], body: Callable[[str], object], is_source: bool = False) -> None:
+    def count(
+        self, limit: str | Callable[[], str], body: Callable[[str], object], is_source: bool = False
+    ) -> None:
         """Emit `body` for each index below the limit, which may be read anew at each turn."""
         exits: Exits = []
 
@@ -301,7 +311,7 @@ class Flow(ir.Function):
         self.block.end = f"br i1 {truth}, label %{target.label}, label %{onward.label}{ir.UNLIKELY}"
         self.block = onward
 
-    def give_up_if(self, truth: str, what: str, rewrite: str = "") -> None:
+    def give_up_if(self, truth: str, what: str, rewrite: str = "Write it more plainly.") -> None:
         """Leave a rare case to CPython: if it ever happens, the game runs interpreted."""
         self.fault_if(truth, Cause("unsupported", (what, rewrite), self.location))
 

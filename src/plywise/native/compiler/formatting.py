@@ -9,9 +9,10 @@ import string
 from plywise.native.compiler import operators
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.signals import CannotCompile
-from plywise.native.compiler.types import Tuple, Value, items_of
+from plywise.native.compiler.types import Float, Number, Tuple, Value, items_of
 
-_PERCENT_FIELD = re.compile(r"(%.)", re.DOTALL)
+_PERCENT_FIELD = re.compile(r"(%\d*.)", re.DOTALL)
+_SPEC = re.compile(r"(?:(?P<fill>.)?(?P<align>[<>]))?(?P<zero>0)?(?P<width>\d+)?[ds]?")
 
 
 def _field(code: Emitter, value: Value, conversion: str | None, spec: str) -> Value:
@@ -20,11 +21,33 @@ def _field(code: Emitter, value: Value, conversion: str | None, spec: str) -> Va
     def each(member: Value) -> Value:
         if (folded := operators.fold(code, template.format, member)) is not None:
             return folded
-        if spec not in ("", "d", "s") or conversion not in (None, "s"):
+        found = _SPEC.fullmatch(spec)
+        if not found or conversion == "a":
             raise CannotCompile(f"the format {template} has no native form", "Use str() and +.")
-        return code.call(format, member, code.constant(spec))
+        member = code.call({"r": repr, "s": str}[conversion], member) if conversion else member
+        is_number = isinstance(member.type, Number)
+        if isinstance(member.type, Float):
+            raise CannotCompile("a float is made into text", "Round it to an int first.")
+        member = code.call(int, member) if spec and is_number else member
+        text = code.call(str, member)
+        if not found["width"]:
+            return text
+        width, fill = (
+            code.constant(int(found["width"])),
+            found["fill"] or ("0" if found["zero"] else " "),
+        )
+        if found["zero"] and is_number and not found["align"]:
+            return code.method(code.as_run(text), "zfill", width)
+        to_the_right = found["align"] == ">" or (is_number and not found["align"])
+        return code.method(
+            code.as_run(text), "rjust" if to_the_right else "ljust", width, code.constant(fill)
+        )
 
     return code.dispatch(value, each)
+
+
+def format_function(code: Emitter, value: Value, spec: Value | None = None) -> Value:
+    return _field(code, value, None, code.needs_known(spec, "a format") if spec else "")
 
 
 def _joined(code: Emitter, pieces: list[Value]) -> Value:
@@ -38,7 +61,9 @@ def f_string(code: Emitter, node: ast.JoinedStr) -> Value:
     pieces = []
     for part in node.values:
         if isinstance(part, ast.FormattedValue):
-            spec = part.format_spec and code.needs_known(code.expression(part.format_spec), "a format")
+            spec = part.format_spec and code.needs_known(
+                code.expression(part.format_spec), "a format"
+            )
             conversion = chr(part.conversion) if part.conversion > 0 else None
             pieces.append(_field(code, code.expression(part.value), conversion, spec or ""))
         else:
@@ -49,12 +74,16 @@ def f_string(code: Emitter, node: ast.JoinedStr) -> Value:
 def format_method(code: Emitter, template: Value, /, *arguments: Value, **keywords: Value) -> Value:
     pieces, unnamed = [], iter(range(len(arguments)))
     fields = {str(number): value for number, value in enumerate(arguments)} | keywords
-    for text, name, spec, conversion in string.Formatter().parse(code.needs_known(template, "a format")):
+    for text, name, spec, conversion in string.Formatter().parse(
+        code.needs_known(template, "a format")
+    ):
         pieces += [code.constant(text)] if text else []
         if name is not None:
             key = name or str(next(unnamed, None))
             if key not in fields:
-                raise CannotCompile(f"the format field {{{name}}} has no native form", "Use an f-string.")
+                raise CannotCompile(
+                    f"the format field {{{name}}} has no native form", "Use an f-string."
+                )
             pieces.append(_field(code, fields[key], conversion, spec or ""))
     return _joined(code, pieces)
 
@@ -65,9 +94,10 @@ def percent(code: Emitter, template: Value, given: Value) -> Value:
     for text in filter(None, _PERCENT_FIELD.split(code.needs_known(template, "a format"))):
         if text[0] != "%" or text == "%%":
             pieces.append(code.constant(text.replace("%%", "%")))
-        elif text in ("%s", "%d", "%i") and values:
-            value = values.pop(0)
-            pieces.append(code.call(str, value if text == "%s" else code.call(int, value)))
+        elif text == "%s" and values:
+            pieces.append(code.call(str, values.pop(0)))
+        elif text[-1] in "di" and values:
+            pieces.append(_field(code, code.call(int, values.pop(0)), None, text[1:-1]))
         else:
             raise CannotCompile(f"the format {text} has no native form here", "Use an f-string.")
     if values:

@@ -81,8 +81,11 @@ def _bind(
     names = [each.arg for each in parameters.posonlyargs + parameters.args]
     by_keyword = [each.arg for each in parameters.args + parameters.kwonlyargs]
     bound = dict(zip(names, arguments, strict=False))
-    if parameters.kwarg and (keywords.keys() - set(by_keyword) or not is_library(source.function)):
-        raise CannotCompile(f"{source.name}() takes **{parameters.kwarg.arg}", "Name each parameter.")
+    if parameters.kwarg:
+        extra = bound[parameters.kwarg.arg] = sequences.new(code, dict)
+        for name in [name for name in keywords if name not in by_keyword]:
+            code.method(extra, "_insert", code.constant(name), keywords[name])
+        keywords = {name: value for name, value in keywords.items() if name in by_keyword}
     wrong = any(name in bound or name not in by_keyword for name in keywords)
     wrong = wrong or (len(arguments) > len(names) and not parameters.vararg)
     bound |= keywords
@@ -99,7 +102,10 @@ def _bind(
         else:
             bound[name] = code.constant((given | (function.__kwdefaults__ or {}))[name])
     if wrong and is_library(function):
-        raise CannotCompile(f"{source.name.strip('_')}() has no native form with these arguments")
+        raise CannotCompile(
+            f"{source.name.strip('_')}() has no native form with these arguments",
+            "Write what it does with plain loops.",
+        )
     if wrong:
         code.throw(TypeError)
     if parameters.vararg:
@@ -173,7 +179,9 @@ def run_body(code: Emitter) -> None:
         if isinstance(node, ast.Lambda):
             result = code.expression(node.body)
         elif isinstance(node, ast.GeneratorExp):
-            comprehensions.run_clauses(code, node, lambda: emit_yield(code, code.expression(node.elt)))
+            comprehensions.run_clauses(
+                code, node, lambda: emit_yield(code, code.expression(node.elt))
+            )
         else:
             code.statements(node.body)
         code.jump(frame.returns, result)
@@ -220,7 +228,9 @@ def consume_generator(code: Emitter, kind: Lazy, consume: Callable[[Value], None
         code.iterate(items, consume)
 
 
-def _closed_over(code: Emitter, closures: list[Lazy]) -> tuple[dict[Variable, Value], set[Variable]]:
+def _closed_over(
+    code: Emitter, closures: list[Lazy]
+) -> tuple[dict[Variable, Value], set[Variable]]:
     """The outer variables that closures need, and those of them that they rebind."""
     needed: dict[Variable, Value] = {}
     rebound: set[Variable] = set()
@@ -237,7 +247,9 @@ def _closed_over(code: Emitter, closures: list[Lazy]) -> tuple[dict[Variable, Va
             if variable not in needed:
                 needed[variable] = code.read(variable)
                 inner = within(needed[variable].type)
-                closures += [each for each in inner if isinstance(each, Lazy) and each not in closures]
+                closures += [
+                    each for each in inner if isinstance(each, Lazy) and each not in closures
+                ]
     return dict(sorted(needed.items())), rebound
 
 
@@ -254,7 +266,11 @@ def _outline(kind: Type) -> Any:
 
 
 def _find_instance(
-    code: Emitter, source: Source, holder: Scope | None, bound: dict[str, Value], outer: list[Variable]
+    code: Emitter,
+    source: Source,
+    holder: Scope | None,
+    bound: dict[str, Value],
+    outer: list[Variable],
 ) -> Instance | None:
     """A call of a function from within itself goes to the same instance, so their number is finite."""
     if is_library(source.function):
@@ -268,10 +284,14 @@ def _find_instance(
     return None
 
 
-def call_instance(code: Emitter, source: Source, holder: Scope | None, bound: dict[str, Value]) -> Value:
+def call_instance(
+    code: Emitter, source: Source, holder: Scope | None, bound: dict[str, Value]
+) -> Value:
     unit = code.unit
     closures = [each for v in bound.values() for each in within(v.type) if isinstance(each, Lazy)]
-    outer, rebound = _closed_over(code, closures + ([Lazy(source, holder, False)] if holder else []))
+    outer, rebound = _closed_over(
+        code, closures + ([Lazy(source, holder, False)] if holder else [])
+    )
     values = [*bound.values(), *outer.values()]
     key = (source, holder, tuple(outer), *(_outline(value.type) for value in values))
     callee = _find_instance(code, source, holder, bound, list(outer)) or unit.instances.get(key)
@@ -297,7 +317,9 @@ def call_instance(code: Emitter, source: Source, holder: Scope | None, bound: di
     for slot, value in zip(slots, values, strict=True):
         slot.widen(value.type)
     code.bring_up_to_date(callee)
-    converted = [code.convert(v, slot.read(code.instance)) for slot, v in zip(slots, values, strict=True)]
+    converted = [
+        code.convert(v, slot.read(code.instance)) for slot, v in zip(slots, values, strict=True)
+    ]
     return _emit_call(code, callee, converted)
 
 

@@ -8,7 +8,15 @@ from plywise.native import abi
 from plywise.native.compiler import integers, storage
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.lattice import Use
-from plywise.native.compiler.layouts import ALIAS_BYTES, Choice, Entries, Fields, Layout, Record, Shared
+from plywise.native.compiler.layouts import (
+    ALIAS_BYTES,
+    Choice,
+    Entries,
+    Fields,
+    Layout,
+    Record,
+    Shared,
+)
 from plywise.native.compiler.types import WORD, Float, Ref, Symbol, Value, items_of, make_tuple
 
 # The fractional digits of pi: any irregular words would do.
@@ -82,7 +90,9 @@ class _StateHash:
         if isinstance(layout, Entries):
             return not layout.tagged and self._is_plain(layout.entry)
         if isinstance(layout, Record | Choice):
-            return all(map(self._is_plain, layout.fields if isinstance(layout, Record) else layout.members))
+            return all(
+                map(self._is_plain, layout.fields if isinstance(layout, Record) else layout.members)
+            )
         if isinstance(layout, Fields | Shared):
             return self._is_plain(layout.record if isinstance(layout, Fields) else layout.inner)
         return True
@@ -108,7 +118,9 @@ class _StateHash:
             key, start = self._carried(key, str(size // _STEP), step), size // _STEP * _STEP
         for at in range(start, size, _STEP):
             words = [
-                storage.load_unsigned(code, min(size - each, abi.WORD), code.offset(pointer, each), "state")
+                storage.load_unsigned(
+                    code, min(size - each, abi.WORD), code.offset(pointer, each), "state"
+                )
                 if each < size
                 else "0"
                 for each in (at, at + abi.WORD)
@@ -129,7 +141,9 @@ class _StateHash:
             return self.of_bytes(key, code.offset(pointer, start), layout.size - start)
         if isinstance(layout, Fields | Shared):
             width, inner = (
-                (layout.mask_width, layout.record) if isinstance(layout, Fields) else (ALIAS_BYTES, layout.inner)
+                (layout.mask_width, layout.record)
+                if isinstance(layout, Fields)
+                else (ALIAS_BYTES, layout.inner)
             )
             return self.of(self.of_bytes(key, pointer, width), inner, code.offset(pointer, width))
         if isinstance(layout, Choice):
@@ -152,7 +166,9 @@ class _StateHash:
             if not self._is_unordered(layout):
                 return self.of(total, layout.entry, entry)
             own = absorb(code, self.of(_START, layout.entry, entry), "0", "0")
-            return code.op(f"add i64 {total[0]}, {own[0]}"), code.op(f"add i64 {total[1]}, {own[1]}")
+            return code.op(f"add i64 {total[0]}, {own[0]}"), code.op(
+                f"add i64 {total[1]}, {own[1]}"
+            )
 
         return absorb(code, absorb(code, key, length, "0"), *self._carried(_START, length, add))
 
@@ -161,6 +177,8 @@ def hash_state(code: Emitter, by_order: Value) -> Value:
     """With `by_order`, dicts whose order may affect play differ if their order does."""
     key, plan = _START, code.unit.plan
     if plan is not None:
-        state = Record(None, tuple(place.layout for place in plan.attributes.values()))
+        state = Record(
+            None, tuple(part.layout for part in (*plan.attributes.values(), *plan.pools.values()))
+        )
         key = _StateHash(code, code.known(by_order)).of(key, state, "%state")
     return as_value(key)

@@ -128,7 +128,9 @@ def arithmetic(code: Emitter, operator: str, left: Value, right: Value, modulo: 
     name = f"llvm.s{_INSTRUCTIONS[operator]}.with.overflow.i64"
     pair = code.intrinsic("{i64, i1}", name, f"i64 {left.operand}", f"i64 {right.operand}")
     code.fault_if(code.op(f"extractvalue {{i64, i1}} {pair}, 1"), cause)
-    kind = int_between(min(max(exact.low, INT.low), INT.high - 1), max(min(exact.high, INT.high), INT.low + 1))
+    kind = int_between(
+        min(max(exact.low, INT.low), INT.high - 1), max(min(exact.high, INT.high), INT.low + 1)
+    )
     return Value(kind, (code.op(f"extractvalue {{i64, i1}} {pair}, 0"),))
 
 
@@ -253,7 +255,9 @@ def count_bits(code: Emitter, value: Value, leading: bool) -> Value:
         count = code.op(f"sub {part} {bits}, {zeros}")
     else:
         count = code.intrinsic(part, f"llvm.ctpop.{part}", f"{part} {operand}")
-    return Value(int_between(0, bits), (count if bits == 64 else code.op(f"trunc {part} {count} to i64"),))
+    return Value(
+        int_between(0, bits), (count if bits == 64 else code.op(f"trunc {part} {count} to i64"),)
+    )
 
 
 def to_double(code: Emitter, value: Value) -> str:

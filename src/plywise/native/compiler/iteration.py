@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import enum
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +11,7 @@ from plywise.native.compiler import integers, sequences
 from plywise.native.compiler.classes import class_of, find_member, is_compilable
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
 from plywise.native.compiler.lattice import Use
-from plywise.native.compiler.scopes import Exits
+from plywise.native.compiler.scopes import Exits, Frame
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import (
     Number,
@@ -31,6 +32,7 @@ Consumer = Callable[[Value], None]
 
 _UNROLLED_SIZE = 500
 """Instructions that one loop over a few constants may unroll into."""
+_PURE_BUILTINS = frozenset({"abs", "bool", "float", "int", "isinstance", "len"})
 _SHORT_LOOP = 1024
 """A range that may be longer than this polls the stop flag."""
 _ENDLESS_LOOP = 1 << 41
@@ -57,10 +59,14 @@ def iterate(code: Emitter, iterable: Value, consume: Consumer) -> None:
     elif is_compilable(find_member(code, class_of(code, iterable), "__iter__")):
         iterator = code.method(iterable, "__iter__")
         if iterator.type == kind:
-            raise CannotCompile("an iterator with __next__ has no native form", "Write a generator.")
+            raise CannotCompile(
+                "an iterator with __next__ has no native form", "Write a generator."
+            )
         code.iterate(iterator, consume)
     else:
-        raise CannotCompile(f"looping over a {class_of(code, iterable).__name__} has no native form")
+        raise CannotCompile(
+            f"looping over a {class_of(code, iterable).__name__} has no native form"
+        )
 
 
 def _unroll(code: Emitter, items: list[Value], consume: Consumer) -> None:
@@ -108,16 +114,28 @@ def _over_range(code: Emitter, numbers: Value, consume: Consumer) -> None:
     code.merge(exits)
 
 
+def _keeps_items_apart(frame: Frame) -> bool:
+    """Whether a generator treats each item alone, whatever came before it."""
+    source = frame.scope.source
+    if not isinstance(source.node, ast.GeneratorExp):
+        return frame.is_library and source.name in ("positions", "__iter__")
+    first = source.node.generators[0].iter  # It was evaluated before the generator began.
+    inside = set(ast.walk(source.node)) - set(ast.walk(first))
+    calls = (getattr(each.func, "id", "") for each in inside if isinstance(each, ast.Call))
+    return _PURE_BUILTINS.issuperset(calls) and not any(
+        isinstance(each, ast.NamedExpr) for each in inside
+    )
+
+
 def note_order(code: Emitter, table: Value) -> None:
-    """A set or dict is being iterated, so its order may matter."""
-    harmless = False
+    """A set or dict is being iterated. Its order may matter, unless its items go straight to a sum or the like."""
     for frame in code.frame.chain():
-        harmless = harmless or frame.order_free
-        if not frame.is_library and frame.consumer is None:
+        if frame.order_free:
+            return
+        if not (_keeps_items_apart(frame) if frame.consumer else frame.is_library):
             break
-    if not harmless:
-        table.type.heap.use |= Use.ORDERED
-        code.instance.effects.reads.add(f"order of a {table.type.heap.kind}")
+    table.type.heap.use |= Use.ORDERED
+    code.instance.effects.reads.add(f"order of a {table.type.heap.kind}")
 
 
 def unpack(code: Emitter, value: Value, count: int, star: int | None = None) -> list[Value]:
@@ -138,12 +156,16 @@ def unpack(code: Emitter, value: Value, count: int, star: int | None = None) -> 
             member = code.call(list, member)
         size = sequences.length(code, member)
         needed = integer(count - (star is not None))
-        code.raise_if(integers.compare(code, "!=" if star is None else "<", size, needed), ValueError)
+        code.raise_if(
+            integers.compare(code, "!=" if star is None else "<", size, needed), ValueError
+        )
         items = []
         for position in range(count):
             if position == star:
                 bounds = [integer(star), code.constant(star + 1 - count or None), code.none]
-                items.append(code.call(list, sequences.get_item(code, member, make_tuple(bounds, slice))))
+                items.append(
+                    code.call(list, sequences.get_item(code, member, make_tuple(bounds, slice)))
+                )
             else:
                 from_end = star is not None and position > star
                 index = integer(position - count if from_end else position)

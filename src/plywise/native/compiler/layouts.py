@@ -33,6 +33,7 @@ class Header:
 
 TAG_BYTES, TAGS_PER_VECTOR = 2, 16
 ALIAS_BYTES = 4
+POOL_NUMBER_BYTES = 2
 MAX_FIELDS = 64
 
 
@@ -152,6 +153,15 @@ class Shared(Layout):
     @cached_property
     def size(self) -> int:
         return ALIAS_BYTES + self.inner.size
+
+
+@dataclass(frozen=True)
+class Pooled(Layout):
+    """An object of a class whose objects refer to each other: its number in the state's pool of them."""
+
+    @cached_property
+    def size(self) -> int:
+        return POOL_NUMBER_BYTES
 
 
 def field_names(heap: Heap) -> list[str]:

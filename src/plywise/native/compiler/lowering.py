@@ -86,7 +86,9 @@ class Lowering(Emitter):
                 self.poll()
                 too_deep = self.op(f"icmp sgt i64 %depth, {self.context('max_recursion')}")
                 self.raise_if(too_deep, RecursionError)
-            collected = functions.collect_yields(self) if instance.scope.source.facts.yields else None
+            collected = (
+                functions.collect_yields(self) if instance.scope.source.facts.yields else None
+            )
             functions.run_body(self)
             result = self.merge(self.frame.returns)
             self._return(collected or result)
@@ -107,7 +109,9 @@ class Lowering(Emitter):
         values = [result, *map(self.read, instance.outputs)]
         for variable, value in zip(instance.outputs, values[1:], strict=True):
             instance.parameters[variable].widen(value.type)
-        self.store_parts(self.convert(make_tuple(values), functions.results_of(instance, instance)), "%results")
+        self.store_parts(
+            self.convert(make_tuple(values), functions.results_of(instance, instance)), "%results"
+        )
         self.block.end = "ret i1 false"
 
     def lower_rule(self, rule: str) -> str:
@@ -122,7 +126,9 @@ class Lowering(Emitter):
             functions.run_body(self)
             result = self.merge(self.frame.returns)
             boundary.leave(self)
-            self.block.end = f"ret {result_part} {nothing if result == self.none else result.operand}"
+            self.block.end = (
+                f"ret {result_part} {nothing if result == self.none else result.operand}"
+            )
         self.failure.end = f"ret {result_part} {nothing}"
         parameters = ["ptr noalias %context"]
         parameters += [f"{_PARTS[kind]} %{name}" for name, kind in signature.arguments]
@@ -134,14 +140,20 @@ def settle(unit: Unit, instance: Instance) -> None:
     while instance.stale and not instance.active:
         instance.passes += 1
         if instance.passes > _MAX_PASSES:
-            raise CannotCompile("the types here never settle", location=instance.location)
+            raise CannotCompile(
+                "the types here never settle",
+                "Give each variable one kind of value.",
+                instance.location,
+            )
         instance.stale, instance.active = False, True
         instance.effects, instance.errors, instance.eager_loops = Effects(), [], []
         instance.calls = []
         frame = Frame(instance.scope, None, is_library(instance.scope.source.function))
         code = Lowering(unit, instance, frame)
         try:
-            instance.text = code.lower_rule(instance.rule) if instance.rule else code.lower_function()
+            instance.text = (
+                code.lower_rule(instance.rule) if instance.rule else code.lower_function()
+            )
             instance.size = code.size
         except CannotCompile as error:
             error.location = error.location or code.location

@@ -102,7 +102,9 @@ def truncate(code: Emitter, value: Value) -> Value:
         return integers.plain(code, value)
     code.raise_if(code.op(f"fcmp uno double {value.operand}, 0.0"), ValueError)
     code.raise_if(code.negate(is_finite(code, value.operand)), OverflowError)
-    huge = code.op(f"fcmp oge double {_magnitude(code, value.operand)}, {ir.float_literal(2.0**63)}")
+    huge = code.op(
+        f"fcmp oge double {_magnitude(code, value.operand)}, {ir.float_literal(2.0**63)}"
+    )
     code.give_up_if(huge, "a float beyond 2**63 is made an int")
     return Value(INT, (code.op(f"fptosi double {value.operand} to i64"),))
 
@@ -169,7 +171,9 @@ def binary(code: Emitter, symbol: str, left: Value, right: Value, modulo: int = 
         return _numpy_binary(code, symbol, left, right, result.dtype.name)
     if isinstance(result, float):
         return _float_binary(code, symbol, left, right)
-    return _int_binary(code, symbol, integers.plain(code, left), integers.plain(code, right), modulo)
+    return _int_binary(
+        code, symbol, integers.plain(code, left), integers.plain(code, right), modulo
+    )
 
 
 def _int_binary(code: Emitter, symbol: str, left: Value, right: Value, modulo: int) -> Value:
@@ -228,7 +232,9 @@ def _numpy_binary(code: Emitter, symbol: str, left: Value, right: Value, dtype: 
     if symbol == "**":
         code.raise_if(integers.compare(code, "<", right, integer(0)), ValueError)
     sides = (integers.plain(code, side) for side in (left, right))
-    result = code.dispatch(_int_binary(code, symbol, *sides, modulo=64), lambda r: truncate(code, r))  # type: ignore[misc]
+    result = code.dispatch(
+        _int_binary(code, symbol, *sides, modulo=64), lambda r: truncate(code, r)
+    )  # type: ignore[misc]
     return integers.wrap(code, result, kind)
 
 

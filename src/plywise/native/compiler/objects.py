@@ -19,7 +19,7 @@ from plywise.native.compiler.layouts import (
     working_fields,
 )
 from plywise.native.compiler.signals import CannotCompile, StartAgain
-from plywise.native.compiler.types import Ref, Value
+from plywise.native.compiler.types import GAME, Ref, Value, heaps_under, within
 from plywise.native.shapes import MISSING
 
 
@@ -122,6 +122,16 @@ def copy_fields(code: Emitter, owner: Value, twin: Value, copy_one: Value) -> No
             value = read_game_attribute(code, name, lambda: code.missing)
         # The rules never change a constant, so copies of the game can share it.
         shared = not isinstance(owner.type, Ref) and name in code.unit.fixed
+        if any(
+            kind == GAME
+            for heap in heaps_under(value.type)
+            for s in heap.slots.values()
+            for kind in within(s.type)
+        ):
+            raise CannotCompile(
+                "a game whose parts refer back to it is copied",
+                "Pass the game as an argument instead.",
+            )
 
         def copy(name: str = name, value: Value = value, shared: bool = shared) -> None:
             value = code.without(value, MISSING)

@@ -76,7 +76,9 @@ def _dunder(symbol: str, prefix: str = "") -> str:
     return f"__{prefix}{OPERATORS[symbol].__name__.rstrip('_')}__"
 
 
-def _pairwise(code: Emitter, left: Value, right: Value, emit: Callable[[Value, Value], Value]) -> Value:
+def _pairwise(
+    code: Emitter, left: Value, right: Value, emit: Callable[[Value, Value], Value]
+) -> Value:
     return code.by_class(left, lambda a: code.by_class(right, lambda b: emit(a, b)))
 
 
@@ -224,6 +226,10 @@ def _compare_members(code: Emitter, symbol: str, a: Value, b: Value) -> Value:
             return folded
         if symbol in ("==", "!=") and (same := _equal_symbols(code, a, b)) is not None:
             return boolean(same if symbol == "==" else code.negate(same))
+        if all(isinstance(v.type, Symbol) and v.type.strings for v in (a, b)):
+            texts = sorted(code.unit.symbols.of(Symbol(a.type.members | b.type.members)))
+            ranks = {text: rank for rank, text in enumerate(texts)}
+            a, b = (code.tabulate(ranks.get, side) or side for side in (a, b))
         a, b = _unwrapped(code, a), _unwrapped(code, b)
     if isinstance(a.type, Number) and isinstance(b.type, Number):
         return numbers.compare(code, symbol, a, b)
@@ -235,9 +241,15 @@ def _compare_members(code: Emitter, symbol: str, a: Value, b: Value) -> Value:
 
 def _compare_by_default(code: Emitter, symbol: str, a: Value, b: Value) -> Value:
     cls = class_of(code, a)
-    if isinstance(a.type, Tuple) and isinstance(b.type, Tuple) and is_tuple(a.type) and is_tuple(b.type):
+    if (
+        isinstance(a.type, Tuple)
+        and isinstance(b.type, Tuple)
+        and is_tuple(a.type)
+        and is_tuple(b.type)
+    ):
         return boolean(_compare_tuples(code, symbol, items_of(a), items_of(b)))
     lists = all(isinstance(v.type, Ref) and v.type.heap.kind == "list" for v in (a, b))
+    lists = lists or cls is bytes
     if any(all(map(test, (a.type, b.type))) for test in (is_text, is_tuple)) or (
         lists and cls is class_of(code, b)
     ):
@@ -251,7 +263,13 @@ def _compare_by_default(code: Emitter, symbol: str, a: Value, b: Value) -> Value
         return compare(code, symbol, *fields)
     if symbol != "==":
         return _unsupported(code, symbol, a, b)
-    if cls is class_of(code, b) and cls.__eq__ is not object.__eq__ and not _has_method(code, a, "__eq__"):
+    if {cls, class_of(code, b)} == {bytes, bytearray}:
+        return code.method(a, "_equals", b)
+    if (
+        cls is class_of(code, b)
+        and cls.__eq__ is not object.__eq__
+        and not _has_method(code, a, "__eq__")
+    ):
         raise CannotCompile(f"comparing two {cls.__name__} values has no native form")
     return boolean(identical(code, a, b))
 
@@ -313,9 +331,13 @@ def identical(code: Emitter, left: Value, right: Value) -> str:
             same = numbers.compare(code, "==", a, b).operand
             if not isinstance(kind, Bool):
                 uncached = integers.outside(code, a, integers.int_between(-5, 256))
-                code.give_up_if(code.both(same, uncached), "large ints are compared with `is`", "Use ==.")
+                code.give_up_if(
+                    code.both(same, uncached), "large ints are compared with `is`", "Use ==."
+                )
             return boolean(same)
-        raise CannotCompile(f"{class_of(code, a).__name__} values are compared with `is`", "Use ==.")
+        raise CannotCompile(
+            f"{class_of(code, a).__name__} values are compared with `is`", "Use ==."
+        )
 
     return code.dispatch(left, lambda a: code.dispatch(right, lambda b: each(a, b))).operand
 
@@ -364,7 +386,9 @@ def _members_by_name(code: Emitter, enumeration: Any) -> Value:
 
 def is_instance(code: Emitter, value: Value, classes: Value) -> Value:
     wanted = code.needs_known(classes, "the class given to isinstance")
-    return code.by_class(value, lambda each: code.constant(issubclass(class_of(code, each), wanted)))
+    return code.by_class(
+        value, lambda each: code.constant(issubclass(class_of(code, each), wanted))
+    )
 
 
 def has_attribute(code: Emitter, owner: Value, name: str) -> bool:

@@ -23,4 +23,8 @@ def is_third_party(thing: Any) -> bool:
     package = str(name).partition(".")[0]
     file = getattr(sys.modules.get(package), "__file__", None)
     shadowed = file is not None and not file.startswith(_LIBRARY_FOLDERS)
-    return (package in sys.stdlib_module_names and not shadowed) or package in ("numpy", "scipy", "numba")
+    return (package in sys.stdlib_module_names and not shadowed) or package in (
+        "numpy",
+        "scipy",
+        "numba",
+    )

@@ -66,7 +66,9 @@ def _match(code: Emitter, pattern: ast.pattern, subject: Value, failed: Exits) -
         raise CannotCompile("a pattern with ** has no native form")
 
 
-def _match_sequence(code: Emitter, pattern: ast.MatchSequence, failed: Exits, subject: Value) -> None:
+def _match_sequence(
+    code: Emitter, pattern: ast.MatchSequence, failed: Exits, subject: Value
+) -> None:
     if not issubclass(class_of(code, subject), list | tuple | deque | range):
         code.jump(failed)
     parts = pattern.patterns
@@ -88,7 +90,9 @@ def _match_class(code: Emitter, pattern: ast.MatchClass, failed: Exits, subject:
     positional = getattr(cls, "__match_args__", ())[: len(pattern.patterns)]
     if len(positional) < len(pattern.patterns):
         code.throw(TypeError)
-    fields = zip([*positional, *pattern.kwd_attrs], pattern.patterns + pattern.kwd_patterns, strict=True)
+    fields = zip(
+        [*positional, *pattern.kwd_attrs], pattern.patterns + pattern.kwd_patterns, strict=True
+    )
     for name, part in fields:
         _match(code, part, attributes.get(code, subject, name, lambda: code.jump(failed)), failed)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from plywise.core.game import Game
 from plywise.core.limits import MAX_STATE_BYTES
 from plywise.native import abi
 from plywise.native.compiler.constants import number_type
@@ -18,6 +19,8 @@ from plywise.native.compiler.layouts import (
     Entries,
     Fields,
     Layout,
+    POOL_NUMBER_BYTES,
+    Pooled,
     Record,
     Scalar,
     Shared,
@@ -27,6 +30,7 @@ from plywise.native.compiler.layouts import (
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.storage import is_stamped
 from plywise.native.compiler.types import (
+    GAME,
     NEVER,
     Array,
     Bool,
@@ -40,10 +44,11 @@ from plywise.native.compiler.types import (
     Type,
     Union,
     heaps_in,
+    heaps_under,
     is_text,
     within,
 )
-from plywise.native.compiler.unit import Plan, StateAttribute, Unit
+from plywise.native.compiler.unit import Plan, Pool, StateAttribute, Unit
 from plywise.native.shapes import CONTAINERS, Extent, Parts, Shape
 
 # An int is stored wide enough for this many times the largest value seen in its place.
@@ -62,6 +67,7 @@ class Planner:
         self._array_places: dict[Heap, int] = {}
         self._loose: set[Heap] = set()
         self._attribute = ""
+        self._pooled: dict[Heap, Ref] = {}
 
     # First types
 
@@ -78,7 +84,7 @@ class Planner:
     def _type_of(self, shape: Shape) -> Type:
         symbols = self.unit.symbols
         kinds: list[Any] = [Int(dtype, seen.low, seen.high) for dtype, seen in shape.ints.items()]
-        kinds += [number_type(cls(0)) for cls in shape.scalars]
+        kinds += [GAME if cls is Game else number_type(cls(0)) for cls in shape.scalars]
         kinds += [symbols.type_of(shape.symbols.values())] if shape.symbols else []
         if shape.holds_text:
             kinds.append(symbols.text_type(shape.letters))
@@ -91,12 +97,16 @@ class Planner:
 
     def _compound_types(self, key: Any, parts: Parts) -> list[Type]:
         cls = key[0] if isinstance(key, tuple) else key
-        if key is tuple:
-            return [Run(self._type_of(parts.children["item"]), tuple)]
+        if key is tuple or key is bytes:
+            return [Run(self._type_of(parts.children["item"]), key)]
         if isinstance(key, tuple) and cls is not np.ndarray:
             return [Tuple(tuple(map(self._type_of, parts.children.values())), cls)]
+        if parts in self.heaps:
+            return [Ref(heap) for heap in self.heaps[parts]]
         flavours = list(parts.flavours) if cls in CONTAINERS else [None]
-        heaps = self.heaps[parts] = [Heap(self.unit.symbols, cls, Use.NONE, each) for each in flavours]
+        heaps = self.heaps[parts] = [
+            Heap(self.unit.symbols, cls, Use.NONE, each) for each in flavours
+        ]
         for heap in heaps:
             for name, child in parts.children.items():
                 self.seed(heap.root().slot(name), child)
@@ -107,7 +117,7 @@ class Planner:
     def plan(self, shapes: dict[str, Shape], move_shape: Shape) -> Plan:
         unit = self.unit
         loose = self._loose_attributes()
-        self._array_places = {}
+        self._array_places, self._pooled = {}, {}
         layouts = {}
         for name, slot in unit.state.items():
             self._attribute = f"self.{name}"
@@ -120,14 +130,26 @@ class Planner:
             attributes[name] = StateAttribute(layout, size, reserved if name in loose else None)
             size += layout.size
             reserved += _rounded(Working(layout.type).size) if name in loose else 0
+        pools: dict[Heap, Pool] = {}
+        while waiting := [kind for heap, kind in self._pooled.items() if heap not in pools]:
+            layout = layouts[f"pool {len(pools)}"] = self._pool_layout(waiting[0])
+            pools[waiting[0].heap] = Pool(layout, size, reserved)
+            size, reserved = size + layout.size, reserved + abi.WORD * (layout.capacity + 1)
         if size > MAX_STATE_BYTES:
-            raise CannotCompile(f"a position takes {size:,} bytes, past the limit of {MAX_STATE_BYTES:,}")
-        shares = any(isinstance(part, Shared) for each in layouts.values() for part in _all_layouts(each))
+            raise CannotCompile(
+                f"a position takes {size:,} bytes, past the limit of {MAX_STATE_BYTES:,}"
+            )
+        shares = any(
+            isinstance(part, Shared) for each in layouts.values() for part in _all_layouts(each)
+        )
         self._attribute = "a move"
-        moves = [self._layout(unit.move.type, [move_shape], margin, False) for margin in _MOVE_MARGINS]
+        moves = [
+            self._layout(unit.move.type, [move_shape], margin, False) for margin in _MOVE_MARGINS
+        ]
         move = next(each for each in moves if _rounded(each.size) == _rounded(moves[-1].size))
         return Plan(
             attributes,
+            pools,
             _rounded(size),
             move,
             _rounded(move.size) // abi.WORD,
@@ -141,12 +163,14 @@ class Planner:
         reach = {name: heaps_under(slot.type) for name, slot in state.items()}
         loose = set(heaps_under(self.unit.move.type))
         for heap in (heap for heaps in reach.values() for heap in heaps):
-            if heap.use & (Use.BUILT | Use.CONSTANT | Use.ALIASED):
+            if heap.use & (Use.BUILT | Use.CONSTANT | Use.ALIASED) or _is_pooled(heap):
                 loose.add(heap)
             for slot in heap.slots.values():
                 moves = slot.assigned if heap.kind == "object" else Use.WRITTEN in heap.use
                 loose.update(heaps_in(slot.type) if moves else ())
-                loose.update(h for k in within(slot.type) if isinstance(k, Run) for h in heaps_in(k))
+                loose.update(
+                    h for k in within(slot.type) if isinstance(k, Run) for h in heaps_in(k)
+                )
         names = {
             name
             for name, slot in state.items()
@@ -168,19 +192,29 @@ class Planner:
         if isinstance(kind, Symbol):
             return Scalar(kind, next(n for n in (1, 2, 4) if max(kind.members) < 1 << 8 * n))
         if isinstance(kind, Union):
-            return Choice(kind, tuple(self._layout(m, shapes, margin, in_state) for m in kind.members))
+            return Choice(
+                kind, tuple(self._layout(m, shapes, margin, in_state) for m in kind.members)
+            )
         if isinstance(kind, Tuple):
             seen = [s.parts[key] for s in shapes if (key := (kind.cls, len(kind.items))) in s.parts]
             margin = _AMONG_FEW if margin == _ALONE else margin
             fields = [
-                self._layout(item, _children(seen, n), margin, in_state) for n, item in enumerate(kind.items)
+                self._layout(item, _children(seen, n), margin, in_state)
+                for n, item in enumerate(kind.items)
             ]
             return Record(kind, tuple(fields))
         if isinstance(kind, Run):
             return self._run_layout(kind, shapes, margin, in_state)
         if isinstance(kind, GameSelf):
-            raise CannotCompile(f"{self._attribute} refers back to the game", "Pass the game as an argument.")
-        return self._heap_layout(kind, shapes, margin, in_state) if isinstance(kind, Ref) else Layout(NEVER)
+            return Layout(kind)
+        if isinstance(kind, Ref) and in_state and _is_pooled(kind.heap):
+            self._pooled.setdefault(kind.heap, kind)
+            return Pooled(kind)
+        return (
+            self._heap_layout(kind, shapes, margin, in_state)
+            if isinstance(kind, Ref)
+            else Layout(NEVER)
+        )
 
     def _int_layout(self, kind: Int, shapes: list[Shape], margin: int) -> Scalar:
         signed = kind.low < 0
@@ -188,7 +222,9 @@ class Planner:
         seen = [extent for shape in shapes for extent in shape.ints.values()] or [_UNSEEN]
         largest = max(max(extent.high, -extent.low, 1) for extent in seen)
         needed = (largest * margin << 8 * self.unit.guesses.roominess).bit_length() + signed
-        return Scalar(kind, min(full, next((n for n in (1, 2, 4, 8) if 8 * n >= needed), full)), signed)
+        return Scalar(
+            kind, min(full, next((n for n in (1, 2, 4, 8) if 8 * n >= needed), full)), signed
+        )
 
     def _capacity(self, lengths: list[Extent], may_be_fixed: bool) -> tuple[int, bool]:
         roominess = self.unit.guesses.roominess
@@ -202,7 +238,7 @@ class Planner:
             parts
             for shape in shapes
             for key, parts in shape.parts.items()
-            if key is tuple or (isinstance(key, tuple) and key[0] is tuple)
+            if key is kind.cls or (isinstance(key, tuple) and key[0] is kind.cls)
         ]
         lengths = [parts.length for parts in seen]
         if is_text(kind):
@@ -212,15 +248,28 @@ class Planner:
         item = self._layout(kind.item, items, _inner_margin(margin, capacity), in_state)
         return Entries(kind, Record(None, (item,)), capacity, fixed, tagged=False)
 
+    def _seen(self, heap: Heap) -> list[Parts]:
+        return [
+            parts for parts, heaps in self.heaps.items() if heap in (each.root() for each in heaps)
+        ]
+
+    def _pool_layout(self, kind: Ref) -> Entries:
+        seen = self._seen(kind.heap)
+        capacity, _ = self._capacity([parts.length for parts in seen], may_be_fixed=False)
+        if capacity >= 1 << 8 * POOL_NUMBER_BYTES:
+            raise CannotCompile(f"a position holds too many {kind.heap.cls.__name__} objects")
+        entry = self._contents_layout(kind, seen, [], _AMONG_FEW, in_state=True)
+        return Entries(kind, Record(None, (entry,)), capacity, fixed=False, tagged=False)
+
     def _heap_layout(self, kind: Ref, shapes: list[Shape], margin: int, in_state: bool) -> Layout:
         heap = kind.heap
         if heap in self._open:
             raise CannotCompile(
-                f"{self._attribute} holds objects that refer to others of their kind",
-                "Keep them in a list, and refer to them by index.",
+                f"{self._attribute} holds containers that may hold others of their kind, to any depth",
+                "Keep them in one list, and refer to them by index.",
             )
         # All the objects of a heap get one layout, so that code can use any of them in place.
-        seen = [parts for parts, heaps in self.heaps.items() if heap in (each.root() for each in heaps)]
+        seen = self._seen(heap)
         key = (np.ndarray, kind.dtype, kind.ndim) if isinstance(kind, Array) else heap.cls
         seen += [s.parts[key] for s in shapes if key in s.parts and s.parts[key] not in seen]
         margin = margin if not in_state else _AMONG_FEW
@@ -260,22 +309,26 @@ class Planner:
                 for name in field_names(heap)
             ]
             return Fields(kind, Record(None, tuple(fields)))
-        steady = Use.RESIZED not in heap.use or Use.BUILT in heap.use and not self.unit.guesses.roominess
+        steady = (
+            Use.RESIZED not in heap.use or Use.BUILT in heap.use and not self.unit.guesses.roominess
+        )
         capacity, fixed = self._capacity([parts.length for parts in seen], steady)
         columns = [
-            self._layout(heap.slot(name).type, _children(seen, name), _inner_margin(margin, capacity), in_state)
+            self._layout(
+                heap.slot(name).type,
+                _children(seen, name),
+                _inner_margin(margin, capacity),
+                in_state,
+            )
             for name in heap.columns
         ]
         return Entries(kind, Record(None, tuple(columns)), capacity, fixed, heap.kind != "list")
 
 
-def heaps_under(kind: Type) -> list[Heap]:
-    """Every heap that can be reached from a value of the type."""
-    found = list(dict.fromkeys(heaps_in(kind)))
-    for heap in found:
-        for slot in heap.slots.values():
-            found += [each for each in dict.fromkeys(heaps_in(slot.type)) if each not in found]
-    return found
+def _is_pooled(heap: Heap) -> bool:
+    return heap.kind == "object" and any(
+        heap in heaps_under(slot.type) for slot in heap.slots.values()
+    )
 
 
 def _children(seen: list[Parts], name: Any) -> list[Shape]:
@@ -295,5 +348,7 @@ def _all_layouts(layout: Layout) -> list[Layout]:
     for each in found:
         for name in ("fields", "members"):
             found += getattr(each, name, ())
-        found += [getattr(each, name) for name in ("entry", "record", "inner") if hasattr(each, name)]
+        found += [
+            getattr(each, name) for name in ("entry", "record", "inner") if hasattr(each, name)
+        ]
     return found

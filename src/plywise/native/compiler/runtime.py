@@ -63,14 +63,23 @@ def wide_helpers(module_text: str) -> str:
     """
     lines = []
     for operation, name in _WIDE_HELPERS.items():
-        if not re.search(rf"{operation} (\w+ )?(<\d+ x )?i(6[5-9]|[7-9]\d|1[0-2]\d)\b", module_text):
+        if not re.search(
+            rf"{operation} (\w+ )?(<\d+ x )?i(6[5-9]|[7-9]\d|1[0-2]\d)\b", module_text
+        ):
             continue
         extend = "sext" if operation[0] == "s" else "zext"
         if operation.endswith("fp"):
-            lines += [f"define double @{name}(i128 %a) noinline optnone {{", f"%x = {extend} i128 %a to i192"]
+            lines += [
+                f"define double @{name}(i128 %a) noinline optnone {{",
+                f"%x = {extend} i128 %a to i192",
+            ]
             lines += [f"%r = {operation} i192 %x to double", "ret double %r }"]
         else:
             lines += [f"define i128 @{name}(i128 %a, i128 %b) noinline optnone {{"]
             lines += [f"%x = {extend} i128 %a to i192", f"%y = {extend} i128 %b to i192"]
-            lines += [f"%z = {operation} i192 %x, %y", "%r = trunc i192 %z to i128", "ret i128 %r }"]
+            lines += [
+                f"%z = {operation} i192 %x, %y",
+                "%r = trunc i192 %z to i128",
+                "ret i128 %r }",
+            ]
     return "\n".join(lines)

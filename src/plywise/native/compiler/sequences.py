@@ -61,7 +61,9 @@ class Items:
         return Record(None, (Working(self.value.type.item),))
 
     def _header(self, part: str, offset: int) -> str:
-        memory = {Header.CAPACITY: "capacity", Header.DATA: "data", Header.TAGS: "data"}.get(offset, "header")
+        memory = {Header.CAPACITY: "capacity", Header.DATA: "data", Header.TAGS: "data"}.get(
+            offset, "header"
+        )
         return self.code.load(part, self.pointer, memory, offset)
 
     def length(self) -> str:
@@ -113,7 +115,9 @@ class Items:
             else:
                 dropped = code.op(f"sub i64 {self.length()}, {length}")
                 code.clear(self.address(length), code.op(f"mul i64 {dropped}, {self.entry.size}"))
-            storage.store_unsigned(code, self.resident.length_width or 1, length, self.pointer, "state")
+            storage.store_unsigned(
+                code, self.resident.length_width or 1, length, self.pointer, "state"
+            )
             return
         if growing:
             full = code.op(f"icmp ugt i64 {length}, {self._header('i64', Header.CAPACITY)}")
@@ -125,7 +129,9 @@ class Items:
         code, used = self.code, self.length()
         capacity = code.op(f"shl i64 {length}, 1")
         code.store("i64", capacity, self.pointer, "capacity", Header.CAPACITY)
-        blocks = {Header.DATA: self.entry.size} | ({Header.TAGS: TAG_BYTES} if self.heap.kind != "list" else {})
+        blocks = {Header.DATA: self.entry.size} | (
+            {Header.TAGS: TAG_BYTES} if self.heap.kind != "list" else {}
+        )
         for field, size in blocks.items():
             block = storage.allocate_many(code, capacity, size)
             code.copy(block, self._header("ptr", field), code.op(f"mul i64 {used}, {size}"))
@@ -143,7 +149,9 @@ def new(code: Emitter, cls: type, capacity: int | str = 0, flavour: Any = None) 
 
 def new_heap(code: Emitter, cls: type, flavour: Any = None) -> Heap:
     """The heap of the objects that are made at this point of the code."""
-    heap: Heap = code.remembered((cls, flavour), lambda: Heap(code.unit.symbols, cls, Use.BUILT, flavour))
+    heap: Heap = code.remembered(
+        (cls, flavour), lambda: Heap(code.unit.symbols, cls, Use.BUILT, flavour)
+    )
     return heap.root()
 
 
@@ -196,7 +204,9 @@ def checked_position(code: Emitter, index: Value, size: Value) -> Value:
     operand = index.operand
     if index.type.low < 0:
         negative = integers.compare(code, "<", index, integer(0))
-        operand = code.select(negative, "i64", code.op(f"add i64 {operand}, {size.operand}"), operand)
+        operand = code.select(
+            negative, "i64", code.op(f"add i64 {operand}, {size.operand}"), operand
+        )
     if index.type.low < 0 or index.type.high >= size.type.low:
         code.raise_if(code.op(f"icmp uge i64 {operand}, {size.operand}"), IndexError)
     return Value(LENGTH, (operand,))
@@ -239,8 +249,13 @@ def push(code: Emitter, container: Value, *entry: Value) -> None:
 
 def push_if(code: Emitter, target: Value, item: Value, wanted: str, is_visible: bool) -> None:
     """`is_visible` unless the list is still being built."""
-    if target.type.heap.resident or Use.CONSTANT in target.type.heap.use:  # It may have no spare room.
-        code.when(wanted, lambda: code.method(target, "append", item) if is_visible else push(code, target, item))
+    if (
+        target.type.heap.resident or Use.CONSTANT in target.type.heap.use
+    ):  # It may have no spare room.
+        code.when(
+            wanted,
+            lambda: code.method(target, "append", item) if is_visible else push(code, target, item),
+        )
         return
     if is_visible:
         touch(code, target)
@@ -271,7 +286,9 @@ def shrink_to(code: Emitter, container: Value, size: Value) -> None:
     Items(code, container).resize(_position(code, size), growing=False)
 
 
-def move_entries(code: Emitter, container: Value, source: Value, target: Value, count: Value) -> None:
+def move_entries(
+    code: Emitter, container: Value, source: Value, target: Value, count: Value
+) -> None:
     items = Items(code, container)
     old, new, many = (_position(code, each) for each in (source, target, count))
     size = code.op(f"mul i64 {many}, {items.entry.size}")
@@ -297,15 +314,23 @@ def next_tagged(code: Emitter, table: Value, tag: Value, start: Value) -> Value:
     """The first position from `start` that has the tag. Any at or past the length means none."""
     items, lanes = Items(code, table), TAGS_PER_VECTOR
     vector, end = f"<{lanes} x i16>", items.length()
-    one = code.op(f"insertelement {vector} poison, i16 {code.op(f'trunc {tag.typed} to i16')}, i32 0")
-    wanted = code.op(f"shufflevector {vector} {one}, {vector} poison, <{lanes} x i32> zeroinitializer")
+    one = code.op(
+        f"insertelement {vector} poison, i16 {code.op(f'trunc {tag.typed} to i16')}, i32 0"
+    )
+    wanted = code.op(
+        f"shufflevector {vector} {one}, {vector} poison, <{lanes} x i32> zeroinitializer"
+    )
     exits: Exits = []
 
     def turn(index: str) -> None:
         code.leave_unless(code.op(f"icmp slt i64 {index}, {end}"), exits, Value(LENGTH, (index,)))
-        tags = code.op(f"freeze {vector} {code.load(vector, items.tag_address(index), items.tag_memory)}")
+        tags = code.op(
+            f"freeze {vector} {code.load(vector, items.tag_address(index), items.tag_memory)}"
+        )
         equal = code.op(f"icmp eq {vector} {tags}, {wanted}")
-        mask = code.op(f"zext i{lanes} {code.op(f'bitcast <{lanes} x i1> {equal} to i{lanes}')} to i64")
+        mask = code.op(
+            f"zext i{lanes} {code.op(f'bitcast <{lanes} x i1> {equal} to i{lanes}')} to i64"
+        )
         lane = code.intrinsic("i64", "llvm.cttz.i64", f"i64 {mask}", "i1 0")
         found = Value(LENGTH, (code.op(f"add i64 {index}, {lane}"),))
         code.leave_unless(code.op(f"icmp eq i64 {mask}, 0"), exits, found)
@@ -324,7 +349,9 @@ def is_indexed(code: Emitter, table: Value) -> Value:
 
 def index_word(code: Emitter, table: Value, place: Value) -> Value:
     index = code.load("ptr", table.operand, "header", Header.INDEX)
-    return Value(LENGTH, (storage.load_unsigned(code, 4, code.offset(index, place.operand, 4), "item"),))
+    return Value(
+        LENGTH, (storage.load_unsigned(code, 4, code.offset(index, place.operand, 4), "item"),)
+    )
 
 
 def as_run(code: Emitter, fresh_list: Value, cls: Value) -> Value:
@@ -335,7 +362,9 @@ def as_run(code: Emitter, fresh_list: Value, cls: Value) -> Value:
 
 
 def window(code: Emitter, run: Value, start: Value, count: Value) -> Value:
-    return Value(run.type, (Items(code, run).address(_position(code, start)), _position(code, count)))
+    return Value(
+        run.type, (Items(code, run).address(_position(code, start)), _position(code, count))
+    )
 
 
 def concatenate(code: Emitter, left: Value, right: Value) -> Value:

@@ -18,7 +18,9 @@ class Location(NamedTuple):
 class CannotCompile(Exception):
     """The rules use something that has no native form."""
 
-    def __init__(self, what: str, rewrite: str = "", location: Location | None = None) -> None:
+    def __init__(
+        self, what: str, rewrite: str = "Write it more plainly.", location: Location | None = None
+    ) -> None:
         super().__init__(what)
         self.what, self.rewrite, self.location = what, rewrite, location
         self.statement: Hashable = None

@@ -84,7 +84,8 @@ def _facts(node: Any) -> Facts:
     declared = [each for each in own if isinstance(each, ast.Global | ast.Nonlocal)]
     everything = list(ast.walk(node))
     return Facts(
-        frozenset(filter(None, map(_bound_name, own))) - {name for each in declared for name in each.names},
+        frozenset(filter(None, map(_bound_name, own)))
+        - {name for each in declared for name in each.names},
         frozenset(n for each in declared if isinstance(each, ast.Global) for n in each.names),
         frozenset(each.id for each in everything if isinstance(each, ast.Name)),
         frozenset(n for each in everything if isinstance(each, ast.Nonlocal) for n in each.names),

@@ -36,14 +36,17 @@ def lower_all(code: Emitter, nodes: Sequence[ast.stmt]) -> None:
         try:
             if type(node) not in _HANDLERS:
                 raise CannotCompile(
-                    f"`{type(node).__name__.lower()}` has no native form", "Do it outside the rules."
+                    f"`{type(node).__name__.lower()}` has no native form",
+                    "Do it outside the rules.",
                 )
             _HANDLERS[type(node)](code, node)
         except CannotCompile as error:
             if frame.is_library:
                 raise
             # It may go away once more is known of the types, so the other paths are still lowered.
-            error.location = error.location or Location(frame.scope.source.location.file, node.lineno)
+            error.location = error.location or Location(
+                frame.scope.source.location.file, node.lineno
+            )
             error.statement = (frame.scope.key, node)
             code.instance.errors.append(error)
             raise Unreachable from None
@@ -60,8 +63,12 @@ def assign(code: Emitter, target: ast.expr, value: Value) -> None:
         assign(code, target.value, value)
     else:
         assert isinstance(target, ast.Tuple | ast.List)
-        star = next((n for n, each in enumerate(target.elts) if isinstance(each, ast.Starred)), None)
-        for each, item in zip(target.elts, iteration.unpack(code, value, len(target.elts), star), strict=True):
+        star = next(
+            (n for n, each in enumerate(target.elts) if isinstance(each, ast.Starred)), None
+        )
+        for each, item in zip(
+            target.elts, iteration.unpack(code, value, len(target.elts), star), strict=True
+        ):
             assign(code, each, item)
 
 
@@ -88,15 +95,22 @@ def _augmented(code: Emitter, node: ast.AugAssign) -> None:
         old, put = names.read(code, target.id), partial(names.bind, code, target.id)
     elif isinstance(target, ast.Attribute):
         owner = code.expression(target.value)
-        old, put = attributes.get(code, owner, target.attr), partial(attributes.put, code, owner, target.attr)
+        old, put = (
+            attributes.get(code, owner, target.attr),
+            partial(attributes.put, code, owner, target.attr),
+        )
     else:
         owner, index = code.expression(target.value), code.expression(target.slice)
         old, put = operators.get_item(code, owner, index), partial(_set_item, code, owner, index)
     with code.recording() as effects:
-        right = expressions.lower(code, node.value, expressions.mask_width(old) if symbol == "&" else 0)
+        right = expressions.lower(
+            code, node.value, expressions.mask_width(old) if symbol == "&" else 0
+        )
     new = operators.binary(code, symbol, old, right, in_place=True)
     # Putting a list back where it is would only stop it from staying in the state.
-    unmoved = new == old and isinstance(old.type, Ref) and not effects.writes and not effects.callees
+    unmoved = (
+        new == old and isinstance(old.type, Ref) and not effects.writes and not effects.callees
+    )
     if not unmoved:
         put(new)
 
@@ -177,7 +191,9 @@ def _raise(code: Emitter, node: ast.Raise) -> None:
             code.throw(RuntimeError)
         code.rethrow(code.frame.handling[-1])
     # The message is not built: the replay in CPython supplies it.
-    error = code.known(code.expression(node.exc.func if isinstance(node.exc, ast.Call) else node.exc))
+    error = code.known(
+        code.expression(node.exc.func if isinstance(node.exc, ast.Call) else node.exc)
+    )
     if isinstance(error, type) and issubclass(error, BaseException):
         code.throw(error)
     code.give_up_if("true", "an exception object is raised", "Write `raise SomeError(...)`.")
@@ -292,7 +308,11 @@ def _import(code: Emitter, node: ast.Import | ast.ImportFrom) -> None:
             names.bind(code, alias.asname or alias.name, code.attribute(module, alias.name))
         else:
             module, top = names.import_module(code, alias.name), alias.name.partition(".")[0]
-            names.bind(code, alias.asname or top, module if alias.asname else names.import_module(code, top))
+            names.bind(
+                code,
+                alias.asname or top,
+                module if alias.asname else names.import_module(code, top),
+            )
 
 
 def _nothing(code: Emitter, node: ast.stmt) -> None:
@@ -315,7 +335,9 @@ _HANDLERS: dict[type, Callable[[Emitter, Any], None]] = {
     ast.For: _for,
     ast.Break: lambda code, _: code.jump(code.frame.loops[-1].breaks),
     ast.Continue: lambda code, _: code.jump(code.frame.loops[-1].continues),
-    ast.Return: lambda code, node: code.jump(code.frame.returns, node.value and code.expression(node.value)),
+    ast.Return: lambda code, node: code.jump(
+        code.frame.returns, node.value and code.expression(node.value)
+    ),
     ast.Raise: _raise,
     ast.Assert: _assert,
     ast.Try: _try,

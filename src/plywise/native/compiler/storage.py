@@ -19,6 +19,7 @@ from plywise.native.compiler.layouts import (
     Fields,
     Header,
     Layout,
+    Pooled,
     Record,
     Scalar,
     Shared,
@@ -31,6 +32,7 @@ from plywise.native.compiler.types import (
     NEVER,
     Bool,
     Float,
+    GameSelf,
     Int,
     Run,
     Value,
@@ -89,9 +91,9 @@ def new_container(code: Emitter, heap: Heap, capacity: int | str = 0, length: st
     return header
 
 
-def new_object(code: Emitter, heap: Heap, present: str = "0") -> str:
+def new_object(code: Emitter, heap: Heap) -> str:
     pointer = code.allocate(Header.FIELDS + working_fields(heap).size)
-    code.store("i64", present, pointer, "header", Header.PRESENT)
+    code.store("i64", "0", pointer, "header", Header.PRESENT)
     code.store("i64", "0", pointer, "header", Header.STAMP)
     return pointer
 
@@ -134,6 +136,11 @@ def load(code: Emitter, layout: Layout, pointer: str, memory: str = "state") -> 
             source, pointer = pointer, code.allocate(layout.size)
             code.copy(pointer, source, layout.size)
         return Value(kind, (pointer, *map(str, (*layout.shape, *contiguous_strides(layout.shape)))))
+    if isinstance(kind, GameSelf):
+        return Value(kind, ())
+    if isinstance(layout, Pooled):
+        number = load_unsigned(code, layout.size, pointer, memory)
+        return code.load_parts(kind, code.offset(pool_addresses(code, kind.heap), number, abi.WORD))
     if isinstance(layout, Shared):
         return _unpack_shared(code, layout, pointer)
     if not isinstance(kind, Run) and kind.heap.resident is not None:
@@ -141,12 +148,40 @@ def load(code: Emitter, layout: Layout, pointer: str, memory: str = "state") -> 
     if isinstance(layout, Entries):
         return _unpack_entries(code, layout, pointer, memory)
     assert isinstance(layout, Fields)
-    present = load_unsigned(code, layout.mask_width, pointer, memory)
-    target = new_object(code, kind.heap, present)
-    source = code.offset(pointer, layout.mask_width)
-    fields = code.offset(target, Header.FIELDS)
-    _copy_fields(code, present, (layout.record, source), (working_fields(kind.heap), fields), memory)
+    target = new_object(code, kind.heap)
+    unpack_fields(code, layout, pointer, target, memory)
     return Value(kind, (target,))
+
+
+def unpack_fields(code: Emitter, layout: Fields, pointer: str, target: str, memory: str) -> None:
+    present = load_unsigned(code, layout.mask_width, pointer, memory)
+    code.store("i64", present, target, "header", Header.PRESENT)
+    source, fields = code.offset(pointer, layout.mask_width), code.offset(target, Header.FIELDS)
+    _copy_fields(
+        code, present, (layout.record, source), (working_fields(layout.type.heap), fields), memory
+    )
+
+
+def pool_addresses(code: Emitter, heap: Heap) -> str:
+    """A count, then the address of each object of a pool: so objects are numbered from 1."""
+    assert code.unit.plan is not None
+    return code.offset(code.context("arena_base", "ptr"), code.unit.plan.pools[heap].addresses_at)
+
+
+def _number_in_pool(code: Emitter, value: Value) -> str:
+    assert code.unit.plan is not None
+    stamp, addresses = _read_stamp(code, value), pool_addresses(code, value.type.heap)
+    capacity = code.unit.plan.pools[value.type.heap].layout.capacity
+
+    def newly() -> Value:
+        number = code.op(f"add i64 {code.load('i64', addresses, 'item')}, 1")
+        code.fault_if(code.op(f"icmp ugt i64 {number}, {capacity}"), TOO_SMALL)
+        code.store("i64", number, addresses, "item")
+        code.store("i64", number, value.operand, "header", Header.STAMP)
+        code.store_parts(value, code.offset(addresses, number, abi.WORD))
+        return natural(number)
+
+    return code.branch(code.op(f"icmp eq i64 {stamp}, 0"), newly, lambda: natural(stamp)).operand
 
 
 def _load_scalar(code: Emitter, layout: Scalar, pointer: str, memory: str) -> str:
@@ -161,7 +196,9 @@ def _load_scalar(code: Emitter, layout: Scalar, pointer: str, memory: str) -> st
 
 
 def _entry_in_arena(kind: Any) -> Record:
-    return Record(None, (Working(kind.item),)) if isinstance(kind, Run) else working_entry(kind.heap)
+    return (
+        Record(None, (Working(kind.item),)) if isinstance(kind, Run) else working_entry(kind.heap)
+    )
 
 
 def _copy_entries(
@@ -248,6 +285,8 @@ def store(code: Emitter, layout: Layout, value: Value, pointer: str, memory: str
         code.switch("i8", value.operand, [([tag], emit) for tag, emit in enumerate(stores)])
     elif isinstance(layout, Cells):
         _pack_cells(code, layout, value, pointer)
+    elif isinstance(layout, Pooled):
+        store_unsigned(code, layout.size, _number_in_pool(code, value), pointer, memory)
     elif isinstance(layout, Shared):
         _pack_shared(code, layout, value, pointer)
     elif isinstance(layout, Entries | Fields):
@@ -255,7 +294,7 @@ def store(code: Emitter, layout: Layout, value: Value, pointer: str, memory: str
             stamp = _read_stamp(code, value)
             code.fault_if(code.op(f"icmp ne i64 {stamp}, 0"), Cause("sharing"))
             code.store("i64", "1", value.operand, "header", Header.STAMP)
-        _pack_contents(code, layout, value, pointer, memory)
+        pack_contents(code, layout, value, pointer, memory)
 
 
 def _store_scalar(code: Emitter, layout: Scalar, value: Value, pointer: str, memory: str) -> None:
@@ -286,12 +325,12 @@ def _pack_shared(code: Emitter, layout: Shared, value: Value, pointer: str) -> N
     def first_copy() -> None:
         place = code.op(f"add i64 {_offset_in_state(code, pointer)}, 1")
         code.store("i64", place, value.operand, "header", Header.STAMP)
-        _pack_contents(code, layout.inner, value, code.offset(pointer, ALIAS_BYTES), "state")
+        pack_contents(code, layout.inner, value, code.offset(pointer, ALIAS_BYTES), "state")
 
     code.when(code.op(f"icmp eq i64 {stamp}, 0"), first_copy)
 
 
-def _pack_contents(code: Emitter, layout: Any, value: Value, pointer: str, memory: str) -> None:
+def pack_contents(code: Emitter, layout: Any, value: Value, pointer: str, memory: str) -> None:
     kind = layout.type
     code.clear(pointer, layout.size)
     if isinstance(layout, Fields):
@@ -306,7 +345,9 @@ def _pack_contents(code: Emitter, layout: Any, value: Value, pointer: str, memor
     else:
         data = code.load("ptr", value.operand, "data", Header.DATA)
         length = code.load("i64", value.operand, "header", Header.LENGTH)
-    misfit = integers.compare(code, "!=" if layout.fixed else ">", natural(length), integer(layout.capacity))
+    misfit = integers.compare(
+        code, "!=" if layout.fixed else ">", natural(length), integer(layout.capacity)
+    )
     code.fault_if(misfit, TOO_SMALL)
     if not layout.fixed:
         store_unsigned(code, layout.length_width, length, pointer, memory)

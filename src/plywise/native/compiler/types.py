@@ -295,6 +295,15 @@ def heaps_in(kind: Type) -> list[Heap]:
     return [each.heap for each in within(kind) if isinstance(each, Ref)]
 
 
+def heaps_under(kind: Type) -> list[Heap]:
+    """Every heap that can be reached from a value of the type."""
+    found = list(dict.fromkeys(heaps_in(kind)))
+    for heap in found:
+        for slot in heap.slots.values():
+            found += [each for each in dict.fromkeys(heaps_in(slot.type)) if each not in found]
+    return found
+
+
 def is_tuple(kind: Type) -> bool:
     return isinstance(kind, Tuple | Run) and issubclass(kind.cls, tuple)
 

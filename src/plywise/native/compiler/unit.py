@@ -12,7 +12,7 @@ from plywise.core.values import Snapshot, attributes, is_atom
 from plywise.native.abi import Fault
 from plywise.native.compiler.constants import Constants
 from plywise.native.compiler.lattice import Heap, Slot, Symbols
-from plywise.native.compiler.layouts import Layout
+from plywise.native.compiler.layouts import Entries, Layout
 from plywise.native.compiler.origins import is_library
 from plywise.native.compiler.scopes import Scope, Variable
 from plywise.native.compiler.signals import CannotCompile, Cause, Guesses, Location
@@ -106,10 +106,21 @@ class StateAttribute:
 
 
 @dataclass(frozen=True)
+class Pool:
+    """The objects that `Pooled` places number, in the order in which packing meets them."""
+
+    layout: Entries
+    offset: int
+    addresses_at: int
+    """In the arena: how many have been numbered, then the address of each."""
+
+
+@dataclass(frozen=True)
 class Plan:
     """Where everything lies, decided once the types are known."""
 
     attributes: dict[str, StateAttribute]
+    pools: dict[Heap, Pool]
     size: int
     move: Layout
     move_words: int
@@ -128,7 +139,7 @@ class Unit:
         """The magnitude of the game's widest integer, which a shift is expected to reach."""
         self.symbols = Symbols()
         self.symbols.type_of([None, MISSING])
-        self.constants = Constants(self.symbols)
+        self.constants = Constants(self.symbols, game)
         self.symbol_values: dict[int, Value] = {}
         self.state = {name: Slot(self.symbols) for name in changing}
         self.fixed = {name: item for name, item in attributes(game).items() if name not in changing}

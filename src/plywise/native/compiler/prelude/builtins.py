@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import functools
+import itertools
 import operator
 import sys
 import types
@@ -15,7 +17,9 @@ from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.prelude.primitives import (
     NOTHING,
     as_index,
+    at_compile_time,
     cannot_compile,
+    give_up,
     empty,
     is_finite,
     is_generator,
@@ -40,7 +44,9 @@ replaces(type)(type_of)
 @replaces(len)
 @primitive
 def len_(code: Emitter, value: Value) -> Value:
-    return code.by_class(value, lambda one: operators.fold(code, len, one) or code.method(one, "__len__"))
+    return code.by_class(
+        value, lambda one: operators.fold(code, len, one) or code.method(one, "__len__")
+    )
 
 
 def _by_name(code: Emitter, name: Value, emit: Any) -> Value:
@@ -98,17 +104,29 @@ def cast(kind: Any, value: Any) -> Any:
 def enum_member(cls: Any, value: Any) -> Any:
     if isinstance(value, cls):
         return value
+    combinations = at_compile_time(_flag_combinations, cls)
+    if combinations is not None and 0 <= value < len(combinations):
+        return combinations[value]
     for member in cls:
         if member.value == value:
             return member
-    if issubclass_of_flag(cls):
-        cannot_compile("a Flag is made from an int", "Use plain ints.")
+    if at_compile_time(_is_lenient, cls):
+        give_up("an enum is made from a value that is none of its members'")
     raise ValueError
 
 
-@primitive
-def issubclass_of_flag(code: Emitter, cls: Value) -> Value:
-    return code.constant(issubclass(code.known(cls), enum.Flag))
+@functools.lru_cache(maxsize=64)
+def _flag_combinations(cls: Any) -> tuple[Any, ...] | None:
+    every = (
+        functools.reduce(operator.or_, (m.value for m in cls), 0)
+        if issubclass(cls, enum.Flag)
+        else 0
+    )
+    return tuple(map(cls, range(every + 1))) if 0 < every < 1024 and not every & every + 1 else None
+
+
+def _is_lenient(cls: Any) -> bool:
+    return bool(cls._missing_.__func__ is not enum.Enum._missing_.__func__)  # type: ignore[attr-defined]
 
 
 @replaces(operator.contains)
@@ -178,17 +196,27 @@ def _extreme(arguments: Any, key: Any, default: Any, largest: Any) -> Any:
     return default
 
 
-_extreme_value = order_free(lambda arguments, default, largest: _extreme(arguments, None, default, largest))
+_extreme_value = order_free(
+    lambda arguments, default, largest: _extreme(arguments, None, default, largest)
+)
 
 
 @replaces(max)
 def max_(*arguments: Any, key: Any = None, default: Any = NOTHING) -> Any:
-    return _extreme_value(arguments, default, True) if key is None else _extreme(arguments, key, default, True)
+    return (
+        _extreme_value(arguments, default, True)
+        if key is None
+        else _extreme(arguments, key, default, True)
+    )
 
 
 @replaces(min)
 def min_(*arguments: Any, key: Any = None, default: Any = NOTHING) -> Any:
-    return _extreme_value(arguments, default, False) if key is None else _extreme(arguments, key, default, False)
+    return (
+        _extreme_value(arguments, default, False)
+        if key is None
+        else _extreme(arguments, key, default, False)
+    )
 
 
 replaces(max, starred=True)(max_)
@@ -204,13 +232,41 @@ def enumerate_(items: Any, start: Any = 0) -> Any:
 
 
 @replaces(iter)
+@by_class
 def iter_(items: Any) -> Any:
-    return items if is_generator(items) else (item for item in items)
+    if isinstance(items, (list, tuple, str, range)):
+        return Cursor(items)
+    return items if is_generator(items) or isinstance(items, Cursor) else (item for item in items)
+
+
+class Cursor:
+    """An iterator over a sequence. Unlike a generator, it can be taken up again and again."""
+
+    def __init__(self, items: Any) -> None:
+        self.items, self.position = items, 0
+
+    def __iter__(self) -> Any:
+        while 0 <= self.position < len(self.items):
+            self.position += 1
+            yield self.items[self.position - 1]
+        self.position = -1
+
+
+class Cycle(Cursor):
+    def __iter__(self) -> Any:
+        while self.items:
+            item, self.position = self.items[self.position], (self.position + 1) % len(self.items)
+            yield item
+
+
+@replaces(itertools.cycle)
+def cycle(items: Any) -> Any:
+    return Cycle(list(items))
 
 
 @replaces(next)
 def next_(iterator: Any, default: Any = NOTHING) -> Any:
-    if not is_generator(iterator):
+    if not is_generator(iterator) and not isinstance(iterator, Cursor):
         cannot_compile("next() of this iterator has no native form", "Use a for loop.")
     for item in iterator:
         return item
@@ -222,18 +278,26 @@ def next_(iterator: Any, default: Any = NOTHING) -> Any:
 @replaces(reversed)
 def reversed_(items: Any) -> Any:
     if is_short_tuple(items):
-        return iter(items[::-1])
+        return (item for item in items[::-1])
     return iter(list(items)[::-1]) if isinstance(items, type) else items.__reversed__()
 
 
 @by_class
 def indexable(items: Any) -> Any:
     """Something with `len` and `[]` that holds the same items."""
-    return list(items) if is_generator(items) or not hasattr(items, "__getitem__") or isinstance(items, (dict, type)) else items
+    return (
+        list(items)
+        if is_generator(items)
+        or not hasattr(items, "__getitem__")
+        or isinstance(items, (dict, type))
+        else items
+    )
 
 
 @replaces(zip)
 def zip_(*columns: Any, strict: Any = False) -> Any:
+    if any(map_items(lambda column: isinstance(column, Cursor), columns[1:])):
+        cannot_compile("an iterator is zipped, other than first", "Index the list instead.")
     return _zipped(columns[0], map_items(indexable, columns[1:]), strict) if columns else iter(())
 
 

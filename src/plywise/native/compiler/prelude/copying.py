@@ -44,7 +44,9 @@ def address_of(code: Emitter, value: Value) -> Value:
         return code.constant((0, 0))
     numbers = code.unit.settings.setdefault("heap numbers", {})
     heap = integer(numbers.setdefault(value.type.heap, len(numbers) + 1))
-    return code.call(record, code.constant(tuple), Value(INT, (heap.operand,)), _as_int(code, value))
+    return code.call(
+        record, code.constant(tuple), Value(INT, (heap.operand,)), _as_int(code, value)
+    )
 
 
 def _as_int(code: Emitter, value: Value) -> Value:
@@ -143,7 +145,13 @@ def _deep_object(value: Any, memo: Any) -> Any:
 def replace(code: Emitter, original: Value, /, **changes: Value) -> Value:
     def each(member: Value) -> Value:
         cls = class_of(code, member)
-        kept = [field.name for field in dataclasses.fields(cls) if field.init and field.name not in changes]
+        if not dataclasses.is_dataclass(cls):
+            code.throw(TypeError)
+        kept = [
+            field.name
+            for field in dataclasses.fields(cls)
+            if field.init and field.name not in changes
+        ]
         return code.call(cls, **{name: code.attribute(member, name) for name in kept}, **changes)
 
     return code.by_class(original, each)

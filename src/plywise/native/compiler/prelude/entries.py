@@ -54,11 +54,23 @@ def _number(answer: Any) -> Any:
 def _kind_rank(move: Any) -> Any:
     if isinstance(move, (int, float, np.generic)):
         return 0
-    return 1 if isinstance(move, str) else 2 if isinstance(move, tuple) else 3 if isinstance(move, enum.Enum) else 4
+    return (
+        1
+        if isinstance(move, str)
+        else 2
+        if isinstance(move, tuple)
+        else 3
+        if isinstance(move, enum.Enum)
+        else 4
+    )
 
 
 def _member_rank(member: Any) -> int:
-    return list(type(member).__members__.values()).index(member) if isinstance(member, enum.Enum) else 0
+    return (
+        list(type(member).__members__.values()).index(member)
+        if isinstance(member, enum.Enum)
+        else 0
+    )
 
 
 @by_class
@@ -79,6 +91,8 @@ def _against(first: Any, second: Any) -> Any:
             if order := _move_order(mine, theirs):
                 return order
         return len(first) - len(second)
+    if isinstance(first, complex):
+        return _move_order((first.real, first.imag), (second.real, second.imag))
     if not is_symbol(first):
         cannot_compile("moves that are objects come from a set", "Return them in a list.")
     return at_compile_time(_member_rank, first) - at_compile_time(_member_rank, second)
@@ -135,19 +149,19 @@ def to_move(game: Any) -> Any:
 
 
 def is_over(game: Any) -> Any:
-    if not setting("is_over") and setting("chances") and game.to_move() == CHANCE:
-        for _ in _own_chances(game):
-            return 0
     return 1 if game.is_over() else 0
 
 
 def legal_moves(game: Any) -> Any:
     if setting("is_over") and game.is_over():
         return 0
-    count = 0
-    if setting("chances") and game.to_move() == CHANCE:
+    if (
+        setting("chances")
+        and (setting("is_over") or not game.is_over())
+        and game.to_move() == CHANCE
+    ):
         count = _put_moves(move for move, _ in _own_chances(game))
-    if count == 0:
+    else:
         count = _put_moves(_own_moves(game))
     if count == 0 and setting("is_over"):
         raise Breach("")
@@ -209,14 +223,18 @@ def _absorbed(value: Any, key: Any) -> Any:
     if is_number(value) or (is_symbol(value) and not isinstance(value, str)):
         return absorb(key, value)
     if isinstance(value, (set, frozenset, dict)):
-        return absorb(_absorbed(_unordered(value.items() if isinstance(value, dict) else value), key), -1)
+        return absorb(
+            _absorbed(_unordered(value.items() if isinstance(value, dict) else value), key), -1
+        )
+    if isinstance(value, complex):
+        return _absorbed((value.real, value.imag), key)
     if isinstance(value, Bytes):
         return _absorbed(value.cells, key)  # type: ignore[attr-defined]
     if isinstance(value, np.ndarray):
         return _absorbed_all(value.flat, _absorbed(value.shape, key))
     if isinstance(value, str):
         return _absorbed_all((ord(letter) for letter in value), absorb(key, -2))
-    if isinstance(value, (list, tuple, deque, bytearray)):
+    if isinstance(value, (list, tuple, deque, bytearray, bytes)):
         return _absorbed_all(value, absorb(key, -3))
     names = at_compile_time(compared_fields, type(value))
     if names is None:

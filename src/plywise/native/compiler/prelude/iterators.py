@@ -10,13 +10,20 @@ from typing import Any
 from plywise.native.compiler import operators
 from plywise.native.compiler.classes import primitive, replaces
 from plywise.native.compiler.numbers import OPERATORS
-from plywise.native.compiler.prelude.primitives import NOTHING, is_constant, map_items
+from plywise.native.compiler.prelude.primitives import (
+    NOTHING,
+    at_compile_time,
+    is_constant,
+    map_items,
+)
 
 _MAX_NESTED_LOOPS = 6
 
 for _symbol, _function in OPERATORS.items():
     _emit = operators.compare if _symbol in ("==", "!=", "<", "<=", ">", ">=") else operators.binary
-    replaces(_function)(primitive(lambda code, a, b, emit=_emit, symbol=_symbol: emit(code, symbol, a, b)))
+    replaces(_function)(
+        primitive(lambda code, a, b, emit=_emit, symbol=_symbol: emit(code, symbol, a, b))
+    )
 replaces(operator.neg)(lambda value: -value)
 replaces(operator.invert)(lambda value: ~value)
 replaces(operator.not_)(lambda value: not value)
@@ -31,13 +38,24 @@ def itemgetter(*indices: Any) -> Any:
 
 
 @replaces(operator.attrgetter)
-def attrgetter(name: Any) -> Any:
-    return lambda owner: getattr(owner, name)
+def attrgetter(*names: Any) -> Any:
+    if len(names) == 1:
+        return lambda owner: _dotted(owner, names[0])
+    return lambda owner: map_items(lambda name: _dotted(owner, name), names)
+
+
+def _first_name(path: str) -> tuple[str, str]:
+    return path.partition(".")[::2]
+
+
+def _dotted(owner: Any, path: Any) -> Any:
+    name, rest = at_compile_time(_first_name, path)
+    return _dotted(getattr(owner, name), rest) if rest else getattr(owner, name)
 
 
 @replaces(functools.partial)
-def partial(function: Any, *given: Any) -> Any:
-    return lambda *arguments: function(*given, *arguments)
+def partial(function: Any, /, *given: Any, **named: Any) -> Any:
+    return lambda *arguments: function(*given, *arguments, **named)
 
 
 @replaces(functools.cache)
@@ -70,14 +88,6 @@ def count(start: Any = 0, step: Any = 1) -> Any:
 def repeat(item: Any, times: Any = None) -> Any:
     for _ in count() if times is None else range(times):
         yield item
-
-
-@replaces(itertools.cycle)
-def cycle(items: Any) -> Any:
-    items = list(items)
-    if items:
-        while True:
-            yield from items
 
 
 @replaces(itertools.chain)

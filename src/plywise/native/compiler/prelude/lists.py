@@ -10,7 +10,10 @@ from plywise.native.compiler.classes import by_class, models, primitive, replace
 from plywise.native.compiler.prelude import sorting
 from plywise.native.compiler.prelude.primitives import (
     as_index,
+    as_run,
+    cannot_compile,
     checked_position,
+    concatenate,
     empty,
     empty_like,
     flavour_of,
@@ -23,7 +26,7 @@ from plywise.native.compiler.prelude.primitives import (
     size,
     touch,
 )
-from plywise.native.compiler.prelude.tuples import Sequence, clipped, gathered, repeated
+from plywise.native.compiler.prelude.tuples import Immutable, Sequence, clipped, gathered, repeated
 
 
 @by_class
@@ -209,6 +212,8 @@ def deque_(iterable: Any = (), maxlen: Any = None) -> Any:
 
 
 def _byte(value: Any) -> Any:
+    if isinstance(value, (bytes, bytearray)):
+        cannot_compile("bytes are searched for a run of bytes", "Look for an int, or use a string.")
     if not 0 <= value < 256:
         raise ValueError
     return as_index(value)
@@ -237,3 +242,32 @@ def bytearray_(source: Any) -> Any:
     for value in [0] * source if isinstance(source, int) else source:
         push(result, _byte(value))
     return result
+
+
+@models(bytes)
+class BytesMethods(Immutable):
+    def __add__(self: Any, other: Any) -> Any:
+        return (
+            concatenate(self, bytes(other))
+            if isinstance(other, (bytes, bytearray))
+            else NotImplemented
+        )
+
+    def __mul__(self: Any, times: Any) -> Any:
+        return self._repeat(times)
+
+    __rmul__ = __mul__
+
+    def __contains__(self: Any, value: Any) -> Any:
+        return Sequence.__contains__(self, _byte(value))
+
+    def count(self: Any, value: Any) -> Any:
+        return Sequence.count(self, _byte(value))
+
+    def index(self: Any, value: Any, start: Any = 0, stop: Any = None) -> Any:
+        return Sequence.index(self, _byte(value), start, stop)
+
+
+@replaces(bytes)
+def bytes_(source: Any) -> Any:
+    return as_run(bytearray(source), bytes)

@@ -55,11 +55,22 @@ def reduced(array: Any, axis: Any, cls: Any, reduce: Any) -> Any:
     """`reduce` on all the cells, or on each line of them along an axis."""
     if axis is None or array.ndim == 1:
         return reduce(array)
+    if isinstance(axis, tuple):
+        return reduced_in_turn(array, at_compile_time(_last_first, array.ndim, axis), cls, reduce)
     lines = rearranged(array, at_compile_time(axes_with_last, array.ndim, axis))
     result = new_array(lines.shape[:-1], cls)
     for index in indices(result.shape):
         result[index] = reduce(lines[index])
     return result
+
+
+def _last_first(ndim: int, axes: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(sorted((range(ndim)[axis] for axis in axes), reverse=True))
+
+
+def reduced_in_turn(array: Any, axes: Any, cls: Any, reduce: Any) -> Any:
+    result = reduced(array, axes[0], cls, reduce)
+    return reduced_in_turn(result, axes[1:], cls, reduce) if axes[1:] else result
 
 
 def _total(array: Any) -> Any:
@@ -104,7 +115,9 @@ def selected(array: Any, index: Any) -> Any:
         return [place for place in indices(index.shape) if index[place]]
     parts = index if is_short_tuple(index) else (index,)
     if isinstance(index, tuple) and not is_short_tuple(index):
-        cannot_compile("an array is indexed by a tuple of unknown length", "Write array[row, column].")
+        cannot_compile(
+            "an array is indexed by a tuple of unknown length", "Write array[row, column]."
+        )
     if any(map_items(lambda part: isinstance(part, slice) or part is None, parts)):
         cannot_compile("an array is indexed by both a slice and a list", "Index it in two steps.")
     columns = map_items(lambda part: part if np.isscalar(part) else _as_indices(part), parts)
@@ -115,6 +128,13 @@ def selected(array: Any, index: Any) -> Any:
         map_items(lambda column: column if np.isscalar(column) else column[position], columns)  # noqa: B023
         for position in range(lengths[0])
     ]
+
+
+def _evenly_spaced(sides: Any, strides: Any) -> Any:
+    if len(sides) < 2:
+        return True
+    joins = sides[0] == 1 or sides[1] == 1 or strides[0] == strides[1] * sides[1]
+    return joins and _evenly_spaced(sides[1:], strides[1:])
 
 
 def _index_length(index: Any) -> Any:
@@ -129,7 +149,11 @@ class Bytes:
     _fields = ("cells",)
 
     def __eq__(self: Any, other: Any) -> Any:
-        return self.cells == other.cells if isinstance(other, Bytes) else cannot_compile("bytes have no native form")
+        return (
+            self.cells == other.cells
+            if isinstance(other, Bytes)
+            else cannot_compile("bytes have no native form")
+        )
 
 
 @models(np.ndarray)
@@ -225,7 +249,7 @@ class ArrayMethods:
         return restrided(self.copy(), 0, (self.size,), (1,))
 
     def ravel(self: Any) -> Any:
-        return self.reshape(-1) if self._is_contiguous() else self.flatten()
+        return restrided(self, 0, (self.size,), (1,)) if self._is_contiguous() else self.flatten()
 
     def _is_contiguous(self: Any) -> Any:
         step, contiguous = 1, True
@@ -240,9 +264,16 @@ class ArrayMethods:
         sides = map_items(lambda side: self.size // max(known, 1) if side == -1 else side, given)
         if math.prod(sides) != self.size or min(sides) < 0 or given.count(-1) > 1:
             raise ValueError
+        cells = self
         if not self._is_contiguous():
-            give_up("a view with gaps is reshaped")
-        return restrided(self, 0, sides, strides_of(new_array(sides, np.bool_)))
+            # NumPy copies when leading axes with gaps are merged. In other cases it may not.
+            merged = max(self.ndim - len(sides) + 1, 1)
+            if sides[1:] != self.shape[merged:] or _evenly_spaced(
+                self.shape[:merged], strides_of(self)[:merged]
+            ):
+                give_up("a view with gaps is reshaped")
+            cells = self.copy()
+        return restrided(cells, 0, sides, strides_of(new_array(sides, np.bool_)))
 
     def diagonal(self: Any, offset: Any = 0) -> Any:
         (rows, columns), (down, across) = self.shape, strides_of(self)
@@ -295,7 +326,9 @@ class ArrayMethods:
 
     def nonzero(self: Any) -> Any:
         places = np.argwhere(self)
-        return map_items(lambda axis: places[:, axis], at_compile_time(_reversed_axes, self.ndim)[::-1])
+        return map_items(
+            lambda axis: places[:, axis], at_compile_time(_reversed_axes, self.ndim)[::-1]
+        )
 
     def sort(self: Any) -> None:
         self[...] = np.sort(self)

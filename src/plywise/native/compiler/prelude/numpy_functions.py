@@ -16,7 +16,9 @@ from plywise.native.compiler.prelude.ndarrays import (
     indices,
     new_array,
     rearranged,
+    restrided,
     scalar_class,
+    strides_of,
 )
 from plywise.native.compiler.prelude.primitives import (
     as_float,
@@ -223,7 +225,9 @@ def unravel_index(position: Any, shape: Any) -> Any:
 def where(condition: Any, *choices: Any) -> Any:
     if not choices:
         return asarray(condition).nonzero()
-    return map_cells(lambda test, x, y: cast(x if test else y, _promoted(x, y)), condition, *choices)
+    return map_cells(
+        lambda test, x, y: cast(x if test else y, _promoted(x, y)), condition, *choices
+    )
 
 
 @replaces(np.array_equal)
@@ -250,7 +254,10 @@ def _ufunc(original: Any, function: Any) -> None:
 
 def _real_ufunc(original: Any) -> None:
     name = original.__name__
-    _ufunc(original, lambda x: cast(c_function(name, as_float(x)), at_compile_time(_float_class, type(x))))
+    _ufunc(
+        original,
+        lambda x: cast(c_function(name, as_float(x)), at_compile_time(_float_class, type(x))),
+    )
 
 
 for _original in (np.sqrt, np.exp, np.log, np.log2, np.log1p, np.tanh, np.sin, np.cos):
@@ -301,7 +308,9 @@ def dot(first: Any, second: Any) -> Any:
         return total
     result = new_array(first.shape[:-1] + second.shape[1:], cls)
     for position in range(len(result)):
-        result[position] = dot(first[position], second) if first.ndim == 2 else dot(first, second[:, position])
+        result[position] = (
+            dot(first[position], second) if first.ndim == 2 else dot(first, second[:, position])
+        )
     return result
 
 
@@ -353,12 +362,60 @@ def roll(values: Any, shift: Any, axis: Any = None) -> Any:
     return result
 
 
+@replaces(np.lib.stride_tricks.sliding_window_view)
+def sliding_window_view(values: Any, window_shape: Any, axis: Any = None) -> Any:
+    values = asarray(values)
+    window = window_shape if isinstance(window_shape, tuple) else (window_shape,)
+    if axis is None and len(window) != values.ndim:
+        raise ValueError
+    axes = at_compile_time(_window_axes, values.ndim, axis)
+    for along, width in map_items(lambda *pair: pair, axes, window):
+        if not 0 <= width <= values.shape[along]:
+            raise ValueError
+    return _windowed(values, axes, window)
+
+
+def _window_axes(ndim: int, axis: Any) -> tuple[int, ...]:
+    axes = range(ndim) if axis is None else axis if isinstance(axis, tuple) else (axis,)
+    return tuple(range(ndim)[each] for each in axes)
+
+
+def _windowed(values: Any, axes: Any, window: Any) -> Any:
+    if not axes:
+        return values
+    axis, sides, steps = axes[0], values.shape, strides_of(values)
+    if window[0] > sides[axis]:
+        raise ValueError
+    sides = (*sides[:axis], sides[axis] - window[0] + 1, *sides[axis + 1 :], window[0])
+    return _windowed(restrided(values, 0, sides, (*steps, steps[axis])), axes[1:], window[1:])
+
+
+@replaces(np.pad)
+def pad(values: Any, pad_width: Any, mode: Any = "constant", constant_values: Any = 0) -> Any:
+    if mode != "constant" or not is_number(pad_width):
+        cannot_compile("np.pad() is native only with a constant, the same width all round")
+    if pad_width < 0:
+        raise ValueError
+    values = asarray(values)
+    result = full(
+        map_items(lambda side: side + 2 * pad_width, values.shape),
+        constant_values,
+        scalar_class(values),
+    )
+    result[map_items(lambda side: slice(pad_width, pad_width + side), values.shape)] = values
+    return result
+
+
 @replaces(np.concatenate)
 def concatenate(parts: Any, axis: Any = 0) -> Any:
-    parts = map_items(asarray, parts) if is_short_tuple(parts) else [asarray(part) for part in parts]
+    parts = (
+        map_items(asarray, parts) if is_short_tuple(parts) else [asarray(part) for part in parts]
+    )
     axis %= parts[0].ndim
     before, after = parts[0].shape[:axis], parts[0].shape[axis + 1 :]
-    result = new_array((*before, sum([part.shape[axis] for part in parts]), *after), nested_dtype(parts)[0])
+    result = new_array(
+        (*before, sum([part.shape[axis] for part in parts]), *after), nested_dtype(parts)[0]
+    )
     start = 0
     for part in parts:
         if part.shape[:axis] != before or part.shape[axis + 1 :] != after:

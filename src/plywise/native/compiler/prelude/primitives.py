@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from plywise.native.compiler import arrays, integers, iteration, numbers, objects, operators, sequences
+from plywise.native.compiler import (
+    arrays,
+    integers,
+    iteration,
+    numbers,
+    objects,
+    operators,
+    sequences,
+)
 from plywise.native.compiler.classes import class_of, primitive
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
 from plywise.native.compiler.signals import CannotCompile
@@ -57,7 +65,9 @@ copy_fields = primitive(objects.copy_fields)
 
 
 @primitive
-def empty(code: Emitter, cls: Value, room: Value | None = None, flavour: Value | None = None) -> Value:
+def empty(
+    code: Emitter, cls: Value, room: Value | None = None, flavour: Value | None = None
+) -> Value:
     """A new container, with room for that many entries."""
     capacity = 0 if room is None else code.known(room)
     capacity = code.resize(room, 64) if room and capacity is UNKNOWN else capacity
@@ -113,7 +123,9 @@ def at_compile_time(code: Emitter, function: Value, *arguments: Value) -> Value:
     """The result of a Python function on constants and symbols."""
     result = code.tabulate(code.known(function), *arguments)
     if result is None:
-        raise CannotCompile("a value here must be a constant, or one of a few strings or enum members")
+        raise CannotCompile(
+            "a value here must be a constant, or one of a few strings or enum members"
+        )
     return result
 
 
@@ -126,7 +138,7 @@ def map_items(code: Emitter, function: Value, *tuples: Value) -> Value:
 
 @primitive
 def cannot_compile(code: Emitter, what: Value, rewrite: Value | None = None) -> None:
-    raise CannotCompile(code.known(what), code.known(rewrite) if rewrite else "")
+    raise CannotCompile(code.known(what), *([code.known(rewrite)] if rewrite else []))
 
 
 @primitive
@@ -158,7 +170,9 @@ def c_function(code: Emitter, name: Value, *floats: Value) -> Value:
 @primitive
 def cast(code: Emitter, number: Value, dtype: Value) -> Value:
     name = np.dtype(code.needs_known(dtype, "a dtype")).name
-    return code.dispatch(number, lambda x: numbers.cast(code, arrays.as_number(code, x), name, True))
+    return code.dispatch(
+        number, lambda x: numbers.cast(code, arrays.as_number(code, x), name, True)
+    )
 
 
 @primitive
@@ -167,6 +181,10 @@ def map_cells(code: Emitter, function: Value, *operands: Value) -> Value:
 
 
 truncate = primitive(numbers.truncate)
-bit_length = primitive(lambda code, x: integers.count_bits(code, integers.plain(code, x), leading=True))
-bit_count = primitive(lambda code, x: integers.count_bits(code, integers.plain(code, x), leading=False))
+bit_length = primitive(
+    lambda code, x: integers.count_bits(code, integers.plain(code, x), leading=True)
+)
+bit_count = primitive(
+    lambda code, x: integers.count_bits(code, integers.plain(code, x), leading=False)
+)
 is_instance = primitive(operators.is_instance)

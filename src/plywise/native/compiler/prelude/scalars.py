@@ -23,6 +23,7 @@ from plywise.native.compiler.prelude.primitives import (
     is_finite,
     is_number,
     is_symbol,
+    record,
     truncate,
 )
 
@@ -68,6 +69,53 @@ class FloatMethods:
             return c_function("llvm.copysign.f64", 0.0, self / other)
         whole = c_function("llvm.floor.f64", quotient)
         return whole + 1.0 if quotient - whole > 0.5 else whole
+
+
+@replaces(complex)
+@by_class
+def complex_(real: Any, imag: Any = 0.0) -> Any:
+    if isinstance(real, complex):
+        return real if imag == 0 else give_up("complex() is given two complex numbers")
+    return record(complex, float(real), float(imag))
+
+
+@models(complex)
+class ComplexMethods:
+    """Enough for complex numbers as the squares of a board."""
+
+    def __add__(self: Any, other: Any) -> Any:
+        return complex(self.real + complex(other).real, self.imag + complex(other).imag)
+
+    def __sub__(self: Any, other: Any) -> Any:
+        return complex(self.real - complex(other).real, self.imag - complex(other).imag)
+
+    def __rsub__(self: Any, other: Any) -> Any:
+        return complex(other) - self
+
+    def __mul__(self: Any, other: Any) -> Any:
+        by = complex(other)
+        return complex(
+            self.real * by.real - self.imag * by.imag, self.real * by.imag + self.imag * by.real
+        )
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, complex) and not is_number(other):
+            return False
+        return self.real == complex(other).real and self.imag == complex(other).imag
+
+    def __neg__(self: Any) -> Any:
+        return complex(-self.real, -self.imag)
+
+    def __abs__(self: Any) -> Any:
+        return math.hypot(self.real, self.imag)
+
+    def __bool__(self: Any) -> Any:
+        return self.real != 0 or self.imag != 0
+
+    def conjugate(self: Any) -> Any:
+        return complex(self.real, -self.imag)
 
 
 @models(*NUMPY_SCALARS)
@@ -201,7 +249,9 @@ def _real_function(original: Any) -> None:
         return result
 
 
-for _name in "sqrt exp expm1 log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf fabs".split():
+for (
+    _name
+) in "sqrt exp expm1 log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf fabs".split():
     _real_function(getattr(math, _name))
 
 
@@ -242,13 +292,21 @@ def dist(first: Any, second: Any) -> Any:
 @replaces(math.floor)
 @by_class
 def floor(value: Any) -> Any:
-    return int(c_function("llvm.floor.f64", as_float(value)) if isinstance(value, (float, np.floating)) else value)
+    return int(
+        c_function("llvm.floor.f64", as_float(value))
+        if isinstance(value, (float, np.floating))
+        else value
+    )
 
 
 @replaces(math.ceil)
 @by_class
 def ceil(value: Any) -> Any:
-    return int(c_function("llvm.ceil.f64", as_float(value)) if isinstance(value, (float, np.floating)) else value)
+    return int(
+        c_function("llvm.ceil.f64", as_float(value))
+        if isinstance(value, (float, np.floating))
+        else value
+    )
 
 
 @replaces(math.isfinite)

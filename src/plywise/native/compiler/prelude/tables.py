@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 
 from plywise.native.compiler import buckets
-from plywise.native.compiler.buckets import INDEX_SHIFT, LARGEST_WHOLE_FLOAT, MASK, MULTIPLIER, TAG_SHIFT
+from plywise.native.compiler.buckets import (
+    INDEX_SHIFT,
+    LARGEST_WHOLE_FLOAT,
+    MASK,
+    MULTIPLIER,
+    TAG_SHIFT,
+)
 from plywise.native.compiler.classes import by_class, models, order_free, outlined, replaces
 from plywise.native.compiler.prelude.lists import remove_span
 from plywise.native.compiler.prelude.primitives import (
@@ -46,7 +52,9 @@ def bucket(key: Any) -> Any:
         raise TypeError
     if is_symbol(key) or (is_constant(key) and isinstance(key, (int, tuple))):
         return at_compile_time(buckets.bucket, key)
-    if isinstance(key, (str, tuple)):
+    if isinstance(key, complex):
+        return bucket((key.real, key.imag)) if key.imag else bucket(key.real)
+    if isinstance(key, (str, tuple, bytes)):
         code = 1
         for item in key:
             part = ord(item) if isinstance(key, str) else bucket(item)
@@ -420,7 +428,9 @@ class DictMethods(Table):
         result = empty_like(self)
         note_order(self)
         for position in range(size(self)):
-            add_entry(result, tag_at(self, position), item_at(self, position), value_at(self, position))
+            add_entry(
+                result, tag_at(self, position), item_at(self, position), value_at(self, position)
+            )
         return result
 
     def keys(self: Any) -> Any:
@@ -434,9 +444,10 @@ class DictMethods(Table):
 
 
 @replaces(dict)
-def dict_(source: Any = ()) -> Any:
+def dict_(source: Any = (), /, **named: Any) -> Any:
     result = empty(dict)
     result._fill(source)
+    result._fill(named)
     return result
 
 

@@ -227,10 +227,14 @@ class StrMethods(Immutable):
         return self._all(str.isspace)
 
     def isupper(self: Any) -> Any:
-        return any(letter.isupper() for letter in self) and not any(letter.islower() for letter in self)
+        return any(letter.isupper() for letter in self) and not any(
+            letter.islower() for letter in self
+        )
 
     def islower(self: Any) -> Any:
-        return any(letter.islower() for letter in self) and not any(letter.isupper() for letter in self)
+        return any(letter.islower() for letter in self) and not any(
+            letter.isupper() for letter in self
+        )
 
     def _to_int(self: Any, base: Any) -> Any:
         digits = self.strip()
@@ -286,16 +290,17 @@ def repr_(value: Any) -> Any:
         return str(value)
     if type(value) is list or type(value) is tuple:
         inside = ", ".join([repr(item) for item in value])
-        return f"[{inside}]" if type(value) is list else f"({inside},)" if len(value) == 1 else f"({inside})"
+        return (
+            f"[{inside}]"
+            if type(value) is list
+            else f"({inside},)"
+            if len(value) == 1
+            else f"({inside})"
+        )
     return cannot_compile("repr() of this value has no native form")
 
 
-@replaces(format)
-@by_class
-def format_(value: Any, spec: Any = "") -> Any:
-    if spec != "" and spec != "d" and spec != "s":  # noqa: PLR1714
-        cannot_compile("format() with a specification has no native form", "Use str() and +.")
-    return str(int(value) if spec == "d" else value)
+replaces(format)(primitive(formatting.format_function))
 
 
 @replaces(bin)

@@ -88,13 +88,17 @@ class RangeMethods:
     def __contains__(self: Any, value: Any) -> Any:
         if value is None or isinstance(value, (str, tuple)):
             return False
-        inside = self.start <= value < self.stop if self.step > 0 else self.stop < value <= self.start
+        inside = (
+            self.start <= value < self.stop if self.step > 0 else self.stop < value <= self.start
+        )
         return inside and (value - self.start) % self.step == 0
 
     def __getitem__(self: Any, index: Any) -> Any:
         if isinstance(index, slice):
             start, stop, step = index.indices(len(self))
-            return range(self.start + start * self.step, self.start + stop * self.step, step * self.step)
+            return range(
+                self.start + start * self.step, self.start + stop * self.step, step * self.step
+            )
         return self.start + checked_position(index, len(self)) * self.step
 
     def __reversed__(self: Any) -> Any:

@@ -1,0 +1,1 @@
+"""`plywise.rules`: compiled rules for people who write their own algorithm."""
