@@ -15,14 +15,17 @@ def first_try(name):
     return getattr(importlib.import_module(name), EXPECTED[name]["class"])
 
 
-def cpu_seconds(job, repeats=3):
-    """The job's answer, and the least CPU time of all the process's threads over some runs."""
-    times = []
-    for _ in range(repeats):
-        began = time.process_time()
-        answer = job()
-        times.append(time.process_time() - began)
-    return answer, min(times)
+def cpu_seconds(job):
+    """The job's answer, and the CPU time of all the process's threads."""
+    began = time.process_time()
+    answer = job()
+    return answer, time.process_time() - began
+
+
+def side_by_side(*jobs, rounds=5):
+    """Each job's answer and least time. They take turns, so that a noisy spell hits them all."""
+    runs = [[cpu_seconds(job) for job in jobs] for _ in range(rounds)]
+    return [min(each, key=lambda run: run[1]) for each in zip(*runs, strict=True)]
 
 
 def print_row(*cells):

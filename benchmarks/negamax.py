@@ -1,9 +1,12 @@
-"""Alpha-beta on the unedited isolation.py, beside easyAI's Negamax on the same rules and evaluation."""
+"""Alpha-beta on the unedited isolation.py, beside easyAI's Negamax on the same rules and
+evaluation.
+"""
 
 import statistics
+from functools import partial
 
 import easyAI
-from measuring import cpu_seconds, first_try, print_header, print_row
+from measuring import first_try, print_header, print_row, side_by_side
 
 import plywise as pw
 
@@ -75,11 +78,14 @@ def compare(title, peer, depth, variants):
     ratios = {name: [] for name in variants}
     for placement in PLACEMENTS:
         game = Isolation().after(*placement)
-        value, theirs = cpu_seconds(lambda: negamax_value(peer(game), depth), 2)  # noqa: B023
-        cells = []
-        for name, options in variants.items():
+        searches = [
+            partial(pw.search, game, depth=depth, **options) for options in variants.values()
+        ]
+        for options in variants.values():
             pw.prepare(game, **options)
-            result, ours = cpu_seconds(lambda: pw.search(game, depth=depth, **options), 5)  # noqa: B023
+        (value, theirs), *runs = side_by_side(partial(negamax_value, peer(game), depth), *searches)
+        cells = []
+        for name, (result, ours) in zip(variants, runs, strict=True):
             assert result.value == value, (placement, result.value, value)
             ratios[name].append(theirs / ours)
             cells += [f"{1000 * ours:.1f} ms", f"{theirs / ours:.1f}x"]

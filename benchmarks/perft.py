@@ -6,9 +6,8 @@ whether the game is over.
 
 import statistics
 import sys
-import time
 
-from measuring import EXPECTED, cpu_seconds, first_try, print_header, print_row
+from measuring import EXPECTED, cpu_seconds, first_try, print_header, print_row, side_by_side
 
 import plywise as pw
 
@@ -52,24 +51,28 @@ def plain_perft(start, depth, fresh_parts):
     return count(start, depth)
 
 
+def measure(name):
+    depth, fresh_parts = GAMES[name]
+    game = first_try(name)()
+    _, compiling = cpu_seconds(lambda: pw.prepare(game, native="require", depth=1))
+    pw.perft(game, 1)
+    (count, ours), (plain, theirs) = side_by_side(
+        lambda: pw.perft(game, depth, native="require"),
+        lambda: plain_perft(game, depth, fresh_parts),
+    )
+    assert count == plain, (name, count, plain)
+    times = f"{theirs:.2f} s", f"{1000 * ours:.1f} ms"
+    print_row(name, f"{compiling:.2f} s", depth, f"{count:,}", *times, f"{theirs / ours:.0f}x")
+    return theirs / ours
+
+
 def main(names):
-    pw.prepare(pw.load("nim"))  # The engines and the compiler are loaded once, for all games.
+    # The engines are compiled once, for all games.
     pw.perft(pw.load("nim"), 1)
+    pw.prepare(pw.load("nim"))
+    pw.prepare(first_try("nim3p")([1]), depth=1)
     print_header("Perft", "Game", "Compile", "Depth", "Count", "CPython", "Plywise", "Ratio")
-    ratios = []
-    for name in names:
-        depth, fresh_parts = GAMES[name]
-        game = first_try(name)()
-        began = time.process_time()
-        pw.prepare(game, native="require", depth=1)
-        compiling = time.process_time() - began
-        count, ours = cpu_seconds(lambda: pw.perft(game, depth, native="require"), 5)  # noqa: B023
-        plain, theirs = cpu_seconds(lambda: plain_perft(game, depth, fresh_parts), 2)  # noqa: B023
-        assert count == plain, (name, count, plain)
-        ratios.append(theirs / ours)
-        times = f"{theirs:.2f} s", f"{1000 * ours:.1f} ms"
-        print_row(name, f"{compiling:.2f} s", depth, f"{count:,}", *times, f"{ratios[-1]:.0f}x")
-    print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.0f}x")
+    print(f"\nGeometric mean: {statistics.geometric_mean([measure(name) for name in names]):.0f}x")
 
 
 if __name__ == "__main__":

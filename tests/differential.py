@@ -1,4 +1,6 @@
-"""Run generated programs natively and in CPython. For a long run: `python tests/differential.py 0 2000`."""
+"""Run generated programs natively and in CPython. For a long run: `python tests/differential.py 0
+2000`.
+"""
 
 import collections
 import random
@@ -7,9 +9,8 @@ import tempfile
 import warnings
 from pathlib import Path
 
-import programs
-
 import plywise as pw
+import programs
 from plywise.core.values import attributes, clone, freeze
 from plywise.native.codec import DoesNotFit
 from plywise.native.evaluation import Evaluation

@@ -4,10 +4,10 @@ import itertools
 import math
 
 import pytest
-from support import PLAIN, Graph, Ring, Subtraction, random_graph, sample, wander
 
 import plywise as pw
 from plywise.engines import textbook
+from support import PLAIN, Graph, Ring, Subtraction, random_graph, sample, wander
 
 
 def opposed(*values):
@@ -72,7 +72,7 @@ def test_extra_turns_and_transpositions_to_the_end():
 
 
 class Uniform(pw.Game):
-    """Each move adds a digit to the leaf's value, so that later moves are all better or all worse."""
+    """Each move adds a digit to the leaf's value, so later moves are all better or all worse."""
 
     def __init__(self, branching, height, best_first):
         self.branching, self.height, self.sign = branching, height, -1 if best_first else 1

@@ -4,9 +4,9 @@ import math
 import random
 
 import pytest
-from support import Ring, Subtraction, sample
 
 import plywise as pw
+from support import Ring, Subtraction, sample
 
 PLAYED = []
 

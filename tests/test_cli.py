@@ -4,10 +4,10 @@ import json
 import math
 
 import pytest
-from support import ROOT, TESTS
 from typer.testing import CliRunner
 
 from plywise.cli.main import app
+from support import ROOT, TESTS
 
 
 def run(*arguments, typed=None):

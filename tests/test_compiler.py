@@ -14,14 +14,14 @@ import sys
 import time
 from collections import defaultdict, deque
 
-import differential
 import numpy as np
 import pytest
-from support import ROOT, Subtraction
-from test_searching import Corridor
 
+import differential
 import plywise as pw
 from plywise.engines import textbook
+from support import ROOT, Subtraction
+from test_searching import Corridor
 
 
 @pytest.mark.parametrize("seed", range(5000, 5030))
@@ -156,9 +156,7 @@ def keywords(self, n):
     def scale(value, by=1, **unused):
         return value * by + len(unused)
 
-    return (
-        scale(n, **dict(by=3, colour="red")) + functools.partial(scale, by=n)(2) + Side(n % 4).value
-    )  # noqa: C408
+    return scale(n, by=3, colour="red") + functools.partial(scale, by=n)(2) + Side(n % 4).value
 
 
 def windows(self, n):

@@ -1,4 +1,4 @@
-"""The built-in games against published counts and independent rules; loading, history and saving."""
+"""The built-in games against published counts and independent rules; loading and saving."""
 
 import copy
 import functools
@@ -8,11 +8,11 @@ import pickle
 import random
 
 import pytest
-from support import DATA, TESTS, Subtraction, sample, wander
 
 import plywise as pw
 from plywise.core.history import advance_by_text
 from plywise.engines import textbook
+from support import DATA, TESTS, Subtraction, sample, wander
 
 SPECS = [
     "tic-tac-toe",

@@ -4,10 +4,10 @@ import math
 import random
 
 import pytest
-from support import Graph, Ring, Subtraction, random_graph, sample
 
 import plywise as pw
 from plywise.engines import textbook
+from support import Graph, Ring, Subtraction, random_graph, sample
 
 EVERY_METHOD = ["minimax", "alphabeta", "expectiminimax", "maxn", "uct"]
 

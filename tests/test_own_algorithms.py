@@ -3,10 +3,10 @@
 import numba
 import numpy as np
 import pytest
-from support import Subtraction, sample, samples, wander
-from test_searching import BadIndex, Corridor
 
 import plywise as pw
+from support import Subtraction, sample, samples, wander
+from test_searching import BadIndex, Corridor
 
 
 @numba.njit

@@ -1,9 +1,9 @@
 """Games that were written without a thought for the compiler run natively, unedited."""
 
 import pytest
-from support import sample, samples
 
 import plywise as pw
+from support import sample, samples
 
 EXPECTED = samples("first_try") | samples("second_try")
 

@@ -9,10 +9,10 @@ import sys
 import threading
 
 import pytest
-from support import Ring, Subtraction, sample
 
 import plywise as pw
 from plywise.engines import textbook
+from support import Ring, Subtraction, sample
 
 METHODS = ["minimax", "alphabeta", "maxn", "uct"]
 
@@ -329,5 +329,8 @@ def test_engines_are_compiled_once_and_say_so(tmp_path):
 
 
 def test_importing_loads_nothing_heavy():
-    probe = "import sys, plywise; plywise.load('nim'); print({'numpy', 'numba', 'rich'} & set(sys.modules))"
+    probe = (
+        "import sys, plywise; plywise.load('nim'); print({'numpy', "
+        "'numba', 'rich'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"

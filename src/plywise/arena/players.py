@@ -123,7 +123,8 @@ def load_evaluation(spec: str) -> Any:
 
 
 def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) -> Player:
-    """A player from text such as `random`, `auto:level=3` or `alphabeta:depth=6`, or from a function.
+    """A player from text such as `random`, `auto:level=3` or `alphabeta:depth=6`, or from a
+    function.
 
     The options are those of `search`, and `level`, from 1 to 10.
     """

@@ -53,7 +53,8 @@ def check(
         report.problems.append(Problem(str(error), "contract"))
         return report
     report.problems += _random_start(game)
-    inspector, playouts, plies = Inspector(game, seed), [], 0
+    inspector, plies = Inspector(game, seed), 0
+    playouts: list[Playout] = []
     while len(playouts) < games and "shared-state" not in inspector.problems:
         playouts.append(
             inspector.play_out(
@@ -103,8 +104,10 @@ def _random_start(game: Game) -> Iterator[Problem]:
     varying = [name for name in starts[0] if len({digest(each.get(name)) for each in starts}) > 1]
     if varying:
         yield Problem(
-            f"__init__ is random: each new game has another self.{varying[0]}. Searches would see the "
-            "outcome, and saved games could not be replayed. Deal with chance turns, or take a seed as an option.",
+            "__init__ is random: each new game has another "
+            f"self.{varying[0]}. Searches would see the "
+            "outcome, and saved games could not be replayed. Deal with "
+            "chance turns, or take a seed as an option.",
             "random-init",
         )
 
@@ -128,7 +131,8 @@ def _describe(report: Report, game: Game, playouts: list[Playout]) -> Payoffs:
     if payoffs.total is not None:
         report.zero_sum, report.payoffs = payoffs.constant_sum, (payoffs.low, payoffs.high)
     if not report.unfinished:
-        # A random line stands for as many nodes at each ply as the product of the choices before it.
+        # A random line stands for as many nodes at each ply as the product of the choices before
+        # it.
         sizes = [
             sum(itertools.accumulate(each.branching, int.__mul__, initial=1)) for each in playouts
         ]
@@ -169,7 +173,10 @@ def _check_native(report: Report, game: Game, playouts: list[Playout]) -> Rules 
         text = f"{subject}, so searches run interpreted, which is much slower.\n{why}"
         report.problems.append(Problem(text, "interpreted", is_error=False))
     elif rules.program is not None and rules.program.left_out:
-        text = "No game reached a line that does not compile. If a search does, it goes on interpreted."
+        text = (
+            "No game reached a line that does not compile. If a "
+            "search does, it goes on interpreted."
+        )
         report.problems.append(
             Problem(f"{text}\n{rules.program.left_out[0]}", "left-out", is_error=False)
         )

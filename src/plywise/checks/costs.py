@@ -24,7 +24,7 @@ _NATIVE_CALLS, _NATIVE_BYTES = 100_000, 16 << 20
 
 def _sample(game: Game, playouts: list[Playout]) -> list[tuple[Game, Any]]:
     """Unfinished positions, each with the move that was played there."""
-    pairs = []
+    pairs: list[tuple[Game, Any]] = []
     for playout in playouts:
         position = bare_copy(game)
         for move in playout.line[: _POSITIONS - len(pairs)]:

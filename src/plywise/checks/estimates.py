@@ -93,9 +93,11 @@ def _against_payoffs(
     )
     line = worst.line[:-1]
     return Problem(
-        "The evaluation looks to be from the wrong side: it orders near-endings against their utility. "
+        "The evaluation looks to be from the wrong side: it orders "
+        "near-endings against their utility. "
         f"The more it gives player {player}, the less they go on to get (rank correlation "
-        f"{correlation:.2f} over {len(pairs)} games).\nIt gives {worst.estimates[-1][player]:g}, one "
+        f"{correlation:.2f} over {len(pairs)} games).\nIt gives "
+        f"{worst.estimates[-1][player]:g}, one "
         f"move before a utility of {(worst.payoffs or ())[player]:g}, {where(game, line)}",
         "evaluation-side",
         line,
@@ -110,8 +112,10 @@ def _beyond_payoffs(game: Game, playouts: list[Playout], payoffs: Payoffs) -> It
         for ply, estimates in enumerate(playout.estimates):
             if max(estimates) > payoffs.high + spread / 2:
                 yield Problem(
-                    f"The evaluation gives {max(estimates):g}, far above the best payoff seen, {payoffs.high:g}, so a "
-                    "search would put off winning. In this kind of game an estimate must be on the utility's "
+                    f"The evaluation gives {max(estimates):g}, far above the best "
+                    f"payoff seen, {payoffs.high:g}, so a "
+                    "search would put off winning. In this kind of game an "
+                    "estimate must be on the utility's "
                     f"scale.\nThis happens {where(game, playout.line[:ply])}",
                     "evaluation-scale",
                     playout.line[:ply],

@@ -91,7 +91,10 @@ class Inspector:
         changed = [name for name in self._shared.changed() if name not in self._caches]
         if caches := [name for name in changed if self._shared.looks_like_a_cache(name)]:
             self._caches += caches
-            text = f"The rules add to {caches[0]}, a class or global variable. That is safe only if it is a cache."
+            text = (
+                f"The rules add to {caches[0]}, a class or global variable. "
+                "That is safe only if it is a cache."
+            )
             self.report("cache", text, is_error=False)
         if changed := [name for name in changed if name not in caches]:
             self.report("shared-state", self._shared.complaint(changed))
@@ -239,7 +242,8 @@ class Inspector:
             other = where(self.game, self._keys[key][1])
             self.report(
                 "key",
-                f"key() is the same for positions with other moves or another mover. One is {other}",
+                "key() is the same for positions with other moves "
+                f"or another mover. One is {other}",
             )
         elif len(self._keys) < _KEYS_REMEMBERED:
             self._keys[key] = (answers, list(self._line))

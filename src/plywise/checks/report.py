@@ -87,7 +87,8 @@ class Report:
             facts["Search"] = self.method
         if self.native:
             facts["Rules"] = (
-                f"native, compiled in {self.compile_seconds:.2f} s; a position is {self.state_bytes} bytes"
+                f"native, compiled in {self.compile_seconds:.2f} s; a "
+                f"position is {self.state_bytes} bytes"
             )
         elif self.compile_seconds is not None:
             facts["Rules"] = "interpreted"

@@ -28,7 +28,7 @@ def _explore(start: Game) -> list[Found]:
     layer: list[Found] = [(bare_copy(start), [])]
     found: list[Found] = []
     for _ in range(_PLIES):
-        following = []
+        following: list[Found] = []
         for game, line in layer:
             moves = contract.sorted_moves(contract.moves_of(game))
             for move in moves[:_WIDTH] if len(found) + len(following) < _POSITIONS else ():
@@ -98,8 +98,10 @@ def _problem(
     kept = ", ".join(f"self.{name}" for name in changing if name not in dropped)
     first, second = (" ".join(line_names(start, line)) for _, line in pair)
     return Problem(
-        f"{names} hide{'s' * (len(dropped) == 1)} transpositions: {seen:,} early positions are only {distinct:,} "
-        f"without. The moves {first} and the moves {second} differ in nothing else, and played on alike.\n"
+        f"{names} hide{'s' * (len(dropped) == 1)} transpositions: {seen:,} "
+        f"early positions are only {distinct:,} "
+        f"without. The moves {first} and the moves {second} differ "
+        "in nothing else, and played on alike.\n"
         f"If that is always so, searches can share their work: add `def key(self): return {kept}`.",
         "hidden-transpositions",
         pair[0][1],

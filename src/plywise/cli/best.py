@@ -151,7 +151,8 @@ def _print_result(result: SearchResult, all_moves: bool) -> None:
     counted = "simulations" if result.method == "uct" else "nodes"
     reach = "" if result.method == "uct" else f"depth {result.depth}, "
     rows["Search"] = (
-        f"{reach}{result.nodes:,} {counted} in {result.seconds:.2f} s, {terminal.speed(result)} ({how})"
+        f"{reach}{result.nodes:,} {counted} in {result.seconds:.2f} "
+        f"s, {terminal.speed(result)} ({how})"
     )
     for label, text in rows.items():
         out.print(Text.assemble((f"{label:<10} ", "dim"), text))

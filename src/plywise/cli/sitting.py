@@ -153,5 +153,7 @@ class Sitting:
         if self.players == 1:
             return f"The game is over. Payoff: {scores}"
         if len(winners) > 1:
-            return f"{'A draw' if len(winners) == self.players else 'The game is over'}. Payoffs: {scores}"
-        return f"{'You win' if winners == [self.seat] else f'Player {winners[0] + 1} wins'}. Payoffs: {scores}"
+            verdict = "A draw" if len(winners) == self.players else "The game is over"
+        else:
+            verdict = "You win" if winners == [self.seat] else f"Player {winners[0] + 1} wins"
+        return f"{verdict}. Payoffs: {scores}"

@@ -164,7 +164,7 @@ def utilities(game: Game, players: int) -> tuple[float, ...]:
 
 
 def make_move(game: Game, move: Any) -> None:
-    answer = type(game).play(game, move)  # type: ignore[func-returns-value]
+    answer = type(game).play(game, move)
     if isinstance(answer, Game) and answer is not game:
         raise Breach("play() must change self, not return a new position.", "play")
 

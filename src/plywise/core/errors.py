@@ -46,6 +46,7 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> FormatError:
     names = list(known)
     if not names:
         return FormatError(f"Unknown {kind} {name!r}: there are none to choose from.")
-    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.62)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    spellings = {each.lower(): each for each in names}
+    nearest = difflib.get_close_matches(str(name).lower(), spellings, n=1, cutoff=0.62)
+    hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
     return FormatError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")

@@ -6,6 +6,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
@@ -59,7 +60,8 @@ def sample_payoffs(start: Game) -> Payoffs:
     """The payoffs of a few seeded random games."""
     payoffs, rng = Payoffs(), random.Random(0)
     for _ in range(_GAMES_TRIED):
-        game, line = clone(start), []
+        game = clone(start)
+        line: list[Any] = []
         with blaming(start, line):
             while len(line) < _PLIES_TRIED and (moves := contract.moves_of(game)):
                 line.append(rng.choice(moves))

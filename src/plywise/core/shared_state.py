@@ -82,7 +82,8 @@ class SharedState:
     @staticmethod
     def complaint(changed: list[str]) -> str:
         return (
-            f"The rules change {' and '.join(changed)}: state in a class or global variable is shared "
+            f"The rules change {' and '.join(changed)}: state in a "
+            "class or global variable is shared "
             "by all positions. Keep all that changes in attributes that __init__ sets on self."
         )
 

@@ -44,6 +44,10 @@ def is_atom(value: object) -> bool:
     return type(value) in SCALARS or type(value) is object or isinstance(value, _SHARED)
 
 
+def compares_by_identity(cls: Any) -> bool:
+    return bool(cls.__eq__ is object.__eq__)
+
+
 def is_array(value: object) -> bool:
     numpy = sys.modules.get("numpy")
     return numpy is not None and isinstance(value, numpy.ndarray)
@@ -105,7 +109,7 @@ def clone(value: T, memo: dict[int, Any] | None = None) -> T:
 
 
 def _clone(value: Any, memo: dict[int, Any]) -> Any:
-    cls = type(value)
+    cls: Any = type(value)
     if cls in SCALARS:
         return value
     if id(value) in memo:

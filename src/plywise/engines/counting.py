@@ -20,7 +20,6 @@ from plywise.native.kernels import kernel, record_type, record_view, routine
 from plywise.native.rules import rules_for
 from plywise.native.table import RuleFault
 
-
 # Numba would take the bare `PATH` for a supertype of the other engines' records, and warn.
 _COUNTER = record_type("wanted_depth", base=paths.PATH)
 _counter_at = record_view(_COUNTER)

@@ -132,7 +132,7 @@ class Node:
 def uct(
     game: Game, simulations: int, rng: random.Random, exploration: float = math.sqrt(2)
 ) -> Node:
-    """The tree after so many simulations. The most visited child of its root is the move to play."""
+    """The tree after so many simulations. Its root's most visited child is the move to play."""
     root = Node()
     for _ in range(simulations):
         position, node, trail = copy.deepcopy(game), root, []

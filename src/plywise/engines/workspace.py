@@ -34,7 +34,7 @@ def rules_needed(game: Game, *more: str) -> set[str]:
 
 
 class Workspace:
-    """Arrays are only reserved here. Their pages count against memory once a kernel touches them."""
+    """Arrays are only reserved here. Their pages take memory once a kernel touches them."""
 
     def __init__(
         self,

@@ -31,7 +31,9 @@ class Features(NamedTuple):
     threats: float
     """Empty cells that would complete four."""
     parity_threats: float
-    """Those on the rows that running out of moves hands over: odd for the first player, even for the second."""
+    """Those on the rows that running out of moves hands over: odd for the first player, even for
+    the second.
+    """
     pairs: float
     """Lines of four with two own discs and two empty cells."""
     centre: float

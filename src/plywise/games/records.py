@@ -27,7 +27,8 @@ def fingerprint(start: Game) -> str:
     """Stands for how a game plays from here. It depends on no source, layout or order of moves."""
     state = hashlib.sha256()
     for _ in range(_FINGERPRINT_GAMES):
-        game, line = bare_copy(start), []
+        game = bare_copy(start)
+        line: list[Any] = []
         with blaming(start, line):
             while len(line) < _FINGERPRINT_PLIES and (moves := contract.moves_of(game)):
                 named = sorted(
@@ -92,7 +93,8 @@ def dumps(game: Game) -> str:
                 contract.moves_of(each)
         if digest(first) == digest(second) != digest(mine):
             raise RulesError(
-                f"This {cls.__name__} was changed by play() or by assignment, which keep no history, "
+                f"This {cls.__name__} was changed by play() or by "
+                "assignment, which keep no history, "
                 "so there are no moves to save. Make moves with game = game.after(move)."
             )
     walk, moves = Walk(past.start), []
@@ -131,7 +133,8 @@ def _parse(text: str | bytes) -> dict[str, Any]:
         raise FormatError(f'This is not a saved game: it lacks "format": "{FORMAT}".')
     if record.get("version") != VERSION:
         raise FormatError(
-            f"The saved game has version {record.get('version')!r}, and this Plywise reads {VERSION}. Upgrade Plywise."
+            f"The saved game has version {record.get('version')!r}, and this "
+            f"Plywise reads {VERSION}. Upgrade Plywise."
         )
     for name, kind in (
         ("game", str),
@@ -168,7 +171,8 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None) -> Game:
             return _replayed(start, record["moves"])
     own = type(next(start for start in starts if start is not None)).__name__
     raise FormatError(
-        f"The saved game of {name} does not fit this {own}: the rules, the options or the first position differ. "
+        f"The saved game of {name} does not fit this {own}: the rules, "
+        "the options or the first position differ. "
         'To replay its moves all the same, remove its "fingerprint".'
     )
 

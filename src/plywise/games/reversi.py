@@ -36,7 +36,8 @@ class Features(NamedTuple):
 
 
 class Reversi(Game):
-    """Flank discs to flip them. The payoff is the margin in discs, with empty squares going to the winner.
+    """Flank discs to flip them. The payoff is the margin in discs, with empty squares going to the
+    winner.
 
     `position` is the squares from a1 by rows (X black, O white, - empty) and then the side to
     move, or else the moves played, such as `f5d6c3`.

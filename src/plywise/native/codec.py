@@ -53,7 +53,7 @@ class Writer:
         if (
             type(layout) is Scalar
             and _PLAIN.get(type(thing)) is type(layout.type)
-            and not layout.type.dtype
+            and not getattr(layout.type, "dtype", None)
         ):
             self._scalar(layout, thing, at)
             return
@@ -94,13 +94,15 @@ class Writer:
             self.data[at : at + layout.size] = thing.tobytes()
 
     def write_pools(self, pools: dict[Heap, Pool]) -> None:
-        """In the order that `pools.pack_objects` takes them, so that equal positions get equal bytes."""
+        """In the order that `pools.pack_objects` takes them, so that equal positions get equal
+        bytes.
+        """
         done = dict.fromkeys(pools, 0)
         while any(done[heap] < len(self._pooled[heap]) for heap in pools):
             for heap, pool in pools.items():
                 layout = pool.layout
                 while waiting := list(self._pooled[heap].values())[done[heap] :]:
-                    for done[heap], thing in waiting:  # noqa: B020
+                    for done[heap], thing in waiting:
                         if done[heap] > layout.capacity:
                             raise DoesNotFit
                         at = pool.offset + layout.data_offset + (done[heap] - 1) * layout.entry.size

@@ -18,11 +18,13 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import ir
-from numba.core import caching, cgutils, types
+from numba.core import caching, cgutils
+from numba.core import types as numba_types
 from numba.extending import intrinsic
 
 from plywise.native import abi
 
+types: Any = numba_types  # Its stubs lack most of its names.
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -32,7 +34,9 @@ _log = logging.getLogger("plywise")
 
 @functools.cache
 def _cache_folder() -> str:
-    """One folder for each version of all the kernels, since Numba watches only a kernel's own file."""
+    """One folder for each version of all the kernels, since Numba watches only a kernel's own
+    file.
+    """
     engines = (path.read_bytes() for path in sorted((_PACKAGE / "engines").rglob("*.py")))
     sources = [text for text in engines if b"inlined" in text or b"routine" in text]
     sources += [Path(file).read_bytes() for file in (__file__, abi.__file__)]

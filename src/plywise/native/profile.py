@@ -1,4 +1,4 @@
-"""Seeded random games in CPython, which show what kind of game it is and what its positions hold."""
+"""Seeded random games in CPython, which show the kind of game and what its positions hold."""
 
 from __future__ import annotations
 
@@ -15,7 +15,15 @@ from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy
 from plywise.core.payoffs import Payoffs
 from plywise.core.shared_state import SharedState
-from plywise.core.values import SCALARS, Snapshot, attributes, clone, is_large, is_plain_object
+from plywise.core.values import (
+    SCALARS,
+    Snapshot,
+    attributes,
+    clone,
+    compares_by_identity,
+    is_large,
+    is_plain_object,
+)
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.evaluation import Evaluation
 from plywise.native.set_order import SetOrder
@@ -63,7 +71,9 @@ class Profile:
             self._refuse_shared_state(shared)
 
     def _refuse_shared_state(self, shared: SharedState) -> None:
-        """A cache or a counter outside the position does no harm. A board there makes every answer wrong."""
+        """A cache or a counter outside the position does no harm. A board there makes every answer
+        wrong.
+        """
         changed = shared.changed()
         if changed and self.lines and self._trace(self.lines[0]) != self._first_trace:
             raise RulesError(f"{type(self.game).__name__}: {shared.complaint(changed)}")
@@ -119,7 +129,8 @@ class Profile:
                 )
 
     def _play_game(self, rng: random.Random, out_of_budget: Callable[[], bool]) -> None:
-        game, line = self.fresh(), []
+        game = self.fresh()
+        line: list[Any] = []
         with blaming(self.game, line):
             while True:
                 moves = self._ask(game, line, thorough=len(line) % _ASK_HOOKS_EVERY == 0)
@@ -156,7 +167,7 @@ class Profile:
         self.see_moves([*moves[::step], moves[-1]])
         if thorough:
             self.set_order.see(game, moves)
-        if thorough or self.evaluation.weighted and self.feature_keys is None:
+        if thorough or (self.evaluation.weighted and self.feature_keys is None):
             for rule, ask in self.optional_rules(game, moves).items():
                 if rule not in self.errors:
                     try:
@@ -171,9 +182,10 @@ class Profile:
             self.observer.begin()
             self.observer.see(self.move_shape, move)
         for kind in self.move_shape.parts:
-            if isinstance(kind, type) and kind.__eq__ is object.__eq__:
+            if isinstance(kind, type) and compares_by_identity(kind):
                 raise contract.Breach(
-                    f"A move must be an int, a string, an enum member or a tuple of them, not a {kind.__name__}.",
+                    "A move must be an int, a string, an enum member or a "
+                    f"tuple of them, not a {kind.__name__}.",
                     "moves",
                 )
         self._note_refusal("a move")
@@ -256,7 +268,9 @@ class Profile:
         return dict(sorted(self.shapes.items()))
 
     def replay(self, start: Game, line: Sequence[Any], rules: Iterable[str]) -> None:
-        """Follow a line on which a compiled rule failed: raise if the game does, else learn from it."""
+        """Follow a line on which a compiled rule failed: raise if the game does, else learn from
+        it.
+        """
         walk = Walk(start)
         self.observer.generous = True
         with blaming(start, walk.played):

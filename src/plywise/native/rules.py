@@ -159,7 +159,8 @@ class Rules:
                 return
             self.disagreement = difference
             self.refusal = CannotCompile(
-                f"native and plain rules disagree: {difference} {where(profile.game, difference.line)}",
+                f"native and plain rules disagree: {difference} "
+                f"{where(profile.game, difference.line)}",
                 "\nDo the rules depend on the order of a set?" * bool(program.set_readers),
             )
         else:
@@ -217,7 +218,7 @@ class Rules:
         learnt = profile.observer.changes != changes
         cause = program.causes.get(fault.code, Cause("too small"))
         if fault.code == abi.Fault.SURPRISE and self._traits() != traits:
-            return profile.has_chance == traits[0]
+            return bool(profile.has_chance == traits[0])
         if cause.kind == "overflow":
             self._widen_integers(cause)
         elif cause not in guesses.reached and any(cause == each.cause for each in program.left_out):
@@ -225,7 +226,7 @@ class Rules:
         elif cause.kind == "sharing" and not guesses.sharing:
             guesses.sharing = True
         elif cause.kind == "constant" and cause.detail:
-            guesses.written.update(cause.detail)  # type: ignore[arg-type]
+            guesses.written.update(cause.detail)
         elif (
             cause.kind == "too small"
             and fault.code != abi.Fault.STOPPED
@@ -237,15 +238,15 @@ class Rules:
         return False
 
     def _widen_integers(self, cause: Cause) -> None:
-        site, bits = cause.detail  # type: ignore[misc]
+        site, bits = cause.detail
         guesses = self.guesses
-        wider = 64 if bits == 63 else (bits // 64 + 1) * 128 - 1 if bits > 64 else 127  # type: ignore[has-type]
-        if bits >= MAX_INT_BITS:  # type: ignore[has-type]
+        wider = {63: 64, 64: 127}.get(bits, 2 * (bits | 63) + 1)
+        if bits >= MAX_INT_BITS:
             what = f"an integer needs more than {MAX_INT_BITS} bits"
             self.refusal = CannotCompile(
                 what, "Mask it, or take it modulo a prime.", cause.location
             )
-        guesses.int_bits[site] = min(wider, MAX_INT_BITS)  # type: ignore[has-type]
+        guesses.int_bits[site] = min(wider, MAX_INT_BITS)
         if len(guesses.int_bits) > _OVERFLOWS_BEFORE_WIDENING_ALL:
             guesses.all_int_bits = max(guesses.int_bits.values())
 
@@ -253,9 +254,12 @@ class Rules:
 def _refusal_for(cause: Cause, place: str) -> CannotCompile:
     detail: Any = cause.detail
     if cause.kind == "unsupported":
-        return CannotCompile(*detail, cause.location)
+        return CannotCompile(detail[0], detail[1], cause.location)
     if cause.kind == "constant":
-        what = "an object that all positions share, in a global or class variable, is changed or stored"
+        what = (
+            "an object that all positions share, in a global or "
+            "class variable, is changed or stored"
+        )
         return CannotCompile(
             what, "Keep all that changes in attributes of self, as copies.", cause.location
         )
@@ -304,7 +308,7 @@ _known_lock = threading.RLock()
 
 
 def rules_for(game: Game, evaluation: Evaluation, roomy: bool = False) -> Rules:
-    """The rules that suit this position, profiled now if none do. Constants are checked each time."""
+    """The rules that suit this position, profiled now if none do. Constants are rechecked."""
     contract.require_game(game)
     with _known_lock:
         kin = [

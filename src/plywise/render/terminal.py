@@ -74,7 +74,10 @@ def value(result: SearchResult) -> str:
     text = f"{result.value:+.4g}" if result.value else "0"
     if result.plies:
         wins = result.value > min(result.values)
-        return f"{text} ({'wins' if wins else 'loses'} in {result.plies} {'ply' if result.plies == 1 else 'plies'})"
+        return (
+            f"{text} ({'wins' if wins else 'loses'} in {result.plies} "
+            f"{'ply' if result.plies == 1 else 'plies'})"
+        )
     return f"{text} (exact)" if result.proven else text
 
 

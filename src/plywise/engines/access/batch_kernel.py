@@ -78,7 +78,7 @@ def run_batch(address: int, operation: int) -> int:
             words(batch.answers)[index] = rule.to_move(batch.rules, (state,))
         elif operation == IS_OVER:
             words(batch.answers)[index] = rule.is_over(batch.rules, (state,))
-        elif operation == LEGAL_MOVES or operation == CHANCES:  # noqa: PLR1714
+        elif operation in (LEGAL_MOVES, CHANCES):
             words(batch.answers)[index] = _list(batch, context, state, operation)
         elif operation == KEY:
             rule.key(batch.rules, (state, batch.answers + 2 * index * WORD))

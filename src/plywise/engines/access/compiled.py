@@ -67,7 +67,8 @@ class CompiledRules:
                 game
             ):
                 raise FormatError(
-                    "This position has other options, or is larger, than those that these rules were "
+                    "This position has other options, or is larger, "
+                    "than those that these rules were "
                     "compiled for. Call plywise.rules() with it."
                 )
             self._table.write_state(game, state)
@@ -99,15 +100,15 @@ class CompiledRules:
     def is_over(self, states: Words) -> Any:
         return self._ask("is_over", states, np.int64) != 0
 
-    def utility(self, states: Words) -> Floats:
+    def utility(self, states: Words) -> Any:
         """Every player's payoff, or NaN where the game is not over."""
         return self._ask("utility", states, np.float64, self.players)
 
-    def evaluate(self, states: Words) -> Floats:
+    def evaluate(self, states: Words) -> Any:
         """Every player's estimate, or NaN where the game is over."""
         return self._ask("evaluate", states, np.float64, self.players)
 
-    def key(self, states: Words) -> Words:
+    def key(self, states: Words) -> Any:
         """Two words that are equal for equal positions."""
         return self._ask("key", states, np.int64, 2)
 
@@ -120,7 +121,9 @@ class CompiledRules:
         return self._list("chances", states)
 
     def play(self, states: Words, moves: Words, *, check: bool = True) -> Words:
-        """The state after each move. Without `check`, a move that is not legal may crash the process."""
+        """The state after each move. Without `check`, a move that is not legal may crash the
+        process.
+        """
         rows, given = (
             self._rows(states, self.state_words, "state"),
             self._rows(moves, self.move_words, "move"),
@@ -135,7 +138,8 @@ class CompiledRules:
         array = np.asarray(given)
         if array.dtype != np.int64 or array.ndim not in (1, 2) or array.shape[-1] != width:
             raise FormatError(
-                f"A {what} is a row of {width} int64s, but this is {array.dtype} of shape {array.shape}."
+                f"A {what} is a row of {width} int64s, but this is "
+                f"{array.dtype} of shape {array.shape}."
             )
         return np.ascontiguousarray(array).reshape(-1, width)
 
@@ -246,7 +250,7 @@ class CompiledRules:
 def rules(
     game: Game, *, evaluate: Evaluator | None = None, weights: features.Weights | None = None
 ) -> CompiledRules:
-    """The game's rules as native code, to call in batches from NumPy or from your own Numba code."""
+    """The game's rules as native code, to call in batches from NumPy, or from your Numba code."""
     contract.require_game(game)
     found = rules_for(game, Evaluation.choose(game, evaluate, weights is not None), roomy=True)
     names = found.profile.feature_names

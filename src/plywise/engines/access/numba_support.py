@@ -44,7 +44,7 @@ _TO_MOVE, _LEGAL_MOVES, _PLAY, _IS_OVER, _UTILITY, _CHANCES, _KEY, _EVALUATE = (
 _explainers: dict[int, Callable[[], Callable[[str], str] | None]] = {}
 
 
-class RulesType(types.Type):  # type: ignore[misc]
+class RulesType(types.Type):
     def __init__(self) -> None:
         super().__init__("plywise.rules")
 
@@ -109,7 +109,7 @@ def _table(rules: Any) -> Any:
 
 @inlined
 def _row(array: Any, width: int) -> Any:
-    if array.shape[-1] != width or array.strides[-1] != WORD and width > 1:
+    if array.shape[-1] != width or (array.strides[-1] != WORD and width > 1):
         raise ValueError(
             "A state is a row of rules.state_words int64s, and a move of rules.move_words."
         )

@@ -57,7 +57,7 @@ def _estimate(search: Any, ply: int) -> Score:
 
 @inlined
 def _is_trusted(search: Any, entry: Any, depth: int) -> bool:
-    """Where repetition counts, another path may have another value: only estimates may be shared."""
+    """Where repetition counts, another path may have another value: share only estimates."""
     exact = entry.depth == TO_THE_END or entry.flags & DECIDED
     return bool(entry.depth >= depth and (search.repetition == paths.ALLOWED or not exact))
 

@@ -109,7 +109,8 @@ class Engine(abc.ABC):
         if as_key(move) not in self.numbers:
             name = type(self.root.game).__name__
             raise RulesError(
-                f"{name}.legal_moves() has {move!r} one time and not the next, in the position given."
+                f"{name}.legal_moves() has {move!r} one time and not "
+                "the next, in the position given."
             )
         return self.numbers[as_key(move)]
 
@@ -146,7 +147,9 @@ class Engine(abc.ABC):
         return int(self.record["deepest"]) if unlimited else depth
 
     def deepen(self, worker: Worker, depth: int) -> bool | None:
-        """Run one iteration: whether it reached the end of every line, or `None` if it was cut short."""
+        """Run one iteration: whether it reached the end of every line, or `None` if it was cut
+        short.
+        """
         horizons = int(self.record["horizons"])
         try:
             finished = self.run_kernel(worker, depth)
@@ -185,6 +188,6 @@ class Engine(abc.ABC):
 
 
 def finite_bound(profile: Profile) -> float:
-    """What an infinite payoff counts as where payoffs are averaged: more than any finite one seen."""
+    """What an infinite payoff counts as in a mean: more than any finite one seen."""
     largest = max(profile.payoffs.largest_finite, profile.largest_estimate)
     return 2 * largest if largest else 1.0

@@ -35,7 +35,7 @@ def move_code(search: Any, index: int, sign: int) -> int:
 
 @routine
 def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without: int) -> None:
-    """Fill in the ranks at `first`. The move at `without`, if any, has been tried and comes first."""
+    """Fill in the ranks at `first`. The move at `without`, if any, was tried and comes first."""
     killers = words(search.killers + ply * KILLERS_A_PLY * WORD)
     search.ply = ply
     for index in range(count):

@@ -1,4 +1,6 @@
-"""`search` and `prepare`: choose an engine, run it, and start again if a guess about the game fails."""
+"""`search` and `prepare`: choose an engine, run it, and start again if a guess about the game
+fails.
+"""
 
 from __future__ import annotations
 

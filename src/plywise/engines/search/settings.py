@@ -73,7 +73,7 @@ class Settings:
 
     @property
     def time_limit(self) -> float | None:
-        """With no limit at all, minimax and a search without deepening go to the end of the game."""
+        """With no limit, minimax and a search without deepening go to the end of the game."""
         to_the_end = self.deepening is False or self.method == "minimax"
         unlimited = self.depth is None and not self.may_be_cut_short
         return DEFAULT_SECONDS if unlimited and not to_the_end else self.seconds

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from plywise.engines.search.scores import Score
+from plywise.native.abi import WORD
 from plywise.native.kernels import (
     inlined,
     prefetch,
@@ -16,7 +17,6 @@ from plywise.native.kernels import (
     stop_requested,
     words,
 )
-from plywise.native.abi import WORD
 from plywise.native.memory import borrow
 from plywise.native.table import address_of
 
@@ -43,7 +43,9 @@ _FIRST_PAIRS = 1 << 9
 
 
 class Transpositions:
-    """It starts small and doubles in place as it fills, since fresh memory is slow and caches are small."""
+    """It starts small and doubles in place as it fills, since fresh memory is slow and caches are
+    small.
+    """
 
     def __init__(self, budget: int) -> None:
         pairs = 1 << (budget // (2 * _ENTRY_BYTES)).bit_length() - 1
@@ -81,7 +83,7 @@ def fetch_early(search: Any, low: int) -> None:
 
 @inlined
 def slot_for(search: Any, low: int, high: int) -> Any:
-    """The entry that has this key, or else the one to replace: from an older search, or shallower."""
+    """The entry that has this key, or the one to replace: from an older search, or shallower."""
     table = status_at(search.table, 0)
     pair = 2 * (low & table.mask)
     first, second = entry_at(table.entries, pair), entry_at(table.entries, pair + 1)

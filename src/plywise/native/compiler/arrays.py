@@ -298,7 +298,7 @@ def elementwise(code: Emitter, function: Callable[..., Value], operands: Sequenc
     for array in given:
         for axis, side in enumerate(shape_of(array), len(sides) - array.type.ndim):
             if sides[axis] not in ("1", side):
-                side = code.select(code.op(f"icmp eq i64 {side}, 1"), "i64", sides[axis], side)  # noqa: PLW2901
+                side = code.select(code.op(f"icmp eq i64 {side}, 1"), "i64", sides[axis], side)
             sides[axis] = side
     views = [_stretched(code, array, sides) for array in given]
     # The dtype shows only once the function is lowered, so the last pass's is used.

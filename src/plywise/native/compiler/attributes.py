@@ -12,9 +12,9 @@ from typing import Any
 from plywise.native.compiler import buckets, calls, objects
 from plywise.native.compiler.classes import Primitive, class_of, find_member
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
+from plywise.native.compiler.origins import is_library, is_third_party
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import GameSelf, Number, Ref, Symbol, Tuple, Value, items_of
-from plywise.native.compiler.origins import is_library, is_third_party
 from plywise.native.shapes import MISSING
 
 _OUTSIDE_THE_POSITION = "Keep all that changes in attributes of self."
@@ -52,7 +52,7 @@ def _own(code: Emitter, owner: Value, name: str, otherwise: Fallback) -> Value:
 
 def _of_namespace(code: Emitter, thing: Any, name: str, absent: Fallback) -> Value:
     """An attribute of a module or a class, which is assumed not to change."""
-    if is_third_party(thing) or code.frame.is_library and not isinstance(thing, type):
+    if is_third_party(thing) or (code.frame.is_library and not isinstance(thing, type)):
         found = getattr(thing, name, MISSING)
     elif isinstance(thing, type) and isinstance(
         code.unit.class_attribute(thing, name), classmethod

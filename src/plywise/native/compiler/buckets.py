@@ -40,13 +40,13 @@ def bucket(key: Any) -> int:
     if isinstance(key, str | tuple | bytes):
         code = 1
         for item in key:
-            part = ord(item) if isinstance(key, str) else bucket(item)
+            part = ord(str(item)) if isinstance(key, str) else bucket(item)
             code = ((code ^ code >> 29) + part) * MULTIPLIER & MASK
         return code
     if isinstance(key, numbers.Integral | np.bool_):
         return int(key) * MULTIPLIER & MASK
     if isinstance(key, float | np.floating):
-        return bucket(int(key)) if abs(key) < LARGEST_WHOLE_FLOAT else 0
+        return bucket(int(key)) if abs(float(key)) < LARGEST_WHOLE_FLOAT else 0
     if isinstance(key, frozenset):
         return sum(bucket(item) >> 7 for item in key) * MULTIPLIER & MASK
     if isinstance(key, enum.Enum):

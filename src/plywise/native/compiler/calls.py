@@ -17,9 +17,9 @@ from plywise.core.game import Game
 from plywise.native.compiler import buckets, functions, objects, operators
 from plywise.native.compiler.classes import REPLACEMENTS, Primitive, find_member
 from plywise.native.compiler.emitter import Emitter
+from plywise.native.compiler.origins import is_library, is_third_party
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import Lazy, Number, Symbol, Value, make_tuple
-from plywise.native.compiler.origins import is_library, is_third_party
 from plywise.native.shapes import MISSING
 
 Keywords = dict[str, Value]

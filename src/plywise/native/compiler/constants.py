@@ -150,6 +150,8 @@ class Constants:
         self._addresses: dict[Any, str] = {}
         self._tables: dict[bytes, str] = {}
         self._by_address = False
+        self._lines: list[str] = []
+        self._chunk, self._used, self._chunk_address = bytearray(), 0, 0
 
     def type_of(self, thing: Any, owner: str | None = None, kin: Any = None) -> Type:
         """`kin` holds the heaps that the thing's siblings use, which it can share."""
@@ -245,7 +247,7 @@ class Constants:
                 if thing is self.game
                 else member_for(self.symbols, kind, thing)
             )
-            parts = [str(kind.members.index(chosen))]  # type: ignore[arg-type]
+            parts = [str(kind.members.index(chosen))]
             for member in kind.members:
                 parts += (
                     self.parts(thing, member) if member is chosen else map(ir.zero, member.parts)
@@ -355,8 +357,7 @@ class Constants:
 
     def definitions(self, mentioned: set[str]) -> tuple[str, dict[str, int]]:
         """The IR of the globals that the code mentions, and the addresses of the large ones."""
-        self._lines: list[str] = []
-        self._chunk, self._used, self._chunk_address = bytearray(), 0, 0
+        self._lines = []
         external: dict[str, int] = {}
         known_before = set(self.objects)
         done: set[str] = set()

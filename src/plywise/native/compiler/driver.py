@@ -152,7 +152,10 @@ def _eager_errors(instance: Instance) -> list[CannotCompile]:
     for generator_effects, body_effects, location in instance.eager_loops:
         generator, body = generator_effects.with_callees(), body_effects.with_callees()
         if generator.writes & (body.reads | body.writes) or body.writes & generator.reads:
-            what = "a recursive generator and the loop over it both use something that one of them changes"
+            what = (
+                "a recursive generator and the loop over it both use "
+                "something that one of them changes"
+            )
             errors.append(CannotCompile(what, "Return a list instead of yielding.", location))
     return errors
 
@@ -172,7 +175,9 @@ def _promote_written_constants(unit: Unit, rules: dict[str, Instance]) -> None:
 
 
 def _worth_inlining(instances: list[Instance]) -> set[Instance]:
-    """LLVM weighs a function before its checks and lists have melted away, and so inlines too little."""
+    """LLVM weighs a function before its checks and lists have melted away, and so inlines too
+    little.
+    """
     uses = Counter(callee for instance in instances for callee in instance.calls)
     sizes: dict[Instance, int] = {}
     inlined: set[Instance] = set()

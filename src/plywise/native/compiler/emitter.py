@@ -136,7 +136,7 @@ class Emitter(Flow):
         return thing
 
     def tabulate(self, function: Callable[..., Any], *values: Value) -> Value | None:
-        """Run a pure function now on every combination of constants and symbols, if they are few."""
+        """Run a pure function now on every combination of constants and symbols, if few."""
         options = []
         for value in values:
             if isinstance(value.type, Symbol):

@@ -66,7 +66,9 @@ def append_if(
 
 
 def append_statement(code: Emitter, node: ast.If) -> bool:
-    """Lower `if condition: items.append(item)`, if that is what this is and `items` is a local list."""
+    """Lower `if condition: items.append(item)`, if that is what this is and `items` is a local
+    list.
+    """
     match node:
         case ast.If(
             body=[ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item], []))],

@@ -16,6 +16,7 @@ from plywise.native.compiler import comprehensions, sequences
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.lattice import Slot, coarsen
 from plywise.native.compiler.layouts import Working
+from plywise.native.compiler.origins import is_library
 from plywise.native.compiler.scopes import Frame, Scope, Variable
 from plywise.native.compiler.signals import CannotCompile, Unreachable
 from plywise.native.compiler.source import Source
@@ -32,12 +33,11 @@ from plywise.native.compiler.types import (
     Type,
     Union,
     Value,
-    make_tuple,
     items_of,
+    make_tuple,
     within,
 )
 from plywise.native.compiler.unit import Instance
-from plywise.native.compiler.origins import is_library
 
 _MAX_INLINE_DEPTH = 40
 _MAX_INSTANCES = 3000
@@ -272,7 +272,9 @@ def _find_instance(
     bound: dict[str, Value],
     outer: list[Variable],
 ) -> Instance | None:
-    """A call of a function from within itself goes to the same instance, so their number is finite."""
+    """A call of a function from within itself goes to the same instance, so their number is
+    finite.
+    """
     if is_library(source.function):
         return None  # The prelude recurses only over a value's type.
     ancestor: Instance | None = code.instance

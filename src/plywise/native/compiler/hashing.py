@@ -18,6 +18,7 @@ from plywise.native.compiler.layouts import (
     Shared,
 )
 from plywise.native.compiler.types import WORD, Float, Ref, Symbol, Value, items_of, make_tuple
+from plywise.native.compiler.unit import Pool, StateAttribute
 
 # The fractional digits of pi: any irregular words would do.
 SEEDS = (0x243F6A8885A308D3, 0x13198A2E03707344)
@@ -177,8 +178,7 @@ def hash_state(code: Emitter, by_order: Value) -> Value:
     """With `by_order`, dicts whose order may affect play differ if their order does."""
     key, plan = _START, code.unit.plan
     if plan is not None:
-        state = Record(
-            None, tuple(part.layout for part in (*plan.attributes.values(), *plan.pools.values()))
-        )
+        parts: list[StateAttribute | Pool] = [*plan.attributes.values(), *plan.pools.values()]
+        state = Record(None, tuple(part.layout for part in parts))
         key = _StateHash(code, code.known(by_order)).of(key, state, "%state")
     return as_value(key)

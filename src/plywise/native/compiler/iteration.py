@@ -100,7 +100,7 @@ def _over_range(code: Emitter, numbers: Value, consume: Consumer) -> None:
     high = start.type.high if rises == "false" else max(start.type.high, stop.type.high - 1)
     if rises == "true" and start.type.low >= stop.type.high:
         return
-    polls = high - low > _SHORT_LOOP and not code.frame.is_library or high - low > _ENDLESS_LOOP
+    polls = (high - low > _SHORT_LOOP and not code.frame.is_library) or high - low > _ENDLESS_LOOP
     exits: Exits = []
 
     def turn(counter: str) -> None:
@@ -128,7 +128,9 @@ def _keeps_items_apart(frame: Frame) -> bool:
 
 
 def note_order(code: Emitter, table: Value) -> None:
-    """A set or dict is being iterated. Its order may matter, unless its items go straight to a sum or the like."""
+    """A set or dict is being iterated. Its order may matter, unless its items go straight to a sum
+    or the like.
+    """
     for frame in code.frame.chain():
         if frame.order_free:
             return

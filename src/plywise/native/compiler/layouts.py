@@ -157,7 +157,9 @@ class Shared(Layout):
 
 @dataclass(frozen=True)
 class Pooled(Layout):
-    """An object of a class whose objects refer to each other: its number in the state's pool of them."""
+    """An object of a class whose objects refer to each other: its number in the state's pool of
+    them.
+    """
 
     @cached_property
     def size(self) -> int:

@@ -21,11 +21,11 @@ from plywise.native.compiler import (
 )
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.ir import Edge
+from plywise.native.compiler.origins import is_library
 from plywise.native.compiler.scopes import Frame
 from plywise.native.compiler.signals import CannotCompile, Unreachable
 from plywise.native.compiler.types import GAME, Lazy, Value, make_tuple
 from plywise.native.compiler.unit import Effects, Instance, Unit
-from plywise.native.compiler.origins import is_library
 
 _MAX_PASSES = 200
 _MAX_NESTED_LOWERINGS = 5

@@ -47,6 +47,11 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+UNARY_OPERATORS: dict[str, Callable[[Any], Any]] = {
+    "-": operator.neg,
+    "+": operator.pos,
+    "~": operator.invert,
+}
 _FLOAT_INSTRUCTIONS = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
 _FLOAT_PREDICATES = {"==": "oeq", "!=": "une", "<": "olt", "<=": "ole", ">": "ogt", ">=": "oge"}
 _BITWISE = {"&": "and", "|": "or", "^": "xor"}
@@ -231,15 +236,15 @@ def _numpy_binary(code: Emitter, symbol: str, left: Value, right: Value, dtype: 
         return cast(code, _ieee(code, symbol, left, right), dtype)
     if symbol == "**":
         code.raise_if(integers.compare(code, "<", right, integer(0)), ValueError)
-    sides = (integers.plain(code, side) for side in (left, right))
-    result = code.dispatch(
-        _int_binary(code, symbol, *sides, modulo=64), lambda r: truncate(code, r)
-    )  # type: ignore[misc]
+    whole = _int_binary(
+        code, symbol, integers.plain(code, left), integers.plain(code, right), modulo=64
+    )
+    result = code.dispatch(whole, lambda member: truncate(code, member))
     return integers.wrap(code, result, kind)
 
 
 def unary(code: Emitter, symbol: str, value: Value, modulo: int = 0) -> Value:
-    function = {"-": operator.neg, "+": operator.pos, "~": operator.invert}[symbol]
+    function = UNARY_OPERATORS[symbol]
     if code.known(value) is not UNKNOWN and (folded := code.tabulate(function, value)):
         return folded
     kind = value.type

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from plywise.core.values import compares_by_identity
 from plywise.native.compiler import arrays, buckets, integers, numbers, sequences
 from plywise.native.compiler.classes import class_of, find_member, is_compilable
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
@@ -32,6 +33,7 @@ from plywise.native.compiler.types import (
     Union,
     Value,
     boolean,
+    int_between,
     is_text,
     is_tuple,
     items_of,
@@ -134,7 +136,7 @@ def truth(code: Emitter, value: Value) -> str:
 
 
 def unary(code: Emitter, symbol: str, value: Value, modulo: int = 0) -> Value:
-    function = {"-": operator.neg, "+": operator.pos, "~": operator.invert}[symbol]
+    function = numbers.UNARY_OPERATORS[symbol]
 
     def each(member: Value) -> Value:
         if isinstance(member.type, Number):
@@ -201,7 +203,7 @@ def equal(code: Emitter, left: Value, right: Value) -> str:
 
 
 def _equals_only_itself(thing: object) -> bool:
-    return type(thing) is str or type(thing).__eq__ is object.__eq__ or thing is None
+    return type(thing) is str or compares_by_identity(type(thing)) or thing is None
 
 
 def _equal_symbols(code: Emitter, left: Value, right: Value) -> str | None:
@@ -267,7 +269,7 @@ def _compare_by_default(code: Emitter, symbol: str, a: Value, b: Value) -> Value
         return code.method(a, "_equals", b)
     if (
         cls is class_of(code, b)
-        and cls.__eq__ is not object.__eq__
+        and not compares_by_identity(cls)
         and not _has_method(code, a, "__eq__")
     ):
         raise CannotCompile(f"comparing two {cls.__name__} values has no native form")
@@ -330,7 +332,7 @@ def identical(code: Emitter, left: Value, right: Value) -> str:
         if isinstance(kind, Number) and not isinstance(kind, Float) and not kind.dtype:
             same = numbers.compare(code, "==", a, b).operand
             if not isinstance(kind, Bool):
-                uncached = integers.outside(code, a, integers.int_between(-5, 256))
+                uncached = integers.outside(code, a, int_between(-5, 256))
                 code.give_up_if(
                     code.both(same, uncached), "large ints are compared with `is`", "Use ==."
                 )

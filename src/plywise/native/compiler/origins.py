@@ -16,7 +16,9 @@ def is_library(function: Any) -> bool:
 
 
 def is_third_party(thing: Any) -> bool:
-    """Whether it belongs to the standard library or to NumPy and its kin, whose insides are no rules."""
+    """Whether it belongs to the standard library or to NumPy and its kin, whose insides are no
+    rules.
+    """
     name = thing.__name__ if isinstance(thing, type(sys)) else getattr(thing, "__module__", "")
     if hasattr(thing, "__globals__"):  # A wrapper may have taken on another function's module.
         name = thing.__globals__.get("__name__", name)

@@ -14,12 +14,12 @@ from plywise.native import abi
 from plywise.native.compiler.constants import number_type
 from plywise.native.compiler.lattice import Heap, Slot, Use, join_all
 from plywise.native.compiler.layouts import (
+    POOL_NUMBER_BYTES,
     Cells,
     Choice,
     Entries,
     Fields,
     Layout,
-    POOL_NUMBER_BYTES,
     Pooled,
     Record,
     Scalar,
@@ -265,7 +265,8 @@ class Planner:
         heap = kind.heap
         if heap in self._open:
             raise CannotCompile(
-                f"{self._attribute} holds containers that may hold others of their kind, to any depth",
+                f"{self._attribute} holds containers that may hold "
+                "others of their kind, to any depth",
                 "Keep them in one list, and refer to them by index.",
             )
         # All the objects of a heap get one layout, so that code can use any of them in place.
@@ -309,8 +310,8 @@ class Planner:
                 for name in field_names(heap)
             ]
             return Fields(kind, Record(None, tuple(fields)))
-        steady = (
-            Use.RESIZED not in heap.use or Use.BUILT in heap.use and not self.unit.guesses.roominess
+        steady = Use.RESIZED not in heap.use or (
+            Use.BUILT in heap.use and not self.unit.guesses.roominess
         )
         capacity, fixed = self._capacity([parts.length for parts in seen], steady)
         columns = [

@@ -187,7 +187,7 @@ def item_at(code: Emitter, sequence: Value, index: Value) -> Value:
         if position is not UNKNOWN:
             if not 0 <= position < len(items):
                 raise Unreachable
-            return items[position]
+            return items[int(position)]
         if code.known(sequence) is UNKNOWN or len(items) <= 2:
             cases = [([n], partial(Value, *item)) for n, item in enumerate(items)]
             return code.switch("i64", _position(code, index), cases)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Location(NamedTuple):
@@ -50,7 +50,7 @@ class Cause:
     """What a fault code stands for."""
 
     kind: Literal["raise", "overflow", "too small", "sharing", "constant", "unsupported"]
-    detail: Hashable = None
+    detail: Any = None
     """The exception's class, the overflowing operation, the constant's owners, or the reason."""
     location: Location | None = None
 

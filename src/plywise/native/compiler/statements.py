@@ -243,7 +243,7 @@ def _catches(code: Emitter, handler: ast.ExceptHandler | None, fault: Value) -> 
     # Never a literal, since callees that are lowered later may raise more.
     truth = code.op("or i1 false, false")
     for cause, number in code.unit.causes.items():
-        if cause.kind == "raise" and issubclass(cause.detail, wanted):  # type: ignore[arg-type]
+        if cause.kind == "raise" and issubclass(cause.detail, wanted):
             truth = code.either(truth, code.op(f"icmp eq i64 {fault.operand}, {number}"))
     return truth
 

@@ -19,8 +19,8 @@ from plywise.native.compiler.prelude.primitives import (
     as_index,
     at_compile_time,
     cannot_compile,
-    give_up,
     empty,
+    give_up,
     is_finite,
     is_generator,
     is_instance,
@@ -196,9 +196,9 @@ def _extreme(arguments: Any, key: Any, default: Any, largest: Any) -> Any:
     return default
 
 
-_extreme_value = order_free(
-    lambda arguments, default, largest: _extreme(arguments, None, default, largest)
-)
+@order_free
+def _extreme_value(arguments: Any, default: Any, largest: Any) -> Any:
+    return _extreme(arguments, None, default, largest)
 
 
 @replaces(max)
@@ -279,7 +279,11 @@ def next_(iterator: Any, default: Any = NOTHING) -> Any:
 def reversed_(items: Any) -> Any:
     if is_short_tuple(items):
         return (item for item in items[::-1])
-    return iter(list(items)[::-1]) if isinstance(items, type) else items.__reversed__()
+    return (
+        items.__reversed__()
+        if hasattr(items, "__len__") and not callable(items)
+        else iter(list(items)[::-1])
+    )
 
 
 @by_class

@@ -229,7 +229,7 @@ def _absorbed(value: Any, key: Any) -> Any:
     if isinstance(value, complex):
         return _absorbed((value.real, value.imag), key)
     if isinstance(value, Bytes):
-        return _absorbed(value.cells, key)  # type: ignore[attr-defined]
+        return _absorbed(value.cells, key)
     if isinstance(value, np.ndarray):
         return _absorbed_all(value.flat, _absorbed(value.shape, key))
     if isinstance(value, str):

@@ -147,6 +147,7 @@ class Bytes:
     """What `tobytes` gives, as far as a key needs it."""
 
     _fields = ("cells",)
+    cells: Any
 
     def __eq__(self: Any, other: Any) -> Any:
         return (

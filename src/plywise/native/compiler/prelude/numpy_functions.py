@@ -157,6 +157,7 @@ def _as_method(original: Any) -> None:
         return getattr(values, name)() if axis is None else getattr(values, name)(axis)
 
 
+_original: Any
 for _original in (
     *(np.sum, np.prod, np.mean, np.any, np.all, np.max, np.min, np.amax, np.amin),
     *(np.argmax, np.argmin, np.cumsum, np.nonzero, np.ravel, np.transpose, np.reshape),

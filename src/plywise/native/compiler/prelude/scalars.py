@@ -244,14 +244,30 @@ def _real_function(original: Any) -> None:
     def apply(value: Any) -> Any:
         number = float(value)
         result = c_function(name, number)
-        if not is_finite(result) and (is_finite(number) or result != result and number == number):
+        if not is_finite(result) and (is_finite(number) or (result != result and number == number)):
             raise error
         return result
 
 
-for (
-    _name
-) in "sqrt exp expm1 log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf fabs".split():
+for _name in [
+    "sqrt",
+    "exp",
+    "expm1",
+    "log2",
+    "log10",
+    "log1p",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "erf",
+    "fabs",
+]:
     _real_function(getattr(math, _name))
 
 

@@ -1,4 +1,4 @@
-"""Sets and dicts: entries in the order they were added, each with a 16-bit tag of its key's hash."""
+"""Sets and dicts: entries in order of arrival, each with a 16-bit tag of its key's hash."""
 
 from __future__ import annotations
 
@@ -56,15 +56,16 @@ def bucket(key: Any) -> Any:
         return bucket((key.real, key.imag)) if key.imag else bucket(key.real)
     if isinstance(key, (str, tuple, bytes)):
         code = 1
+        item: Any
         for item in key:
-            part = ord(item) if isinstance(key, str) else bucket(item)
+            part = ord(item) if type(key) is str else bucket(item)
             code = ((code ^ code >> 29) + part) * MULTIPLIER & MASK
         return code
     if isinstance(key, (int, np.integer, np.bool_)):
         whole = int(key)
         return whole * MULTIPLIER & MASK
     if isinstance(key, (float, np.floating)):
-        return bucket(int(key)) if abs(key) < LARGEST_WHOLE_FLOAT else 0
+        return bucket(int(key)) if abs(float(key)) < LARGEST_WHOLE_FLOAT else 0
     if isinstance(key, frozenset):
         total = 0
         for position in range(size(key)):
@@ -311,6 +312,7 @@ def frozenset_(keys: Any = ()) -> Any:
 
 class View:
     _fields = ("table",)
+    table: Any
 
     def __len__(self: Any) -> Any:
         return size(self.table)

@@ -148,7 +148,8 @@ class StrMethods(Immutable):
         return new.join(self.split(old, count))
 
     def split(self: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
-        pieces, rest = [], self.lstrip() if sep is None else self
+        pieces: list[Any] = []
+        rest = self.lstrip() if sep is None else self
         if sep == "":
             raise ValueError
         while len(pieces) != maxsplit:

@@ -1,0 +1,36 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
+
+.PHONY: demo test lint bench
+
+demo: .venv/base.installed
+	$(BIN)/plywise check examples/pawns.py
+	$(BIN)/plywise best examples/pawns.py
+	$(BIN)/plywise best connect-four --moves "4 4" --seconds 2
+
+test: .venv/test.installed
+	$(BIN)/python -m pytest -q -n 2 --dist loadfile
+
+lint: .venv/lint.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench.installed
+	$(BIN)/python benchmarks/perft.py
+	$(BIN)/python benchmarks/negamax.py
+	$(BIN)/python benchmarks/deadlines.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/%.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[$*]"
+	@touch $@

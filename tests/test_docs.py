@@ -1,0 +1,44 @@
+"""Every example in the README and the manual runs, and prints what its comments say."""
+
+import re
+import runpy
+import shlex
+
+import pytest
+
+from support import ROOT
+from test_cli import run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def pages_with(language):
+    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
+
+
+@pytest.mark.parametrize("page", pages_with("python"))
+def test_python(page, tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    script = tmp_path / "example.py"
+    script.write_text("\n".join(blocks(page, "python")))
+    runpy.run_path(str(script))
+    promised = re.findall(r"^print\(.*\)  # (.*)$", script.read_text(), re.MULTILINE)
+    assert capsys.readouterr().out.splitlines() == promised
+
+
+@pytest.mark.parametrize("page", pages_with("sh"))
+def test_commands(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line)
+        assert (program, run(*arguments, typed="quit\n").exit_code) == ("plywise", 0), line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
