@@ -18,7 +18,7 @@ from plywise.core.game import CHANCE, Game
 from plywise.core.history import history, legal_moves
 from plywise.core.payoffs import outcome
 from plywise.core.player import Player
-from plywise.core.results import MoveResult, SearchResult
+from plywise.core.results import MoveResult, SearchResult, SolveProgress, SolveResult
 from plywise.core.view import Grid, Piece
 
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from plywise.engines.access.compiled import CompiledRules, rules
     from plywise.engines.counting import perft
     from plywise.engines.search.searching import prepare, search
+    from plywise.engines.solve.solution import Solution
+    from plywise.engines.solve.solving import open_solution, solve, solve_all
     from plywise.games.loading import load
     from plywise.games.records import dumps, loads
 
@@ -47,6 +49,10 @@ _HOMES = {
     "rules": "engines.access.compiled",
     "CompiledRules": "engines.access.compiled",
     "search": "engines.search.searching",
+    "Solution": "engines.solve.solution",
+    "open_solution": "engines.solve.solving",
+    "solve": "engines.solve.solving",
+    "solve_all": "engines.solve.solving",
 }
 
 __all__ = [
@@ -66,6 +72,9 @@ __all__ = [
     "Report",
     "RulesError",
     "SearchResult",
+    "Solution",
+    "SolveProgress",
+    "SolveResult",
     "Unsupported",
     "check",
     "dumps",
@@ -73,12 +82,15 @@ __all__ = [
     "legal_moves",
     "load",
     "loads",
+    "open_solution",
     "outcome",
     "perft",
     "player",
     "prepare",
     "rules",
     "search",
+    "solve",
+    "solve_all",
 ]
 
 

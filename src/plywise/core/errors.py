@@ -5,6 +5,8 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
+from plywise.core.results import SolveProgress
+
 
 class PlywiseError(Exception):
     """The base of every error that Plywise raises on purpose."""
@@ -34,7 +36,12 @@ class Unsupported(PlywiseError):
 
 
 class LimitExceeded(PlywiseError):
-    """An exact answer did not fit the time, the memory or a stated limit."""
+    """An exact answer did not fit the time, the memory or a stated limit.
+
+    After `solve`, `proven` is what had been proven by then.
+    """
+
+    proven: SolveProgress | None = None
 
 
 class InterpretedWarning(UserWarning):

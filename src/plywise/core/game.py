@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Self
 
@@ -12,6 +14,8 @@ from plywise.core.view import Grid
 
 CHANCE: Final = -1
 """What `to_move` returns when dice or a deck move next."""
+
+Bound = float | tuple[float, int]
 
 
 class Game:
@@ -105,6 +109,29 @@ class Game:
     def noisy_moves(self) -> Iterable[Any]:
         """The legal moves, such as captures, that quiescence search follows past the horizon."""
         return ()
+
+    def canonical_key(self) -> Any:
+        """As `key`, but also equal for positions that are worth the same, such as mirror images."""
+        return self.key()
+
+    def value_bounds(self) -> tuple[Bound, Bound]:
+        """For `solve`: the least and the most that the side to move gets with perfect play.
+
+        Each is a payoff, or `(payoff, plies)` to say also how soon the game ends with it.
+        """
+        return -math.inf, math.inf
+
+    def sufficient_moves(self) -> Iterable[Any]:
+        """For `solve`: some legal moves, among them a best one: the fastest win or slowest loss."""
+        return self.legal_moves()
+
+    def forcing_moves(self) -> Iterable[Any]:
+        """For `solve`: the legal moves, such as threats, with which to look for a forced win."""
+        return self.legal_moves()
+
+    def opening_book(self) -> str | os.PathLike[str] | None:
+        """For `solve`: the file that `plywise book` made for these rules."""
+        return None
 
     def move_name(self, move: Any) -> str:
         """How people write a move that is legal here."""

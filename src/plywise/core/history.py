@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
@@ -113,6 +114,10 @@ class Walk:
         """Whether repetition has ended the game."""
         game, seen = self.game, self._seen
         return game.repetition == "draw" and seen.count(seen[-1]) >= game.repetition_count
+
+    def most_repeats(self) -> int:
+        """How often the most repeated position has occurred."""
+        return max(Counter(self._seen).values(), default=1)
 
     def moves(self) -> list[Any]:
         if self.drawn():

@@ -1,4 +1,4 @@
-"""What a search returns."""
+"""What a search and a solve return."""
 
 from __future__ import annotations
 
@@ -18,6 +18,10 @@ class MoveResult:
     """`"upper"` where alpha-beta only showed that the move is worth at most `value`."""
     visits: int | None = None
     """The simulations that began with the move, for Monte Carlo methods."""
+    values: tuple[float, ...] | None = None
+    """Every player's value, for a move that is solved."""
+    plies: int | None = None
+    """As in `SolveResult`, counting this move."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,3 +59,49 @@ class SearchResult:
             f"SearchResult(move={self.move!r}, value={self.value:g}, proven={self.proven}, "
             f"depth={self.depth}, nodes={self.nodes}, method={self.method!r})"
         )
+
+
+@dataclass(frozen=True, repr=False)
+class SolveResult:
+    """A position's value with perfect play."""
+
+    move: Any
+    """A best move: `None` in a finished game, and on a chance turn."""
+    value: float
+    """In the game's own utility, for the side to move (player 0 on a chance turn)."""
+    values: tuple[float, ...]
+    method: str
+    plies: int | None = None
+    """How long the game lasts. `None` for a draw, and where chance decides."""
+    shortest: bool = True
+    """False if the winner may have a faster way, so that `plies` is only an upper bound."""
+    moves: Mapping[Any, MoveResult] = field(default_factory=dict)
+    nodes: int = 0
+    """Positions looked at."""
+    seconds: float = 0.0
+    error: float = 0.0
+    """How far value iteration may be from the true values. For other methods, 0."""
+    native: bool = False
+
+    def __repr__(self) -> str:
+        return (
+            f"SolveResult(move={self.move!r}, value={self.value:.10g}, plies={self.plies}, "
+            f"nodes={self.nodes}, method={self.method!r})"
+        )
+
+
+@dataclass(frozen=True)
+class SolveProgress:
+    """What a solve has proven so far."""
+
+    method: str
+    nodes: int
+    seconds: float
+    low: float
+    """The side to move gets at least this."""
+    high: float
+    """It gets at most this."""
+    moves: Mapping[Any, MoveResult] = field(default_factory=dict)
+    """The moves that are solved already."""
+    stage: str = ""
+    """What is being done, in a few words."""

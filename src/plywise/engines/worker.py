@@ -29,6 +29,12 @@ class Clock:
         self._seconds, self._stop = seconds, stop
         self.interrupted = False
 
+    def pause_for(self, chore: Callable[[], object]) -> None:
+        """Do something, such as compiling, that should not count against the limit."""
+        before = time.perf_counter()
+        chore()
+        self.began += time.perf_counter() - before
+
     @property
     def elapsed(self) -> float:
         return time.perf_counter() - self.began
@@ -52,6 +58,15 @@ class Clock:
         )
 
 
+def start_with_deep_stack(thread: threading.Thread) -> None:
+    with _stack_size_lock:
+        usual = threading.stack_size(_STACK_BYTES)
+        try:
+            thread.start()
+        finally:
+            threading.stack_size(usual)
+
+
 class Worker:
     def __init__(self, table: Table, clock: Clock) -> None:
         self._table, self._clock = table, clock
@@ -61,12 +76,7 @@ class Worker:
         self._thread = threading.Thread(target=self._serve, name="plywise-engine", daemon=True)
 
     def __enter__(self) -> Self:
-        with _stack_size_lock:
-            usual = threading.stack_size(_STACK_BYTES)
-            try:
-                self._thread.start()
-            finally:
-                threading.stack_size(usual)
+        start_with_deep_stack(self._thread)
         return self
 
     def __exit__(

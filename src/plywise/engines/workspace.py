@@ -80,7 +80,7 @@ class Workspace:
         self.payoffs = self.reserve("payoffs", table.players, np.float64)
         self._past = past_for(game)
         record["past"] = len(self._past.moves) if self._past else 0
-        self._keys = self.reserve("keys", (int(record["past"]) + self.max_ply + 2, 2))
+        self.keys = self.reserve("keys", (int(record["past"]) + self.max_ply + 2, 2))
 
     def reserve(
         self, field: str, shape: Any, dtype: Any = np.int64, at_random: bool = False
@@ -96,7 +96,7 @@ class Workspace:
             self._replay(self._past)
         table.write_state(self.game, self.root)
         if self._past is not None:
-            table.call("repetition_key", self.root, self._keys[len(self._past.moves)])
+            table.call("repetition_key", self.root, self.keys[len(self._past.moves)])
 
     def _replay(self, past: History) -> None:
         table, states, played = self.table, self.table.new_states(2), 0
@@ -104,7 +104,7 @@ class Workspace:
             table.write_state(clone(past.start), states[0])
             for played, move in enumerate(past.moves, 1):
                 parent = states[1 - played % 2]
-                table.call("repetition_key", parent, self._keys[played - 1])
+                table.call("repetition_key", parent, self.keys[played - 1])
                 table.call("play", parent, states[played % 2], table.write_move(move))
         except DoesNotFit:
             raise RuleFault(Fault.SURPRISE, past.moves, past.start) from None

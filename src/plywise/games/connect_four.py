@@ -59,8 +59,12 @@ class ConnectFour(Game):
         self.odd_rows = self.bottom * sum(1 << row for row in range(0, self.height, 2))
         middle = {self.width // 2, (self.width - 1) // 2}
         self.middle = sum(self.column << column * self.stride for column in middle)
-        self.directions = (1, self.stride, self.stride - 1, self.stride + 1)
+        self.slants = (self.stride, self.stride - 1, self.stride + 1)
+        self.directions = (1, *self.slants)
         self.discs = [0, 0]
+        self.threats = [0, 0]
+        """Each player's empty cells that would complete four."""
+        self.is_won = False
         self.turn = 0
         self._set_up(str(position))
 
@@ -76,17 +80,8 @@ class ConnectFour(Game):
     def to_move(self) -> int:
         return self.turn
 
-    def has_four(self, discs: int) -> bool:
-        fours = 0
-        for step in self.directions:
-            pairs = discs & discs >> step
-            fours |= pairs & pairs >> 2 * step
-        return fours != 0
-
     def is_over(self) -> bool:
-        return (
-            self.has_four(self.discs[1 - self.turn]) or self.discs[0] | self.discs[1] == self.board
-        )
+        return self.is_won or self.discs[0] | self.discs[1] == self.board
 
     def landing_cells(self) -> int:
         """Adding the bottom row carries into the lowest empty cell of each column."""
@@ -102,23 +97,27 @@ class ConnectFour(Game):
                 yield column + 1
 
     def play(self, move: int) -> None:
-        self.discs[self.turn] |= self.cell_for(move)
-        self.turn = 1 - self.turn
+        cell, turn = self.cell_for(move), self.turn
+        own, other = self.discs[turn] | cell, self.discs[1 - turn]
+        self.is_won = self.threats[turn] & cell != 0
+        self.discs[turn] = own
+        self.threats[turn] = self.completions(own) & ~(own | other)
+        self.threats[1 - turn] &= ~cell
+        self.turn = 1 - turn
 
     def utility(self, player: int) -> int:
-        if not self.has_four(self.discs[1 - self.turn]):
-            return 0
-        return -1 if player == self.turn else 1
+        return 0 if not self.is_won else -1 if player == self.turn else 1
 
-    def threats(self, discs: int, empty: int) -> int:
-        """The empty cells that would give these discs four in a line."""
-        cells = 0
-        for step in self.directions:
-            above, below = discs >> step, discs << step & self.board
-            two_above, two_below = above & above >> step, below << step & self.board & below
+    def completions(self, discs: int) -> int:
+        """The cells that would give these discs four in a line. Nothing is played under a disc."""
+        board = self.board
+        cells = (discs & discs >> 1 & discs >> 2) << 3 & board
+        for step in self.slants:
+            above, below = discs >> step, discs << step & board
+            two_above, two_below = above & above >> step, below << step & board & below
             cells |= two_above & (discs >> 3 * step | below)
-            cells |= two_below & (discs << 3 * step & self.board | above)
-        return cells & empty
+            cells |= two_below & (discs << 3 * step & board | above)
+        return cells & board
 
     def pairs(self, discs: int, empty: int) -> int:
         count, usable = 0, discs | empty
@@ -135,7 +134,7 @@ class ConnectFour(Game):
     def features(self, player: int) -> Features:
         own, other = self.discs[player], self.discs[1 - player]
         empty = self.board & ~(own | other)
-        own_threats, other_threats = self.threats(own, empty), self.threats(other, empty)
+        own_threats, other_threats = self.threats[player], self.threats[1 - player]
         own_rows = self.odd_rows if player == 0 else self.board ^ self.odd_rows
         can_win = (
             own_threats if player == self.turn else other_threats
@@ -152,12 +151,44 @@ class ConnectFour(Game):
     def move_priority(self, move: int) -> int:
         """Win, else block, else make threats, and stay near the middle."""
         own, other, cell = self.discs[self.turn], self.discs[1 - self.turn], self.cell_for(move)
-        if self.has_four(own | cell):
+        if self.threats[self.turn] & cell:
             return 1 << 21
-        if self.has_four(other | cell):
+        if self.threats[1 - self.turn] & cell:
             return 1 << 20
-        made = self.threats(own | cell, self.board & ~(own | other | cell)).bit_count()
+        made = (self.completions(own | cell) & ~(own | other | cell)).bit_count()
         return 2 * self.width * made - abs(2 * move - self.width - 1)
+
+    def safe_cells(self) -> int:
+        """The landing cells after which the opponent cannot win at once."""
+        landing, against = self.landing_cells(), self.threats[1 - self.turn]
+        forced = landing & against
+        if forced & forced - 1:
+            return 0
+        return (forced or landing) & ~(against >> 1)
+
+    def sufficient_moves(self) -> Iterator[int]:
+        landing = self.landing_cells()
+        cells = landing & self.threats[self.turn] or self.safe_cells() or landing
+        while cells:
+            yield ((cells & -cells).bit_length() - 1) // self.stride + 1
+            cells &= cells - 1
+
+    def value_bounds(self) -> tuple[tuple[int, int], tuple[int, int]]:
+        if self.landing_cells() & self.threats[self.turn]:
+            return (1, 1), (1, 1)
+        if not self.safe_cells():
+            return (-1, 2), (-1, 2)
+        return (-1, 4), (1, 3)
+
+    def canonical_key(self) -> int:
+        # The sum differs for every position, and keeps each column's bits within the column.
+        code = self.discs[0] + self.discs[0] + self.discs[1] & (self.board | self.board << 1)
+        mirrored, lane = 0, 2 * self.column + 1
+        for column in range(self.width):
+            mirrored |= (code >> column * self.stride & lane) << (
+                self.width - 1 - column
+            ) * self.stride
+        return min(code, mirrored)
 
     def view(self) -> Grid:
         def piece(row: int, column: int) -> Piece | None:

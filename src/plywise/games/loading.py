@@ -9,10 +9,10 @@ from typing import Any
 
 from plywise.core.errors import FormatError, unknown
 from plywise.core.game import Game, defines
+from plywise.core.making import make
 from plywise.core.modules import load_module, split_file_spec
 from plywise.core.text import parse_options, read_text
 from plywise.games.catalogue import built_in
-from plywise.games.making import make
 from plywise.games.records import loads
 
 

@@ -37,7 +37,14 @@ SIGNATURES = {
     "evaluate": Signature("float", (_STATE, _PLAYER)),
     "move_priority": Signature("float", (_STATE, _MOVE)),
     "noisy_moves": Signature("int", (_STATE, _OUT, _ROOM)),
+    "canonical_key": Signature("int", (_STATE, _OUT)),
+    # Returns the mover or `OVER`, and writes four floats: the low payoff, its plies, and the high.
+    "value_bounds": Signature("int", (_STATE, _OUT)),
+    "sufficient_moves": Signature("int", (_STATE, _OUT, _ROOM)),
+    "forcing_moves": Signature("int", (_STATE, _OUT, _ROOM)),
 }
+OVER = -2
+"""In place of a mover, once the game is over."""
 
 CONTEXT = np.dtype(
     [

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core import contract
+from plywise.core import contract, knowledge
 from plywise.core.blame import blame
 from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game, defines
@@ -51,6 +51,7 @@ class InterpretedTable(Table):
         optional = ("move_priority", "noisy_moves")
         rules = [rule for rule in abi.SIGNATURES if rule not in optional or defines(game, rule)]
         rules = [rule for rule in rules if rule != "evaluate" or profile.evaluation.exists]
+        rules = [r for r in rules if r not in knowledge.COMPILED_HOOKS or r in profile.hooks]
         self._callbacks = {rule: PROTOTYPES[rule](_guarded(self, rule)) for rule in rules}
         addresses = {
             rule: ctypes.cast(f, ctypes.c_void_p).value or 0 for rule, f in self._callbacks.items()
@@ -167,12 +168,11 @@ class InterpretedTable(Table):
                 [(n, item) for n, item in own.items() if id(item) not in self._shared],
                 True,
             )
-        try:  # Much the quickest way for plain data. Version 2 ignores which objects are shared.
-            key = hashlib.blake2b(marshal.dumps(value, 2), digest_size=16).digest()
-        except ValueError:
-            key = digest(value, ordered)
-        ctypes.memmove(out, key, len(key))
-        return 0
+        return _put_key(value, ordered, out)
+
+    def _canonical_key(self, state: int, out: int) -> int:
+        game = self._game(state)
+        return _put_key(type(game).canonical_key(game), False, out)
 
     def _repetition_key(self, state: int, out: int) -> int:
         ctypes.memmove(out, repetition_digest(self._game(state)), 16)
@@ -195,6 +195,30 @@ class InterpretedTable(Table):
         return self._put_moves(
             contract.listed(type(game).noisy_moves(game), "noisy_moves"), out, room
         )
+
+    def _sufficient_moves(self, state: int, out: int, room: int) -> int:
+        return self._put_moves(
+            knowledge.hook_moves(self._game(state), "sufficient_moves"), out, room
+        )
+
+    def _forcing_moves(self, state: int, out: int, room: int) -> int:
+        return self._put_moves(knowledge.hook_moves(self._game(state), "forcing_moves"), out, room)
+
+    def _value_bounds(self, state: int, out: int) -> int:
+        if self._is_over(state):
+            return abi.OVER
+        low, high = knowledge.value_bounds(self._game(state))
+        (ctypes.c_double * 4).from_address(out)[:] = [*low, *high]
+        return self._to_move(state)
+
+
+def _put_key(value: Any, ordered: bool, out: int) -> int:
+    try:  # Much the quickest way for plain data. Version 2 ignores which objects are shared.
+        key = hashlib.blake2b(marshal.dumps(value, 2), digest_size=16).digest()
+    except ValueError:
+        key = digest(value, ordered)
+    ctypes.memmove(out, key, len(key))
+    return 0
 
 
 def _guarded(owner: InterpretedTable, rule: str) -> Callable[..., Any]:

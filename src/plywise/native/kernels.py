@@ -150,6 +150,12 @@ def record_type(*fields: tuple[str, Any] | str, base: np.dtype[Any] | None = Non
 context_at = record_view(abi.CONTEXT)
 _word_pointer = _cast(types.CPointer(types.int64), abi.WORD)
 _float_pointer = _cast(types.CPointer(types.float64), abi.WORD)
+_int32_pointer = _cast(types.CPointer(types.int32), 4)
+
+
+@inlined
+def int32s(address: int) -> Any:
+    return _int32_pointer(address, 0)
 
 
 @inlined
@@ -178,6 +184,27 @@ def stop_requested(_: Any, rules: Any) -> Any:
         return builder.icmp_signed("!=", flag, flag.type(0))
 
     return types.boolean(types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def shared_word(_: Any, address: Any) -> Any:
+    """The word at an address that another thread writes to."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        place = builder.inttoptr(values[0], ir.IntType(64).as_pointer())
+        return builder.load_atomic(place, "acquire", abi.WORD)
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def share_word(_: Any, address: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, __: Any, values: Any) -> Any:
+        place = builder.inttoptr(values[0], ir.IntType(64).as_pointer())
+        builder.store_atomic(values[1], place, "release", abi.WORD)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -228,6 +255,10 @@ repetition_key = _rule("repetition_key")
 evaluate = _rule("evaluate")
 move_priority = _rule("move_priority")
 noisy_moves = _rule("noisy_moves")
+canonical_key = _rule("canonical_key")
+value_bounds = _rule("value_bounds")
+sufficient_moves = _rule("sufficient_moves")
+forcing_moves = _rule("forcing_moves")
 
 
 def _bitcast(source: Any, target: Any) -> Any:

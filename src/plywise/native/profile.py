@@ -6,9 +6,10 @@ import contextlib
 import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from plywise.core import contract, features
+from plywise.core import contract, features, knowledge
 from plywise.core.blame import blame, blaming
 from plywise.core.errors import PlywiseError, RulesError
 from plywise.core.game import CHANCE, Game, defines
@@ -39,10 +40,13 @@ _ASK_HOOKS_EVERY = 5
 
 
 class Profile:
-    def __init__(self, game: Game, evaluation: Evaluation) -> None:
+    def __init__(self, game: Game, evaluation: Evaluation, solving: bool = False) -> None:
         self.game = bare_copy(game)
         """A private copy of the position that was profiled. Its constants are the ones compiled."""
         self.evaluation = evaluation
+        self.solving = solving
+        self.hooks = [h for h in knowledge.COMPILED_HOOKS if solving and knowledge.knows(game, h)]
+        """The solver's own rules, which no other engine should wait to have compiled."""
         self.players = contract.player_count(game)
         self.observer = Observer()
         self.shapes: dict[str, Shape] = {}
@@ -202,12 +206,22 @@ class Profile:
                 contract.listed(cls.noisy_moves(game), "noisy_moves")
             ),
         }
+        hooks: dict[str, Callable[[], object]] = {
+            "canonical_key": lambda: cls.canonical_key(game),
+            "value_bounds": lambda: knowledge.value_bounds(game),
+            **{hook: partial(self._see_hook_moves, game, hook) for hook in knowledge.MOVE_HOOKS},
+        }
         if contract.mover(game, self.players) == CHANCE:
             del rules["move_priority"], rules["noisy_moves"]
+        else:
+            rules |= {hook: hooks[hook] for hook in self.hooks}
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}
         return rules | (
             {"evaluate": lambda: self._estimate(game)} if self.evaluation.exists else {}
         )
+
+    def _see_hook_moves(self, game: Game, hook: str) -> None:
+        self.see_moves(knowledge.hook_moves(game, hook)[:_MOVES_SEEN_A_POSITION])
 
     def _estimate(self, game: Game) -> None:
         if self.evaluation.weighted and self.feature_keys is None:

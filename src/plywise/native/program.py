@@ -46,11 +46,14 @@ class Program:
         """Whether the functions, globals and class attributes that were compiled are unchanged."""
         return all(assumption.holds() for assumption in self._assumptions)
 
-    def suits(self, game: Game) -> bool:
+    def has_constants_of(self, game: Game) -> bool:
         own = attributes(game)
-        if own.keys() - self.plan.attributes.keys() != self._fixed_names:
-            return False
-        if not all(snapshot.matches(own[name]) for name, snapshot in self._fixed.items()):
+        return own.keys() - self.plan.attributes.keys() == self._fixed_names and all(
+            snapshot.matches(own[name]) for name, snapshot in self._fixed.items()
+        )
+
+    def suits(self, game: Game) -> bool:
+        if not self.has_constants_of(game):
             return False
         try:
             self.encode(game)

@@ -40,9 +40,11 @@ _REMEMBERED = 48
 
 
 class Rules:
-    def __init__(self, game: Game, evaluation: Evaluation, roomy: bool = False) -> None:
+    def __init__(
+        self, game: Game, evaluation: Evaluation, roomy: bool = False, solving: bool = False
+    ) -> None:
         """`roomy` is for callers that keep states, which compiling again would make void."""
-        self.profile, self.roomy = Profile(game, evaluation), roomy
+        self.profile, self.roomy = Profile(game, evaluation, solving), roomy
         self.guesses = Guesses(roominess=int(roomy), sort_moves=self.profile.set_order.is_likely)
         self.program: Program | None = None
         self.refusal: CannotCompile | None = None
@@ -66,15 +68,20 @@ class Rules:
         )
 
     def suits(self, game: Game) -> bool:
-        if _settings_of(game) != self._settings:
+        if self.program is not None and not self.program.refused:
+            return _settings_of(game) == self._settings and self.program.suits(game)
+        return self.are_those_of(game) and (self.program is None or self.program.suits(game))
+
+    def are_those_of(self, game: Game) -> bool:
+        """Whether the position has the same constants, though it may need more room."""
+        if type(game) is not type(self.profile.game) or _settings_of(game) != self._settings:
             return False
         if self.program is not None and not self.program.refused:
-            return self.program.suits(game)
+            return self.program.has_constants_of(game)
         own, changing = attributes(game), self.profile.shapes
-        same = all(
+        return all(
             kept.matches(own.get(n)) for n, kept in self._snapshots.items() if n not in changing
         )
-        return same and (self.program is None or self.program.suits(game))
 
     def why_not_native(self, needed: Collection[str]) -> CannotCompile | None:
         """Compile if that is still to do, and say what keeps these rules from running natively."""
@@ -307,7 +314,9 @@ _known: list[Rules] = []
 _known_lock = threading.RLock()
 
 
-def rules_for(game: Game, evaluation: Evaluation, roomy: bool = False) -> Rules:
+def rules_for(
+    game: Game, evaluation: Evaluation, roomy: bool = False, solving: bool = False
+) -> Rules:
     """The rules that suit this position, profiled now if none do. Constants are rechecked."""
     contract.require_game(game)
     with _known_lock:
@@ -317,12 +326,12 @@ def rules_for(game: Game, evaluation: Evaluation, roomy: bool = False) -> Rules:
             if type(r.profile.game) is type(game) and r.profile.evaluation == evaluation
         ]
         for rules in reversed(kin):
-            if rules.roomy == roomy and rules.suits(game):
+            if (rules.roomy, rules.profile.solving) == (roomy, solving) and rules.suits(game):
                 _known.remove(rules)
                 if rules.is_current():
                     _known.append(rules)
                     return rules
-    rules = Rules(game, evaluation, roomy)
+    rules = Rules(game, evaluation, roomy, solving)
     with _known_lock:
         _known.append(rules)
         del _known[:-_REMEMBERED]

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from plywise.core import contract
+import numpy as np
+
+from plywise.core import contract, knowledge
 from plywise.core.blame import blaming
 from plywise.core.game import CHANCE, Game
 from plywise.core.values import attributes, freeze
@@ -115,7 +117,17 @@ class Verifier:
             self._same_moves(
                 "noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves")
             )
-        for rule in ("key", "repetition_key"):
+        for hook in knowledge.MOVE_HOOKS if mover != CHANCE else ():
+            if table.has(hook):
+                self._same_moves(hook, state, knowledge.hook_moves(game, hook))
+        if mover != CHANCE and table.has("value_bounds"):
+            bounds = np.zeros((2, 2))
+            table.call("value_bounds", state, bounds)
+            for native, plain in zip(
+                bounds.flat, np.ravel(knowledge.value_bounds(game)), strict=True
+            ):
+                _same("value_bounds", native, plain)
+        for rule in ("key", "repetition_key", "canonical_key"):
             if table.has(rule):
                 table.call(rule, state, table.new_states(2))
 

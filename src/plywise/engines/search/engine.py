@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar
@@ -12,9 +12,9 @@ import numpy as np
 
 from plywise.core.blame import line_names
 from plywise.core.errors import RulesError
-from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult
+from plywise.engines.root import Root
 from plywise.engines.search.settings import Settings
 from plywise.engines.worker import Clock, Worker
 from plywise.engines.workspace import OutOfRoom, Workspace
@@ -27,19 +27,6 @@ _LONGEST_LINE = 256
 
 Memory = dict[str, Any]
 """What a player keeps from one search to the next."""
-
-
-@dataclass(frozen=True)
-class Root:
-    game: Game
-    moves: Sequence[Any]
-    names: Sequence[str]
-    mover: int
-
-    @property
-    def player(self) -> int:
-        """Whose side values are given from."""
-        return max(self.mover, 0)
 
 
 @dataclass

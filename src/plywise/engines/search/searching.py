@@ -8,15 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 from plywise.core import contract, features
-from plywise.core.blame import blaming
 from plywise.core.game import Game
-from plywise.core.history import Walk
-from plywise.core.notation import name_of
 from plywise.core.options import Native
-from plywise.core.payoffs import outcome
 from plywise.core.results import SearchResult
+from plywise.engines.root import final_values, root_of
 from plywise.engines.search.alphabeta import AlphaBeta
-from plywise.engines.search.engine import Engine, Memory, Root
+from plywise.engines.search.engine import Engine, Memory
 from plywise.engines.search.maxn import MaxN
 from plywise.engines.search.methods import choose_method, obstacle_to_alphabeta
 from plywise.engines.search.settings import Settings
@@ -67,9 +64,11 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
     job = _Job(game, settings)
     table = job.open()
     clock = Clock(settings.time_limit, settings.stop)
-    root = _root_of(game, job.rules.guesses.sort_moves)
+    root = root_of(game, job.rules.guesses.sort_moves)
     if root is None:
-        return _finished(game, job.method, table.native)
+        return SearchResult(
+            None, *final_values(game), job.method, proven=True, plies=0, native=table.native
+        )
     while True:
         engine = job.engine(root, table, job.rules.profile, settings, job.method)
         try:
@@ -112,26 +111,6 @@ class _Job:
             )
         self.engine.kernel.load()
         return self.rules.open(game, self.needed, weights, settings.native)
-
-
-def _root_of(game: Game, sort_moves: bool) -> Root | None:
-    walk = Walk(game)
-    with blaming(game, walk.played):
-        moves = contract.sorted_moves(walk.moves()) if sort_moves else walk.moves()
-        if not moves:
-            return None
-        names = [name_of(walk.game, move) for move in moves]
-        return Root(game, moves, names, contract.mover(walk.game, contract.player_count(game)))
-
-
-def _finished(game: Game, method: str, native: bool) -> SearchResult:
-    values = outcome(game)
-    assert values is not None
-    try:
-        player = max(contract.mover(Walk(game).game, len(values)), 0)
-    except Exception:  # A finished game need not say whose turn it is.
-        player = 0
-    return SearchResult(None, values[player], values, method, proven=True, plies=0, native=native)
 
 
 def _run(engine: Engine, clock: Clock, memory: Memory) -> None:

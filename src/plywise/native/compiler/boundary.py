@@ -96,6 +96,10 @@ def put_key(code: Emitter, key: Value) -> None:
         code.store("i64", word, "%out", "output", number * abi.WORD)
 
 
+def put_float(code: Emitter, index: Value, number: Value) -> None:
+    code.store("double", number.operand, "%out", "output", code.known(index) * abi.WORD)
+
+
 def weight(code: Emitter, index: Value) -> Value:
     place = code.offset(
         code.context("weights", "ptr"), code.resize(integers.plain(code, index), 64), abi.WORD

@@ -103,6 +103,7 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
         "evaluate": profile.evaluation.exists,
         "move_priority": defines(game, "move_priority"),
         "noisy_moves": defines(game, "noisy_moves"),
+        **dict.fromkeys(profile.hooks, True),
     }
     # The moves of a chance turn need a rule of their own only once such a turn has been seen.
     required = [name for name in REQUIRED if name != "chances" or profile.has_chance]

@@ -13,7 +13,9 @@ import numpy as np
 
 from plywise.core.contract import PROBABILITY_TOLERANCE, Breach
 from plywise.core.game import CHANCE, Game
+from plywise.core.knowledge import ANY_PLIES
 from plywise.core.limits import MAX_MOVES
+from plywise.native.abi import OVER
 from plywise.native.compiler import boundary, hashing
 from plywise.native.compiler.buckets import MASK, compared_fields
 from plywise.native.compiler.classes import by_class, order_free, primitive
@@ -37,6 +39,7 @@ given_move = primitive(boundary.given_move)
 given_room = primitive(lambda code: natural("%room"))
 put_move = primitive(boundary.put_move)
 put_key = primitive(boundary.put_key)
+put_float = primitive(boundary.put_float)
 weight = primitive(boundary.weight)
 hash_state = primitive(hashing.hash_state)
 absorb = primitive(hashing.absorb_scalar)
@@ -218,6 +221,38 @@ def noisy_moves(game: Any) -> Any:
     return _put_moves(_listed(type(game).noisy_moves(game)))
 
 
+def sufficient_moves(game: Any) -> Any:
+    count = _put_moves(_listed(type(game).sufficient_moves(game)))
+    if count == 0:
+        raise Breach("")
+    return count
+
+
+def forcing_moves(game: Any) -> Any:
+    return _put_moves(_listed(type(game).forcing_moves(game)))
+
+
+@by_class
+def _payoff_and_plies(bound: Any) -> Any:
+    if isinstance(bound, tuple):
+        payoff, plies = bound
+        return _number(payoff), float(as_index(plies))
+    return _number(bound), float(ANY_PLIES)
+
+
+def value_bounds(game: Any) -> Any:
+    if game.is_over():
+        return OVER
+    low, high = type(game).value_bounds(game)
+    low_payoff, low_plies = _payoff_and_plies(low)
+    high_payoff, high_plies = _payoff_and_plies(high)
+    put_float(0, low_payoff)
+    put_float(1, low_plies)
+    put_float(2, high_payoff)
+    put_float(3, high_plies)
+    return to_move(game)
+
+
 @by_class
 def _absorbed(value: Any, key: Any) -> Any:
     if is_number(value) or (is_symbol(value) and not isinstance(value, str)):
@@ -260,6 +295,10 @@ def _unordered(items: Any) -> Any:
 
 def key(game: Any) -> None:
     put_key(_absorbed(type(game).key(game), SEEDS) if setting("key") else hash_state(True))
+
+
+def canonical_key(game: Any) -> None:
+    put_key(_absorbed(type(game).canonical_key(game), SEEDS))
 
 
 def repetition_key(game: Any) -> None:

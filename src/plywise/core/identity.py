@@ -1,0 +1,130 @@
+"""Which game a stored file is for: its name, its options, its moves and a fingerprint of its play."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from plywise.core import contract
+from plywise.core.blame import blaming
+from plywise.core.errors import FormatError, IllegalMove, PlywiseError, RulesError
+from plywise.core.game import Game
+from plywise.core.history import History, Walk, advance, bare_copy, past_of
+from plywise.core.making import make, options_of
+from plywise.core.notation import as_plain_data, name_of
+
+_PLAIN = (int, float, str, type(None))
+_STORED_GAMES, _STORED_PLIES = 16, 300
+
+
+def fingerprint(start: Game, games: int = 3, plies: int = 80, in_order: bool = False) -> str:
+    """Stands for how a game plays from here. It depends on no source or layout.
+
+    With `in_order`, the order in which moves are listed counts too.
+    """
+    state = hashlib.sha256()
+    for _ in range(games):
+        game = bare_copy(start)
+        line: list[Any] = []
+        with blaming(start, line):
+            while len(line) < plies and (moves := contract.moves_of(game)):
+                moves = moves if in_order else contract.sorted_moves(moves)
+                named = [(name_of(game, move), move) for move in moves]
+                if not in_order:
+                    named.sort(key=lambda pair: pair[0])
+                mover = contract.mover(game, contract.player_count(game))
+                state.update(json.dumps([mover, [name for name, _ in named]]).encode())
+                line.append(named[int.from_bytes(state.digest()[:8]) % len(named)][1])
+                game.play(line[-1])
+            if len(line) < plies:
+                payoffs = contract.utilities(game, contract.player_count(game))
+                state.update(" ".join(f"{payoff + 0.0:.9g}" for payoff in payoffs).encode())
+    return state.hexdigest()[:16]
+
+
+def saved_options(game: Game) -> dict[str, Any] | None:
+    """JSON's own values as they are, and tuples, sets and dicts as Python literals."""
+    options = options_of(game)
+    try:
+        saved = options and {
+            name: v if isinstance(v, _PLAIN) else {"python": repr(v)} for name, v in options.items()
+        }
+        return (
+            saved
+            if repr(read_options(json.loads(json.dumps(saved, allow_nan=False)))) == repr(options)
+            else None
+        )
+    except ValueError:
+        return None
+
+
+def read_options(saved: dict[str, Any] | None) -> dict[str, Any] | None:
+    try:
+        return saved and {
+            name: ast.literal_eval(v["python"]) if isinstance(v, dict) else v
+            for name, v in saved.items()
+        }
+    except (KeyError, ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        raise FormatError("The saved game's options cannot be read.") from None
+
+
+def remade(cls: type[Game], options: dict[str, Any] | None) -> Game | None:
+    try:
+        return None if options is None else make(cls, options)
+    except PlywiseError:
+        return None
+
+
+def _spelling(walk: Walk, move: Any) -> Any:
+    """The move's name, or its value where two moves share a name."""
+    for spelling in (name_of(walk.game, move), as_plain_data(move)):
+        try:
+            if walk.find(spelling) == move:
+                return spelling
+        except IllegalMove:
+            continue
+    raise RulesError(
+        f"The move {move!r} cannot be saved: move_name() gives another move the same name."
+    )
+
+
+def spelt_moves(past: History) -> list[Any]:
+    walk, moves = Walk(past.start), []
+    with blaming(past.start, walk.played):
+        for move in past.moves:
+            moves.append(_spelling(walk, move))
+            walk.play(move)
+    return moves
+
+
+def identity_of(game: Game, in_order: bool) -> dict[str, Any]:
+    """For a stored file that starts from this position."""
+    return {
+        "name": type(game).__name__,
+        "options": saved_options(game),
+        "moves": spelt_moves(past_of(game)),
+        "in_order": in_order,
+        "fingerprint": fingerprint(game, _STORED_GAMES, _STORED_PLIES, in_order),
+    }
+
+
+def described(name: str, options: dict[str, Any] | None) -> str:
+    given = ", ".join(f"{option}={value!r}" for option, value in (options or {}).items())
+    return f"{name}({given if len(given) < 200 else '...'})"
+
+
+def starts_matching(identity: dict[str, Any], game: Game) -> Iterator[Game]:
+    """The positions of this game's class that play as the one that a file starts from."""
+    first = past_of(game).start
+    stored = remade(type(game), read_options(identity["options"]))
+    for start, moves in ((stored, identity["moves"]), (first, identity["moves"]), (game, [])):
+        with suppress(IllegalMove):
+            position = None if start is None else advance(start, moves)
+            if position is not None and identity["fingerprint"] == fingerprint(
+                position, _STORED_GAMES, _STORED_PLIES, identity["in_order"]
+            ):
+                yield position

@@ -1,0 +1,105 @@
+"""The one container for stored files: named arrays in safetensors, with a JSON header.
+
+docs/files.md gives the format. Nothing in a file is ever run.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from plywise.core.errors import FormatError
+
+FilePath = str | os.PathLike[str]
+_HEADER = "plywise"
+_GAME_FIELDS = {"name", "options", "moves", "in_order", "fingerprint"}
+
+
+@dataclass(frozen=True)
+class Stored:
+    kind: str
+    version: int
+    game: dict[str, Any]
+    """See `identity_of`."""
+    details: dict[str, Any]
+    arrays: Mapping[str, NDArray[Any]]
+
+    def _checksum(self) -> int:
+        header = [self.kind, self.version, self.game, self.details]
+        total = zlib.crc32(json.dumps(header, sort_keys=True).encode())
+        for name, array in sorted(self.arrays.items()):
+            total = zlib.crc32(f"{name} {array.dtype.name} {array.shape}".encode(), total)
+            total = zlib.crc32(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, total)
+        return total
+
+
+def check_writable(path: FilePath) -> None:
+    """Fail now, rather than after the work that the file is for."""
+    target = Path(path).expanduser()
+    if target.is_dir():
+        raise FormatError(f"Cannot write {path}: it is a folder.")
+    if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
+        raise FormatError(f"Cannot write {path}: its folder is missing or read-only.")
+
+
+def write(path: FilePath, stored: Stored) -> None:
+    """The old file stays whole until the new one is."""
+    check_writable(path)
+    target = Path(path).expanduser().resolve()
+    draft = target.with_name(f".plywise-{secrets.token_hex(6)}.part")
+    header = {name: getattr(stored, name) for name in ("kind", "version", "game", "details")}
+    metadata = {_HEADER: json.dumps(header | {"checksum": stored._checksum()})}
+    arrays = {name: np.ascontiguousarray(array) for name, array in stored.arrays.items()}
+    try:
+        with draft.open("wb") as file:
+            file.write(safetensors.numpy.save(arrays, metadata))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise FormatError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read(path: FilePath, versions: Mapping[str, int]) -> Stored:
+    """`versions` has each kind of file that is wanted, with the newest version that is known."""
+    source = Path(path).expanduser()
+    try:
+        source.open("rb").close()
+    except OSError as error:
+        raise FormatError(f"Cannot read {path}: {error.strerror}.") from None
+    try:
+        with safetensors.safe_open(source, "numpy") as file:
+            header = json.loads((file.metadata() or {})[_HEADER])
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        stored = Stored(
+            header["kind"], header["version"], header["game"], header["details"], arrays
+        )
+        is_newer = stored.version > versions.get(stored.kind, stored.version)
+        is_whole = header["checksum"] == stored._checksum() and stored.game.keys() >= _GAME_FIELDS
+    except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError, AttributeError):
+        raise FormatError(
+            f"{path} is truncated or damaged, or is not a file that Plywise stored."
+        ) from None
+    if is_newer:
+        raise FormatError(
+            f"{path} is a {stored.kind} of version {stored.version}, and this Plywise reads "
+            f"up to {versions[stored.kind]}. Upgrade Plywise."
+        )
+    if not is_whole:
+        raise FormatError(f"{path} is damaged: its contents do not match its checksum.")
+    if stored.kind not in versions:
+        raise FormatError(f"{path} is a {stored.kind}, not a {' or a '.join(versions)}.")
+    return stored

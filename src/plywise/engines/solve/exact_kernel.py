@@ -1,0 +1,242 @@
+"""Exact search with a null window: does the root give each player the score that they need?
+
+A node first looks at all its children without searching any, since the game's bounds or the table
+often settle one. Only then are the rest ordered and searched.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from plywise.engines import path as paths
+from plywise.engines.solve import nodes, proofs, teamwork
+from plywise.engines.solve.nodes import NODE_SIZE, node_at, sure
+from plywise.engines.solve.scores import HOPELESS
+from plywise.native import kernels as rule
+from plywise.native.abi import WORD
+from plywise.native.kernels import floats, inlined, kernel, routine, words
+
+HISTORY_BITS = 12
+_HISTORY_MASK, _SPREAD = (1 << HISTORY_BITS) - 1, 0x2545F4914F6CDD1D
+_LIGHT_WORK, _LIGHT_BUDGET = 6.0, 200
+"""At plies whose nodes usually cost fewer nodes than this, the table costs more than it saves."""
+_SHARED_WORK = 100.0
+"""Below this, threads do not tell each other where they are."""
+_WORK_DECAY, _MOST_WORK_COUNTED = 1 / 64, 4000
+_CHORES_EVERY = 1 << 8
+_SETTLED = -1
+
+
+@inlined
+def _history_slot(search: Any, mover: int, move: int) -> int:
+    mixed = mover
+    for word in range(search.move_size // WORD):
+        mixed = (mixed * 31 + words(move)[word]) * _SPREAD
+    return (mixed >> 40) & _HISTORY_MASK
+
+
+@inlined
+def _presume_no_gain(search: Any, node: Any) -> None:
+    nodes.assure(node, search.defender, search.presumed_sure, HOPELESS)
+
+
+@routine
+def _close_cycle(search: Any, ply: int, child: Any) -> None:
+    """The shortest win never repeats a position, so a line that does is taken to fail.
+
+    That is sound for the positions in between only if the repeated one does fail. `misled` says
+    afterwards whether it did not.
+    """
+    for earlier in range(ply + 1):
+        ancestor = node_at(words(search.trail)[earlier], 0)
+        if ancestor.key_low == child.key_low and ancestor.key_high == child.key_high:
+            ancestor.is_presumed = 1
+            _presume_no_gain(search, child)
+
+
+@inlined
+def _survey(
+    search: Any, ply: int, first: int, count: int, node: Any, light: bool
+) -> tuple[int, int]:
+    """Gather the undecided children at `first`, and give their number or `_SETTLED`.
+
+    Also gives the least that the opponent is sure of after any other move.
+    """
+    mover, base, conceded, undecided = node.mover, search.children + first * NODE_SIZE, -HOPELESS, 0
+    own_need, other_need = nodes.need(search, mover), nodes.need(search, 1 - mover)
+    for index in range(first, first + count):
+        child = node_at(base, undecided)
+        child.move = paths.move_at(search, index)
+        paths.advance(search, ply, child.move)
+        if paths.failed(search):
+            return _SETTLED, HOPELESS
+        nodes.appraise(search, ply + 1, child)
+        search.nodes += 1
+        if paths.failed(search):
+            return _SETTLED, HOPELESS
+        if sure(child, mover) >= own_need:
+            _cut(search, ply, node, child)
+            return _SETTLED, HOPELESS
+        if sure(child, 1 - mover) >= other_need:
+            conceded = min(conceded, sure(child, 1 - mover))
+            continue
+        if not light:
+            nodes.give_key(search, ply + 1, base + undecided * NODE_SIZE)
+            if paths.failed(search):
+                return _SETTLED, HOPELESS
+            proofs.fetch_early(search.proofs, child)
+        undecided += 1
+    return undecided, conceded
+
+
+@inlined
+def _cut(search: Any, ply: int, node: Any, child: Any) -> None:
+    nodes.assure(node, node.mover, sure(child, node.mover), HOPELESS)
+    if ply == 0:
+        search.root_move = child.move
+
+
+@inlined
+def _rate(search: Any, ply: int, mover: int, base: int, count: int) -> None:
+    search.ply = ply
+    for index in range(count):
+        child = node_at(base, index)
+        if not search.has_priority:
+            child.promise = floats(search.history)[_history_slot(search, mover, child.move)]
+        elif not paths.failed(search):
+            child.promise = rule.move_priority(
+                search.rules, (paths.state_at(search, ply), child.move)
+            )
+
+
+@inlined
+def _next_child(search: Any, ply: int, base: int, count: int, puts_off: bool) -> int:
+    """The most promising child, or if another thread is in that one, the next."""
+    best, best_promise, best_is_free = 0, node_at(base, 0).promise, False
+    for index in range(count):
+        child = node_at(base, index)
+        is_free = puts_off and not teamwork.is_taken(search, ply + 1, child)
+        if is_free > best_is_free or (is_free == best_is_free and child.promise > best_promise):
+            best, best_promise, best_is_free = index, child.promise, is_free
+    return best
+
+
+@inlined
+def _drop(base: int, index: int, count: int) -> None:
+    for word in range(index * NODE_SIZE // WORD, (count - 1) * NODE_SIZE // WORD):
+        words(base)[word] = words(base + NODE_SIZE)[word]
+
+
+@routine
+def _do_chores(search: Any) -> None:
+    search.next_chores = search.nodes + _CHORES_EVERY
+    if search.member == 0:
+        proofs.make_room(search.proofs, search.stored * search.team_size)
+    else:
+        proofs.wait_for_room(search.proofs)
+
+
+@inlined
+def _must_unwind(search: Any, ply: int) -> bool:
+    return paths.failed(search) or (search.team_size > 1 and teamwork.recalled_to(search) <= ply)
+
+
+@routine
+def _visit(search: Any, ply: int, first: int, address: int) -> None:
+    """Search an undecided node until one player is sure of what they need."""
+    node, began = node_at(address, 0), search.nodes
+    if nodes.must_stop(search):
+        return
+    if began >= search.next_chores:
+        _do_chores(search)
+    if ply >= search.max_ply:
+        search.too_deep = 1
+        if search.watches_cycles:
+            _presume_no_gain(search, node)
+        else:
+            paths.fail(search, paths.STOPPED)
+        return
+    usual_work = floats(search.usual_work)[ply]
+    if node.is_keyed:
+        search.light_until = began + _LIGHT_BUDGET
+    light = usual_work < _LIGHT_WORK and began < search.light_until and ply > 0
+    shared = search.team_size > 1 and node.is_keyed and usual_work > _SHARED_WORK
+    if shared:
+        teamwork.enter(search, ply, node)
+    words(search.trail)[ply] = address
+    count = nodes.list_sufficient(search, ply, first)
+    mover, base = node.mover, search.children + first * NODE_SIZE
+    own_need, other_need = nodes.need(search, mover), nodes.need(search, 1 - mover)
+    undecided, conceded = _survey(search, ply, first, count, node, light)
+    if count == 0:  # Every move would repeat a position.
+        nodes.read_ending(search, ply, node)
+        undecided = _SETTLED
+    if undecided > 1:
+        _rate(search, ply, mover, base, undecided)  # Meanwhile the table's entries arrive.
+    index = 0
+    while index < undecided and not light:
+        child = node_at(base, index)
+        nodes.look_up(search, ply + 1, child)
+        if search.watches_cycles and not nodes.is_decided(search, child):
+            _close_cycle(search, ply, child)
+        if sure(child, mover) >= own_need:
+            _cut(search, ply, node, child)
+            undecided = _SETTLED
+        elif sure(child, 1 - mover) >= other_need:
+            conceded = min(conceded, sure(child, 1 - mover))
+            _drop(base, index, undecided)
+            undecided -= 1
+        else:
+            index += 1
+    tried = 0
+    while undecided > 0 and not _must_unwind(search, ply):
+        index = _next_child(search, ply, base, undecided, shared and tried > 0)
+        child = node_at(base, index)
+        if tried and child.is_keyed:  # An elder's search may have come through it.
+            proofs.recall(search.proofs, child, ply + 1)
+        if not nodes.is_decided(search, child):
+            paths.advance(search, ply, child.move)
+            if not paths.failed(search):
+                _visit(search, ply + 1, first + count, base + index * NODE_SIZE)
+        tried += 1
+        if search.team_size > 1 and teamwork.recalled_to(search) == ply + 1:
+            teamwork.resume(search)
+        if sure(child, mover) >= own_need:
+            _cut(search, ply, node, child)
+            if not search.has_priority:
+                floats(search.history)[_history_slot(search, mover, child.move)] += undecided
+            undecided = _SETTLED
+        elif sure(child, 1 - mover) >= other_need:
+            conceded = min(conceded, sure(child, 1 - mover))
+            _drop(base, index, undecided)
+            undecided -= 1
+    if undecided == 0:
+        nodes.assure(node, mover, HOPELESS, conceded)
+    work = search.nodes - began
+    if node.is_keyed:  # Even when stopped: its work leads a checkpoint to the proofs below it.
+        nodes.store(search, ply, node, work)
+    if shared:
+        teamwork.leave(search, ply, node, nodes.is_decided(search, node))
+    if not search.watches_cycles:
+        floats(search.usual_work)[ply] += (min(work, _MOST_WORK_COUNTED) - usual_work) * _WORK_DECAY
+    elif node.is_presumed and sure(node, 1 - search.defender) >= nodes.need(
+        search, 1 - search.defender
+    ):
+        search.misled = 1
+
+
+@kernel("exact search")
+def search_root(address: int, wants_move: int) -> int:
+    """With `wants_move`, go on until a move is known that gives the mover what they need."""
+    search = nodes.search_at(address, 0)
+    root = node_at(search.root, 0)
+    search.root_move = 0
+    while not paths.failed(search):
+        teamwork.resume(search)
+        nodes.enter_root(search)
+        if paths.failed(search) or (nodes.is_decided(search, root) and not wants_move):
+            break
+        _visit(search, search.ply, search.ply + 1, search.root)  # No literals: see `_perft`.
+        if teamwork.recalled_to(search) > 0 or search.root_move:
+            break
+    return 0

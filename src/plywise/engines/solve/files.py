@@ -1,0 +1,58 @@
+"""Matching a stored book, checkpoint or solution to the game that it is opened for."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from plywise.core import storage
+from plywise.core.errors import FormatError
+from plywise.core.game import Game
+from plywise.core.identity import described, read_options, starts_matching
+from plywise.core.making import options_of
+from plywise.core.storage import FilePath, Stored
+from plywise.engines.solve import books, solution
+from plywise.native.rules import Rules
+
+VERSIONS = {
+    books.BOOK: books.VERSION,
+    books.CHECKPOINT: books.VERSION,
+    solution.SOLUTION: solution.VERSION,
+}
+
+
+@dataclass(frozen=True)
+class Opened:
+    path: FilePath
+    stored: Stored
+    start: Game
+    """The position that its lines start from."""
+
+
+def stamp_of(path: FilePath) -> tuple[str, int, int]:
+    """Changes when the file does."""
+    try:
+        status = Path(path).expanduser().stat()
+    except OSError as error:
+        raise FormatError(f"Cannot read {path}: {error.strerror}.") from None
+    return os.path.abspath(path), status.st_mtime_ns, status.st_size
+
+
+def open_for(path: FilePath, game: Game, rules: Rules, *kinds: str) -> Opened:
+    stored = storage.read(path, {kind: VERSIONS[kind] for kind in kinds})
+    for start in starts_matching(stored.game, game):
+        if rules.are_those_of(start):
+            return Opened(path, stored, start)
+    raise other_rules(path, stored, game)
+
+
+def other_rules(path: FilePath, stored: Stored, game: Game) -> FormatError:
+    theirs = described(stored.game["name"], read_options(stored.game["options"]))
+    ours = described(type(game).__name__, options_of(game))
+    why = (
+        f"not for {ours}" if theirs != ours else "whose rules or first position have changed since"
+    )
+    return FormatError(
+        f"{path} is a {stored.kind} for other rules: it was made for {theirs}, {why}."
+    )

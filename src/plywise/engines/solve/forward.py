@@ -1,0 +1,199 @@
+"""Solving one position, or each of its moves, by search: with a book, and with checkpoints."""
+
+from __future__ import annotations
+
+import time
+import weakref
+from pathlib import Path
+from typing import Any
+
+from plywise.core.errors import FormatError
+from plywise.core.game import Game
+from plywise.core.history import advance
+from plywise.core.identity import identity_of
+from plywise.core.notation import as_key
+from plywise.core.results import MoveResult, SolveProgress, SolveResult
+from plywise.engines.root import Root, final_values, root_of
+from plywise.engines.solve import books, files
+from plywise.engines.solve.books import Book, Line, Notebook
+from plywise.engines.solve.files import Opened
+from plywise.engines.solve.jobs import Job
+from plywise.engines.solve.narrowing import Narrowing
+from plywise.engines.solve.prover import Prover, Stopped
+from plywise.engines.solve.settings import ALPHABETA, DFPN
+
+_CHECKPOINT_SECONDS = 10.0
+_CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500
+
+_keyed_books: weakref.WeakKeyDictionary[Any, dict[Any, Any]] = weakref.WeakKeyDictionary()
+"""For each compiled program, the books that were replayed on it."""
+
+
+def read_lines(opened: Opened, prover: Prover) -> tuple[Book, Any]:
+    """A book or a checkpoint, with its positions' keys."""
+    book = Book.read(opened.stored, opened.path)
+    prover.enter(opened.start)
+    keys = book.keys(prover)
+    if keys is None:
+        raise files.other_rules(opened.path, opened.stored, opened.start)
+    return book, keys
+
+
+def use_book(prover: Prover, opened: Opened | None, hooks: bool) -> None:
+    if opened is not prover.book_source:
+        prover.book_source = None
+        known = _keyed_books.setdefault(getattr(prover.tables[0], "program", prover), {})
+        if opened is not None and known.get(hooks, (None,))[0] is not opened:
+            known[hooks] = opened, read_lines(opened, prover)
+        prover.set_book(opened and known[hooks][1])
+        prover.book_source = opened
+
+
+class Checkpoint:
+    """The costly part of the table, written every so often."""
+
+    def __init__(self, job: Job, prover: Prover, path: Any) -> None:
+        self._job, self._prover, self._path = job, prover, path
+        self._notebook = Notebook(prover.ladder.even)
+        self._identity = identity_of(job.game, in_order=not job.rules.guesses.sort_moves)
+        self._earlier_nodes, self._written = 0, time.monotonic()
+        self._opened = None
+        if Path(path).expanduser().exists():
+            self._opened = files.open_for(path, job.game, job.rules, books.CHECKPOINT)
+            if any(
+                self._opened.stored.game[n] != self._identity[n] for n in ("fingerprint", "moves")
+            ):
+                raise FormatError(
+                    f"{path} is the checkpoint of another position. Give another file."
+                )
+
+    def resume(self) -> None:
+        if self._opened is not None:
+            book, keys = read_lines(self._opened, self._prover)
+            book.pour_into(self._prover, keys)
+            self._notebook.add(book, keys)
+            self._earlier_nodes = int(self._opened.stored.details.get("nodes", 0))
+        self._prover.enter(self._job.game)
+        self._salt = self._prover.salt
+
+    def collect(self, prefix: Line) -> None:
+        nodes = self._earlier_nodes + self._prover.nodes
+        least = max(nodes / _CHECKPOINT_POSITIONS / 8, _LEAST_WORK_KEPT)
+        if self._prover.salt == self._salt:
+            self._notebook.collect(self._prover, prefix, least)
+        if len(self._notebook.notes) > 100 * _CHECKPOINT_POSITIONS:
+            self._notebook.drop_cheaper_than(least)
+
+    def write(self, prefix: Line, only_if_due: bool = False) -> None:
+        if not only_if_due or time.monotonic() - self._written > _CHECKPOINT_SECONDS:
+            self.collect(prefix)
+            details = {"nodes": self._earlier_nodes + self._prover.nodes}
+            self._notebook.as_book().write(self._path, books.CHECKPOINT, self._identity, details)
+            self._written = time.monotonic()
+
+
+class Forward:
+    def __init__(self, job: Job, prover: Prover, root: Root, book: Opened | None) -> None:
+        self._job, self._prover, self._root, self._book = job, prover, root, book
+        self._method = DFPN if job.settings.method == DFPN else ALPHABETA
+        self._began = prover.nodes
+        self._own: Narrowing | None = None
+        self._solved: dict[Any, MoveResult] = {}
+        self._stage, self._shortest = "finding the value", True
+        self._prefix: Line = ()
+        path = job.settings.checkpoint
+        self._checkpoint = None if path is None else Checkpoint(job, prover, path)
+        self._can_save = False
+
+    def solve(self) -> SolveResult:
+        job, table = self._job, self._prover.tables[0]
+        job.progress = self._progress
+        try:
+            return job.run(table, self._solve)
+        except Stopped:
+            if self._checkpoint is not None and self._can_save:
+                job.without_limits().run(table, self._save)
+            raise
+
+    def _save(self, only_if_due: bool = False) -> None:
+        if self._checkpoint is not None:
+            self._checkpoint.write(self._prefix, only_if_due)
+
+    def _progress(self) -> SolveProgress:
+        nodes, job = self._prover.nodes - self._began, self._job
+        if self._own is None:
+            return job.nothing_proven(self._method, nodes, self._stage)
+        low, high = self._own.payoff_range()
+        return SolveProgress(
+            self._method, nodes, job.clock.elapsed, low, high, dict(self._solved), self._stage
+        )
+
+    def _narrowing(self, game: Game, mover: int) -> Narrowing:
+        self._can_save = False
+        self._prover.enter(game)
+        self._can_save = True
+        return Narrowing(self._prover, mover, lambda: self._save(only_if_due=True))
+
+    def _settle(self, narrowing: Narrowing) -> None:
+        wanted = self._job.settings.shortest
+        narrowing.find_payoff()
+        if narrowing is self._own:
+            self._stage = "counting the plies"
+        if wanted is not False:
+            narrowing.find_plies(insist=wanted or not self._prover.can_force)
+        self._shortest &= narrowing.low == narrowing.high
+
+    def _solve(self) -> SolveResult:
+        job, root, prover = self._job, self._root, self._prover
+        use_book(prover, self._book, job.settings.hooks)
+        if self._checkpoint is not None:
+            self._checkpoint.resume()
+        own = self._own = self._narrowing(root.game, root.mover)
+        self._settle(own)
+        best = as_key(own.find_move())
+        values, plies, shortest = own.values, own.plies, self._shortest
+        numbered = list(enumerate(zip(root.moves, root.names, strict=True)))
+        move, name = next(pair for _, pair in numbered if as_key(pair[0]) == best)
+        self._solved[best] = MoveResult(name, values[root.mover], values=values, plies=plies)
+        for number, (other, name) in numbered if job.settings.all_moves else ():
+            if as_key(other) != best:
+                self._stage = f"solving move {name} ({len(self._solved) + 1} of {len(root.moves)})"
+                self._solved[as_key(other)] = self._solve_move(other, name, number)
+                shortest = self._shortest
+        self._save()
+        return SolveResult(
+            move,
+            values[root.mover],
+            values,
+            DFPN if own.used_proof_numbers else self._method,
+            plies,
+            shortest,
+            {
+                as_key(each): self._solved.get(as_key(each))
+                or MoveResult(name, values[root.mover], "upper")
+                for _, (each, name) in numbered
+            },
+            prover.nodes - self._began,
+            job.clock.elapsed,
+            native=prover.tables[0].native,
+        )
+
+    def _solve_move(self, move: Any, name: str, number: int) -> MoveResult:
+        child = advance(self._root.game, [move])
+        below, plies = root_of(child, sort_moves=False), None
+        if below is None:
+            values = final_values(child)[1]
+            plies = 0 if values[0] != values[1] else None
+        else:
+            if self._checkpoint is not None:
+                self._checkpoint.collect(self._prefix)
+            self._prefix = ((number, len(self._root.moves)),)
+            narrowing = self._narrowing(child, below.player)
+            self._settle(narrowing)
+            values, plies = narrowing.values, narrowing.plies
+        return MoveResult(
+            name,
+            values[self._root.mover],
+            values=values,
+            plies=None if plies is None else plies + 1,
+        )

@@ -1,0 +1,109 @@
+"""What every way of solving does: run off the main thread, report, and stop at its limits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from plywise.core.errors import LimitExceeded
+from plywise.core.game import Game, defines
+from plywise.core.results import SolveProgress
+from plywise.engines.solve.prover import Stopped
+from plywise.engines.solve.settings import Settings
+from plywise.engines.worker import Clock, Worker
+from plywise.engines.workspace import rules_needed
+from plywise.native.abi import Fault
+from plywise.native.payoff_bounds import payoff_bounds
+from plywise.native.rules import Rules
+from plywise.native.table import RuleFault, Table
+
+T = TypeVar("T")
+_REPORT_SECONDS = 0.2
+
+
+@dataclass
+class Job:
+    game: Game
+    rules: Rules
+    settings: Settings
+    clock: Clock = field(default_factory=Clock)
+    progress: Callable[[], SolveProgress] | None = None
+    """Whoever is at work sets this. Any thread may call it."""
+
+    @property
+    def needed(self) -> set[str]:
+        hooks = self.rules.profile.hooks if self.settings.hooks else ()
+        priority = ["move_priority"] * defines(self.game, "move_priority")
+        return rules_needed(self.game, "utility", "key", *priority, *hooks)
+
+    def open(self, game: Game | None = None) -> Table:
+        return self.rules.open(
+            self.game if game is None else game, self.needed, (), self.settings.native
+        )
+
+    def nothing_proven(self, method: str, nodes: int, stage: str) -> SolveProgress:
+        low, high = payoff_bounds(self.game) or (-math.inf, math.inf)
+        return SolveProgress(method, nodes, self.clock.elapsed, low, high, stage=stage)
+
+    def run(self, table: Table, work: Callable[[], T]) -> T:
+        """Raises `Stopped` at a limit."""
+        reported = self.clock.elapsed
+
+        def report() -> None:
+            nonlocal reported
+            due = self.clock.elapsed - reported >= _REPORT_SECONDS
+            if due and self.progress is not None and self.settings.on_progress is not None:
+                reported = self.clock.elapsed
+                self.settings.on_progress(self.progress())
+
+        try:
+            with Worker(table, self.clock) as worker:
+                answer: T = worker.run(work, report)
+        except RuleFault as fault:
+            if fault.code == Fault.STOPPED:
+                raise Stopped from None
+            raise
+        finally:
+            table.context["stop"] = table.context["fault"] = 0
+        if self.clock.interrupted:
+            raise KeyboardInterrupt
+        return answer
+
+    def without_limits(self) -> Job:
+        """For saving what a stopped job has found."""
+        return replace(self, clock=Clock(), progress=None)
+
+    def failure(self, reason: str | None = None) -> BaseException:
+        """What to raise for a job that did not finish: stopped, unless another reason is given."""
+        if self.clock.interrupted:
+            return KeyboardInterrupt()
+        name = type(self.game).__name__
+        if reason is None:
+            ran_out = self.clock.remaining <= 0
+            reason = f"{name} was not solved " + (
+                f"in {self.settings.seconds:g} s." if ran_out else "before it was stopped."
+            )
+        proven = (
+            self.progress() if self.progress else self.nothing_proven(self.settings.method, 0, "")
+        )
+        error = LimitExceeded(f"{reason} {_in_words(proven)}")
+        error.proven = proven
+        return error
+
+
+def _in_words(proven: SolveProgress) -> str:
+    def plain(value: Any) -> str:
+        return f"{value + 0.0:g}"
+
+    if proven.low == proven.high:
+        text = f"Proven so far: the side to move gets {plain(proven.low)}"
+    elif math.isinf(proven.low) and math.isinf(proven.high):
+        text = "Nothing is proven about its value"
+    else:
+        text = (
+            f"Proven so far: the side to move gets from {plain(proven.low)} to {plain(proven.high)}"
+        )
+    solved = [f"{each.name} is worth {plain(each.value)}" for each in proven.moves.values()]
+    return "; ".join([text, *solved[:20], *["..."] * (len(solved) > 20)]) + "."

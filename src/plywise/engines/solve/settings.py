@@ -1,0 +1,71 @@
+"""The options of a solve, checked."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from plywise.core import options
+from plywise.core.errors import FormatError, unknown
+from plywise.core.limits import MAX_THREADS, SOLVING_MEMORY
+from plywise.core.results import SolveProgress
+from plywise.core.storage import FilePath, check_writable
+from plywise.engines.worker import Event
+
+ALPHABETA, DFPN = "alphabeta", "dfpn"
+RETROGRADE, VALUE_ITERATION, INDUCTION = "retrograde", "value-iteration", "backward-induction"
+METHODS = ("auto", ALPHABETA, DFPN, RETROGRADE, VALUE_ITERATION, INDUCTION)
+
+
+@dataclass(frozen=True)
+class Settings:
+    seconds: float | None = None
+    threads: int = 1
+    book: Any = True
+    all_moves: bool = False
+    method: str = "auto"
+    shortest: bool | None = None
+    hooks: bool = True
+    checkpoint: FilePath | None = None
+    memory: int = 0
+    native: options.Native = True
+    stop: Event | None = None
+    on_progress: Callable[[SolveProgress], object] | None = None
+
+    @classmethod
+    def checked(cls, **given: Any) -> Settings:
+        options.check_names(given, [field.name for field in fields(cls)])
+        own = vars(cls()) | {"memory": None} | given
+        if own["seconds"] is not None:
+            own["seconds"] = options.duration("seconds", own["seconds"])
+        own["threads"] = min(options.whole_number("threads", own["threads"], 1), MAX_THREADS)
+        for name in ("all_moves", "hooks", *["shortest"] * (own["shortest"] is not None)):
+            own[name] = options.switch(name, own[name])
+        spellings = {_bare(method): method for method in METHODS}
+        if _bare(own["method"]) not in spellings:
+            raise unknown("solving method", own["method"], METHODS)
+        own["method"] = spellings[_bare(own["method"])]
+        if own["checkpoint"] is not None:
+            if not isinstance(own["checkpoint"], str | os.PathLike):
+                raise FormatError(f"checkpoint= takes a path, not {own['checkpoint']!r}.")
+            check_writable(own["checkpoint"])
+        if own["on_progress"] is not None and not callable(own["on_progress"]):
+            raise FormatError(f"on_progress= takes a function, not {own['on_progress']!r}.")
+        if own["stop"] is not None and not hasattr(own["stop"], "is_set"):
+            raise FormatError(f"stop= takes a threading.Event, not {own['stop']!r}.")
+        options.check_native(own["native"])
+        own["memory"] = options.memory_budget(_usual() if own["memory"] is None else own["memory"])
+        return cls(**own)
+
+
+def _bare(method: object) -> str:
+    return "".join(filter(str.isalpha, str(method).lower()))
+
+
+def _usual() -> int:
+    with contextlib.suppress(AttributeError, ValueError, OSError):
+        return min(SOLVING_MEMORY, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4)
+    return SOLVING_MEMORY

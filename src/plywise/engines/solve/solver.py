@@ -1,0 +1,252 @@
+"""Choosing how to solve a game, and starting again when a guess about it fails."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from plywise.core import contract, knowledge
+from plywise.core.blame import blaming
+from plywise.core.errors import FormatError, Unsupported
+from plywise.core.game import Game, defines
+from plywise.core.history import bare_copy
+from plywise.core.results import SolveResult
+from plywise.engines.root import Root, final_values, root_of
+from plywise.engines.search.methods import obstacle_to_alphabeta
+from plywise.engines.search.searching import search
+from plywise.engines.solve import book_kernel, books, files, solution
+from plywise.engines.solve.files import Opened
+from plywise.engines.solve.forward import Forward
+from plywise.engines.solve.graph import Graph, TooLarge
+from plywise.engines.solve.jobs import Job
+from plywise.engines.solve.prover import Endless, Prover, Stopped, path_matters, repetition_matters
+from plywise.engines.solve.settings import ALPHABETA, DFPN, INDUCTION, RETROGRADE, Settings
+from plywise.engines.solve.solution import Solution
+from plywise.engines.worker import Clock
+from plywise.native.evaluation import Evaluation
+from plywise.native.rules import Rules, rules_for
+from plywise.native.table import RuleFault, Table
+
+T = TypeVar("T")
+_opened: weakref.WeakKeyDictionary[Rules, dict[Any, Opened]] = weakref.WeakKeyDictionary()
+
+
+class Solver:
+    """It keeps what it has proven, for later positions of the same rules."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._table: Table | None = None
+        self.forget()
+
+    def forget(self) -> None:
+        self._rules: Rules | None = None
+        self._prover: Prover | None = None
+        self._solution: Solution | None = None
+        self._reopened: tuple[object, Solution] | None = None
+
+    def attempt(self, game: Game, work: Callable[[Job], T]) -> T:
+        """Do the work, and again with wider guesses for as long as compiled rules need them."""
+        contract.require_game(game)
+        if defines(game, "observe"):
+            raise Unsupported(
+                f"{type(game).__name__} hides information with observe(), so a position has no "
+                "value of its own, and solve would see what the players cannot. Use equilibrium."
+            )
+        rules = rules_for(game, Evaluation(), solving=True)
+        if rules is not self._rules:
+            self.forget()
+        self._rules, job = rules, Job(game, rules, self.settings)
+        self._table = job.open()
+        job.clock = Clock(self.settings.seconds, self.settings.stop)
+        while True:
+            try:
+                answer = work(job)
+                if rules.kept_its_tables(self._table, game):
+                    return answer
+            except RuleFault as fault:
+                rules.recover(self._table, fault, game, job.needed)
+            except Stopped:
+                raise job.failure() from None
+            except TooLarge as error:
+                raise job.failure(str(error)) from None
+            except Endless:
+                name = type(game).__name__
+                raise job.failure(
+                    f"{name} has lines of play too long to follow to their end."
+                ) from None
+            except BaseException:
+                self._prover = None
+                raise
+            self._prover = None
+            self._table = job.open()
+
+    def solve(self, game: Game) -> SolveResult:
+        return self.attempt(game, self._solve)
+
+    def _solve(self, job: Job) -> SolveResult:
+        game, profile, method = job.game, job.rules.profile, self.settings.method
+        book = self._book(job)
+        root = root_of(game, job.rules.guesses.sort_moves)
+        assert self._table is not None
+        if root is None:
+            return SolveResult(
+                None, *final_values(game), method, plies=0, native=self._table.native
+            )
+        for known in (book, self._solution):
+            if isinstance(known, Solution) and game in known:
+                return replace(known.result(game), nodes=0, seconds=job.clock.elapsed)
+        obstacle = obstacle_to_alphabeta(profile)
+        if obstacle and (
+            method in (ALPHABETA, DFPN)
+            or (method == RETROGRADE and (profile.players > 1 or profile.has_chance))
+        ):
+            raise Unsupported(
+                f"{method} cannot be right for {type(game).__name__}: {obstacle[0]}. Use auto."
+            )
+        if not obstacle and method in ("auto", ALPHABETA, DFPN):
+            return self._search(job, root, book if isinstance(book, Opened) else None)
+        if obstacle and game.repetition != "allowed" and method in ("auto", INDUCTION):
+            return self._search_every_line(job)
+        return self._look_up(job)
+
+    def _look_up(self, job: Job) -> SolveResult:
+        return self.tabulate(job, only_best=not self.settings.all_moves).result()
+
+    def tabulate(self, job: Job, only_best: bool = False) -> Solution:
+        self._prover = self._solution = None
+        graph = self._explore(job, only_best)
+        job.run(graph.table, lambda: graph.solve(self.settings.method))
+        solved = Solution(graph, job.rules, job.clock.elapsed)
+        self._solution = solved if graph.is_whole else None
+        return solved
+
+    def _explore(self, job: Job, only_best: bool = False, memory: int = 0) -> Graph:
+        game = job.game
+        if repetition_matters(game) or (
+            game.repetition != "allowed" and obstacle_to_alphabeta(job.rules.profile)
+        ):
+            raise Unsupported(
+                f"With the repetition rule of {type(game).__name__}, a position's value depends on "
+                "the way to it, so there can be no table of positions. Use solve with method auto."
+            )
+        table = self._table = job.open()
+        graph = Graph(table, game.after(), job.rules.profile, max(memory, self.settings.memory))
+        for kernel in graph.kernels:
+            job.clock.pause_for(kernel.load)
+        job.progress = lambda: job.nothing_proven(graph.method, len(graph), graph.stage)
+        job.run(table, lambda: graph.explore(only_best))
+        return graph
+
+    def prover(self, job: Job) -> Prover:
+        program = job.rules.program
+        if (
+            self._prover is None
+            or getattr(self._prover.tables[0], "program", program) is not program
+        ):
+            self._prover, first = None, job.open()
+            helpers = [job.open() for _ in range(self.settings.threads - 1) if first.native]
+            self._prover = Prover([first, *helpers], job.game, job.rules.profile, self.settings)
+            for kernel in self._prover.kernels:
+                job.clock.pause_for(kernel.load)
+        self._table = self._prover.tables[0]
+        return self._prover
+
+    def _search(self, job: Job, root: Root, book: Opened | None) -> SolveResult:
+        game = job.game
+        if path_matters(game):
+            self.prover(job).watches_cycles = True
+        if game.repetition == "draw" and path_matters(game):
+            self._require_even_draws(job)
+        try:
+            return Forward(job, self.prover(job), root, book).solve()
+        except Endless:
+            if self.prover(job).watches_cycles:
+                raise
+        if self.settings.method == "auto" and not repetition_matters(game):
+            try:
+                return self._look_up(job)
+            except TooLarge:
+                pass
+        self._require_even_draws(job)
+        self.prover(job).watches_cycles = True
+        return Forward(job, self.prover(job), root, book).solve()
+
+    @staticmethod
+    def _require_even_draws(job: Job) -> None:
+        payoffs = job.rules.profile.payoffs
+        if 2 * payoffs.draw_utility(job.game) != (payoffs.total or 0):
+            raise Unsupported(
+                f"Search cannot be right for {type(job.game).__name__}: its draw_utility is not "
+                "half of what an ending pays in all, so the players are not opposed."
+            )
+
+    def _search_every_line(self, job: Job) -> SolveResult:
+        """Where neither pruning nor a table of positions is sound."""
+        settings = self.settings
+        found = search(
+            job.game,
+            seconds=min(max(job.clock.remaining, 0), 1e9),
+            method="maxn",
+            deepening=False,
+            memory=settings.memory,
+            native=settings.native,
+            stop=settings.stop,
+        )
+        job.clock.interrupted = found.interrupted
+        if not found.proven:
+            raise Stopped if job.clock.expired else Endless
+        return SolveResult(
+            found.move,
+            found.value,
+            found.values,
+            INDUCTION,
+            moves=found.moves,
+            nodes=found.nodes,
+            seconds=job.clock.elapsed,
+            native=found.native,
+        )
+
+    def _book(self, job: Job) -> Solution | Opened | None:
+        game, given = job.game, self.settings.book
+        if given is True and self.settings.hooks and knowledge.knows(game, "opening_book"):
+            with blaming(game):
+                given = type(game).opening_book(bare_copy(game))
+        if isinstance(given, Solution):
+            if not given.has_rules_of(game):
+                raise FormatError(
+                    f"The {given!r} is for other rules than this {type(game).__name__}."
+                )
+            return given
+        if isinstance(given, bool | None):
+            return None
+        if not isinstance(given, str | os.PathLike):
+            raise FormatError(f"book= takes True, False, a path or a Solution, not {given!r}.")
+        known, stamp = _opened.setdefault(job.rules, {}), files.stamp_of(given)
+        if self._reopened is not None and self._reopened[0] == stamp:
+            return self._reopened[1]
+        opened = known.get(stamp) or files.open_for(
+            given, game, job.rules, books.BOOK, solution.SOLUTION
+        )
+        if opened.stored.kind == solution.SOLUTION:
+            self._reopened = stamp, self.reopen(job, opened)
+            return self._reopened[1]
+        known[stamp] = opened
+        job.clock.pause_for(book_kernel.work_on_lines.load)
+        job.open(opened.start)  # The compiled rules must have room for its positions too.
+        return opened
+
+    def reopen(self, job: Job, opened: Opened) -> Solution:
+        """Every position is listed again: that finds its key, and tests every rule on the way."""
+        own, stored = replace(job, game=opened.start), opened.stored
+        try:
+            graph = self._explore(own, memory=stored.details.get("memory", 0))
+        except TooLarge:
+            raise files.other_rules(opened.path, stored, job.game) from None
+        if graph.checksum != stored.details.get("rules_checksum"):
+            raise files.other_rules(opened.path, stored, job.game)
+        solution.restore(graph, stored, opened.path)
+        return Solution(graph, job.rules, job.clock.elapsed)

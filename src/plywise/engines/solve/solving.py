@@ -1,0 +1,77 @@
+"""`solve`, `solve_all` and `open_solution`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from plywise.core.errors import Unsupported
+from plywise.core.game import Game
+from plywise.core.options import Native
+from plywise.core.results import SolveProgress, SolveResult
+from plywise.core.storage import FilePath
+from plywise.engines.solve import files
+from plywise.engines.solve.jobs import Job
+from plywise.engines.solve.settings import ALPHABETA, DFPN, Settings
+from plywise.engines.solve.solution import SOLUTION, Solution
+from plywise.engines.solve.solver import Solver
+from plywise.engines.worker import Event
+
+
+def solve(
+    game: Game,
+    *,
+    seconds: float | None = None,
+    threads: int = 1,
+    book: bool | FilePath | Solution = True,
+    all_moves: bool = False,
+    method: str = "auto",
+    shortest: bool | None = None,
+    hooks: bool = True,
+    checkpoint: FilePath | None = None,
+    memory: int | str | None = None,
+    native: Native = True,
+    stop: Event | None = None,
+    on_progress: Callable[[SolveProgress], object] | None = None,
+) -> SolveResult:
+    """The position's value with perfect play, proven. The game is not changed.
+
+    If the time or the memory runs out, `LimitExceeded.proven` says what is known. With a
+    `checkpoint` file, the same call later goes on from there. `shortest=False` spares the proof
+    of the number of plies, and `hooks=False` ignores what the game says it knows.
+    """
+    given = {name: value for name, value in locals().items() if name != "game"}
+    return Solver(Settings.checked(**given)).solve(game)
+
+
+def solve_all(
+    game: Game,
+    *,
+    seconds: float | None = None,
+    method: str = "auto",
+    memory: int | str | None = None,
+    native: Native = True,
+    stop: Event | None = None,
+    on_progress: Callable[[SolveProgress], object] | None = None,
+) -> Solution:
+    """The value of every position that can be reached from this one."""
+    given = {name: value for name, value in locals().items() if name != "game"}
+    solver = Solver(Settings.checked(**given, hooks=False))
+    if solver.settings.method in (ALPHABETA, DFPN):
+        raise Unsupported(f"{solver.settings.method} solves one position, not all. Use auto.")
+    return solver.attempt(game, solver.tabulate)
+
+
+def open_solution(
+    path: FilePath,
+    game: Game,
+    *,
+    native: Native = True,
+    on_progress: Callable[[SolveProgress], object] | None = None,
+) -> Solution:
+    """What `Solution.save` stored. Give any position of the same rules."""
+    solver = Solver(Settings.checked(native=native, on_progress=on_progress, hooks=False))
+
+    def work(job: Job) -> Solution:
+        return solver.reopen(job, files.open_for(path, game, job.rules, SOLUTION))
+
+    return solver.attempt(game, work)

@@ -1,0 +1,4 @@
+import signal
+
+# A shell starts background jobs with SIGINT ignored, and then no test of Ctrl-C would ever end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
