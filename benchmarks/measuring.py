@@ -36,3 +36,11 @@ def print_header(title, *columns):
     print(f"\n{title}\n")
     print_row(*columns)
     print_row(*["---"] * len(columns))
+
+
+def data_file(name):
+    path = Path(__file__).parent.parent.parent / "shared" / "data" / name
+    if not path.exists():
+        print(f"Skipped: the reference data is not at {path}.")
+        sys.exit()
+    return path

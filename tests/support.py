@@ -4,12 +4,26 @@ import json
 import random
 from pathlib import Path
 
+import pytest
+from typer.testing import CliRunner
+
 import plywise as pw
+from plywise.cli.main import app
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 DATA = ROOT.parent / "shared" / "data"
 PLAIN = {"table": False, "ordering": False, "quiescence": False, "deepening": False}
+
+
+def run(*arguments, typed=None):
+    return CliRunner().invoke(app, list(map(str, arguments)), input=typed, catch_exceptions=False)
+
+
+def data_file(name):
+    if not (DATA / name).exists():
+        pytest.skip(f"The reference data is not at {DATA}.")
+    return DATA / name
 
 
 def samples(folder):

@@ -4,14 +4,8 @@ import json
 import math
 
 import pytest
-from typer.testing import CliRunner
 
-from plywise.cli.main import app
-from support import ROOT, TESTS
-
-
-def run(*arguments, typed=None):
-    return CliRunner().invoke(app, list(map(str, arguments)), input=typed, catch_exceptions=False)
+from support import ROOT, TESTS, run
 
 
 def test_games():
@@ -19,7 +13,7 @@ def test_games():
         "tic-tac-toe",
         "nim",
         "connect-four",
-        "reversi",
+        "reversi", "ghost", "gomoku", "pig", "snakes-and-ladders",
     }
     assert "connect-four:width=7,height=6" in run("games").stdout
 

@@ -123,10 +123,10 @@ def load_evaluation(spec: str) -> Any:
 
 
 def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) -> Player:
-    """A player from text such as `random`, `auto:level=3` or `alphabeta:depth=6`, or from a
+    """A player from text such as `random`, `perfect`, `auto:level=3` or `alphabeta:depth=6`, or from a
     function.
 
-    The options are those of `search`, and `level`, from 1 to 10.
+    The options are those of `search`, and `level`, from 1 to 10. `perfect` takes those of `solve`.
     """
     if not isinstance(spec, str):
         if not isinstance(spec, Player) and not callable(spec):
@@ -141,8 +141,12 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
     if name == "random":
         options.check_names(given, ["seed"])
         return RandomPlayer(Settings.checked(**given).seed)
+    if name == "perfect":
+        from plywise.arena.perfect import PerfectPlayer
+
+        return PerfectPlayer(**given)
     if name not in METHODS:
-        raise unknown("player", name, ["random", *METHODS])
+        raise unknown("player", name, ["random", "perfect", *METHODS])
     options.check_names(
         given, ["level", *(field.name for field in fields(Settings) if field.name != "method")]
     )

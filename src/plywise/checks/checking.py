@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 
 from plywise.checks import costs, estimates
+from plywise.checks.hooks import wrong_hooks
 from plywise.checks.playouts import MAX_PLIES, Inspector, Playout
 from plywise.checks.report import Problem, Report
 from plywise.checks.transpositions import hidden_transpositions
@@ -74,6 +75,8 @@ def check(
         text = f"No random game ended within {MAX_PLIES:,} plies. Can the game end?"
         report.problems.append(Problem(text, "endless", playouts[0].line, is_error=False))
     rules = _check_native(report, game, playouts)
+    if report.ok:
+        report.problems += wrong_hooks(game, playouts)
     if profile and rules is not None and report.ok:
         report.nanoseconds = costs.rule_costs(game, playouts, rules, report.native)
         if rules.program is not None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from typing import Annotated, Any
 
 import typer
@@ -17,12 +16,13 @@ from plywise.cli.common import (
     Position,
     Record,
     Seed,
+    Threads,
     err,
     open_game,
     out,
     print_json,
+    result_fields,
 )
-from plywise.core.notation import as_plain_data
 from plywise.core.results import SearchResult
 from plywise.core.text import parse_options, parse_value
 from plywise.render import terminal
@@ -67,7 +67,7 @@ def best(
         bool, _switch("quiescence", "Follow noisy moves past the horizon.")
     ] = True,
     deepening: Annotated[bool | None, _switch("deepening", "Search each depth in turn.")] = None,
-    threads: Annotated[int, typer.Option(help="The most threads to use.")] = 1,
+    threads: Threads = 1,
     seed: Seed = None,
     memory: MemorySize = None,
     native: NativeChoice = "yes",
@@ -98,7 +98,7 @@ def best(
         all_moves=all_moves,
     )
     if as_json:
-        print_json(_fields(result))
+        print_json(result_fields(result))
     else:
         out.print(terminal.board(start))
         _print_result(result, all_moves)
@@ -115,19 +115,6 @@ class _Progress:
         if early or result.seconds - self._last > _PROGRESS_SECONDS:
             self._shown, self._last = self._shown + 1, result.seconds
             err.print(terminal.progress(result))
-
-
-def _fields(result: SearchResult) -> dict[str, Any]:
-    fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
-    moves = {
-        each.name: {"move": as_plain_data(move), **dataclasses.asdict(each)}
-        for move, each in result.moves.items()
-    }
-    return fields | {
-        "move": as_plain_data(result.move),
-        "line": as_plain_data(result.line),
-        "moves": moves,
-    }
 
 
 def _print_result(result: SearchResult, all_moves: bool) -> None:
@@ -154,8 +141,7 @@ def _print_result(result: SearchResult, all_moves: bool) -> None:
         f"{reach}{result.nodes:,} {counted} in {result.seconds:.2f} "
         f"s, {terminal.speed(result)} ({how})"
     )
-    for label, text in rows.items():
-        out.print(Text.assemble((f"{label:<10} ", "dim"), text))
+    out.print(terminal.labelled(rows))
     if all_moves:
         width = max(len(each.name) for each in result.moves.values())
         for each in sorted(result.moves.values(), key=lambda m: (m.value is None, -(m.value or 0))):

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import re
-from typing import Annotated, Any
+import time
+from typing import Annotated, Any, Self
 
 import typer
 from rich.console import Console
+from rich.text import Text
 
 from plywise.core.game import Game
 from plywise.core.history import advance_by_text
 from plywise.core.notation import as_plain_data
+from plywise.core.results import SearchResult, SolveResult
 from plywise.core.text import read_text
 from plywise.games.loading import load
 from plywise.games.records import loads
@@ -41,6 +45,7 @@ Seed = Annotated[int | None, typer.Option("--seed", help="Makes random choices r
 MemorySize = Annotated[
     str | None, typer.Option("--memory", help="The memory budget, such as 512MB.")
 ]
+Threads = Annotated[int, typer.Option("--threads", help="The most threads to use.")]
 NativeChoice = Annotated[
     str, typer.Option("--native", metavar="yes|no|require", help="Whether to compile the rules.")
 ]
@@ -48,6 +53,7 @@ NativeChoice = Annotated[
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 1.0, 10.0
 _STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
 
 
@@ -64,3 +70,38 @@ def print_json(fields: dict[str, Any]) -> None:
     print(
         _STRING_OR_INFINITY.sub(lambda found: "1e999" if found[0] == "Infinity" else found[0], text)
     )
+
+
+def result_fields(result: SearchResult | SolveResult) -> dict[str, Any]:
+    fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+    moves = {
+        each.name: {"move": as_plain_data(move), **dataclasses.asdict(each)}
+        for move, each in result.moves.items()
+    }
+    return (
+        fields
+        | {name: as_plain_data(fields[name]) for name in ("move", "line") if name in fields}
+        | {"moves": moves}
+    )
+
+
+class LiveLine:
+    """Progress: one line that is redrawn on a terminal, or in a log, a line now and then."""
+
+    def __init__(self, text: str) -> None:
+        self._status = err.status(Text(text))
+        self._next_line = time.monotonic() + _FIRST_LINE_SECONDS
+
+    def __enter__(self) -> Self:
+        self._status.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._status.stop()
+
+    def show(self, text: str) -> None:
+        if err.is_terminal:
+            self._status.update(Text(text))
+        elif time.monotonic() > self._next_line:
+            self._next_line = time.monotonic() + _LINE_SECONDS
+            err.print(text)

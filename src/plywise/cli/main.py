@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import plywise
-from plywise.cli import best, inspection, play
+from plywise.cli import best, inspection, play, solve
 from plywise.cli.common import err
 from plywise.core.blame import user_frames
 from plywise.core.errors import InterpretedWarning, PlywiseError
@@ -36,7 +36,7 @@ def _root(
         ),
     ] = False,
 ) -> None:
-    """Search, play and check adversarial games: the built-in ones, or your own rules.py."""
+    """Search, solve, play and check adversarial games: the built-in ones, or your own rules.py."""
 
 
 def _verb(function: Callable[..., None]) -> None:
@@ -62,7 +62,15 @@ def _verb(function: Callable[..., None]) -> None:
     app.command()(guarded)
 
 
-for _function in (inspection.games, best.best, play.play, inspection.check, inspection.perft):
+for _function in (
+    inspection.games,
+    best.best,
+    play.play,
+    solve.solve,
+    inspection.check,
+    inspection.perft,
+    solve.book,
+):
     _verb(_function)
 
 

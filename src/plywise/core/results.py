@@ -82,6 +82,8 @@ class SolveResult:
     error: float = 0.0
     """How far value iteration may be from the true values. For other methods, 0."""
     native: bool = False
+    is_won_or_lost: bool = False
+    """Whether two players are opposed, with no chance, so that the greater value is a win."""
 
     def __repr__(self) -> str:
         return (

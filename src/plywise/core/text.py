@@ -74,3 +74,17 @@ def parse_size(size: object) -> int:
         raise FormatError(f"Give memory in bytes, or as text such as '512MB', not {size!r}.")
     power = " kmgt".index((found[2] or " ").lower())
     return int(float(found[1]) * 1024**power)
+
+
+def read_lines(path: str | os.PathLike[str]) -> list[tuple[int, str]]:
+    """A file's lines that are not blank, stripped, each with its number."""
+    lines = (line.strip().strip("\0\ufeff\x1a").strip() for line in read_text(path).split("\n"))
+    return [(number, line) for number, line in enumerate(lines, 1) if line]
+
+
+def split_moves(text: str, pattern: str) -> list[str]:
+    """Typed moves in lower case, split by commas, spaces or nothing.
+
+    `pattern` matches one move. What it does not match comes as one character at a time.
+    """
+    return re.findall(rf"{pattern}|[^\s,;]", text.lstrip("\ufeff").lower())

@@ -100,10 +100,9 @@ class Worker:
                 job = self._jobs.get()
                 if job is None:
                     return
-                answer = job()
+                self._answers.append(job())
             except BaseException as error:
-                answer = error
-            self._answers.append(answer)
+                self._answers.append(error)
             self._wakeups.put(None)
 
     def _halt(self) -> None:
@@ -130,5 +129,5 @@ class Worker:
                 self._clock.interrupted = True
                 self._halt()
         if isinstance(self._answers[0], BaseException):
-            raise self._answers[0]
+            raise self._answers.pop()  # Kept here, it would keep all that its frames hold.
         return self._answers[0]

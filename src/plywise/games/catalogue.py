@@ -10,8 +10,12 @@ from plywise.core.game import Game
 
 CLASSES = {
     "connect-four": "connect_four.ConnectFour",
+    "ghost": "ghost.Ghost",
+    "gomoku": "gomoku.Gomoku",
     "nim": "nim.Nim",
+    "pig": "pig.Pig",
     "reversi": "reversi.Reversi",
+    "snakes-and-ladders": "snakes_and_ladders.SnakesAndLadders",
     "tic-tac-toe": "tic_tac_toe.TicTacToe",
 }
 _OTHER_NAMES = {

@@ -10,17 +10,25 @@ Each player's discs are one int. A column has a spare bit on top, so that no lin
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.options import whole_number
+from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
+from plywise.games.setting_up import play_all
 
 MARKS = "XO"
 _MAX_SIDE = 60
+_WINS, _BLOCKS, _SPOILT_THREAT = 1 << 21, 1 << 20, 4
+_SOONEST_WIN = (1, 3)
+"""The most that the side to move can hope for, when it cannot win at once."""
+_MIRRORED_DISCS = 20
+"""With more discs than this, a search hardly ever meets a position's mirror image."""
+_BOOKS = {(7, 6): Path(__file__).parent / "books" / "connect-four-7x6.plywise"}
 
 
 class Features(NamedTuple):
@@ -57,6 +65,9 @@ class ConnectFour(Game):
         self.column = (1 << self.height) - 1
         self.board = self.bottom * self.column
         self.odd_rows = self.bottom * sum(1 << row for row in range(0, self.height, 2))
+        self.followed_rows = self.odd_rows if self.height % 2 else self.board ^ self.odd_rows
+        """The top row, and every second one below it."""
+        self.spare_row = self.bottom << self.height
         middle = {self.width // 2, (self.width - 1) // 2}
         self.middle = sum(self.column << column * self.stride for column in middle)
         self.slants = (self.stride, self.stride - 1, self.stride + 1)
@@ -66,16 +77,7 @@ class ConnectFour(Game):
         """Each player's empty cells that would complete four."""
         self.is_won = False
         self.turn = 0
-        self._set_up(str(position))
-
-    def _set_up(self, position: str) -> None:
-        pattern = r"[^\s,;]" if self.width < 10 else r"[^\s,;]+"
-        for number, name in enumerate(re.findall(pattern, position), 1):
-            legal = [] if self.is_over() else [str(move) for move in self.legal_moves()]
-            if name not in legal:
-                reason = f"the legal columns are {' '.join(legal)}" if legal else "the game is over"
-                raise FormatError(f"Move {number} of the position is {name!r}, but {reason}.")
-            self.play(int(name))
+        play_all(self, split_moves(str(position), r"\d" if self.width < 10 else r"\d+"))
 
     def to_move(self) -> int:
         return self.turn
@@ -151,12 +153,15 @@ class ConnectFour(Game):
     def move_priority(self, move: int) -> int:
         """Win, else block, else make threats, and stay near the middle."""
         own, other, cell = self.discs[self.turn], self.discs[1 - self.turn], self.cell_for(move)
-        if self.threats[self.turn] & cell:
-            return 1 << 21
-        if self.threats[1 - self.turn] & cell:
-            return 1 << 20
-        made = (self.completions(own | cell) & ~(own | other | cell)).bit_count()
-        return 2 * self.width * made - abs(2 * move - self.width - 1)
+        standing, against = self.threats[self.turn], self.threats[1 - self.turn]
+        if cell & (standing | against):
+            return _WINS if cell & standing else _BLOCKS
+        # A threat just above one of the opponent's is never reached.
+        made = self.completions(own | cell) & ~(own | other | cell | against << 1)
+        own_rows = self.board ^ self.odd_rows if self.turn else self.odd_rows
+        worth = made.bit_count() + (made & own_rows).bit_count()
+        worth -= _SPOILT_THREAT * (cell << 1 & standing != 0)
+        return 2 * self.width * worth - abs(2 * move - self.width - 1)
 
     def safe_cells(self) -> int:
         """The landing cells after which the opponent cannot win at once."""
@@ -173,22 +178,75 @@ class ConnectFour(Game):
             yield ((cells & -cells).bit_length() - 1) // self.stride + 1
             cells &= cells - 1
 
+    def fours(self, cells: int) -> int:
+        """The lowest cell of each line of four among these."""
+        found = 0
+        for step in self.directions:
+            pairs = cells & cells >> step
+            found |= pairs & pairs >> 2 * step
+        return found
+
+    def follow_up_bound(self) -> tuple[int, int]:
+        """The most that the side to move gets if the opponent always answers in the same column.
+
+        That claims every second cell for the opponent (Allis's claim-even), and the columns with
+        an odd number of empty cells are answered in pairs. A column is over at the first claimed
+        cell that completes the opponent's four. With an odd number of empty cells in all, one
+        column must be left out of the pairing, so it needs a threat on one of the other rows.
+        """
+        own, other = self.discs[self.turn], self.discs[1 - self.turn]
+        empty, landing = self.board ^ (own | other), self.landing_cells()
+        followed, against = self.followed_rows, self.threats[1 - self.turn] & ~landing
+        if empty.bit_count() % 2:
+            waiting = against & ~followed
+            if not waiting:
+                return _SOONEST_WIN
+            column = ((waiting & -waiting).bit_length() - 1) // self.stride
+            followed ^= self.column << column * self.stride & self.board
+        stops = against & followed | self.spare_row
+        in_play = empty & ~stops & (stops - self.bottom & self.board)
+        claimed = in_play & followed & ~landing
+        if self.fours(own | in_play ^ claimed):
+            return _SOONEST_WIN
+        blocked = stops & ~(stops - self.bottom & (self.board | self.spare_row)) & self.board
+        if blocked:
+            return -1, in_play.bit_count() + 2 - blocked.bit_count()
+        return (-1, empty.bit_count()) if self.fours(other | claimed) else (0, 0)
+
     def value_bounds(self) -> tuple[tuple[int, int], tuple[int, int]]:
         if self.landing_cells() & self.threats[self.turn]:
             return (1, 1), (1, 1)
         if not self.safe_cells():
             return (-1, 2), (-1, 2)
-        return (-1, 4), (1, 3)
+        return (-1, 4), self.follow_up_bound()
 
-    def canonical_key(self) -> int:
-        # The sum differs for every position, and keeps each column's bits within the column.
-        code = self.discs[0] + self.discs[0] + self.discs[1] & (self.board | self.board << 1)
-        mirrored, lane = 0, 2 * self.column + 1
+    def useful(self, discs: int, blockers: int) -> int:
+        """The discs that can still be part of a four."""
+        free, cells = self.board ^ blockers, 0
+        for step in self.directions:
+            pairs = free & free >> step
+            lines = pairs & pairs >> 2 * step
+            lines |= lines << step & self.board
+            cells |= lines | lines << 2 * step & self.board
+        return cells & discs
+
+    def mirrored(self, cells: int) -> int:
+        image, lane, last = 0, 2 * self.column + 1, self.width - 1
         for column in range(self.width):
-            mirrored |= (code >> column * self.stride & lane) << (
-                self.width - 1 - column
-            ) * self.stride
-        return min(code, mirrored)
+            image |= (cells >> column * self.stride & lane) << (last - column) * self.stride
+        return image
+
+    def canonical_key(self) -> tuple[int, int]:
+        """The columns' heights and the discs that still matter, or the mirror image of those."""
+        first, second = self.discs
+        tops = (first | second) + self.bottom
+        key = tops | self.useful(first, second), self.useful(second, first)
+        if (first | second).bit_count() > _MIRRORED_DISCS:
+            return key
+        return min(key, (self.mirrored(key[0]), self.mirrored(key[1])))
+
+    def opening_book(self) -> Path | None:
+        return _BOOKS.get((self.width, self.height))
 
     def view(self) -> Grid:
         def piece(row: int, column: int) -> Piece | None:

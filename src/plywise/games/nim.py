@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.options import switch, whole_number
 from plywise.core.view import Grid, Piece
+from plywise.games.setting_up import numbers_in
 
 _DRAWN_OBJECTS = 30
 
@@ -26,9 +26,7 @@ class Nim(Game):
     ) -> None:
         given = heaps if position is None else position
         if isinstance(given, str):
-            if not re.fullmatch(r"[0-9\s,;()\[\]]*", given):
-                raise FormatError(f"Give the heaps' sizes, such as 3,4,5, not {given!r}.")
-            given = [int(size) for size in re.findall("[0-9]+", given)]
+            given = numbers_in(given)
         sizes = list(given) if hasattr(given, "__iter__") else [given]
         self.heaps = [whole_number("A heap", size, 0) for size in sizes]
         if not self.heaps:

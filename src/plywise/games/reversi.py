@@ -13,7 +13,9 @@ from typing import NamedTuple
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.options import whole_number
+from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
+from plywise.games.setting_up import play_named
 
 PASS = "pass"
 MARKS = "XO"
@@ -83,14 +85,10 @@ class Reversi(Game):
             ]
             self.turn = side
             return
-        for number, move in enumerate(re.findall(r"pass|[a-z]\d+|.", letters.lower()), 1):
+        for number, move in enumerate(split_moves(letters, r"pass|[a-z]\d+"), 1):
             if move != PASS and not self.is_over() and list(self.legal_moves()) == [PASS]:
                 self.play(PASS)  # Transcripts leave passes out.
-            legal = [] if self.is_over() else list(self.legal_moves())
-            if move not in legal:
-                reason = f"the legal moves are {' '.join(legal)}" if legal else "the game is over"
-                raise FormatError(f"Move {number} of the position is {move!r}, but {reason}.")
-            self.play(move)
+            play_named(self, move, number)
 
     def to_move(self) -> int:
         return self.turn

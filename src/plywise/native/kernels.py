@@ -9,19 +9,18 @@ import contextlib
 import functools
 import hashlib
 import logging
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-import platformdirs
 from llvmlite import ir
 from numba.core import caching, cgutils
 from numba.core import types as numba_types
 from numba.extending import intrinsic
 
+from plywise.core.cache import cache_root
 from plywise.native import abi
 
 types: Any = numba_types  # Its stubs lack most of its names.
@@ -41,7 +40,7 @@ def _cache_folder() -> str:
     sources = [text for text in engines if b"inlined" in text or b"routine" in text]
     sources += [Path(file).read_bytes() for file in (__file__, abi.__file__)]
     stamp = hashlib.sha256(b"".join(sources) + numba.__version__.encode())
-    own = os.environ.get("PLYWISE_CACHE") or platformdirs.user_cache_dir("plywise")
+    own = cache_root()
     return str(Path(own) / f"engines-{stamp.hexdigest()[:16]}")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container, Mapping, Sequence
 
 from rich.text import Text
 
@@ -70,14 +71,36 @@ def _coloured(picture: str) -> Text:
     return text
 
 
+def plies_text(plies: int) -> str:
+    return f"{plies} {'ply' if plies == 1 else 'plies'}"
+
+
+def labelled(rows: Mapping[str, str | Text]) -> Text:
+    return Text("\n").join(
+        Text.assemble((f"{label:<10} ", "dim"), text) for label, text in rows.items()
+    )
+
+
+def columns(
+    header: Sequence[str], rows: Sequence[Sequence[str]], left: Container[int] = ()
+) -> Text:
+    """A table. Its columns are set to the right, but for those in `left`."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+
+    def spaced(row: Sequence[str]) -> str:
+        return "  ".join(
+            cell.ljust(widths[n]) if n in left else cell.rjust(widths[n])
+            for n, cell in enumerate(row)
+        ).rstrip()
+
+    return Text("\n").join([Text(spaced(header), "dim"), *(Text(spaced(row)) for row in rows)])
+
+
 def value(result: SearchResult) -> str:
     text = f"{result.value:+.4g}" if result.value else "0"
     if result.plies:
         wins = result.value > min(result.values)
-        return (
-            f"{text} ({'wins' if wins else 'loses'} in {result.plies} "
-            f"{'ply' if result.plies == 1 else 'plies'})"
-        )
+        return f"{text} ({'wins' if wins else 'loses'} in {plies_text(result.plies)})"
     return f"{text} (exact)" if result.proven else text
 
 

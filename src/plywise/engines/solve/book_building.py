@@ -19,12 +19,12 @@ from plywise.core.game import Game
 from plywise.core.history import advance
 from plywise.core.identity import identity_of
 from plywise.core.notation import as_key
+from plywise.core.options import whole_number
 from plywise.core.storage import FilePath, check_writable
 from plywise.engines.root import root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.solve import books, files
 from plywise.engines.solve.books import Line, Notebook
-from plywise.engines.solve.forward import read_lines
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.narrowing import Narrowing
 from plywise.engines.solve.prover import Stopped
@@ -53,6 +53,7 @@ def build_book(
 ) -> BookProgress:
     """`cost` is in nodes. A book that is at `path` already is extended."""
     check_writable(path)
+    plies, cost = whole_number("plies", plies, 0), whole_number("cost", cost, 1)
     solver = Solver(settings)
     return solver.attempt(
         game, lambda job: _Builder(solver, job, path, cost, on_progress).build(plies)
@@ -104,7 +105,7 @@ class _Builder:
             opened = files.open_for(self._path, job.game, job.rules, books.BOOK)
             if opened.stored.game["fingerprint"] != self._identity["fingerprint"]:
                 raise FormatError(f"{self._path} is the book of another position.")
-            book, keys = read_lines(opened, prover)
+            book, keys = files.replay(opened, prover)
             book.pour_into(prover, keys)
             prover.set_book((book, keys))
             self._notebook.add(book, keys)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from plywise.core import storage
 from plywise.core.errors import FormatError
@@ -13,6 +14,7 @@ from plywise.core.identity import described, read_options, starts_matching
 from plywise.core.making import options_of
 from plywise.core.storage import FilePath, Stored
 from plywise.engines.solve import books, solution
+from plywise.engines.solve.prover import Prover
 from plywise.native.rules import Rules
 
 VERSIONS = {
@@ -56,3 +58,13 @@ def other_rules(path: FilePath, stored: Stored, game: Game) -> FormatError:
     return FormatError(
         f"{path} is a {stored.kind} for other rules: it was made for {theirs}, {why}."
     )
+
+
+def replay(opened: Opened, prover: Prover) -> tuple[books.Book, Any]:
+    """A book or a checkpoint, with its positions' keys."""
+    book = books.Book.read(opened.stored, opened.path)
+    prover.enter(opened.start)
+    keys = book.keys(prover)
+    if keys is None:
+        raise other_rules(opened.path, opened.stored, opened.start)
+    return book, keys

@@ -2,41 +2,25 @@
 
 from __future__ import annotations
 
-import time
 import weakref
-from pathlib import Path
 from typing import Any
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.history import advance
-from plywise.core.identity import identity_of
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SolveProgress, SolveResult
 from plywise.engines.root import Root, final_values, root_of
-from plywise.engines.solve import books, files
-from plywise.engines.solve.books import Book, Line, Notebook
+from plywise.engines.solve import files
+from plywise.engines.solve.books import Line
+from plywise.engines.solve.checkpoints import Checkpoint
 from plywise.engines.solve.files import Opened
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.narrowing import Narrowing
 from plywise.engines.solve.prover import Prover, Stopped
 from plywise.engines.solve.settings import ALPHABETA, DFPN
 
-_CHECKPOINT_SECONDS = 10.0
-_CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500
-
 _keyed_books: weakref.WeakKeyDictionary[Any, dict[Any, Any]] = weakref.WeakKeyDictionary()
 """For each compiled program, the books that were replayed on it."""
-
-
-def read_lines(opened: Opened, prover: Prover) -> tuple[Book, Any]:
-    """A book or a checkpoint, with its positions' keys."""
-    book = Book.read(opened.stored, opened.path)
-    prover.enter(opened.start)
-    keys = book.keys(prover)
-    if keys is None:
-        raise files.other_rules(opened.path, opened.stored, opened.start)
-    return book, keys
 
 
 def use_book(prover: Prover, opened: Opened | None, hooks: bool) -> None:
@@ -44,52 +28,9 @@ def use_book(prover: Prover, opened: Opened | None, hooks: bool) -> None:
         prover.book_source = None
         known = _keyed_books.setdefault(getattr(prover.tables[0], "program", prover), {})
         if opened is not None and known.get(hooks, (None,))[0] is not opened:
-            known[hooks] = opened, read_lines(opened, prover)
+            known[hooks] = opened, files.replay(opened, prover)
         prover.set_book(opened and known[hooks][1])
         prover.book_source = opened
-
-
-class Checkpoint:
-    """The costly part of the table, written every so often."""
-
-    def __init__(self, job: Job, prover: Prover, path: Any) -> None:
-        self._job, self._prover, self._path = job, prover, path
-        self._notebook = Notebook(prover.ladder.even)
-        self._identity = identity_of(job.game, in_order=not job.rules.guesses.sort_moves)
-        self._earlier_nodes, self._written = 0, time.monotonic()
-        self._opened = None
-        if Path(path).expanduser().exists():
-            self._opened = files.open_for(path, job.game, job.rules, books.CHECKPOINT)
-            if any(
-                self._opened.stored.game[n] != self._identity[n] for n in ("fingerprint", "moves")
-            ):
-                raise FormatError(
-                    f"{path} is the checkpoint of another position. Give another file."
-                )
-
-    def resume(self) -> None:
-        if self._opened is not None:
-            book, keys = read_lines(self._opened, self._prover)
-            book.pour_into(self._prover, keys)
-            self._notebook.add(book, keys)
-            self._earlier_nodes = int(self._opened.stored.details.get("nodes", 0))
-        self._prover.enter(self._job.game)
-        self._salt = self._prover.salt
-
-    def collect(self, prefix: Line) -> None:
-        nodes = self._earlier_nodes + self._prover.nodes
-        least = max(nodes / _CHECKPOINT_POSITIONS / 8, _LEAST_WORK_KEPT)
-        if self._prover.salt == self._salt:
-            self._notebook.collect(self._prover, prefix, least)
-        if len(self._notebook.notes) > 100 * _CHECKPOINT_POSITIONS:
-            self._notebook.drop_cheaper_than(least)
-
-    def write(self, prefix: Line, only_if_due: bool = False) -> None:
-        if not only_if_due or time.monotonic() - self._written > _CHECKPOINT_SECONDS:
-            self.collect(prefix)
-            details = {"nodes": self._earlier_nodes + self._prover.nodes}
-            self._notebook.as_book().write(self._path, books.CHECKPOINT, self._identity, details)
-            self._written = time.monotonic()
 
 
 class Forward:
@@ -115,9 +56,9 @@ class Forward:
                 job.without_limits().run(table, self._save)
             raise
 
-    def _save(self, only_if_due: bool = False) -> None:
+    def _save(self) -> None:
         if self._checkpoint is not None:
-            self._checkpoint.write(self._prefix, only_if_due)
+            self._checkpoint.write(self._prefix)
 
     def _progress(self) -> SolveProgress:
         nodes, job = self._prover.nodes - self._began, self._job
@@ -132,7 +73,8 @@ class Forward:
         self._can_save = False
         self._prover.enter(game)
         self._can_save = True
-        return Narrowing(self._prover, mover, lambda: self._save(only_if_due=True))
+        checkpoint, prefix = self._checkpoint, self._prefix
+        return Narrowing(self._prover, mover, lambda: checkpoint and checkpoint.write_if_due(prefix))
 
     def _settle(self, narrowing: Narrowing) -> None:
         wanted = self._job.settings.shortest
@@ -176,6 +118,7 @@ class Forward:
             prover.nodes - self._began,
             job.clock.elapsed,
             native=prover.tables[0].native,
+            is_won_or_lost=True,
         )
 
     def _solve_move(self, move: Any, name: str, number: int) -> MoveResult:

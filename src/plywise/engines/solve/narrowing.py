@@ -27,7 +27,7 @@ _TIGHTENING_BUDGET = 1 << 20
 class Narrowing:
     """The prover must have entered the root. Scores here are for the side to move."""
 
-    def __init__(self, prover: Prover, mover: int, pause: Callable[[], None]) -> None:
+    def __init__(self, prover: Prover, mover: int, pause: Callable[[], object]) -> None:
         self._prover, self.mover, self._pause = prover, mover, pause
         self._began = prover.nodes
         self.used_proof_numbers = False

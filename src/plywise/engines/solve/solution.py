@@ -88,6 +88,7 @@ class Solution:
             "nodes": len(self),
             "seconds": self.seconds,
             "native": graph.table.native,
+            "is_won_or_lost": graph.is_won_or_lost and graph.table.players == 2,
         }
         root = root_of(game, sort_moves=False)
         if root is None:

@@ -48,6 +48,10 @@ class Solver:
         self._solution: Solution | None = None
         self._reopened: tuple[object, Solution] | None = None
 
+    def forget_searches(self) -> None:
+        """Which of two equal moves is found depends on them. A table of all positions stays."""
+        self._prover = None
+
     def attempt(self, game: Game, work: Callable[[Job], T]) -> T:
         """Do the work, and again with wider guesses for as long as compiled rules need them."""
         contract.require_game(game)
@@ -81,6 +85,8 @@ class Solver:
             except BaseException:
                 self._prover = None
                 raise
+            finally:
+                job.progress = None  # It refers to the job, and a cycle would keep the tables.
             self._prover = None
             self._table = job.open()
 
@@ -89,17 +95,14 @@ class Solver:
 
     def _solve(self, job: Job) -> SolveResult:
         game, profile, method = job.game, job.rules.profile, self.settings.method
-        book = self._book(job)
+        book, obstacle = self._book(job), obstacle_to_alphabeta(profile)
         root = root_of(game, job.rules.guesses.sort_moves)
         assert self._table is not None
         if root is None:
-            return SolveResult(
-                None, *final_values(game), method, plies=0, native=self._table.native
-            )
+            return SolveResult(None, *final_values(game), method, plies=0, native=self._table.native, is_won_or_lost=obstacle is None)
         for known in (book, self._solution):
             if isinstance(known, Solution) and game in known:
                 return replace(known.result(game), nodes=0, seconds=job.clock.elapsed)
-        obstacle = obstacle_to_alphabeta(profile)
         if obstacle and (
             method in (ALPHABETA, DFPN)
             or (method == RETROGRADE and (profile.players > 1 or profile.has_chance))

@@ -1,0 +1,47 @@
+"""The player that solves each position."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from plywise.core.game import Game
+from plywise.core.notation import as_key
+from plywise.core.player import Player
+from plywise.core.results import SearchResult
+from plywise.engines.solve.settings import Settings
+from plywise.engines.solve.solver import Solver
+
+
+class PerfectPlayer(Player):
+    """It never guesses: a position that cannot be solved within its limits raises `LimitExceeded`."""
+
+    def __init__(self, seed: int | None = None, **options: Any) -> None:
+        """It takes a seed as every player does, and has no use for it."""
+        self._solver = Solver(Settings.checked(**options))
+
+    def search(self, game: Game) -> SearchResult:
+        solved = self._solver.solve(game)
+        best = solved.moves.get(as_key(solved.move))
+        return SearchResult(
+            solved.move,
+            solved.value,
+            solved.values,
+            solved.method,
+            line=[solved.move] if best else [],
+            line_names=[best.name] if best else [],
+            moves=solved.moves,
+            nodes=solved.nodes,
+            seconds=solved.seconds,
+            proven=True,
+            plies=solved.plies if solved.is_won_or_lost else None,
+            native=solved.native,
+        )
+
+    def new_game(self) -> None:
+        self._solver.forget_searches()
+
+    def close(self) -> None:
+        self._solver.forget()
+
+    def __repr__(self) -> str:
+        return "player('perfect')"

@@ -1,0 +1,183 @@
+"""`plywise solve` and `plywise book`."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.text import Text
+
+from plywise.cli.common import (
+    AsJson,
+    GameSpec,
+    LiveLine,
+    MemorySize,
+    Moves,
+    NativeChoice,
+    Position,
+    Record,
+    Threads,
+    err,
+    open_game,
+    out,
+    print_json,
+    result_fields,
+)
+from plywise.core.errors import FormatError, LimitExceeded
+from plywise.core.game import Game
+from plywise.core.results import SolveResult
+from plywise.core.text import parse_value
+from plywise.render import solutions, terminal
+
+if TYPE_CHECKING:
+    from plywise.engines.solve.book_building import BookProgress
+
+_METHODS = "auto, alphabeta, dfpn, retrograde, value-iteration or backward-induction."
+Seconds = Annotated[float | None, typer.Option(help="Give up after this long.")]
+
+
+def solve(
+    game: GameSpec,
+    moves: Moves = "",
+    position: Position = None,
+    record: Record = None,
+    all_moves: Annotated[bool, typer.Option("--all-moves", help="Solve every move too.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Solve every position, and count them by ply.")
+    ] = False,
+    save: Annotated[
+        str | None,
+        typer.Option(
+            "--save", "--out", metavar="FILE", help="Solve every position, and store the solution."
+        ),
+    ] = None,
+    book: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A book or a stored solution to use.")
+    ] = None,
+    no_book: Annotated[
+        bool, typer.Option("--no-book", help="Do without the game's own book.")
+    ] = False,
+    method: Annotated[str, typer.Option(help=_METHODS)] = "auto",
+    shortest: Annotated[
+        bool | None,
+        typer.Option(help="Whether to prove the number of plies too.", show_default=False),
+    ] = None,
+    hooks: Annotated[
+        bool,
+        typer.Option(help="Whether to believe the game's bounds, symmetry and choice of moves."),
+    ] = True,
+    checkpoint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Where to keep progress. By default, in the cache until the solve ends.",
+        ),
+    ] = None,
+    seconds: Seconds = None,
+    threads: Threads = 1,
+    memory: MemorySize = None,
+    native: NativeChoice = "yes",
+    as_json: AsJson = False,
+) -> None:
+    """Prove who wins, and in how many plies. After Ctrl-C, the same command goes on."""
+    if book is not None and no_book:
+        raise FormatError("Give --book or --no-book, not both.")
+    start = open_game(game, moves, position, record)
+    common = {"seconds": seconds, "method": method, "memory": memory, "native": parse_value(native)}
+    if everything or save is not None:
+        _solve_all(start, save, common, as_json)
+        return
+    own = {"threads": threads, "all_moves": all_moves, "shortest": shortest, "hooks": hooks}
+    result = _solve_one(start, checkpoint, common | own | {"book": book or not no_book})
+    if as_json:
+        print_json(result_fields(result))
+    else:
+        out.print(terminal.board(start))
+        out.print(solutions.result(result))
+
+
+def _solve_one(start: Game, checkpoint: str | None, options: dict[str, Any]) -> SolveResult:
+    from pathlib import Path
+
+    from plywise.engines.solve import solving
+    from plywise.engines.solve.checkpoints import usual_place
+
+    path = usual_place(start, options["hooks"]) if checkpoint is None else Path(checkpoint)
+    if path is not None and path.expanduser().is_file():
+        err.print(f"Resuming from the checkpoint {path}", style="dim")
+    try:
+        with LiveLine("Solving") as line:
+            result = solving.solve(
+                start,
+                checkpoint=path,
+                on_progress=lambda p: line.show(solutions.progress(p)),
+                **options,
+            )
+    except (KeyboardInterrupt, LimitExceeded):
+        if path is not None and path.expanduser().is_file():
+            err.print("The same command will resume from a checkpoint.", style="dim")
+        raise
+    if checkpoint is None and path is not None:
+        path.unlink(missing_ok=True)
+    return result
+
+
+def _solve_all(start: Game, save: str | None, options: dict[str, Any], as_json: bool) -> None:
+    from plywise.core.storage import check_writable
+    from plywise.engines.solve import solving
+
+    if save is not None:
+        check_writable(save)
+    with LiveLine("Solving") as line:
+        solution = solving.solve_all(
+            start, on_progress=lambda p: line.show(solutions.progress(p)), **options
+        )
+    if save is not None:
+        solution.save(save)
+        err.print(f"Saved to {save}", style="dim")
+    result, counts = solution.result(), solution.by_ply()
+    if as_json:
+        by_ply = [dataclasses.asdict(count) for count in counts]
+        more = {"positions": len(solution), "by_ply": by_ply, "advantages": solution.advantages}
+        print_json(result_fields(result) | more)
+    else:
+        out.print(terminal.board(start))
+        out.print(
+            Text("\n\n").join(
+                [
+                    solutions.result(result),
+                    solutions.by_ply(counts),
+                    solutions.seats(result.values, solution.advantages),
+                ]
+            )
+        )
+
+
+def book(
+    game: GameSpec,
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="The book to make, or to go on with.")
+    ],
+    plies: Annotated[int, typer.Option(help="Cover every opening of this length.")] = 2,
+    cost: Annotated[
+        int, typer.Option(help="Keep the positions that take this many nodes to solve.")
+    ] = 1_000_000,
+    moves: Moves = "",
+    position: Position = None,
+    seconds: Seconds = None,
+    threads: Threads = 1,
+    memory: MemorySize = None,
+) -> None:
+    """Make an opening book for the perfect player. After Ctrl-C, the same command goes on."""
+    from plywise.engines.solve.book_building import build_book
+    from plywise.engines.solve.settings import Settings
+
+    def words(p: BookProgress) -> str:
+        return f"{p.solved:,} positions solved, {p.waiting:,} waiting, {p.kept:,} kept; {p.nodes:,} nodes in {p.seconds:,.0f} s"
+
+    settings = Settings.checked(seconds=seconds, threads=threads, memory=memory)
+    start = open_game(game, moves, position, None)
+    with LiveLine("Solving") as line:
+        done = build_book(start, file, plies, cost, settings, lambda p: line.show(words(p)))
+    out.print(f"{file}: {words(done)}")

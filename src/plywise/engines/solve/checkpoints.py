@@ -1,0 +1,87 @@
+"""Keeping what a long search has proven, so that it can be resumed."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from plywise.core.cache import cache_root
+from plywise.core.errors import FormatError
+from plywise.core.game import Game
+from plywise.core.identity import identity_of
+from plywise.core.values import attributes, digest
+from plywise.engines.solve import books, files
+from plywise.engines.solve.books import Line, Notebook
+from plywise.engines.solve.jobs import Job
+from plywise.engines.solve.prover import Prover
+
+_CHECKPOINT_SECONDS = 10.0
+_CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500
+
+
+def usual_place(game: Game, hooks: bool) -> Path | None:
+    """A file in the cache. Nobody asked for it, so any edit to the rules must give it another name."""
+    name = hashlib.sha256(repr((identity_of(game, in_order=False), hooks)).encode())
+    name.update(digest(attributes(game)))
+    sources = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
+    own = {getattr(sys.modules.get(cls.__module__), "__file__", None) for cls in type(game).__mro__}
+    libraries = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]))
+    folder = cache_root() / "checkpoints"
+    try:
+        for source in sorted(filter(None, sources)):
+            if (source in own or not source.startswith(libraries)) and Path(source).is_file():
+                name.update(Path(source).read_bytes())
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder / f"{name.hexdigest()[:16]}.plywise" if os.access(folder, os.W_OK) else None
+
+
+class Checkpoint:
+    """The costly part of the table, written every so often."""
+
+    def __init__(self, job: Job, prover: Prover, path: Any) -> None:
+        self._job, self._prover, self._path = job, prover, path
+        self._notebook = Notebook(prover.ladder.even)
+        self._identity = identity_of(job.game, in_order=not job.rules.guesses.sort_moves)
+        self._earlier_nodes, self._written = 0, time.monotonic()
+        self._opened = None
+        if Path(path).expanduser().exists():
+            self._opened = files.open_for(path, job.game, job.rules, books.CHECKPOINT)
+            if any(
+                self._opened.stored.game[n] != self._identity[n] for n in ("fingerprint", "moves")
+            ):
+                raise FormatError(
+                    f"{path} is the checkpoint of another position. Give another file."
+                )
+
+    def resume(self) -> None:
+        if self._opened is not None:
+            book, keys = files.replay(self._opened, self._prover)
+            book.pour_into(self._prover, keys)
+            self._notebook.add(book, keys)
+            self._earlier_nodes = int(self._opened.stored.details.get("nodes", 0))
+        self._prover.enter(self._job.game)
+        self._salt = self._prover.salt
+
+    def collect(self, prefix: Line) -> None:
+        nodes = self._earlier_nodes + self._prover.nodes
+        least = max(nodes / _CHECKPOINT_POSITIONS / 8, _LEAST_WORK_KEPT)
+        if self._prover.salt == self._salt:
+            self._notebook.collect(self._prover, prefix, least)
+        if len(self._notebook.notes) > 100 * _CHECKPOINT_POSITIONS:
+            self._notebook.drop_cheaper_than(least)
+
+    def write(self, prefix: Line) -> None:
+        self.collect(prefix)
+        details = {"nodes": self._earlier_nodes + self._prover.nodes}
+        self._notebook.as_book().write(self._path, books.CHECKPOINT, self._identity, details)
+        self._written = time.monotonic()
+
+    def write_if_due(self, prefix: Line) -> None:
+        if time.monotonic() - self._written > _CHECKPOINT_SECONDS:
+            self.write(prefix)

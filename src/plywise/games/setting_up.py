@@ -1,0 +1,40 @@
+"""What the built-in games share in reading their options and their `position`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from plywise.core.errors import FormatError
+from plywise.core.game import Game
+from plywise.core.limits import MAX_PLAYERS
+from plywise.core.notation import list_moves, name_of
+from plywise.core.options import whole_number
+
+
+def play_named(game: Game, name: str, number: int) -> None:
+    legal = [] if game.is_over() else list(game.legal_moves())
+    for move in legal:
+        if name_of(game, move) == name:
+            game.play(move)
+            return
+    reason = f"the legal moves are {list_moves(game, legal)}" if legal else "the game is over"
+    raise FormatError(f"Move {number} of the position is {name!r}, but {reason}.")
+
+
+def play_all(game: Game, names: Iterable[str]) -> None:
+    for number, name in enumerate(names, 1):
+        play_named(game, name, number)
+
+
+def numbers_in(position: object) -> list[int]:
+    if not re.fullmatch(r"[0-9\s,;()\[\]]*", str(position)):
+        raise FormatError(f"Give whole numbers split by commas or spaces, not {position!r}.")
+    return [int(number) for number in re.findall("[0-9]+", str(position))]
+
+
+def seat_count(players: object, fewest: int) -> int:
+    count = whole_number("players", players, fewest)
+    if count > MAX_PLAYERS:
+        raise FormatError(f"players can be at most {MAX_PLAYERS}.")
+    return count

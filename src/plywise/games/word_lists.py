@@ -1,0 +1,35 @@
+"""Reading a list of words, and the tree of their beginnings."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from plywise.core.errors import FormatError
+from plywise.core.text import read_lines
+
+Words = str | os.PathLike[str] | Iterable[str] | None
+_SYSTEM_LISTS = ("/usr/share/dict/words", "/usr/dict/words")
+
+
+def read_words(words: Words) -> set[str]:
+    """From a file, a collection, or the system's list, in lower case. Only words of letters count."""
+    if words is None:
+        path = next((each for each in _SYSTEM_LISTS if Path(each).is_file()), None)
+        if path is None:
+            raise FormatError(
+                f"This system has no word list at {_SYSTEM_LISTS[0]}. Install one (Debian's is "
+                "wamerican), or give a file with a word on each line: words=FILE."
+            )
+        # There, a capital marks a name or an abbreviation.
+        return read_words([line for _, line in read_lines(path) if line.islower()])
+    if isinstance(words, str | os.PathLike):
+        entries = [word for _, line in read_lines(words) for word in line.replace(",", " ").split()]
+    elif isinstance(words, Iterable):
+        entries = [str(word).strip() for word in words]
+    else:
+        raise FormatError(f"words takes a file or a list of words, not {words!r}.")
+    spelt = (unicodedata.normalize("NFC", entry.lower()) for entry in entries)
+    return {word for word in spelt if word.isalpha()}
