@@ -72,40 +72,45 @@ class ConnectFour(Game):
         self.middle = sum(self.column << column * self.stride for column in middle)
         self.slants = (self.stride, self.stride - 1, self.stride + 1)
         self.directions = (1, *self.slants)
-        self.discs = [0, 0]
-        self.threats = [0, 0]
-        """Each player's empty cells that would complete four."""
+        self.own = self.other = 0
+        """The discs of the side to move, and the opponent's."""
+        self.threats = self.against = 0
+        """The empty cells that would complete four for the side to move, and for the opponent."""
         self.is_won = False
         self.turn = 0
         play_all(self, split_moves(str(position), r"\d" if self.width < 10 else r"\d+"))
+
+    @property
+    def discs(self) -> tuple[int, int]:
+        """Each player's."""
+        return (self.other, self.own) if self.turn else (self.own, self.other)
 
     def to_move(self) -> int:
         return self.turn
 
     def is_over(self) -> bool:
-        return self.is_won or self.discs[0] | self.discs[1] == self.board
+        return self.is_won or self.own | self.other == self.board
 
     def landing_cells(self) -> int:
         """Adding the bottom row carries into the lowest empty cell of each column."""
-        return (self.discs[0] | self.discs[1]) + self.bottom & self.board
+        return (self.own | self.other) + self.bottom & self.board
 
     def cell_for(self, move: int) -> int:
         return self.column << (move - 1) * self.stride & self.board & self.landing_cells()
 
     def legal_moves(self) -> Iterator[int]:
-        taken = self.discs[0] | self.discs[1]
+        taken = self.own | self.other
         for column in range(self.width):
             if not taken >> column * self.stride + self.height - 1 & 1:
                 yield column + 1
 
     def play(self, move: int) -> None:
-        cell, turn = self.cell_for(move), self.turn
-        own, other = self.discs[turn] | cell, self.discs[1 - turn]
-        self.is_won = self.threats[turn] & cell != 0
-        self.discs[turn] = own
-        self.threats[turn] = self.completions(own) & ~(own | other)
-        self.threats[1 - turn] &= ~cell
-        self.turn = 1 - turn
+        cell = self.cell_for(move)
+        self.is_won = self.threats & cell != 0
+        self.own, self.other = self.other, self.own | cell
+        self.threats = self.against & ~cell
+        self.against = self.completions(self.other) & ~(self.own | self.other)
+        self.turn ^= 1
 
     def utility(self, player: int) -> int:
         return 0 if not self.is_won else -1 if player == self.turn else 1
@@ -134,38 +139,40 @@ class ConnectFour(Game):
         return count
 
     def features(self, player: int) -> Features:
-        own, other = self.discs[player], self.discs[1 - player]
-        empty = self.board & ~(own | other)
-        own_threats, other_threats = self.threats[player], self.threats[1 - player]
-        own_rows = self.odd_rows if player == 0 else self.board ^ self.odd_rows
-        can_win = (
-            own_threats if player == self.turn else other_threats
-        ) & self.landing_cells() != 0
+        own, other = self.own, self.other
+        empty, own_rows = self.board & ~(own | other), self.own_rows()
+        side = 1 if player == self.turn else -1
+
+        def lead(mine: int, theirs: int) -> int:
+            return side * (mine.bit_count() - theirs.bit_count())
+
         return Features(
-            wins_next=can_win * (1 if player == self.turn else -1),
-            threats=own_threats.bit_count() - other_threats.bit_count(),
-            parity_threats=(own_threats & own_rows).bit_count()
-            - (other_threats & ~own_rows).bit_count(),
-            pairs=self.pairs(own, empty) - self.pairs(other, empty),
-            centre=(own & self.middle).bit_count() - (other & self.middle).bit_count(),
+            wins_next=side * (self.threats & self.landing_cells() != 0),
+            threats=lead(self.threats, self.against),
+            parity_threats=lead(self.threats & own_rows, self.against & ~own_rows),
+            pairs=side * (self.pairs(own, empty) - self.pairs(other, empty)),
+            centre=lead(own & self.middle, other & self.middle),
         )
+
+    def own_rows(self) -> int:
+        """The rows that running out of moves hands to the side to move."""
+        return self.board ^ self.odd_rows if self.turn else self.odd_rows
 
     def move_priority(self, move: int) -> int:
         """Win, else block, else make threats, and stay near the middle."""
-        own, other, cell = self.discs[self.turn], self.discs[1 - self.turn], self.cell_for(move)
-        standing, against = self.threats[self.turn], self.threats[1 - self.turn]
+        own, other, cell = self.own, self.other, self.cell_for(move)
+        standing, against = self.threats, self.against
         if cell & (standing | against):
             return _WINS if cell & standing else _BLOCKS
         # A threat just above one of the opponent's is never reached.
         made = self.completions(own | cell) & ~(own | other | cell | against << 1)
-        own_rows = self.board ^ self.odd_rows if self.turn else self.odd_rows
-        worth = made.bit_count() + (made & own_rows).bit_count()
+        worth = made.bit_count() + (made & self.own_rows()).bit_count()
         worth -= _SPOILT_THREAT * (cell << 1 & standing != 0)
         return 2 * self.width * worth - abs(2 * move - self.width - 1)
 
     def safe_cells(self) -> int:
         """The landing cells after which the opponent cannot win at once."""
-        landing, against = self.landing_cells(), self.threats[1 - self.turn]
+        landing, against = self.landing_cells(), self.against
         forced = landing & against
         if forced & forced - 1:
             return 0
@@ -173,7 +180,7 @@ class ConnectFour(Game):
 
     def sufficient_moves(self) -> Iterator[int]:
         landing = self.landing_cells()
-        cells = landing & self.threats[self.turn] or self.safe_cells() or landing
+        cells = landing & self.threats or self.safe_cells() or landing
         while cells:
             yield ((cells & -cells).bit_length() - 1) // self.stride + 1
             cells &= cells - 1
@@ -194,9 +201,9 @@ class ConnectFour(Game):
         cell that completes the opponent's four. With an odd number of empty cells in all, one
         column must be left out of the pairing, so it needs a threat on one of the other rows.
         """
-        own, other = self.discs[self.turn], self.discs[1 - self.turn]
+        own, other = self.own, self.other
         empty, landing = self.board ^ (own | other), self.landing_cells()
-        followed, against = self.followed_rows, self.threats[1 - self.turn] & ~landing
+        followed, against = self.followed_rows, self.against & ~landing
         if empty.bit_count() % 2:
             waiting = against & ~followed
             if not waiting:
@@ -214,7 +221,7 @@ class ConnectFour(Game):
         return (-1, empty.bit_count()) if self.fours(other | claimed) else (0, 0)
 
     def value_bounds(self) -> tuple[tuple[int, int], tuple[int, int]]:
-        if self.landing_cells() & self.threats[self.turn]:
+        if self.landing_cells() & self.threats:
             return (1, 1), (1, 1)
         if not self.safe_cells():
             return (-1, 2), (-1, 2)
@@ -238,7 +245,7 @@ class ConnectFour(Game):
 
     def canonical_key(self) -> tuple[int, int]:
         """The columns' heights and the discs that still matter, or the mirror image of those."""
-        first, second = self.discs
+        first, second = self.own, self.other
         tops = (first | second) + self.bottom
         key = tops | self.useful(first, second), self.useful(second, first)
         if (first | second).bit_count() > _MIRRORED_DISCS:

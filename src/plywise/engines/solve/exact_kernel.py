@@ -24,6 +24,8 @@ _SHARED_WORK = 100.0
 """Below this, threads do not tell each other where they are."""
 _WORK_DECAY, _MOST_WORK_COUNTED = 1 / 64, 4000
 _CHORES_EVERY = 1 << 8
+_STORES_A_BUCKET = 6
+"""Fresh pages and cache misses cost more than losing the cheapest entries does."""
 _SETTLED = -1
 
 
@@ -110,28 +112,42 @@ def _rate(search: Any, ply: int, mover: int, base: int, count: int) -> None:
 
 
 @inlined
-def _next_child(search: Any, ply: int, base: int, count: int, puts_off: bool) -> int:
-    """The most promising child, or if another thread is in that one, the next."""
-    best, best_promise, best_is_free = 0, node_at(base, 0).promise, False
-    for index in range(count):
-        child = node_at(base, index)
-        is_free = puts_off and not teamwork.is_taken(search, ply + 1, child)
-        if is_free > best_is_free or (is_free == best_is_free and child.promise > best_promise):
-            best, best_promise, best_is_free = index, child.promise, is_free
+def _outranks(child: Any, other: Any) -> bool:
+    """Equals go in the order listed: a fixed order makes transpositions more likely."""
+    is_earlier = (child.promise == other.promise) & (child.move < other.move)
+    return bool((child.promise > other.promise) | is_earlier)
+
+
+@inlined
+def _next_child(base: int, count: int) -> int:
+    best = 0
+    for index in range(1, count):
+        best = index if _outranks(node_at(base, index), node_at(base, best)) else best
     return best
+
+
+@routine
+def _next_free_child(search: Any, ply: int, base: int, count: int) -> int:
+    """The most promising child that no other thread is in, if there is one."""
+    best = -1
+    for index in range(count):
+        if not teamwork.is_taken(search, ply + 1, node_at(base, index)):
+            if best < 0 or _outranks(node_at(base, index), node_at(base, best)):
+                best = index
+    return best if best >= 0 else _next_child(base, count)
 
 
 @inlined
 def _drop(base: int, index: int, count: int) -> None:
-    for word in range(index * NODE_SIZE // WORD, (count - 1) * NODE_SIZE // WORD):
-        words(base)[word] = words(base + NODE_SIZE)[word]
+    for word in range(NODE_SIZE // WORD):
+        words(base + index * NODE_SIZE)[word] = words(base + (count - 1) * NODE_SIZE)[word]
 
 
 @routine
 def _do_chores(search: Any) -> None:
     search.next_chores = search.nodes + _CHORES_EVERY
     if search.member == 0:
-        proofs.make_room(search.proofs, search.stored * search.team_size)
+        proofs.make_room(search.proofs, search.stored * search.team_size // _STORES_A_BUCKET)
     else:
         proofs.wait_for_room(search.proofs)
 
@@ -190,7 +206,10 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
             index += 1
     tried = 0
     while undecided > 0 and not _must_unwind(search, ply):
-        index = _next_child(search, ply, base, undecided, shared and tried > 0)
+        if shared and tried:
+            index = _next_free_child(search, ply, base, undecided)
+        else:
+            index = _next_child(base, undecided)
         child = node_at(base, index)
         if tried and child.is_keyed:  # An elder's search may have come through it.
             proofs.recall(search.proofs, child, ply + 1)

@@ -10,6 +10,8 @@ from plywise.native.compiler.signals import Unreachable
 from plywise.native.compiler.types import FLOAT, NEVER, Value, heaps_under, int_between
 from plywise.native.compiler.unit import StateAttribute
 
+_SMALL_STATE = 48
+
 
 def _loose_attributes(code: Emitter, written_only: bool) -> list[StateAttribute]:
     """Those that this rule needs unpacked, or packed again."""
@@ -31,6 +33,17 @@ def _loose_attributes(code: Emitter, written_only: bool) -> list[StateAttribute]
     )
 
 
+def _copy_parent(code: Emitter, size: int) -> None:
+    """A small state goes a word at a time, which lets the optimiser keep it in registers."""
+    if size > _SMALL_STATE:
+        code.copy("%state", "%parent", size)
+        return
+    offsets = range(0, size, abi.WORD)
+    words = [code.load("i64", "%parent", "state", offset) for offset in offsets]
+    for offset, word in zip(offsets, words, strict=True):
+        code.store("i64", word, "%state", "state", offset)
+
+
 def enter(code: Emitter) -> None:
     plan = code.unit.plan
     if plan is None:
@@ -38,7 +51,7 @@ def enter(code: Emitter) -> None:
     base = code.context("arena_base", "ptr")
     code.do(f"call void @empty_arena(ptr %context, i64 {plan.reserved})")
     if code.instance.rule == "play":
-        code.copy("%state", "%parent", plan.size)
+        _copy_parent(code, plan.size)
     places = _loose_attributes(code, written_only=False)
     if places:
         pools.make_objects(code)

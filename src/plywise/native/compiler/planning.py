@@ -122,13 +122,15 @@ class Planner:
         for name, slot in unit.state.items():
             self._attribute = f"self.{name}"
             layouts[name] = self._layout(slot.type, [shapes[name]], _ALONE, in_state=True)
-        attributes, size, reserved = {}, 0, 0
+        attributes, offsets, size, reserved = {}, {}, 0, 0
+        # A load that straddles two recent stores stalls, so the most aligned attributes go first.
+        for name in sorted(layouts, key=lambda name: -math.gcd(layouts[name].size, abi.WORD)):
+            offsets[name], size = size, size + layouts[name].size
         for name, layout in layouts.items():
             for part in _all_layouts(layout):
                 if isinstance(part.type, Ref):
                     part.type.heap.resident = None if name in loose else part
-            attributes[name] = StateAttribute(layout, size, reserved if name in loose else None)
-            size += layout.size
+            attributes[name] = StateAttribute(layout, offsets[name], reserved if name in loose else None)
             reserved += _rounded(Working(layout.type).size) if name in loose else 0
         pools: dict[Heap, Pool] = {}
         while waiting := [kind for heap, kind in self._pooled.items() if heap not in pools]:
