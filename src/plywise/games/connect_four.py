@@ -70,6 +70,9 @@ class ConnectFour(Game):
         self.spare_row = self.bottom << self.height
         middle = {self.width // 2, (self.width - 1) // 2}
         self.middle = sum(self.column << column * self.stride for column in middle)
+        self.from_middle = tuple(
+            sorted(range(self.width), key=lambda n: abs(2 * n + 1 - self.width))
+        )
         self.slants = (self.stride, self.stride - 1, self.stride + 1)
         self.directions = (1, *self.slants)
         self.own = self.other = 0
@@ -181,9 +184,9 @@ class ConnectFour(Game):
     def sufficient_moves(self) -> Iterator[int]:
         landing = self.landing_cells()
         cells = landing & self.threats or self.safe_cells() or landing
-        while cells:
-            yield ((cells & -cells).bit_length() - 1) // self.stride + 1
-            cells &= cells - 1
+        for column in self.from_middle:
+            if cells >> column * self.stride & self.column:
+                yield column + 1
 
     def fours(self, cells: int) -> int:
         """The lowest cell of each line of four among these."""
@@ -225,17 +228,15 @@ class ConnectFour(Game):
             return (1, 1), (1, 1)
         if not self.safe_cells():
             return (-1, 2), (-1, 2)
-        return (-1, 4), self.follow_up_bound()
+        most = self.follow_up_bound()
+        return (-1, 4), (1, 5) if most == _SOONEST_WIN and self.is_slow() else most
 
-    def useful(self, discs: int, blockers: int) -> int:
-        """The discs that can still be part of a four."""
-        free, cells = self.board ^ blockers, 0
-        for step in self.directions:
-            pairs = free & free >> step
-            lines = pairs & pairs >> 2 * step
-            lines |= lines << step & self.board
-            cells |= lines | lines << 2 * step & self.board
-        return cells & discs
+    def is_slow(self) -> bool:
+        """Whether a disc in every safe column would still leave the opponent a safe move."""
+        landing, safe = self.landing_cells(), self.safe_cells()
+        threats = self.completions(self.own | safe)
+        playable, free = threats & (landing | safe << 1), landing & ~(threats >> 1)
+        return (playable & (playable - 1 | threats >> 1) == 0) & (free & free - 1 != 0)
 
     def mirrored(self, cells: int) -> int:
         image, lane, last = 0, 2 * self.column + 1, self.width - 1
@@ -243,14 +244,11 @@ class ConnectFour(Game):
             image |= (cells >> column * self.stride & lane) << (last - column) * self.stride
         return image
 
-    def canonical_key(self) -> tuple[int, int]:
-        """The columns' heights and the discs that still matter, or the mirror image of those."""
-        first, second = self.own, self.other
-        tops = (first | second) + self.bottom
-        key = tops | self.useful(first, second), self.useful(second, first)
-        if (first | second).bit_count() > _MIRRORED_DISCS:
-            return key
-        return min(key, (self.mirrored(key[0]), self.mirrored(key[1])))
+    def canonical_key(self) -> int:
+        """The mover's discs and a bit on top of each column, or the mirror image of that."""
+        taken = self.own | self.other
+        key = taken + self.bottom | self.own
+        return key if taken.bit_count() > _MIRRORED_DISCS else min(key, self.mirrored(key))
 
     def opening_book(self) -> Path | None:
         return _BOOKS.get((self.width, self.height))

@@ -18,13 +18,13 @@ from plywise.native.kernels import floats, inlined, kernel, routine, words
 
 HISTORY_BITS = 12
 _HISTORY_MASK, _SPREAD = (1 << HISTORY_BITS) - 1, 0x2545F4914F6CDD1D
-_LIGHT_WORK, _LIGHT_BUDGET = 6.0, 200
+_LIGHT_WORK, _LIGHT_BUDGET = 5.0, 200
 """At plies whose nodes usually cost fewer nodes than this, the table costs more than it saves."""
 _SHARED_WORK = 100.0
 """Below this, threads do not tell each other where they are."""
 _WORK_DECAY, _MOST_WORK_COUNTED = 1 / 64, 4000
 _CHORES_EVERY = 1 << 8
-_STORES_A_BUCKET = 6
+_CHEAP_BUCKETS, _STORES_A_BUCKET = 1 << 15, 6
 """Fresh pages and cache misses cost more than losing the cheapest entries does."""
 _SETTLED = -1
 
@@ -147,7 +147,10 @@ def _drop(base: int, index: int, count: int) -> None:
 def _do_chores(search: Any) -> None:
     search.next_chores = search.nodes + _CHORES_EVERY
     if search.member == 0:
-        proofs.make_room(search.proofs, search.stored * search.team_size // _STORES_A_BUCKET)
+        stored = search.stored * search.team_size
+        proofs.make_room(
+            search.proofs, max(stored // _STORES_A_BUCKET, min(stored, _CHEAP_BUCKETS))
+        )
     else:
         proofs.wait_for_room(search.proofs)
 

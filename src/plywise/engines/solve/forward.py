@@ -74,7 +74,9 @@ class Forward:
         self._prover.enter(game)
         self._can_save = True
         checkpoint, prefix = self._checkpoint, self._prefix
-        return Narrowing(self._prover, mover, lambda: checkpoint and checkpoint.write_if_due(prefix))
+        return Narrowing(
+            self._prover, mover, lambda: checkpoint and checkpoint.write_if_due(prefix)
+        )
 
     def _settle(self, narrowing: Narrowing) -> None:
         wanted = self._job.settings.shortest

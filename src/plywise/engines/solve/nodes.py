@@ -47,6 +47,7 @@ SEARCH = record_type(
     *("proofs", "stored"),
     *("has_bounds", "has_sufficient", "has_symmetry", "has_priority"),
     "scratch",
+    *("usual_answer", "usual_own", "usual_other"),
     "root",
     "children",  # A node beside each move on the stack.
     *("book", "book_size", "book_reach"),
@@ -68,6 +69,7 @@ SEARCH = record_type(
 search_at, node_at = record_view(SEARCH), record_view(NODE)
 _book_entry_at, _hook_answer_at = record_view(BOOK_ENTRY), record_view(_HOOK_ANSWER)
 NODE_SIZE = NODE.itemsize
+_RELEARN_EVERY = 64
 _MOVER_SALT, _PAST_SALT = 0x5851F42D4C957F2D, 0x2545F4914F6CDD1D
 
 
@@ -135,6 +137,21 @@ def assume_nothing(search: Any, ply: int, node: Any) -> None:
 
 
 @inlined
+def _read_bounds(search: Any, ply: int, node: Any) -> None:
+    """Most positions give the same answer, so the scores of one recent answer are kept."""
+    given, usual = _hook_answer_at(search.scratch, 0), _hook_answer_at(search.usual_answer, 0)
+    own, other = search.usual_own, search.usual_other
+    differs = (given.low != usual.low) | (given.low_plies != usual.low_plies)
+    if differs | (given.high != usual.high) | (given.high_plies != usual.high_plies):
+        own = scores.at_least(search, given.low - search.even_payoff, int(given.low_plies))
+        other = scores.at_least(search, search.even_payoff - given.high, int(given.high_plies))
+        if search.nodes % _RELEARN_EVERY == 0:
+            usual.low, usual.low_plies, search.usual_own = given.low, given.low_plies, own
+            usual.high, usual.high_plies, search.usual_other = given.high, given.high_plies, other
+    assure(node, node.mover, scores.later(own, ply), scores.later(other, ply))
+
+
+@inlined
 def appraise(search: Any, ply: int, node: Any) -> None:
     """Fill a node from the rules alone: an ending, or the game's own bounds."""
     state = paths.state_at(search, ply)
@@ -152,10 +169,7 @@ def appraise(search: Any, ply: int, node: Any) -> None:
         else:
             paths.fail(search, paths.SURPRISE)
     elif search.has_bounds:
-        given, even = _hook_answer_at(search.scratch, 0), search.even_payoff
-        own = scores.at_least(search, given.low - even, int(given.low_plies))
-        other = scores.at_least(search, even - given.high, int(given.high_plies))
-        assure(node, mover, scores.later(own, ply), scores.later(other, ply))
+        _read_bounds(search, ply, node)
     elif (search.drawing_count or search.repetition == paths.DRAW) and ply > 0:
         if not paths.failed(search) and _is_drawn_by_repetition(search, ply):
             node.mover, node.first_sure, node.second_sure = OVER, 0, 0

@@ -89,14 +89,16 @@ def fetch_early(table: int, node: Any) -> None:
 def recall(table: int, node: Any, ply: int) -> int:
     """Add what the table knows to a node at this ply. Gives the entry's address, or 0."""
     bucket = bucket_of(table, node)
-    for way in range(WAYS):
-        entry = entry_at(bucket, way)
-        first, second = entry.first_sure, entry.second_sure
-        if entry.check_low ^ first == node.key_low and entry.check_high ^ second == node.key_high:
-            node.first_sure = max(node.first_sure, later(first, ply))
-            node.second_sure = max(node.second_sure, later(second, ply))
-            return bucket + way * ENTRY_SIZE
-    return 0
+    other = entry_at(bucket, 1)
+    # Which way holds it cannot be predicted, so this is arithmetic and not a branch.
+    address = bucket + (other.check_low ^ other.first_sure == node.key_low) * ENTRY_SIZE
+    entry = entry_at(address, 0)
+    first, second = entry.first_sure, entry.second_sure
+    if (entry.check_low ^ first ^ node.key_low) | (entry.check_high ^ second ^ node.key_high):
+        return 0
+    node.first_sure = max(node.first_sure, later(first, ply))
+    node.second_sure = max(node.second_sure, later(second, ply))
+    return int(address)
 
 
 @inlined

@@ -170,6 +170,7 @@ class Prover:
         for space in self._spaces:
             record = space.record
             self.ladder.write(record)
+            space.reserve("usual_answer", 4, np.float64)[:] = np.nan
             record["payoffs_seen"] = address_of(self._seen)
             record["book"], record["book_size"] = address_of(self._book), len(self._book)
             fits = len(self._book) and self.salt == (0, 0) and not path_matters(self.game)

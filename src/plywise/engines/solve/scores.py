@@ -34,13 +34,13 @@ FIELDS = (
 
 @inlined
 def score_of(rank: int, plies: int) -> int:
-    return rank * RANK_SPAN - (plies if rank > 0 else -plies if rank < 0 else 0)
+    return rank * RANK_SPAN - plies * (int(rank > 0) - int(rank < 0))
 
 
 @inlined
 def later(score: int, plies: int) -> int:
     """The same ending, seen from so many plies earlier in the game."""
-    return score - (plies if score > HALF_SPAN else -plies if score < -HALF_SPAN else 0)
+    return score - plies * (int(score > HALF_SPAN) - int(score < -HALF_SPAN))
 
 
 @routine

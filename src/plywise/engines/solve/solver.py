@@ -99,7 +99,14 @@ class Solver:
         root = root_of(game, job.rules.guesses.sort_moves)
         assert self._table is not None
         if root is None:
-            return SolveResult(None, *final_values(game), method, plies=0, native=self._table.native, is_won_or_lost=obstacle is None)
+            return SolveResult(
+                None,
+                *final_values(game),
+                method,
+                plies=0,
+                native=self._table.native,
+                is_won_or_lost=obstacle is None,
+            )
         for known in (book, self._solution):
             if isinstance(known, Solution) and game in known:
                 return replace(known.result(game), nodes=0, seconds=job.clock.elapsed)

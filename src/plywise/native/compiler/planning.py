@@ -130,7 +130,9 @@ class Planner:
             for part in _all_layouts(layout):
                 if isinstance(part.type, Ref):
                     part.type.heap.resident = None if name in loose else part
-            attributes[name] = StateAttribute(layout, offsets[name], reserved if name in loose else None)
+            attributes[name] = StateAttribute(
+                layout, offsets[name], reserved if name in loose else None
+            )
             reserved += _rounded(Working(layout.type).size) if name in loose else 0
         pools: dict[Heap, Pool] = {}
         while waiting := [kind for heap, kind in self._pooled.items() if heap not in pools]:
