@@ -23,6 +23,8 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/perft.py
 	$(BIN)/python benchmarks/negamax.py
 	$(BIN)/python benchmarks/deadlines.py
+	$(BIN)/python benchmarks/connect_four.py
+	$(BIN)/python benchmarks/proofs.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

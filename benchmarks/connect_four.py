@@ -14,7 +14,9 @@ from measuring import cpu_seconds, data_file, print_header, print_row
 import plywise as pw
 
 TIMED = {"Test_L1_R3": 50, "Test_L1_R2": 200}
-CHECKED = dict.fromkeys(["Test_L3_R1", "Test_L2_R1", "Test_L2_R2", "Test_L1_R1", "Test_L1_R2"], 1000) | {"Test_L1_R3": 200}
+CHECKED = dict.fromkeys(
+    ["Test_L3_R1", "Test_L2_R1", "Test_L2_R2", "Test_L1_R1", "Test_L1_R2"], 1000
+) | {"Test_L1_R3": 200}
 
 
 def positions(name, count):
@@ -29,7 +31,16 @@ def our_score(moves, **options):
 
 def beside_bitbully():
     peer = BitBully(opening_book=None)
-    print_header("CPU seconds, with fresh tables for each position", "Set", "Plywise", "Nodes", "BitBully", "Ratio", "Plywise in 64 MB", "Ratio")
+    print_header(
+        "CPU seconds, with fresh tables for each position",
+        "Set",
+        "Plywise",
+        "Nodes",
+        "BitBully",
+        "Ratio",
+        "Plywise in 64 MB",
+        "Ratio",
+    )
     for name, count in TIMED.items():
         ours = theirs = small = nodes = 0
         for moves, score in positions(name, count):
@@ -39,10 +50,20 @@ def beside_bitbully():
             theirs += seconds
             (own_score, used), seconds = cpu_seconds(lambda moves=moves: our_score(moves))
             ours, nodes = ours + seconds, nodes + used
-            (small_score, _), seconds = cpu_seconds(lambda moves=moves: our_score(moves, memory="64MB"))
+            (small_score, _), seconds = cpu_seconds(
+                lambda moves=moves: our_score(moves, memory="64MB")
+            )
             small += seconds
             assert own_score == their_score == small_score == score, moves
-        print_row(f"{name}, first {count}", f"{ours:.1f}", f"{nodes:,}", f"{theirs:.1f}", f"{theirs / ours:.2f}", f"{small:.1f}", f"{theirs / small:.2f}")
+        print_row(
+            f"{name}, first {count}",
+            f"{ours:.1f}",
+            f"{nodes:,}",
+            f"{theirs:.1f}",
+            f"{theirs / ours:.2f}",
+            f"{small:.1f}",
+            f"{theirs / small:.2f}",
+        )
 
 
 def on_two_threads():
@@ -54,19 +75,33 @@ def on_two_threads():
                 began = time.perf_counter()
                 assert our_score(moves, threads=threads)[0] == score, moves
                 seconds[threads] += time.perf_counter() - began
-        print_row(f"{name}, first {count}", f"{seconds[1]:.1f}", f"{seconds[2]:.1f}", f"{seconds[1] / seconds[2]:.2f}")
+        print_row(
+            f"{name}, first {count}",
+            f"{seconds[1]:.1f}",
+            f"{seconds[2]:.1f}",
+            f"{seconds[1] / seconds[2]:.2f}",
+        )
 
 
 def scores():
     print_header("Published scores", "Set", "Positions", "Wrong")
     for name, count in CHECKED.items():
-        print_row(name, count, sum(our_score(moves)[0] != score for moves, score in positions(name, count)))
+        print_row(
+            name,
+            count,
+            sum(our_score(moves)[0] != score for moves, score in positions(name, count)),
+        )
 
 
 def empty():
     for all_moves in (False, True):
         result = pw.solve(pw.load("connect-four"), book=False, all_moves=all_moves)
-        print(result, f"{result.seconds:.0f} s", [(each.value, each.plies) for each in result.moves.values()] * all_moves, flush=True)
+        print(
+            result,
+            f"{result.seconds:.0f} s",
+            [(each.value, each.plies) for each in result.moves.values()] * all_moves,
+            flush=True,
+        )
 
 
 def perfect(games=200):
@@ -78,7 +113,9 @@ def perfect(games=200):
         with pw.player("perfect") as player:
             while pw.outcome(game) is None:
                 worth = judge.score_all_moves(Board([move - 1 for move in pw.history(game)]))
-                best = [column + 1 for column in sorted(worth) if worth[column] == max(worth.values())]
+                best = [
+                    column + 1 for column in sorted(worth) if worth[column] == max(worth.values())
+                ]
                 if game.to_move() == seed % 2:
                     began = time.perf_counter()
                     move = player.choose(game)

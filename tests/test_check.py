@@ -188,3 +188,32 @@ def test_a_game_that_never_ends():
 
 def test_a_missing_method():
     assert "needs to_move() and legal_moves()" in pw.check(pw.Game()).problems[0]
+
+
+class Knowing(Subtraction):
+    """All of this is true."""
+
+    def value_bounds(self):
+        return (1, 1) if self.stones % 4 else ((-1, 2), (-1, self.stones // 2))
+
+    def sufficient_moves(self):
+        return [self.stones % 4 or 1]
+
+    def canonical_key(self):
+        return self.stones
+
+
+@pytest.mark.parametrize(
+    ("hook", "wrong"),
+    [
+        ("value_bounds", lambda self: (1, 1)),
+        ("value_bounds", lambda self: ((1, 1), 1) if self.stones % 4 else (-1, 1)),
+        ("sufficient_moves", lambda self: [1]),
+        ("forcing_moves", lambda self: [3]),
+        ("canonical_key", lambda self: self.stones // 2),
+    ],
+)
+def test_what_a_game_tells_the_solver_is_tested(hook, wrong):
+    assert pw.check(Knowing(), games=10).ok
+    report = pw.check(type("Mistaken", (Knowing,), {hook: wrong})(), games=10)
+    assert [problem.kind for problem in report.problems if problem.is_error] == [hook]

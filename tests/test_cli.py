@@ -13,7 +13,11 @@ def test_games():
         "tic-tac-toe",
         "nim",
         "connect-four",
-        "reversi", "ghost", "gomoku", "pig", "snakes-and-ladders",
+        "reversi",
+        "ghost",
+        "gomoku",
+        "pig",
+        "snakes-and-ladders",
     }
     assert "connect-four:width=7,height=6" in run("games").stdout
 

@@ -22,6 +22,11 @@ SPECS = [
     "connect-four:width=11,height=9",
     "reversi",
     "reversi:size=6",
+    "gomoku:width=7,height=6,k=4",
+    "gomoku:rule=exact",
+    "ghost:words=('table','tablet','chair','char')",
+    "pig:target=20",
+    "snakes-and-ladders",
 ]
 
 
@@ -198,7 +203,7 @@ def test_copies_and_saved_games_lose_nothing(spec):
         copy.deepcopy(game),
         pickle.loads(pickle.dumps(game)),
         pw.loads(text),
-        pw.loads(text, pw.load(spec.split(":")[0])),
+        pw.loads(text, pw.load(spec if "words=" in spec else spec.split(":")[0])),
     ]
     for twin in twins:
         assert (vars(twin), pw.history(twin)) == (vars(game), pw.history(game))

@@ -34,7 +34,9 @@ def fractions(rng):
 def cyclic_graph(seed, payoff, players=2, chance=0.0, size=40, endings=0.2):
     rng = random.Random(seed)
     children = [
-        [] if node > 12 and rng.random() < endings else rng.sample(range(1, size), rng.randint(1, 3))
+        []
+        if node > 12 and rng.random() < endings
+        else rng.sample(range(1, size), rng.randint(1, 3))
         for node in range(size)
     ]
     children[0], children[12] = list(range(1, 13)), []
@@ -66,7 +68,9 @@ def test_proof_numbers_agree_with_their_twin():
     graph = random_graph(7, won_or_lost)
     for game in map(graph.at, STARTS):
         values = pw.solve(game, method="dfpn", shortest=False).values
-        assert [value > 0 for value in values] == [twins.proof_number_search(game, p) for p in (0, 1)]
+        assert [value > 0 for value in values] == [
+            twins.proof_number_search(game, p) for p in (0, 1)
+        ]
 
 
 def test_the_example_of_the_design():
@@ -121,7 +125,9 @@ def test_chance_and_cycles(seed):
 
 @pytest.mark.parametrize(("players", "chance"), [(1, 0), (1, 0.3), (2, 0), (3, 0), (4, 0.3)])
 def test_backward_induction(players, chance):
-    graph = random_graph(5, lambda rng: [rng.randint(0, 5) for _ in range(players)], players, chance)
+    graph = random_graph(
+        5, lambda rng: [rng.randint(0, 5) for _ in range(players)], players, chance
+    )
     for game in map(graph.at, STARTS):
         assert pw.solve(game).values == pytest.approx(textbook.maxn(game, math.inf))
 
@@ -136,7 +142,11 @@ class Jugs(pw.Game):
         return 0
 
     def legal_moves(self):
-        return [] if 4 in self.water else [(verb, jug) for verb in ("fill", "empty", "pour") for jug in (0, 1)]
+        return (
+            []
+            if 4 in self.water
+            else [(verb, jug) for verb in ("fill", "empty", "pour") for jug in (0, 1)]
+        )
 
     def play(self, move):
         verb, jug = move
@@ -190,7 +200,7 @@ class Counter(Ring):
 
 
 def test_a_game_without_end_is_not_called_a_draw():
-    with pytest.raises(pw.LimitExceeded, match="Proven so far|Nothing is proven"):
+    with pytest.raises(pw.LimitExceeded, match=r"Proven so far|Nothing is proven"):
         pw.solve(Counter(), memory="8MB", seconds=20)
 
 

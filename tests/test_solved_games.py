@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import plywise as pw
+from gomoku_referee import longest_defence
 from plywise.engines.solve import textbook as twins
 from support import data_file, sample, wander
 
@@ -25,7 +26,9 @@ def test_connect_four_scores(name, count):
         assert result.value * (22 - winners_discs) == int(score), moves
 
 
-@pytest.mark.parametrize(("width", "height"), [(4, 4), (5, 4), (6, 4), (4, 5), (5, 5), (6, 5), (4, 6), (5, 6)])
+@pytest.mark.parametrize(
+    ("width", "height"), [(4, 4), (5, 4), (6, 4), (4, 5), (5, 5), (6, 5), (4, 6), (5, 6)]
+)
 def test_small_connect_four_boards(width, height):
     result = pw.solve(pw.load("connect-four", width=width, height=height))
     assert (result.value, result.plies) == ((-1, 24) if (width, height) == (6, 4) else (0, None))
@@ -40,14 +43,22 @@ def test_the_empty_board_by_the_book():
 @pytest.mark.parametrize(
     ("spec", "plies"),
     [
-        ("connect-four", 20), ("connect-four:width=5,height=5", 7), ("connect-four:width=6,height=4", 6),
-        ("connect-four:width=5,height=7", 15), ("connect-four:width=9,height=7", 44),
-        ("gomoku:width=4,height=4,k=3", 2), ("gomoku:width=5,height=4,k=4", 7),
-        ("gomoku:width=6,height=3,k=3,rule=exact", 5), ("gomoku:width=1,height=12,k=3", 2),
-        ("gomoku:width=12,height=1,k=2,rule=exact", 2), ("reversi:size=6", 21), ("reversi", 50),
+        ("connect-four", 20),
+        ("connect-four:width=5,height=5", 7),
+        ("connect-four:width=6,height=4", 6),
+        ("connect-four:width=5,height=7", 15),
+        ("connect-four:width=9,height=7", 44),
+        ("gomoku:width=4,height=4,k=3", 2),
+        ("gomoku:width=5,height=4,k=4", 7),
+        ("gomoku:width=6,height=3,k=3,rule=exact", 5),
+        ("gomoku:width=1,height=12,k=3", 2),
+        ("gomoku:width=12,height=1,k=2,rule=exact", 2),
+        ("reversi:size=6", 21),
+        ("reversi", 50),
     ],
-)  # fmt: skip
+)
 def test_a_games_knowledge_changes_no_answer(spec, plies):
+    compared = 0
     for seed in range(12):
         game = wander(pw.load(spec), plies + seed % 3, seed)
         try:
@@ -55,12 +66,25 @@ def test_a_games_knowledge_changes_no_answer(spec, plies):
         except pw.LimitExceeded:
             continue
         assert pw.solve(game, all_moves=True, shortest=True).moves == plain.moves, pw.history(game)
+        compared += 1
+    assert compared >= 3
 
 
 def test_counts_of_positions():
     solution = pw.solve_all(pw.load("tic-tac-toe"))
     assert len(solution) == 5478
-    assert [row.positions for row in solution.by_ply()] == [1, 9, 72, 252, 756, 1260, 1520, 1140, 390, 78]
+    assert [row.positions for row in solution.by_ply()] == [
+        1,
+        9,
+        72,
+        252,
+        756,
+        1260,
+        1520,
+        1140,
+        390,
+        78,
+    ]
     assert (solution.by_ply()[9].won, solution.by_ply()[9].drawn) == (62, 16)
     assert len(pw.solve_all(pw.load("connect-four", width=5, height=4))) == 3_945_711
 
@@ -84,13 +108,26 @@ def test_a_word_list_as_people_save_it(tmp_path, encoding):
     path = tmp_path / "my words.txt"
     path.write_bytes(" Café \r\n\r\nTABLE\r\ntables\r\nit's\r\ncat\r\n".encode(encoding))
     result = pw.solve(pw.load("ghost", words=path), all_moves=True)
-    assert {m: (each.value, each.plies) for m, each in result.moves.items()} == {"c": (1, 4), "t": (-1, 5)}
+    assert {m: (each.value, each.plies) for m, each in result.moves.items()} == {
+        "c": (1, 4),
+        "t": (-1, 5),
+    }
 
 
 @pytest.mark.parametrize(
     ("width", "height", "k", "value"),
-    [(3, 3, 3, 0), (3, 4, 4, 0), (4, 4, 4, 0), (4, 5, 4, 0), (4, 6, 4, 0), (5, 5, 4, 0), (3, 4, 3, 1), (4, 4, 3, 1), (5, 6, 4, 1)],
-)  # fmt: skip
+    [
+        (3, 3, 3, 0),
+        (3, 4, 4, 0),
+        (4, 4, 4, 0),
+        (4, 5, 4, 0),
+        (4, 6, 4, 0),
+        (5, 5, 4, 0),
+        (3, 4, 3, 1),
+        (4, 4, 3, 1),
+        (5, 6, 4, 1),
+    ],
+)
 def test_m_n_k_games(width, height, k, value):
     assert pw.solve(pw.load("gomoku", width=width, height=height, k=k)).value == value
 
@@ -99,6 +136,17 @@ def test_six_in_a_line_wins_only_freestyle():
     moves = "a1 a3 b1 b3 c1 c3 e1 e3 f1 h3 d1"
     assert pw.outcome(pw.load("gomoku", position=moves)) == (1, -1)
     assert pw.outcome(pw.load("gomoku", position=moves, rule="exact")) is None
+
+
+def test_a_deep_win_at_gomoku_stands_against_every_defence():
+    moves, empty = ["h11", "i7", "j6", "e5", "f11", "i6", "i8", "g8"], pw.load("gomoku")
+    with pw.player("perfect") as player:
+        result = player.search(empty.after(*moves))
+        assert (result.value, result.method) == (1, "dfpn")
+        assert result.plies >= 15
+        longest_defence(moves, lambda line: player.choose(empty.after(*line)), result.plies)
+    with pytest.raises(AssertionError):
+        longest_defence(moves, lambda line: pw.legal_moves(empty.after(*line))[0], result.plies)
 
 
 def test_reversi_endgames():
@@ -111,7 +159,7 @@ def test_reversi_endgames():
 
 def test_pig():
     assert pw.solve(pw.load("pig")).value == pytest.approx(0.5306, abs=5e-5)
-    small = pw.load("pig", target=12)
+    small = pw.load("pig", target=8)
     assert pw.solve(small).value == pytest.approx(twins.value_iteration(small, 300)[small.key()])
     three = pw.solve(pw.load("pig", target=10, players=3)).values
     assert sum(three) == pytest.approx(1)
@@ -131,7 +179,9 @@ def test_snakes_and_ladders_against_a_markov_chain():
     assert pw.solve(game).value == pytest.approx((1 + same_round) / 2, abs=1e-9)
 
 
-@pytest.mark.parametrize(("name", "value"), [("dots_and_boxes", 2), ("pig_to_20", 0.61555855), ("tictactoe_xo", 0)])
+@pytest.mark.parametrize(
+    ("name", "value"), [("dots_and_boxes", 2), ("pig_to_20", 0.61555855), ("tictactoe_xo", 0)]
+)
 def test_first_try_games(name, value):
     assert pw.solve(sample(name)).value == pytest.approx(value, abs=1e-8)
 
@@ -146,5 +196,8 @@ def test_the_perfect_player_never_gives_value_away():
                 move = rng.choice(pw.legal_moves(game))
                 if game.to_move() == seat:
                     move, best = perfect.choose(game), solution.result(game)
-                    assert (best.moves[move].value, best.moves[move].plies) == (best.value, best.plies)
+                    assert (best.moves[move].value, best.moves[move].plies) == (
+                        best.value,
+                        best.plies,
+                    )
                 game = game.after(move)

@@ -24,7 +24,9 @@ def saved(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("spec", ["tic-tac-toe", "pig:target=15", "nim:heaps=2,3", "pig:target=6,players=3"])
+@pytest.mark.parametrize(
+    "spec", ["tic-tac-toe", "pig:target=15", "nim:heaps=2,3", "pig:target=6,players=3"]
+)
 def test_a_solution_reopens_whole(tmp_path, spec):
     game, path = pw.load(spec), tmp_path / "solution"
     solution = pw.solve_all(game)
@@ -40,8 +42,12 @@ def test_a_solution_reopens_whole(tmp_path, spec):
 def test_arrays_describe_the_game():
     solution = pw.solve_all(pw.load("tic-tac-toe"))
     arrays = solution.arrays()
-    row = solution.index(pw.load("tic-tac-toe").after(5, 2))
-    assert (arrays["values"][row].tolist(), arrays["plies"][row], arrays["ply"][row]) == ([1, -1], 5, 2)
+    row = solution.index(pw.load("tic-tac-toe").after(4, 1))
+    assert (arrays["values"][row].tolist(), arrays["plies"][row], arrays["ply"][row]) == (
+        [1, -1],
+        5,
+        2,
+    )
     best = arrays["children"][arrays["first_child"][row] + arrays["best"][row]]
     assert arrays["plies"][best] == 4
     assert arrays["is_over"].sum() == 958
@@ -89,7 +95,11 @@ def test_a_checkpoint_never_replaces_another_file(saved):
 
 
 def test_a_stopped_solve_resumes(tmp_path):
-    game, path, stop = pw.load("connect-four", position="444444"), tmp_path / "progress", threading.Event()
+    game, path, stop = (
+        pw.load("connect-four", position="444444"),
+        tmp_path / "progress",
+        threading.Event(),
+    )
     whole = pw.solve(game, book=False, all_moves=True)
 
     def stop_halfway(progress):
@@ -97,7 +107,9 @@ def test_a_stopped_solve_resumes(tmp_path):
             stop.set()
 
     with pytest.raises(pw.LimitExceeded):
-        pw.solve(game, book=False, all_moves=True, checkpoint=path, stop=stop, on_progress=stop_halfway)
+        pw.solve(
+            game, book=False, all_moves=True, checkpoint=path, stop=stop, on_progress=stop_halfway
+        )
     resumed = pw.solve(game, book=False, all_moves=True, checkpoint=path)
     assert resumed.moves == whole.moves
     assert resumed.nodes < 0.8 * whole.nodes
@@ -109,7 +121,12 @@ def test_the_command_resumes_after_ctrl_c(tmp_path):
     command = [sys.executable, "-m", "plywise", "solve", "reversi", "--checkpoint", tmp_path / "c"]
     for resumes in (False, True):
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-            lines = list(iter(lambda: "nodes" not in (line := process.stderr.readline()) and line or None, None))
+            lines = list(
+                iter(
+                    lambda: ("nodes" not in (line := process.stderr.readline()) and line) or None,
+                    None,
+                )
+            )
             time.sleep(0.2)
             process.send_signal(signal.SIGINT)
             assert "will resume" in process.stderr.read()
@@ -118,7 +135,9 @@ def test_the_command_resumes_after_ctrl_c(tmp_path):
 
 def test_a_book_saves_work_and_changes_no_answer(tmp_path):
     path, game = tmp_path / "book", pw.load(SMALL)
-    assert run("book", SMALL, path, "--plies", 2, "--cost", 20_000, "--seconds", 0.05).exit_code == 2
+    assert (
+        run("book", SMALL, path, "--plies", 2, "--cost", 20_000, "--seconds", 0.05).exit_code == 2
+    )
     assert run("book", SMALL, path, "--plies", 2, "--cost", 20_000).exit_code == 0
     for position in (game, game.after(1), game.after(6, 2)):
         with_book, without = (pw.solve(position, book=book) for book in (path, False))
@@ -133,7 +152,12 @@ def test_the_command(tmp_path):
     assert (fields["move"], fields["value"], fields["plies"]) == ([2, 1], 1, 3)
     assert fields["moves"]["1,1"]["plies"] == 2
     text = run("solve", "tic-tac-toe", "--save", tmp_path / "all").stdout
-    assert ["All", "5,478", "2,936", "1,068", "1,474"] in [line.split() for line in text.splitlines()]
-    assert "wins in 5 plies" in run("solve", "tic-tac-toe", "--moves", "5 2", "--book", tmp_path / "all").stdout
+    assert ["All", "5,478", "2,936", "1,068", "1,474"] in [
+        line.split() for line in text.splitlines()
+    ]
+    assert (
+        "wins in 5 plies"
+        in run("solve", "tic-tac-toe", "--moves", "4 1", "--book", tmp_path / "all").stdout
+    )
     fields = json.loads(run("solve", "pig:target=10", "--all", "--json").stdout)
     assert fields["advantages"] == pytest.approx([fields["value"] - 0.5, 0.5 - fields["value"]])

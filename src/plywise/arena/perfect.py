@@ -13,7 +13,7 @@ from plywise.engines.solve.solver import Solver
 
 
 class PerfectPlayer(Player):
-    """It never guesses: a position that cannot be solved within its limits raises `LimitExceeded`."""
+    """It never guesses: what it cannot solve within its limits raises `LimitExceeded`."""
 
     def __init__(self, seed: int | None = None, **options: Any) -> None:
         """It takes a seed as every player does, and has no use for it."""

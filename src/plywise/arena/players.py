@@ -123,10 +123,10 @@ def load_evaluation(spec: str) -> Any:
 
 
 def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) -> Player:
-    """A player from text such as `random`, `perfect`, `auto:level=3` or `alphabeta:depth=6`, or from a
-    function.
+    """A player from a function, or from text such as `random`, `perfect` or `alphabeta:depth=6`.
 
-    The options are those of `search`, and `level`, from 1 to 10. `perfect` takes those of `solve`.
+    The options are those of `search`, and `level`, from 1 to 10.
+    `perfect` takes those of `solve`.
     """
     if not isinstance(spec, str):
         if not isinstance(spec, Player) and not callable(spec):

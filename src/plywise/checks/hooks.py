@@ -100,5 +100,5 @@ def _complaints(
         if other != worth:
             yield (
                 "canonical_key",
-                f"is the same here, at a value of {worth}, as after the moves {other_line!r}, at {other}.",
+                f"is the same here (worth {worth}) as after {other_line!r} (worth {other}).",
             )

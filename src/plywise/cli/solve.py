@@ -174,7 +174,8 @@ def book(
     from plywise.engines.solve.settings import Settings
 
     def words(p: BookProgress) -> str:
-        return f"{p.solved:,} positions solved, {p.waiting:,} waiting, {p.kept:,} kept; {p.nodes:,} nodes in {p.seconds:,.0f} s"
+        counts = f"{p.solved:,} positions solved, {p.waiting:,} waiting, {p.kept:,} kept"
+        return f"{counts}; {p.nodes:,} nodes in {p.seconds:,.0f} s"
 
     settings = Settings.checked(seconds=seconds, threads=threads, memory=memory)
     start = open_game(game, moves, position, None)

@@ -1,4 +1,4 @@
-"""Which game a stored file is for: its name, its options, its moves and a fingerprint of its play."""
+"""Which game a stored file is for: its name, options and moves, and a fingerprint of its play."""
 
 from __future__ import annotations
 

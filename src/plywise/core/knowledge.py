@@ -41,7 +41,7 @@ def value_bounds(game: Game) -> list[tuple[float, int]]:
         if all(len(pair) == 2 and isinstance(pair[1], numbers.Integral) for pair in pairs):
             return [(contract.number(payoff, "value_bounds"), int(n)) for payoff, n in pairs]
     raise contract.Breach(
-        f"value_bounds() must return (low, high), each a payoff or (payoff, plies), not {answer!r}.",
+        f"value_bounds() must give (low, high), each a payoff or (payoff, plies), not {answer!r}.",
         "value-bounds",
     )
 

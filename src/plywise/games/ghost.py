@@ -31,7 +31,7 @@ class Ghost(Game):
                 reachable.append(word)
         if not reachable:
             raise FormatError(f"The word list has no word of {shortest} letters or more.")
-        # Every fragment has a number, by length and then alphabet, so a fragment's extensions are a run.
+        # Fragments are numbered by length and then alphabet, so the extensions of one are a run.
         starts = {word[:length] for word in reachable for length in range(len(word) + 1)}
         fragments = sorted(sorted(starts), key=len)
         self.alphabet = tuple(sorted({fragment[-1] for fragment in fragments[1:]}))

@@ -19,7 +19,7 @@ from plywise.games.setting_up import play_all
 MARKS = "XO"
 _RULES = {"freestyle": False, "exact": True, "exactly-five": True, "standard": True}
 _SMALL_AREA = 64
-"""Up to here whole games can be solved, so symmetry and the ways to prove a draw are worth their cost."""
+"""Up to here whole games can be solved, so symmetry and proofs of a draw are worth their cost."""
 
 
 class Gomoku(Game):

@@ -21,6 +21,10 @@ PASS = "pass"
 MARKS = "XO"
 _OWNERS = {"X": 0, "B": 0, "*": 0, "O": 1, "W": 1, "-": None, ".": None}
 _SIZES = (4, 6, 8, 10)
+_REPLY, _CORNER, _ODD_REGION, _OPENING = 16, 8, 4, 2
+"""What each counts for in a move's priority."""
+_LAST_SQUARES = 5
+"""In the last few squares, knowledge costs more than it saves."""
 
 
 class Features(NamedTuple):
@@ -60,14 +64,19 @@ class Reversi(Game):
         self.board = (1 << area) - 1
         first_column = sum(1 << row * size for row in range(size))
         self.inner_columns = self.board & ~first_column & ~(first_column << size - 1)
-        self.rim = self.board & ~(self.inner_columns >> 2 * size << size)
+        self.inner_rows = self.board >> 2 * size << size
+        self.rim = self.board & ~(self.inner_columns & self.inner_rows)
         self.corners = sum(1 << square for square in (0, size - 1, area - size, area - 1))
         self.steps = (1, size - 1, size, size + 1)
         top_left = (size // 2 - 1) * (size + 1)
-        self.discs = [
-            1 << top_left + 1 | 1 << top_left + size,
-            1 << top_left | 1 << top_left + size + 1,
-        ]
+        quarters = [(2 * n // area, 2 * (n % size) // size) for n in range(area)]
+        self.quadrants = tuple(
+            sum(1 << n for n in range(area) if quarters[n] == q) for q in quarters
+        )
+        self.own = 1 << top_left + 1 | 1 << top_left + size
+        self.other = 1 << top_left | 1 << top_left + size + 1
+        """The discs of the side to move, and the opponent's."""
+        self.options = self.targets(self.own, self.other)
         self.turn = 0
         self._set_up(str(position).partition(";")[0])
 
@@ -80,15 +89,21 @@ class Reversi(Game):
                     f"A position has {self.size**2} squares and then X or O to move, "
                     f"but this has {len(letters)} characters, ending in {letters[-1]}."
                 )
-            self.discs = [
-                sum(1 << n for n, owner in enumerate(squares) if owner == p) for p in (0, 1)
-            ]
-            self.turn = side
+            self.own, self.other = (
+                sum(1 << n for n, owner in enumerate(squares) if owner == p)
+                for p in (side, 1 - side)
+            )
+            self.turn, self.options = side, self.targets(self.own, self.other)
             return
         for number, move in enumerate(split_moves(letters, r"pass|[a-z]\d+"), 1):
             if move != PASS and not self.is_over() and list(self.legal_moves()) == [PASS]:
                 self.play(PASS)  # Transcripts leave passes out.
             play_named(self, move, number)
+
+    @property
+    def discs(self) -> tuple[int, int]:
+        """Each player's."""
+        return (self.other, self.own) if self.turn else (self.own, self.other)
 
     def to_move(self) -> int:
         return self.turn
@@ -111,8 +126,7 @@ class Reversi(Game):
         return squares & ~(own | other)
 
     def is_over(self) -> bool:
-        own, other = self.discs[self.turn], self.discs[1 - self.turn]
-        return not self.targets(own, other) and not self.targets(other, own)
+        return not self.options and not self.targets(self.other, self.own)
 
     def named(self, squares: int) -> Iterator[str]:
         while squares:
@@ -120,13 +134,12 @@ class Reversi(Game):
             squares &= squares - 1
 
     def legal_moves(self) -> Iterator[str]:
-        squares = self.targets(self.discs[self.turn], self.discs[1 - self.turn])
-        if not squares:
+        if not self.options:
             yield PASS
-        yield from self.named(squares)
+        yield from self.named(self.options)
 
     def flips(self, disc: int) -> int:
-        own, other, flipped = self.discs[self.turn], self.discs[1 - self.turn], 0
+        own, other, flipped = self.own, self.other, 0
         for step in self.steps:
             up, down = self.runs(disc, other, step)
             flipped |= (up if own & up << step else 0) | (down if own & down >> step else 0)
@@ -135,9 +148,12 @@ class Reversi(Game):
     def play(self, move: str) -> None:
         disc = self.bits[move]
         flipped = self.flips(disc)
-        self.discs[self.turn] |= flipped | disc
-        self.discs[1 - self.turn] ^= flipped
-        self.turn = 1 - self.turn
+        self.own, self.other = self.other ^ flipped, self.own | flipped | disc
+        self.options = self.targets(self.own, self.other)
+        self.turn ^= 1
+
+    def key(self) -> tuple[int, int, int]:
+        return self.own, self.other, self.turn
 
     def utility(self, player: int) -> int:
         own, other = self.discs[player].bit_count(), self.discs[1 - player].bit_count()
@@ -153,11 +169,14 @@ class Reversi(Game):
         outer = squares ^ inner
         return inner << 1 & self.board | inner >> 1 | (outer << 1 | outer >> 1) & self.inner_columns
 
+    def neighbours(self, squares: int) -> int:
+        """With the squares themselves."""
+        wide = self.sideways(squares) | squares
+        return wide | wide << self.size & self.board | wide >> self.size
+
     def features(self, player: int) -> Features:
         own, other = self.discs[player], self.discs[1 - player]
         empty = self.board & ~(own | other)
-        beside_empty = self.sideways(empty) | empty
-        beside_empty |= beside_empty << self.size & self.board | beside_empty >> self.size
 
         def lead(squares: int) -> int:
             return (own & squares).bit_count() - (other & squares).bit_count()
@@ -166,21 +185,57 @@ class Reversi(Game):
             corners=lead(self.corners),
             mobility=self.targets(own, other).bit_count() - self.targets(other, own).bit_count(),
             beside_empty_corner=lead(self.diagonal_neighbours(self.corners & empty)),
-            frontier=lead(beside_empty),
+            frontier=lead(self.neighbours(empty)),
             edges=lead(self.rim),
             late_discs=lead(self.board) * (4 * empty.bit_count() < self.size * self.size),
         )
 
     def move_priority(self, move: str) -> int:
-        """Corners first, and last the squares that offer one."""
-        disc, empty_corners = self.bits[move], self.corners & ~(self.discs[0] | self.discs[1])
-        return bool(disc & self.corners) - bool(disc & self.diagonal_neighbours(empty_corners))
+        """Leave the opponent few replies, and take corners and the last square of a region."""
+        disc, empty = self.bits[move], self.board ^ (self.own | self.other)
+        is_odd = (empty & self.quadrants[max(disc.bit_length() - 1, 0)]).bit_count() & 1
+        worth = _ODD_REGION * is_odd + _CORNER * (disc & self.corners != 0)
+        if empty.bit_count() < _LAST_SQUARES:
+            return worth
+        flipped = self.flips(disc)
+        own, other, empty = self.own | flipped | disc, self.other ^ flipped, empty ^ disc
+        replies = self.targets(other, own)
+        worth -= _CORNER * (disc & self.diagonal_neighbours(self.corners & empty) != 0)
+        worth -= _OPENING * (self.neighbours(own) & empty).bit_count()
+        return worth - _REPLY * (replies.bit_count() + (replies & self.corners).bit_count())
+
+    def stable(self, discs: int, exposed: tuple[int, ...]) -> int:
+        """Discs that never flip: along each line they are safe, or beside a stable one."""
+        found, before = 0, -1
+        while found != before:
+            before, found = found, discs
+            for step, flankable in zip(self.steps, exposed, strict=True):
+                found &= ~flankable | before << step & self.board | before >> step
+        return found
+
+    def exposed(self, step: int) -> int:
+        """The discs with squares on both sides along this line, of which some are empty."""
+        taken = self.own | self.other
+        up, down = self.runs(self.board ^ taken, taken, step)
+        return (up | down) & (self.board if step == 1 else self.inner_rows)
+
+    def value_bounds(self) -> tuple[int, int]:
+        area, taken = self.size * self.size, self.own | self.other
+        if area - taken.bit_count() <= _LAST_SQUARES or not taken & self.corners:
+            return -area, area
+        across, rising, upright, falling = self.steps
+        exposed = (
+            self.exposed(across),
+            self.exposed(rising),
+            self.exposed(upright),
+            self.exposed(falling),
+        )
+        own, other = self.stable(self.own, exposed), self.stable(self.other, exposed)
+        return 2 * own.bit_count() - area, area - 2 * other.bit_count()
 
     def noisy_moves(self) -> Iterator[str]:
         """Taking a corner swings the estimate as a capture does in chess."""
-        return self.named(
-            self.targets(self.discs[self.turn], self.discs[1 - self.turn]) & self.corners
-        )
+        return self.named(self.options & self.corners)
 
     def view(self) -> Grid:
         def piece(square: int) -> Piece | None:

@@ -1,4 +1,4 @@
-"""Reading a list of words, and the tree of their beginnings."""
+"""Reading a list of words."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _SYSTEM_LISTS = ("/usr/share/dict/words", "/usr/dict/words")
 
 
 def read_words(words: Words) -> set[str]:
-    """From a file, a collection, or the system's list, in lower case. Only words of letters count."""
+    """From a file, a collection or the system, in lower case. Only words of letters count."""
     if words is None:
         path = next((each for each in _SYSTEM_LISTS if Path(each).is_file()), None)
         if path is None:

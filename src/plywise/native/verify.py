@@ -12,7 +12,7 @@ import numpy as np
 
 from plywise.core import contract, knowledge
 from plywise.core.blame import blaming
-from plywise.core.game import CHANCE, Game
+from plywise.core.game import CHANCE, Game, defines
 from plywise.core.values import attributes, freeze
 from plywise.native import abi
 from plywise.native.codec import DoesNotFit
@@ -46,6 +46,7 @@ class Verifier:
         self.profile, self.sort_moves = profile, sort_moves
         self.weights = [1 + 1 / (number + 2) for number in range(len(profile.feature_names))]
         self.table = NativeTable(program, self.weights)
+        self._keys: dict[tuple[str, bytes], object] = {}
 
     def follow(self, game: Game, line: Sequence[Any], every: int = 1) -> None:
         """Play on `game`. The costlier comparisons are made at every so many plies."""
@@ -129,7 +130,16 @@ class Verifier:
                 _same("value_bounds", native, plain)
         for rule in ("key", "repetition_key", "canonical_key"):
             if table.has(rule):
-                table.call(rule, state, table.new_states(2))
+                self._same_key(rule, game, state, (mover, len(moves)))
+
+    def _same_key(self, rule: str, game: Game, state: Words, outlook: object) -> None:
+        """Positions with one native key must have one in CPython too, or by default one outlook."""
+        key = np.zeros(2, np.int64)
+        self.table.call(rule, state, key)
+        is_own = defines(game, rule) or defines(game, "key")
+        plain = freeze(getattr(type(game), rule)(game)) if is_own else outlook
+        if self._keys.setdefault((rule, key.tobytes()), plain) != plain:
+            raise Disagreement(rule, "one key for two positions", "two")
 
     def _same_moves(self, rule: str, state: Words, plain: list[Any]) -> None:
         words = self.table.list_moves(rule, state)[0]

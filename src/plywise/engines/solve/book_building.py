@@ -1,4 +1,4 @@
-"""Making an opening book: solve the positions that a perfect player can meet, while they are costly.
+"""Making an opening book: solve the costly positions that a perfect player can meet.
 
 The book covers every position up to a few plies. From each of those it follows the player's own
 best move and every reply, and goes on from a position only if that was costly to solve.

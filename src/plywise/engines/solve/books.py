@@ -1,4 +1,4 @@
-"""Proven bounds on costly positions, by the lines that reach them: opening books and checkpoints."""
+"""Proven bounds on costly positions, by the lines that reach them: books and checkpoints."""
 
 from __future__ import annotations
 

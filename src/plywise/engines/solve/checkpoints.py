@@ -24,7 +24,7 @@ _CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500
 
 
 def usual_place(game: Game, hooks: bool) -> Path | None:
-    """A file in the cache. Nobody asked for it, so any edit to the rules must give it another name."""
+    """A file in the cache. Nobody asked for it, so any edit to the rules must rename it."""
     name = hashlib.sha256(repr((identity_of(game, in_order=False), hooks)).encode())
     name.update(digest(attributes(game)))
     sources = {getattr(module, "__file__", None) for module in list(sys.modules.values())}

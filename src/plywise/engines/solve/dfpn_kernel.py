@@ -28,7 +28,7 @@ _HORIZON = 200
 
 @inlined
 def _check(search: Any, ply: int, node: Any) -> int:
-    """With the ply in the key no line is a cycle. A chance match would misguide, and prove nothing."""
+    """With the ply in the key no line is a cycle. A false match misguides, but proves nothing."""
     return int(node.key_high + (ply + 1) * _PLY_SALT + search.number_salt)
 
 

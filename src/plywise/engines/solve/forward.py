@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from functools import partial
 from typing import Any
 
 from plywise.core.game import Game
@@ -73,10 +74,9 @@ class Forward:
         self._can_save = False
         self._prover.enter(game)
         self._can_save = True
-        checkpoint, prefix = self._checkpoint, self._prefix
-        return Narrowing(
-            self._prover, mover, lambda: checkpoint and checkpoint.write_if_due(prefix)
-        )
+        saver = self._checkpoint
+        pause = (lambda: None) if saver is None else partial(saver.write_if_due, self._prefix)
+        return Narrowing(self._prover, mover, pause)
 
     def _settle(self, narrowing: Narrowing) -> None:
         wanted = self._job.settings.shortest

@@ -1,4 +1,4 @@
-"""Every position that can be reached from a root, in memory, and the methods that value them all."""
+"""Every position that can be reached from a root, and the methods that value them all."""
 
 from __future__ import annotations
 
@@ -218,7 +218,7 @@ class Graph:
 
     def _refusal_of_cycles(self) -> Unsupported:
         return Unsupported(
-            f"{INDUCTION} cannot be right for {type(self.game).__name__}: its positions can repeat. "
+            f"{INDUCTION} cannot be right for {type(self.game).__name__}: positions can repeat. "
             f"Use {RETROGRADE if self.is_won_or_lost else VALUE_ITERATION}."
         )
 

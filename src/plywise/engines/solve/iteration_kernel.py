@@ -1,7 +1,7 @@
 """Value iteration on a group of positions that lead to each other, with proof of its accuracy.
 
 Each value is squeezed between a floor and a ceiling. Plain iteration would leave them apart where
-a player can keep the game going for ever, so `_escape_traps` also counts what endless play is worth.
+a player can keep the game going for ever, so `_escape_traps` also counts the worth of that.
 
 Without opposed payoffs a value is not unique. Then a strategy is guessed by iteration, and kept
 only if no player's best reply to it gains anything.

@@ -103,7 +103,7 @@ class Narrowing:
             self._reset()
 
     def _find_rank(self) -> None:
-        """Cheap ways to a quick win get a share of the nodes: in a huge game they are the only way."""
+        """Looking for a quick win gets a share of the nodes: in a huge game nothing else ends."""
         budget, can_finish = _FIRST_BUDGET, True
         while not self.knows_payoff:
             can_probe = self._probe(budget // _PROBING_SHARE if can_finish else budget)

@@ -38,7 +38,7 @@ class Settings:
     @classmethod
     def checked(cls, **given: Any) -> Settings:
         options.check_names(given, [field.name for field in fields(cls)])
-        own = vars(cls()) | {"memory": None} | given
+        own: dict[str, Any] = vars(cls()) | {"memory": None} | given
         if own["seconds"] is not None:
             own["seconds"] = options.duration("seconds", own["seconds"])
         own["threads"] = min(options.whole_number("threads", own["threads"], 1), MAX_THREADS)

@@ -1,6 +1,6 @@
 """The solving methods as a textbook writes them, in plain Python.
 
-Exact search is `engines.textbook.alphabeta` with no limit on depth, and backward induction is `maxn`.
+Exact search is `engines.textbook.alphabeta` to the end, and backward induction is `maxn`.
 """
 
 from __future__ import annotations
@@ -79,7 +79,7 @@ class ProofNode:
 
 
 def proof_number_search(start: Game, player: int) -> bool:
-    """Whether the player can force a win. Df-pn expands the same leaves without keeping the tree."""
+    """Whether the player can force a win. Df-pn does the same without keeping the tree."""
 
     def leaf(game: Game) -> ProofNode:
         if not game.is_over():

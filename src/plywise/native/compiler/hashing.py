@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from operator import attrgetter
 
 from plywise.native import abi
 from plywise.native.compiler import integers, storage
@@ -179,6 +180,6 @@ def hash_state(code: Emitter, by_order: Value) -> Value:
     key, plan = _START, code.unit.plan
     if plan is not None:
         parts: list[StateAttribute | Pool] = [*plan.attributes.values(), *plan.pools.values()]
-        state = Record(None, tuple(part.layout for part in parts))
+        state = Record(None, tuple(part.layout for part in sorted(parts, key=attrgetter("offset"))))
         key = _StateHash(code, code.known(by_order)).of(key, state, "%state")
     return as_value(key)
