@@ -10,7 +10,10 @@ from plywise.core.errors import (
     IllegalMove,
     InterpretedWarning,
     LimitExceeded,
+    MatchWarning,
+    PlayerError,
     PlywiseError,
+    Resigned,
     RulesError,
     Unsupported,
 )
@@ -22,11 +25,14 @@ from plywise.core.results import MoveResult, SearchResult, SolveProgress, SolveR
 from plywise.core.view import Grid, Piece
 
 if TYPE_CHECKING:
+    from plywise.arena.matches.matching import match
+    from plywise.arena.matches.results import MatchResult
     from plywise.arena.players import player
     from plywise.checks.checking import check
     from plywise.checks.report import Problem, Report
     from plywise.engines.access.compiled import CompiledRules, rules
     from plywise.engines.counting import perft
+    from plywise.engines.encoding import Encoding, encoding
     from plywise.engines.search.searching import prepare, search
     from plywise.engines.solve.solution import Solution
     from plywise.engines.solve.solving import open_solution, solve, solve_all
@@ -40,9 +46,13 @@ _HOMES = {
     "Problem": "checks.report",
     "Report": "checks.report",
     "check": "checks.checking",
+    "Encoding": "engines.encoding",
+    "encoding": "engines.encoding",
     "dumps": "games.records",
     "load": "games.loading",
     "loads": "games.records",
+    "match": "arena.matches.matching",
+    "MatchResult": "arena.matches.results",
     "perft": "engines.counting",
     "player": "arena.players",
     "prepare": "engines.search.searching",
@@ -58,18 +68,23 @@ _HOMES = {
 __all__ = [
     "CHANCE",
     "CompiledRules",
+    "Encoding",
     "FormatError",
     "Game",
     "Grid",
     "IllegalMove",
     "InterpretedWarning",
     "LimitExceeded",
+    "MatchResult",
+    "MatchWarning",
     "MoveResult",
     "Piece",
     "Player",
+    "PlayerError",
     "PlywiseError",
     "Problem",
     "Report",
+    "Resigned",
     "RulesError",
     "SearchResult",
     "Solution",
@@ -78,10 +93,12 @@ __all__ = [
     "Unsupported",
     "check",
     "dumps",
+    "encoding",
     "history",
     "legal_moves",
     "load",
     "loads",
+    "match",
     "open_solution",
     "outcome",
     "perft",

@@ -19,6 +19,9 @@ class PerfectPlayer(Player):
         """It takes a seed as every player does, and has no use for it."""
         self._solver = Solver(Settings.checked(**options))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_solver": Solver(self._solver.settings)}
+
     def search(self, game: Game) -> SearchResult:
         solved = self._solver.solve(game)
         best = solved.moves.get(as_key(solved.move))

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import inspect
 import random
 from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
+from plywise.arena.outside.gtp import GtpPlayer
+from plywise.arena.outside.uci import UciPlayer
 from plywise.core import contract, options
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, Unsupported, unknown
+from plywise.core.errors import FormatError, RulesError, Unsupported, unknown
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import Walk, legal_moves
 from plywise.core.modules import load_module, split_file_spec
@@ -18,8 +21,8 @@ from plywise.core.player import Player
 from plywise.core.results import SearchResult
 from plywise.core.text import parse_options
 from plywise.engines.search.engine import Memory
-from plywise.engines.search.searching import run_search
-from plywise.engines.search.settings import METHODS, Settings
+from plywise.engines.search.searching import prepare_search, run_search
+from plywise.engines.search.settings import METHODS, MONTE_CARLO, Settings
 
 LEVELS = {
     # The nodes of a search, and how often a random move is played instead.
@@ -36,6 +39,8 @@ LEVELS = {
 }
 _LEVEL_SECONDS = 10.0
 """Slow rules must not make a level think for minutes."""
+_MOVES_TO_GO, _INCREMENT_SPENT, _OVERHEAD_SECONDS = 25, 0.8, 0.01
+_OUTSIDE = {"gtp": GtpPlayer, "uci": UciPlayer}
 
 
 class RandomPlayer(Player):
@@ -44,10 +49,13 @@ class RandomPlayer(Player):
     def __init__(self, seed: int | None = None) -> None:
         self._rng = random.Random(seed)
 
+    def reseed(self, seed: int) -> None:
+        self._rng.seed(seed)
+
     def choose(self, game: Game) -> Any:
         walk = Walk(game)
         with blaming(game, walk.played):
-            moves = walk.moves()
+            moves = contract.sorted_moves(walk.moves())  # A set's order differs between processes.
             if not moves:
                 raise Unsupported("No player has a move here: the game is over.")
             if contract.mover(walk.game, contract.player_count(game)) != CHANCE:
@@ -81,11 +89,38 @@ class SearchPlayer(Player):
         self._settings, self._blunders = settings, blunders
         self._rng = random.Random(settings.seed)
         self._memory: Memory = {}
+        self._allowed: float | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_memory": {}}
+
+    @property
+    def seconds(self) -> float:
+        """Its own limit for a move, or 0."""
+        return self._settings.seconds or 0
+
+    def prepare(self, game: Game) -> bool:
+        return prepare_search(game, self._settings, again=True)
+
+    def reseed(self, seed: int) -> None:
+        self._rng.seed(f"{seed} {self._settings.seed}")
+
+    def set_clock(self, left: float | None, increment: float = 0, moves: int | None = None) -> None:
+        self._allowed = left
+        if left is not None:
+            share = (
+                left / moves
+                if moves
+                else min(left / _MOVES_TO_GO + _INCREMENT_SPENT * increment, left / 2)
+            )
+            self._allowed = max(share - _OVERHEAD_SECONDS, share / 2)
 
     def search(self, game: Game) -> SearchResult:
-        return run_search(
-            game, replace(self._settings, seed=self._rng.getrandbits(62)), self._memory
+        limits = [each for each in (self._settings.seconds, self._allowed) if each is not None]
+        settings = replace(
+            self._settings, seed=self._rng.getrandbits(62), seconds=min(limits, default=None)
         )
+        return run_search(game, settings, self._memory)
 
     def choose(self, game: Game) -> Any:
         move = super().choose(game)
@@ -122,6 +157,45 @@ def load_evaluation(spec: str) -> Any:
     return functions[name]
 
 
+def _from_file(path: str, name: str, given: dict[str, Any]) -> Player:
+    """A `Player`, a function of a game, or an evaluation for `auto` to search with."""
+    members = vars(load_module(path))
+    own = {
+        each: value
+        for each, value in members.items()
+        if getattr(value, "__module__", None) == members["__name__"]
+        and (issubclass(value, Player) if isinstance(value, type) else callable(value))
+    }
+    usual = [each for each in ("choose", "evaluate") if each in members]
+    classes = [each for each, value in own.items() if isinstance(value, type)]
+    names = [name] if name else usual[:1] or classes or list(own)
+    if len(names) != 1 or not callable(members.get(names[0])):
+        wanted = name or "choose(game), evaluate(game, player) or a class derived from Player"
+        raise RulesError(f"{path} must define {wanted}.")
+    found = members[names[0]]
+    if isinstance(found, type):
+        return player(found())
+    required = [
+        each for each in inspect.signature(found).parameters.values() if each.default is each.empty
+    ]
+    return player("auto", evaluate=found, **given) if len(required) == 2 else FunctionPlayer(found)
+
+
+def player_with_budget(spec: Any, budget: dict[str, int]) -> Player:
+    """The budget is for a player given as text that can use it, and has no limit of its own."""
+    if not isinstance(spec, str) or not budget:
+        return player(spec)
+    name, _, rest = spec.partition(":")
+    name = name.strip().lower()
+    if name in METHODS and not parse_options(rest).keys() & {"seconds", "depth", "nodes", "level"}:
+        return player(
+            spec,
+            **{n: limit for n, limit in budget.items() if n != "depth" or name not in MONTE_CARLO},
+        )
+    is_file = name not in (*METHODS, *_OUTSIDE, "perfect") and split_file_spec(spec)
+    return player(spec, **budget) if name == "uci" or is_file else player(spec)
+
+
 def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) -> Player:
     """A player from a function, or from text such as `random`, `perfect` or `alphabeta:depth=6`.
 
@@ -137,7 +211,13 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
             raise FormatError(f"{next(iter(given))}= is only for a player given as text.")
         return spec if isinstance(spec, Player) else FunctionPlayer(spec)
     name, _, rest = spec.partition(":")
-    name, given = name.strip().lower(), parse_options(rest) | given
+    name = name.strip().lower()
+    if name in _OUTSIDE:
+        options.check_names(given, (options.option_names(_OUTSIDE[name]) or [])[1:])
+        return _OUTSIDE[name](rest, **given)
+    if name not in (*METHODS, "perfect") and (file := split_file_spec(spec)):
+        return _from_file(*file, given)
+    given = parse_options(rest) | given
     if name == "random":
         options.check_names(given, ["seed"])
         return RandomPlayer(Settings.checked(**given).seed)
@@ -146,7 +226,7 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
 
         return PerfectPlayer(**given)
     if name not in METHODS:
-        raise unknown("player", name, ["random", "perfect", *METHODS])
+        raise unknown("player", name, ["random", "perfect", *METHODS, *_OUTSIDE])
     options.check_names(
         given, ["level", *(field.name for field in fields(Settings) if field.name != "method")]
     )

@@ -28,6 +28,7 @@ from plywise.core.text import parse_options, parse_value
 from plywise.render import terminal
 
 _PROGRESS_SECONDS = 0.25
+_SIMULATING = ("uct", "mcts", "puct")
 _ALPHA_BETA = "Alpha-beta"
 
 
@@ -111,7 +112,7 @@ class _Progress:
         self._shown, self._last = 0, 0.0
 
     def __call__(self, result: SearchResult) -> None:
-        early = self._shown < 30 and result.method != "uct"
+        early = self._shown < 30 and result.method not in _SIMULATING
         if early or result.seconds - self._last > _PROGRESS_SECONDS:
             self._shown, self._last = self._shown + 1, result.seconds
             err.print(terminal.progress(result))
@@ -135,8 +136,8 @@ def _print_result(result: SearchResult, all_moves: bool) -> None:
         f"{result.method}, {'native' if result.native else 'interpreted'}"
         + ", interrupted" * result.interrupted
     )
-    counted = "simulations" if result.method == "uct" else "nodes"
-    reach = "" if result.method == "uct" else f"depth {result.depth}, "
+    counted = "simulations" if result.method in _SIMULATING else "nodes"
+    reach = "" if result.method in _SIMULATING else f"depth {result.depth}, "
     rows["Search"] = (
         f"{reach}{result.nodes:,} {counted} in {result.seconds:.2f} "
         f"s, {terminal.speed(result)} ({how})"

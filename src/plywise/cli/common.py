@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import json
-import re
 import time
 from typing import Annotated, Any, Self
 
@@ -16,7 +14,7 @@ from plywise.core.game import Game
 from plywise.core.history import advance_by_text
 from plywise.core.notation import as_plain_data
 from plywise.core.results import SearchResult, SolveResult
-from plywise.core.text import read_text
+from plywise.core.text import json_text, read_text
 from plywise.games.loading import load
 from plywise.games.records import loads
 
@@ -54,7 +52,6 @@ out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 1.0, 10.0
-_STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
 
 
 def open_game(spec: str, moves: str, position: str | None, record: str | None) -> Game:
@@ -65,11 +62,7 @@ def open_game(spec: str, moves: str, position: str | None, record: str | None) -
 
 
 def print_json(fields: dict[str, Any]) -> None:
-    """JSON has no infinity, but every parser reads 1e999 as one."""
-    text = json.dumps(fields, default=as_plain_data)
-    print(
-        _STRING_OR_INFINITY.sub(lambda found: "1e999" if found[0] == "Infinity" else found[0], text)
-    )
+    print(json_text(fields, as_plain_data))
 
 
 def result_fields(result: SearchResult | SolveResult) -> dict[str, Any]:

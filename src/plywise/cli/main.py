@@ -11,10 +11,10 @@ from typing import Annotated, Any
 import typer
 
 import plywise
-from plywise.cli import best, inspection, play, solve
+from plywise.cli import best, inspection, match, play, solve
 from plywise.cli.common import err
 from plywise.core.blame import user_frames
-from plywise.core.errors import InterpretedWarning, PlywiseError
+from plywise.core.errors import InterpretedWarning, MatchWarning, PlywiseError
 
 _USER_ERROR, _INTERRUPTED = 2, 130
 
@@ -67,9 +67,11 @@ for _function in (
     best.best,
     play.play,
     solve.solve,
+    match.match,
     inspection.check,
     inspection.perft,
     solve.book,
+    match.gtp,
 ):
     _verb(_function)
 
@@ -78,7 +80,7 @@ def main() -> None:
     usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
-        if issubclass(category, InterpretedWarning):
+        if issubclass(category, InterpretedWarning | MatchWarning):
             err.print(f"Warning: {message}", style="yellow")
         else:
             usual(message, category, *rest, **more)

@@ -20,6 +20,7 @@ from plywise.core.notation import list_moves, name_of
 from plywise.core.payoffs import outcome
 from plywise.core.player import Player
 from plywise.engines.search.searching import search
+from plywise.games.catalogue import format_of_file
 from plywise.games.records import dumps
 from plywise.render import terminal
 
@@ -134,7 +135,7 @@ class Sitting:
     def _do_save(self, name: str) -> None:
         if not name:
             raise FormatError("Say where: save game.json")
-        path, text = Path(name).expanduser(), dumps(self.game)
+        path, text = Path(name).expanduser(), dumps(self.game, format_of_file(name))
         try:
             with path.open("x", encoding="utf-8") as file:
                 file.write(text + "\n")

@@ -44,6 +44,18 @@ class LimitExceeded(PlywiseError):
     proven: SolveProgress | None = None
 
 
+class Resigned(PlywiseError):
+    """A player raises this in place of a move. In a match it is a loss, and no forfeit."""
+
+
+class PlayerError(PlywiseError):
+    """An outside engine could not be started, died, or gave no proper answer."""
+
+
+class MatchWarning(UserWarning):
+    """A match's result may not mean what it seems to."""
+
+
 class InterpretedWarning(UserWarning):
     """The rules did not compile, and run in CPython."""
 

@@ -22,15 +22,19 @@ def names_of(features: Any) -> tuple[str, ...]:
     return tuple(getattr(features, "_fields", None) or map(str, range(len(features))))
 
 
-def dot(features: Any, names: Sequence[str], weights: Sequence[float]) -> float:
+def listed(features: Any, names: Sequence[str]) -> list[float]:
     if isinstance(features, Mapping):
         by_name = {str(name): value for name, value in features.items()}
         features = [by_name[name] for name in names] if by_name.keys() == set(names) else ()
     if len(features) != len(names):
         raise RulesError(f"features() must give the same features every time: {', '.join(names)}.")
+    return [float(value) for value in features]
+
+
+def dot(features: Any, names: Sequence[str], weights: Sequence[float]) -> float:
     total = 0.0
-    for value, weight in zip(features, weights, strict=True):
-        total += float(value) * weight
+    for value, weight in zip(listed(features, names), weights, strict=True):
+        total += value * weight
     return total
 
 

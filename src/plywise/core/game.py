@@ -110,6 +110,13 @@ class Game:
         """The legal moves, such as captures, that quiescence search follows past the horizon."""
         return ()
 
+    def playout_move(self, random: int) -> Any:
+        """For `mcts`: a legal move to play in a playout, chosen with this random 32-bit number.
+
+        `None` leaves it to chance.
+        """
+        return None
+
     def canonical_key(self) -> Any:
         """As `key`, but also equal for positions that are worth the same, such as mirror images."""
         return self.key()
@@ -136,6 +143,10 @@ class Game:
     def move_name(self, move: Any) -> str:
         """How people write a move that is legal here."""
         return _default_name(move)
+
+    def read_move(self, text: str) -> Any:
+        """The legal move that this is another spelling of, or `None`."""
+        return None
 
     def view(self) -> Grid | None:
         """The picture of this position, or `None` to be shown as `str(game)`."""

@@ -11,7 +11,7 @@ from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.errors import IllegalMove, RulesError
 from plywise.core.game import Game, defines
-from plywise.core.notation import find_move, name_of, take_move
+from plywise.core.notation import find_move, list_moves, name_of, take_move
 from plywise.core.values import attributes, clone, digest, is_large, table_digest
 
 G = TypeVar("G", bound=Game)
@@ -27,6 +27,8 @@ class History:
     """The digest of the position that the moves lead to."""
     broken: bool = False
     """Whether moves were played outside `after` before `start`."""
+    seen: tuple[bytes, ...] = ()
+    """Under a repetition rule, the digest of each position so far. It spares replaying them."""
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -101,7 +103,9 @@ class Walk:
         self.game = bare_copy(game)
         self.played: list[Any] = []
         self._seen: list[bytes] = []
-        if repeats:
+        if repeats and self.past.seen[-1:] == (repetition_digest(self.game),):
+            self._seen = list(self.past.seen)
+        elif repeats:
             earlier = clone(self.past.start)
             with blaming(self.past.start, self.past.moves):
                 for move in self.past.moves:
@@ -143,21 +147,29 @@ class Walk:
 
     def find(self, given: Any) -> Any:
         """The legal move that a value or a name stands for."""
+        moves = [] if self.drawn() else contract.moves_of(self.game)
+        if self.game.repetition != "forbidden":
+            return find_move(self.game, moves, given)
         try:
-            return find_move(self.game, self.moves(), given)
+            move = find_move(self.game, moves, given)
         except IllegalMove:
-            if self.game.repetition != "forbidden":
-                raise
-            move = find_move(self.game, contract.moves_of(self.game), given)
+            return find_move(self.game, self.moves(), given)
+        if self._repeats(move):
             raise IllegalMove(
-                f"{name_of(self.game, move)!r} would repeat an earlier position. Legal moves: "
-                + " ".join(name_of(self.game, other) for other in self.moves())
-            ) from None
+                f"{name_of(self.game, move)!r} would repeat an earlier position. "
+                f"Legal moves: {list_moves(self.game, self.moves())}"
+            )
+        return move
+
+    def is_over(self) -> bool:
+        """The same as having no `moves`, but quicker."""
+        moves = [] if self.drawn() else contract.moves_of(self.game)
+        return all(map(self._repeats, moves)) if self.game.repetition == "forbidden" else not moves
 
     def finish(self) -> Any:
         """The position reached, carrying its history."""
         moves = self.past.moves + tuple(self.played)
-        past = replace(self.past, moves=moves, stamp=_stamp(self.game))
+        past = replace(self.past, moves=moves, stamp=_stamp(self.game), seen=tuple(self._seen))
         object.__setattr__(self.game, "_plywise_history", past)
         return self.game
 

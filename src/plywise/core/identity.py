@@ -79,12 +79,12 @@ def remade(cls: type[Game], options: dict[str, Any] | None) -> Game | None:
         return None
 
 
-def _spelling(walk: Walk, move: Any) -> Any:
+def spelling(walk: Walk, move: Any) -> Any:
     """The move's name, or its value where two moves share a name."""
-    for spelling in (name_of(walk.game, move), as_plain_data(move)):
+    for each in (name_of(walk.game, move), as_plain_data(move)):
         try:
-            if walk.find(spelling) == move:
-                return spelling
+            if walk.find(each) == move:
+                return each
         except IllegalMove:
             continue
     raise RulesError(
@@ -96,7 +96,7 @@ def spelt_moves(past: History) -> list[Any]:
     walk, moves = Walk(past.start), []
     with blaming(past.start, walk.played):
         for move in past.moves:
-            moves.append(_spelling(walk, move))
+            moves.append(spelling(walk, move))
             walk.play(move)
     return moves
 

@@ -23,3 +23,6 @@ SOLVING_MEMORY = 1 << 30
 MIN_MEMORY = 1 << 20
 
 MAX_THREADS = 64
+
+RANDOM_BITS = 32
+"""In the number that `playout_move` is given."""

@@ -14,6 +14,8 @@ from plywise.core.errors import RulesError
 from plywise.core.text import read_text
 
 _PYTHON_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
+loaded: dict[str, tuple[str, str]] = {}
+"""The path and the text behind each module's name."""
 
 
 def split_file_spec(text: str) -> tuple[str, str] | None:
@@ -24,8 +26,11 @@ def split_file_spec(text: str) -> tuple[str, str] | None:
 
 def load_module(path: str) -> types.ModuleType:
     """Run the file, unless this very text has been run before, so that its classes compile once."""
-    file = Path(path).expanduser().resolve()
-    text = read_text(path)
+    return run_source(str(Path(path).expanduser().resolve()), read_text(path))
+
+
+def run_source(path: str, text: str) -> types.ModuleType:
+    file = Path(path)
     stamp = hashlib.sha256(f"{file}\0{text}".encode(errors="replace")).hexdigest()[:12]
     name = f"plywise_rules_{stamp}"
     # With no time of change, the entry outlives edits to the file: the compiler sees what ran.
@@ -44,4 +49,5 @@ def load_module(path: str) -> types.ModuleType:
         raise RulesError(f"{path} cannot be loaded:\n{user_traceback(error)}") from error
     finally:
         sys.path.remove(str(file.parent))
+    loaded[name] = path, text
     return module

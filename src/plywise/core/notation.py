@@ -5,10 +5,11 @@ from __future__ import annotations
 import enum
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from plywise.core.errors import IllegalMove
-from plywise.core.game import Game
+from plywise.core.game import Game, defines
 from plywise.core.values import freeze, is_array
 
 _MOVES_LISTED = 60
@@ -66,6 +67,8 @@ def find_move(game: Game, legal: Sequence[Any], given: Any) -> Any:
                 return found[0]
             if found:
                 raise IllegalMove(f"{given!r} could mean any of {', '.join(map(repr, found))}.")
+        if legal and (move := type(game).read_move(game, given)) is not None and move in legal:
+            return move
     raise illegal(game, legal, given)
 
 
@@ -86,6 +89,10 @@ def take_move(game: Game, legal: Sequence[Any], text: str) -> tuple[Any, str]:
 
     Moves may be split by spaces or commas, or by nothing where only one name fits.
     """
+    for pattern in (r"[;,\n]|$", r"\s|$") if defines(game, "read_move") else ():
+        head, *rest = re.split(pattern, text.strip(" \t\r\n,;"), maxsplit=1)
+        with suppress(IllegalMove):
+            return find_move(game, legal, head), "".join(rest).strip(" \t\r\n,;")
     text = _SEPARATORS.sub(" ", _DECORATION.sub(" ", text)).strip()
     names = [_SEPARATORS.sub(" ", _DECORATION.sub(" ", name_of(game, m))).strip() for m in legal]
     for spell in (str, str.lower):

@@ -79,4 +79,4 @@ def outcome(game: Game) -> tuple[float, ...] | None:
         if walk.drawn() and contract.moves_of(walk.game):
             seen = Payoffs() if game.draw_utility is not None else sample_payoffs(walk.past.start)
             return (seen.draw_utility(game),) * players
-        return None if walk.moves() else contract.utilities(walk.game, players)
+        return contract.utilities(walk.game, players) if walk.is_over() else None

@@ -54,16 +54,20 @@ def check_writable(path: FilePath) -> None:
 
 
 def write(path: FilePath, stored: Stored) -> None:
+    header = {name: getattr(stored, name) for name in ("kind", "version", "game", "details")}
+    metadata = {_HEADER: json.dumps(header | {"checksum": stored._checksum()})}
+    arrays = {name: np.ascontiguousarray(array) for name, array in stored.arrays.items()}
+    replace(path, safetensors.numpy.save(arrays, metadata))
+
+
+def replace(path: FilePath, data: bytes) -> None:
     """The old file stays whole until the new one is."""
     check_writable(path)
     target = Path(path).expanduser().resolve()
     draft = target.with_name(f".plywise-{secrets.token_hex(6)}.part")
-    header = {name: getattr(stored, name) for name in ("kind", "version", "game", "details")}
-    metadata = {_HEADER: json.dumps(header | {"checksum": stored._checksum()})}
-    arrays = {name: np.ascontiguousarray(array) for name, array in stored.arrays.items()}
     try:
         with draft.open("wb") as file:
-            file.write(safetensors.numpy.save(arrays, metadata))
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

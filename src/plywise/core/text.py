@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 import codecs
+import json
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ _MARKS = (
 )
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w-]*\s*=)")
+_STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?", re.IGNORECASE)
 
 
@@ -88,3 +91,11 @@ def split_moves(text: str, pattern: str) -> list[str]:
     `pattern` matches one move. What it does not match comes as one character at a time.
     """
     return re.findall(rf"{pattern}|[^\s,;]", text.lstrip("\ufeff").lower())
+
+
+def json_text(value: Any, default: Callable[[Any], Any] | None = None) -> str:
+    """JSON has no infinity, but every parser reads 1e999 as one."""
+    text = json.dumps(value, default=default)
+    return _STRING_OR_INFINITY.sub(
+        lambda found: "1e999" if found[0] == "Infinity" else found[0], text
+    )

@@ -62,6 +62,7 @@ key_at = record_view(KEY)
 
 STOPPED, MOVES_FULL, SURPRISE = int(Fault.STOPPED), int(Fault.MOVES_FULL), int(Fault.SURPRISE)
 KEY_SIZE = KEY.itemsize
+_SPREAD = 0x2545F4914F6CDD1D
 
 
 @inlined
@@ -105,6 +106,15 @@ def copy_move(path: Any, target: int, source: int) -> None:
 
 
 @inlined
+def move_hash(path: Any, move: int) -> int:
+    """Its low 24 bits are well mixed."""
+    mixed, at = words(move)[0] * _SPREAD, 1
+    while at * WORD < path.move_size:
+        mixed, at = (mixed + (mixed >> 32) + words(move)[at]) * _SPREAD, at + 1
+    return int(mixed >> 40)
+
+
+@inlined
 def advance(path: Any, ply: int, move: int) -> None:
     """Play the move at this address, from `ply` to the next."""
     copy_move(path, path.line + ply * path.move_size, move)
@@ -116,7 +126,7 @@ def advance(path: Any, ply: int, move: int) -> None:
 
 
 @routine
-def _occurrences(path: Any, ply: int) -> int:
+def occurrences(path: Any, ply: int) -> int:
     own, count = key_at(path.keys, path.past + ply), 1
     for earlier in range(path.past + ply):
         other = key_at(path.keys, earlier)
@@ -127,7 +137,7 @@ def _occurrences(path: Any, ply: int) -> int:
 @inlined
 def is_drawn(path: Any, ply: int) -> bool:
     """Whether repetition ends the game here, though its own rules do not."""
-    if path.repetition != DRAW or _occurrences(path, ply) < path.repetition_count:
+    if path.repetition != DRAW or occurrences(path, ply) < path.repetition_count:
         return False
     path.repeats += 1
     return bool(rule.is_over(path.rules, (state_at(path, ply),)) == 0)
@@ -140,7 +150,7 @@ def _drop_repeats(path: Any, ply: int, first: int, count: int) -> int:
         advance(path, ply, move_at(path, index))
         if failed(path):
             return 0
-        if _occurrences(path, ply + 1) > 1:
+        if occurrences(path, ply + 1) > 1:
             path.repeats += 1
         else:
             copy_move(path, move_at(path, first + kept), move_at(path, index))

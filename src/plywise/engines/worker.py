@@ -5,10 +5,11 @@ from __future__ import annotations
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import TracebackType
 from typing import Any, Protocol, Self
 
+from plywise.native.abi import Fault
 from plywise.native.table import Table
 
 _STACK_BYTES = 256 << 20
@@ -65,6 +66,22 @@ def start_with_deep_stack(thread: threading.Thread) -> None:
             thread.start()
         finally:
             threading.stack_size(usual)
+
+
+def run_together(jobs: Sequence[tuple[Table, Callable[[], object]]]) -> None:
+    """Run the first kernel on this thread, and each other on a new one. The first's stop is all's."""
+    (own, first), *others = jobs
+    threads = []
+    try:
+        for _, job in others:
+            start_with_deep_stack(thread := threading.Thread(target=job, daemon=True))
+            threads.append(thread)
+        first()
+    finally:
+        for (table, _), thread in zip(others, threads, strict=False):
+            while thread.is_alive():
+                table.context["stop"] = own.context["stop"] or own.context["fault"] > Fault.STOPPED
+                thread.join(_EVENT_POLL_SECONDS)
 
 
 class Worker:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import importlib
 import re
+from types import ModuleType
 
 from plywise.core.errors import unknown
 from plywise.core.game import Game
 
 CLASSES = {
+    "backgammon": "backgammon.game.Backgammon",
     "connect-four": "connect_four.ConnectFour",
     "ghost": "ghost.Ghost",
+    "go": "go.game.Go",
     "gomoku": "gomoku.Gomoku",
     "nim": "nim.Nim",
     "pig": "pig.Pig",
@@ -18,6 +21,8 @@ CLASSES = {
     "snakes-and-ladders": "snakes_and_ladders.SnakesAndLadders",
     "tic-tac-toe": "tic_tac_toe.TicTacToe",
 }
+_NOTATIONS = {"sgf": ("go.records", re.compile(r"[^{]*?\(\s*;", re.DOTALL))}
+"""Other programs' records: a module with `read` and `write`, and how such a record starts."""
 _OTHER_NAMES = {
     "othello": "reversi",
     "connect4": "connect-four",
@@ -33,7 +38,7 @@ def built_in(name: str) -> type[Game]:
     found = ({_bare(own): own for own in CLASSES} | _OTHER_NAMES).get(_bare(name))
     if found is None:
         raise unknown("game", name, CLASSES)
-    module, _, class_name = CLASSES[found].partition(".")
+    module, _, class_name = CLASSES[found].rpartition(".")
     cls: type[Game] = getattr(importlib.import_module(f"{__package__}.{module}"), class_name)
     return cls
 
@@ -41,3 +46,18 @@ def built_in(name: str) -> type[Game]:
 def built_in_name(cls: type) -> str | None:
     place = f"{cls.__module__}.{cls.__name__}"
     return next((name for name, own in CLASSES.items() if f"{__package__}.{own}" == place), None)
+
+
+def notation(name: str) -> ModuleType:
+    if name.lower() not in _NOTATIONS:
+        raise unknown("format", name, ["json", *_NOTATIONS])
+    return importlib.import_module(f"{__package__}.{_NOTATIONS[name.lower()][0]}")
+
+
+def format_of_text(text: str) -> str:
+    return next((name for name, (_, start) in _NOTATIONS.items() if start.match(text)), "json")
+
+
+def format_of_file(path: str) -> str:
+    suffix = path.rpartition(".")[2].lower()
+    return suffix if suffix in _NOTATIONS else "json"

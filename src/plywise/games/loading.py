@@ -32,11 +32,7 @@ def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
         class_name, rest = (class_name, after) if colon or "=" not in rest else ("", rest)
         cls = _game_class(load_module(path), class_name, path)
     elif not has_options and (Path(spec).suffix or any(mark in spec for mark in "/\\")):
-        if options:
-            raise FormatError(
-                f"A saved game brings its own options, so {next(iter(options))} cannot be given."
-            )
-        return loads(read_text(spec))
+        return loads(read_text(spec), **options)
     else:
         cls = built_in(name)
     return make(cls, parse_options(rest) | options)

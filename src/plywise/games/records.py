@@ -14,14 +14,16 @@ from plywise.core.identity import fingerprint, read_options, remade, saved_optio
 from plywise.core.making import make
 from plywise.core.text import decode
 from plywise.core.values import clone, digest
-from plywise.games.catalogue import built_in, built_in_name
+from plywise.games.catalogue import built_in, built_in_name, format_of_text, notation
 
 FORMAT, VERSION = "plywise-game", 1
 
 
-def dumps(game: Game) -> str:
-    """The game's name, options and moves as JSON."""
+def dumps(game: Game, format: str = "json") -> str:
+    """The game's name, options and moves as JSON, or in the game's own format, such as `"sgf"`."""
     contract.require_game(game)
+    if format != "json":
+        return str(notation(str(format)).write(game))
     past, cls = whole_past(game, "dumps()"), type(game)
     if getattr(game, "_plywise_history", None) is None and (
         origin := getattr(game, "_plywise_origin", None)
@@ -49,11 +51,9 @@ def dumps(game: Game) -> str:
     )
 
 
-def _parse(text: str | bytes) -> dict[str, Any]:
-    if not isinstance(text, str | bytes):
-        raise FormatError(f"loads() takes the text of a saved game, not {type(text).__name__}.")
+def _parse(text: str) -> dict[str, Any]:
     try:
-        record = json.loads(decode(text) if isinstance(text, bytes) else text.lstrip("\ufeff"))
+        record = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise FormatError(f"This is not a saved game: it is not JSON ({error}).") from None
     if not isinstance(record, dict) or record.get("format") != FORMAT:
@@ -74,8 +74,25 @@ def _parse(text: str | bytes) -> dict[str, Any]:
     return record
 
 
-def loads(text: str | bytes, game: Game | type[Game] | None = None) -> Game:
-    """The saved game. For your own rules, give a position of the game, or its class."""
+def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: Any) -> Game:
+    """The saved game. For your own rules, give a position of the game, or its class.
+
+    Another program's record, such as SGF, may be given options in place of its own.
+    """
+    if not isinstance(text, str | bytes):
+        raise FormatError(f"loads() takes the text of a saved game, not {type(text).__name__}.")
+    text = decode(text) if isinstance(text, bytes) else text.lstrip("\ufeff")
+    if (format := format_of_text(text)) != "json":
+        found: Game = notation(format).read(text, **changes)
+        if game is not None and not isinstance(
+            found, game if isinstance(game, type) else type(game)
+        ):
+            raise FormatError(f"This record is of {type(found).__name__}, not of the game given.")
+        return found
+    if changes:
+        raise FormatError(
+            f"A saved game brings its own options, so {next(iter(changes))} cannot be given."
+        )
     record = _parse(text)
     options, name = read_options(record.get("options")), record["game"]
     if game is None:

@@ -42,7 +42,11 @@ SIGNATURES = {
     "value_bounds": Signature("int", (_STATE, _OUT)),
     "sufficient_moves": Signature("int", (_STATE, _OUT, _ROOM)),
     "forcing_moves": Signature("int", (_STATE, _OUT, _ROOM)),
+    # Returns 1 and writes a move, or returns 0 once the game is over, or `AT_RANDOM`.
+    "playout_move": Signature("int", (_STATE, _OUT, ("random", "int"))),
+    "features": Signature("int", (_STATE, _PLAYER, _OUT)),
 }
+AT_RANDOM = -1
 OVER = -2
 """In place of a mover, once the game is over."""
 

@@ -18,6 +18,8 @@ Evaluator = Callable[[Any, int], float]
 class Evaluation:
     function: Evaluator | None = None
     weighted: bool = False
+    for_network: bool = False
+    """Whether the features themselves are wanted."""
 
     @classmethod
     def choose(cls, game: Game, evaluate: Evaluator | None, has_weights: bool) -> Evaluation:
@@ -50,6 +52,10 @@ class Evaluation:
     @property
     def exists(self) -> bool:
         return self.weighted or self.function is not None
+
+    @property
+    def reads_features(self) -> bool:
+        return self.weighted or self.for_network
 
     def estimate(
         self, game: Game, player: int, names: Sequence[str], weights: Sequence[float]

@@ -48,7 +48,7 @@ class InterpretedTable(Table):
         self._calls = self._stuck = self._last_call = 0
         self._in_rule = False
         game = profile.game
-        optional = ("move_priority", "noisy_moves")
+        optional = ("move_priority", "noisy_moves", "playout_move", "features")
         rules = [rule for rule in abi.SIGNATURES if rule not in optional or defines(game, rule)]
         rules = [rule for rule in rules if rule != "evaluate" or profile.evaluation.exists]
         rules = [r for r in rules if r not in knowledge.COMPILED_HOOKS or r in profile.hooks]
@@ -203,6 +203,18 @@ class InterpretedTable(Table):
 
     def _forcing_moves(self, state: int, out: int, room: int) -> int:
         return self._put_moves(knowledge.hook_moves(self._game(state), "forcing_moves"), out, room)
+
+    def _playout_move(self, state: int, out: int, random: int) -> int:
+        if self._is_over(state):
+            return 0
+        game = self._game(state)
+        move = None if self._to_move(state) < 0 else type(game).playout_move(game, random)
+        return abi.AT_RANDOM if move is None else self._put_moves([move], out, 1)
+
+    def _features(self, state: int, player: int, out: int) -> int:
+        values = self._profile.features_of(self._game(state), player)
+        (ctypes.c_double * len(values)).from_address(out)[:] = values
+        return 0
 
     def _value_bounds(self, state: int, out: int) -> int:
         if self._is_over(state):

@@ -32,16 +32,17 @@ _log = logging.getLogger("plywise")
 
 
 @functools.cache
-def _cache_folder() -> str:
-    """One folder for each version of all the kernels, since Numba watches only a kernel's own
-    file.
+def _cache_folder(home: Path) -> str:
+    """One for each version of the kernels in a folder and those above it.
+
+    Numba watches only a kernel's own file.
     """
-    engines = (path.read_bytes() for path in sorted((_PACKAGE / "engines").rglob("*.py")))
-    sources = [text for text in engines if b"inlined" in text or b"routine" in text]
+    folders = [folder for folder in (home, *home.parents) if _PACKAGE in folder.parents]
+    engines = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
+    sources = [text for text in engines if b"native.kernels import" in text]
     sources += [Path(file).read_bytes() for file in (__file__, abi.__file__)]
     stamp = hashlib.sha256(b"".join(sources) + numba.__version__.encode())
-    own = cache_root()
-    return str(Path(own) / f"engines-{stamp.hexdigest()[:16]}")
+    return str(cache_root() / f"engines-{stamp.hexdigest()[:16]}")
 
 
 class _Locator(caching._CacheLocator):  # type: ignore[misc]
@@ -49,7 +50,7 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
         self._py_file = py_file
 
     def get_cache_path(self) -> str:
-        return _cache_folder()
+        return _cache_folder(Path(self._py_file).parent)
 
     def get_source_stamp(self) -> int:
         return 0
@@ -221,6 +222,18 @@ def prefetch(_: Any, address: Any) -> Any:
     return types.none(types.int64), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def pick(_: Any, condition: Any, chosen: Any, other: Any) -> Any:
+    """`chosen if condition else other`, for a condition that no processor could predict."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        choice = builder.select(*values)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), emit
+
+
 def _rule(name: str) -> Any:
     """`rule(rules, (arguments...))`, where `rules` is the address of the context."""
     signature = abi.SIGNATURES[name]
@@ -258,6 +271,8 @@ canonical_key = _rule("canonical_key")
 value_bounds = _rule("value_bounds")
 sufficient_moves = _rule("sufficient_moves")
 forcing_moves = _rule("forcing_moves")
+playout_move = _rule("playout_move")
+features = _rule("features")
 
 
 def _bitcast(source: Any, target: Any) -> Any:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import math
 import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,6 +16,8 @@ from plywise.core.blame import blame, blaming
 from plywise.core.errors import PlywiseError, RulesError
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy
+from plywise.core.limits import RANDOM_BITS
+from plywise.core.notation import as_key
 from plywise.core.payoffs import Payoffs
 from plywise.core.shared_state import SharedState
 from plywise.core.values import (
@@ -57,6 +61,8 @@ class Profile:
         """What optional rules raised. It matters only to an engine that calls them."""
         self.payoffs = Payoffs()
         self.largest_estimate = 0.0
+        self.estimates = math.inf, -math.inf
+        """The lowest and highest seen, with the game's own weights."""
         self.has_chance = False
         self.set_order = SetOrder()
         self.feature_keys: tuple[Any, ...] | None = None
@@ -64,6 +70,7 @@ class Profile:
         self.lines: list[list[Any]] = []
         self.positions = self.moves = 0
         self._first_trace: list[Any] = []
+        self._dice = random.Random(0)
         own = attributes(self.game)
         self.tables = {name: clone(value) for name, value in own.items() if is_large(value)}
         """Copies of the large attributes not seen to change, which all profiled games share."""
@@ -105,6 +112,18 @@ class Profile:
     @property
     def branching(self) -> float:
         return self.moves / max(self.positions, 1)
+
+    @functools.cached_property
+    def persistence(self) -> float:
+        """The share of a player's legal moves that are still legal on their next turn."""
+        last: dict[int, set[Any]] = {}
+        kept = offered = 0
+        for moves, mover in self._first_trace[:-1]:
+            now = set(map(as_key, moves))
+            if mover != CHANCE and mover in last:
+                kept, offered = kept + len(last[mover] & now), offered + len(last[mover])
+            last[mover] = now
+        return kept / max(offered, 1)
 
     def fresh(self) -> Game:
         """A copy of the profiled position to play on."""
@@ -171,7 +190,7 @@ class Profile:
         self.see_moves([*moves[::step], moves[-1]])
         if thorough:
             self.set_order.see(game, moves)
-        if thorough or (self.evaluation.weighted and self.feature_keys is None):
+        if thorough or (self.evaluation.reads_features and self.feature_keys is None):
             for rule, ask in self.optional_rules(game, moves).items():
                 if rule not in self.errors:
                     try:
@@ -202,6 +221,7 @@ class Profile:
             "move_priority": lambda: [
                 contract.number(cls.move_priority(game, m), "move_priority") for m in moves
             ],
+            "playout_move": lambda: self._see_playout_moves(game, moves),
             "noisy_moves": lambda: self.see_moves(
                 contract.listed(cls.noisy_moves(game), "noisy_moves")
             ),
@@ -212,10 +232,12 @@ class Profile:
             **{hook: partial(self._see_hook_moves, game, hook) for hook in knowledge.MOVE_HOOKS},
         }
         if contract.mover(game, self.players) == CHANCE:
-            del rules["move_priority"], rules["noisy_moves"]
+            del rules["move_priority"], rules["noisy_moves"], rules["playout_move"]
         else:
             rules |= {hook: hooks[hook] for hook in self.hooks}
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}
+        if self.evaluation.for_network:
+            rules["features"] = lambda: [self.features_of(game, p) for p in range(self.players)]
         return rules | (
             {"evaluate": lambda: self._estimate(game)} if self.evaluation.exists else {}
         )
@@ -223,15 +245,33 @@ class Profile:
     def _see_hook_moves(self, game: Game, hook: str) -> None:
         self.see_moves(knowledge.hook_moves(game, hook)[:_MOVES_SEEN_A_POSITION])
 
-    def _estimate(self, game: Game) -> None:
-        if self.evaluation.weighted and self.feature_keys is None:
-            given = type(game).features(game, 0)
+    def _see_playout_moves(self, game: Game, moves: Sequence[Any]) -> None:
+        for _ in range(_MOVES_SEEN_A_POSITION):
+            move = type(game).playout_move(game, self._dice.getrandbits(RANDOM_BITS))
+            if move is not None and move not in moves:
+                raise contract.Breach(
+                    f"playout_move() gives {move!r}, which is not a legal move.", "playout-move"
+                )
+
+    def features_of(self, game: Game, player: int) -> list[float]:
+        given = type(game).features(game, player)
+        if self.feature_keys is None:
             self.feature_names = features.names_of(given)
             self.feature_keys = tuple(given) if isinstance(given, Mapping) else self.feature_names
+        return [
+            contract.number(each, "features") for each in features.listed(given, self.feature_names)
+        ]
+
+    def _estimate(self, game: Game) -> None:
+        if self.evaluation.weighted and self.feature_keys is None:
+            self.features_of(game, 0)
         for player in range(self.players):
             ones = [1.0] * len(self.feature_names)
             size = abs(self.evaluation.estimate(game, player, self.feature_names, ones))
-            self.largest_estimate = max(self.largest_estimate, size if size < float("inf") else 0)
+            self.largest_estimate = max(self.largest_estimate, size if size < math.inf else 0)
+            if self.evaluation.function is not None or game.feature_weights is not None:
+                own = (self.evaluation.function or Game.evaluate)(game, player)
+                self.estimates = min(self.estimates[0], own), max(self.estimates[1], own)
 
     def observe(self, game: Game, closely: bool = True, tables_too: bool = False) -> None:
         own = attributes(game)

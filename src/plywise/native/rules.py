@@ -36,7 +36,8 @@ _VERIFIED_PLIES, _THOROUGH_EVERY = 400, 4
 _MAX_COMPILATIONS = 40
 _MAX_ROOMINESS = 8
 _OVERFLOWS_BEFORE_WIDENING_ALL = 3
-_REMEMBERED = 48
+_REMEMBERED = 200
+"""Enough for a round robin of a whole class's evaluations."""
 
 
 class Rules:

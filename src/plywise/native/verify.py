@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -118,6 +119,19 @@ class Verifier:
             self._same_moves(
                 "noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves")
             )
+        if mover != CHANCE and table.has("playout_move"):
+            words, random = np.zeros(table.move_words, np.int64), zlib.crc32(state.tobytes())
+            is_given = table.call("playout_move", state, words, random) > 0
+            own, move = table.read_move(words) if is_given else None, cls.playout_move(game, random)
+            if own != move:
+                raise Disagreement("playout_move", own, move)
+        if table.has("features"):
+            values = np.zeros(len(self.profile.feature_names))
+            table.call("features", state, max(mover, 0), values)
+            for native, plain in zip(
+                values, self.profile.features_of(game, max(mover, 0)), strict=True
+            ):
+                _same("features", native, plain)
         for hook in knowledge.MOVE_HOOKS if mover != CHANCE else ():
             if table.has(hook):
                 self._same_moves(hook, state, knowledge.hook_moves(game, hook))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar
@@ -48,15 +48,17 @@ class Engine(abc.ABC):
     bytes_a_move: ClassVar[int] = 0
 
     def __init__(
-        self, root: Root, table: Table, profile: Profile, settings: Settings, method: str
+        self,
+        root: Root,
+        table: Table,
+        profile: Profile,
+        settings: Settings,
+        method: str,
+        open_table: Callable[[], Table],
     ) -> None:
-        self.root, self.table, self.profile, self.settings, self.method = (
-            root,
-            table,
-            profile,
-            settings,
-            method,
-        )
+        """`open_table` gives another thread a table of its own."""
+        self.root, self.table, self.profile = root, table, profile
+        self.settings, self.method, self.open_table = settings, method, open_table
         self.space = Workspace(
             self.record_type,
             table,
@@ -90,6 +92,9 @@ class Engine(abc.ABC):
         """True if the kernel finished, False if a limit stopped it."""
         worker.run(partial(self.kernel.load(), self.space.address, argument))
         return self.space.check()
+
+    def counted(self, field: str) -> int:
+        return int(self.record[field])
 
     def number_of(self, words: Any) -> int:
         move = self.table.read_move(words)
@@ -164,8 +169,8 @@ class Engine(abc.ABC):
                 for number, (move, name) in enumerate(zip(root.moves, root.names, strict=True))
             },
             depth=finding.depth,
-            nodes=int(self.record["nodes"]),
-            leaves=int(self.record["leaves"]),
+            nodes=self.counted("nodes"),
+            leaves=self.counted("leaves"),
             seconds=clock.elapsed,
             proven=finding.proven,
             plies=finding.plies,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from plywise.core.errors import FormatError, RulesError, Unsupported
 from plywise.core.game import Game, defines
-from plywise.engines.search.settings import METHODS, Settings
+from plywise.engines.search.settings import METHODS, MONTE_CARLO, Settings
 from plywise.native.profile import Profile
 
 
@@ -32,25 +32,28 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
         method = _automatic(game, profile, settings, obstacle[1] if obstacle else "alphabeta")
     if method in ("minimax", "alphabeta") and obstacle:
         raise Unsupported(
-            f"{method} cannot be right for {name}: {obstacle[0]}. Use {obstacle[1]} or uct."
+            f"{method} cannot be right for {name}: {obstacle[0]}. Use {obstacle[1]} or mcts."
         )
-    if method not in ("uct", "mcts"):
-        return method
-    for option in ("depth", "evaluate", "weights"):
+    method = "puct" if method == "mcts" and settings.network is not None else method
+    if method == "puct" and settings.network is None:
+        raise FormatError("puct needs network=, a function that values a batch of positions.")
+    unused = ["depth", "evaluate", "weights"] if method in MONTE_CARLO else ["exploration"]
+    unused += ["network"] * (method != "puct") + ["rave"] * (method not in ("uct", "mcts"))
+    for option in unused:
         if getattr(settings, option) is not None:
-            raise FormatError(
-                f"{method} plays games out to their end, and has no use for {option}=."
-            )
-    return "uct"
+            raise FormatError(f"{method} has no use for {option}=.")
+    return method
 
 
 def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) -> str:
     preferred = game.preferred_method
     if preferred is not None and preferred not in METHODS[1:]:
         raise RulesError(f"preferred_method must be one of {METHODS[1:]}, not {preferred!r}.")
-    if preferred is not None and preferred not in ("uct", "mcts"):
+    if any(each is not None for each in (settings.network, settings.exploration, settings.rave)):
+        return "mcts"
+    if preferred is not None and preferred not in MONTE_CARLO:
         return preferred
     asked = (settings.depth, settings.deepening, settings.evaluate, settings.weights)
     if any(each is not None for each in asked) or (profile.evaluation.exists and not preferred):
         return by_depth
-    return "mcts"
+    return preferred or "mcts"

@@ -11,13 +11,17 @@ from plywise.core import contract, features
 from plywise.core.game import Game
 from plywise.core.options import Native
 from plywise.core.results import SearchResult
+from plywise.engines.encoding import encoding
 from plywise.engines.root import final_values, root_of
 from plywise.engines.search.alphabeta import AlphaBeta
 from plywise.engines.search.engine import Engine, Memory
+from plywise.engines.search.expectiminimax import Expectiminimax
 from plywise.engines.search.maxn import MaxN
+from plywise.engines.search.mcts.monte_carlo import MonteCarlo
+from plywise.engines.search.mcts.puct import Puct
+from plywise.engines.search.mcts.reuse_kernel import keep_subtree
 from plywise.engines.search.methods import choose_method, obstacle_to_alphabeta
-from plywise.engines.search.settings import Settings
-from plywise.engines.search.uct import Uct
+from plywise.engines.search.settings import MONTE_CARLO, Settings
 from plywise.engines.worker import Clock, Event, Worker
 from plywise.engines.workspace import rules_needed
 from plywise.native.abi import Fault
@@ -42,13 +46,14 @@ def search(
     native: Native = True,
     stop: Event | None = None,
     on_progress: Callable[[SearchResult], object] | None = None,
-    **switches: bool | None,
+    **switches: Any,
 ) -> SearchResult:
     """The best move that can be found within the limits: one second, if none is given.
 
     The switches are alpha-beta's `table`, `ordering`, `quiescence` and `deepening`, all on by
-    default, and `all_moves`, which gives every move an exact value. Ctrl-C ends the search with
-    the best move so far. The game is not changed.
+    default, and `all_moves`, which gives every move an exact value. Monte Carlo methods take
+    `exploration` and `rave`, or a `network` and its `batch`. Ctrl-C ends the search with the best
+    move so far. The game is not changed.
     """
     given = {name: value for name, value in locals().items() if name not in ("game", "switches")}
     return run_search(game, Settings.checked(**given, **switches), {})
@@ -56,8 +61,16 @@ def search(
 
 def prepare(game: Game, **options: Any) -> bool:
     """Compile now what a search with these options needs. True if the rules will run natively."""
-    job = _Job(game, Settings.checked(**options))
-    return job.open().native
+    return prepare_search(game, Settings.checked(**options))
+
+
+def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
+    """With `again`, for a player that will search move after move."""
+    job = _Job(game, settings)
+    native = job.open().native
+    if again and job.method in MONTE_CARLO:
+        keep_subtree.load()
+    return native
 
 
 def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
@@ -70,7 +83,7 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
             None, *final_values(game), job.method, proven=True, plies=0, native=table.native
         )
     while True:
-        engine = job.engine(root, table, job.rules.profile, settings, job.method)
+        engine = job.engine(root, table, job.rules.profile, settings, job.method, job.open)
         try:
             _run(engine, clock, memory)
             if job.rules.kept_its_tables(table, game):
@@ -91,21 +104,28 @@ class _Job:
     def __init__(self, game: Game, settings: Settings) -> None:
         contract.require_game(game)
         self.game, self.settings = game, settings
-        self.rules = rules_for(
-            game, Evaluation.choose(game, settings.evaluate, settings.weights is not None)
-        )
+        if settings.network is None:
+            evaluation = Evaluation.choose(game, settings.evaluate, settings.weights is not None)
+        else:
+            encoding(game)  # Off the clock.
+            evaluation = Evaluation(for_network=True)
+        self.rules = rules_for(game, evaluation)
 
     def open(self) -> Table:
         game, settings, profile = self.game, self.settings, self.rules.profile
         self.method = choose_method(game, profile, settings)
         self.engine: type[Engine] = AlphaBeta
-        if self.method == "uct":
-            self.engine = Uct
+        if self.method in MONTE_CARLO:
+            self.engine = Puct if self.method == "puct" else MonteCarlo
+        elif (
+            profile.has_chance and self.method == "expectiminimax" and Expectiminimax.suits(profile)
+        ):
+            self.engine = Expectiminimax
         elif obstacle_to_alphabeta(profile):
             self.engine = MaxN
         self.needed = rules_needed(game, *self.engine.rules_needed(settings, self.method))
         weights: list[float] = []
-        if profile.feature_names:
+        if profile.evaluation.weighted and profile.feature_names:
             weights = features.resolve_weights(
                 profile.feature_names, game.feature_weights, settings.weights
             )

@@ -9,11 +9,13 @@ from typing import Any
 from plywise.core import options
 from plywise.core.errors import FormatError, unknown
 from plywise.core.features import Weights
+from plywise.core.limits import MAX_THREADS
 from plywise.core.results import SearchResult
 from plywise.engines.worker import Event
 from plywise.native.evaluation import Evaluator
 
-METHODS = ("auto", "minimax", "alphabeta", "expectiminimax", "maxn", "uct", "mcts", "ismcts")
+MONTE_CARLO = ("uct", "mcts", "puct")
+METHODS = ("auto", "minimax", "alphabeta", "expectiminimax", "maxn", *MONTE_CARLO, "ismcts")
 DEFAULT_SECONDS = 1.0
 
 
@@ -38,20 +40,26 @@ class Settings:
     quiescence: bool = True
     deepening: bool | None = None
     all_moves: bool = False
+    exploration: float | None = None
+    rave: bool | None = None
+    network: Callable[[Any, Any], tuple[Any, Any]] | None = None
+    batch: int = 16
 
     @classmethod
     def checked(cls, **given: Any) -> Settings:
         if isinstance(given.get("seed"), int):
             given["seed"] %= 1 << 64
         options.check_names(given, (field.name for field in fields(cls)))
-        for name, lowest in (("depth", 0), ("nodes", 0), ("threads", 1), ("seed", 0)):
+        for name, lowest in (("depth", 0), ("nodes", 0), ("threads", 1), ("seed", 0), ("batch", 1)):
             if given.get(name) is not None:
                 given[name] = options.whole_number(name, given[name], lowest)
-        for name in ("table", "ordering", "quiescence", "deepening", "all_moves"):
+        for name in ("table", "ordering", "quiescence", "deepening", "all_moves", "rave"):
             if given.get(name) is not None:
                 given[name] = options.switch(name, given[name])
-        if given.get("seconds") is not None:
-            given["seconds"] = options.duration("seconds", given["seconds"])
+        for name in ("seconds", "exploration"):
+            if given.get(name) is not None:
+                given[name] = options.duration(name, given[name])
+        given["threads"] = min(given.get("threads") or 1, MAX_THREADS)
         settings = cls(**given)
         if settings.method not in METHODS:
             raise unknown("method", settings.method, METHODS)
@@ -59,6 +67,8 @@ class Settings:
             raise FormatError(f"stop= takes a threading.Event, not {settings.stop!r}.")
         if settings.on_progress is not None and not callable(settings.on_progress):
             raise FormatError(f"on_progress= takes a function, not {settings.on_progress!r}.")
+        if settings.network is not None and not callable(settings.network):
+            raise FormatError(f"network= takes a function, not {settings.network!r}.")
         options.check_native(settings.native)
         options.memory_budget(settings.memory)
         return settings

@@ -17,7 +17,7 @@ from plywise.native.abi import WORD
 from plywise.native.kernels import floats, inlined, kernel, routine, words
 
 HISTORY_BITS = 12
-_HISTORY_MASK, _SPREAD = (1 << HISTORY_BITS) - 1, 0x2545F4914F6CDD1D
+_HISTORY_MASK = (1 << HISTORY_BITS) - 1
 _LIGHT_WORK, _LIGHT_BUDGET = 5.0, 200
 """At plies whose nodes usually cost fewer nodes than this, the table costs more than it saves."""
 _SHARED_WORK = 100.0
@@ -31,10 +31,7 @@ _SETTLED = -1
 
 @inlined
 def _history_slot(search: Any, mover: int, move: int) -> int:
-    mixed = mover
-    for word in range(search.move_size // WORD):
-        mixed = (mixed * 31 + words(move)[word]) * _SPREAD
-    return (mixed >> 40) & _HISTORY_MASK
+    return (2 * paths.move_hash(search, move) + mover) & _HISTORY_MASK
 
 
 @inlined

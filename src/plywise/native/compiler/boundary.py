@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from plywise.core.limits import RANDOM_BITS
 from plywise.native import abi
 from plywise.native.compiler import hashing, integers, pools, storage
 from plywise.native.compiler.emitter import Emitter
@@ -81,6 +82,10 @@ def given_player(code: Emitter) -> Value:
     return Value(int_between(0, max(code.unit.settings["players"] - 1, 1)), ("%player",))
 
 
+def given_random(code: Emitter) -> Value:
+    return Value(int_between(0, (1 << RANDOM_BITS) - 1), ("%random",))
+
+
 def given_move(code: Emitter) -> Value:
     kind, plan = code.unit.move.read(code.instance), code.unit.plan
     if kind == NEVER:
@@ -101,7 +106,8 @@ def put_move(code: Emitter, index: Value, move: Value, odds: Value | None = None
                 "double", odds.operand, code.offset("%odds", index.operand, abi.WORD), "output"
             )
 
-    code.when(code.op(f"icmp slt i64 {code.resize(index, 64)}, %room"), write)
+    room = "1" if code.instance.rule == "playout_move" else "%room"
+    code.when(code.op(f"icmp slt i64 {code.resize(index, 64)}, {room}"), write)
 
 
 def put_key(code: Emitter, key: Value) -> None:
@@ -110,7 +116,8 @@ def put_key(code: Emitter, key: Value) -> None:
 
 
 def put_float(code: Emitter, index: Value, number: Value) -> None:
-    code.store("double", number.operand, "%out", "output", code.known(index) * abi.WORD)
+    place = code.offset("%out", code.resize(integers.plain(code, index), 64), abi.WORD)
+    code.store("double", number.operand, place, "output")
 
 
 def weight(code: Emitter, index: Value) -> Value:

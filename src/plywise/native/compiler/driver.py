@@ -92,6 +92,7 @@ def _describe(unit: Unit, profile: Profile) -> None:
     unit.settings["players"] = contract.player_count(game)
     unit.settings["sort_moves"] = unit.guesses.sort_moves
     unit.settings["evaluator"] = profile.evaluation.function
+    unit.settings["weighted"] = profile.evaluation.weighted
     unit.settings["feature_keys"] = profile.feature_keys
 
 
@@ -103,6 +104,8 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
         "evaluate": profile.evaluation.exists,
         "move_priority": defines(game, "move_priority"),
         "noisy_moves": defines(game, "noisy_moves"),
+        "playout_move": defines(game, "playout_move"),
+        "features": profile.evaluation.for_network,
         **dict.fromkeys(profile.hooks, True),
     }
     # The moves of a chance turn need a rule of their own only once such a turn has been seen.

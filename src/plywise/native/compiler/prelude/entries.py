@@ -15,7 +15,7 @@ from plywise.core.contract import PROBABILITY_TOLERANCE, Breach
 from plywise.core.game import CHANCE, Game
 from plywise.core.knowledge import ANY_PLIES
 from plywise.core.limits import MAX_MOVES
-from plywise.native.abi import OVER
+from plywise.native.abi import AT_RANDOM, OVER
 from plywise.native.compiler import boundary, hashing
 from plywise.native.compiler.buckets import MASK, compared_fields
 from plywise.native.compiler.classes import by_class, order_free, primitive
@@ -36,6 +36,7 @@ from plywise.native.compiler.types import natural
 setting = primitive(boundary.setting)
 given_player = primitive(boundary.given_player)
 given_move = primitive(boundary.given_move)
+given_random = primitive(boundary.given_random)
 given_room = primitive(lambda code: natural("%room"))
 put_move = primitive(boundary.put_move)
 put_key = primitive(boundary.put_key)
@@ -199,18 +200,37 @@ def utility(game: Any) -> Any:
     return _number(game.utility(given_player()))
 
 
-def evaluate(game: Any) -> Any:
-    keys = setting("feature_keys")
-    if keys is None:
-        return _number(setting("evaluator")(game, given_player()))
-    features = type(game).features(game, given_player())
-    values = (features[key] for key in keys) if isinstance(features, dict) else features
-    if len(features) != len(keys):
+def _feature_values(game: Any) -> Any:
+    keys, given = setting("feature_keys"), type(game).features(game, given_player())
+    if len(given) != len(keys):
         raise Breach("")
+    return [given[key] for key in keys] if isinstance(given, dict) else given
+
+
+def evaluate(game: Any) -> Any:
+    if not setting("weighted"):
+        return _number(setting("evaluator")(game, given_player()))
     total = 0.0
-    for index, value in enumerate(values):
+    for index, value in enumerate(_feature_values(game)):
         total += float(value) * weight(index)
     return _number(total)
+
+
+def features(game: Any) -> None:
+    for index, value in enumerate(_feature_values(game)):
+        put_float(index, _number(value))
+
+
+def playout_move(game: Any) -> Any:
+    if game.is_over():
+        return 0
+    if game.to_move() == CHANCE:
+        return AT_RANDOM
+    move = type(game).playout_move(game, given_random())
+    if move is None:
+        return AT_RANDOM
+    put_move(0, move)
+    return 1
 
 
 def move_priority(game: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Matches: who plays whom, the referee, the workers, the log and the statistics."""

@@ -1,0 +1,202 @@
+"""`match`."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from typing import Any
+
+from plywise.arena.matches import schedule, standings, statistics
+from plywise.arena.matches.conditions import Conditions, clock_of, entrants_of
+from plywise.arena.matches.log import Log
+from plywise.arena.matches.referee import Referee
+from plywise.arena.matches.results import GameRecord, MatchResult, SequentialTest
+from plywise.arena.matches.workers import Pool
+from plywise.core import contract
+from plywise.core.errors import FormatError, MatchWarning, Unsupported
+from plywise.core.game import Game
+from plywise.core.identity import fingerprint, identity_of
+from plywise.core.options import duration, whole_number
+from plywise.core.payoffs import outcome
+from plywise.core.storage import FilePath
+from plywise.engines.worker import Event
+
+_USUAL_GAMES, _MOST_TESTED_GAMES = 100, 100_000
+_ERROR_RATE = 0.05
+_REPORT_SECONDS, _REPORT_SHARE = 0.2, 0.05
+
+
+def match(
+    game: Game,
+    players: Sequence[Any] | Mapping[str, Any],
+    *,
+    games: int | None = None,
+    seed: int | None = 0,
+    workers: int = 1,
+    openings: int | FilePath | Sequence[Any] | None = None,
+    seconds: float | None = None,
+    clock: str | float | tuple[float, float] | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+    sprt: Sequence[float] | None = None,
+    log: FilePath | None = None,
+    timeout: float | None = 60,
+    max_plies: int = 10_000,
+    stop: Event | None = None,
+    on_progress: Callable[[MatchResult], object] | None = None,
+) -> MatchResult:
+    """Play `games` between the players, or with more players than seats, between each group of them.
+
+    Seats are swapped, on the same opening and dice. A player that fails forfeits that game.
+    Ctrl-C gives the result so far, and with a `log`, the same call later goes on from there.
+    """
+    contract.require_game(game)
+    if outcome(game) is not None:
+        raise Unsupported("No match can start here: the game is over.")
+    if seconds is not None and clock is not None:
+        raise FormatError("Give seconds for each move or a clock for the game, not both.")
+    conditions = Conditions(
+        game,
+        entrants_of(players, contract.player_count(game)),
+        None if seconds is None else duration("seconds", seconds),
+        clock_of(clock),
+        {
+            name: whole_number(name, n, 0)
+            for name, n in (("depth", depth), ("nodes", nodes))
+            if n is not None
+        },
+        None if timeout is None else duration("timeout", timeout) or None,
+        whole_number("max_plies", max_plies, 1),
+    )
+    conditions.check_entrants()
+    usual = _USUAL_GAMES if sprt is None else _MOST_TESTED_GAMES
+    games, seed = (
+        whole_number("games", usual if games is None else games, 1),
+        whole_number("seed", seed or 0, -(1 << 64)),
+    )
+    workers, starts = whole_number("workers", workers, 1), schedule.Openings(game, openings)
+    kept = None if log is None else Log(log, _description(conditions, seed, starts))
+    running = _Match(conditions, games, _hypotheses(sprt, conditions), kept, on_progress)
+    try:
+        running.play(schedule.fixtures(conditions, games, seed, starts), workers, stop)
+    except KeyboardInterrupt:
+        running.interrupted = True
+    result = running.result()
+    for text in result.warnings:
+        warnings.warn(text, MatchWarning, stacklevel=2)
+    return result
+
+
+def _hypotheses(sprt: Any, conditions: Conditions) -> tuple[float, ...] | None:
+    if sprt is None:
+        return None
+    if len(conditions.entrants) != 2:
+        raise FormatError(
+            f"A sequential test compares two players, not {len(conditions.entrants)}."
+        )
+    try:
+        elo0, elo1, alpha, beta = (*map(float, sprt), *[_ERROR_RATE] * (2 * (len(sprt) == 2)))
+        if elo0 < elo1 and 0 < alpha < 0.5 and 0 < beta < 0.5:
+            return elo0, elo1, alpha, beta
+    except (TypeError, ValueError):
+        pass
+    raise FormatError(
+        f"sprt takes a lower and a higher Elo gain, such as (0, 10), and then if wanted two error rates. It cannot be {sprt!r}."
+    )
+
+
+def _description(conditions: Conditions, seed: int, openings: schedule.Openings) -> dict[str, Any]:
+    """All that must be the same for a log to be continued."""
+    listed = " ".join(fingerprint(start, games=1, plies=20) for start in openings.listed)
+    return {
+        "game": identity_of(conditions.game, in_order=False),
+        "seats": conditions.seats,
+        "players": [entrant.name for entrant in conditions.entrants],
+        "seed": seed,
+        "openings": hashlib.sha256(listed.encode()).hexdigest()[:16] if listed else openings.plies,
+        **{name: getattr(conditions, name) for name in ("seconds", "clock", "budget", "max_plies")},
+    }
+
+
+class _Match:
+    def __init__(
+        self,
+        conditions: Conditions,
+        games: int,
+        hypotheses: tuple[float, ...] | None,
+        log: Log | None,
+        on_progress: Callable[[MatchResult], object] | None,
+    ) -> None:
+        self._conditions, self._hypotheses, self._log, self._on_progress = (
+            conditions,
+            hypotheses,
+            log,
+            on_progress,
+        )
+        self._names = [entrant.name for entrant in conditions.entrants]
+        groups = schedule.groups_of(len(self._names), conditions.seats)
+        self._planned, self._round_size = games * len(groups), len(groups[0])
+        self._games: dict[int, GameRecord] = {}
+        self._tested: list[statistics.Round] = []
+        self._test: SequentialTest | None = (
+            hypotheses and statistics.sequential_test([], *hypotheses)
+        ) or None
+        self._next_report, self.interrupted = 0.0, False
+
+    @property
+    def _is_decided(self) -> bool:
+        return self._test is not None and self._test.verdict is not None
+
+    def result(self) -> MatchResult:
+        """A test counts rounds in order, so its end does not depend on which worker was quicker."""
+        end = len(self._tested) * self._round_size
+        games = [
+            game for number, game in self._games.items() if number < end or not self._is_decided
+        ]
+        return standings.summarise(
+            games, self._names, planned=self._planned, sprt=self._test, interrupted=self.interrupted
+        )
+
+    def _add(self, game: GameRecord) -> None:
+        self._games[game.number] = game
+        while self._hypotheses and not self._is_decided:
+            first = len(self._tested) * self._round_size
+            games = [
+                self._games[n] for n in range(first, first + self._round_size) if n in self._games
+            ]
+            if len(games) < self._round_size:
+                break
+            self._tested.append(standings.score_in(games, self._names[0]))
+            self._test = statistics.sequential_test(self._tested, *self._hypotheses)
+
+    def _report(self) -> None:
+        if self._on_progress is not None and (began := time.monotonic()) >= self._next_report:
+            self._on_progress(self.result())
+            self._next_report = began + max(
+                (time.monotonic() - began) / _REPORT_SHARE, _REPORT_SECONDS
+            )
+
+    def _unplayed(self, fixtures: Iterator[schedule.Fixture]) -> Iterator[schedule.Fixture]:
+        for fixture in fixtures:
+            if self._is_decided:
+                return
+            if self._log is not None and fixture.number in self._log.games:
+                self._add(self._log.games[fixture.number])
+            else:
+                yield fixture
+
+    def play(self, fixtures: Iterator[schedule.Fixture], workers: int, stop: Event | None) -> None:
+        host = Referee(self._conditions) if workers == 1 else Pool(self._conditions, workers)
+        with closing(host):
+            unplayed = self._unplayed(fixtures)
+            for game in host.play(unplayed) if isinstance(host, Pool) else map(host.play, unplayed):
+                if self._log is not None:
+                    self._log.add(game)
+                self._add(game)
+                self._report()
+                self.interrupted = stop is not None and stop.is_set()
+                if self._is_decided or self.interrupted:
+                    return

@@ -1,0 +1,106 @@
+"""What a match returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    game: int
+    player: str
+    seat: int
+    kind: str
+    """`"crash"`, `"hang"`, `"time"` or `"illegal move"`."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    number: int
+    round: int
+    players: tuple[str, ...]
+    """By seat, as are the payoffs, the scores and the seconds."""
+    seed: int
+    moves: tuple[Any, ...]
+    """By name, from the first position and with the opening, for `after` to replay."""
+    payoffs: tuple[float, ...]
+    scores: tuple[float, ...]
+    """The share of the other seats beaten, with a tie as half."""
+    seconds: tuple[float, ...]
+    ending: str
+    """`"rules"`, `"resignation"`, `"forfeit"`, or `"length"` for a game cut off as a draw."""
+    forfeit: Forfeit | None = None
+    position: str | None = None
+    """The first position's notation, where it has one."""
+    interpreted: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    games: int
+    score: float
+    score_interval: Interval
+    payoff: float
+    payoff_interval: Interval
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    elo: float
+    """From the mean of all entrants."""
+    elo_interval: Interval
+
+
+@dataclass(frozen=True)
+class SeatResult:
+    seat: int
+    score: float
+    """Of whoever sat there, as is the payoff."""
+    payoff: float
+    by_player: dict[str, float]
+    """Each entrant's score in this seat."""
+
+
+@dataclass(frozen=True)
+class SequentialTest:
+    elo0: float
+    elo1: float
+    llr: float
+    """The log-likelihood ratio. The test ends when it leaves `bounds`."""
+    bounds: Interval
+    verdict: str | None
+    """`"H1"` if the gain is nearer `elo1`, `"H0"` if nearer `elo0`, or `None` so far."""
+
+
+@dataclass(frozen=True, repr=False)
+class MatchResult:
+    """The first figures are the first player's. Intervals are at 95%."""
+
+    score: float
+    score_interval: Interval
+    payoff: float
+    payoff_interval: Interval
+    elo: float
+    """What the score says of the player against its opponents."""
+    elo_interval: Interval
+    standings: list[Standing]
+    """From the best."""
+    by_seat: list[SeatResult]
+    forfeits: list[Forfeit]
+    games: list[GameRecord]
+    planned: int
+    sprt: SequentialTest | None = None
+    warnings: list[str] = field(default_factory=list)
+    interrupted: bool = False
+
+    def __repr__(self) -> str:
+        low, high = self.score_interval
+        return (
+            f"MatchResult(score={self.score:.3f} ({low:.3f} to {high:.3f}), elo={self.elo:+.0f}, "
+            f"games={len(self.games)}, forfeits={len(self.forfeits)})"
+        )

@@ -1,0 +1,144 @@
+"""Who sits where in each game, with which seed and which opening.
+
+A round is one group of entrants taking every seat in turn, with one opening and the same dice.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from plywise.arena.matches.conditions import Conditions
+from plywise.arena.players import RandomPlayer
+from plywise.core import contract
+from plywise.core.errors import FormatError, IllegalMove
+from plywise.core.game import CHANCE, Game
+from plywise.core.history import advance, advance_by_text, bare_copy
+from plywise.core.making import make, options_of
+from plywise.core.options import whole_number
+from plywise.core.payoffs import outcome
+from plywise.core.text import read_lines
+
+_OPENING_TRIES = 200
+
+
+@dataclass(frozen=True)
+class Fixture:
+    number: int
+    round: int
+    seats: tuple[int, ...]
+    """The entrant in each."""
+    seed: int
+    start: Game
+
+
+def derived_seed(*parts: object) -> int:
+    return random.Random(repr(parts)).getrandbits(53)
+
+
+class Openings:
+    """A number of random moves, or positions that are given."""
+
+    def __init__(self, game: Game, given: Any) -> None:
+        self._game, self.plies, self.listed = game, 0, list[Game]()
+        self._used: set[str] = set()
+        if isinstance(given, str | os.PathLike):
+            lines = [(n, line) for n, line in read_lines(given) if not line.startswith("#")]
+            self.listed = [self._read(line, f"Line {number} of {given}") for number, line in lines]
+        elif isinstance(given, list | tuple):
+            self.listed = [self._read(each, f"Opening {n}") for n, each in enumerate(given, 1)]
+        else:
+            self.plies = whole_number("openings", given or 0, 0)
+            return
+        if not self.listed:
+            raise FormatError("The list of openings is empty.")
+
+    def _read(self, given: Any, place: str) -> Game:
+        game = self._game
+        try:
+            start = given if isinstance(given, type(game)) else self._from_notation(given)
+        except (IllegalMove, FormatError) as error:
+            raise FormatError(f"{place}: {error}") from None
+        if outcome(start) is not None:
+            raise FormatError(f"{place} is a finished game.")
+        return start
+
+    def _from_notation(self, given: Any) -> Game:
+        game = self._game
+        if not isinstance(given, str):
+            return advance(game, given if isinstance(given, list | tuple) else [given])
+        try:
+            return advance_by_text(game, given)
+        except IllegalMove as error:
+            try:
+                return make(type(game), (options_of(game) or {}) | {"position": given})
+            except FormatError:
+                raise error from None
+
+    def _at_random(self, seed: int) -> Game:
+        """Chance turns on the way are not counted. An opening is used twice only if no other is found."""
+        chooser, found = RandomPlayer(seed), None
+        for _ in range(_OPENING_TRIES):
+            game, line, left = self._game, [], self.plies
+            while left and outcome(game) is None:
+                line.append(chooser.choose(game))
+                left -= (
+                    contract.mover(bare_copy(game), contract.player_count(game)) != CHANCE
+                    or len(line) > 100 * self.plies
+                )
+                game = advance(game, line[-1:])
+            if outcome(game) is None:
+                found = game
+                if repr(line) not in self._used:
+                    self._used.add(repr(line))
+                    return game
+        if found is None:
+            raise FormatError(
+                f"No random opening of {self.plies} plies leaves the game unfinished."
+            )
+        self._used.clear()
+        return found
+
+    def for_round(self, number: int, seed: int) -> Game:
+        if self.listed:
+            return self.listed[number % len(self.listed)]
+        return self._at_random(derived_seed(seed, "opening")) if self.plies else self._game
+
+
+def groups_of(entrants: int, seats: int) -> list[tuple[int, ...]]:
+    """Two entrants at a larger table are one against copies of the other."""
+    if seats == 1:
+        return [tuple(range(entrants))]
+    if entrants < seats:
+        return [(0, *[1] * (seats - 1))]
+    return list(itertools.combinations(range(entrants), seats))
+
+
+def _seatings(group: Sequence[int], seats: int, turn: int) -> list[tuple[int, ...]]:
+    """Who follows whom matters too, so that changes from round to round."""
+    if seats == 1:
+        return [(entrant,) for entrant in group]
+    others = list(group[1:])
+    random.Random(turn // 2).shuffle(others)
+    order = (group[0], *(reversed(others) if turn % 2 else others))
+    return [order[-shift:] + order[:-shift] for shift in range(seats)]
+
+
+def fixtures(
+    conditions: Conditions, games: int, seed: int, openings: Openings
+) -> Iterator[Fixture]:
+    """Each group plays `games`. More games later only add to the list."""
+    groups = groups_of(len(conditions.entrants), conditions.seats)
+    size, rounds = len(groups[0]), itertools.count()
+    for turn in range(-(-games // size)):
+        own_seed = derived_seed(seed, turn)
+        start = openings.for_round(turn, own_seed)
+        for group, number in zip(groups, rounds, strict=False):
+            for place, seats in enumerate(
+                _seatings(group, conditions.seats, turn)[: games - turn * size]
+            ):
+                yield Fixture(number * size + place, number, seats, own_seed, start)

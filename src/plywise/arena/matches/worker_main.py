@@ -1,0 +1,64 @@
+"""A match's worker process. It reads parcels from its input, and writes what happens."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import queue
+import signal
+import threading
+import traceback
+import warnings
+from contextlib import suppress
+from typing import IO, Any
+
+from plywise.arena import processes, shipping
+from plywise.arena.matches.referee import Referee, Sheet
+from plywise.core.errors import InterpretedWarning, PlywiseError
+
+
+def _listen(source: IO[bytes], parcels: queue.SimpleQueue[bytes | None]) -> None:
+    """The input ends only if the match was killed, and then nobody else would end this."""
+    with suppress(Exception):
+        while True:
+            parcels.put(pickle.load(source))
+    if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
+
+
+def main() -> None:
+    source, out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # Players may print.
+    processes.children_stay_in_group = True
+    warnings.simplefilter("ignore", InterpretedWarning)
+    parcels: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(source, parcels), daemon=True).start()
+    told = 0
+
+    def tell(message: Any) -> None:
+        out.write(pickle.dumps(message))
+        out.flush()
+
+    def watch(sheet: Sheet, seat: int | None, limit: float | None) -> None:
+        nonlocal told
+        tell((sheet.moves[told:], seat, limit))
+        told = len(sheet.moves)
+
+    try:
+        referee = Referee(shipping.unpack(parcels.get() or b""), watch)
+        while (parcel := parcels.get()) is not None:
+            fixture = shipping.unpack(parcel)
+            told = len(referee.new_sheet(fixture).moves)
+            tell(referee.play(fixture))
+        referee.close()
+    except PlywiseError as error:
+        tell(
+            (type(error) if type(error).__module__ == PlywiseError.__module__ else PlywiseError)(
+                str(error)
+            )
+        )
+    except Exception:
+        tell(PlywiseError(f"A worker failed:\n{traceback.format_exc()}"))
+    os._exit(0)

@@ -1,0 +1,1 @@
+"""Monte Carlo tree search: plain UCT, our best, and PUCT."""

@@ -1,0 +1,37 @@
+"""Random numbers in a kernel, from the field `random` of its record."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from plywise.core.limits import RANDOM_BITS
+from plywise.native.kernels import floats, inlined
+
+
+@inlined
+def bits(search: Any) -> int:
+    """The high bits of a 64-bit linear congruential generator, with Knuth's constants."""
+    search.random = search.random * 6364136223846793005 + 1442695040888963407
+    return int(search.random >> (64 - RANDOM_BITS) & (1 << RANDOM_BITS) - 1)
+
+
+@inlined
+def below(search: Any, count: int) -> int:
+    return bits(search) * count >> RANDOM_BITS
+
+
+@inlined
+def fraction(search: Any) -> float:
+    return (bits(search) + 0.5) / (1 << RANDOM_BITS)
+
+
+@inlined
+def weighted(search: Any, odds: int, count: int) -> int:
+    """The odds sum to 1."""
+    chosen, left = 0, fraction(search)
+    for index in range(count):
+        chosen = index if floats(odds)[index] > 0 else chosen
+        left -= floats(odds)[index]
+        if left <= 0:
+            break
+    return chosen

@@ -1,0 +1,1 @@
+"""Go: its rules, its playouts, SGF and the Go Text Protocol."""

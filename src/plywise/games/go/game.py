@@ -1,0 +1,156 @@
+"""Go with what Monte Carlo search needs to know of it: playouts, and which moves look good."""
+
+from __future__ import annotations
+
+from plywise.games.go.patterns import CELLS, GOOD_SHAPES
+from plywise.games.go.rules import COLOURS, PASS, Rules
+
+_ROW_OF_THREE = 0b111
+_LARGEST_SACRIFICE = 5
+"""Filling a bigger eye space than this kills nothing, and would spoil a seki."""
+_LAPSES = 10
+"""A playout ignores each piece of knowledge one time in this many, for variety."""
+_CHOICE_BITS = 16
+_POINTLESS, _SELF_ATARI, _TACTICS, _SHAPE, _CLOSE, _NEAR, _FIRST_LINE, _SECOND_LINE = (
+    -10,
+    -6,
+    6,
+    3,
+    2,
+    2,
+    -6,
+    -3,
+)
+
+
+def _one_of(points: int, random: int) -> int:
+    for _ in range((random & (1 << _CHOICE_BITS) - 1) * points.bit_count() >> _CHOICE_BITS):
+        points &= points - 1
+    return points & -points
+
+
+class Go(Rules):
+    """Surround more of the board. Stones left at the end count as alive.
+
+    `komi` is 7.5, or 0.5 with a `handicap`. `ko` is positional or situational superko, or simple.
+    `position` is the moves played. `black` and `white` are stones to start with, and `first` is
+    the colour to move.
+    """
+
+    preferred_method = "mcts"
+
+    def around(self, points: int) -> int:
+        """With the diagonal neighbours, and the points themselves."""
+        wide = (points | points << 1 | points >> 1) & self.board
+        return (wide | wide << self.stride | wide >> self.stride) & self.board
+
+    def eyes(self) -> int:
+        """The mover's: surrounded by safe stones, and not made false by the opponent's diagonals."""
+        once = twice = 0
+        for step in (self.stride - 1, self.stride + 1):
+            for diagonal in (self.other << step & self.board, self.other >> step):
+                once, twice = once | diagonal, twice | once & diagonal
+        false = twice | once & self.beside(self.margin)
+        return self.empty() & ~self.beside(self.board ^ self.own & ~self.in_atari) & ~false
+
+    def sacrificed(self, stone: int) -> int:
+        """How many stones playing here would leave in atari, if it captures none."""
+        if self.beside(stone) & self.other & self.in_atari:
+            return 0
+        return self.if_short_of_liberties(stone, self.own, self.empty() ^ stone).bit_count()
+
+    def has_shape(self, point: int) -> bool:
+        index = 0
+        for stones in (self.own, self.other):
+            cells = (stones | self.margin) >> point - self.stride - 1 & (
+                1 << 2 * self.stride + 3
+            ) - 1
+            index <<= CELLS
+            for row in range(3):
+                index |= (cells >> row * self.stride & _ROW_OF_THREE) << 3 * row
+        return GOOD_SHAPES[index] == 1
+
+    def answers_to_atari(self, last: int, legal: int) -> int:
+        """Capture the last stone, or save what it threatens: by a capture, or else by running."""
+        weak, prey = self.own & self.in_atari, self.other & self.in_atari
+        threatened = self.chains(self.beside(last) & weak, weak)
+        exits = self.beside(threatened)
+        answers = self.beside(self.chains((last | exits) & prey, prey)) & legal
+        exits &= legal
+        while exits:
+            answers |= 0 if self.sacrificed(exits & -exits) else exits & -exits
+            exits &= exits - 1
+        return answers
+
+    def shapes_among(self, points: int) -> int:
+        found = 0
+        while points:
+            stone = points & -points
+            if self.has_shape(stone.bit_length() - 1) and not self.sacrificed(stone):
+                found |= stone
+            points ^= stone
+        return found
+
+    def playout_move(self, random: int) -> str:
+        """Answer an atari, else make good shape by the last move, else capture, else play anywhere."""
+        legal, last, lapse = (
+            self.legal_points(),
+            1 << self.last & self.board,
+            (random >> _CHOICE_BITS) % _LAPSES,
+        )
+        urgent = 0
+        if lapse != 0 and (last | self.beside(last)) & self.in_atari:
+            urgent = self.answers_to_atari(last, legal)
+        if lapse != 1 and not urgent:
+            urgent = self.shapes_among(self.around(last) & legal)
+        if lapse > 4 and not urgent:
+            urgent = self.beside(self.other & self.in_atari) & legal
+        if urgent:
+            return self.names[_one_of(urgent, random).bit_length() - 1]
+        points, last_resort = legal & ~self.eyes(), 0
+        while points:
+            stone = _one_of(points, random)
+            lost = self.sacrificed(stone)
+            if lost == 0 or (lost == 1 and lapse % 2 == 0):
+                return self.names[stone.bit_length() - 1]
+            last_resort = stone if lost <= _LARGEST_SACRIFICE else last_resort
+            points ^= stone
+        return self.names[last_resort.bit_length() - 1] if last_resort else PASS
+
+    def move_priority(self, move: str) -> int:
+        stone, last = 1 << self.points[move] & self.board, 1 << self.last & self.board
+        if not stone or stone & self.eyes():
+            return _POINTLESS
+        if self.sacrificed(stone):
+            return _SELF_ATARI
+        worth = _TACTICS * (self.beside(stone) & self.in_atari != 0) + _SHAPE * self.has_shape(
+            self.points[move]
+        )
+        close = self.around(stone)
+        near = self.beside(close)
+        worth += _CLOSE * (close & last != 0) + _NEAR * (near & last != 0)
+        if self.size > 5 and not near & (self.own | self.other):
+            rim = self.beside(self.margin)
+            worth += _FIRST_LINE if stone & rim else _SECOND_LINE if close & rim else 0
+        return worth
+
+    def features(self, player: int) -> list[float]:
+        """For a network: the player's stones, the opponent's and those in atari, then the komi and passes."""
+        planes = self.stones[player], self.stones[1 - player], self.in_atari
+        points = [point for point in range(len(self.names)) if self.board >> point & 1]
+        cells = [float(plane >> point & 1) for plane in planes for point in points]
+        return [*cells, self.komi / self.size * (1 if player else -1), float(self.passes)]
+
+    def stones_by_colour(self) -> dict[str, list[str]]:
+        return {
+            colour: list(self.named(own)) for colour, own in zip(COLOURS, self.stones, strict=True)
+        }
+
+    def gtp_setup(self) -> list[str]:
+        """The commands that give an outside engine this position."""
+        plays = [
+            f"play {colour} {name}"
+            for colour, names in self.stones_by_colour().items()
+            for name in names
+        ]
+        return [f"boardsize {self.size}", "clear_board", f"komi {self.komi:g}", *plays]

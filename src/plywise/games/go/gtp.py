@@ -1,0 +1,262 @@
+"""The engine's side of the Go Text Protocol, version 2."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import plywise
+from plywise.core.errors import FormatError, IllegalMove, PlywiseError, Resigned, Unsupported
+from plywise.core.game import Game
+from plywise.core.history import past_of
+from plywise.core.player import Player
+from plywise.core.text import read_text
+from plywise.games.go import records
+from plywise.games.go.game import Go
+from plywise.games.go.rules import COLOURS, LETTERS, PASS, handicap_points
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ufeff]")
+_SYNTAX_ERROR = "syntax error"
+_HOPELESS, _SURE_AFTER = -0.96, 2000
+
+
+class _Refusal(Exception):
+    pass
+
+
+def _colour(text: str) -> int:
+    for colour, name in enumerate(COLOURS):
+        if text.lower() in (name, name[0]):
+            return colour
+    raise _Refusal(_SYNTAX_ERROR)
+
+
+def _number(text: str, kind: Callable[[str], Any] = int) -> Any:
+    with suppress(ValueError, OverflowError):
+        if math.isfinite(number := kind(text)):
+            return number
+    raise _Refusal(_SYNTAX_ERROR)
+
+
+def _vertex(text: str) -> str:
+    if not re.fullmatch(r"pass|[a-hj-z][0-9]{1,2}", text.lower()):
+        raise _Refusal(_SYNTAX_ERROR)
+    return PASS if text.lower() == PASS else text.upper()
+
+
+class Session:
+    """Each `do_` method is a command, and takes its arguments as text."""
+
+    def __init__(self, game: Game, player: Player, resigns: bool) -> None:
+        if not isinstance(game, Go):
+            raise Unsupported(f"The Go Text Protocol is for Go, not for {type(game).__name__}.")
+        self._player, self._resigns = player, resigns
+        self._games, self._moves = [game], list[tuple[int, str]]()
+        self._main_time, self._period, self._clocks = 0, (0, 0), dict[int, tuple[float, int]]()
+        self._commands = {
+            name.removeprefix("do_"): getattr(self, name)
+            for name in dir(self)
+            if name.startswith("do_")
+        }
+        self._commands["kgs-genmove_cleanup"] = self.do_genmove
+
+    def replies(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
+            words = _CONTROL_CHARACTERS.sub("", line).partition("#")[0].split()
+            if not words:
+                continue
+            number = words.pop(0) if re.fullmatch("[0-9]+", words[0]) else ""
+            try:
+                mark, answer = "=", self._obey(words) or ""
+            except (_Refusal, PlywiseError) as refusal:
+                mark, answer = "?", " ".join(str(refusal).split())
+            yield f"{mark}{number} {answer}\n\n"
+            if words[:1] == ["quit"] and mark == "=":
+                return
+
+    def _obey(self, words: list[str]) -> Any:
+        command = self._commands.get(words[0] if words else "")
+        if command is None:
+            raise _Refusal("unknown command")
+        try:
+            inspect.signature(command).bind(*words[1:])
+        except TypeError:
+            raise _Refusal(_SYNTAX_ERROR) from None
+        return command(*words[1:])
+
+    @property
+    def _game(self) -> Go:
+        return self._games[-1]
+
+    def _start(self, **options: Any) -> None:
+        game = self._game
+        self._games = [
+            Go(**{"size": game.size, "komi": game.komi, "ko": game.ko_rule} | options).after()
+        ]
+        self._moves = []
+
+    def _play(self, colour: int, move: str) -> None:
+        try:
+            self._games.append(records.extended(self._game, [(colour, move)]))
+        except IllegalMove:
+            raise _Refusal("illegal move") from None
+        self._moves.append((colour, move))
+
+    def _replay(self, start: Go, moves: Iterable[tuple[int, str]]) -> None:
+        self._games, self._moves = [start], []
+        for colour, move in moves:
+            self._play(colour, move)
+
+    def do_protocol_version(self) -> str:
+        return "2"
+
+    def do_name(self) -> str:
+        return "Plywise"
+
+    def do_version(self) -> str:
+        return plywise.__version__
+
+    def do_known_command(self, name: str) -> str:
+        return str(name in self._commands).lower()
+
+    def do_list_commands(self) -> str:
+        return "\n".join(sorted(self._commands))
+
+    def do_quit(self) -> None:
+        pass
+
+    def do_boardsize(self, size: str) -> None:
+        if not 2 <= _number(size) <= len(LETTERS):
+            raise _Refusal("unacceptable size")
+        self._start(size=int(size))
+
+    def do_clear_board(self) -> None:
+        self._start()
+        self._player.new_game()
+        self._clocks.clear()
+
+    def do_komi(self, komi: str) -> None:
+        first = self._games[0]
+        self._replay(
+            records.restarted(first, first.turn, komi=_number(komi, float)).after(), self._moves
+        )
+
+    def do_fixed_handicap(self, stones: str) -> str:
+        try:
+            points = handicap_points(self._game.size, max(_number(stones), 0))
+        except FormatError:
+            points = []
+        if len(points) < 2:
+            raise _Refusal("invalid number of stones")
+        self.do_set_free_handicap(*points)
+        return " ".join(points)
+
+    def do_place_free_handicap(self, stones: str) -> str:
+        """The protocol lets an engine take fewer than it is offered."""
+        size, wanted = self._game.size, _number(stones)
+        for count in range(min(wanted, 9) if wanted < size * size else 0, 1, -1):
+            with suppress(FormatError):
+                handicap_points(size, count)
+                return self.do_fixed_handicap(str(count))
+        raise _Refusal("invalid number of stones")
+
+    def do_set_free_handicap(self, *vertices: str) -> None:
+        points = list(map(_vertex, vertices))
+        if any(self._game.stones):
+            raise _Refusal("board not empty")
+        with suppress(FormatError):
+            if len(set(points)) == len(points) > 1:
+                return self._start(black=" ".join(points), first="white")
+        raise _Refusal("bad vertex list")
+
+    def do_play(self, colour: str, vertex: str) -> None:
+        self._play(_colour(colour), _vertex(vertex))
+
+    def do_undo(self) -> None:
+        if not self._moves:
+            raise _Refusal("cannot undo")
+        del self._games[-1], self._moves[-1]
+
+    def do_time_settings(self, main: str, period: str, stones: str) -> None:
+        self._main_time, self._period = (
+            _number(main, float),
+            (_number(period, float), _number(stones)),
+        )
+        self._clocks.clear()
+        self._player.prepare(self._game)  # Before the clock runs.
+
+    def do_time_left(self, colour: str, seconds: str, stones: str) -> None:
+        self._clocks[_colour(colour)] = _number(seconds, float), _number(stones)
+
+    def _set_clock(self, colour: int) -> None:
+        period, per_period = self._period
+        left, stones = self._clocks.get(colour, (self._main_time, 0))
+        if (period and not per_period) or not (left or period or colour in self._clocks):
+            self._player.set_clock(None)
+        elif stones:
+            self._player.set_clock(left, moves=stones)
+        else:
+            # A game of Go is longer than a player would guess. Overtime is there to fall back on.
+            spare = period / per_period if per_period else 0
+            moves = max(self._game.empty().bit_count() // 2, 20)
+            self._player.set_clock(max(left, 0) / moves + spare, moves=1)
+
+    def do_reg_genmove(self, colour: str) -> str:
+        game, side = self._game, _colour(colour)
+        if game.is_over() or game.turn != side:
+            game = records.restarted(game, side)
+        self._set_clock(side)
+        if type(self._player).search is Player.search or not self._resigns:
+            with suppress(Resigned):
+                return str(self._player.choose(game))
+            return "resign"
+        result = self._player.search(game)
+        if result.interrupted:
+            raise KeyboardInterrupt
+        is_late = 2 * game.empty().bit_count() < game.size**2
+        return (
+            "resign"
+            if result.value < _HOPELESS and result.nodes > _SURE_AFTER and is_late
+            else result.move
+        )
+
+    def do_genmove(self, colour: str) -> str:
+        began, side, move = time.monotonic(), _colour(colour), self.do_reg_genmove(colour)
+        if move != "resign":
+            self._play(side, move)
+        left, stones = self._clocks.get(side, (self._main_time, 0))
+        if left and not stones:  # Not every controller sends time_left.
+            self._clocks[side] = max(left - (time.monotonic() - began), 1e-3), 0
+        return move
+
+    def do_final_score(self) -> str:
+        return self._game.result()
+
+    def do_final_status_list(self, status: str) -> str:
+        """This engine captures what is dead before it passes."""
+        if status not in ("alive", "dead", "seki"):
+            raise _Refusal(_SYNTAX_ERROR)
+        return " ".join(self._game.named(sum(self._game.stones))) if status == "alive" else ""
+
+    def do_showboard(self) -> str:
+        return f"\n{self._game}"
+
+    def do_loadsgf(self, path: str, before_move: str | None = None) -> None:
+        plies = None if before_move is None else max(_number(before_move) - 1, 0)
+        try:
+            past = past_of(records.read(read_text(path), plies))
+        except FormatError:
+            raise _Refusal("cannot load file") from None
+        assert isinstance(past.start, Go)
+        self._replay(
+            past.start.after(),
+            (((past.start.turn + n) % 2, move) for n, move in enumerate(past.moves)),
+        )
+
+    def do_printsgf(self) -> str:
+        return records.write(self._game).strip()
