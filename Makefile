@@ -25,6 +25,8 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/deadlines.py
 	$(BIN)/python benchmarks/connect_four.py
 	$(BIN)/python benchmarks/proofs.py
+	$(BIN)/python benchmarks/uct.py
+	$(BIN)/python benchmarks/depth.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

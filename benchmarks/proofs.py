@@ -18,28 +18,16 @@ DEEP_WINS = [
 
 
 def gomoku():
-    print_header(
-        "Gomoku on 15x15",
-        "Position",
-        "First proof",
-        "CPU seconds",
-        "Replayed",
-        "Shortest found",
-        "Replayed",
-    )
+    print_header("Gomoku on 15x15", "Position", "Plies", "CPU seconds", "Plies when replayed")
     empty = pw.load("gomoku")
     pw.solve(empty.after(*DEEP_WINS[0].split()), shortest=False)  # Compiles.
-
-    def prove(moves, shortest):
-        with pw.player("perfect", shortest=shortest) as player:
-            result, seconds = cpu_seconds(lambda: player.search(empty.after(*moves)))
+    for moves in map(str.split, DEEP_WINS):
+        with pw.player("perfect") as player:
+            result, seconds = cpu_seconds(lambda p=player, m=moves: p.search(empty.after(*m)))
             replayed = gomoku_referee.longest_defence(
-                moves, lambda line: player.choose(empty.after(*line)), result.plies
+                moves, lambda line, p=player: p.choose(empty.after(*line)), result.plies
             )
-        return result.plies, f"{seconds:.2f}", replayed
-
-    for position in DEEP_WINS:
-        print_row(position, *prove(position.split(), False), *prove(position.split(), None)[::2])
+        print_row(" ".join(moves), result.plies, f"{seconds:.1f}", replayed)
 
 
 def reversi():

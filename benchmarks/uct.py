@@ -26,11 +26,20 @@ _MEMORY_MB = 1000
 
 def their_bot(game, simulations, seed=1, **more):
     rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
-    return pyspiel.MCTSBot(game, rollouts, math.sqrt(2), simulations, _MEMORY_MB, more.get("solve", False), seed, False)
+    return pyspiel.MCTSBot(
+        game, rollouts, math.sqrt(2), simulations, _MEMORY_MB, more.get("solve", False), seed, False
+    )
 
 
 def speed():
-    print_header("Simulations a second of CPU time, from the first position", "Game", "Simulations", "OpenSpiel", "Plywise", "Ratio")
+    print_header(
+        "Simulations a second of CPU time, from the first position",
+        "Game",
+        "Simulations",
+        "OpenSpiel",
+        "Plywise",
+        "Ratio",
+    )
     for spec, name, simulations in GAMES:
         ours, theirs = pw.load(spec), pyspiel.load_game(name)
         pw.prepare(ours, method="uct")
@@ -38,13 +47,28 @@ def speed():
             lambda g=theirs, n=simulations: their_bot(g, n).step(g.new_initial_state()),
             lambda g=ours, n=simulations: pw.search(g, method="uct", nodes=n),
         )
-        print_row(spec.rpartition("/")[2], f"{simulations:,}", f"{simulations / peer:,.0f}", f"{simulations / own:,.0f}", f"{peer / own:.1f}x")
+        print_row(
+            spec.rpartition("/")[2],
+            f"{simulations:,}",
+            f"{simulations / peer:,.0f}",
+            f"{simulations / own:,.0f}",
+            f"{peer / own:.1f}x",
+        )
 
 
 def threads():
-    print_header("Simulations in one second of wall-clock time, the best of three", "Game", "One thread", "Two", "Ratio")
+    print_header(
+        "Simulations in one second of wall-clock time, the best of three",
+        "Game",
+        "One thread",
+        "Two",
+        "Ratio",
+    )
     for spec, _, _ in GAMES[:3]:
-        runs = [[pw.search(pw.load(spec), method="uct", seconds=1, threads=n).nodes for n in (1, 2)] for _ in range(3)]
+        runs = [
+            [pw.search(pw.load(spec), method="uct", seconds=1, threads=n).nodes for n in (1, 2)]
+            for _ in range(3)
+        ]
         one, two = map(max, zip(*runs, strict=True))
         print_row(spec, f"{one:,}", f"{two:,}", f"{two / one:.2f}x")
 
@@ -68,18 +92,31 @@ class TheirPlayer(pw.Player):
     def new_game(self):
         self.simulations = 100
         self.choose(self.start)
-        while self.spent and (before := self.simulations) and self.choose(self.start) and self.simulations > 1.2 * before:
+        while (
+            self.spent
+            and (before := self.simulations)
+            and self.choose(self.start)
+            and self.simulations > 1.2 * before
+        ):
             pass
 
 
 def strength(seconds=0.05, games=40):
-    print_header(f"Default MCTS against that bot, {seconds} s a move", "Game", "Games", "Score", "95% interval")
+    print_header(
+        f"Default MCTS against that bot, {seconds} s a move",
+        "Game",
+        "Games",
+        "Score",
+        "95% interval",
+    )
     for spec, name, _ in GAMES[:3]:
         peer = TheirPlayer(name.replace("=9", "=9,max_game_length=1000"), seconds)
         peer.start = pw.load(spec)
         result = pw.match(peer.start, [f"mcts:seconds={seconds}", peer], games=games, seed=1)
         assert not result.forfeits, result.forfeits
-        print_row(spec, games, f"{result.score:.0%}", "{:.0%} to {:.0%}".format(*result.score_interval))
+        print_row(
+            spec, games, f"{result.score:.0%}", "{:.0%} to {:.0%}".format(*result.score_interval)
+        )
 
 
 if __name__ == "__main__":

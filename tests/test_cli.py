@@ -15,6 +15,8 @@ def test_games():
         "connect-four",
         "reversi",
         "ghost",
+        "go",
+        "backgammon",
         "gomoku",
         "pig",
         "snakes-and-ladders",

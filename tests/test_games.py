@@ -10,6 +10,7 @@ import random
 import pytest
 
 import plywise as pw
+import spiel
 from plywise.core.history import advance_by_text
 from plywise.engines import textbook
 from support import DATA, TESTS, Subtraction, sample, wander
@@ -26,6 +27,8 @@ SPECS = [
     "gomoku:rule=exact",
     "ghost:words=('table','tablet','chair','char')",
     "pig:target=20",
+    "go:size=5",
+    "backgammon",
     "snakes-and-ladders",
 ]
 
@@ -34,6 +37,11 @@ SPECS = [
 def test_check_passes(spec):
     report = pw.check(pw.load(spec), games=40)
     assert (report.problems, report.native, report.zero_sum) == ([], True, True)
+
+
+@pytest.mark.parametrize("spec", spiel.GAMES)
+def test_rules_agree_with_open_spiel(spec):
+    assert spiel.compare(spec, games=4 if spec == "backgammon" else 15) >= 4
 
 
 def test_reversi_perft():

@@ -107,7 +107,10 @@ def test_uct_plays_for_the_right_side(moves, answer):
 
 def test_uct_spends_its_visits_as_its_twin_does():
     game = sample("tictactoe_xo").after((0, 0), (1, 1), (0, 1))
-    result, twin = pw.search(game, nodes=1500), textbook.uct(game, 1500, random.Random(0))
+    result, twin = (
+        pw.search(game, method="uct", nodes=1500),
+        textbook.uct(game, 1500, random.Random(0)),
+    )
     assert result.nodes == sum(each.visits for each in result.moves.values()) == 1500
     for move, child in twin.children.items():
         assert result.moves[move].visits == pytest.approx(child.visits, abs=60)
@@ -145,9 +148,9 @@ def test_no_legal_moves_ends_a_game_whatever_chances_says(native):
 @pytest.mark.parametrize(
     ("make", "method"),
     [
-        (Subtraction, "uct"),
+        (Subtraction, "mcts"),
         (lambda: sample("kalah"), "alphabeta"),
-        (lambda: sample("pig_to_20"), "uct"),
+        (lambda: sample("pig_to_20"), "mcts"),
         (lambda: sample("royal_ur"), "expectiminimax"),
         (lambda: sample("penguin_fish"), "maxn"),
         (lambda: pw.load("tic-tac-toe"), "alphabeta"),

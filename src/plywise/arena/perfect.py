@@ -22,6 +22,9 @@ class PerfectPlayer(Player):
     def __getstate__(self) -> dict[str, Any]:
         return {"_solver": Solver(self._solver.settings)}
 
+    def prepare(self, game: Game) -> bool:
+        return self._solver.prepare(game)
+
     def search(self, game: Game) -> SearchResult:
         solved = self._solver.solve(game)
         best = solved.moves.get(as_key(solved.move))

@@ -40,7 +40,7 @@ LEVELS = {
 _LEVEL_SECONDS = 10.0
 """Slow rules must not make a level think for minutes."""
 _MOVES_TO_GO, _INCREMENT_SPENT, _OVERHEAD_SECONDS = 25, 0.8, 0.01
-_OUTSIDE = {"gtp": GtpPlayer, "uci": UciPlayer}
+_OUTSIDE: dict[str, Callable[..., Player]] = {"gtp": GtpPlayer, "uci": UciPlayer}
 
 
 class RandomPlayer(Player):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import linecache
+import marshal
 import os
 import pickle
 import sys
@@ -23,6 +24,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.cells: dict[str, list[str]] = {}
 
     def reducer_override(self, item: Any) -> Any:
+        if isinstance(item, types.CodeType):  # Cloudpickle would drop the name of its file.
+            return marshal.loads, (marshal.dumps(item),)
         if isinstance(item, type | types.FunctionType) and item.__module__ in modules.loaded:
             self.files[item.__module__] = modules.loaded[item.__module__]
         elif isinstance(item, types.FunctionType) and not os.path.isfile(
@@ -38,7 +41,8 @@ def pack(value: Any) -> bytes:
         packer.dump(value)
     except Exception as error:
         raise Unsupported(
-            f"The game and the players cannot be sent to a worker: {error}. Give players as text, or use one worker."
+            f"The game and the players cannot be sent to a worker: {error}. Give players as text, "
+            "or use one worker."
         ) from None
     return pickle.dumps((packer.files, packer.cells, file.getvalue()))
 

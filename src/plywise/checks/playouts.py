@@ -14,6 +14,7 @@ from plywise.core import contract
 from plywise.core.blame import blame, where
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk
+from plywise.core.limits import RANDOM_BITS
 from plywise.core.notation import as_key, name_of
 from plywise.core.shared_state import SharedState
 from plywise.core.values import attributes, clone, digest, is_large
@@ -221,6 +222,14 @@ class Inspector:
                     self.report(
                         "noisy-moves", f"noisy_moves() gives {move!r}, which is not a legal move."
                     )
+        if mover != CHANCE and defines(game, "playout_move"):
+            move = ask(
+                "playout_move", lambda: cls.playout_move(game, self.rng.getrandbits(RANDOM_BITS))
+            )
+            if move is not None and move not in moves:
+                self.report(
+                    "playout-move", f"playout_move() gives {move!r}, which is not a legal move."
+                )
         if defines(game, "key"):
             self._check_key(
                 digest(ask("key", lambda: cls.key(game))),

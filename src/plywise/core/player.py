@@ -29,14 +29,14 @@ class Player:
         raise Unsupported(f"{type(self).__name__} does not search: call choose(game).")
 
     def prepare(self, game: Game) -> bool | None:
-        """Do now, off the clock, what the first move would wait for. False if rules run interpreted."""
+        """Do now what the first move would wait for. False if the rules run interpreted."""
         return None
 
     def set_clock(self, left: float | None, increment: float = 0, moves: int | None = None) -> None:
         """The seconds left for so many moves, or for the rest of the game. `None` is no clock."""
 
     def reseed(self, seed: int) -> None:
-        """Make the random choices that follow depend on this seed. A match calls it for each game."""
+        """Make the random choices that follow depend on this seed."""
 
     def new_game(self) -> None:
         """Forget what was learnt in earlier games."""

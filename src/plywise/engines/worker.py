@@ -69,7 +69,7 @@ def start_with_deep_stack(thread: threading.Thread) -> None:
 
 
 def run_together(jobs: Sequence[tuple[Table, Callable[[], object]]]) -> None:
-    """Run the first kernel on this thread, and each other on a new one. The first's stop is all's."""
+    """Run the first kernel here, and each other on a new thread. They stop when it is stopped."""
     (own, first), *others = jobs
     threads = []
     try:

@@ -213,7 +213,7 @@ class InterpretedTable(Table):
 
     def _features(self, state: int, player: int, out: int) -> int:
         values = self._profile.features_of(self._game(state), player)
-        (ctypes.c_double * len(values)).from_address(out)[:] = values
+        (ctypes.c_double * len(values)).from_address(out)[:] = [*values]
         return 0
 
     def _value_bounds(self, state: int, out: int) -> int:

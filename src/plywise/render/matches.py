@@ -62,7 +62,8 @@ def _forfeits(result: MatchResult) -> Text:
     counts = Counter((each.player, each.kind) for each in result.forfeits)
     first = {(each.player, each.kind): each for each in reversed(result.forfeits)}
     lines = [
-        f"{name} forfeited {count} ({kind}). In game {first[name, kind].game}: {first[name, kind].reason.strip()}"
+        f"{name} forfeited {count} ({kind}). In game {first[name, kind].game}: "
+        f"{first[name, kind].reason.strip()}"
         for (name, kind), count in counts.most_common(_REASONS_SHOWN)
     ]
     return Text("\n".join(lines + ["..."] * (len(counts) > _REASONS_SHOWN)), "yellow")

@@ -41,7 +41,7 @@ class Conditions:
         return player_with_budget(self.entrants[entrant].spec, self.budget)
 
     def check_entrants(self) -> None:
-        """A misspelt player is the organiser's mistake. A file that fails is its author's forfeit."""
+        """A misspelt player is an error now. A file that fails is its author's forfeit later."""
         for number in range(len(self.entrants)):
             with suppress(RulesError):
                 self.new_player(number)

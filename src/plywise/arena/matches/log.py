@@ -1,4 +1,4 @@
-"""A match's log: JSON Lines, with a header and then a line for each game. docs/matches.md has the format."""
+"""A match's log: JSON Lines, with a header and then a line for each game."""
 
 from __future__ import annotations
 
@@ -18,10 +18,11 @@ FORMAT, VERSION = "plywise-match", 1
 
 
 def _record(fields: dict[str, Any], header: dict[str, Any]) -> GameRecord:
-    own = {
+    own: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
     }
-    game = GameRecord(**own | {"forfeit": own["forfeit"] and Forfeit(**own["forfeit"])})
+    own["forfeit"] = own["forfeit"] and Forfeit(**own["forfeit"])
+    game = GameRecord(**own)
     numbers = [*game.payoffs, *game.scores]
     is_whole = len(game.payoffs) == len(game.scores) == len(game.players) == header["seats"]
     if (
@@ -77,12 +78,14 @@ class Log:
             raise FormatError(f"{self._name} is not the log of a match. Give another file.")
         if theirs.get("version") != VERSION:
             raise FormatError(
-                f"{self._name} is a log of version {theirs.get('version')!r}, and this Plywise reads {VERSION}. Upgrade Plywise."
+                f"{self._name} is a log of version {theirs.get('version')!r}, "
+                f"and this Plywise reads {VERSION}. Upgrade Plywise."
             )
         for name, own in self._header.items():
             if theirs.get(name) != own:
                 raise FormatError(
-                    f"{self._name} is the log of another match: it has {name} {theirs.get(name)!r}, not {own!r}. Give another file."
+                    f"{self._name} is the log of another match: "
+                    f"it has {name} {theirs.get(name)!r}, not {own!r}. Give another file."
                 )
 
     def add(self, game: GameRecord) -> None:

@@ -48,7 +48,7 @@ def match(
     stop: Event | None = None,
     on_progress: Callable[[MatchResult], object] | None = None,
 ) -> MatchResult:
-    """Play `games` between the players, or with more players than seats, between each group of them.
+    """Play `games` between the players, or if they outnumber the seats, between each group.
 
     Seats are swapped, on the same opening and dice. A player that fails forfeits that game.
     Ctrl-C gives the result so far, and with a `log`, the same call later goes on from there.
@@ -104,7 +104,8 @@ def _hypotheses(sprt: Any, conditions: Conditions) -> tuple[float, ...] | None:
     except (TypeError, ValueError):
         pass
     raise FormatError(
-        f"sprt takes a lower and a higher Elo gain, such as (0, 10), and then if wanted two error rates. It cannot be {sprt!r}."
+        "sprt takes a lower and a higher Elo gain, such as (0, 10), "
+        f"and then if wanted two error rates. It cannot be {sprt!r}."
     )
 
 

@@ -47,7 +47,7 @@ class Sheet:
 
 
 def _call_within(job: Callable[[], Any], limit: float | None) -> tuple[bool, Any] | None:
-    """Whether the job succeeded, and its answer or error. At the limit it is told to end: `None`."""
+    """Whether the job succeeded, and its answer or error. `None` if it was told to end."""
     answers: list[tuple[bool, Any]] = []
 
     def run() -> None:
@@ -88,7 +88,7 @@ class Referee:
             self._dismiss(next(iter(self._players)))
 
     def _dismiss(self, place: tuple[int, int]) -> None:
-        """A `Player` that was given is its owner's, but must not keep a process or a stuck search."""
+        """Even a `Player` that was given is closed, since it may hold a process."""
         if (player := self._players.pop(place, None)) is not None:
             _call_within(player.close, _UNWINDING_SECONDS + 2)
 

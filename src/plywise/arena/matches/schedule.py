@@ -80,7 +80,7 @@ class Openings:
                 raise error from None
 
     def _at_random(self, seed: int) -> Game:
-        """Chance turns on the way are not counted. An opening is used twice only if no other is found."""
+        """Chance turns are not counted. An opening is used twice only if no other is found."""
         chooser, found = RandomPlayer(seed), None
         for _ in range(_OPENING_TRIES):
             game, line, left = self._game, [], self.plies

@@ -114,7 +114,8 @@ def _warnings(games: Sequence[GameRecord]) -> list[str]:
     repeats, texts = len(played) - len(set(played)), []
     if repeats > _REPEATED_SHARE * len(played):
         texts.append(
-            f"{repeats} of the {len(played)} games repeat an earlier one, move for move, so the intervals "
+            f"{repeats} of the {len(played)} games repeat an earlier one, move for move, "
+            "so the intervals "
             "may be too narrow. Vary the games with openings, such as 4 random plies."
         )
     for name in sorted({name for game in games for name in game.interpreted}):

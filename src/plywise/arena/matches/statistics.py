@@ -62,7 +62,7 @@ def score_interval(rounds: Sequence[Round]) -> tuple[float, Interval]:
 
 
 def payoff_interval(rounds: Sequence[Round], span: float) -> tuple[float, Interval]:
-    """Student's, with one imaginary game half the `span` of the payoffs away."""
+    """Student's, with one imaginary game the whole `span` of the payoffs away."""
     from scipy.special import stdtrit
 
     if not rounds:
@@ -73,7 +73,7 @@ def payoff_interval(rounds: Sequence[Round], span: float) -> tuple[float, Interv
         return mean, (-math.inf, math.inf)
     half = (
         float(stdtrit(count - 1, _CONFIDENCE))
-        * math.sqrt(squares * count / (count - 1) + span * span / 4)
+        * math.sqrt(squares * count / (count - 1) + span * span)
         / games
     )
     return mean, (mean - half, mean + half)

@@ -21,7 +21,9 @@ from plywise.core.errors import PlywiseError
 _LAST_WORD_SECONDS = 3.0
 """Past a player's limit, how long its own referee has to say so."""
 _POLL_SECONDS = 0.1
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from plywise.arena.matches.worker_main import main; main()"
+_PROGRAM = (
+    f"import sys; sys.path[:] = sys.argv[1:]; import {__package__}.worker_main as w; w.main()"
+)
 Inbox = queue.SimpleQueue[tuple["_Worker", Any]]
 
 
@@ -85,7 +87,8 @@ class Pool:
             return None
         if worker.seat is None:
             raise PlywiseError(
-                f"A worker ended twice in game {fixture.number}, with status {status}, outside any player's turn."
+                f"A worker ended twice in game {fixture.number}, with status {status}, "
+                "outside any player's turn."
             )
         is_timed = self._conditions.clock or self._conditions.seconds
         kind, reason = (

@@ -42,7 +42,8 @@ class UciPlayer(Program):
         self._await("uciok")
         for name, value in self._options.items():
             self.say(
-                f"setoption name {name} value {str(value).lower() if isinstance(value, bool) else value}"
+                f"setoption name {name} value "
+                f"{str(value).lower() if isinstance(value, bool) else value}"
             )
         self._is_new_game = True
 

@@ -38,7 +38,7 @@ class Expectiminimax(Engine):
         }
 
     def _bounds(self) -> tuple[float, float]:
-        """Pruned leaves go unseen, so an estimate is bounded only where the game says that it is."""
+        """Pruned leaves go unseen, so estimates are bounded only if the game says so."""
         game, record, evaluation = self.root.game, self.record, self.profile.evaluation
         is_own = self.settings.evaluate is None and self.settings.weights is None
         bounds = (

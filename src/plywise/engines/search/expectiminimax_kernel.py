@@ -64,7 +64,7 @@ def _leaf(search: Any, ply: int, finished: bool) -> float:
 
 @inlined
 def _rate_moves(search: Any, ply: int, depth: int, first: int, count: int, sign: int) -> None:
-    """By the game's priority, or where the subtrees are worth it, by the estimate after the move."""
+    """By the game's priority, or above large subtrees by the estimate after the move."""
     for index in range(first, first + count):
         move, rating = paths.move_at(search, index), 0.0
         if search.has_priority and not paths.failed(search):

@@ -90,6 +90,17 @@ class Solver:
             self._prover = None
             self._table = job.open()
 
+    def prepare(self, game: Game) -> bool:
+        """Compile what a search will need. True if the rules run natively."""
+
+        def work(job: Job) -> bool:
+            self._book(job)
+            if obstacle_to_alphabeta(job.rules.profile) is None:
+                self.prover(job)
+            return job.open().native
+
+        return self.attempt(game, work)
+
     def solve(self, game: Game) -> SolveResult:
         return self.attempt(game, self._solve)
 

@@ -160,7 +160,8 @@ class Backgammon(Game):
     def legal_moves(self) -> list[Any]:
         if not self.dice[0]:
             return [roll for roll, _ in self.chances()]
-        own, turns = self.checkers[self.turn][:], []
+        own = self.checkers[self.turn][:]
+        turns: list[tuple[Step, ...]] = []
         if self.dice[0] == self.dice[1]:
             self._with_doubles(own, (), turns)
         else:

@@ -69,7 +69,7 @@ def read_turn(
 
 
 def position_id(rolling: Sequence[int], waiting: Sequence[int]) -> str:
-    """For each point a 1 for each checker and then a 0, starting with the player who is not on roll."""
+    """For each point a 1 for each checker and then a 0, first for the player not on roll."""
     bits = "".join("1" * count + "0" for side in (waiting, rolling) for count in side[1:])
     return base64.b64encode(int(bits[::-1], 2).to_bytes(_ID_BYTES, "little")).decode().rstrip("=")
 
@@ -80,7 +80,8 @@ def read_position(text: str) -> tuple[list[int], list[int], int, tuple[int, int]
     dice = read_dice(found["dice"]) if found and found["dice"] else (0, 0)
     if not found or not dice:
         raise FormatError(
-            f"A position is an ID of 14 characters, and then if wanted the dice, as in 4HPwATDgc/ABMA:31. It cannot be {text!r}."
+            "A position is an ID of 14 characters, and then if wanted the dice, "
+            f"as in 4HPwATDgc/ABMA:31. It cannot be {text!r}."
         )
     key = int.from_bytes(base64.b64decode(found["id"] + "=="), "little")
     counts = [len(run) for run in f"{key:0{8 * _ID_BYTES}b}"[::-1].split("0")]

@@ -45,7 +45,7 @@ class Go(Rules):
         return (wide | wide << self.stride | wide >> self.stride) & self.board
 
     def eyes(self) -> int:
-        """The mover's: surrounded by safe stones, and not made false by the opponent's diagonals."""
+        """The mover's: surrounded by safe stones, and not made false on the diagonals."""
         once = twice = 0
         for step in (self.stride - 1, self.stride + 1):
             for diagonal in (self.other << step & self.board, self.other >> step):
@@ -92,7 +92,7 @@ class Go(Rules):
         return found
 
     def playout_move(self, random: int) -> str:
-        """Answer an atari, else make good shape by the last move, else capture, else play anywhere."""
+        """Answer an atari, else make shape by the last move, else capture, else play anywhere."""
         legal, last, lapse = (
             self.legal_points(),
             1 << self.last & self.board,
@@ -135,7 +135,7 @@ class Go(Rules):
         return worth
 
     def features(self, player: int) -> list[float]:
-        """For a network: the player's stones, the opponent's and those in atari, then the komi and passes."""
+        """The player's stones, the opponent's and those in atari, then the komi and passes."""
         planes = self.stones[player], self.stones[1 - player], self.in_atari
         points = [point for point in range(len(self.names)) if self.board >> point & 1]
         cells = [float(plane >> point & 1) for plane in planes for point in points]

@@ -95,9 +95,8 @@ class Session:
 
     def _start(self, **options: Any) -> None:
         game = self._game
-        self._games = [
-            Go(**{"size": game.size, "komi": game.komi, "ko": game.ko_rule} | options).after()
-        ]
+        options = {"size": game.size, "komi": game.komi, "ko": game.ko_rule} | options
+        self._games = [Go(**options).after()]
         self._moves = []
 
     def _play(self, colour: int, move: str) -> None:

@@ -1,4 +1,4 @@
-"""The 3x3 shapes in whose middle a stone is usually good: those of MoGo (Gelly and others, 2006)."""
+"""The 3x3 shapes in whose middle a stone is usually good: after MoGo (Gelly et al., 2006)."""
 
 from __future__ import annotations
 

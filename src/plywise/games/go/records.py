@@ -21,9 +21,15 @@ _SITUATIONAL_RULES = ("aga", "nz", "new zealand")
 
 def restarted(game: Go, colour: int, **changes: Any) -> Go:
     """The same board with no past, and this colour to move."""
-    options = {"size": game.size, "komi": game.komi, "ko": game.ko_rule, "first": COLOURS[colour]}
+    options: dict[str, Any] = {
+        "size": game.size,
+        "komi": game.komi,
+        "ko": game.ko_rule,
+        "first": COLOURS[colour],
+    }
     stones = {name: " ".join(names) for name, names in game.stones_by_colour().items()}
-    return Go(**options | stones | changes)
+    options |= stones | changes
+    return Go(**options)
 
 
 def extended(game: Go, moves: Iterable[tuple[int, str]]) -> Go:

@@ -1,4 +1,4 @@
-"""The rules of Go, with area scoring. Moves are points such as `"D4"`, with no column I, and `"pass"`.
+"""The rules of Go. Moves are points such as `"D4"`, with no column I, and `"pass"`.
 
 Each player's stones are one int, by rows from the bottom, with a margin so that no step wraps:
 
@@ -12,7 +12,6 @@ Each player's stones are one int, by rows from the bottom, with a margin so that
 from __future__ import annotations
 
 import math
-import numbers
 from collections.abc import Iterable, Iterator
 
 from plywise.core.errors import FormatError, unknown
@@ -70,9 +69,10 @@ class Rules(Game):
         if self.size > len(LETTERS):
             raise FormatError(f"size must be from 2 to {len(LETTERS)}, not {size}.")
         komi = (0.5 if handicap else 7.5) if komi is None else komi
-        if not isinstance(komi, numbers.Real) or not math.isfinite(komi):
+        if not hasattr(komi, "__float__") or not math.isfinite(komi):
             raise FormatError(f"komi must be a number, not {komi!r}.")
-        self.komi, self.ko_rule = float(komi), str(ko).lower()
+        self.komi: float = float(komi)
+        self.ko_rule: str = str(ko).lower()
         if self.ko_rule not in KO_RULES:
             raise unknown("ko rule", ko, KO_RULES)
         self.repetition = "allowed" if self.ko_rule == "simple" else "forbidden"
@@ -114,7 +114,7 @@ class Rules(Game):
         self.in_atari = 0
         """The stones of every chain with one liberty."""
         self.ko = self.last = self.passes = 0
-        """The point that may not be taken back at once, the last point played, and passes in a row."""
+        """The point that the ko forbids, the last point played, and passes in a row."""
         self.turn = turn
         if both := self.own & self.other:
             raise FormatError(f"{next(self.named(both))} is given to both players.")

@@ -55,7 +55,7 @@ class MonteCarlo(Engine):
         return PLAIN_EXPLORATION if self.method == "uct" else _EXPLORATION
 
     def _best_payoff(self) -> float:
-        """Where it is only what every profiled win paid, proofs that rest on it are not reported."""
+        """If it is only what every profiled win paid, no proof is reported."""
         bounds, payoffs = payoff_bounds(self.root.game), self.profile.payoffs
         is_guess = bounds is None and payoffs.simply_won_or_lost and payoffs.low < payoffs.high
         self._is_sure = not is_guess

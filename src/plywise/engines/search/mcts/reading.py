@@ -130,9 +130,12 @@ def read(trees: Sequence[Tree], engine: Engine) -> Finding | None:
     number = _pick(choices, worth, engine, is_settled)
     best, even = choices[number], float(engine.record["draw_utility"])
     line = _line(best.tree, best.index, even)
-    own = tuple(values[number].tolist()) if number in values else (even,) * profile.players
+    payoffs = tuple(values[number].tolist()) if number in values else (even,) * profile.players
     is_decided = (
-        is_settled and profile.players == 2 and own[0] != own[1] and profile.payoffs.constant_sum
+        is_settled
+        and profile.players == 2
+        and payoffs[0] != payoffs[1]
+        and profile.payoffs.constant_sum
     )
     plies = int(best.proof[-1]) + 1 if is_decided and best.proof is not None else None
-    return Finding(own, line, moves, len(line), is_settled, plies)
+    return Finding(payoffs, line, moves, len(line), is_settled, plies)

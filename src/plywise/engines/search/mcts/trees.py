@@ -1,4 +1,4 @@
-"""One thread's tree, as Python holds it: its memory, and its passing from one search to the next."""
+"""One thread's tree: its memory, and its passing from one search to the next."""
 
 from __future__ import annotations
 
