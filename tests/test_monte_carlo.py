@@ -191,3 +191,25 @@ def test_star_pruning_on_backgammon():
     )
     assert pruned.value == pytest.approx(whole.value)
     assert pruned.nodes < whole.nodes / 2
+
+
+@pytest.mark.parametrize("name", ["kalah", "othello_bits", "nim3p", "tictactoe_xo"])
+def test_playouts_compiled_as_one_function_are_the_same_games(name):
+    native, plain = (
+        pw.search(sample(name), method="uct", nodes=60, native=n) for n in ("require", False)
+    )
+    assert native.moves == plain.moves
+
+
+def test_a_bug_deep_in_a_playout_shows_its_line():
+    class Buggy(Subtraction):
+        def play(self, move):
+            self.run = self.run + 1 if move == 3 else 0
+            self.stones -= move + [0][self.run == 9]
+            self.turn = 1 - self.turn
+
+    game = Buggy(200)
+    game.run = 0
+    with pytest.raises(pw.RulesError, match="IndexError") as caught:
+        pw.search(game, nodes=100_000)
+    assert caught.value.moves[-9:] == (3,) * 9

@@ -222,16 +222,22 @@ def is_finished(path: Any, ply: int, first: int) -> bool:
 
 @routine
 def read_payoffs(path: Any, ply: int) -> None:
-    """Read an ending into `payoffs`, and check it against all that the engine was told."""
+    """Read an ending into `payoffs`."""
+    for player in range(path.players):
+        if not failed(path):
+            floats(path.payoffs)[player] = rule.utility(path.rules, (state_at(path, ply), player))
+    if not failed(path):
+        check_payoffs(path, ply)
+
+
+@inlined
+def check_payoffs(path: Any, ply: int) -> None:
+    """Against all that the engine was told."""
     path.leaves += 1
     path.deepest = max(path.deepest, ply)
     total, largest = 0.0, 0.0
     for player in range(path.players):
-        if failed(path):
-            return
-        payoff = floats(path.payoffs)[player] = rule.utility(
-            path.rules, (state_at(path, ply), player)
-        )
+        payoff = floats(path.payoffs)[player]
         total += payoff
         if abs(payoff) < np.inf:
             largest = max(largest, abs(payoff))

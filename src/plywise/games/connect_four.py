@@ -79,7 +79,6 @@ class ConnectFour(Game):
         """The discs of the side to move, and the opponent's."""
         self.threats = self.against = 0
         """The empty cells that would complete four for the side to move, and for the opponent."""
-        self.is_won = False
         self.turn = 0
         play_all(self, split_moves(str(position), r"\d" if self.width < 10 else r"\d+"))
 
@@ -92,7 +91,7 @@ class ConnectFour(Game):
         return self.turn
 
     def is_over(self) -> bool:
-        return self.is_won or self.own | self.other == self.board
+        return self.fours(self.other) != 0 or self.own | self.other == self.board
 
     def landing_cells(self) -> int:
         """Adding the bottom row carries into the lowest empty cell of each column."""
@@ -109,14 +108,13 @@ class ConnectFour(Game):
 
     def play(self, move: int) -> None:
         cell = self.cell_for(move)
-        self.is_won = self.threats & cell != 0
         self.own, self.other = self.other, self.own | cell
         self.threats = self.against & ~cell
         self.against = self.completions(self.other) & ~(self.own | self.other)
         self.turn ^= 1
 
     def utility(self, player: int) -> int:
-        return 0 if not self.is_won else -1 if player == self.turn else 1
+        return 0 if not self.fours(self.other) else -1 if player == self.turn else 1
 
     def completions(self, discs: int) -> int:
         """The cells that would give these discs four in a line. Nothing is played under a disc."""

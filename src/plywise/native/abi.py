@@ -47,6 +47,12 @@ SIGNATURES = {
     "features": Signature("int", (_STATE, _PLAYER, _OUT)),
 }
 AT_RANDOM = -1
+PLAY_OUT = Signature(
+    "int", (_STATE, _OUT, _ROOM, ("random", "address"), ("limit", "int"), ("payoffs", "address"))
+)
+"""No rule of the game's, but a loop over them that some tables have: see `playout.py`."""
+RANDOM_MULTIPLIER, RANDOM_INCREMENT = 6364136223846793005, 1442695040888963407
+"""Knuth's linear congruential generator."""
 OVER = -2
 """In place of a mover, once the game is over."""
 
@@ -65,6 +71,7 @@ CONTEXT = np.dtype(
             "move_words",
             "players",
             *(f"{rule}_at" for rule in SIGNATURES),
+            "play_out_at",
         )
     ],
     align=True,

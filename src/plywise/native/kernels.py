@@ -222,21 +222,9 @@ def prefetch(_: Any, address: Any) -> Any:
     return types.none(types.int64), emit
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def pick(_: Any, condition: Any, chosen: Any, other: Any) -> Any:
-    """`chosen if condition else other`, for a condition that no processor could predict."""
-
-    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        choice = builder.select(*values)
-        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return choice
-
-    return types.int64(types.boolean, types.int64, types.int64), emit
-
-
-def _rule(name: str) -> Any:
+def _rule(name: str, signature: abi.Signature | None = None) -> Any:
     """`rule(rules, (arguments...))`, where `rules` is the address of the context."""
-    signature = abi.SIGNATURES[name]
+    signature = signature or abi.SIGNATURES[name]
     result = types.float64 if signature.result == "float" else types.int64
     given = types.UniTuple(types.int64, len(signature.arguments))
 
@@ -273,6 +261,7 @@ sufficient_moves = _rule("sufficient_moves")
 forcing_moves = _rule("forcing_moves")
 playout_move = _rule("playout_move")
 features = _rule("features")
+play_out = _rule("play_out", abi.PLAY_OUT)
 
 
 def _bitcast(source: Any, target: Any) -> Any:
@@ -287,3 +276,4 @@ def _bitcast(source: Any, target: Any) -> Any:
 
 
 float_bits = _bitcast(types.float64, types.int64)
+bits_float = _bitcast(types.int64, types.float64)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 from plywise.core.game import Game
 from plywise.core.limits import MAX_SCRATCH_BYTES
 from plywise.core.values import Snapshot, attributes, clone
-from plywise.native import abi
+from plywise.native import abi, playout
 from plywise.native.codec import DoesNotFit, Reader, Writer
 from plywise.native.compiler.driver import compile_rules
 from plywise.native.compiler.signals import Cause, Guesses
@@ -33,7 +34,7 @@ class Program:
         self.refused, self.set_readers = compiled.refused, compiled.set_readers
         self.left_out = compiled.left_out
         self.template, self.players = profile.game, profile.players
-        self.code = MachineCode(compiled.text)
+        self._text, self.code = compiled.text, MachineCode(compiled.text)
         self.addresses = {rule: self.code.address(f"rule.{rule}") for rule in compiled.rules}
         self.causes: dict[int, Cause] = {code: cause for cause, code in unit.causes.items()}
         self.arena_size = self.plan.reserved + (1 << 20)
@@ -41,6 +42,11 @@ class Program:
         self._assumptions = list(unit.assumptions.values())
         self._fixed_names = set(unit.fixed)
         self._fixed = {name: Snapshot(unit.fixed[name]) for name in unit.fixed_used}
+
+    @functools.cached_property
+    def playout_code(self) -> MachineCode | None:
+        move_size = self.plan.move_words * abi.WORD
+        return playout.compile_playout(self._text, self.plan.size, move_size, self.players)
 
     def is_current(self) -> bool:
         """Whether the functions, globals and class attributes that were compiled are unchanged."""
@@ -108,6 +114,10 @@ class NativeTable(Table):
         context["arena_end"] = address_of(self._arena) + program.arena_size
         context["weights"] = address_of(self._weights)
         context["max_recursion"] = min(sys.getrecursionlimit(), _MAX_RECURSION)
+
+    def add_playouts(self) -> None:
+        if (code := self.program.playout_code) is not None:
+            self.context["play_out_at"] = code.address(playout.NAME)
 
     def write_state(self, game: Game, state: Words) -> None:
         state[:] = np.frombuffer(self.program.encode(game), np.int64)

@@ -78,6 +78,9 @@ class Table(abc.ABC):
     @abc.abstractmethod
     def read_move(self, words: Words) -> Any: ...
 
+    def add_playouts(self) -> None:  # noqa: B027
+        """Give the table a `play_out`, if that would be quicker than its rules one by one."""
+
     def interrupt(self, thread: int) -> None:  # noqa: B027
         """Called again and again after the stop flag is set, for as long as the engine runs on."""
 

@@ -130,7 +130,10 @@ class _Job:
                 profile.feature_names, game.feature_weights, settings.weights
             )
         self.engine.kernel.load()
-        return self.rules.open(game, self.needed, weights, settings.native)
+        table = self.rules.open(game, self.needed, weights, settings.native)
+        if self.engine is MonteCarlo and not profile.has_chance and game.repetition == "allowed":
+            table.add_playouts()
+        return table
 
 
 def _run(engine: Engine, clock: Clock, memory: Memory) -> None:

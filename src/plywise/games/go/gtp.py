@@ -95,7 +95,7 @@ class Session:
 
     def _start(self, **options: Any) -> None:
         game = self._game
-        options = {"size": game.size, "komi": game.komi, "ko": game.ko_rule} | options
+        options = {"size": game.size, "komi": game.komi, "ko": game.ko_rule, **options}
         self._games = [Go(**options).after()]
         self._moves = []
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from plywise.core.limits import RANDOM_BITS
+from plywise.native.abi import RANDOM_INCREMENT, RANDOM_MULTIPLIER
 from plywise.native.kernels import floats, inlined
 
 
 @inlined
 def bits(search: Any) -> int:
-    """The high bits of a 64-bit linear congruential generator, with Knuth's constants."""
-    search.random = search.random * 6364136223846793005 + 1442695040888963407
+    """The high bits of the generator, whose low ones are poor."""
+    search.random = search.random * RANDOM_MULTIPLIER + RANDOM_INCREMENT
     return int(search.random >> (64 - RANDOM_BITS) & (1 << RANDOM_BITS) - 1)
 
 

@@ -52,7 +52,7 @@ SEARCH = record_type(
     base=paths.PATH,
 )
 search_at, node_at, rave_at = record_view(SEARCH), record_view(NODE), record_view(RAVE)
-UNTRIED = 1e9
+UNTRIED = 1e5
 """The mean of a move before its first visit."""
 
 

@@ -8,7 +8,7 @@ from plywise.engines import path as paths
 from plywise.engines.search.mcts import chance, nodes
 from plywise.native import kernels as rule
 from plywise.native.abi import AT_RANDOM
-from plywise.native.kernels import floats, inlined, routine, words
+from plywise.native.kernels import context_at, floats, inlined, routine, words
 
 SEEN_SLOTS = 1 << 13
 """`seen` has the last simulation that met a key, by its low bits. It spares most looks back."""
@@ -86,6 +86,33 @@ def _play_out_plainly(search: Any, ply: int) -> int:
 
 
 @inlined
+def _play_out_at_once(search: Any, ply: int) -> int:
+    """Gives -1 if that cannot be done. The same game, move by move, then shows why."""
+    context, before = context_at(search.rules, 0), search.random
+    if not context.play_out_at or ply >= search.max_ply:
+        return -1
+    words(search.odds)[0] = before
+    given = (
+        paths.state_at(search, ply),
+        search.moves,
+        search.move_room,
+        search.odds,
+        search.max_ply - ply,
+        search.payoffs,
+    )
+    plies = rule.play_out(search.rules, given)
+    if plies < 0 or context.fault:
+        context.fault = 0
+        return -1
+    search.random, search.ply = words(search.odds)[0], ply + plies
+    paths.check_payoffs(search, search.ply)
+    if context.fault:
+        context.fault, search.random, search.ply = 0, before, ply
+        return -1
+    return int(search.ply)
+
+
+@inlined
 def play_out(search: Any, start: int) -> int:
     """Leaves the result in `payoffs`, and gives the ply at which the game ended or was cut off."""
     ply, is_drawn = start, False
@@ -97,6 +124,9 @@ def play_out(search: Any, start: int) -> int:
                 break
             ply += 1
     else:
+        end = _play_out_at_once(search, ply)
+        if end >= 0:
+            return end
         ply = _play_out_plainly(search, ply)
     if rule.stop_requested(search.rules):
         paths.fail(search, paths.STOPPED)

@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core.limits import MAX_PLAYERS
+from plywise.core.limits import MAX_MOVES, MAX_PLAYERS
 from plywise.engines import path as paths
 from plywise.engines.search.mcts import nodes, playouts
 from plywise.engines.search.mcts.nodes import edge_at, node_at, rave_at
 from plywise.native import kernels as rule
 from plywise.native.kernels import (
+    bits_float,
     float_bits,
     floats,
     inlined,
     kernel,
-    pick,
     prefetch,
     routine,
     words,
@@ -32,6 +32,7 @@ _RAVE_EQUIVALENCE = 2000.0
 _PRIOR_VISITS = 12.0
 _BITS_OF_ONE, _LOG_A_BIT = 1023 << 52, math.log(2) / (1 << 52)
 _CACHE_LINE, _NODE_SIZE = 64, nodes.NODE.itemsize
+_PLACE_MASK = MAX_MOVES - 1
 _CROWDED_VISITS = 16
 """Once the tree is half full, a node needs this many visits to get children."""
 
@@ -50,21 +51,27 @@ def _reach(search: Any, node: Any) -> float:
 
 
 @inlined
+def _tagged(bound: float, place: int) -> float:
+    """With a child's place in its lowest bits, so that finding the greatest needs no branch."""
+    return float(bits_float(float_bits(bound) & ~_PLACE_MASK | place))
+
+
+@inlined
 def _select(search: Any, node: Any) -> int:
     """A prior is a bonus that fades with the move's visits."""
-    reach, best, best_bound = _reach(search, node), int(node.first), -np.inf
-    for index in range(node.first, node.first + node.count):
-        child = node_at(search.tree, index)
-        bound = child.mean + child.doubt * (reach + child.prior * child.doubt)
-        best = pick(bound > best_bound, index, best)
-        best_bound = max(bound, best_bound)
-    return best
+    reach, best = np.float32(_reach(search, node)), -np.inf
+    for place in range(node.count):
+        child = node_at(search.tree, node.first + place)
+        best = max(
+            best, _tagged(child.mean + child.doubt * (reach + child.prior * child.doubt), place)
+        )
+    return int(node.first + (float_bits(best) & _PLACE_MASK))
 
 
 @routine
 def _select_with_rave(search: Any, node: Any) -> int:
     """Gelly and Silver's blend. A prior counts as a few visits, so not every move must be tried."""
-    reach, best, best_bound = _reach(search, node), int(node.first), -np.inf
+    reach, best = _reach(search, node), -np.inf
     for index in range(node.first, node.first + node.count):
         child, rave = node_at(search.tree, index), rave_at(search.rave, index)
         visits = child.visits + _PRIOR_VISITS
@@ -74,9 +81,8 @@ def _select_with_rave(search: Any, node: Any) -> int:
         bound = (
             child.mean if child.is_proven else mean + reach * min(child.doubt, _PRIOR_VISITS**-0.5)
         )
-        best = pick(bound > best_bound, index, best)
-        best_bound = max(bound, best_bound)
-    return best
+        best = max(best, _tagged(bound, index - node.first))
+    return int(node.first + (float_bits(best) & _PLACE_MASK))
 
 
 @routine

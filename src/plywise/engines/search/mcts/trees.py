@@ -14,7 +14,7 @@ from plywise.engines.search.mcts import nodes, playouts, reuse_kernel, simulatio
 from plywise.engines.workspace import Workspace
 from plywise.native.abi import WORD
 from plywise.native.codec import DoesNotFit
-from plywise.native.memory import reserve
+from plywise.native.memory import borrow, reserve
 from plywise.native.table import Table, address_of
 
 _TREE_SHARE = 0.85
@@ -35,7 +35,8 @@ class Tree:
         extras = parts.proofs * WORD * (table.players + 1) + parts.rave * nodes.RAVE.itemsize
         node_bytes = nodes.NODE.itemsize + WORD * table.move_words + extras
         room = min(int(memory * _TREE_SHARE) // node_bytes, (1 << 31) - 1)
-        self.nodes = reserve(room, nodes.NODE, at_random=True)
+        self.nodes = borrow(self, room * nodes.NODE.itemsize).view(nodes.NODE)
+        self.nodes[:1] = np.zeros(1, nodes.NODE)
         self.edges = reserve((room, table.move_words), np.int64, at_random=True)
         self.proofs = reserve((room * parts.proofs, table.players + 1), np.float64)
         self.rave = reserve(room * parts.rave, nodes.RAVE, at_random=True)
