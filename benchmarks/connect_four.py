@@ -38,11 +38,9 @@ def beside_bitbully():
         "Nodes",
         "BitBully",
         "Ratio",
-        "Plywise in 64 MB",
-        "Ratio",
     )
     for name, count in TIMED.items():
-        ours = theirs = small = nodes = 0
+        ours = theirs = nodes = 0
         for moves, score in positions(name, count):
             board = Board([int(column) - 1 for column in moves])
             peer.reset_transposition_table()
@@ -50,19 +48,13 @@ def beside_bitbully():
             theirs += seconds
             (own_score, used), seconds = cpu_seconds(lambda moves=moves: our_score(moves))
             ours, nodes = ours + seconds, nodes + used
-            (small_score, _), seconds = cpu_seconds(
-                lambda moves=moves: our_score(moves, memory="64MB")
-            )
-            small += seconds
-            assert own_score == their_score == small_score == score, moves
+            assert own_score == their_score == score, moves
         print_row(
             f"{name}, first {count}",
             f"{ours:.1f}",
             f"{nodes:,}",
             f"{theirs:.1f}",
-            f"{theirs / ours:.2f}",
-            f"{small:.1f}",
-            f"{theirs / small:.2f}",
+            f"{theirs / ours:.2f}x",
         )
 
 

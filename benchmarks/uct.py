@@ -24,10 +24,10 @@ GAMES = [
 _MEMORY_MB = 1000
 
 
-def their_bot(game, simulations, seed=1, **more):
+def their_bot(game, simulations, seed=1, solve=False):
     rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
     return pyspiel.MCTSBot(
-        game, rollouts, math.sqrt(2), simulations, _MEMORY_MB, more.get("solve", False), seed, False
+        game, rollouts, math.sqrt(2), simulations, _MEMORY_MB, solve, seed, False
     )
 
 
@@ -78,27 +78,19 @@ class TheirPlayer(pw.Player):
 
     def __init__(self, name, seconds):
         self.name, self.seconds, self.simulations, self.seed = name, seconds, 100, 0
-        self.spent = self.moves = 0
 
     def choose(self, game):
         state, self.seed = spiel.state_of(self.name, game), self.seed + 1
         began = time.perf_counter()
         action = their_bot(state.get_game(), self.simulations, self.seed, solve=True).step(state)
         used = time.perf_counter() - began
-        self.spent, self.moves = self.spent + used, self.moves + 1
         self.simulations = max(int(self.simulations * min(self.seconds / used, 1.5)), 50)
         return spiel.move_of(state, action)
 
-    def new_game(self):
+    def prepare(self, game):
         self.simulations = 100
-        self.choose(self.start)
-        while (
-            self.spent
-            and (before := self.simulations)
-            and self.choose(self.start)
-            and self.simulations > 1.2 * before
-        ):
-            pass
+        for _ in range(12):
+            self.choose(game)
 
 
 def strength(seconds=0.05, games=40):
@@ -111,8 +103,7 @@ def strength(seconds=0.05, games=40):
     )
     for spec, name, _ in GAMES[:3]:
         peer = TheirPlayer(name.replace("=9", "=9,max_game_length=1000"), seconds)
-        peer.start = pw.load(spec)
-        result = pw.match(peer.start, [f"mcts:seconds={seconds}", peer], games=games, seed=1)
+        result = pw.match(pw.load(spec), [f"mcts:seconds={seconds}", peer], games=games, seed=1)
         assert not result.forfeits, result.forfeits
         print_row(
             spec, games, f"{result.score:.0%}", "{:.0%} to {:.0%}".format(*result.score_interval)
