@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from plywise.engines.solve.solving import open_solution, solve, solve_all
     from plywise.games.loading import load
     from plywise.games.records import dumps, loads
+    from plywise.render.trees.explanation import Explanation, explain
 
 __version__ = "0.1.0"
 
@@ -53,6 +54,8 @@ _HOMES = {
     "loads": "games.records",
     "match": "arena.matches.matching",
     "MatchResult": "arena.matches.results",
+    "explain": "render.trees.explanation",
+    "Explanation": "render.trees.explanation",
     "perft": "engines.counting",
     "player": "arena.players",
     "prepare": "engines.search.searching",
@@ -69,6 +72,7 @@ __all__ = [
     "CHANCE",
     "CompiledRules",
     "Encoding",
+    "Explanation",
     "FormatError",
     "Game",
     "Grid",
@@ -94,6 +98,7 @@ __all__ = [
     "check",
     "dumps",
     "encoding",
+    "explain",
     "history",
     "legal_moves",
     "load",

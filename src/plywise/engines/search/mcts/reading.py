@@ -55,7 +55,7 @@ def _values(choice: _Choice, engine: Engine) -> NDArray[np.float64] | None:
         return None
     # Only an earlier search visited it, and the tree has no mean but the mover's.
     record, players = engine.record, engine.table.players
-    mean = choice.tree.nodes["mean"][choice.index] / record["scale"] + record["zero"]
+    mean = choice.tree.mean(choice.index)
     values = np.full(players, (players * record["draw_utility"] - mean) / max(players - 1, 1))
     values[max(engine.root.mover, 0)] = mean
     return values

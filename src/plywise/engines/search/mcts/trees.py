@@ -51,6 +51,7 @@ class Tree:
         record["proofs"] = address_of(self.proofs) * self.parts.proofs
         record["rave"] = address_of(self.rave) * self.parts.rave
         record["tree_size"], record["tree_room"] = self.size, len(self.nodes)
+        self._zero, self._scale = record["zero"], record["scale"]
         record["root_state"] = address_of(space.root)
         record["lowest_seen"], record["highest_seen"] = math.inf, -math.inf
         self.totals = space.reserve("root_totals", (root_moves, self.table.players + 1), np.float64)
@@ -98,3 +99,7 @@ class Tree:
 
     def proof(self, index: int) -> NDArray[np.float64] | None:
         return self.proofs[index] if self.nodes["is_proven"][index] else None
+
+    def mean(self, index: int) -> float:
+        """In the game's own utility, for the player who moved there."""
+        return float(self.nodes["mean"][index] / self._scale + self._zero)

@@ -1,0 +1,208 @@
+"""What the recorded search asks of a position, from a typed tree or from a game."""
+
+from __future__ import annotations
+
+import abc
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from plywise.core import contract, features
+from plywise.core.blame import blaming
+from plywise.core.game import Game, defines
+from plywise.core.history import Walk, advance
+from plywise.core.notation import name_of
+from plywise.core.payoffs import outcome
+from plywise.engines.explain import nodes, typed_trees
+from plywise.engines.explain.nodes import Node
+from plywise.native.profile import Profile
+
+Rank = tuple[int, float]
+"""1 for a won ending and -1 for a lost one, which outrank any estimate, and then the value."""
+
+
+class Position(abc.ABC):
+    node: Node
+
+    @abc.abstractmethod
+    def children(self) -> Sequence[Position]:
+        """None at the end of the game."""
+
+    @abc.abstractmethod
+    def read(self) -> Rank:
+        """The payoff or the estimate, which is also noted in the node."""
+
+    @abc.abstractmethod
+    def promise(self, child: Position) -> float:
+        """For ordering: how good the move looks to the mover."""
+
+    def noisy_children(self) -> Sequence[Position]:
+        return []
+
+    def prune(self) -> None:
+        self.node.pruned = True
+
+
+class TypedPosition(Position):
+    """MAX and MIN take turns down the levels, and a chance node takes no turn."""
+
+    def __init__(
+        self, tree: Any, maximises: bool, place: int = 0, odds: float | None = None
+    ) -> None:
+        self._tree, self._maximises = tree, maximises
+        kind = (
+            nodes.LEAF
+            if not isinstance(tree, list)
+            else nodes.CHANCE
+            if typed_trees.is_chance(tree)
+            else nodes.MAX
+            if maximises
+            else nodes.MIN
+        )
+        self.node = Node("", kind, place, odds=odds)
+
+    def children(self) -> list[TypedPosition]:
+        if self.node.kind == nodes.CHANCE:
+            return [
+                TypedPosition(tree, self._maximises, n, float(odds))
+                for n, (odds, tree) in enumerate(self._tree)
+            ]
+        below = [] if self.node.kind == nodes.LEAF else self._tree
+        return [TypedPosition(tree, not self._maximises, n) for n, tree in enumerate(below)]
+
+    def read(self) -> Rank:
+        self.node.value = float(self._tree)
+        return 0, self.node.value
+
+    def _true_value(self) -> float:
+        below = self.children()
+        if self.node.kind == nodes.CHANCE:
+            return sum(each.node.odds * each._true_value() for each in below if each.node.odds)
+        return (
+            (max if self._maximises else min)(each._true_value() for each in below)
+            if below
+            else float(self._tree)
+        )
+
+    def promise(self, child: Position) -> float:
+        """The best order there is."""
+        assert isinstance(child, TypedPosition)
+        return child._true_value() * (1 if self._maximises else -1)
+
+    def prune(self) -> None:
+        """All that was typed is shown."""
+        super().prune()
+        if self.node.kind == nodes.LEAF:
+            self.read()
+        for child in self.children():
+            child.prune()
+            self.node.children.append(child.node)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """How a game's positions are valued."""
+
+    profile: Profile
+    weights: Sequence[float]
+    player: int
+    bound: float
+    """What an infinite value counts as where chance takes means."""
+
+    @property
+    def is_opposed(self) -> bool:
+        players = self.profile.players
+        return players == 1 or (players == 2 and self.profile.payoffs.constant_sum)
+
+    def estimate(self, game: Game, player: int) -> float:
+        profile = self.profile
+        if not profile.evaluation.exists:
+            return profile.payoffs.draw_utility(game)
+        return profile.evaluation.estimate(game, player, profile.feature_names, self.weights)
+
+
+class GamePosition(Position):
+    def __init__(self, parent: Game, line: Sequence[Any], judge: Judge, node: Node) -> None:
+        """The move is played only when the position is looked at."""
+        self._parent, self._line, self._judge, self.node = parent, line, judge, node
+
+    @cached_property
+    def _game(self) -> Game:
+        return advance(self._parent, self._line)
+
+    def children(self) -> list[GamePosition]:
+        walk, judge = Walk(self._game), self._judge
+        with blaming(self._game, walk.played):
+            moves = walk.moves()
+            if not moves:
+                return []
+            mover = self.node.mover = contract.mover(walk.game, judge.profile.players)
+            options: Sequence[tuple[Any, float | None]] = [(move, None) for move in moves]
+            if mover < 0:
+                options = [pair for pair in contract.chances_of(walk.game) if pair[0] in moves]
+                total = sum(odds or 0 for _, odds in options)
+                options = [(move, odds and odds / total) for move, odds in options]
+            names = [name_of(walk.game, move) for move, _ in options]
+        self.node.kind = (
+            nodes.CHANCE
+            if mover < 0
+            else nodes.PLAYER
+            if not judge.is_opposed
+            else nodes.MAX
+            if mover == judge.player
+            else nodes.MIN
+        )
+        return [
+            GamePosition(self._game, [move], judge, Node(name, nodes.LEAF, move, odds=odds))
+            for name, (move, odds) in zip(names, options, strict=True)
+        ]
+
+    def noisy_children(self) -> list[GamePosition]:
+        game = self._game.after()
+        if not defines(game, "noisy_moves") or outcome(game) is not None or game.to_move() < 0:
+            return []
+        with blaming(game):
+            noisy = contract.listed(type(game).noisy_moves(game), "noisy_moves")
+        return [child for child in self.children() if child.node.move in noisy] if noisy else []
+
+    def read(self) -> Rank:
+        game, judge, profile = self._game.after(), self._judge, self._judge.profile
+        players = [judge.player] if judge.is_opposed else range(profile.players)
+        payoffs = outcome(game)
+        with blaming(self._game):
+            values = [judge.estimate(game, p) if payoffs is None else payoffs[p] for p in players]
+            if payoffs is None and profile.evaluation.weighted:
+                own = features.listed(
+                    type(game).features(game, judge.player), profile.feature_names
+                )
+                self.node.features = dict(
+                    zip(profile.feature_names, zip(own, judge.weights, strict=True), strict=True)
+                )
+        if profile.has_chance:
+            values = [
+                each if math.isfinite(each) else math.copysign(judge.bound, each) for each in values
+            ]
+        value = self.node.value = values[0 if judge.is_opposed else judge.player]
+        self.node.values = None if judge.is_opposed else tuple(values)
+        if payoffs is None or profile.has_chance or profile.players != 2 or not judge.is_opposed:
+            return 0, value
+        other = payoffs[1 - judge.player]
+        return (value > other) - (value < other), value
+
+    def promise(self, child: Position) -> float:
+        assert isinstance(child, GamePosition) and self.node.mover is not None
+        game = self._game.after()
+        with blaming(self._game):
+            if defines(game, "move_priority"):
+                return contract.number(
+                    type(game).move_priority(game, child.node.move), "move_priority"
+                )
+        payoffs, mover = outcome(child._game), self.node.mover
+        with blaming(child._game):
+            return (
+                self._judge.estimate(child._game.after(), mover)
+                if payoffs is None
+                else payoffs[mover]
+            )

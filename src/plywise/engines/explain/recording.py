@@ -1,0 +1,139 @@
+"""Minimax, alpha-beta, expectiminimax and max^n as the textbook has them, noting every step."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from plywise.core.errors import LimitExceeded
+from plywise.engines.explain import nodes
+from plywise.engines.explain.nodes import Node, Step
+from plywise.engines.explain.positions import Position, Rank
+from plywise.engines.explain.typed_trees import DEEPEST
+
+WORST, BEST = (-2, -math.inf), (2, math.inf)
+_QUIET_AFTER = 32
+
+
+@dataclass(frozen=True)
+class Conventions:
+    prunes: bool
+    fails_hard: bool = False
+    ordering: bool = False
+    quiescence: bool = False
+
+
+class Recorder:
+    def __init__(self, conventions: Conventions, most_nodes: int) -> None:
+        self._rules, self._most_nodes, self._nodes = conventions, most_nodes, 0
+        self.steps: list[Step] = []
+        self.leaves = 0
+
+    def _note(self, event: Any, node: Node, rank: Rank | None, window: tuple[Rank, Rank]) -> None:
+        alpha, beta = (
+            (window[0][1], window[1][1])
+            if self._rules.prunes and node.kind != nodes.CHANCE
+            else (None, None)
+        )
+        self.steps.append(Step(event, node, rank and rank[1], alpha, beta))
+        if event == "enter":
+            node.alpha, node.beta = alpha, beta
+
+    def _read(self, position: Position) -> Rank:
+        self.leaves += 1
+        return position.read()
+
+    def search(
+        self, position: Position, depth: float, alpha: Rank = WORST, beta: Rank = BEST, ply: int = 0
+    ) -> Rank:
+        self._nodes += 1
+        if self._nodes > self._most_nodes or ply > 2 * DEEPEST:
+            size = (
+                f"more than {self._most_nodes:,} nodes"
+                if self._nodes > self._most_nodes
+                else f"lines of over {2 * DEEPEST} plies"
+            )
+            raise LimitExceeded(f"This tree has {size}, too many to show. Give less depth.")
+        node, is_noisy = position.node, self._rules.quiescence and -_QUIET_AFTER < depth <= 0
+        node.past_horizon = depth < 0
+        children = (
+            position.children() if depth > 0 else position.noisy_children() if is_noisy else []
+        )
+        if not children:
+            node.kind = nodes.LEAF
+        elif self._rules.ordering and node.kind != nodes.CHANCE:
+            children = sorted(children, key=lambda child: -position.promise(child))
+        node.children = [child.node for child in children]
+        self._note("enter", node, None, (alpha, beta))
+        if not children:
+            rank = self._read(position)
+        elif node.kind == nodes.CHANCE:
+            rank = self._average(node, children, depth, ply)
+        else:
+            rank, alpha, beta = self._choose(position, children, depth, (alpha, beta), ply)
+        node.value = rank[1]
+        self._note("leave", node, rank, (alpha, beta))
+        return rank
+
+    def _average(self, node: Node, children: Sequence[Position], depth: float, ply: int) -> Rank:
+        """No window passes a chance node."""
+        mean = 0.0
+        for child in children:
+            value, odds = self.search(child, depth - 1, ply=ply + 1)[1], child.node.odds
+            mean += odds * value if odds else 0
+            if odds and child.node.values is not None:
+                so_far = node.values or [0.0] * len(child.node.values)
+                node.values = tuple(
+                    own + odds * each for own, each in zip(so_far, child.node.values, strict=True)
+                )
+        return 0, mean
+
+    def _choose(
+        self,
+        position: Position,
+        children: Sequence[Position],
+        depth: float,
+        given: tuple[Rank, Rank],
+        ply: int,
+    ) -> tuple[Rank, Rank, Rank]:
+        node, (alpha, beta), rules = position.node, given, self._rules
+        best = self._read(position) if depth <= 0 else None  # Past the horizon, one may stand pat.
+        for place, child in enumerate([None, *children] if best else children):
+            if child is not None:
+                rank = self.search(child, depth - 1, alpha, beta, ply + 1)
+                if best is None or _prefers(node, rank, best, child.node):
+                    best, node.best, node.values = rank, child.node, child.node.values
+            assert best is not None
+            is_cut = rules.prunes and (best >= beta if node.kind == nodes.MAX else best <= alpha)
+            if rules.prunes and not is_cut:
+                alpha, beta = (
+                    (max(alpha, best), beta) if node.kind == nodes.MAX else (alpha, min(beta, best))
+                )
+            self._note("update", node, best, (alpha, beta))
+            if is_cut:
+                for rest in children[place + (depth > 0) :]:
+                    rest.prune()
+                    self._note("prune", rest.node, None, (alpha, beta))
+                break
+        assert best is not None
+        if rules.fails_hard:
+            best = min(max(best, given[0]), given[1])
+        if rules.prunes and _is_bounded(node, rules.fails_hard, best in given):
+            node.bound = "upper" if best <= given[0] else "lower" if best >= given[1] else "exact"
+        return best, alpha, beta
+
+
+def _prefers(node: Node, rank: Rank, best: Rank, child: Node) -> bool:
+    if node.kind == nodes.PLAYER:
+        assert child.values is not None and node.values is not None and node.mover is not None
+        return child.values[node.mover] > node.values[node.mover]
+    return rank > best if node.kind == nodes.MAX else rank < best
+
+
+def _is_bounded(node: Node, fails_hard: bool, is_at_edge: bool) -> bool:
+    """A value outside the window is still exact if every child's is."""
+    return (fails_hard and is_at_edge) or any(
+        child.pruned or child.bound != "exact" for child in node.children
+    )

@@ -1,0 +1,1 @@
+"""A searched tree as text, SVG and Graphviz DOT."""
