@@ -27,6 +27,7 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/proofs.py
 	$(BIN)/python benchmarks/uct.py
 	$(BIN)/python benchmarks/depth.py
+	$(BIN)/python benchmarks/clients.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

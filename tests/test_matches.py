@@ -330,3 +330,28 @@ def test_the_sequential_test_keeps_its_error_rates(elo, wrong):
             rounds.append(simulated_pair(rng, 1 / (1 + 10 ** (-elo / 400)), 0.2, 0.1))
         errors += verdict == wrong
     assert 2 <= errors <= 16
+
+
+@pytest.mark.parametrize("shift", [100, -10])
+def test_a_forfeit_pays_what_the_game_can(shift):
+    class Points(Subtraction):
+        def utility(self, player):
+            return shift + (player + 1) * (player == self.turn)
+
+    for game in pw.match(Points(), [crash, "random"], games=2).games:
+        assert sorted(game.payoffs) == [shift, shift + 2]
+
+
+def test_a_fault_that_is_no_entrants_ends_the_match():
+    class Buggy(Subtraction):
+        def play(self, move):
+            self.run = self.run + 1 if move == 3 else 0
+            self.stones -= move + [0][self.run == 9]
+            self.turn = 1 - self.turn
+
+    game = Buggy(200)
+    game.run = 0
+    with pytest.raises(pw.RulesError, match="IndexError"):
+        pw.match(game, ["mcts:nodes=100000", "random"], games=2)
+    with pytest.raises(pw.FormatError, match="missing"):
+        pw.match(Subtraction(), ["perfect:book=missing", "random"], games=2)

@@ -262,3 +262,30 @@ def test_a_solve_frees_its_tables_without_the_garbage_collector():
         assert not [each for each in gc.get_objects() if type(each) is Workspace]
     finally:
         gc.enable()
+
+
+class Shuffle(pw.Game):
+    """The first player may wait, or start a race that they win."""
+
+    repetition = "draw"
+
+    def __init__(self, count):
+        self.repetition_count, self.turn, self.steps = count, 0, 0
+
+    def to_move(self):
+        return self.turn
+
+    def legal_moves(self):
+        return ["go"] * (self.steps < 3) if self.steps else ["wait", "go"][: 2 - self.turn]
+
+    def play(self, move):
+        self.steps, self.turn = self.steps + (move == "go"), 1 - self.turn
+
+    def utility(self, player):
+        return 1 - 2 * player
+
+
+@pytest.mark.parametrize("game", [Shuffle(2), Shuffle(3).after("wait", "wait")])
+def test_a_root_that_alone_is_about_to_repeat(game):
+    result = pw.solve(game)
+    assert (result.value, result.move, result.plies) == (1, "go", 3)

@@ -22,7 +22,7 @@ from plywise.core.history import history, legal_moves
 from plywise.core.payoffs import outcome
 from plywise.core.player import Player
 from plywise.core.results import MoveResult, SearchResult, SolveProgress, SolveResult
-from plywise.core.view import Grid, Piece
+from plywise.core.view import Cards, Grid, Heaps, Piece, Points
 
 if TYPE_CHECKING:
     from plywise.arena.matches.matching import match
@@ -70,12 +70,14 @@ _HOMES = {
 
 __all__ = [
     "CHANCE",
+    "Cards",
     "CompiledRules",
     "Encoding",
     "Explanation",
     "FormatError",
     "Game",
     "Grid",
+    "Heaps",
     "IllegalMove",
     "InterpretedWarning",
     "LimitExceeded",
@@ -86,6 +88,7 @@ __all__ = [
     "Player",
     "PlayerError",
     "PlywiseError",
+    "Points",
     "Problem",
     "Report",
     "Resigned",

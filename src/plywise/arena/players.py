@@ -99,6 +99,10 @@ class SearchPlayer(Player):
         """Its own limit for a move, or 0."""
         return self._settings.seconds or 0
 
+    @property
+    def has_own_code(self) -> bool:
+        return self._settings.evaluate is not None or self._settings.network is not None
+
     def prepare(self, game: Game) -> bool:
         return prepare_search(game, self._settings, again=True)
 

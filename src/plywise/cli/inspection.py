@@ -26,7 +26,7 @@ from plywise.cli.common import (
 from plywise.core.errors import FormatError
 from plywise.core.notation import as_plain_data
 from plywise.core.text import parse_value
-from plywise.games.catalogue import CLASSES, built_in
+from plywise.games.catalogue import CLASSES, built_in, summary_of
 
 _DEFAULT_DEPTH = 5
 
@@ -37,9 +37,8 @@ def games(as_json: AsJson = False) -> None:
     for name in CLASSES:
         cls = built_in(name)
         parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]
-        summary = (inspect.getdoc(cls) or "").split("`position`")[0].strip().replace("`", "")
         options = {each.name: each.default for each in parameters if each.name != "position"}
-        listing[name] = {"description": " ".join(summary.split()), "options": options}
+        listing[name] = {"description": summary_of(cls), "options": options}
     if as_json:
         print_json(listing)
         return

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import plywise
-from plywise.cli import best, explain, inspection, match, play, solve
+from plywise.cli import best, explain, inspection, match, play, serve, solve
 from plywise.cli.common import err
 from plywise.core.blame import user_frames
 from plywise.core.errors import InterpretedWarning, MatchWarning, PlywiseError
@@ -67,6 +67,7 @@ for _function in (
     best.best,
     play.play,
     solve.solve,
+    serve.serve,
     match.match,
     explain.explain,
     inspection.check,

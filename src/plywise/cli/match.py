@@ -84,7 +84,6 @@ def match(
     from contextlib import redirect_stdout
 
     from plywise.arena.matches import matching
-    from plywise.arena.matches.conditions import entrants_of
 
     start, usual = (
         open_game(game, moves, position, record),
@@ -114,7 +113,7 @@ def match(
     if as_json:
         print_json(dataclasses.asdict(result))
     elif result.games:
-        out.print(matches.summary(result, entrants_of(players, 1)[0].name))
+        out.print(matches.summary(result))
     if result.interrupted:
         err.print(
             "Interrupted." + " The same command will resume from the log." * (log is not None)

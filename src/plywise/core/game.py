@@ -8,9 +8,10 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Self
 
+from plywise.core.display import Displayed
 from plywise.core.errors import RulesError
 from plywise.core.values import LIBRARY_SLOTS, attributes, freeze
-from plywise.core.view import Grid
+from plywise.core.view import View
 
 CHANCE: Final = -1
 """What `to_move` returns when dice or a deck move next."""
@@ -18,7 +19,7 @@ CHANCE: Final = -1
 Bound = float | tuple[float, int]
 
 
-class Game:
+class Game(Displayed):
     """A game's rules. An instance is a position.
 
     Write `to_move`, `legal_moves`, `play` and `utility`. Everything else has a default.
@@ -148,7 +149,7 @@ class Game:
         """The legal move that this is another spelling of, or `None`."""
         return None
 
-    def view(self) -> Grid | None:
+    def view(self) -> View | None:
         """The picture of this position, or `None` to be shown as `str(game)`."""
         return None
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from plywise.core.display import Displayed
+
 
 @dataclass(frozen=True)
 class MoveResult:
@@ -25,7 +27,7 @@ class MoveResult:
 
 
 @dataclass(frozen=True, repr=False)
-class SearchResult:
+class SearchResult(Displayed):
     """The best move found, and what the search knows about it."""
 
     move: Any
@@ -62,7 +64,7 @@ class SearchResult:
 
 
 @dataclass(frozen=True, repr=False)
-class SolveResult:
+class SolveResult(Displayed):
     """A position's value with perfect play."""
 
     move: Any

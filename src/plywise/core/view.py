@@ -1,29 +1,70 @@
-"""How a game describes its picture, for any renderer to draw."""
+"""How a game describes its picture, for the terminal, a notebook and the browser to draw."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Cell = tuple[int, int]
+"""A row from the top and a column from the left, each from 0."""
+_OBJECTS_WRITTEN, _STACK_WRITTEN = 30, 5
 
 
 @dataclass(frozen=True)
 class Piece:
-    """What stands on a cell: a character or two, and the player whose colour it takes."""
+    """What stands on a cell: a few characters, and the player whose colour it takes."""
 
     glyph: str
     owner: int | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class View:
+    caption: str = ""
+    colours: Sequence[str] = ()
+    """Each player's: black, white, red, yellow, blue, green, purple or orange."""
+    dice: Sequence[int] = ()
+    clicks: Callable[[], Iterable[tuple[Any, Sequence[Hashable]]]] | None = field(
+        default=None, compare=False, repr=False
+    )
+    """Gives moves, each with the places to click. By default, those that the move changes."""
+
+    def lines(self) -> list[str]:
+        raise NotImplementedError
+
+    def footer(self) -> list[str]:
+        dice = ["Dice: " + " ".join(map(str, self.dice))] * bool(self.dice)
+        return dice + [self.caption] * bool(self.caption)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines() + self.footer())
+
+
 @dataclass(frozen=True)
-class Grid:
+class Grid(View):
     """A board as rows of cells, top row first. An empty cell is `None`."""
 
     cells: Sequence[Sequence[Piece | None]]
     column_labels: Sequence[str] = ()
     row_labels: Sequence[str] = ()
-    caption: str = ""
+    style: Literal["squares", "checkered", "felt", "holes", "intersections", "hexes"] = field(
+        default="squares", kw_only=True
+    )
+    discs: bool = field(default=False, kw_only=True)
+    """Whether players' pieces are plain discs, with no glyph."""
+    links: Sequence[tuple[Cell, Cell]] = field(default=(), kw_only=True)
+    """Ways from one cell to another: a ladder if it leads up, and else a snake."""
 
-    def __str__(self) -> str:
+    def footer(self) -> list[str]:
+        def name(cell: Cell) -> str:
+            piece = self.cells[cell[0]][cell[1]]
+            return piece.glyph if piece else f"{cell[0] + 1},{cell[1] + 1}"
+
+        ways = " ".join(f"{name(start)}>{name(end)}" for start, end in self.links)
+        return [ways] * bool(ways) + super().footer()
+
+    def lines(self) -> list[str]:
         rows = [[piece.glyph if piece else "." for piece in row] for row in self.cells]
         labels = list(self.row_labels) or [""] * len(rows)
         if self.column_labels:
@@ -31,8 +72,86 @@ class Grid:
             labels.append("")
         width = max((len(text) for row in rows for text in row), default=1)
         margin = max(map(len, labels), default=0)
-        lines = [
-            " ".join([label.rjust(margin)] * bool(margin) + [text.rjust(width) for text in row])
-            for label, row in zip(labels, rows, strict=True)
+        return [
+            " " * number * (self.style == "hexes")
+            + " ".join([label.rjust(margin)] * bool(margin) + [text.rjust(width) for text in row])
+            for number, (label, row) in enumerate(zip(labels, rows, strict=True))
         ]
-        return "\n".join(lines + [self.caption] * bool(self.caption))
+
+
+@dataclass(frozen=True)
+class Heaps(View):
+    """Rows of like objects. With a `goal` they are bars, as of scores on the way to it."""
+
+    counts: Sequence[int]
+    labels: Sequence[str] = ()
+    goal: int | None = field(default=None, kw_only=True)
+
+    def label(self, heap: int) -> str:
+        return self.labels[heap] if self.labels else str(heap + 1)
+
+    def lines(self) -> list[str]:
+        margin = max((len(self.label(heap)) for heap in range(len(self.counts))), default=0)
+        return [
+            f"{self.label(heap):>{margin}}: "
+            + (
+                f"{count} of {self.goal}"
+                if self.goal
+                else f"{'| ' * min(count, _OBJECTS_WRITTEN)}({count})"
+            )
+            for heap, count in enumerate(self.counts)
+        ]
+
+
+@dataclass(frozen=True)
+class Points(View):
+    """A backgammon board. Points run from the bottom right to the left, and back along the top."""
+
+    stacks: Sequence[tuple[int, int]]
+    """For each point, its count and their owner."""
+    labels: Sequence[str]
+    bar: Sequence[int]
+    off: Sequence[int]
+
+    def lines(self) -> list[str]:
+        half = len(self.stacks) // 2
+
+        def cell(point: int, row: int) -> str:
+            count, owner = self.stacks[point]
+            if count <= row:
+                return "." * (row == 0)
+            return (
+                str(count) if row == _STACK_WRITTEN - 1 and count > _STACK_WRITTEN else "XO"[owner]
+            )
+
+        def line(cells: Sequence[str]) -> str:
+            quarters = cells[: half // 2], cells[half // 2 :]
+            return " |".join("".join(f"{each:>3}" for each in part) for part in quarters).rstrip()
+
+        top, bottom, rows = range(half, 2 * half), range(half - 1, -1, -1), range(_STACK_WRITTEN)
+        return [
+            line([self.labels[point] for point in top]),
+            *(line([cell(point, row) for point in top]) for row in rows),
+            "",
+            *(line([cell(point, row) for point in bottom]) for row in reversed(rows)),
+            line([self.labels[point] for point in bottom]),
+            *(
+                f"{mark}: {bar} on the bar, {off} off"
+                for mark, bar, off in zip("XO", self.bar, self.off, strict=True)
+            ),
+        ]
+
+
+@dataclass(frozen=True)
+class Cards(View):
+    """Rows of cards or tiles. `None` is one that lies face down."""
+
+    rows: Sequence[Sequence[Piece | None]]
+    labels: Sequence[str] = ()
+
+    def lines(self) -> list[str]:
+        labels = [f"{label}: " for label in self.labels] or [""] * len(self.rows)
+        return [
+            label + " ".join(card.glyph if card else "??" for card in row)
+            for label, row in zip(labels, self.rows, strict=True)
+        ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import re
 from types import ModuleType
 
@@ -10,8 +11,8 @@ from plywise.core.errors import unknown
 from plywise.core.game import Game
 
 CLASSES = {
-    "backgammon": "backgammon.game.Backgammon",
     "connect-four": "connect_four.ConnectFour",
+    "backgammon": "backgammon.game.Backgammon",
     "ghost": "ghost.Ghost",
     "go": "go.game.Go",
     "gomoku": "gomoku.Gomoku",
@@ -61,3 +62,9 @@ def format_of_text(text: str) -> str:
 def format_of_file(path: str) -> str:
     suffix = path.rpartition(".")[2].lower()
     return suffix if suffix in _NOTATIONS else "json"
+
+
+def summary_of(cls: type[Game]) -> str:
+    """The class's own documentation, up to where it turns to `position`."""
+    text = inspect.cleandoc(cls.__doc__ or "").split("`position`")[0]
+    return " ".join(text.replace("`", "").split())

@@ -258,4 +258,10 @@ class ConnectFour(Game):
 
         columns = range(self.width)
         rows = [[piece(row, column) for column in columns] for row in reversed(range(self.height))]
-        return Grid(rows, column_labels=[str(column + 1) for column in columns])
+        return Grid(
+            rows,
+            column_labels=[str(column + 1) for column in columns],
+            style="holes",
+            discs=True,
+            colours=("red", "yellow"),
+        )

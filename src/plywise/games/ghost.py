@@ -9,7 +9,7 @@ from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.options import whole_number
 from plywise.core.text import split_moves
-from plywise.core.view import Grid, Piece
+from plywise.core.view import Cards, Piece
 from plywise.games.setting_up import play_all
 from plywise.games.word_lists import Words, read_words
 
@@ -70,6 +70,6 @@ class Ghost(Game):
             fragment = bisect.bisect_right(self.first_extension, fragment) - 1
         return spelt
 
-    def view(self) -> Grid:
+    def view(self) -> Cards:
         row = [Piece(letter, ply % 2) for ply, letter in enumerate(self.letters())]
-        return Grid([row if self.is_over() else [*row, Piece("_")]])
+        return Cards([row if self.is_over() else [*row, Piece("_")]])

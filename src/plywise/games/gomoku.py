@@ -247,5 +247,8 @@ class Gomoku(Game):
         return Grid(
             [[piece(row * self.stride + column) for column in range(self.width)] for row in rows],
             column_labels=ascii_lowercase[: self.width],
+            style="intersections",
+            discs=True,
+            colours=("black", "white"),
             row_labels=[str(row + 1) for row in rows],
         )

@@ -7,10 +7,8 @@ from collections.abc import Iterator, Sequence
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.options import switch, whole_number
-from plywise.core.view import Grid, Piece
+from plywise.core.view import Heaps
 from plywise.games.setting_up import numbers_in
-
-_DRAWN_OBJECTS = 30
 
 
 class Nim(Game):
@@ -61,10 +59,5 @@ class Nim(Game):
         mover_wins = (nim_sum != 0) != (self.misere and max(self.heaps) <= 1)
         return 0.9 if mover_wins == (player == self.turn) else -0.9
 
-    def view(self) -> Grid:
-        width = min(max(self.heaps), _DRAWN_OBJECTS)
-        rows = [
-            [Piece("|", 0) if n < size else Piece(" ") for n in range(width)] for size in self.heaps
-        ]
-        labels = [f"heap {heap} ({size})" for heap, size in enumerate(self.heaps, 1)]
-        return Grid(rows, row_labels=labels, caption="A move is heap,count.")
+    def view(self) -> Heaps:
+        return Heaps(self.heaps)

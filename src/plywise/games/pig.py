@@ -5,6 +5,7 @@ from __future__ import annotations
 from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
 from plywise.core.options import whole_number
+from plywise.core.view import Heaps
 from plywise.games.setting_up import numbers_in, seat_count
 
 ROLL, HOLD = "roll", "hold"
@@ -57,8 +58,11 @@ class Pig(Game):
     def utility(self, player: int) -> int:
         return int(player == self.turn)
 
-    def __str__(self) -> str:
-        return "\n".join(
-            f"Player {player + 1}: {score:>3}" + f" + {self.total}" * (player == self.turn)
-            for player, score in enumerate(self.scores)
+    def view(self) -> Heaps:
+        names = [f"Player {player + 1}" for player in range(self.players)]
+        return Heaps(
+            self.scores,
+            names,
+            goal=self.target,
+            caption=f"{names[self.turn]} has {self.total} in this turn.",
         )

@@ -51,7 +51,7 @@ def dumps(game: Game, format: str = "json") -> str:
     )
 
 
-def _parse(text: str) -> dict[str, Any]:
+def parse(text: str) -> dict[str, Any]:
     try:
         record = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -93,7 +93,7 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
         raise FormatError(
             f"A saved game brings its own options, so {next(iter(changes))} cannot be given."
         )
-    record = _parse(text)
+    record = parse(text)
     options, name = read_options(record.get("options")), record["game"]
     if game is None:
         try:

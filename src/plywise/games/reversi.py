@@ -247,5 +247,8 @@ class Reversi(Game):
             [[piece(row * self.size + column) for column in sides] for row in sides],
             column_labels=ascii_lowercase[: self.size],
             row_labels=[str(row + 1) for row in sides],
-            caption=f"X {self.discs[0].bit_count()}, O {self.discs[1].bit_count()}",
+            style="felt",
+            discs=True,
+            colours=("black", "white"),
+            caption=f"Black (X) {self.discs[0].bit_count()}, White (O) {self.discs[1].bit_count()}",
         )

@@ -87,16 +87,20 @@ class SnakesAndLadders(Game):
                 return Piece("P" + "+".join(str(player + 1) for player in here), here[0])
             if square > self.squares:
                 return Piece("")
-            end = self.leads_to[square]
-            return Piece(
-                str(square) if end == square else f"{square}{'^' if end > square else 'v'}{end}"
-            )
+            return Piece(str(square))
 
         rows = [
             [piece(first + n) for n in range(_ROW)] for first in range(1, self.squares + 1, _ROW)
         ]
         winding = [row[::-1] if number % 2 else row for number, row in enumerate(rows)]
+
+        def cell(square: int) -> tuple[int, int]:
+            row, place = divmod(square - 1, _ROW)
+            return len(rows) - 1 - row, _ROW - 1 - place if row % 2 else place
+
         places = ", ".join(f"P{player + 1} on {place}" for player, place in enumerate(self.places))
         return Grid(
-            winding[::-1], caption=places + f". P{self.turn + 1} rolls." * (not self.is_over())
+            winding[::-1],
+            links=[(cell(a), cell(b)) for a, b in enumerate(self.leads_to) if a != b > 0],
+            caption=places + f". P{self.turn + 1} rolls." * (not self.is_over()),
         )

@@ -69,11 +69,11 @@ def _forfeits(result: MatchResult) -> Text:
     return Text("\n".join(lines + ["..."] * (len(counts) > _REASONS_SHOWN)), "yellow")
 
 
-def summary(result: MatchResult, first: str) -> Text:
+def summary(result: MatchResult) -> Text:
     rows: dict[str, str | Text] = {}
     if len(result.standings) <= 2:
         rows = {
-            "For": Text(first, "bold"),
+            "For": Text(result.player, "bold"),
             "Score": _with_range(result.score, result.score_interval, ".1%"),
             "Elo": _with_range(result.elo, result.elo_interval, "+.0f"),
             "Payoff": _with_range(result.payoff, result.payoff_interval, "+.3g"),

@@ -25,9 +25,10 @@ def board(game: Game, before: Game | None = None) -> Text:
     """The position, with what has changed since `before` underlined."""
     with blaming(game):
         picture = type(game).view(bare_copy(game))
-        if picture is None:
-            return _coloured(str(bare_copy(game)))
-        return _grid(picture, None if before is None else type(before).view(bare_copy(before)))
+        if not isinstance(picture, Grid):
+            return _coloured(str(bare_copy(game) if picture is None else picture))
+        old = None if before is None else type(before).view(bare_copy(before))
+        return _grid(picture, old if isinstance(old, Grid) else None)
 
 
 def _grid(grid: Grid, before: Grid | None) -> Text:
@@ -45,12 +46,12 @@ def _grid(grid: Grid, before: Grid | None) -> Text:
         cells = [
             _cell(piece, width, old.get((r, c), piece) != piece) for c, piece in enumerate(row)
         ]
-        lines.append(Text.assemble(label, Text(" ").join(cells)))
+        lines.append(Text.assemble(" " * r * (grid.style == "hexes"), label, Text(" ").join(cells)))
     if grid.column_labels:
         lines.append(
             Text(" " * margin + " ".join(label.rjust(width) for label in grid.column_labels), "dim")
         )
-    return Text("\n").join(lines + [Text(grid.caption)] * bool(grid.caption))
+    return Text("\n").join(lines + list(map(Text, grid.footer())))
 
 
 def _cell(piece: Piece | None, width: int, changed: bool) -> Text:
@@ -65,6 +66,9 @@ def _coloured(picture: str) -> Text:
     letters = sorted(
         set(re.findall(r"[^\W\d_]", text.plain)), key=lambda letter: "XxRBWOo".find(letter) % 9
     )
+    if len(letters) > 4:
+        for number, letter in enumerate("XO"):
+            text.highlight_regex(rf"\b{letter}\b", player_style(number))
     if not text.spans and len(letters) <= 4:
         for number, letter in enumerate(letters):
             text.highlight_regex(re.escape(letter), player_style(number))

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-import math
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,10 +12,19 @@ from plywise.arena.matches.conditions import Conditions
 from plywise.arena.matches.results import Forfeit, GameRecord
 from plywise.arena.matches.schedule import Fixture, derived_seed
 from plywise.arena.matches.standings import scores_of
+from plywise.arena.patience import call_within
+from plywise.arena.perfect import PerfectPlayer
 from plywise.arena.players import RandomPlayer, SearchPlayer
 from plywise.core import contract
 from plywise.core.blame import blaming, user_traceback
-from plywise.core.errors import FormatError, IllegalMove, PlywiseError, Resigned, Unsupported
+from plywise.core.errors import (
+    FormatError,
+    IllegalMove,
+    PlywiseError,
+    Resigned,
+    RulesError,
+    Unsupported,
+)
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import Walk, bare_copy, past_of
 from plywise.core.identity import spelling, spelt_moves
@@ -29,7 +35,7 @@ from plywise.core.player import Player
 GRACE_SECONDS = 0.2
 """How far past its time a player may go, which covers a busy machine."""
 _PREPARING_SECONDS = 180.0
-_POLL_SECONDS, _UNWINDING_SECONDS = 0.1, 0.3
+_CLOSING_SECONDS = 2.0
 
 
 class Failure(Exception):
@@ -46,31 +52,14 @@ class Sheet:
     interpreted: list[str] = field(default_factory=list)
 
 
-def _call_within(job: Callable[[], Any], limit: float | None) -> tuple[bool, Any] | None:
-    """Whether the job succeeded, and its answer or error. `None` if it was told to end."""
-    answers: list[tuple[bool, Any]] = []
-
-    def run() -> None:
-        try:
-            answers.append((True, job()))
-        except BaseException as error:
-            answers.append((False, error))
-
-    thread, deadline = (
-        threading.Thread(target=run, daemon=True),
-        time.monotonic() + (limit or math.inf),
+def _is_the_organisers(player: Player | None, error: BaseException | None) -> bool:
+    """A wrong option for one of our engines, or a bug that it met in code that is no entrant's."""
+    if not isinstance(player, SearchPlayer | PerfectPlayer):
+        return False
+    has_own_code = isinstance(player, SearchPlayer) and player.has_own_code
+    return isinstance(
+        error, Unsupported if has_own_code else Unsupported | FormatError | RulesError
     )
-    thread.start()
-    try:
-        while not answers and time.monotonic() < deadline:
-            thread.join(min(deadline - time.monotonic(), _POLL_SECONDS))
-        return answers[0] if answers else None
-    finally:
-        if not answers and thread.ident:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
-            )
-            thread.join(_UNWINDING_SECONDS)
 
 
 class Referee:
@@ -90,14 +79,14 @@ class Referee:
     def _dismiss(self, place: tuple[int, int]) -> None:
         """Even a `Player` that was given is closed, since it may hold a process."""
         if (player := self._players.pop(place, None)) is not None:
-            _call_within(player.close, _UNWINDING_SECONDS + 2)
+            call_within(player.close, _CLOSING_SECONDS)
 
     def _ask(
         self, sheet: Sheet, seat: int, job: Callable[[], Any], limit: float | None, if_late: str
     ) -> Any:
         if self._watch is not None:
             self._watch(sheet, seat, limit)
-        answer = _call_within(job, limit)
+        answer = call_within(job, limit)
         if self._watch is not None:
             self._watch(sheet, None, None)
         if answer is None:
@@ -163,17 +152,11 @@ class Referee:
         conditions = self._conditions
         for seat, place in enumerate(places):
             limit = conditions.timeout and max(conditions.timeout, _PREPARING_SECONDS)
-            try:
-                if (
-                    self._ask(sheet, seat, partial(self._seat, fixture, seat, place), limit, "hang")
-                    is False
-                ):
-                    sheet.interpreted.append(conditions.entrants[place[0]].name)
-            except Failure as failure:
-                is_ours = isinstance(self._players.get(place), SearchPlayer)
-                if is_ours and isinstance(failure.__cause__, Unsupported | FormatError):
-                    raise failure.__cause__ from None  # The wrong method for the game.
-                raise
+            if (
+                self._ask(sheet, seat, partial(self._seat, fixture, seat, place), limit, "hang")
+                is False
+            ):
+                sheet.interpreted.append(conditions.entrants[place[0]].name)
         game, dice = fixture.start, RandomPlayer(derived_seed(fixture.seed, "dice"))
         clocks = [conditions.clock[0] if conditions.clock else 0.0] * conditions.seats
         for _ in range(conditions.max_plies):
@@ -209,6 +192,13 @@ class Referee:
         try:
             payoffs = self._play(fixture, sheet, places)
         except Failure as failure:
+            if (
+                _is_the_organisers(
+                    self._players.get(places[failure.seat]), cause := failure.__cause__
+                )
+                and cause
+            ):
+                raise cause from None
             if failure.kind != "resignation":
                 self._dismiss(places[failure.seat])
             return self.lost(fixture, sheet, failure)
@@ -226,11 +216,14 @@ class Referee:
         return sample_payoffs(bare_copy(self._conditions.game))
 
     def lost(self, fixture: Fixture, sheet: Sheet, failure: Failure) -> GameRecord:
-        """The loser gets the lowest payoff of some random games, and the others share the rest."""
+        """The loser gets the lowest payoff of some random games, and the others what is left."""
         seen, seats = self._payoffs, range(len(fixture.seats))
         even = seen.draw_utility(fixture.start)
-        lowest = seen.low if seen.low < even else (fixture.start.utility_bounds or (even - 1,))[0]
-        rest = even + (even - lowest) / max(len(seats) - 1, 1)
+        lowest, rest = seen.low, seen.high
+        if lowest >= rest:  # Random games did not end, or all ended alike.
+            lowest, rest = fixture.start.utility_bounds or (even - 1, even + 1)
+        if seen.constant_sum:
+            rest = min(rest, even + (even - lowest) / max(len(seats) - 1, 1))
         payoffs = tuple(float(lowest if seat == failure.seat else rest) for seat in seats)
         scores = scores_of([seat != failure.seat for seat in seats])
         if failure.kind == "resignation":

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from plywise.core.display import Displayed
+
 Interval = tuple[float, float]
 
 
@@ -78,9 +80,10 @@ class SequentialTest:
 
 
 @dataclass(frozen=True, repr=False)
-class MatchResult:
+class MatchResult(Displayed):
     """The first figures are the first player's. Intervals are at 95%."""
 
+    player: str
     score: float
     score_interval: Interval
     payoff: float

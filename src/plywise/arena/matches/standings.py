@@ -145,6 +145,7 @@ def summarise(records: Iterable[GameRecord], names: Sequence[str], **more: Any) 
     first = standings[0]
     low, high = map(statistics.elo_of, first.score_interval)
     return MatchResult(
+        first.name,
         first.score,
         first.score_interval,
         first.payoff,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import struct
 import threading
 from collections import Counter
 from collections.abc import Sequence
@@ -202,8 +204,9 @@ class Prover:
         keys = space.reserve("drawing_keys", (len(drawing), 2))
         keys[:] = np.reshape(drawing, keys.shape)
         record["repetition"], record["drawing_count"] = paths.ALLOWED, len(drawing)
-        low, high = np.bitwise_xor.reduce(keys).tolist()
-        self.salt = (low, high)
+        # Not the keys' own XOR: a lone drawing position would cancel its key.
+        mixed = hashlib.blake2b(repr(sorted(drawing)).encode(), digest_size=16).digest()
+        self.salt = struct.unpack("qq", mixed) if drawing else (0, 0)
 
     def _check(self, space: Workspace) -> bool:
         try:

@@ -13,6 +13,7 @@ from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.history import bare_copy
+from plywise.core.limits import MIN_MEMORY
 from plywise.core.results import SolveResult
 from plywise.engines.root import Root, final_values, root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
@@ -97,6 +98,9 @@ class Solver:
             self._book(job)
             if obstacle_to_alphabeta(job.rules.profile) is None:
                 self.prover(job)
+            else:
+                for kernel in Graph(job.open(), game, job.rules.profile, MIN_MEMORY).kernels:
+                    job.clock.pause_for(kernel.load)
             return job.open().native
 
         return self.attempt(game, work)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
+from plywise.core.view import Points
 from plywise.games.backgammon import notation
 from plywise.games.backgammon.notation import BAR, CHECKERS, OFF, Step
 
@@ -245,9 +246,41 @@ class Backgammon(Game):
             return dice and (dice if not self.has_begun else (max(dice), min(dice)))
         return notation.read_turn(text, self.legal_moves(), self.checkers[1 - self.turn])
 
-    def __str__(self) -> str:
-        return notation.picture(
-            self.checkers, self.turn, self.dice, self.has_begun and not self.is_over()
+    def _orders(self, own: list[int], dice: tuple[int, ...]) -> Iterator[tuple[Step, ...]]:
+        """Every order in which checkers can be moved, whole turn or not."""
+        yield ()
+        for die in sorted(set(dice)):
+            left = dice[: dice.index(die)] + dice[dice.index(die) + 1 :]
+            for step in list(self.steps(own, die, BAR)):
+                after = own[:]
+                _shift(after, step, 1)
+                yield from ((step, *rest) for rest in self._orders(after, left))
+
+    def _clicks(self) -> Iterator[tuple[Any, list[int | str]]]:
+        other, dice = self.checkers[1 - self.turn], self.dice * (1 + (self.dice[0] == self.dice[1]))
+        turns = {notation.effect(turn, other): turn for turn in self.legal_moves()}
+        places: dict[int, int | str] = {
+            point: BAR - 1 - point if self.turn else point - 1 for point in range(1, BAR)
+        }
+        places |= {BAR: "bar", OFF: "off"}
+        for steps in self._orders(self.checkers[self.turn], dice):
+            if steps and (turn := turns.get(notation.effect(steps, other))) is not None:
+                yield turn, [places[point] for step in steps for point in step]
+
+    def view(self) -> Points:
+        """The board stays still, and its numbers are those of the player on roll."""
+        first, second = self.checkers
+        points = range(1, BAR)
+        pips = [sum(point * count for point, count in enumerate(side)) for side in self.checkers]
+        return Points(
+            [(first[point], 0) if first[point] else (second[BAR - point], 1) for point in points],
+            [str(BAR - point if self.turn else point) for point in points],
+            bar=(first[BAR], second[BAR]),
+            off=(first[OFF], second[OFF]),
+            dice=self.dice * bool(self.dice[0]),
+            colours=("white", "black"),
+            clicks=self._clicks,
+            caption=f"Pips: {pips[0]} to {pips[1]}",
         )
 
 

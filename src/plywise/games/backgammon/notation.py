@@ -1,4 +1,4 @@
-"""Backgammon as people and GNU Backgammon write it: turns, dice, position IDs and the board."""
+"""Backgammon as people and GNU Backgammon write it: turns, dice and position IDs."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import base64
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from plywise.core.errors import FormatError
 
@@ -18,7 +18,7 @@ _PATH = re.compile(rf"({_POINT}(?:[/-]{_POINT})+)(?:\s*\(([1-4])\))?\*?")
 _POSITION = re.compile(
     r"(?P<id>[A-Za-z0-9+/]{14})(?:[\s:]+(?:(?P<match>[A-Za-z0-9+/]{12})|(?P<dice>.{2,4})))?"
 )
-_ID_BYTES, _ROWS = 10, 5
+_ID_BYTES = 10
 _ON_ROLL_BIT, _DICE_BITS = 6, (15, 18)
 
 
@@ -36,11 +36,14 @@ def turn_name(steps: Iterable[Step], other: Sequence[int]) -> str:
     return " ".join(names) or "pass"
 
 
-def _effect(steps: Sequence[Step], other: Sequence[int]) -> tuple[object, set[int]]:
+def effect(steps: Sequence[Step], other: Sequence[int]) -> tuple[Hashable, frozenset[int]]:
     """What the steps do to the mover's checkers, and the points on which they hit."""
     sources, targets = (Counter(step[end] for step in steps) for end in (0, 1))
     hits = {target for target in targets if OFF < target < BAR and other[BAR - target] == 1}
-    return (sources - targets, targets - sources), hits
+    return (
+        frozenset((sources - targets).items()),
+        frozenset((targets - sources).items()),
+    ), frozenset(hits)
 
 
 def read_turn(
@@ -58,11 +61,11 @@ def read_turn(
             BAR if p[0] == "b" else OFF if p[0] == "o" else int(p) for p in re.findall(r"\w+", path)
         ]
         steps += list(itertools.pairwise(points)) * int(times or 1)
-    change, hits = _effect(steps, other)
+    change, hits = effect(steps, other)
     alike = [
         (turn, own[1])
         for turn in legal
-        if (own := _effect(turn, other))[0] == change and own[1] >= hits
+        if (own := effect(turn, other))[0] == change and own[1] >= hits
     ]
     found = [turn for turn, own_hits in alike if own_hits == hits] or [turn for turn, _ in alike]
     return found[0] if len(found) == 1 else None
@@ -104,34 +107,3 @@ def read_position(text: str) -> tuple[list[int], list[int], int, tuple[int, int]
         if max(dice) > 6 or (min(dice) == 0) != (max(dice) == 0):
             raise FormatError(f"The match ID {found['match']} has the dice {dice}.")
     return rolling, waiting, seat, (max(dice), min(dice))
-
-
-def picture(
-    checkers: Sequence[Sequence[int]], turn: int, dice: tuple[int, int], is_going: bool
-) -> str:
-    """From the side of the player on roll, whose numbers the moves use."""
-    own, other, marks = checkers[turn], checkers[1 - turn], "OX" if turn else "XO"
-
-    def cell(point: int, row: int) -> str:
-        count = own[point] or other[BAR - point]
-        if count <= row:
-            return "." * (row == 0)
-        return str(count) if row == _ROWS - 1 and count > _ROWS else marks[not own[point]]
-
-    def line(cells: Sequence[str]) -> str:
-        return " |".join(
-            "".join(f"{each:>3}" for each in half) for half in (cells[:6], cells[6:])
-        ).rstrip()
-
-    top, bottom = range(13, BAR), range(12, OFF, -1)
-    lines = [line([cell(point, row) for point in top]) for row in range(_ROWS)] + [""]
-    lines += [line([cell(point, row) for point in bottom]) for row in reversed(range(_ROWS))]
-    lines = [line(list(map(str, top))), *lines, line(list(map(str, bottom)))]
-    for mark, side in zip(marks, (own, other), strict=True):
-        pips = sum(point * count for point, count in enumerate(side))
-        lines.append(f"{mark}: {pips} pips, {side[BAR]} on the bar, {side[OFF]} off")
-    if is_going:
-        lines.append(
-            f"{marks[0]} to play {dice[0]}-{dice[1]}" if dice[0] else f"{marks[0]} to roll"
-        )
-    return "\n".join(lines)

@@ -234,6 +234,9 @@ class Rules(Game):
             [[piece(self.points[f"{letter}{row}"]) for letter in letters] for row in rows],
             column_labels=letters,
             row_labels=[str(row) for row in rows],
+            style="intersections",
+            discs=True,
+            colours=("black", "white"),
             caption=f"Komi {self.komi:g}"
             + (f". Result: {self.result()}" if self.is_over() else ""),
         )

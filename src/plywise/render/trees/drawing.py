@@ -45,7 +45,7 @@ def _outline(kind: str, half: float) -> str:
     outlines = {
         nodes.MAX: f"M0-24L{half:.0f} 15H{-half:.0f}Z",
         nodes.MIN: f"M0 24L{half:.0f}-15H{-half:.0f}Z",
-        nodes.CHANCE: f"M{-half:.0f} 0a{half:.0f} 19 0 1 0 {2 * half:.0f} 0a{half:.0f} 19 0 1 0 {-2 * half:.0f} 0Z",
+        nodes.CHANCE: f"M0-19a{half:.0f} 19 0 1 0 0 38a{half:.0f} 19 0 1 0 0-38Z",
     }
     return outlines.get(kind, f"M{-half:.0f}-15h{2 * half:.0f}v30h{-2 * half:.0f}Z")
 
@@ -124,7 +124,7 @@ class _Drawing:
             outline,
             _text(0, baseline, label.value, ink, size, font_weight=600),
             *(
-                _text(half + 2, 14 * line - 3, part, _INK, text_anchor="start", **_RIM)
+                _text(half + 2, 14 * line - 3, part, _INK, 12, text_anchor="start", **_RIM)
                 if node.children
                 else _text(0, 30 + 14 * line, part, _INK)
                 for line, part in enumerate(label.note.split())

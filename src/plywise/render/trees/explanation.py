@@ -23,7 +23,6 @@ from plywise.native.evaluation import Evaluation, Evaluator
 from plywise.native.rules import rules_for
 from plywise.render.trees import drawing, labels, plain
 
-MOST_NODES = 50_000
 _USUAL_DEPTH, _USUAL_SIMULATIONS = 2, 1000
 _FOR_TYPED_TREES = ("auto", "alphabeta", "minimax", "expectiminimax")
 
@@ -114,10 +113,15 @@ def _in_words(rules: Conventions, root: Node, order: str) -> str:
 
 
 def _recorded(
-    start: Callable[[], Position], depth: float, method: str, rules: Conventions, is_typed: bool
+    start: Callable[[], Position],
+    depth: float,
+    method: str,
+    rules: Conventions,
+    is_typed: bool,
+    limit: int,
 ) -> Explanation:
     def run(conventions: Conventions) -> tuple[Node, Recorder]:
-        position, recorder = start(), Recorder(conventions, MOST_NODES)
+        position, recorder = start(), Recorder(conventions, limit)
         recorder.search(position, depth)
         return position.node, recorder
 
@@ -155,6 +159,7 @@ def explain(
     seed: int | None = None,
     evaluate: Evaluator | None = None,
     weights: features.Weights | None = None,
+    most_nodes: int = 50_000,
 ) -> Explanation:
     """Search a game, or a tree of nested lists, as the textbook would, and keep every step.
 
@@ -179,7 +184,7 @@ def explain(
         )
         rules = rules if method == "alphabeta" else replace(rules, prunes=False, fails_hard=False)
         return _recorded(
-            lambda: TypedPosition(tree, maximises), math.inf, method, rules, is_typed=True
+            lambda: TypedPosition(tree, maximises), math.inf, method, rules, True, most_nodes
         )
     if not maximises:
         raise FormatError("root= is for a typed tree. In a game, the side to move is MAX.")
@@ -212,5 +217,10 @@ def explain(
         )
     rules = rules if method == "alphabeta" else replace(rules, prunes=False, fails_hard=False)
     return _recorded(
-        lambda: GamePosition(game, [], judge, Node("", LEAF)), depth, method, rules, is_typed=False
+        lambda: GamePosition(game, [], judge, Node("", LEAF)),
+        depth,
+        method,
+        rules,
+        False,
+        most_nodes,
     )

@@ -1,0 +1,71 @@
+"""`plywise serve`."""
+
+from __future__ import annotations
+
+import socket
+import webbrowser
+from typing import Annotated
+
+import typer
+
+from plywise.cli.common import MemorySize, err
+from plywise.core.errors import FormatError
+from plywise.core.limits import MIN_MEMORY
+from plywise.core.options import memory_budget
+
+_USUAL_PORT, _USUAL_MEMORY = 8642, "768MB"
+
+
+def _listening(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, _USUAL_PORT if port is None else port), family=family)
+    except (OSError, OverflowError) as error:
+        if port is None:
+            return _listening(host, 0)
+        raise FormatError(f"Cannot listen on {host}, port {port}: {error}.") from None
+
+
+def serve(
+    games: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[GAME...]",
+            help="Names or rules files. By default, the built-in games.",
+            show_default=False,
+        ),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(help=f"{_USUAL_PORT} if that is free, else any.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    opens: Annotated[
+        bool, typer.Option("--open/--no-open", help="Whether to open a browser.")
+    ] = True,
+    memory: MemorySize = _USUAL_MEMORY,
+) -> None:
+    """Play and analyse in the browser. Edits to a rules file show at once."""
+    import uvicorn
+
+    from plywise.web.app import Service, application
+
+    service = Service(games or [], max(memory_budget(memory), 3 * MIN_MEMORY))
+    for offer in service.shelf.offers.values():
+        _ = offer.version  # A missing file is a mistake in the command.
+    with _listening(host, port) as listener:
+        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
+            host, f"[{host}]" if ":" in host else host
+        )
+        address = f"http://{name}:{listener.getsockname()[1]}/"
+        print(address, flush=True)
+        err.print("Ctrl-C ends the server.", style="dim")
+        if opens:
+            webbrowser.open(address)
+        config = uvicorn.Config(
+            application(service, host),
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=1,
+        )
+        uvicorn.Server(config).run([listener])

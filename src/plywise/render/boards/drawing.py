@@ -1,0 +1,80 @@
+"""From a position to its picture."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+from html import escape
+
+from plywise.core.blame import blaming
+from plywise.core.errors import RulesError
+from plywise.core.game import Game, defines
+from plywise.core.history import bare_copy, past_of
+from plywise.core.values import attributes, digest
+from plywise.core.view import Cards, Grid, Heaps, Points, View
+from plywise.render import svg
+from plywise.render.boards import grids, paint, tables
+from plywise.render.boards.guessing import Guess
+from plywise.render.boards.paint import UNIT, Painting
+
+_NOTEBOOK_PIXELS, _GUESSES_KEPT = 420, 16
+_guesses: weakref.WeakKeyDictionary[type, dict[bytes, Guess]] = weakref.WeakKeyDictionary()
+
+
+def _own_view(game: Game) -> View | None:
+    own = type(game).view(game)
+    if own is not None and not isinstance(own, Grid | Heaps | Points | Cards):
+        raise RulesError(f"view() must return a Grid, Heaps, Points or Cards, not {own!r:.80}.")
+    return own
+
+
+def viewer(game: Game) -> Callable[[Game], View | None]:
+    """The game's own `view`, or else a guess, for this position and others of the same rules."""
+    if defines(game, "view"):
+        return _own_view
+    start, known = past_of(game).start, _guesses.setdefault(type(game), {})
+    if (key := digest(attributes(start))) not in known:
+        if len(known) >= _GUESSES_KEPT:
+            known.clear()
+        with blaming(start):
+            known[key] = Guess(start)
+    return known[key].grid
+
+
+def view_of(game: Game) -> View | None:
+    """`None` where there is only the game's text."""
+    look = viewer(game)
+    with blaming(game):
+        return look(bare_copy(game))
+
+
+def painting_of(view: View) -> Painting:
+    if isinstance(view, Points):
+        return tables.points(view)
+    if isinstance(view, Grid):
+        painting = grids.draw(view)
+    else:
+        assert isinstance(view, Heaps | Cards)
+        painting = tables.heaps(view) if isinstance(view, Heaps) else tables.cards(view)
+    for number, value in enumerate(view.dice):
+        x = painting.width / 2 + (number - (len(view.dice) - 1) / 2) * UNIT
+        painting.parts.append(paint.die(x, painting.height + 0.6 * UNIT, value))
+    painting.height += 1.1 * UNIT * bool(view.dice)
+    return painting
+
+
+def as_svg(painting: Painting) -> str:
+    return svg.picture(painting.width, painting.height, *filter(None, painting.parts))
+
+
+def as_html(game: Game) -> str:
+    view = view_of(game)
+    if view is None:
+        with blaming(game):
+            return f"<pre>{escape(str(bare_copy(game)))}</pre>"
+    painting = painting_of(view)
+    width = painting.width * min(_NOTEBOOK_PIXELS / max(painting.width, painting.height), 1)
+    picture = as_svg(painting).replace(
+        "<svg", f'<svg style="width:{width:.0f}px;max-width:100%;height:auto"', 1
+    )
+    return f"<div>{picture}<div>{escape(view.caption)}</div></div>"

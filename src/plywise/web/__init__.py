@@ -1,0 +1,1 @@
+"""The board in the browser: a JSON API, and a page that uses it."""

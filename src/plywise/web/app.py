@@ -1,0 +1,165 @@
+"""The routes."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import Response, StreamingResponse
+from fastapi.staticfiles import StaticFiles
+
+from plywise.arena.patience import call_within
+from plywise.core.blame import user_traceback
+from plywise.core.errors import PlywiseError
+from plywise.core.notation import as_plain_data
+from plywise.core.text import json_text
+from plywise.games.records import dumps
+from plywise.web import asking, positions, records, thinking, trees
+from plywise.web.asking import (
+    AnalysisAsk,
+    ChoiceAsk,
+    OpeningAsk,
+    PositionAsk,
+    Refusal,
+    SavingAsk,
+    TreeAsk,
+)
+from plywise.web.guard import Guard
+from plywise.web.shelf import Shelf
+
+_DRAWING_THREADS, _POLL_SECONDS, _COMPILING_SECONDS = 4, 0.05, 180
+
+
+def _json(data: Any, status: int = 200) -> Response:
+    return Response(json_text(data, as_plain_data), status, media_type="application/json")
+
+
+def _within(job: Callable[[], Any], seconds: float) -> Any:
+    answer = call_within(job, seconds)
+    if answer is None:
+        raise Refusal(422, f"The rules gave no answer in {seconds:g} s. Does a loop never end?")
+    succeeded, value = answer
+    if succeeded:
+        return value
+    if isinstance(value, Refusal):
+        raise value
+    raise Refusal(422, str(value) if isinstance(value, PlywiseError) else user_traceback(value))
+
+
+class Service:
+    def __init__(self, specs: Sequence[str], memory: int) -> None:
+        self.shelf, self._memory = Shelf(specs), memory // (thinking.ANALYSTS + 1)
+        self._drawing, self._choosing = ThreadPoolExecutor(_DRAWING_THREADS), ThreadPoolExecutor(1)
+        self._analysing = ThreadPoolExecutor(thinking.ANALYSTS)
+        self._streams: set[threading.Event] = set()
+
+    async def _draw(self, job: Callable[[], Any]) -> Any:
+        return await asyncio.wrap_future(self._drawing.submit(_within, job, asking.RULES_SECONDS))
+
+    async def _think(
+        self, pool: Executor, job: Callable[[], Any], request: Request, stop: threading.Event
+    ) -> Any:
+        future = asyncio.wrap_future(
+            pool.submit(_within, job, asking.MAX_SECONDS + _COMPILING_SECONDS)
+        )
+        try:
+            while not (await asyncio.wait([future], timeout=_POLL_SECONDS))[0]:
+                if await request.is_disconnected():
+                    raise Refusal(400, "The client has left.")
+            return future.result()
+        finally:
+            if not future.done():
+                stop.set()
+                future.cancel()
+
+    async def games(self) -> Response:
+        return _json(
+            await self._draw(lambda: [offer.describe() for offer in self.shelf.offers.values()])
+        )
+
+    async def version(self, name: str) -> Response:
+        return _json({"version": await self._draw(lambda: self.shelf.offer(name).version)})
+
+    async def status(self) -> Response:
+        return _json({"analyses": len(self._streams)})
+
+    async def position(self, ask: PositionAsk) -> Response:
+        def describe() -> dict[str, Any]:
+            before = self.shelf.position(ask, back=1) if ask.moves else None
+            return positions.describe(self.shelf.position(ask), before)
+
+        return _json(await self._draw(describe))
+
+    async def choose(self, ask: ChoiceAsk, request: Request) -> Response:
+        game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
+        job = partial(thinking.choose, game, ask, self._memory, stop)
+        return _json(await self._think(self._choosing, job, request, stop))
+
+    async def analyse(self, ask: AnalysisAsk, request: Request) -> Response:
+        if len(self._streams) >= asking.MAX_STREAMS:
+            raise Refusal(429, f"{asking.MAX_STREAMS} analyses are running already.")
+        game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
+        analysis = thinking.Analysis(game, self._memory, stop)
+
+        async def lines() -> AsyncIterator[str]:
+            self._streams.add(stop)
+            try:
+                for seconds in thinking.slices(ask.seconds):
+                    found = await self._think(
+                        self._analysing, partial(analysis.step, seconds), request, stop
+                    )
+                    yield json_text(found, as_plain_data) + "\n"
+                    if found["is_final"]:
+                        break
+            except Refusal as refusal:
+                yield json_text({"error": str(refusal)}) + "\n"
+            finally:
+                self._streams.discard(stop)
+
+        return StreamingResponse(lines(), media_type="application/x-ndjson")
+
+    async def save(self, ask: SavingAsk) -> Response:
+        return _json(
+            {"text": await self._draw(lambda: dumps(self.shelf.position(ask), ask.format))}
+        )
+
+    async def open(self, ask: OpeningAsk) -> Response:
+        return _json(await self._draw(partial(records.opened, self.shelf, ask)))
+
+    async def explain(self, ask: TreeAsk, request: Request) -> Response:
+        job = partial(trees.shown, self.shelf, ask)
+        if ask.method in ("uct", "mcts"):
+            return _json(await self._think(self._analysing, job, request, threading.Event()))
+        return _json(await self._draw(job))
+
+
+def _refused(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return _json(
+            {"error": f"{'.'.join(map(str, first['loc'][1:])) or 'body'}: {first['msg']}"}, 422
+        )
+    return _json({"error": str(error)}, getattr(error, "status", 422))
+
+
+def application(service: Service, host: str) -> Guard:
+    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
+    for kind in (Refusal, RequestValidationError):
+        app.add_exception_handler(kind, _refused)
+    for path, route in (
+        ("games", service.games),
+        ("games/{name}/version", service.version),
+        ("status", service.status),
+    ):
+        app.get(f"/api/{path}")(route)
+    for name in ("position", "choose", "analyse", "save", "open", "explain"):
+        app.post(f"/api/{name}")(getattr(service, name))
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    return Guard(app, host)

@@ -1,0 +1,64 @@
+"""What a request may say, and its limits. docs/browser.md states them."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_BODY_BYTES = 256 << 10
+MAX_SECONDS, MAX_PLIES, MAX_MOVES_SHOWN = 30, 2000, 5000
+MAX_TREE_NODES, MAX_STREAMS = 2000, 64
+RULES_SECONDS = 20
+"""For a position to be made and drawn."""
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Ask(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class PositionAsk(Ask):
+    game: Annotated[str, Field(max_length=200)]
+    options: Annotated[dict[str, Any], Field(max_length=30)] = {}
+    moves: Annotated[list[Any], Field(max_length=MAX_PLIES)] = []
+
+
+class ChoiceAsk(PositionAsk):
+    player: Literal["auto", "random", "alphabeta", "mcts", "uct", "perfect"] = "auto"
+    level: Annotated[int, Field(ge=1, le=10)] = 6
+
+
+class AnalysisAsk(PositionAsk):
+    seconds: Annotated[float, Field(gt=0, le=MAX_SECONDS)] = 5
+
+
+class SavingAsk(PositionAsk):
+    format: Annotated[str, Field(max_length=10)] = "json"
+
+
+class OpeningAsk(Ask):
+    text: str
+    game: Annotated[str, Field(max_length=200)] = ""
+
+
+class TreeAsk(Ask):
+    tree: Annotated[str, Field(max_length=10_000)] | None = None
+    position: PositionAsk | None = None
+    depth: Annotated[int, Field(ge=0, le=12)] = 2
+    method: Literal["auto", "minimax", "alphabeta", "expectiminimax", "maxn", "uct", "mcts"] = (
+        "auto"
+    )
+    ordering: bool = False
+    quiescence: bool = False
+    fail: Literal["soft", "hard"] = "soft"
+    root: Literal["max", "min"] = "max"
+    nodes: Annotated[int, Field(ge=1, le=MAX_TREE_NODES)] = 300
+    worksheet: bool = False
+    step: Annotated[int, Field(ge=0)] | None = None
+    format: Literal["svg", "dot", "text"] = "svg"

@@ -1,0 +1,117 @@
+"""A position as the page needs it: its picture, its moves, and where to click for each."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import Any
+
+from plywise.core import contract
+from plywise.core.blame import blaming
+from plywise.core.game import Game
+from plywise.core.history import bare_copy, past_of
+from plywise.core.notation import as_key, as_plain_data, name_of
+from plywise.core.payoffs import outcome
+from plywise.core.view import Cards, Grid, Heaps, View
+from plywise.engines.root import root_of
+from plywise.render.boards import clicks, drawing, paint
+from plywise.web.asking import MAX_MOVES_SHOWN, Refusal
+
+
+def _place(spot: Hashable) -> str:
+    return ",".join(map(str, spot)) if isinstance(spot, tuple) else str(spot)
+
+
+def tokens(moves: list[Any], names: list[str]) -> dict[Any, Any]:
+    """What a request says for each move: its name, or where two share one, its value."""
+    counts = Counter(names)
+    is_misread = {name for name in names if name in moves and names[moves.index(name)] != name}
+    return {
+        as_key(move): name if counts[name] == 1 and name not in is_misread else as_plain_data(move)
+        for move, name in zip(moves, names, strict=True)
+    }
+
+
+def _falls(view: View | None, paths: list[list[clicks.Path]]) -> bool:
+    """Whether pieces drop, so that a click anywhere in a column will do."""
+    if not isinstance(view, Grid) or not all(len(own) == 1 and len(own[0]) == 1 for own in paths):
+        return False
+    cells: list[Any] = [own[0][0] for own in paths]
+    filled = clicks.contents(view)
+    rests = all(row + 1 == len(view.cells) or (row + 1, column) in filled for row, column in cells)
+    return (
+        rests
+        and not filled.keys() & set(cells)
+        and len({column for _, column in cells})
+        == len(cells)
+        == sum((0, c) not in filled for c in range(len(view.cells[0])))
+    )
+
+
+def _last_change(view: View | None, before: Game | None) -> list[Hashable]:
+    root = None if before is None else root_of(before, sort_moves=False)
+    if view is None or before is None or root is None:
+        return []
+    old, new = clicks.contents(drawing.view_of(before)), clicks.contents(view)
+    if isinstance(view, Grid) and root.mover >= 0:
+        return clicks.path_between(view, old, new, root.mover, Counter())
+    return clicks.changed(old, new)
+
+
+def describe(game: Game, before: Game | None) -> dict[str, Any]:
+    root, view = root_of(game, sort_moves=False), drawing.view_of(game)
+    moves, names = (list(root.moves), list(root.names)) if root else ([], [])
+    if len(moves) > MAX_MOVES_SHOWN:
+        raise Refusal(
+            422,
+            f"This position has {len(moves):,} moves, "
+            f"and the page shows up to {MAX_MOVES_SHOWN:,}.",
+        )
+    can_click = view is not None and root is not None and root.mover >= 0
+    paths = (
+        clicks.paths_for(game, view, moves, root.mover)
+        if can_click and view and root
+        else [[] for _ in moves]
+    )
+    said, players = tokens(moves, names), contract.player_count(game)
+    with blaming(game):
+        text = str(bare_copy(game))
+    described: dict[str, Any] = {
+        "mover": root and root.mover,
+        "payoffs": None if root else outcome(game),
+        "colours": [paint.colour_of(view or View(), player)[0] for player in range(players)],
+        "text": text,
+        "last": None if before is None else chosen(before, past_of(game).moves[-1]),
+        "board": None,
+        "moves": [
+            {
+                "move": said[as_key(move)],
+                "name": name,
+                "paths": [list(map(_place, path)) for path in own],
+            }
+            for move, name, own in zip(moves, names, paths, strict=True)
+        ],
+    }
+    if view is not None:
+        painting = drawing.painting_of(view)
+        described["board"] = {
+            "svg": drawing.as_svg(painting),
+            "spots": {
+                _place(name): [round(n, 1) for n in spot] for name, spot in painting.spots.items()
+            },
+            "last": [
+                _place(place) for place in _last_change(view, before) if place in painting.spots
+            ],
+            "has_dots": not isinstance(view, Heaps | Cards),
+            "falls": bool(moves) and _falls(view, paths),
+            "caption": view.caption,
+        }
+    return described
+
+
+def chosen(game: Game, move: Any) -> dict[str, Any]:
+    root = root_of(game, sort_moves=False)
+    assert root is not None
+    with blaming(game):
+        name = name_of(bare_copy(game), move)
+    return {"move": tokens(list(root.moves), list(root.names))[as_key(move)], "name": name}

@@ -1,0 +1,36 @@
+"""Opening a record that a client sends. It gets the same checks as any request."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from plywise.core.history import past_of
+from plywise.core.identity import read_options, spelt_moves
+from plywise.core.making import options_of
+from plywise.games import records
+from plywise.games.catalogue import built_in_name, format_of_text
+from plywise.web.asking import MAX_PLIES, OpeningAsk, PositionAsk, Refusal
+from plywise.web.shelf import Shelf
+
+
+def opened(shelf: Shelf, ask: OpeningAsk) -> dict[str, Any]:
+    text = ask.text.lstrip("\ufeff")
+    if format_of_text(text) == "json":
+        record = records.parse(text)
+        name, options, moves = record["game"], read_options(record.get("options")), record["moves"]
+    else:
+        past = past_of(records.loads(text))
+        name, options, moves = (
+            built_in_name(type(past.start)),
+            options_of(past.start),
+            spelt_moves(past),
+        )
+    offers = sorted(shelf.offers.values(), key=lambda offer: offer.name != ask.game)
+    offer = next((each for each in offers if each.is_called(name)), None) or shelf.offer(name)
+    if len(moves) > MAX_PLIES:
+        raise Refusal(422, f"A game may have at most {MAX_PLIES:,} plies here.")
+    position = PositionAsk(
+        game=offer.name, options=offer.options_beyond(options or {}), moves=moves
+    )
+    shelf.position(position)
+    return position.model_dump()

@@ -1,0 +1,167 @@
+"""The games that a server offers. A request picks one by name, and never by file."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import threading
+import zlib
+from collections import OrderedDict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from plywise.core.errors import PlywiseError, Unsupported
+from plywise.core.game import Game, defines
+from plywise.core.history import advance
+from plywise.core.making import make, options_of
+from plywise.core.modules import split_file_spec
+from plywise.core.text import parse_value, read_text
+from plywise.games.catalogue import CLASSES, built_in, built_in_name, summary_of
+from plywise.games.loading import load
+from plywise.web.asking import PositionAsk, Refusal
+
+_LARGEST, _TIMES_THE_DEFAULT, _LONGEST_LIST, _LONGEST_TEXT = 30, 4, 12, 4000
+_POSITIONS_KEPT = 64
+
+
+def _size(value: Any) -> float:
+    items = value if isinstance(value, list | tuple) else [value]
+    return max((abs(item) for item in items if isinstance(item, int | float)), default=0)
+
+
+class Offer:
+    """`spec` is what the server was started with, and may have options that a request may not."""
+
+    def __init__(self, spec: str) -> None:
+        self._spec, self._file = (
+            spec,
+            None if "=" in spec.partition(".py")[0] else split_file_spec(spec),
+        )
+        self._loaded: tuple[int, type[Game], dict[str, Any]] | None = None
+        self.name = (
+            Path(self._file[0]).stem
+            if self._file
+            else built_in_name(built_in(spec.partition(":")[0])) or ""
+        )
+
+    @property
+    def version(self) -> int:
+        """Changes when the rules file does."""
+        return zlib.crc32(read_text(self._file[0]).encode(errors="replace")) if self._file else 0
+
+    def _load(self) -> tuple[type[Game], dict[str, Any]]:
+        version = self.version
+        if self._loaded is None or self._loaded[0] != version:
+            game = None if self._spec in CLASSES else load(self._spec)
+            self._loaded = (
+                (version, built_in(self._spec), {})
+                if game is None
+                else (version, type(game), options_of(game) or {})
+            )
+        return self._loaded[1:]
+
+    def _defaults(self) -> dict[str, Any]:
+        """Of the options that a request may give. None of them can name a file."""
+        cls, given = self._load()
+        defaults = {}
+        for each in list(inspect.signature(cls.__init__).parameters.values())[1:]:
+            usual, kinds = given.get(each.name, each.default), str(each.annotation).split(" | ")
+            is_text = each.name == "position" or (
+                self._file is None and "str" in kinds and not isinstance(usual, tuple)
+            )
+            if is_text:
+                defaults[each.name] = usual if isinstance(usual, str) else ""
+            elif _are_numbers(usual) or (usual is None and {"int", "float"} & set(kinds)):
+                defaults[each.name] = usual
+        return defaults
+
+    def describe(self) -> dict[str, Any]:
+        try:
+            about = {"description": summary_of(self._load()[0]), "options": self._defaults()}
+        except PlywiseError:  # Asking for a position says why.
+            about = {"description": "", "options": {}}
+        return {"name": self.name, "is_file": self._file is not None, **about}
+
+    def _checked(self, name: str, value: Any, defaults: dict[str, Any]) -> Any:
+        if name not in defaults:
+            raise Refusal(
+                422,
+                f"{name!r} is no option that a request may give. Those are: "
+                f"{', '.join(defaults) or 'none'}.",
+            )
+        if isinstance(defaults[name], str):
+            if not isinstance(value, str) or len(value) > _LONGEST_TEXT:
+                raise Refusal(422, f"{name} takes text of at most {_LONGEST_TEXT:,} characters.")
+            return value
+        value = parse_value(value) if isinstance(value, str) else value
+        largest = max(_LARGEST, _TIMES_THE_DEFAULT * _size(defaults[name]))
+        if not _are_numbers(value) or not _size(value) <= largest:
+            raise Refusal(
+                422, f"{name} takes at most {_LONGEST_LIST} numbers, none above {largest:g}."
+            )
+        return (
+            tuple(value)
+            if isinstance(value, list) and not isinstance(defaults[name], list)
+            else value
+        )
+
+    def start(self, options: dict[str, Any]) -> Game:
+        (cls, given), defaults = self._load(), self._defaults()
+        game = make(
+            cls,
+            given | {name: self._checked(name, value, defaults) for name, value in options.items()},
+        )
+        if defines(game, "observe"):
+            raise Unsupported(f"{cls.__name__} hides information, which the board would show.")
+        return game
+
+    def options_beyond(self, options: dict[str, Any]) -> dict[str, Any]:
+        given = self._load()[1]
+        return {name: value for name, value in options.items() if given.get(name) != value}
+
+    def is_called(self, name: str) -> bool:
+        return name == self.name or (self._file is not None and name == self._load()[0].__name__)
+
+
+def _are_numbers(value: Any) -> bool:
+    items = value if isinstance(value, list | tuple) else [value]
+    return len(items) <= _LONGEST_LIST and all(isinstance(item, int | float) for item in items)
+
+
+class Shelf:
+    def __init__(self, specs: Sequence[str]) -> None:
+        self.offers: dict[str, Offer] = {}
+        for offer in map(Offer, specs or CLASSES):
+            offer.name += f"-{len(self.offers) + 1}" * (offer.name in self.offers)
+            self.offers[offer.name] = offer
+        self._positions: OrderedDict[str, Game] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def offer(self, name: str) -> Offer:
+        if name not in self.offers:
+            raise Refusal(
+                404, f"This server has no game {name!r}. It has: {', '.join(self.offers)}."
+            )
+        return self.offers[name]
+
+    def position(self, ask: PositionAsk, back: int = 0) -> Game:
+        """Most requests are one move on from a recent one, which spares replaying the game."""
+        offer, moves = self.offer(ask.game), ask.moves[: len(ask.moves) - back]
+        key, before = (
+            json.dumps([ask.game, offer.version, ask.options, line]) for line in (moves, moves[:-1])
+        )
+        with self._lock:
+            game, parent = self._positions.get(key), self._positions.get(before)
+        if game is None:
+            game = (
+                advance(offer.start(ask.options), moves)
+                if parent is None
+                else advance(parent, moves[-1:])
+            )
+        with self._lock:
+            self._positions[key] = game
+            self._positions.move_to_end(key)
+            if len(self._positions) > _POSITIONS_KEPT:
+                self._positions.popitem(last=False)
+        return game

@@ -1,0 +1,188 @@
+// The board: it shows a position, and turns clicks, drags and keys into a move.
+
+import { html, picture, svg } from "./common.js";
+
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const MOST_DOTS = 60, MOST_BUTTONS = 60, LARGEST_SCALE = 2.4;
+
+export class Board {
+  constructor(area, buttons, onMove) {
+    Object.assign(this, { area, buttons, onMove, picked: [], choices: null, cursor: null });
+    area.addEventListener("pointerdown", (event) => this.press(event));
+    area.addEventListener("pointermove", (event) => this.drag(event));
+    area.addEventListener("pointerup", (event) => this.release(event));
+    area.addEventListener("keydown", (event) => this.key(event));
+    area.addEventListener("blur", () => this.cursor && this.point(null));
+  }
+
+  show(position, canMove) {
+    Object.assign(this, { position, canMove, picked: [], choices: null, pressed: null, values: [], hint: null });
+    const board = position.board;
+    this.area.style.removeProperty("--ratio");
+    this.area.style.removeProperty("--widest");
+    if (board) {
+      this.drawing = picture(board.svg);
+      const { width, height } = this.drawing.viewBox.baseVal;
+      this.area.style.setProperty("--ratio", width / height);
+      this.area.style.setProperty("--widest", `${width * LARGEST_SCALE}px`);
+      this.drawing.setAttribute("aria-label", position.text);
+      this.spots = new Map(Object.entries(board.spots).map(([name, [x, y, across, down]]) =>
+        [name, svg("rect", { "data-spot": name, x: x - across, y: y - down, width: 2 * across, height: 2 * down, rx: 6 })]));
+      this.drawing.append(...this.spots.values(), (this.marks = svg("g", { class: "marks" })));
+      this.drawing.classList.toggle("drags", canMove && position.moves.some((move) => move.paths[0]?.length > 1));
+    }
+    this.area.replaceChildren(board ? this.drawing : html("pre", {}, position.text));
+    this.mark();
+  }
+
+  annotate(values, hint = this.hint) {
+    Object.assign(this, { values, hint });
+    this.mark();
+  }
+
+  // The ways to finish a move that start with these places.
+  ways(picked = this.picked) {
+    if (!this.canMove) return [];
+    return this.position.moves
+      .flatMap((move) => move.paths.map((path) => ({ move, path })))
+      .filter(({ path }) => picked.every((place, n) => path[n] === place));
+  }
+
+  targets(picked = this.picked) {
+    return new Set(this.ways(picked).map(({ path }) => path[picked.length]).filter(Boolean));
+  }
+
+  pick(place) {
+    const column = (name) => name.split(",")[1];
+    if (this.position.board.falls) place = [...this.targets([])].find((each) => column(each) === column(place));
+    const again = this.picked.length === 1 && this.picked[0] === place;
+    this.picked = this.targets().has(place) ? [...this.picked, place] : this.targets([]).has(place) && !again ? [place] : [];
+    const ways = this.picked.length ? this.ways() : [];
+    const whole = [...new Set(ways.filter(({ path }) => path.length === this.picked.length).map(({ move }) => move))];
+    if (whole.length === 1 && ways.every(({ move }) => move === whole[0])) return this.onMove(whole[0]);
+    this.choices = whole.length ? whole : null;
+    this.mark();
+  }
+
+  placeAt(event) {
+    return document.elementFromPoint(event.clientX, event.clientY)?.dataset.spot;
+  }
+
+  // The first place of a longer move is picked at once, so that it can be dragged.
+  press(event) {
+    const place = this.placeAt(event);
+    if (!place || !this.canMove || event.button) return;
+    const starts = this.targets().has(place) ? this.picked : [];
+    const lifts = starts.length % 2 === 0 && this.ways([...starts, place]).some(({ path }) => path.length > starts.length + 1);
+    this.pressed = { place, lifts };
+    if (lifts) this.pick(place);
+  }
+
+  drag(event) {
+    if (!this.pressed?.lifts) return;
+    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.drawing.getScreenCTM().inverse());
+    this.marks.querySelector(".held")?.remove();
+    const fill = this.position.colours[this.position.mover];
+    this.marks.append(svg("circle", { class: "held", cx: at.x, cy: at.y, r: 24, fill, stroke: "#888", opacity: 0.8 }));
+  }
+
+  release(event) {
+    const pressed = this.pressed, place = this.placeAt(event);
+    this.pressed = null;
+    if (pressed && place && (pressed.lifts ? place !== pressed.place : place === pressed.place)) this.pick(place);
+    else if (pressed) this.mark();
+  }
+
+  point(place) {
+    this.cursor = place;
+    this.mark();
+  }
+
+  key(event) {
+    const spots = this.position?.board?.spots, targets = spots ? [...this.targets()] : [];
+    const direction = DIRECTIONS[event.key];
+    if (!targets.length || !(this.cursor || this.area.matches(":focus-visible"))) return;
+    if (event.key === "Escape") {
+      this.picked = [];
+      this.choices = null;
+      this.point(null);
+    } else if (!direction && event.key !== "Enter" && event.key !== " ") return;
+    else if (!targets.includes(this.cursor)) this.point(targets[0]);
+    else if (!direction) this.pick(this.cursor);
+    else {
+      const cost = (place) => {
+        const [dx, dy] = [0, 1].map((axis) => spots[place][axis] - spots[this.cursor][axis]);
+        const along = dx * direction[0] + dy * direction[1];
+        return along > 0 ? along + Math.abs(dx * direction[1] + dy * direction[0]) / (this.position.board.falls ? 99 : 0.5) : Infinity;
+      };
+      this.point(targets.reduce((best, place) => (cost(place) < cost(best) ? place : best), this.cursor));
+    }
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  arrows(path, kind) {
+    const spots = this.position.board.spots, parts = [];
+    for (let n = 0; n + 1 < path.length; n += 2) {
+      const [[x1, y1], [x2, y2]] = [spots[path[n]], spots[path[n + 1]]];
+      const angle = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI, length = Math.hypot(x2 - x1, y2 - y1);
+      const d = `M0 0H${length}m-13 -11l13 11l-13 11`;
+      parts.push(svg("path", { class: `arrow ${kind}`, fill: "none", d, transform: `translate(${x1} ${y1}) rotate(${angle})` }));
+    }
+    return parts;
+  }
+
+  // At each place that can be picked next, the value of the best move through it.
+  badges() {
+    const values = new Map(this.values.filter((each) => each.short).map((each) => [each.name, each])), best = new Map();
+    const mostVisits = Math.max(0, ...this.values.map((each) => each.visits ?? 0));
+    for (const move of this.position.moves) {
+      const value = values.get(move.name);
+      if (!value || (this.values.length > MOST_DOTS && value.visits < mostVisits / 30)) continue;
+      for (const path of move.paths.filter((own) => this.picked.every((place, n) => own[n] === place))) {
+        const place = path[this.picked.length], rival = best.get(place);
+        if (place && (!rival || value.is_best || (!rival.is_best && value.value > rival.value))) best.set(place, value);
+      }
+    }
+    return [...best].map(([place, value]) => {
+      const [x, y, across] = this.position.board.spots[place], width = 10 + 8.4 * value.short.length;
+      const mood = value.share > 0.56 ? "good" : value.share < 0.44 ? "bad" : "";
+      return svg(
+        "g",
+        { class: `badge ${mood} ${value.is_best ? "best" : ""}`, transform: `translate(${x} ${y}) scale(${Math.min(1, (1.9 * across) / width)})` },
+        svg("rect", { x: -width / 2, y: -12, width, height: 24, rx: 7 }),
+        svg("text", { y: 5 }, value.short),
+      );
+    });
+  }
+
+  mark() {
+    if (!this.position) return;
+    const { board, moves } = this.position, best = this.hint ?? this.values.find((each) => each.is_best)?.name;
+    if (board) {
+      const targets = this.targets(), circle = (kind, radius) => (place) =>
+        svg("circle", { class: kind, cx: board.spots[place][0], cy: board.spots[place][1], r: Math.min(radius, board.spots[place][2]) });
+      for (const [name, spot] of this.spots) {
+        const states = { target: targets.has(name), picked: this.picked.at(-1) === name && this.picked.length % 2, cursor: this.cursor === name };
+        spot.setAttribute("class", ["spot", ...Object.keys(states).filter((state) => states[state])].join(" "));
+      }
+      const bestPath = (!this.picked.length && moves.find((move) => move.name === best)?.paths[0]) || [];
+      this.marks.replaceChildren(
+        ...board.last.map(circle("last", 27)),
+        ...(targets.size > MOST_DOTS || !board.has_dots ? [] : [...targets].map(circle("dot", 7))),
+        ...this.arrows(this.picked, ""),
+        ...this.arrows(bestPath, "best"),
+        ...(this.hint && bestPath.length === 1 ? bestPath.map(circle("ring", 26)) : []),
+        ...this.badges(),
+      );
+    }
+    const values = new Map(this.values.map((each) => [each.name, each.text]));
+    const offered = this.choices ?? (this.canMove ? moves.filter((move) => !move.paths.length) : []);
+    this.buttons.replaceChildren(...offered.slice(0, board ? MOST_BUTTONS : undefined).map((move) => html(
+      "button",
+      { class: move.name === best && "best", onclick: () => this.onMove(move) },
+      move.name,
+      values.get(move.name) && html("small", {}, values.get(move.name)),
+    )));
+  }
+}

@@ -1,0 +1,181 @@
+// The board's page. Going to a position cancels all that was being done for the last one.
+
+import { Board } from "./board.js";
+import { ask, byId, download, html, linked, linkTo, report, stream } from "./common.js";
+import { askForOptions, PERSON, Seats } from "./setup.js";
+import { chart, moveList, Node } from "./variations.js";
+
+const CHANCE = -1, PACE_MS = 350, WATCH_MS = 1000, ANALYSIS_SECONDS = 8, REVIEW_SECONDS = 0.15;
+let offers = [], setup = { game: "", options: {} }, root = new Node(), here = root;
+let work = new AbortController(), isLive = true, version = null;
+
+const board = new Board(byId("board"), byId("buttons"), ({ move, name }) => go(here.child(move, name), true));
+const seats = new Seats(() => go(here, true));
+const request = (node) => ({ ...setup, moves: node.moves });
+const isPersons = (node) => (node.position?.mover ?? CHANCE) >= 0 && seats.at(node.position.mover).player === PERSON;
+const offer = () => offers.find((each) => each.name === setup.game);
+const guarded = (job) => (...given) => job(...given).catch(report);
+
+function verdict(payoffs) {
+  const best = Math.max(...payoffs), winners = [...payoffs.keys()].filter((seat) => payoffs[seat] === best);
+  const scores = payoffs.every((each) => Math.abs(each) <= 1) ? "" : ` (${payoffs.join(", ")})`;
+  if (payoffs.length === 1) return `The game is over. Payoff: ${payoffs[0]}`;
+  if (winners.length > 1) return (winners.length === payoffs.length ? "A draw" : "The game is over") + scores;
+  const people = [...payoffs.keys()].filter((seat) => seats.at(seat).player === PERSON);
+  return (String(people) === String(winners) ? "You win" : `Player ${winners[0] + 1} wins`) + scores;
+}
+
+function status({ mover, payoffs }) {
+  if (payoffs) return verdict(payoffs);
+  const roll = here.parent?.position?.mover === CHANCE ? `Rolled ${here.name}. ` : "";
+  if (mover === CHANCE) return roll + (isLive ? "Rolling…" : "Chance is to move");
+  return `${roll}Player ${mover + 1} ${isLive && !isPersons(here) ? "is thinking…" : "to move"}`;
+}
+
+function showRecord() {
+  const isOn = byId("analyse").checked, found = isOn ? here.analysis : null, list = byId("moves");
+  list.replaceChildren(...moveList(root, here, go));
+  list.scrollTop = (list.querySelector(".here")?.offsetTop ?? 0) - list.clientHeight / 2;
+  for (const id of ["bar", "line", "effort", "chart"]) byId(id).toggleAttribute("hidden", !isOn);
+  byId("chart").replaceChildren(...chart(here.end.path, here, go));
+  byId("value").textContent = found?.moves.length ? `Player ${Math.max(here.position.mover, 0) + 1}: ${found.text}` : "";
+  byId("line").textContent = found?.line.length ? `Best: ${found.line.join("  ")}` : "\u00a0";
+  byId("effort").textContent = !found ? "Analysing…" : found.is_final ? "Solved" : `${found.method}, depth ${found.depth}, ${found.nodes.toLocaleString()} nodes`;
+  const bar = byId("bar"), [first, second] = here.position.colours;
+  bar.style.background = second ?? "";
+  bar.firstChild.style.background = first;
+  if (found) bar.firstChild.style.height = `${100 * found.shares[0]}%`;
+  bar.setAttribute("aria-valuenow", found?.shares[0] ?? 0.5);
+  board.annotate(found?.moves ?? []);
+}
+
+function show() {
+  const { position } = here, isOver = Boolean(position.payoffs), link = linkTo(request(here));
+  history.replaceState(null, "", link);
+  byId("to-tree").href = `explain.html${link}`;
+  byId("status").textContent = status(position);
+  byId("caption").textContent = position.board?.caption ?? "";
+  byId("resume").hidden = isLive || isOver || isPersons(here);
+  byId("hint").disabled = isOver || position.mover === CHANCE;
+  for (const id of ["undo", "first", "back"]) byId(id).disabled = !here.parent;
+  for (const id of ["forward", "last"]) byId(id).disabled = !here.children.length;
+  seats.show(position);
+  board.show(position, isPersons(here) || !isLive);
+  showRecord();
+}
+
+async function analyse(node, seconds, signal) {
+  node.position ??= await ask("position", request(node), signal);
+  for await (const found of stream("analyse", { ...request(node), seconds }, signal)) {
+    if (found.is_final || !(found.nodes < node.analysis?.nodes)) node.analysis = found;
+    showRecord();
+  }
+}
+
+async function review(signal) {
+  for (const node of here.end.path.reverse()) if (!node.analysis && node !== here) await analyse(node, REVIEW_SECONDS, signal);
+}
+
+async function reply(node, signal) {
+  const pause = new Promise((resolve) => setTimeout(resolve, PACE_MS));
+  const seat = node.position.mover === CHANCE ? {} : seats.at(node.position.mover);
+  const { move, name } = await ask("choose", { ...request(node), ...seat }, signal);
+  await pause;
+  if (!signal.aborted) go(node.child(move, name), true);
+}
+
+// Engines and dice move only while the game is `live`, so that looking back does not disturb it.
+const go = guarded(async (node, live = false) => {
+  work.abort();
+  const { signal } = (work = new AbortController());
+  board.canMove = false;
+  node.position ??= await ask("position", request(node), signal);
+  [here, isLive] = [node, live];
+  report(null);
+  show();
+  const jobs = [];
+  if (isLive && !node.position.payoffs && !isPersons(node)) jobs.push(reply(node, signal));
+  if (byId("analyse").checked) jobs.push(review(signal), node.analysis?.is_final || analyse(node, ANALYSIS_SECONDS, signal));
+  await Promise.all(jobs);
+});
+
+function start({ game, options = {}, moves = [] }, live = !moves.length) {
+  if (game !== setup.game) version = null;
+  setup = { game, options };
+  byId("game").value = game;
+  document.title = `${game} · Plywise`;
+  here = moves.reduce((node, move) => node.child(move), (root = new Node()));
+  return go(here, live);
+}
+
+function undo() {
+  let node = here.parent;
+  const someonePlays = here.position.colours.some((_, seat) => seats.at(seat).player === PERSON);
+  while (someonePlays && node?.parent && node.position && !isPersons(node)) node = node.parent;
+  if (!node) return;
+  node.children = node.children.filter((child) => !here.path.includes(child));
+  go(node, isPersons(node));
+}
+
+const hint = guarded(async () => {
+  const node = here, { name } = await ask("choose", { ...request(node), level: 7 }, work.signal);
+  if (node !== here) return;
+  byId("status").textContent = `Hint: ${name}`;
+  board.annotate(board.values, name);
+});
+
+const watch = guarded(async () => {
+  if (!offer()?.is_file || document.hidden) return;
+  const now = (await ask(`games/${encodeURIComponent(setup.game)}/version`)).version, isEdited = version !== null && now !== version;
+  version = now;
+  if (!isEdited) return;
+  offers = await ask("games");
+  const stillLegal = await ask("position", request(here)).then(() => true, () => ask("position", request(root)).then(() => false));
+  start({ ...setup, moves: stillLegal ? here.moves : [] }, isLive);
+});
+
+const actions = {
+  new: () => start(setup),
+  undo,
+  hint,
+  resume: () => go(here, true),
+  first: () => go(root),
+  back: () => here.parent && go(here.parent),
+  forward: () => here.children.length && go(here.children[0]),
+  last: () => go(here.end),
+  load: () => byId("file").click(),
+  save: guarded(async () => download(`${setup.game}.json`, (await ask("save", request(here.end))).text)),
+  "show-options": () => askForOptions(offer(), setup.options, (options) => start({ game: setup.game, options })),
+};
+const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", u: "undo", h: "hint", a: "analyse" };
+
+for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", () => action());
+addEventListener("keydown", (event) => {
+  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select, dialog *")) return;
+  event.preventDefault();
+  byId(KEYS[event.key]).click();
+});
+addEventListener("hashchange", guarded(async () => linked() && start(linked())));
+byId("game").addEventListener("change", (event) => start({ game: event.target.value }));
+byId("analyse").addEventListener("change", () => go(here, isLive));
+byId("typed").addEventListener("submit", guarded(async (event) => {
+  event.preventDefault();
+  const input = event.target.elements.move, node = here;
+  const { last } = await ask("position", { ...setup, moves: [...node.moves, input.value.trim()] });
+  input.value = "";
+  go(node.child(last.move, last.name), true);
+}));
+byId("file").addEventListener("change", guarded(async (event) => {
+  const bytes = new Uint8Array(await event.target.files[0].arrayBuffer());
+  const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
+  event.target.value = "";
+  start(await ask("open", { text: new TextDecoder(encoding).decode(bytes), game: setup.game }));
+}));
+
+guarded(async () => {
+  offers = await ask("games");
+  byId("game").replaceChildren(...offers.map(({ name }) => html("option", {}, name)));
+  setInterval(watch, WATCH_MS);
+  start(linked() ?? { game: offers[0].name });
+  watch();
+})();

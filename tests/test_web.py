@@ -1,0 +1,279 @@
+"""The server's API, and the page in a real browser."""
+
+import contextlib
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import plywise as pw
+from support import ROOT, TESTS, Subtraction
+
+RULES = """
+import plywise as pw
+
+class Count(pw.Game):
+    def __init__(self, stones=5, source="notes.txt"):
+        self.stones, self.turn = stones, 0
+    def to_move(self):
+        return self.turn
+    def legal_moves(self):
+        return [n for n in (1, 2) if n <= self.stones]
+    def play(self, move):
+        self.stones, self.turn = self.stones - move, 1 - self.turn
+    def utility(self, player):
+        return 1
+    def move_name(self, move):
+        return f"<img src=x>{move}"
+    def __str__(self):
+        return f"<b>{self.stones}</b> left"
+"""
+PATIENCE = 120
+"""Seconds: an engine may have to be compiled."""
+
+
+@pytest.fixture(scope="module")
+def rules(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("rules") / "count.py").write_text(RULES)
+    return path
+
+
+@pytest.fixture(scope="module")
+def address(rules):
+    files = [rules, TESTS / "first_try" / "tictactoe_xo.py", ROOT / "examples" / "pawns.py"]
+    games = ["connect-four", "backgammon", "go", "nim", "ghost:words=('ghost','gate')", *files]
+    command = [
+        sys.executable,
+        "-m",
+        "plywise",
+        "serve",
+        *games,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        "0",
+        "--no-open",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.send_signal(signal.SIGINT)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                server.wait(10)
+            server.kill()
+
+
+@pytest.fixture
+def api(address):
+    with httpx.Client(base_url=f"{address}api", timeout=PATIENCE, trust_env=False) as client:
+        yield client
+
+
+def test_a_position_says_where_to_click(api):
+    def paths(game, *moves):
+        answer = api.post("position", json={"game": game, "moves": moves}).json()
+        return {move["name"]: move["paths"] for move in answer["moves"]}
+
+    assert paths("connect-four", "4")["4"] == [["4,3"]]
+    assert paths("pawns")["a2b3"] == [["4,0", "3,1"]]
+    assert paths("tictactoe_xo")["1,2"] == [["1,2"]]
+    assert paths("nim")["2,3"] == [["1,1"]]
+    assert (paths("go")["A19"], paths("go")["pass"]) == ([["0,0"]], [])
+    assert ["5", "4", "7", "4"] in paths("backgammon", "31")["8/5 6/5"]
+
+
+def test_analysis_streams_until_it_is_solved(api):
+    text = api.post("analyse", json={"game": "nim", "options": {"heaps": "1,2"}}).text
+    first, *_, last = map(json.loads, text.splitlines())
+    assert (first["is_final"], last["is_final"], last["text"], last["shares"]) == (
+        False,
+        True,
+        "wins in 3",
+        [1, 0],
+    )
+    assert [move["text"] for move in last["moves"]] == ["loses in 2", "wins in 3", "loses in 2"]
+
+
+def test_work_ends_when_the_client_leaves(api):
+    with api.stream(
+        "POST", "analyse", json={"game": "connect-four", "options": {"width": 9}, "seconds": 30}
+    ) as response:
+        lines = response.iter_lines()
+        next(lines)
+        assert api.get("status").json() == {"analyses": 1}
+    for _ in range(100):
+        if api.get("status").json() == {"analyses": 0}:
+            return
+        time.sleep(0.1)
+    pytest.fail("The analysis went on.")
+
+
+def test_records_are_saved_and_opened(api):
+    for position, form in (
+        ({"game": "count", "options": {"stones": 9}, "moves": ["<img src=x>2"]}, "json"),
+        ({"game": "go", "options": {"size": 9}, "moves": ["D4"]}, "sgf"),
+    ):
+        opened = api.post(
+            "open", json=api.post("save", json=position | {"format": form}).json()
+        ).json()
+        assert (
+            api.post("position", json=opened).json() == api.post("position", json=position).json()
+        )
+
+
+SNEAKY = json.dumps(
+    {
+        "format": "plywise-game",
+        "version": 1,
+        "game": "ghost",
+        "options": {"words": "README.md"},
+        "moves": [],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "status"),
+    [
+        ("position", {"game": "examples/pawns.py"}, 404),
+        ("position", {"game": "ghost", "options": {"words": "README.md"}}, 422),
+        ("position", {"game": "count", "options": {"source": "README.md"}}, 422),
+        ("position", {"game": "nim", "options": {"heaps": "README.md"}}, 422),
+        ("open", {"text": SNEAKY}, 422),
+        ("choose", {"game": "nim", "player": "gtp:true"}, 422),
+        ("choose", {"game": "nim", "evaluate": "examples/pawns.py"}, 422),
+        ("position", {"game": "connect-four", "options": {"width": 59}}, 422),
+        ("position", {"game": "nim", "moves": ["9,9"]}, 422),
+        ("position", {"game": "nim", "moves": [{"a": None}]}, 422),
+        ("analyse", {"game": "nim", "seconds": 31}, 422),
+        ("explain", {"position": {"game": "nim"}, "method": "minimax", "depth": 9}, 422),
+        ("open", {"text": "x" * 300_000}, 413),
+    ],
+)
+def test_limits(api, route, body, status):
+    answer = api.post(route, json=body)
+    assert (answer.status_code, list(answer.json())) == (status, ["error"])
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Host": "other.example"}, {"Origin": "http://other.example"}, {"Origin": "null"}]
+)
+def test_other_sites_are_refused(api, headers):
+    assert api.get("games", headers=headers).status_code == 403
+
+
+def test_games_and_results_draw_themselves_in_a_notebook():
+    class Sly(Subtraction):
+        def view(self):
+            return pw.Cards([[pw.Piece("<i>"), None]], ["<u>"], caption="<b>")
+
+    assert not re.search("<[iub]>", Sly()._repr_html_())
+    assert "<svg" in Sly()._repr_html_()
+    assert "stones: 21" in Subtraction()._repr_html_()
+    for result in (pw.solve(Subtraction(5)), pw.search(Subtraction(5), depth=5)):
+        assert "wins in 3 plies" in result._repr_html_()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("These need a browser: install Debian's chromium.")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=1000 * PATIENCE)
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser, address):
+    with browser.new_context(base_url=address, has_touch=True) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith((address, "blob:")) or faults.append(request.url)
+            ),
+        )
+        yield page
+        assert faults == []
+
+
+def spot(page, name):
+    return page.locator(f'[data-spot="{name}"]')
+
+
+@pytest.mark.parametrize("game", ["connect-four", "tictactoe_xo"])
+def test_a_whole_game_by_clicking(page, game):
+    page.goto(f"#game={game}")
+    page.get_by_label("Player 2's level").select_option("7")
+    status, moves = page.locator("#status"), page.locator("#moves button")
+    while "wins" not in status.inner_text():
+        count = moves.count()
+        page.locator(".spot.target").first.click()
+        expect(moves).to_have_count(count + 2)
+        expect(status).to_have_text(re.compile("Player 1 to move|wins"))
+    expect(status).to_contain_text("Player 2 wins")
+    page.reload()
+    expect(status).to_contain_text("Player 2 wins")
+
+
+def test_drag_touch_keys_and_variations(page):
+    page.goto("#game=pawns")
+    page.get_by_label("Player 2", exact=True).select_option("person")
+    moves = page.locator("#moves button")
+    spot(page, "4,0").drag_to(spot(page, "3,1"))
+    expect(moves).to_have_text(["a2b3"])
+    spot(page, "1,5").tap()
+    spot(page, "2,5").tap()
+    expect(moves).to_have_text(["a2b3", "f5f4"])
+    page.locator("#back").click()
+    expect(page.locator("#moves .here")).to_have_text("a2b3")
+    page.keyboard.press("Tab")
+    page.locator("#board").focus()
+    for key in ("Enter", "ArrowRight", "Enter", "Enter", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".variation button")).to_have_text(["b5a4"])
+    page.locator("#undo").click()
+    expect(moves).to_have_text(["a2b3", "f5f4"])
+
+
+def test_analysis_is_drawn_on_the_board(page):
+    page.goto("#game=connect-four&moves=4~4~4~1~3~7")
+    page.locator("#analyse").check()
+    expect(page.locator(".badge.best")).to_have_text("W3")
+    expect(page.locator("#chart circle.blunder").last).to_be_visible()
+
+
+def test_edits_and_errors_in_the_rules_show_at_once(page, rules):
+    page.goto("#game=count")
+    expect(page.locator("#board")).to_have_text("<b>5</b> left")
+    expect(page.locator("#buttons button").first).to_have_text("<img src=x>1")
+    with page.expect_response(re.compile("version")):
+        pass
+    rules.write_text(RULES.replace("return self.turn", "return 1 / 0"))
+    expect(page.locator("#error")).to_contain_text("ZeroDivisionError")
+    rules.write_text(RULES.replace("left", "remain"))
+    expect(page.locator("#board")).to_have_text("<b>5</b> remain")
+
+
+def test_stepping_through_a_pruned_tree(page):
+    page.goto("explain.html")
+    narration, crosses = page.locator("#narration"), page.locator('#picture path[stroke="#c8372d"]')
+    expect(crosses).to_have_count(2)
+    page.locator("#first").click()
+    for step in range(1, 20):
+        expect(narration).to_contain_text(f"Step {step - 1} of")
+        assert crosses.count() == 0 or step > 18
+        page.locator("#forward").click()
+    expect(narration).to_contain_text("pruned")
+    expect(crosses).to_have_count(2)
+    page.locator("#back").click()
+    expect(crosses).to_have_count(1)
