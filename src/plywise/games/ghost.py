@@ -72,4 +72,4 @@ class Ghost(Game):
 
     def view(self) -> Cards:
         row = [Piece(letter, ply % 2) for ply, letter in enumerate(self.letters())]
-        return Cards([row if self.is_over() else [*row, Piece("_")]])
+        return Cards([row if self.is_over() else [*row, Piece("_")]], clicks=list)

@@ -12,8 +12,9 @@ from plywise.core.game import Game
 from plywise.core.history import bare_copy, past_of
 from plywise.core.notation import as_key, as_plain_data, name_of
 from plywise.core.payoffs import outcome
-from plywise.core.view import Cards, Grid, Heaps, View
+from plywise.core.view import Cards, Grid, View
 from plywise.engines.root import root_of
+from plywise.render import svg
 from plywise.render.boards import clicks, drawing, paint
 from plywise.web.asking import MAX_MOVES_SHOWN, Refusal
 
@@ -55,7 +56,27 @@ def _last_change(view: View | None, before: Game | None) -> list[Hashable]:
     old, new = clicks.contents(drawing.view_of(before)), clicks.contents(view)
     if isinstance(view, Grid) and root.mover >= 0:
         return clicks.path_between(view, old, new, root.mover, Counter())
-    return clicks.changed(old, new)
+    return clicks.changed(old, new)[: 1 if isinstance(view, Cards) else None]
+
+
+def _wants_dots(view: View, paths: list[list[clicks.Path]]) -> bool:
+    """Not where they would cover what is written."""
+    filled = clicks.contents(view)
+    firsts = (filled.get(path[0]) for own in paths for path in own)
+    return not any(piece and piece.owner is None for piece in firsts)
+
+
+def _dice(view: View | None, before: Game | None, move: Any) -> str | None:
+    """The picture of a chance move that looks like a roll, if the board shows none."""
+    faces = move if isinstance(move, tuple) else (move,)
+    root = None if before is None else root_of(before, sort_moves=False)
+    if root is None or root.mover >= 0 or (view and view.dice) or len(root.moves) < 6:
+        return None
+    rolls = [each if isinstance(each, tuple) else (each,) for each in root.moves]
+    if not all(face in range(1, 7) for roll in rolls for face in roll):
+        return None
+    dice = [paint.die((n + 0.5) * paint.UNIT, paint.UNIT / 2, face) for n, face in enumerate(faces)]
+    return svg.picture(len(faces) * paint.UNIT, paint.UNIT, *dice)
 
 
 def describe(game: Game, before: Game | None) -> dict[str, Any]:
@@ -81,6 +102,7 @@ def describe(game: Game, before: Game | None) -> dict[str, Any]:
         "payoffs": None if root else outcome(game),
         "colours": [paint.colour_of(view or View(), player)[0] for player in range(players)],
         "text": text,
+        "dice": _dice(view, before, past_of(game).moves[-1] if before is not None else None),
         "last": None if before is None else chosen(before, past_of(game).moves[-1]),
         "board": None,
         "moves": [
@@ -102,7 +124,7 @@ def describe(game: Game, before: Game | None) -> dict[str, Any]:
             "last": [
                 _place(place) for place in _last_change(view, before) if place in painting.spots
             ],
-            "has_dots": not isinstance(view, Heaps | Cards),
+            "has_dots": _wants_dots(view, paths),
             "falls": bool(moves) and _falls(view, paths),
             "caption": view.caption,
         }

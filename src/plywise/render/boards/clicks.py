@@ -99,4 +99,6 @@ def paths_for(game: Game, view: View, moves: Sequence[Any], mover: int) -> list[
         paths = [path_between(view, before, after, mover, shared) for after in afters]
         if len({path[0] for path in paths if path}) == 1 and all(len(path) == 2 for path in paths):
             paths = [path[1:] for path in paths]  # Only one piece can move.
+        if len(paths) > 1 and paths.count(paths[0]) == len(paths):
+            return [[] for _ in moves]  # Clicks cannot tell them apart.
     return [[path] * bool(path) for path in paths]

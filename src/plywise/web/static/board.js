@@ -3,7 +3,7 @@
 import { html, picture, svg } from "./common.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const MOST_DOTS = 60, MOST_BUTTONS = 60, LARGEST_SCALE = 2.4;
+const MOST_DOTS = 60, MOST_BADGES = 20, MOST_BUTTONS = 60, LARGEST_SCALE = 2.4;
 
 export class Board {
   constructor(area, buttons, onMove) {
@@ -121,6 +121,12 @@ export class Board {
     event.stopPropagation();
   }
 
+  outline(place) {
+    const [x, y, across, down] = this.position.board.spots[place], isTall = down > 1.25 * across;
+    const [width, height] = [2 * across - 6, isTall ? 2 * down - 6 : 2 * across - 6];
+    return svg("rect", { class: "last", x: x - width / 2, y: y - height / 2, width, height, rx: isTall ? 8 : across });
+  }
+
   arrows(path, kind) {
     const spots = this.position.board.spots, parts = [];
     for (let n = 0; n + 1 < path.length; n += 2) {
@@ -138,7 +144,7 @@ export class Board {
     const mostVisits = Math.max(0, ...this.values.map((each) => each.visits ?? 0));
     for (const move of this.position.moves) {
       const value = values.get(move.name);
-      if (!value || (this.values.length > MOST_DOTS && value.visits < mostVisits / 30)) continue;
+      if (!value || (this.values.length > MOST_BADGES && value.visits !== null && value.visits < mostVisits / 8)) continue;
       for (const path of move.paths.filter((own) => this.picked.every((place, n) => own[n] === place))) {
         const place = path[this.picked.length], rival = best.get(place);
         if (place && (!rival || value.is_best || (!rival.is_best && value.value > rival.value))) best.set(place, value);
@@ -168,7 +174,7 @@ export class Board {
       }
       const bestPath = (!this.picked.length && moves.find((move) => move.name === best)?.paths[0]) || [];
       this.marks.replaceChildren(
-        ...board.last.map(circle("last", 27)),
+        ...board.last.map((place) => this.outline(place)),
         ...(targets.size > MOST_DOTS || !board.has_dots ? [] : [...targets].map(circle("dot", 7))),
         ...this.arrows(this.picked, ""),
         ...this.arrows(bestPath, "best"),

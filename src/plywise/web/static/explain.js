@@ -3,7 +3,7 @@
 import { ask, byId, download, html, linked, picture, report } from "./common.js";
 
 const form = byId("settings"), fields = form.elements, slider = byId("step"), position = linked();
-const FITS_PIXELS = 700;
+const SMALLEST_SCALE = 0.55, LARGEST_SCALE = 1.35;
 let step = null, work = new AbortController();
 
 function request() {
@@ -26,7 +26,9 @@ function table(id, header, rows) {
 function draw(id, text) {
   const drawing = picture(text), area = byId(id), current = drawing.querySelector('[stroke-width="3.5"]');
   const isNew = area.firstChild?.getAttribute("viewBox") !== drawing.getAttribute("viewBox");
-  drawing.classList.toggle("small", drawing.viewBox.baseVal.width < FITS_PIXELS);
+  const { width } = drawing.viewBox.baseVal;
+  drawing.classList.toggle("fitted", width * SMALLEST_SCALE < area.clientWidth);
+  if (drawing.classList.contains("fitted")) drawing.style.maxWidth = `${width * LARGEST_SCALE}px`;
   area.replaceChildren(drawing);
   if (current) current.scrollIntoView({ block: "nearest", inline: "center" });
   else if (isNew) area.scrollLeft = (area.scrollWidth - area.clientWidth) / 2;
@@ -38,6 +40,7 @@ async function refresh() {
   for (const part of form.querySelectorAll("[data-for]")) part.hidden = part.dataset.for !== fields.source.value;
   const found = await ask("explain", request(), signal);
   report(null);
+  byId("other").hidden = !(fields.beside.checked && found.counts.minimax);
   draw("picture", found.picture);
   slider.max = found.steps;
   slider.value = step ?? found.steps;
@@ -47,7 +50,6 @@ async function refresh() {
     ([method, count]) => [method, count?.nodes ?? "too many", count?.leaves || ""]));
   table("features", ["Feature at the root", "Value", "Weight", "Worth"], Object.entries(found.features).map(
     ([name, [value, weight]]) => [name, short(value), short(weight), short(value * weight)]));
-  byId("other").hidden = !(fields.beside.checked && found.counts.minimax);
   if (!byId("other").hidden) draw("other", (await ask("explain", { ...request(), method: "minimax", step: null }, signal)).picture);
 }
 

@@ -1,7 +1,7 @@
 // The board's page. Going to a position cancels all that was being done for the last one.
 
 import { Board } from "./board.js";
-import { ask, byId, download, html, linked, linkTo, report, stream } from "./common.js";
+import { ask, byId, download, html, linked, linkTo, picture, report, stream } from "./common.js";
 import { askForOptions, PERSON, Seats } from "./setup.js";
 import { chart, moveList, Node } from "./variations.js";
 
@@ -27,7 +27,7 @@ function verdict(payoffs) {
 
 function status({ mover, payoffs }) {
   if (payoffs) return verdict(payoffs);
-  const roll = here.parent?.position?.mover === CHANCE ? `Rolled ${here.name}. ` : "";
+  const roll = here.parent?.position?.mover === CHANCE && !here.position.dice ? `Chance: ${here.name}. ` : "";
   if (mover === CHANCE) return roll + (isLive ? "Rolling…" : "Chance is to move");
   return `${roll}Player ${mover + 1} ${isLive && !isPersons(here) ? "is thinking…" : "to move"}`;
 }
@@ -53,7 +53,9 @@ function show() {
   const { position } = here, isOver = Boolean(position.payoffs), link = linkTo(request(here));
   history.replaceState(null, "", link);
   byId("to-tree").href = `explain.html${link}`;
-  byId("status").textContent = status(position);
+  byId("status").replaceChildren(position.dice ? picture(position.dice) : "", status(position));
+  const wasRolled = here.parent?.position?.mover === CHANCE; // A roll should not hide the move before it.
+  if (wasRolled && position.board?.last.length === 0) position.board.last = here.parent.position.board?.last ?? [];
   byId("caption").textContent = position.board?.caption ?? "";
   byId("resume").hidden = isLive || isOver || isPersons(here);
   byId("hint").disabled = isOver || position.mover === CHANCE;

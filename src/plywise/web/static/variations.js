@@ -38,7 +38,9 @@ export class Node {
     const mover = this.parent?.position?.mover, before = this.parent?.analysis;
     if (!before || !this.analysis || !(mover >= 0)) return "";
     if (before.moves.some((move) => move.is_best && move.name === this.name)) return "";
-    const loss = before.shares[mover] - this.analysis.shares[mover];
+    // A mean of few playouts is noisy.
+    const noise = [before, this.analysis].map((found) => (found.method === "mcts" && !found.is_final ? 4 / Math.sqrt(found.nodes + 1) : 0));
+    const loss = before.shares[mover] - this.analysis.shares[mover] - Math.min(Math.max(...noise), MISTAKE);
     return loss > BLUNDER ? "blunder" : loss > MISTAKE ? "mistake" : "";
   }
 }
