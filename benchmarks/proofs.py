@@ -22,7 +22,7 @@ def gomoku():
     empty = pw.load("gomoku")
     pw.solve(empty.after(*DEEP_WINS[0].split()), shortest=False)  # Compiles.
     for moves in map(str.split, DEEP_WINS):
-        with pw.player("perfect") as player:
+        with pw.player("perfect", shortest=False) as player:
             result, seconds = cpu_seconds(lambda p=player, m=moves: p.search(empty.after(*m)))
             replayed = gomoku_referee.longest_defence(
                 moves, lambda line, p=player: p.choose(empty.after(*line)), result.plies

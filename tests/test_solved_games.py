@@ -140,7 +140,7 @@ def test_six_in_a_line_wins_only_freestyle():
 
 def test_a_deep_win_at_gomoku_stands_against_every_defence():
     moves, empty = ["h11", "i7", "j6", "e5", "f11", "i6", "i8", "g8"], pw.load("gomoku")
-    with pw.player("perfect") as player:
+    with pw.player("perfect", shortest=False) as player:
         result = player.search(empty.after(*moves))
         assert (result.value, result.method) == (1, "dfpn")
         assert result.plies >= 15

@@ -250,7 +250,7 @@ class Prover:
         needs = (need, 1 - need) if player == 0 else (1 - need, need)
         attacker = int(needs[1] > 0)
         rank = rank_in(needs[attacker])
-        any_length = needs[attacker] == any_score_of(rank)
+        any_length = needs[attacker] <= any_score_of(rank)
         for space in self._spaces:
             record = space.record
             record["first_need"], record["second_need"] = needs
