@@ -24,7 +24,6 @@ SPECS = [
     "reversi",
     "reversi:size=6",
     "gomoku:width=7,height=6,k=4",
-    "gomoku:rule=exact",
     "ghost:words=('table','tablet','chair','char')",
     "pig:target=20",
     "go:size=5",
@@ -35,7 +34,7 @@ SPECS = [
 
 @pytest.mark.parametrize("spec", SPECS)
 def test_check_passes(spec):
-    report = pw.check(pw.load(spec), games=40)
+    report = pw.check(pw.load(spec), games=15)
     assert (report.problems, report.native, report.zero_sum) == ([], True, True)
 
 

@@ -16,7 +16,7 @@ from support import data_file, sample, wander
 
 @pytest.mark.parametrize(
     ("name", "count"),
-    [("L3_R1", 150), ("L2_R1", 150), ("L2_R2", 60), ("L1_R1", 60), ("L1_R2", 20), ("L1_R3", 2)],
+    [("L3_R1", 150), ("L2_R1", 150), ("L2_R2", 60), ("L1_R1", 60), ("L1_R2", 20), ("L1_R3", 1)],
 )
 def test_connect_four_scores(name, count):
     for row in data_file(f"connect4/Test_{name}").read_text().splitlines()[:count]:

@@ -20,7 +20,7 @@ from plywise.core.values import digest
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
 
-_SECONDS, _SECONDS_A_POSITION, _MEMORY = 2.0, 0.03, 32 << 20
+_SECONDS, _SECONDS_A_POSITION, _MEMORY = 1.0, 0.03, 32 << 20
 
 
 def wrong_hooks(game: Game, playouts: Sequence[Playout]) -> Iterator[Problem]:
