@@ -118,6 +118,19 @@ class Subtraction(pw.Game):
         return -1 if player == self.turn else 1
 
 
+class RarelyBuggy(Subtraction):
+    """It raises after nine 3s in a row, which no profiled game has."""
+
+    def __init__(self, stones):
+        super().__init__(stones)
+        self.run = 0
+
+    def play(self, move):
+        self.run = self.run + 1 if move == 3 else 0
+        self.stones -= move + [0][self.run == 9]
+        self.turn = 1 - self.turn
+
+
 class Ring(pw.Game):
     """Each player may step round a ring, or resign."""
 

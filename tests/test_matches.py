@@ -12,7 +12,7 @@ import pytest
 
 import plywise as pw
 from plywise.arena.matches import statistics
-from support import Ring, Subtraction, run, sample
+from support import RarelyBuggy, Ring, Subtraction, run, sample
 
 pytestmark = pytest.mark.filterwarnings("ignore::plywise.MatchWarning")
 FOUR = pw.load("connect-four")
@@ -343,14 +343,7 @@ def test_a_forfeit_pays_what_the_game_can(shift):
 
 
 def test_a_fault_that_is_no_entrants_ends_the_match():
-    class Buggy(Subtraction):
-        def play(self, move):
-            self.run = self.run + 1 if move == 3 else 0
-            self.stones -= move + [0][self.run == 9]
-            self.turn = 1 - self.turn
-
-    game = Buggy(200)
-    game.run = 0
+    game = RarelyBuggy(200)
     with pytest.raises(pw.RulesError, match="IndexError"):
         pw.match(game, ["mcts:nodes=100000", "random"], games=2)
     with pytest.raises(pw.FormatError, match="missing"):

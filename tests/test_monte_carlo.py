@@ -8,7 +8,7 @@ import pytest
 
 import plywise as pw
 from plywise.engines import textbook
-from support import Graph, Ring, Subtraction, random_graph, sample, wander
+from support import Graph, RarelyBuggy, Ring, Subtraction, random_graph, sample, wander
 
 
 def opposed(rng):
@@ -202,14 +202,7 @@ def test_playouts_compiled_as_one_function_are_the_same_games(name):
 
 
 def test_a_bug_deep_in_a_playout_shows_its_line():
-    class Buggy(Subtraction):
-        def play(self, move):
-            self.run = self.run + 1 if move == 3 else 0
-            self.stones -= move + [0][self.run == 9]
-            self.turn = 1 - self.turn
-
-    game = Buggy(200)
-    game.run = 0
+    game = RarelyBuggy(200)
     with pytest.raises(pw.RulesError, match="IndexError") as caught:
         pw.search(game, nodes=100_000)
     assert caught.value.moves[-9:] == (3,) * 9

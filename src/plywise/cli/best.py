@@ -9,22 +9,26 @@ from rich.text import Text
 
 from plywise.cli.common import (
     AsJson,
+    EvaluationFile,
+    FeatureWeights,
     GameSpec,
     MemorySize,
     Moves,
     NativeChoice,
     Position,
     Record,
+    SearchMethod,
     Seed,
     Threads,
     err,
     open_game,
     out,
     print_json,
+    read_weights,
     result_fields,
 )
 from plywise.core.results import SearchResult
-from plywise.core.text import parse_options, parse_value
+from plywise.core.text import parse_value
 from plywise.render import terminal
 
 _PROGRESS_SECONDS = 0.25
@@ -47,18 +51,12 @@ def best(
     nodes: Annotated[
         int | None, typer.Option(help="Limit on positions, or on simulations.")
     ] = None,
-    method: Annotated[
-        str, typer.Option(help="auto, minimax, alphabeta, expectiminimax, maxn, uct or mcts.")
-    ] = "auto",
+    method: SearchMethod = "auto",
     moves: Moves = "",
     position: Position = None,
     record: Record = None,
-    evaluate: Annotated[
-        str | None, typer.Option(help="An evaluation: mine.py or mine.py:function.")
-    ] = None,
-    weights: Annotated[
-        str | None, typer.Option(help="Feature weights: a JSON file, or name=value,...")
-    ] = None,
+    evaluate: EvaluationFile = None,
+    weights: FeatureWeights = None,
     all_moves: Annotated[
         bool, typer.Option("--all-moves", help="Give every move's value.")
     ] = False,
@@ -88,7 +86,7 @@ def best(
         threads=threads,
         seed=seed,
         evaluate=None if evaluate is None else load_evaluation(evaluate),
-        weights=parse_options(weights) if weights and "=" in weights else weights,
+        weights=read_weights(weights),
         memory=memory,
         native=parse_value(native),
         on_progress=_Progress(),

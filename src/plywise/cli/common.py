@@ -14,7 +14,7 @@ from plywise.core.game import Game
 from plywise.core.history import advance_by_text
 from plywise.core.notation import as_plain_data
 from plywise.core.results import SearchResult, SolveResult
-from plywise.core.text import json_text, read_text
+from plywise.core.text import json_text, parse_options, read_text
 from plywise.games.loading import load
 from plywise.games.records import loads
 
@@ -44,6 +44,15 @@ MemorySize = Annotated[
     str | None, typer.Option("--memory", help="The memory budget, such as 512MB.")
 ]
 Threads = Annotated[int, typer.Option("--threads", help="The most threads to use.")]
+SearchMethod = Annotated[
+    str, typer.Option(help="auto, minimax, alphabeta, expectiminimax, maxn, uct or mcts.")
+]
+EvaluationFile = Annotated[
+    str | None, typer.Option(help="An evaluation: mine.py or mine.py:function.")
+]
+FeatureWeights = Annotated[
+    str | None, typer.Option(help="Feature weights: a JSON file, or name=value,...")
+]
 NativeChoice = Annotated[
     str, typer.Option("--native", metavar="yes|no|require", help="Whether to compile the rules.")
 ]
@@ -51,6 +60,7 @@ NativeChoice = Annotated[
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
+USER_ERROR, INTERRUPTED = 2, 130
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 1.0, 10.0
 
 
@@ -59,6 +69,11 @@ def open_game(spec: str, moves: str, position: str | None, record: str | None) -
     if record is not None:
         game = loads(read_text(record), game)
     return advance_by_text(game, moves) if moves.strip() else game
+
+
+def read_weights(text: str | None) -> dict[str, Any] | str | None:
+    """`name=value,...` as a dict, or else the path of a file."""
+    return parse_options(text) if text and "=" in text else text
 
 
 def print_json(fields: dict[str, Any]) -> None:

@@ -11,17 +11,20 @@ import typer
 
 from plywise.cli.common import (
     AsJson,
+    EvaluationFile,
+    FeatureWeights,
     Moves,
     Position,
     Record,
+    SearchMethod,
     Seed,
     err,
     open_game,
     out,
     print_json,
+    read_weights,
 )
 from plywise.core.errors import LimitExceeded, unknown
-from plywise.core.text import parse_options
 from plywise.render import terminal
 
 if TYPE_CHECKING:
@@ -41,9 +44,7 @@ def explain(
         ),
     ],
     depth: Annotated[int | None, typer.Option(help="In plies: 2 if not given.")] = None,
-    method: Annotated[
-        str, typer.Option(help="auto, minimax, alphabeta, expectiminimax, maxn, uct or mcts.")
-    ] = "auto",
+    method: SearchMethod = "auto",
     ordering: Annotated[bool, typer.Option(help="Try promising moves first.")] = False,
     quiescence: Annotated[bool, typer.Option(help="Follow noisy moves past the horizon.")] = False,
     fail: Annotated[
@@ -53,12 +54,8 @@ def explain(
         str, typer.Option(metavar="max|min", help="Who moves first in a typed tree.")
     ] = "max",
     nodes: Annotated[int | None, typer.Option(help="Simulations: 1,000 if not given.")] = None,
-    evaluate: Annotated[
-        str | None, typer.Option(help="An evaluation: mine.py or mine.py:function.")
-    ] = None,
-    weights: Annotated[
-        str | None, typer.Option(help="Feature weights: a JSON file, or name=value,...")
-    ] = None,
+    evaluate: EvaluationFile = None,
+    weights: FeatureWeights = None,
     worksheet: Annotated[
         bool, typer.Option("--worksheet", help="Leave the answers blank.")
     ] = False,
@@ -98,7 +95,7 @@ def explain(
         "nodes": nodes,
         "seed": seed,
         "evaluate": evaluate and load_evaluation(evaluate),
-        "weights": parse_options(weights) if weights and "=" in weights else weights,
+        "weights": read_weights(weights),
     }
     found = explanation.explain(start, method=method.lower(), **given)
     if as_json:

@@ -12,11 +12,9 @@ import typer
 
 import plywise
 from plywise.cli import best, explain, inspection, match, play, serve, solve
-from plywise.cli.common import err
+from plywise.cli.common import INTERRUPTED, USER_ERROR, err
 from plywise.core.blame import user_frames
 from plywise.core.errors import InterpretedWarning, MatchWarning, PlywiseError
-
-_USER_ERROR, _INTERRUPTED = 2, 130
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -46,7 +44,7 @@ def _verb(function: Callable[..., None]) -> None:
             function(**arguments)
         except PlywiseError as error:
             err.print(f"Error: {error}", style="red")
-            raise typer.Exit(_USER_ERROR) from None
+            raise typer.Exit(USER_ERROR) from None
         except KeyboardInterrupt as interrupt:
             frames = [
                 each
@@ -57,7 +55,7 @@ def _verb(function: Callable[..., None]) -> None:
                 "\nInterrupted"
                 + (f" in {frames[-1].filename}, line {frames[-1].lineno}." if frames else ".")
             )
-            raise typer.Exit(_INTERRUPTED) from None
+            raise typer.Exit(INTERRUPTED) from None
 
     app.command()(guarded)
 

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from plywise.cli.common import (
+    INTERRUPTED,
     AsJson,
     GameSpec,
     LiveLine,
@@ -25,8 +26,6 @@ from plywise.cli.common import (
 )
 from plywise.core.text import parse_value
 from plywise.render import matches
-
-_INTERRUPTED = 130
 
 
 def match(
@@ -118,7 +117,7 @@ def match(
         err.print(
             "Interrupted." + " The same command will resume from the log." * (log is not None)
         )
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)
 
 
 def gtp(

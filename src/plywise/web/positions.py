@@ -13,7 +13,7 @@ from plywise.core.history import bare_copy, past_of
 from plywise.core.notation import as_key, as_plain_data, name_of
 from plywise.core.payoffs import outcome
 from plywise.core.view import Cards, Grid, View
-from plywise.engines.root import root_of
+from plywise.engines.root import Root, root_of
 from plywise.render import svg
 from plywise.render.boards import clicks, drawing, paint
 from plywise.web.asking import MAX_MOVES_SHOWN, Refusal
@@ -49,11 +49,11 @@ def _falls(view: View | None, paths: list[list[clicks.Path]]) -> bool:
     )
 
 
-def _last_change(view: View | None, before: Game | None) -> list[Hashable]:
-    root = None if before is None else root_of(before, sort_moves=False)
-    if view is None or before is None or root is None:
+def _last_change(view: View, root: Root | None) -> list[Hashable]:
+    """`root` is the position before."""
+    if root is None:
         return []
-    old, new = clicks.contents(drawing.view_of(before)), clicks.contents(view)
+    old, new = clicks.contents(drawing.view_of(root.game)), clicks.contents(view)
     if isinstance(view, Grid) and root.mover >= 0:
         return clicks.path_between(view, old, new, root.mover, Counter())
     return clicks.changed(old, new)[: 1 if isinstance(view, Cards) else None]
@@ -66,10 +66,9 @@ def _wants_dots(view: View, paths: list[list[clicks.Path]]) -> bool:
     return not any(piece and piece.owner is None for piece in firsts)
 
 
-def _dice(view: View | None, before: Game | None, move: Any) -> str | None:
+def _dice(view: View | None, root: Root | None, move: Any) -> str | None:
     """The picture of a chance move that looks like a roll, if the board shows none."""
     faces = move if isinstance(move, tuple) else (move,)
-    root = None if before is None else root_of(before, sort_moves=False)
     if root is None or root.mover >= 0 or (view and view.dice) or len(root.moves) < 6:
         return None
     rolls = [each if isinstance(each, tuple) else (each,) for each in root.moves]
@@ -94,6 +93,8 @@ def describe(game: Game, before: Game | None) -> dict[str, Any]:
         if can_click and view and root
         else [[] for _ in moves]
     )
+    earlier = None if before is None else root_of(before, sort_moves=False)
+    last_move = None if earlier is None else past_of(game).moves[-1]
     said, players = tokens(moves, names), contract.player_count(game)
     with blaming(game):
         text = str(bare_copy(game))
@@ -102,8 +103,8 @@ def describe(game: Game, before: Game | None) -> dict[str, Any]:
         "payoffs": None if root else outcome(game),
         "colours": [paint.colour_of(view or View(), player)[0] for player in range(players)],
         "text": text,
-        "dice": _dice(view, before, past_of(game).moves[-1] if before is not None else None),
-        "last": None if before is None else chosen(before, past_of(game).moves[-1]),
+        "dice": _dice(view, earlier, last_move),
+        "last": None if earlier is None else chosen(earlier, last_move),
         "board": None,
         "moves": [
             {
@@ -122,7 +123,7 @@ def describe(game: Game, before: Game | None) -> dict[str, Any]:
                 _place(name): [round(n, 1) for n in spot] for name, spot in painting.spots.items()
             },
             "last": [
-                _place(place) for place in _last_change(view, before) if place in painting.spots
+                _place(place) for place in _last_change(view, earlier) if place in painting.spots
             ],
             "has_dots": _wants_dots(view, paths),
             "falls": bool(moves) and _falls(view, paths),
@@ -131,9 +132,7 @@ def describe(game: Game, before: Game | None) -> dict[str, Any]:
     return described
 
 
-def chosen(game: Game, move: Any) -> dict[str, Any]:
-    root = root_of(game, sort_moves=False)
-    assert root is not None
-    with blaming(game):
-        name = name_of(bare_copy(game), move)
+def chosen(root: Root, move: Any) -> dict[str, Any]:
+    with blaming(root.game):
+        name = name_of(bare_copy(root.game), move)
     return {"move": tokens(list(root.moves), list(root.names))[as_key(move)], "name": name}

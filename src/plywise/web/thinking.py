@@ -42,7 +42,7 @@ def choose(game: Game, ask: ChoiceAsk, memory: int, stop: threading.Event) -> di
         options |= {"memory": memory, "stop": stop}
         options |= {"seconds": _PERFECT_SECONDS} if name == "perfect" else {"level": ask.level}
     with player(name, **options) as own:
-        return positions.chosen(game, own.choose(game))
+        return positions.chosen(root, own.choose(game))
 
 
 def slices(seconds: float) -> Iterator[float]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from plywise.core.game import Game, defines
@@ -54,12 +54,20 @@ class MonteCarlo(Engine):
             return _RAVE_EXPLORATION
         return PLAIN_EXPLORATION if self.method == "uct" else _EXPLORATION
 
+    @cached_property
+    def _bounds(self) -> tuple[float, float] | None:
+        return payoff_bounds(self.root.game)
+
+    @property
+    def _guesses_best_payoff(self) -> bool:
+        """From what every profiled win paid. Then no proof is reported."""
+        payoffs = self.profile.payoffs
+        return self._bounds is None and payoffs.simply_won_or_lost and payoffs.low < payoffs.high
+
     def _best_payoff(self) -> float:
-        """If it is only what every profiled win paid, no proof is reported."""
-        bounds, payoffs = payoff_bounds(self.root.game), self.profile.payoffs
-        is_guess = bounds is None and payoffs.simply_won_or_lost and payoffs.low < payoffs.high
-        self._is_sure = not is_guess
-        return payoffs.high if is_guess else bounds[1] if bounds else math.inf
+        if self._guesses_best_payoff:
+            return self.profile.payoffs.high
+        return self._bounds[1] if self._bounds else math.inf
 
     def _describe(self, space: Workspace, seed: int) -> None:
         record, payoffs, game = space.record, self.profile.payoffs, self.root.game
@@ -131,7 +139,7 @@ class MonteCarlo(Engine):
         if found is None:
             return False
         self.finding, is_settled = found, found.proven
-        self.finding.proven &= self._is_sure
+        self.finding.proven &= not self._guesses_best_payoff
         return is_settled
 
     def counted(self, field: str) -> int:
