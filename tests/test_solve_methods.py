@@ -253,13 +253,17 @@ def test_a_bug_in_the_rules_shows_the_users_line():
 
 
 def test_a_solve_frees_its_tables_without_the_garbage_collector():
+    def workspaces():
+        return {each for each in gc.get_objects() if type(each) is Workspace}
+
     gc.collect()
+    others = workspaces()  # Players of other tests may still hold theirs.
     gc.disable()
     try:
         pw.solve(Ring())
         with contextlib.suppress(pw.LimitExceeded):
             pw.solve(pw.load("reversi"), seconds=0.05)
-        assert not [each for each in gc.get_objects() if type(each) is Workspace]
+        assert workspaces() == others
     finally:
         gc.enable()
 

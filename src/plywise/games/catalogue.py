@@ -6,6 +6,7 @@ import importlib
 import inspect
 import re
 from types import ModuleType
+from typing import NamedTuple
 
 from plywise.core.errors import unknown
 from plywise.core.game import Game
@@ -22,8 +23,18 @@ CLASSES = {
     "snakes-and-ladders": "snakes_and_ladders.SnakesAndLadders",
     "tic-tac-toe": "tic_tac_toe.TicTacToe",
 }
-_NOTATIONS = {"sgf": ("go.records", re.compile(r"[^{]*?\(\s*;", re.DOTALL))}
-"""Other programs' records: a module with `read` and `write`, and how such a record starts."""
+
+
+class _Notation(NamedTuple):
+    """Another program's format for records."""
+
+    game: str
+    module: str
+    """It has `read` and `write`."""
+    start: re.Pattern[str]
+
+
+_NOTATIONS = {"sgf": _Notation("go", "go.records", re.compile(r"[^{]*?\(\s*;", re.DOTALL))}
 _OTHER_NAMES = {
     "othello": "reversi",
     "connect4": "connect-four",
@@ -52,11 +63,17 @@ def built_in_name(cls: type) -> str | None:
 def notation(name: str) -> ModuleType:
     if name.lower() not in _NOTATIONS:
         raise unknown("format", name, ["json", *_NOTATIONS])
-    return importlib.import_module(f"{__package__}.{_NOTATIONS[name.lower()][0]}")
+    return importlib.import_module(f"{__package__}.{_NOTATIONS[name.lower()].module}")
 
 
 def format_of_text(text: str) -> str:
-    return next((name for name, (_, start) in _NOTATIONS.items() if start.match(text)), "json")
+    return next((name for name, own in _NOTATIONS.items() if own.start.match(text)), "json")
+
+
+def usual_format(cls: type) -> str:
+    return next(
+        (name for name, own in _NOTATIONS.items() if own.game == built_in_name(cls)), "json"
+    )
 
 
 def format_of_file(path: str) -> str:

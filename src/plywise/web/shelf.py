@@ -17,7 +17,7 @@ from plywise.core.history import advance
 from plywise.core.making import make, options_of
 from plywise.core.modules import split_file_spec
 from plywise.core.text import parse_value, read_text
-from plywise.games.catalogue import CLASSES, built_in, built_in_name, summary_of
+from plywise.games.catalogue import CLASSES, built_in, built_in_name, summary_of, usual_format
 from plywise.games.loading import load
 from plywise.web.asking import PositionAsk, Refusal
 
@@ -78,9 +78,14 @@ class Offer:
 
     def describe(self) -> dict[str, Any]:
         try:
-            about = {"description": summary_of(self._load()[0]), "options": self._defaults()}
+            cls = self._load()[0]
+            about = {
+                "description": summary_of(cls),
+                "options": self._defaults(),
+                "format": usual_format(cls),
+            }
         except PlywiseError:  # Asking for a position says why.
-            about = {"description": "", "options": {}}
+            about = {"description": "", "options": {}, "format": "json"}
         return {"name": self.name, "is_file": self._file is not None, **about}
 
     def _checked(self, name: str, value: Any, defaults: dict[str, Any]) -> Any:

@@ -138,6 +138,19 @@ export class Board {
     return parts;
   }
 
+  // Where the steps picked so far have put pieces.
+  arrivals() {
+    const fill = this.position.colours[this.position.mover], landed = [];
+    for (let n = 0; n + 1 < this.picked.length; n += 2) {
+      const again = landed.indexOf(this.picked[n]);
+      landed.splice(again < 0 ? landed.length : again, 1, this.picked[n + 1]);
+    }
+    return landed.map((place, n) => {
+      const [cx, cy] = this.position.board.spots[place], below = landed.slice(0, n).filter((each) => each === place).length;
+      return svg("circle", { cx, cy: cy + 14 * below, r: 25, fill, stroke: "#555", "stroke-width": 2, "stroke-dasharray": "5 4", opacity: 0.9 });
+    });
+  }
+
   // At each place that can be picked next, the value of the best move through it.
   badges() {
     const values = new Map(this.values.filter((each) => each.short).map((each) => [each.name, each])), best = new Map();
@@ -176,6 +189,7 @@ export class Board {
       this.marks.replaceChildren(
         ...board.last.map((place) => this.outline(place)),
         ...(targets.size > MOST_DOTS || !board.has_dots ? [] : [...targets].map(circle("dot", 7))),
+        ...this.arrivals(),
         ...this.arrows(this.picked, ""),
         ...this.arrows(bestPath, "best"),
         ...(this.hint && bestPath.length === 1 ? bestPath.map(circle("ring", 26)) : []),

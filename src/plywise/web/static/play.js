@@ -146,7 +146,10 @@ const actions = {
   forward: () => here.children.length && go(here.children[0]),
   last: () => go(here.end),
   load: () => byId("file").click(),
-  save: guarded(async () => download(`${setup.game}.json`, (await ask("save", request(here.end))).text)),
+  save: guarded(async () => {
+    const { format } = offer();
+    download(`${setup.game}.${format}`, (await ask("save", { ...request(here.end), format })).text);
+  }),
   "show-options": () => askForOptions(offer(), setup.options, (options) => start({ game: setup.game, options })),
 };
 const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", u: "undo", h: "hint", a: "analyse" };
@@ -169,9 +172,9 @@ byId("typed").addEventListener("submit", guarded(async (event) => {
 }));
 byId("file").addEventListener("change", guarded(async (event) => {
   const bytes = new Uint8Array(await event.target.files[0].arrayBuffer());
-  const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
+  const text = new TextDecoder({ 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
   event.target.value = "";
-  start(await ask("open", { text: new TextDecoder(encoding).decode(bytes), game: setup.game }));
+  start(await ask("open", { text: text.includes("\ufffd") ? new TextDecoder("latin1").decode(bytes) : text, game: setup.game }));
 }));
 
 guarded(async () => {
