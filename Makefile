@@ -28,6 +28,7 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/uct.py
 	$(BIN)/python benchmarks/depth.py
 	$(BIN)/python benchmarks/clients.py
+	$(BIN)/python benchmarks/cfr.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

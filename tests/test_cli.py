@@ -20,6 +20,10 @@ def test_games():
         "gomoku",
         "pig",
         "snakes-and-ladders",
+        "centipede",
+        "deterrence",
+        "kuhn",
+        "leduc",
     }
     assert "connect-four:width=7,height=6" in run("games").stdout
 

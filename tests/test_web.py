@@ -48,7 +48,15 @@ def rules(tmp_path_factory):
 @pytest.fixture(scope="module")
 def address(rules):
     files = [rules, TESTS / "first_try" / "tictactoe_xo.py", ROOT / "examples" / "pawns.py"]
-    games = ["connect-four", "backgammon", "go", "nim", "ghost:words=('ghost','gate')", *files]
+    games = [
+        "connect-four",
+        "backgammon",
+        "go",
+        "nim",
+        "kuhn",
+        "ghost:words=('ghost','gate')",
+        *files,
+    ]
     command = [
         sys.executable,
         "-m",
@@ -170,6 +178,42 @@ def test_other_sites_are_refused(api, headers):
     assert api.get("games", headers=headers).status_code == 403
 
 
+def test_nothing_hidden_reaches_the_page(api):
+    answers = {}
+    for _ in range(40):
+        asked, heard = {"game": "kuhn", "seat": 0, "moves": []}, []
+        for _ in range(2):
+            asked["moves"].append(api.post("choose", json=asked).json()["move"])
+            heard.append(api.post("position", json=asked).text)
+        answers.setdefault(json.loads(heard[-1])["seen"], set()).add(tuple(heard))
+    assert {card: len(own) for card, own in answers.items()} == {"J": 1, "Q": 1, "K": 1}
+    for route, change in (
+        ("position", {"seat": 1}),
+        ("position", {"seat": None}),
+        ("save", {}),
+        ("analyse", {}),
+        ("position", {"moves": ["K"]}),
+    ):
+        assert api.post(route, json=asked | change).status_code == 422
+
+
+def test_a_board_is_guessed_from_a_dict_of_pieces():
+    class Sparse(Subtraction):
+        def __init__(self):
+            super().__init__(6)
+            self.board = {}
+
+        def play(self, move):
+            self.board[self.stones % 2, move] = "XO"[self.turn]
+            super().play(move)
+
+    assert "<svg" in Sparse().after(1)._repr_html_()
+
+
+def test_a_wide_tree_is_refused_quickly(api):
+    assert "less depth" in api.post("explain", json={"position": {"game": "go"}}).json()["error"]
+
+
 def test_games_and_results_draw_themselves_in_a_notebook():
     class Sly(Subtraction):
         def view(self):
@@ -243,6 +287,13 @@ def test_drag_touch_keys_and_variations(page):
     expect(page.locator(".variation button")).to_have_text(["b5a4"])
     page.locator("#undo").click()
     expect(moves).to_have_text(["a2b3", "f5f4"])
+
+
+def test_a_hand_of_poker(page):
+    page.goto("#game=kuhn")
+    page.get_by_role("button", name="bet").click()
+    expect(page.locator("#status")).to_contain_text("win")
+    expect(page.locator("#moves button")).to_have_text(["?", "?", "bet", "?"])
 
 
 def test_analysis_is_drawn_on_the_board(page):

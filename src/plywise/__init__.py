@@ -22,9 +22,10 @@ from plywise.core.history import history, legal_moves
 from plywise.core.payoffs import outcome
 from plywise.core.player import Player
 from plywise.core.results import MoveResult, SearchResult, SolveProgress, SolveResult
-from plywise.core.view import Cards, Grid, Heaps, Piece, Points
+from plywise.core.view import Branch, Branches, Cards, Grid, Heaps, Piece, Points
 
 if TYPE_CHECKING:
+    from plywise.arena.adapters import as_easyai, as_openspiel, from_easyai, from_openspiel
     from plywise.arena.matches.matching import match
     from plywise.arena.matches.results import MatchResult
     from plywise.arena.players import player
@@ -36,6 +37,18 @@ if TYPE_CHECKING:
     from plywise.engines.search.searching import prepare, search
     from plywise.engines.solve.solution import Solution
     from plywise.engines.solve.solving import open_solution, solve, solve_all
+    from plywise.engines.theory.building import chance, decision, matrix, tree
+    from plywise.engines.theory.commitment import commitments
+    from plywise.engines.theory.normal_form import NormalForm
+    from plywise.engines.theory.results import Equilibrium
+    from plywise.engines.theory.solving import (
+        equilibria,
+        equilibrium,
+        normal_form,
+        open_equilibrium,
+        strategy,
+    )
+    from plywise.engines.theory.strategy import Strategy
     from plywise.games.loading import load
     from plywise.games.records import dumps, loads
     from plywise.render.trees.explanation import Explanation, explain
@@ -44,6 +57,23 @@ __version__ = "0.1.0"
 
 # These need NumPy and Numba, or may load them, so they are imported when first used.
 _HOMES = {
+    "from_easyai": "arena.adapters",
+    "as_easyai": "arena.adapters",
+    "from_openspiel": "arena.adapters",
+    "as_openspiel": "arena.adapters",
+    "NormalForm": "engines.theory.normal_form",
+    "Strategy": "engines.theory.strategy",
+    "Equilibrium": "engines.theory.results",
+    "commitments": "engines.theory.commitment",
+    "tree": "engines.theory.building",
+    "decision": "engines.theory.building",
+    "chance": "engines.theory.building",
+    "matrix": "engines.theory.building",
+    "equilibrium": "engines.theory.solving",
+    "equilibria": "engines.theory.solving",
+    "normal_form": "engines.theory.solving",
+    "strategy": "engines.theory.solving",
+    "open_equilibrium": "engines.theory.solving",
     "Problem": "checks.report",
     "Report": "checks.report",
     "check": "checks.checking",
@@ -70,9 +100,12 @@ _HOMES = {
 
 __all__ = [
     "CHANCE",
+    "Branch",
+    "Branches",
     "Cards",
     "CompiledRules",
     "Encoding",
+    "Equilibrium",
     "Explanation",
     "FormatError",
     "Game",
@@ -84,6 +117,7 @@ __all__ = [
     "MatchResult",
     "MatchWarning",
     "MoveResult",
+    "NormalForm",
     "Piece",
     "Player",
     "PlayerError",
@@ -97,16 +131,29 @@ __all__ = [
     "Solution",
     "SolveProgress",
     "SolveResult",
+    "Strategy",
     "Unsupported",
+    "as_easyai",
+    "as_openspiel",
+    "chance",
     "check",
+    "commitments",
+    "decision",
     "dumps",
     "encoding",
+    "equilibria",
+    "equilibrium",
     "explain",
+    "from_easyai",
+    "from_openspiel",
     "history",
     "legal_moves",
     "load",
     "loads",
     "match",
+    "matrix",
+    "normal_form",
+    "open_equilibrium",
     "open_solution",
     "outcome",
     "perft",
@@ -116,6 +163,8 @@ __all__ = [
     "search",
     "solve",
     "solve_all",
+    "strategy",
+    "tree",
 ]
 
 

@@ -13,7 +13,7 @@ from plywise.arena.outside.uci import UciPlayer
 from plywise.core import contract, options
 from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, RulesError, Unsupported, unknown
-from plywise.core.game import CHANCE, Game
+from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, legal_moves
 from plywise.core.modules import load_module, split_file_spec
 from plywise.core.notation import as_key
@@ -40,6 +40,7 @@ LEVELS = {
 _LEVEL_SECONDS = 10.0
 """Slow rules must not make a level think for minutes."""
 _MOVES_TO_GO, _INCREMENT_SPENT, _OVERHEAD_SECONDS = 25, 0.8, 0.01
+_SOLVERS = ("perfect", "equilibrium")
 _OUTSIDE: dict[str, Callable[..., Player]] = {"gtp": GtpPlayer, "uci": UciPlayer}
 
 
@@ -90,6 +91,7 @@ class SearchPlayer(Player):
         self._rng = random.Random(settings.seed)
         self._memory: Memory = {}
         self._allowed: float | None = None
+        self._balanced: Player | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_memory": {}}
@@ -103,7 +105,17 @@ class SearchPlayer(Player):
     def has_own_code(self) -> bool:
         return self._settings.evaluate is not None or self._settings.network is not None
 
-    def prepare(self, game: Game) -> bool:
+    def _stand_in(self, game: Game) -> Player | None:
+        """Where searching would show hidden cards, `auto` follows an equilibrium."""
+        if self._settings.method != "auto" or not defines(game, "observe"):
+            return None
+        self._balanced = self._balanced or player("equilibrium")
+        self._balanced.reseed(self._rng.getrandbits(62))
+        return self._balanced
+
+    def prepare(self, game: Game) -> bool | None:
+        if other := self._stand_in(game):
+            return other.prepare(game)
         return prepare_search(game, self._settings, again=True)
 
     def reseed(self, seed: int) -> None:
@@ -127,7 +139,8 @@ class SearchPlayer(Player):
         return run_search(game, settings, self._memory)
 
     def choose(self, game: Game) -> Any:
-        move = super().choose(game)
+        other = self._stand_in(game)
+        move = other.choose(game) if other else super().choose(game)
         return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
 
     def new_game(self) -> None:
@@ -196,7 +209,7 @@ def player_with_budget(spec: Any, budget: dict[str, int]) -> Player:
             spec,
             **{n: limit for n, limit in budget.items() if n != "depth" or name not in MONTE_CARLO},
         )
-    is_file = name not in (*METHODS, *_OUTSIDE, "perfect") and split_file_spec(spec)
+    is_file = name not in (*METHODS, *_OUTSIDE, *_SOLVERS) and split_file_spec(spec)
     return player(spec, **budget) if name == "uci" or is_file else player(spec)
 
 
@@ -207,6 +220,10 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
     `perfect` takes those of `solve`.
     """
     if not isinstance(spec, str):
+        if isinstance(strategy := getattr(spec, "strategy", None), Player) and not isinstance(
+            spec, Player
+        ):
+            spec = strategy  # Of an equilibrium.
         if not isinstance(spec, Player) and not callable(spec):
             raise FormatError(
                 f"A player is text, a Player or a function from game to move, not {spec!r}."
@@ -219,7 +236,7 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
     if name in _OUTSIDE:
         options.check_names(given, (options.option_names(_OUTSIDE[name]) or [])[1:])
         return _OUTSIDE[name](rest, **given)
-    if name not in (*METHODS, "perfect") and (file := split_file_spec(spec)):
+    if name not in (*METHODS, *_SOLVERS) and (file := split_file_spec(spec)):
         return _from_file(*file, given)
     given = parse_options(rest) | given
     if name == "random":
@@ -229,8 +246,12 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
         from plywise.arena.perfect import PerfectPlayer
 
         return PerfectPlayer(**given)
+    if name == "equilibrium":
+        from plywise.arena.balanced import EquilibriumPlayer
+
+        return EquilibriumPlayer(**given)
     if name not in METHODS:
-        raise unknown("player", name, ["random", "perfect", *METHODS, *_OUTSIDE])
+        raise unknown("player", name, ["random", *_SOLVERS, *METHODS, *_OUTSIDE])
     options.check_names(
         given, ["level", *(field.name for field in fields(Settings) if field.name != "method")]
     )

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import plywise
-from plywise.cli import best, explain, inspection, match, play, serve, solve
+from plywise.cli import best, equilibrium, explain, inspection, match, play, serve, solve
 from plywise.cli.common import INTERRUPTED, USER_ERROR, err
 from plywise.core.blame import user_frames
 from plywise.core.errors import InterpretedWarning, MatchWarning, PlywiseError
@@ -68,6 +68,7 @@ for _function in (
     serve.serve,
     match.match,
     explain.explain,
+    equilibrium.equilibrium,
     inspection.check,
     inspection.perft,
     solve.book,

@@ -8,8 +8,7 @@ import typer
 
 from plywise.cli.common import GameSpec, Moves, Position, Record, Seed, open_game
 from plywise.core import contract
-from plywise.core.errors import FormatError, Unsupported
-from plywise.core.game import defines
+from plywise.core.errors import FormatError
 
 
 def play(
@@ -33,8 +32,6 @@ def play(
 
     start = open_game(game, moves, position, record)
     contract.require_game(start)
-    if defines(start, "observe"):
-        raise Unsupported(f"{type(start).__name__} hides information, which the board would show.")
     if not 0 <= seat <= contract.player_count(start):
         raise FormatError(
             f"--seat must be from 1 to {contract.player_count(start)}, or 0 to watch."

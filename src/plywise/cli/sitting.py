@@ -14,7 +14,7 @@ from plywise.cli.common import err, out
 from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, IllegalMove, Unsupported
-from plywise.core.game import CHANCE, Game
+from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy, legal_moves
 from plywise.core.notation import list_moves, name_of
 from plywise.core.payoffs import outcome
@@ -36,8 +36,11 @@ class _Quit(Exception):
 class Sitting:
     def __init__(self, game: Game, seat: int, opponent: str, seed: int | None) -> None:
         self.game, self.seat, self.seed = game, seat, seed
+        self.viewer = seat if seat >= 0 and defines(game, "observe") else None
+        """The seat from which information is hidden, if any is."""
         self.players = contract.player_count(game)
         self.opponent = self._make(opponent)
+        self.adviser = self._make(f"auto:seconds={_HINT_SECONDS}")
         self.dice = RandomPlayer(seed)
         self.before: Game | None = None
         self.own_turns: list[Game] = []
@@ -63,7 +66,7 @@ class Sitting:
 
     def _show_board(self) -> None:
         out.print()
-        out.print(terminal.board(self.game, self.before))
+        out.print(terminal.board(self.game, self.before, self.viewer))
 
     def _turn(self) -> None:
         with blaming(self.game):
@@ -81,8 +84,12 @@ class Sitting:
             self._announce(Text.assemble(self._name(mover), " plays"), move)
 
     def _announce(self, who: Text, move: Any) -> None:
-        out.print(Text.assemble(who, " ", (name_of(bare_copy(self.game), move), "bold")))
+        name = name_of(bare_copy(self.game), move)
         self.before, self.game = self.game, self.game.after(move)
+        if self.viewer is not None:
+            seen = [terminal.observed(each, self.viewer) for each in (self.before, self.game)]
+            name = "(unseen)" if seen[0] == seen[1] or not seen[1] else f"(you see: {seen[1]})"
+        out.print(Text.assemble(who, " ", (name, "bold")))
 
     def _ask(self) -> None:
         """Returns once the position has changed."""
@@ -120,6 +127,9 @@ class Sitting:
         out.print(list_moves(bare_copy(self.game), legal_moves(self.game)))
 
     def _do_hint(self, _: str) -> None:
+        if self.viewer is not None:
+            out.print(f"Hint: {name_of(bare_copy(self.game), self.adviser.choose(self.game))}")
+            return
         result = search(self.game, seconds=_HINT_SECONDS, seed=self.seed)
         out.print(f"Hint: {result.line_names[0]}, worth {terminal.value(result)}")
 

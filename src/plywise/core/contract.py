@@ -35,6 +35,8 @@ def require_game(game: object) -> None:
         raise RulesError(f"Give a position, {game.__name__}(), not the class itself.")
     if not isinstance(game, Game):
         hint = f" Use plywise.load({game!r})." if isinstance(game, str) else ""
+        hint += " Use plywise.from_easyai()." * hasattr(game, "possible_moves")
+        hint += " Use plywise.from_openspiel()." * type(game).__module__.startswith("pyspiel")
         raise RulesError(f"Expected a plywise.Game, not {type(game).__name__}.{hint}")
     name = type(game).__name__
     for method in (*_REQUIRED, "is_over"):

@@ -1,12 +1,17 @@
-"""Lets a notebook draw an object, though the code that draws it lies in a later layer."""
+"""Lets an object draw itself, though the code that draws it lies in a later layer."""
 
 from __future__ import annotations
 
 import importlib
+from types import ModuleType
+
+
+def drawing(module: str) -> ModuleType:
+    return importlib.import_module(f"plywise.render.{module}")
 
 
 class Displayed:
     __slots__ = ()
 
     def _repr_html_(self) -> str:
-        return str(importlib.import_module("plywise.render.notebook").html(self))
+        return str(drawing("notebook").html(self))

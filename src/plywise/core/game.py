@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import inspect
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -150,11 +151,14 @@ class Game(Displayed):
         return None
 
     def view(self) -> View | None:
-        """The picture of this position, or `None` to be shown as `str(game)`."""
+        """The picture of this position, or `None` to be shown as `str(game)`.
+
+        With hidden information, write `view(self, player=None)`, and show what that player sees.
+        """
         return None
 
     def __str__(self) -> str:
-        picture = type(self).view(self)
+        picture = view_for(self, None)
         if picture is not None:
             return str(picture)
         return "\n".join(f"{name}: {value!r}" for name, value in attributes(self).items())
@@ -164,6 +168,21 @@ class Game(Displayed):
         from plywise.core.history import advance
 
         return advance(self, moves)
+
+
+class Interpreted:
+    """Marks a `Game` that stands for something else, and runs in CPython with no warning."""
+
+    __slots__ = ()
+
+
+def view_for(game: Game, player: int | None) -> View | None:
+    """The game's own picture, as a player sees it. `None` sees everything."""
+    view: Any = type(game).view
+    if len(inspect.signature(view).parameters) > 1:
+        picture: View | None = view(game, player)
+        return picture
+    return None if player is not None and defines(game, "observe") else type(game).view(game)
 
 
 def defines(game: Game | type[Game], method: str) -> bool:

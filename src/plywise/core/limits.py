@@ -26,3 +26,10 @@ MAX_THREADS = 64
 
 RANDOM_BITS = 32
 """In the number that `playout_move` is given."""
+
+MAX_TREE_NODES = 5_000_000
+MAX_NODES_DRAWN = 1000
+MAX_PROFILES = 1_000_000
+"""The cells of a normal form."""
+MAX_EQUILIBRIA = 10_000
+MAX_EXACT_SEQUENCES = 3000

@@ -21,6 +21,15 @@ def name_of(game: Game, move: Any) -> str:
     return str(type(game).move_name(game, move))
 
 
+def observation_text(seen: Any) -> str:
+    if isinstance(seen, enum.Enum):
+        return str(seen.name)
+    if isinstance(seen, tuple | list):
+        parts = ((observation_text(each), isinstance(each, tuple | list)) for each in seen)
+        return " ".join(f"({text})" if is_group else text or "-" for text, is_group in parts)
+    return "" if seen is None else str(seen)
+
+
 def _loosely(name: str) -> str:
     """A name without what people vary: case, brackets, and the choice of separator."""
     return _SEPARATORS.sub(" ", _DECORATION.sub(" ", name)).strip().casefold()

@@ -26,7 +26,17 @@ LIBRARY_SLOTS = ("_plywise_history", "_plywise_origin")
 """What Plywise itself keeps on a game. It is no part of the position."""
 
 SCALARS = frozenset({int, float, bool, str, bytes, type(None), complex, range, Fraction, Decimal})
+
+
+class Shared:
+    """A table that never changes, so that all copies of a position can hold the same one."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Shared:
+        return self
+
+
 _SHARED = (
+    Shared,
     enum.Enum,
     type,
     types.FunctionType,

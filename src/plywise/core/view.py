@@ -155,3 +155,36 @@ class Cards(View):
             label + " ".join(card.glyph if card else "??" for card in row)
             for label, row in zip(labels, self.rows, strict=True)
         ]
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A node of a game tree, and the action that leads to it."""
+
+    depth: int
+    action: str
+    text: str
+    """Who moves, or the payoffs."""
+    mover: int | None = None
+    weight: float = 0.0
+    """How likely the action is to be played."""
+    group: int | None = None
+    """The same for nodes that the mover cannot tell apart."""
+    is_here: bool = False
+
+
+@dataclass(frozen=True)
+class Branches(View):
+    """A game tree, depth first."""
+
+    nodes: Sequence[Branch]
+
+    def lines(self) -> list[str]:
+        return [
+            "  " * node.depth
+            + f"{'*' if node.weight else '-'} {node.action}: " * bool(node.depth)
+            + node.text
+            + (f" [set {node.group + 1}]" if node.group is not None else "")
+            + "  <- here" * node.is_here
+            for node in self.nodes
+        ]

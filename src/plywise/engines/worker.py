@@ -36,6 +36,9 @@ class Clock:
         chore()
         self.began += time.perf_counter() - before
 
+    def limit_to(self, seconds: float) -> None:
+        self._seconds = seconds
+
     @property
     def elapsed(self) -> float:
         return time.perf_counter() - self.began

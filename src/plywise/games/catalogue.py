@@ -14,9 +14,13 @@ from plywise.core.game import Game
 CLASSES = {
     "connect-four": "connect_four.ConnectFour",
     "backgammon": "backgammon.game.Backgammon",
+    "centipede": "centipede.Centipede",
+    "deterrence": "deterrence.Deterrence",
     "ghost": "ghost.Ghost",
     "go": "go.game.Go",
     "gomoku": "gomoku.Gomoku",
+    "kuhn": "small_poker.Kuhn",
+    "leduc": "small_poker.Leduc",
     "nim": "nim.Nim",
     "pig": "pig.Pig",
     "reversi": "reversi.Reversi",
@@ -34,9 +38,15 @@ class _Notation(NamedTuple):
     start: re.Pattern[str]
 
 
-_NOTATIONS = {"sgf": _Notation("go", "go.records", re.compile(r"[^{]*?\(\s*;", re.DOTALL))}
+_NOTATIONS = {
+    "efg": _Notation("", "gambit.efg", re.compile(r"\s*EFG\b", re.IGNORECASE)),
+    "nfg": _Notation("", "gambit.nfg", re.compile(r"\s*NFG\b", re.IGNORECASE)),
+    "sgf": _Notation("go", "go.records", re.compile(r"[^{]*?\(\s*;", re.DOTALL)),
+}
 _OTHER_NAMES = {
     "othello": "reversi",
+    "kuhnpoker": "kuhn",
+    "leducpoker": "leduc",
     "connect4": "connect-four",
     "noughtsandcrosses": "tic-tac-toe",
 }

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import types
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from plywise.core.errors import FormatError, unknown
 from plywise.core.game import Game, defines
 from plywise.core.making import make
 from plywise.core.modules import load_module, split_file_spec
 from plywise.core.text import parse_options, read_text
-from plywise.games.catalogue import built_in
+from plywise.games.catalogue import built_in, format_of_file, format_of_text, notation
 from plywise.games.records import loads
 
 
@@ -25,6 +25,10 @@ def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
         raise FormatError(f"load() takes a game's name or a path, not {name_or_path!r}.")
     spec = os.fspath(name_or_path).strip()
     name, _, rest = spec.partition(":")
+    if name.lower() == "openspiel":
+        from plywise.arena.adapters import from_openspiel
+
+        return from_openspiel(rest)
     has_options = "=" in rest and not any(mark in name for mark in "./\\") and len(name) > 1
     if not has_options and (file := split_file_spec(spec)):
         path, rest = file
@@ -32,7 +36,16 @@ def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
         class_name, rest = (class_name, after) if colon or "=" not in rest else ("", rest)
         cls = _game_class(load_module(path), class_name, path)
     elif not has_options and (Path(spec).suffix or any(mark in spec for mark in "/\\")):
-        return loads(read_text(spec), **options)
+        text, form = read_text(spec), format_of_file(spec)
+        # A damaged first line should be reported as a fault in the format that the name gives.
+        is_unknown = (
+            form != "json" and format_of_text(text) == "json" and not text.lstrip().startswith("{")
+        )
+        return (
+            cast(Game, notation(form).read(text, **options))
+            if is_unknown
+            else loads(text, **options)
+        )
     else:
         cls = built_in(name)
     return make(cls, parse_options(rest) | options)

@@ -20,7 +20,7 @@ from plywise.core.errors import (
     RulesError,
     Unsupported,
 )
-from plywise.core.game import Game
+from plywise.core.game import Game, Interpreted
 from plywise.core.limits import MAX_INT_BITS, MAX_SCRATCH_BYTES
 from plywise.core.values import Snapshot, attributes
 from plywise.native import abi
@@ -50,6 +50,8 @@ class Rules:
         self.program: Program | None = None
         self.refusal: CannotCompile | None = None
         """Why the rules run in CPython."""
+        if isinstance(game, Interpreted):
+            self.refusal = CannotCompile("it stands for a tree or for another library's game")
         self.disagreement: Disagreement | None = None
         self.compile_seconds = 0.0
         self.lock = threading.RLock()
@@ -118,7 +120,7 @@ class Rules:
         name = type(self.profile.game).__name__
         if native == "require":
             raise Unsupported(f"{name} does not compile. {why}")
-        if str(why) not in self._warned:
+        if str(why) not in self._warned and not isinstance(self.profile.game, Interpreted):
             self._warned.add(str(why))
             message = f"{name} runs interpreted, which is much slower. {why}"
             warnings.warn(message, InterpretedWarning, stacklevel=_callers_level())

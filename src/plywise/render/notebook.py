@@ -52,5 +52,11 @@ def html(shown: Any) -> str:
         return as_html(shown)
     if isinstance(shown, SearchResult):
         return _search(shown)
+    if type(shown).__module__.startswith("plywise.engines.theory"):
+        from plywise.render import equilibria
+
+        return (
+            equilibria.html(shown) if hasattr(shown, "svg") else f"<pre>{escape(str(shown))}</pre>"
+        )
     text = solutions.result(shown) if isinstance(shown, SolveResult) else matches.summary(shown)
     return f"<pre>{escape(text.plain)}</pre>"

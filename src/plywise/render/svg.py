@@ -5,6 +5,13 @@ from __future__ import annotations
 from html import escape
 
 
+class Picture(str):
+    __slots__ = ()
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
 def printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text)
 
@@ -29,6 +36,8 @@ def picture(width: float, height: float, *inner: str) -> str:
         "viewBox": f"0 0 {width:.0f} {height:.0f}",
     }
     style = {"font_family": "system-ui, sans-serif", "text_anchor": "middle"}
-    return element(
-        "svg", "\n".join(inner), xmlns="http://www.w3.org/2000/svg", role="img", **size, **style
+    return Picture(
+        element(
+            "svg", "\n".join(inner), xmlns="http://www.w3.org/2000/svg", role="img", **size, **style
+        )
     )

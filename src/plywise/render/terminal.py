@@ -8,8 +8,9 @@ from collections.abc import Container, Mapping, Sequence
 from rich.text import Text
 
 from plywise.core.blame import blaming
-from plywise.core.game import Game
+from plywise.core.game import Game, view_for
 from plywise.core.history import bare_copy
+from plywise.core.notation import observation_text
 from plywise.core.results import SearchResult
 from plywise.core.view import Grid, Piece
 
@@ -21,13 +22,28 @@ def player_style(player: int) -> str:
     return PLAYER_STYLES[player % len(PLAYER_STYLES)]
 
 
-def board(game: Game, before: Game | None = None) -> Text:
-    """The position, with what has changed since `before` underlined."""
+def observed(game: Game, seat: int) -> str:
     with blaming(game):
-        picture = type(game).view(bare_copy(game))
+        return observation_text(type(game).observe(bare_copy(game), seat))
+
+
+def seen_text(game: Game, seat: int | None) -> str:
+    """All that a seat may be shown, or with `None` the whole position."""
+    with blaming(game):
+        own = bare_copy(game)
+        if seat is None:
+            return str(own)
+        picture = view_for(own, seat)
+        return observed(game, seat) if picture is None else str(picture)
+
+
+def board(game: Game, before: Game | None = None, seat: int | None = None) -> Text:
+    """The position, with what has changed since `before` underlined. A `seat` limits what shows."""
+    with blaming(game):
+        picture = view_for(bare_copy(game), seat)
         if not isinstance(picture, Grid):
-            return _coloured(str(bare_copy(game) if picture is None else picture))
-        old = None if before is None else type(before).view(bare_copy(before))
+            return _coloured(seen_text(game, seat) if picture is None else str(picture))
+        old = None if before is None else view_for(bare_copy(before), seat)
         return _grid(picture, old if isinstance(old, Grid) else None)
 
 

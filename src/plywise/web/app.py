@@ -14,6 +14,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
 from plywise.arena.patience import call_within
 from plywise.core.blame import user_traceback
@@ -21,7 +22,7 @@ from plywise.core.errors import PlywiseError
 from plywise.core.notation import as_plain_data
 from plywise.core.text import json_text
 from plywise.games.records import dumps
-from plywise.web import asking, positions, records, thinking, trees
+from plywise.web import asking, positions, records, secrecy, thinking, trees
 from plywise.web.asking import (
     AnalysisAsk,
     ChoiceAsk,
@@ -93,19 +94,21 @@ class Service:
     async def position(self, ask: PositionAsk) -> Response:
         def describe() -> dict[str, Any]:
             before = self.shelf.position(ask, back=1) if ask.moves else None
-            return positions.describe(self.shelf.position(ask), before)
+            game = self.shelf.position(ask)
+            return positions.describe(game, before, secrecy.viewer(game, ask))
 
         return _json(await self._draw(describe))
 
     async def choose(self, ask: ChoiceAsk, request: Request) -> Response:
         game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
-        job = partial(thinking.choose, game, ask, self._memory, stop)
+        job = partial(thinking.choose, game, ask, self._memory, stop, self.shelf.seals)
         return _json(await self._think(self._choosing, job, request, stop))
 
     async def analyse(self, ask: AnalysisAsk, request: Request) -> Response:
         if len(self._streams) >= asking.MAX_STREAMS:
             raise Refusal(429, f"{asking.MAX_STREAMS} analyses are running already.")
         game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
+        secrecy.refuse_if_hidden(game, ask, "Analysis")
         analysis = thinking.Analysis(game, self._memory, stop)
 
         async def lines() -> AsyncIterator[str]:
@@ -126,9 +129,9 @@ class Service:
         return StreamingResponse(lines(), media_type="application/x-ndjson")
 
     async def save(self, ask: SavingAsk) -> Response:
-        return _json(
-            {"text": await self._draw(lambda: dumps(self.shelf.position(ask), ask.format))}
-        )
+        game = await self._draw(partial(self.shelf.position, ask))
+        secrecy.refuse_if_hidden(game, ask, "A record")
+        return _json({"text": await self._draw(partial(dumps, game, ask.format))})
 
     async def open(self, ask: OpeningAsk) -> Response:
         return _json(await self._draw(partial(records.opened, self.shelf, ask)))
@@ -143,15 +146,19 @@ class Service:
 def _refused(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
+        if first["type"] == "json_invalid":
+            return _json({"error": "The body is not JSON."}, 422)
         return _json(
             {"error": f"{'.'.join(map(str, first['loc'][1:])) or 'body'}: {first['msg']}"}, 422
         )
+    if isinstance(error, HTTPException):
+        return _json({"error": error.detail}, error.status_code)
     return _json({"error": str(error)}, getattr(error, "status", 422))
 
 
 def application(service: Service, host: str) -> Guard:
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    for kind in (Refusal, RequestValidationError):
+    for kind in (Refusal, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refused)
     for path, route in (
         ("games", service.games),

@@ -27,6 +27,8 @@ class PositionAsk(Ask):
     game: Annotated[str, Field(max_length=200)]
     options: Annotated[dict[str, Any], Field(max_length=30)] = {}
     moves: Annotated[list[Any], Field(max_length=MAX_PLIES)] = []
+    seat: Annotated[int, Field(ge=0)] | None = None
+    """Who is looking, in a game with hidden information. `None` sees everything."""
 
 
 class ChoiceAsk(PositionAsk):

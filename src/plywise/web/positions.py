@@ -14,9 +14,10 @@ from plywise.core.notation import as_key, as_plain_data, name_of
 from plywise.core.payoffs import outcome
 from plywise.core.view import Cards, Grid, View
 from plywise.engines.root import Root, root_of
-from plywise.render import svg
+from plywise.render import svg, terminal
 from plywise.render.boards import clicks, drawing, paint
 from plywise.web.asking import MAX_MOVES_SHOWN, Refusal
+from plywise.web.secrecy import UNSEEN
 
 
 def _place(spot: Hashable) -> str:
@@ -49,11 +50,11 @@ def _falls(view: View | None, paths: list[list[clicks.Path]]) -> bool:
     )
 
 
-def _last_change(view: View, root: Root | None) -> list[Hashable]:
+def _last_change(view: View, root: Root | None, seat: int | None) -> list[Hashable]:
     """`root` is the position before."""
     if root is None:
         return []
-    old, new = clicks.contents(drawing.view_of(root.game)), clicks.contents(view)
+    old, new = clicks.contents(drawing.view_of(root.game, seat)), clicks.contents(view)
     if isinstance(view, Grid) and root.mover >= 0:
         return clicks.path_between(view, old, new, root.mover, Counter())
     return clicks.changed(old, new)[: 1 if isinstance(view, Cards) else None]
@@ -78,9 +79,12 @@ def _dice(view: View | None, root: Root | None, move: Any) -> str | None:
     return svg.picture(len(faces) * paint.UNIT, paint.UNIT, *dice)
 
 
-def describe(game: Game, before: Game | None) -> dict[str, Any]:
-    root, view = root_of(game, sort_moves=False), drawing.view_of(game)
-    moves, names = (list(root.moves), list(root.names)) if root else ([], [])
+def describe(game: Game, before: Game | None, seat: int | None) -> dict[str, Any]:
+    """With a `seat`, only what that player may see."""
+    root, view = root_of(game, sort_moves=False), drawing.view_of(game, seat)
+    moves, names = (
+        (list(root.moves), list(root.names)) if root and seat in (None, root.mover) else ([], [])
+    )
     if len(moves) > MAX_MOVES_SHOWN:
         raise Refusal(
             422,
@@ -89,22 +93,22 @@ def describe(game: Game, before: Game | None) -> dict[str, Any]:
         )
     can_click = view is not None and root is not None and root.mover >= 0
     paths = (
-        clicks.paths_for(game, view, moves, root.mover)
+        clicks.paths_for(game, view, moves, root.mover, seat is not None)
         if can_click and view and root
         else [[] for _ in moves]
     )
     earlier = None if before is None else root_of(before, sort_moves=False)
     last_move = None if earlier is None else past_of(game).moves[-1]
     said, players = tokens(moves, names), contract.player_count(game)
-    with blaming(game):
-        text = str(bare_copy(game))
+    seen = earlier if earlier and seat in (None, earlier.mover) else None
     described: dict[str, Any] = {
         "mover": root and root.mover,
         "payoffs": None if root else outcome(game),
         "colours": [paint.colour_of(view or View(), player)[0] for player in range(players)],
-        "text": text,
-        "dice": _dice(view, earlier, last_move),
-        "last": None if earlier is None else chosen(earlier, last_move),
+        "text": terminal.seen_text(game, seat),
+        "seen": None if seat is None else terminal.observed(game, seat),
+        "dice": _dice(view, seen, last_move),
+        "last": chosen(seen, last_move) if seen else earlier and {"name": UNSEEN},
         "board": None,
         "moves": [
             {
@@ -123,7 +127,9 @@ def describe(game: Game, before: Game | None) -> dict[str, Any]:
                 _place(name): [round(n, 1) for n in spot] for name, spot in painting.spots.items()
             },
             "last": [
-                _place(place) for place in _last_change(view, earlier) if place in painting.spots
+                _place(place)
+                for place in _last_change(view, earlier, seat)
+                if place in painting.spots
             ],
             "has_dots": _wants_dots(view, paths),
             "falls": bool(moves) and _falls(view, paths),

@@ -11,15 +11,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from plywise.core.errors import PlywiseError, Unsupported
+from plywise.core import contract
+from plywise.core.errors import PlywiseError
 from plywise.core.game import Game, defines
 from plywise.core.history import advance
 from plywise.core.making import make, options_of
 from plywise.core.modules import split_file_spec
 from plywise.core.text import parse_value, read_text
-from plywise.games.catalogue import CLASSES, built_in, built_in_name, summary_of, usual_format
+from plywise.games.catalogue import (
+    CLASSES,
+    built_in,
+    built_in_name,
+    format_of_file,
+    summary_of,
+    usual_format,
+)
 from plywise.games.loading import load
 from plywise.web.asking import PositionAsk, Refusal
+from plywise.web.secrecy import Seals
 
 _LARGEST, _TIMES_THE_DEFAULT, _LONGEST_LIST, _LONGEST_TEXT = 30, 4, 12, 4000
 _POSITIONS_KEPT = 64
@@ -34,10 +43,10 @@ class Offer:
     """`spec` is what the server was started with, and may have options that a request may not."""
 
     def __init__(self, spec: str) -> None:
-        self._spec, self._file = (
-            spec,
-            None if "=" in spec.partition(".py")[0] else split_file_spec(spec),
-        )
+        self._spec = spec
+        self._file = None if "=" in spec.partition(".py")[0] else split_file_spec(spec)
+        if format_of_file(spec) in ("efg", "nfg"):
+            self._file = spec, ""
         self._loaded: tuple[int, type[Game], dict[str, Any]] | None = None
         self.name = (
             Path(self._file[0]).stem
@@ -83,6 +92,7 @@ class Offer:
                 "description": summary_of(cls),
                 "options": self._defaults(),
                 "format": usual_format(cls),
+                "hides": defines(cls, "observe"),
             }
         except PlywiseError:  # Asking for a position says why.
             about = {"description": "", "options": {}, "format": "json"}
@@ -102,9 +112,12 @@ class Offer:
         value = parse_value(value) if isinstance(value, str) else value
         largest = max(_LARGEST, _TIMES_THE_DEFAULT * _size(defaults[name]))
         if not _are_numbers(value) or not _size(value) <= largest:
-            raise Refusal(
-                422, f"{name} takes at most {_LONGEST_LIST} numbers, none above {largest:g}."
+            many = (
+                f"at most {_LONGEST_LIST} numbers, none"
+                if isinstance(defaults[name], list | tuple)
+                else "a number that is not"
             )
+            raise Refusal(422, f"{name} takes {many} above {largest:g}.")
         return (
             tuple(value)
             if isinstance(value, list) and not isinstance(defaults[name], list)
@@ -113,13 +126,10 @@ class Offer:
 
     def start(self, options: dict[str, Any]) -> Game:
         (cls, given), defaults = self._load(), self._defaults()
-        game = make(
+        return make(
             cls,
             given | {name: self._checked(name, value, defaults) for name, value in options.items()},
         )
-        if defines(game, "observe"):
-            raise Unsupported(f"{cls.__name__} hides information, which the board would show.")
-        return game
 
     def options_beyond(self, options: dict[str, Any]) -> dict[str, Any]:
         given = self._load()[1]
@@ -142,6 +152,7 @@ class Shelf:
             self.offers[offer.name] = offer
         self._positions: OrderedDict[str, Game] = OrderedDict()
         self._lock = threading.Lock()
+        self.seals = Seals()
 
     def offer(self, name: str) -> Offer:
         if name not in self.offers:
@@ -150,19 +161,29 @@ class Shelf:
             )
         return self.offers[name]
 
+    def _advanced(self, game: Game, moves: list[Any], seat: int | None) -> Game:
+        if not defines(game, "observe"):
+            return advance(game, moves)
+        if seat is not None and seat >= contract.player_count(game):
+            raise Refusal(422, f"The game has no seat {seat}.")
+        for move in moves:
+            game = advance(game, [self.seals.opened(game, seat, move)])
+        return game
+
     def position(self, ask: PositionAsk, back: int = 0) -> Game:
         """Most requests are one move on from a recent one, which spares replaying the game."""
         offer, moves = self.offer(ask.game), ask.moves[: len(ask.moves) - back]
         key, before = (
-            json.dumps([ask.game, offer.version, ask.options, line]) for line in (moves, moves[:-1])
+            json.dumps([ask.game, offer.version, ask.options, ask.seat, line])
+            for line in (moves, moves[:-1])
         )
         with self._lock:
             game, parent = self._positions.get(key), self._positions.get(before)
         if game is None:
             game = (
-                advance(offer.start(ask.options), moves)
+                self._advanced(offer.start(ask.options), moves, ask.seat)
                 if parent is None
-                else advance(parent, moves[-1:])
+                else self._advanced(parent, moves[-1:], ask.seat)
             )
         with self._lock:
             self._positions[key] = game

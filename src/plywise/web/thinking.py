@@ -23,7 +23,7 @@ from plywise.engines.search.searching import search
 from plywise.engines.solve.solving import solve
 from plywise.native.evaluation import Evaluation
 from plywise.native.rules import rules_for
-from plywise.web import positions
+from plywise.web import positions, secrecy
 from plywise.web.asking import ChoiceAsk
 
 ANALYSTS = 2
@@ -32,7 +32,9 @@ _FIRST_SECONDS, _GROWTH, _MOST_SOLVING_SECONDS, _PERFECT_SECONDS = 0.1, 4, 2.0, 
 _STEEPNESS, _LINE_SHOWN = 1.5, 14
 
 
-def choose(game: Game, ask: ChoiceAsk, memory: int, stop: threading.Event) -> dict[str, Any]:
+def choose(
+    game: Game, ask: ChoiceAsk, memory: int, stop: threading.Event, seals: secrecy.Seals
+) -> dict[str, Any]:
     root = root_of(game, sort_moves=False)
     if root is None:
         raise Unsupported("No player has a move here: the game is over.")
@@ -42,7 +44,12 @@ def choose(game: Game, ask: ChoiceAsk, memory: int, stop: threading.Event) -> di
         options |= {"memory": memory, "stop": stop}
         options |= {"seconds": _PERFECT_SECONDS} if name == "perfect" else {"level": ask.level}
     with player(name, **options) as own:
-        return positions.chosen(root, own.choose(game))
+        move, seat = own.choose(game), secrecy.viewer(game, ask)
+    return (
+        positions.chosen(root, move)
+        if seat is None or seat == root.mover
+        else seals.seal(seat, move)
+    )
 
 
 def slices(seconds: float) -> Iterator[float]:

@@ -17,7 +17,7 @@ from plywise.arena.matches.results import GameRecord, MatchResult, SequentialTes
 from plywise.arena.matches.workers import Pool
 from plywise.core import contract
 from plywise.core.errors import FormatError, MatchWarning, Unsupported
-from plywise.core.game import Game
+from plywise.core.game import Game, defines
 from plywise.core.identity import fingerprint, identity_of
 from plywise.core.options import duration, whole_number
 from plywise.core.payoffs import outcome
@@ -158,7 +158,12 @@ class _Match:
             game for number, game in self._games.items() if number < end or not self._is_decided
         ]
         return standings.summarise(
-            games, self._names, planned=self._planned, sprt=self._test, interrupted=self.interrupted
+            games,
+            self._names,
+            defines(self._conditions.game, "observe"),
+            planned=self._planned,
+            sprt=self._test,
+            interrupted=self.interrupted,
         )
 
     def _add(self, game: GameRecord) -> None:

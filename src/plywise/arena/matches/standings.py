@@ -109,10 +109,10 @@ def _by_seat(games: Sequence[GameRecord], largest: float) -> list[SeatResult]:
     return results
 
 
-def _warnings(games: Sequence[GameRecord]) -> list[str]:
+def _warnings(games: Sequence[GameRecord], may_repeat: bool) -> list[str]:
     played = [(game.players, game.position, repr(game.moves)) for game in games if not game.forfeit]
     repeats, texts = len(played) - len(set(played)), []
-    if repeats > _REPEATED_SHARE * len(played):
+    if not may_repeat and repeats > _REPEATED_SHARE * len(played):
         texts.append(
             f"{repeats} of the {len(played)} games repeat an earlier one, move for move, "
             "so the intervals "
@@ -125,7 +125,9 @@ def _warnings(games: Sequence[GameRecord]) -> list[str]:
     return texts
 
 
-def summarise(records: Iterable[GameRecord], names: Sequence[str], **more: Any) -> MatchResult:
+def summarise(
+    records: Iterable[GameRecord], names: Sequence[str], may_repeat: bool = False, **more: Any
+) -> MatchResult:
     rounds = _by_round(sorted(records, key=lambda game: game.number))
     rounds = [_scored_together(games) if len(games[0].players) == 1 else games for games in rounds]
     games = [game for each in rounds for game in each]
@@ -156,6 +158,6 @@ def summarise(records: Iterable[GameRecord], names: Sequence[str], **more: Any) 
         _by_seat(games, largest),
         [game.forfeit for game in games if game.forfeit],
         games,
-        warnings=_warnings(games),
+        warnings=_warnings(games, may_repeat),
         **more,
     )

@@ -27,7 +27,7 @@ class Conventions:
 
 class Recorder:
     def __init__(self, conventions: Conventions, most_nodes: int) -> None:
-        self._rules, self._most_nodes, self._nodes = conventions, most_nodes, 0
+        self._rules, self._most_nodes, self._nodes = conventions, most_nodes, 1
         self.steps: list[Step] = []
         self.leaves = 0
 
@@ -41,14 +41,9 @@ class Recorder:
         if event == "enter":
             node.alpha, node.beta = alpha, beta
 
-    def _read(self, position: Position) -> Rank:
-        self.leaves += 1
-        return position.read()
-
-    def search(
-        self, position: Position, depth: float, alpha: Rank = WORST, beta: Rank = BEST, ply: int = 0
-    ) -> Rank:
-        self._nodes += 1
+    def _count(self, children: int, ply: int) -> None:
+        """Pruned children count too, since they are drawn."""
+        self._nodes += children
         if self._nodes > self._most_nodes or ply > 2 * DEEPEST:
             size = (
                 f"more than {self._most_nodes:,} nodes"
@@ -56,11 +51,20 @@ class Recorder:
                 else f"lines of over {2 * DEEPEST} plies"
             )
             raise LimitExceeded(f"This tree has {size}, too many to show. Give less depth.")
+
+    def _read(self, position: Position) -> Rank:
+        self.leaves += 1
+        return position.read()
+
+    def search(
+        self, position: Position, depth: float, alpha: Rank = WORST, beta: Rank = BEST, ply: int = 0
+    ) -> Rank:
         node, is_noisy = position.node, self._rules.quiescence and -_QUIET_AFTER < depth <= 0
         node.past_horizon = depth < 0
         children = (
             position.children() if depth > 0 else position.noisy_children() if is_noisy else []
         )
+        self._count(len(children), ply)
         if not children:
             node.kind = nodes.LEAF
         elif self._rules.ordering and node.kind != nodes.CHANCE:

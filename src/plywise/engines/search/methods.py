@@ -23,7 +23,8 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
     name, method = type(game).__name__, settings.method
     if defines(game, "observe"):
         raise Unsupported(
-            f"{name} hides information with observe(), and every search method here would see it."
+            f"{name} hides information with observe(), and every search method here would see it. "
+            "Use equilibrium."
         )
     if method == "ismcts":
         raise Unsupported(f"ismcts is for games that hide information, and {name} does not.")

@@ -77,7 +77,9 @@ def _by_labels(view: View, names: Sequence[str]) -> list[Path] | None:
     return paths if cells and paths.count([]) <= 1 and any(paths) else None
 
 
-def paths_for(game: Game, view: View, moves: Sequence[Any], mover: int) -> list[list[Path]]:
+def paths_for(
+    game: Game, view: View, moves: Sequence[Any], mover: int, is_hidden: bool = False
+) -> list[list[Path]]:
     """For each move, the ways to click it. A move with none needs a button."""
     with blaming(game):
         if view.clicks is not None:
@@ -88,7 +90,7 @@ def paths_for(game: Game, view: View, moves: Sequence[Any], mover: int) -> list[
         own = bare_copy(game)
         paths = _by_labels(view, [name_of(own, move) for move in moves])
     if paths is None:
-        if len(moves) > _MOST_TRIED:
+        if len(moves) > _MOST_TRIED or is_hidden:  # Trying a move may show what it would reveal.
             return [[] for _ in moves]
         before, afters, look = contents(view), [], viewer(game)
         for move in moves:

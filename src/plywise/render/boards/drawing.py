@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 from plywise.core.blame import blaming
 from plywise.core.errors import RulesError
-from plywise.core.game import Game, defines
+from plywise.core.game import Game, defines, view_for
 from plywise.core.history import bare_copy, past_of
 from plywise.core.values import attributes, digest
-from plywise.core.view import Cards, Grid, Heaps, Points, View
+from plywise.core.view import Branches, Cards, Grid, Heaps, Points, View
 from plywise.render import svg
-from plywise.render.boards import grids, paint, tables
+from plywise.render.boards import branches, grids, paint, tables
 from plywise.render.boards.guessing import Guess
 from plywise.render.boards.paint import UNIT, Painting
 
@@ -21,17 +22,19 @@ _NOTEBOOK_PIXELS, _GUESSES_KEPT = 420, 16
 _guesses: weakref.WeakKeyDictionary[type, dict[bytes, Guess]] = weakref.WeakKeyDictionary()
 
 
-def _own_view(game: Game) -> View | None:
-    own = type(game).view(game)
-    if own is not None and not isinstance(own, Grid | Heaps | Points | Cards):
-        raise RulesError(f"view() must return a Grid, Heaps, Points or Cards, not {own!r:.80}.")
+def _own_view(game: Game, seat: int | None) -> View | None:
+    own = view_for(game, seat)
+    if own is not None and not isinstance(own, Grid | Heaps | Points | Cards | Branches):
+        raise RulesError(
+            f"view() must return a Grid, Heaps, Points, Cards or Branches, not {own!r:.80}."
+        )
     return own
 
 
-def viewer(game: Game) -> Callable[[Game], View | None]:
+def viewer(game: Game, seat: int | None = None) -> Callable[[Game], View | None]:
     """The game's own `view`, or else a guess, for this position and others of the same rules."""
-    if defines(game, "view"):
-        return _own_view
+    if defines(game, "view") or seat is not None:  # A guess would show what a seat may not see.
+        return partial(_own_view, seat=seat)
     start, known = past_of(game).start, _guesses.setdefault(type(game), {})
     if (key := digest(attributes(start))) not in known:
         if len(known) >= _GUESSES_KEPT:
@@ -41,9 +44,9 @@ def viewer(game: Game) -> Callable[[Game], View | None]:
     return known[key].grid
 
 
-def view_of(game: Game) -> View | None:
+def view_of(game: Game, seat: int | None = None) -> View | None:
     """`None` where there is only the game's text."""
-    look = viewer(game)
+    look = viewer(game, seat)
     with blaming(game):
         return look(bare_copy(game))
 
@@ -51,6 +54,8 @@ def view_of(game: Game) -> View | None:
 def painting_of(view: View) -> Painting:
     if isinstance(view, Points):
         return tables.points(view)
+    if isinstance(view, Branches):
+        return branches.draw(view)
     if isinstance(view, Grid):
         painting = grids.draw(view)
     else:

@@ -132,9 +132,10 @@ def draw(grid: Grid) -> Painting:
     rows, columns = len(grid.cells), max(map(len, grid.cells), default=0)
     is_hex = grid.style == "hexes"
     step, slant = (UNIT * _ROW_OF_HEXES, UNIT / 2) if is_hex else (UNIT, 0)
+    label_size = _LABEL_SIZE * min(max(columns / 12, 1), 1.5)  # A large board is drawn smaller.
     left = (
         _RIM
-        + 0.65 * _LABEL_SIZE * max(map(len, grid.row_labels), default=0)
+        + 0.65 * label_size * max(map(len, grid.row_labels), default=0)
         + _RIM * bool(grid.row_labels) / 2
     )
     spots = {
@@ -147,7 +148,7 @@ def draw(grid: Grid) -> Painting:
     bottom = _RIM + UNIT + max(rows - 1, 0) * step
     width, height = (
         left + columns * UNIT + max(rows - 1, 0) * slant + _RIM,
-        bottom + _RIM + _LABEL_SIZE * bool(grid.column_labels),
+        bottom + _RIM + label_size * bool(grid.column_labels),
     )
     parts = [
         element("rect", width=width, height=height, rx=10, fill=_BACKGROUNDS.get(grid.style, PAPER))
@@ -171,7 +172,7 @@ def draw(grid: Grid) -> Painting:
     for row, label in enumerate(grid.row_labels):
         parts.append(
             paint.text(
-                left / 2 + row * slant, _RIM + UNIT / 2 + row * step, label, _LABEL_SIZE, ink, 500
+                left / 2 + row * slant, _RIM + UNIT / 2 + row * step, label, label_size, ink, 500
             )
         )
     for column, label in enumerate(grid.column_labels):
@@ -180,7 +181,7 @@ def draw(grid: Grid) -> Painting:
                 left + (column + 0.5) * UNIT + (rows - 1) * slant,
                 (bottom + height) / 2,
                 label,
-                _LABEL_SIZE,
+                label_size,
                 ink,
                 500,
             )

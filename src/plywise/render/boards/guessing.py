@@ -10,6 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from plywise.core import contract
@@ -106,6 +107,41 @@ def _attribute_reader(name: str) -> Reader:
     return read
 
 
+def _placed(game: Game) -> dict[str, dict[tuple[int, int], Any]]:
+    """The attributes that are dicts by (row, column)."""
+    return {
+        name: value
+        for name, value in attributes(game).items()
+        if isinstance(value, dict)
+        and all(isinstance(key, tuple) and list(map(type, key)) == [int, int] for key in value)
+    }
+
+
+def _dict_readers(games: Sequence[Game]) -> list[Reader]:
+    """A dict may hold only the occupied cells, so the board is all that any of the games used."""
+    used: dict[str, set[tuple[int, int]]] = defaultdict(set)
+    for game in games:
+        for name, cells in _placed(game).items():
+            used[name].update(cells)
+
+    def read(name: str, extent: Sequence[range], game: Game) -> Rows | None:
+        cells, (rows, columns) = _placed(game).get(name), extent
+        if (
+            cells is None
+            or len(rows) * len(columns) > _MOST_CELLS
+            or not all(r in rows and c in columns for r, c in cells)
+        ):
+            return None
+        board = [[_glyph(cells.get((r, c), "")) for c in columns] for r in rows]
+        return board if _is_board(board) else None
+
+    return [
+        partial(read, name, [range(min(axis), max(axis) + 1) for axis in zip(*cells, strict=True)])
+        for name, cells in used.items()
+        if cells
+    ]
+
+
 def _random_games(start: Game) -> list[list[tuple[Game, int]]]:
     """Each position, with the player who moved to it."""
     rng, games = random.Random(0), []
@@ -128,7 +164,11 @@ class Guess:
         splits: list[Callable[[str], list[str]]] = [_by_bars, str.split, list]
         readers = [_text_reader(split) for split in splits if defines(start, "__str__")]
         names = sorted(attributes(start), key=lambda name: name not in ("board", "grid"))
-        for number, read in enumerate(readers + [_attribute_reader(name) for name in names]):
+        others = [
+            *map(_attribute_reader, names),
+            *_dict_readers([game for line in games for game, _ in line]),
+        ]
+        for number, read in enumerate(readers + others):
             boards = [[read(game) or [] for game, _ in line] for line in games]
             shapes = {(len(rows), *map(len, rows[:1])) for line in boards for rows in line}
             glyphs = {cell for line in boards for rows in line for row in rows for cell in row}

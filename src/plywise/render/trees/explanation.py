@@ -75,6 +75,7 @@ class Explanation:
         return plain.dot(*self._marked(worksheet, step), self._names_moves, self.conventions)
 
     def svg(self, *, worksheet: bool = False, step: int | None = None) -> str:
+        """Text, which in a notebook shows as the picture."""
         root, marked = self._marked(worksheet, step)
         final = marked if worksheet or step is None else self._marked(False, None)[1]
         return drawing.svg(root, marked, final, self._names_moves, self.conventions)

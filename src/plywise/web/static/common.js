@@ -69,9 +69,13 @@ export function linked() {
   const parts = new URLSearchParams(location.hash.slice(1));
   if (!parts.has("game")) return null;
   const moves = parts.get("moves") ?? "[]";
-  return {
-    game: parts.get("game"),
-    options: JSON.parse(parts.get("options") ?? "{}"),
-    moves: moves.startsWith("[") ? JSON.parse(moves) : moves.split("~"),
-  };
+  try {
+    return {
+      game: parts.get("game"),
+      options: JSON.parse(parts.get("options") ?? "{}"),
+      moves: moves.startsWith("[") ? JSON.parse(moves) : moves.split("~"),
+    };
+  } catch {
+    return { game: parts.get("game"), options: {}, moves: [], complaint: "The link is damaged, so this is a new game." };
+  }
 }

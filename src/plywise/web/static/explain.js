@@ -4,7 +4,8 @@ import { ask, byId, download, html, linked, picture, report } from "./common.js"
 
 const form = byId("settings"), fields = form.elements, slider = byId("step"), position = linked();
 const SMALLEST_SCALE = 0.55, LARGEST_SCALE = 1.35;
-let step = null, work = new AbortController();
+const FOR_TYPED_TREES = ["auto", "alphabeta", "minimax", "expectiminimax"], typed = new URLSearchParams(location.search);
+let step = null, isFirst = true, work = new AbortController();
 
 function request() {
   const isTyped = fields.source.value === "tree";
@@ -38,7 +39,17 @@ async function refresh() {
   work.abort();
   const { signal } = (work = new AbortController()), short = (number) => Number(number.toPrecision(3));
   for (const part of form.querySelectorAll("[data-for]")) part.hidden = part.dataset.for !== fields.source.value;
-  const found = await ask("explain", request(), signal);
+  if (fields.source.value === "tree") {
+    if (!FOR_TYPED_TREES.includes(fields.method.value)) fields.method.value = "auto";
+    history.replaceState(null, "", `?${new URLSearchParams({ tree: fields.tree.value, root: fields.root.value })}${location.hash}`);
+  } else history.replaceState(null, "", location.pathname + location.hash);
+  byId("narration").textContent ||= "Searching…";
+  const found = await ask("explain", request(), signal).catch((error) => {
+    if (!isFirst || !error.message.includes("less depth")) throw error;
+    fields.depth.value = 1; // The usual depth is too much for a wide game.
+    return ask("explain", request(), signal);
+  });
+  isFirst = false;
   report(null);
   byId("other").hidden = !(fields.beside.checked && found.counts.minimax);
   draw("picture", found.picture);
@@ -55,7 +66,10 @@ async function refresh() {
 
 function goTo(wanted) {
   step = wanted === null ? null : Math.max(0, Math.min(wanted, slider.max));
-  refresh().catch(report);
+  refresh().catch((error) => {
+    if (error.name !== "AbortError") for (const id of ["narration", "counts"]) byId(id).replaceChildren();
+    report(error);
+  });
 }
 
 const now = () => step ?? Number(slider.max);
@@ -76,5 +90,6 @@ for (const button of document.querySelectorAll("[data-format]")) {
 
 byId("to-board").href = `./${location.hash}`;
 fields.source.options[0].disabled = !position;
-fields.source.value = position ? "position" : "tree";
+for (const name of ["tree", "root"]) fields[name].value = typed.get(name) ?? fields[name].value;
+fields.source.value = position && !typed.has("tree") ? "position" : "tree";
 goTo(null);

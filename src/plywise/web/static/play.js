@@ -7,11 +7,16 @@ import { chart, moveList, Node } from "./variations.js";
 
 const CHANCE = -1, PACE_MS = 350, WATCH_MS = 1000, ANALYSIS_SECONDS = 8, REVIEW_SECONDS = 0.15;
 let offers = [], setup = { game: "", options: {} }, root = new Node(), here = root;
-let work = new AbortController(), isLive = true, version = null;
+let work = new AbortController(), isLive = true, version = null, dealtTo = null, seatCount = 2;
 
 const board = new Board(byId("board"), byId("buttons"), ({ move, name }) => go(here.child(move, name), true));
-const seats = new Seats(() => go(here, true));
-const request = (node) => ({ ...setup, moves: node.moves });
+const seats = new Seats((seat) => {
+  if (offer()?.hides) seats.keepOnePerson(seat);
+  viewer() === dealtTo ? go(here, true) : start(setup);
+});
+// With hidden information a game is dealt to one seat, and the server shows only what that may see.
+const viewer = () => (offer()?.hides ? seats.person(seatCount) : null);
+const request = (node) => ({ ...setup, moves: node.moves, seat: dealtTo });
 const isPersons = (node) => (node.position?.mover ?? CHANCE) >= 0 && seats.at(node.position.mover).player === PERSON;
 const offer = () => offers.find((each) => each.name === setup.game);
 const guarded = (job) => (...given) => job(...given).catch(report);
@@ -27,8 +32,8 @@ function verdict(payoffs) {
 
 function status({ mover, payoffs }) {
   if (payoffs) return verdict(payoffs);
-  const roll = here.parent?.position?.mover === CHANCE && !here.position.dice ? `Chance: ${here.name}. ` : "";
-  if (mover === CHANCE) return roll + (isLive ? "Rolling…" : "Chance is to move");
+  const roll = here.parent?.position?.mover === CHANCE && !here.position.dice && dealtTo === null ? `Chance: ${here.name}. ` : "";
+  if (mover === CHANCE) return roll + (isLive ? offer()?.hides ? "Dealing…" : "Rolling…" : "Chance is to move");
   return `${roll}Player ${mover + 1} ${isLive && !isPersons(here) ? "is thinking…" : "to move"}`;
 }
 
@@ -61,6 +66,7 @@ function show() {
   byId("hint").disabled = isOver || position.mover === CHANCE;
   for (const id of ["undo", "first", "back"]) byId(id).disabled = !here.parent;
   for (const id of ["forward", "last"]) byId(id).disabled = !here.children.length;
+  seatCount = position.colours.length;
   seats.show(position);
   board.show(position, isPersons(here) || !isLive);
   showRecord();
@@ -101,13 +107,23 @@ const go = guarded(async (node, live = false) => {
   await Promise.all(jobs);
 });
 
-function start({ game, options = {}, moves = [] }, live = !moves.length) {
-  if (game !== setup.game) version = null;
+async function start({ game, options = {}, moves = [], complaint }, live = !moves.length) {
+  if (game !== setup.game) {
+    version = null;
+    history.replaceState(null, "", linkTo({ game, options, moves }));
+    for (const id of ["board", "buttons", "caption", "status", "moves"]) byId(id).replaceChildren();
+  }
   setup = { game, options };
+  if (offer()?.hides) seats.keepOnePerson(viewer());
+  dealtTo = viewer();
+  byId("analyse").disabled = Boolean(offer()?.hides);
+  byId("analyse").checked &&= !offer()?.hides;
+  byId("save").disabled = dealtTo !== null;
   byId("game").value = game;
   document.title = `${game} · Plywise`;
   here = moves.reduce((node, move) => node.child(move), (root = new Node()));
-  return go(here, live);
+  await go(here, live);
+  if (complaint) report(new Error(complaint));
 }
 
 function undo() {
@@ -166,7 +182,7 @@ byId("analyse").addEventListener("change", () => go(here, isLive));
 byId("typed").addEventListener("submit", guarded(async (event) => {
   event.preventDefault();
   const input = event.target.elements.move, node = here;
-  const { last } = await ask("position", { ...setup, moves: [...node.moves, input.value.trim()] });
+  const { last } = await ask("position", { ...request(node), moves: [...node.moves, input.value.trim()] });
   input.value = "";
   go(node.child(last.move, last.name), true);
 }));

@@ -21,6 +21,15 @@ export class Seats {
     return (this.seats[seat] ??= { player: seat ? "auto" : PERSON, level: 5 });
   }
 
+  person(count) {
+    return Array.from({ length: count }, (_, seat) => seat).find((seat) => this.at(seat).player === PERSON) ?? null;
+  }
+
+  keepOnePerson(seat) {
+    if (seat === null || this.at(seat).player !== PERSON) return;
+    this.seats.forEach((own, other) => other !== seat && own.player === PERSON && (own.player = "auto"));
+  }
+
   show({ colours, mover }) {
     const state = JSON.stringify([colours, colours.map((_, seat) => this.at(seat))]);
     if (state !== this.shown) byId("seats").replaceChildren(...colours.map((colour, seat) => this.row(colour, seat)));
@@ -32,7 +41,7 @@ export class Seats {
     const own = this.at(seat), name = `Player ${seat + 1}`, chip = html("span", { class: "chip" });
     const change = (field, read) => (value) => {
       own[field] = read(value);
-      this.onChange();
+      this.onChange(seat);
     };
     chip.style.background = colour;
     return html(

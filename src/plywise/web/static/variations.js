@@ -46,14 +46,15 @@ export class Node {
 }
 
 export function moveList(root, here, go) {
-  const entry = (node) => [
-    html("span", { class: "number" }, ` ${node.ply}.`),
+  const entry = (node) => [" ", html(
+    "span", { class: "entry" },
+    html("span", { class: "number" }, `${node.ply}.`),
     html(
       "button",
-      { class: `${node.fault} ${node === here ? "here" : ""}`, onclick: () => go(node) },
+      { class: `${node.fault} ${node === here ? "here" : ""}`, title: node.position?.seen, onclick: () => go(node) },
       node.name + ({ mistake: "?", blunder: "??" }[node.fault] ?? ""),
     ),
-  ];
+  )];
   const after = (start) => {
     const parts = [];
     for (let node = start; node.children.length; node = node.children[0]) {

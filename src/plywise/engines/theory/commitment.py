@@ -1,0 +1,124 @@
+"""Which of their own actions a player would gain by giving up, for all to see."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+
+from plywise.core import options
+from plywise.core.errors import LimitExceeded
+from plywise.core.game import Game
+from plywise.engines.theory import solving, subgames
+from plywise.engines.theory.exact import Number, written
+from plywise.engines.theory.induction import perfect_plays
+from plywise.engines.theory.normal_form import NormalForm
+from plywise.engines.theory.sequences import expected_payoffs, sequences_of
+from plywise.engines.theory.tree import Payoffs, Tree
+from plywise.engines.theory.watch import Watch
+from plywise.engines.worker import Event
+
+_MOST_NODES_TRIED = 5_000_000
+
+
+@dataclass(frozen=True)
+class Commitment:
+    player: int
+    given_up: tuple[tuple[str, str], ...]
+    """Each an information set and an action."""
+    before: Fraction
+    after: Fraction
+    """The player's payoff in their worst equilibrium, or if that does not rise, in their best."""
+    sure: bool
+    """Whether every equilibrium after is better for them than every one before."""
+
+    def __str__(self) -> str:
+        actions = " and ".join(f"{action!r} at {where!r}" for where, action in self.given_up)
+        doubt = "" if self.sure else ", depending on which equilibrium is played"
+        rise = f"from {written(self.before)} to {written(self.after)}"
+        return f"giving up {actions} raises the payoff {rise}{doubt}"
+
+
+def _perfect_payoffs(tree: Tree, watch: Watch) -> list[Payoffs]:
+    if not tree.hides_information:
+        return [play.payoffs for play in perfect_plays(tree, {})]
+    found = solving.listed_behaviours(tree, solving.listing_method(tree), True, watch)
+    perfect = [each for each in found if not subgames.threats_in(tree, each)]
+    return [
+        expected_payoffs(tree, each) for each in perfect or [subgames.subgame_perfect(tree, watch)]
+    ]
+
+
+def _range(payoffs: list[Payoffs], player: int) -> tuple[Number, Number]:
+    return min(each[player] for each in payoffs), max(each[player] for each in payoffs)
+
+
+def commitments(
+    game: Game | NormalForm,
+    *,
+    at_most: int = 2,
+    seconds: float | None = None,
+    stop: Event | None = None,
+    on_progress: solving.OnProgress = None,
+) -> list[Commitment]:
+    """Each set of `at_most` actions that pays to give up, and pays more than any part of it.
+
+    Play is subgame perfect before and after.
+    """
+    at_most, watch = (
+        options.whole_number("at_most", at_most, 1),
+        solving.watch_for(seconds, stop, on_progress),
+    )
+    tree, found = solving.unfolded(game, watch)[1], []
+    sequences_of(tree).require_recall("Commitment")
+    counts = [len(turn.actions) for turn in tree.set_turns]
+    choices = [
+        [(n, action) for n in tree.sets_of(player) if counts[n] > 1 for action in range(counts[n])]
+        for player in range(len(tree.players))
+    ]
+    trials = sum(
+        math.comb(len(own), size)
+        for own in choices
+        for size in range(1, min(at_most, len(own), 64) + 1)
+    )
+    if trials * len(tree) > _MOST_NODES_TRIED:
+        raise LimitExceeded(
+            f"There are {trials:,} commitments to try in a tree of {len(tree):,} nodes, which is "
+            "too many." + " Give a smaller at_most=." * (at_most > 1)
+        )
+    usual = _perfect_payoffs(tree, watch)
+    for player, own in enumerate(choices):
+        before = _range(usual, player)
+        paying = {frozenset[tuple[int, int]](): before}
+        for count, actions in enumerate(
+            each
+            for size in range(1, min(at_most, len(own)) + 1)
+            for each in itertools.combinations(own, size)
+        ):
+            watch.tick("commitments", count)
+            if any(
+                counts[number] == gone for number, gone in Counter(n for n, _ in actions).items()
+            ):
+                continue
+            after = _range(_perfect_payoffs(tree.part(0, {}, frozenset(actions))[0], watch), player)
+            if all(
+                after[0] > low or after[1] > high
+                for part, (low, high) in paying.items()
+                if part.issubset(actions)
+            ):
+                paying[frozenset(actions)], end = after, int(after[0] <= before[0])
+                names = tuple(
+                    (tree.set_names[n], tree.set_turns[n].actions[action]) for n, action in actions
+                )
+                found.append(
+                    Commitment(
+                        player,
+                        names,
+                        Fraction(before[end]),
+                        Fraction(after[end]),
+                        after[0] > before[1],
+                    )
+                )
+    return found

@@ -1,0 +1,1 @@
+"""Gambit's files: trees in `.efg`, and tables of payoffs in `.nfg`."""
