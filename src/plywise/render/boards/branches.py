@@ -10,7 +10,7 @@ from plywise.render.boards import paint
 from plywise.render.boards.paint import FAINT, INK, PAPER, Painting, Spot
 from plywise.render.svg import element
 
-_ROW, _SIZE, _LETTER, _RADIUS, _RIM, _BEND = 46, 14, 8.2, 9, 24, 40
+_ROW, _SIZE, _LETTER, _RADIUS, _RIM, _BEND = 46, 14, 8.2, 10, 24, 40
 _PLAYED, _HERE, _LONGEST = "#1a7f4b", "#d98a00", 40
 
 
@@ -22,7 +22,10 @@ def _places(view: Branches, children: dict[int, list[int]]) -> list[tuple[float,
     widths: dict[int, float] = defaultdict(float)
     for node in view.nodes:
         own = (
-            len(_short(node.action)) * _LETTER + _BEND + 3 * _RADIUS
+            max(len(_short(node.action)), len(_short(node.text)) * (node.mover is not None) - 2)
+            * _LETTER
+            + _BEND
+            + 3 * _RADIUS
             if node.depth
             else _RIM + len(_short(node.text)) * _LETTER
         )
@@ -71,6 +74,8 @@ def _node(view: Branches, node: Branch, x: float, y: float, is_end: bool) -> str
         if node.mover is None
         else element("circle", cx=x, cy=y, r=_RADIUS, fill=fill, stroke=rim, stroke_width=1.5)
     )
+    if node.group is not None:
+        dot += paint.text(x, y, str(node.group + 1), 11, paint.colour_of(view, node.mover or 0)[2])
     if is_end:
         return ring + dot + paint.text(x + 2 * _RADIUS, y, _short(node.text), _SIZE, anchor="start")
     return (
@@ -111,10 +116,9 @@ def draw(view: Branches) -> Painting:
     for members in groups.values():
         colour = paint.colour_of(view, view.nodes[members[0]].mover or 0)[0]
         for (x1, y1), (x2, y2) in itertools.pairwise(places[each] for each in members):
-            is_blocked = any(x == x1 == x2 and y1 < y < y2 for x, y in places)
-            bow = min(30 + (y2 - y1) / 8, 110) * is_blocked
-            bend = f"{(x1 + x2) / 2 + bow:.0f} {(y1 + y2) / 2:.0f}"
-            way = f"M{x1:.0f} {y1:.0f}Q{bend} {x2:.0f} {y2:.0f}"
+            if any(x == x1 == x2 and y1 < y < y2 for x, y in places):
+                continue  # A line would seem to join the nodes between. Their numbers tell.
+            way = f"M{x1:.0f} {y1:.0f}L{x2:.0f} {y2:.0f}"
             parts.append(
                 element(
                     "path",
