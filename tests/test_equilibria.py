@@ -536,3 +536,34 @@ def test_the_terminal_shows_nothing_hidden():
         for card in "JK"
     ]
     assert shown[0] == shown[1] and "Q check bet" in shown[0]
+
+
+def test_a_hidden_move_made_with_play_is_never_peeked_at():
+    player, game = pw.player("auto"), RockPaperScissors()
+    player.choose(game)
+    game.play(1)
+    for ask in (pw.equilibrium, player.choose, lambda own: pw.equilibrium(own.after())):
+        with pytest.raises(pw.RulesError, match="changed by play"):
+            ask(game)
+
+
+@pytest.mark.parametrize(
+    "rows", [[[100002, 99999], [99999, 100001]], [[2, -1], [-1, 1], [-(10**9)] * 2]]
+)
+def test_the_usual_target_follows_the_stakes(rows):
+    found = pw.equilibrium(pw.matrix(rows), method="dcfr")
+    assert found.strategy["Player 1"]["choice"]["1"] == pytest.approx(0.4, abs=0.01)
+
+
+def test_one_huge_payoff_does_not_fool_the_linear_program():
+    rng = random.Random(0)
+    rows = [[rng.randint(-5, 5) for _ in range(3)] for _ in range(300)]
+    assert pw.equilibrium(pw.matrix([[-(10**10)] * 3, *rows])).exploitability < 1e-6
+
+
+def test_the_absent_minded_driver_is_refused():
+    game = pw.tree(
+        pw.decision(0, {"exit": 0, "on": pw.decision(0, {"exit": 4, "on": 1}, "x")}, "x"), 1
+    )
+    with pytest.raises(pw.Unsupported, match="imperfect recall"):
+        pw.equilibrium(game)

@@ -15,6 +15,7 @@ from plywise.core.errors import (
     PlywiseError,
     Resigned,
     RulesError,
+    TrainingWarning,
     Unsupported,
 )
 from plywise.core.game import CHANCE, Game
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from plywise.engines.access.compiled import CompiledRules, rules
     from plywise.engines.counting import perft
     from plywise.engines.encoding import Encoding, encoding
+    from plywise.engines.endgames.building import build_endgames
     from plywise.engines.search.searching import prepare, search
     from plywise.engines.solve.solution import Solution
     from plywise.engines.solve.solving import open_solution, solve, solve_all
@@ -51,12 +53,17 @@ if TYPE_CHECKING:
     from plywise.engines.theory.strategy import Strategy
     from plywise.games.loading import load
     from plywise.games.records import dumps, loads
+    from plywise.learn.results import TrainedPlayer
+    from plywise.learn.training import train
     from plywise.render.trees.explanation import Explanation, explain
 
 __version__ = "0.1.0"
 
 # These need NumPy and Numba, or may load them, so they are imported when first used.
 _HOMES = {
+    "build_endgames": "engines.endgames.building",
+    "TrainedPlayer": "learn.results",
+    "train": "learn.training",
     "from_easyai": "arena.adapters",
     "as_easyai": "arena.adapters",
     "from_openspiel": "arena.adapters",
@@ -132,9 +139,12 @@ __all__ = [
     "SolveProgress",
     "SolveResult",
     "Strategy",
+    "TrainedPlayer",
+    "TrainingWarning",
     "Unsupported",
     "as_easyai",
     "as_openspiel",
+    "build_endgames",
     "chance",
     "check",
     "commitments",
@@ -164,6 +174,7 @@ __all__ = [
     "solve",
     "solve_all",
     "strategy",
+    "train",
     "tree",
 ]
 

@@ -75,7 +75,6 @@ def from_easyai(game: Any, scoring: Callable[[Any], float] | None = None) -> Eas
             f"{type(game).__name__} has no scoring(). Give scoring=, a function of the game."
         )
     position = copy.copy(game)
-    vars(position).pop("nmove", None)
     if seats := getattr(game, "players", None):
         # Some games keep scores or places on their players, so only the engines are left behind.
         position.players = list(map(copy.copy, seats))

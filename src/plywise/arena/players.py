@@ -39,7 +39,9 @@ LEVELS = {
 }
 _LEVEL_SECONDS = 10.0
 """Slow rules must not make a level think for minutes."""
-_MOVES_TO_GO, _INCREMENT_SPENT, _OVERHEAD_SECONDS = 25, 0.8, 0.01
+_MOVES_TO_GO, _INCREMENT_SPENT, _OVERHEAD_SECONDS = 20, 0.8, 0.02
+_MOST_AIMS, _MOST_OF_THE_CLOCK = 3, 0.4
+"""What one move may take, when the search keeps changing its mind."""
 _SOLVERS = ("perfect", "equilibrium")
 _OUTSIDE: dict[str, Callable[..., Player]] = {"gtp": GtpPlayer, "uci": UciPlayer}
 
@@ -91,6 +93,7 @@ class SearchPlayer(Player):
         self._rng = random.Random(settings.seed)
         self._memory: Memory = {}
         self._allowed: float | None = None
+        self._aim: float | None = None
         self._balanced: Player | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -122,20 +125,23 @@ class SearchPlayer(Player):
         self._rng.seed(f"{seed} {self._settings.seed}")
 
     def set_clock(self, left: float | None, increment: float = 0, moves: int | None = None) -> None:
-        self._allowed = left
+        self._aim = self._allowed = left
         if left is not None:
-            share = (
+            left = max(left - _OVERHEAD_SECONDS, left / 2)
+            self._aim = (
                 left / moves
                 if moves
                 else min(left / _MOVES_TO_GO + _INCREMENT_SPENT * increment, left / 2)
             )
-            self._allowed = max(share - _OVERHEAD_SECONDS, share / 2)
+            self._allowed = min(_MOST_AIMS * self._aim, max(left * _MOST_OF_THE_CLOCK, self._aim))
 
     def search(self, game: Game) -> SearchResult:
         limits = [each for each in (self._settings.seconds, self._allowed) if each is not None]
         settings = replace(
             self._settings, seed=self._rng.getrandbits(62), seconds=min(limits, default=None)
         )
+        if self._aim != self._allowed:
+            settings = replace(settings, aim_seconds=self._aim)
         return run_search(game, settings, self._memory)
 
     def choose(self, game: Game) -> Any:

@@ -21,6 +21,7 @@ from plywise.cli.common import (
     open_game,
     out,
 )
+from plywise.core.contract import player_count
 from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game
 from plywise.core.notation import as_plain_data
@@ -146,7 +147,7 @@ def equilibrium(
             )
     most = None if whole else equilibria.ROWS_SHOWN
     if commitment:
-        return _commitments(found, as_json)
+        return _commitments(found, start, as_json)
     if everything:
         return _several(found, most, as_json)
     if as_json:
@@ -215,10 +216,14 @@ def _several(found: list[Equilibrium], most: int | None, as_json: bool) -> None:
     return None if found else out.print("There is no equilibrium in pure strategies.")
 
 
-def _commitments(found: list[Any], as_json: bool) -> None:
+def _commitments(found: list[Any], start: Game, as_json: bool) -> None:
+    from plywise.engines.theory.playing import TreeGame
+    from plywise.engines.theory.tree import player_names
+
     if as_json:
         return _print_json({"commitments": list(map(dataclasses.asdict, found))})
-    lines = [f"Player {each.player + 1}: {each}." for each in found]
+    names = start.tree.players if isinstance(start, TreeGame) else player_names(player_count(start))
+    lines = [f"{names[each.player]}: {each}." for each in found]
     return out.print("\n".join(lines) or "No player gains by giving up one or two actions.")
 
 
@@ -239,7 +244,7 @@ def _normal_form(start: Game, reduced: bool, as_json: bool) -> None:
             }
         )
     out.print(equilibria.normal_form(form))
-    lines = [f"Player {each.player + 1}: {each}." for each in dominated]
+    lines = [f"{form.players[each.player]}: {each}." for each in dominated]
     return out.print(
         "\nA payoff with * is a best response.",
         "\n".join(lines) or "No strategy is dominated.",

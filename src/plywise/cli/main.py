@@ -11,10 +11,10 @@ from typing import Annotated, Any
 import typer
 
 import plywise
-from plywise.cli import best, equilibrium, explain, inspection, match, play, serve, solve
+from plywise.cli import best, equilibrium, explain, inspection, match, play, serve, solve, train
 from plywise.cli.common import INTERRUPTED, USER_ERROR, err
 from plywise.core.blame import user_frames
-from plywise.core.errors import InterpretedWarning, MatchWarning, PlywiseError
+from plywise.core.errors import InterpretedWarning, MatchWarning, PlywiseError, TrainingWarning
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -69,9 +69,11 @@ for _function in (
     match.match,
     explain.explain,
     equilibrium.equilibrium,
+    train.train,
     inspection.check,
     inspection.perft,
     solve.book,
+    train.endgames,
     match.gtp,
 ):
     _verb(_function)
@@ -81,7 +83,7 @@ def main() -> None:
     usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
-        if issubclass(category, InterpretedWarning | MatchWarning):
+        if issubclass(category, InterpretedWarning | MatchWarning | TrainingWarning):
             err.print(f"Warning: {message}", style="yellow")
         else:
             usual(message, category, *rest, **more)

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from plywise.core.contract import Breach
+from plywise.core.contract import Breach, NullMove, make_move
 from plywise.core.errors import PlywiseError, RulesError
 from plywise.core.game import Game
 from plywise.core.values import clone
@@ -44,9 +44,11 @@ def line_names(start: Game, moves: Sequence[Any]) -> list[str]:
     with suppress(Exception):
         game = clone(start)
         for move in moves:
-            names.append(str(type(game).move_name(game, move)))
+            names.append(
+                "(null)" if move is NullMove.PASS else str(type(game).move_name(game, move))
+            )
             if len(names) < len(moves):
-                game.play(move)
+                make_move(game, move)
     return names + [Game.move_name(start, move) for move in moves[len(names) :]]
 
 

@@ -165,7 +165,16 @@ def utilities(game: Game, players: int) -> tuple[float, ...]:
     return payoffs
 
 
+class NullMove(enum.Enum):
+    """Stands in a line of play where the search handed over the turn."""
+
+    PASS = "null"
+
+
 def make_move(game: Game, move: Any) -> None:
+    if move is NullMove.PASS:
+        type(game).null_move(game)
+        return
     answer = type(game).play(game, move)
     if isinstance(answer, Game) and answer is not game:
         raise Breach("play() must change self, not return a new position.", "play")

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 from plywise.core.results import SolveProgress
 
+_NAMES_LISTED = 60
+
 
 class PlywiseError(Exception):
     """The base of every error that Plywise raises on purpose."""
@@ -56,6 +58,10 @@ class MatchWarning(UserWarning):
     """A match's result may not mean what it seems to."""
 
 
+class TrainingWarning(UserWarning):
+    """A run does not seem to be learning."""
+
+
 class InterpretedWarning(UserWarning):
     """The rules did not compile, and run in CPython."""
 
@@ -68,4 +74,5 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> FormatError:
     spellings = {each.lower(): each for each in names}
     nearest = difflib.get_close_matches(str(name).lower(), spellings, n=1, cutoff=0.62)
     hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
-    return FormatError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
+    listed = ", ".join(names[:_NAMES_LISTED] + ["..."] * (len(names) > _NAMES_LISTED))
+    return FormatError(f"Unknown {kind} {name!r}.{hint} Choose from: {listed}.")

@@ -1,18 +1,12 @@
-"""Named features and their weights."""
+"""Named features."""
 
 from __future__ import annotations
 
-import json
-import math
-import numbers
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from plywise.core.errors import FormatError, RulesError, unknown
-from plywise.core.text import read_text
-
-Weights = Mapping[str, float] | Sequence[float] | str | os.PathLike[str]
+from plywise.core.errors import RulesError
+from plywise.core.weights import resolve_weights
 
 
 def names_of(features: Any) -> tuple[str, ...]:
@@ -38,39 +32,22 @@ def dot(features: Any, names: Sequence[str], weights: Sequence[float]) -> float:
     return total
 
 
+def spread_out(game: Any, player: int) -> dict[str, float]:
+    """`features`, from `sparse_features`."""
+    pairs = type(game).sparse_features(game, player)
+    if game.feature_weights is None:
+        raise RulesError(f"{type(game).__name__} has sparse_features() but no feature_weights.")
+    values = [0.0] * len(game.feature_weights)
+    for place, amount in pairs:
+        if not 0 <= place < len(values):
+            raise IndexError(f"sparse_features() gives the place {place}, of {len(values)} weights")
+        values[place] += amount
+    return dict(zip(names_of(game.feature_weights), values, strict=True))
+
+
 def weighted_sum(game: Any, player: int) -> float:
     features = game.features(player)
     if game.feature_weights is None:
         raise RulesError(f"{type(game).__name__} has features() but no feature_weights.")
     names = names_of(features)
-    return dot(features, names, resolve_weights(names, game.feature_weights, None))
-
-
-def resolve_weights(
-    names: Sequence[str], own: Weights | None, given: Weights | None
-) -> list[float]:
-    """A weight for each name. Weights given by name replace only those of the game's own."""
-    weights = dict.fromkeys(names, 0.0)
-    for source in (own, given):
-        if source is not None:
-            weights.update(_by_name(names, source))
-    return list(weights.values())
-
-
-def _by_name(names: Sequence[str], source: Any) -> dict[str, float]:
-    if isinstance(source, str | os.PathLike):
-        path = source
-        try:
-            source = json.loads(read_text(path))
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise FormatError(f"The weights in {path} are not JSON: {error}.") from None
-    if not isinstance(source, Mapping):
-        if isinstance(source, str) or not hasattr(source, "__len__") or len(source) != len(names):
-            raise FormatError(f"Give {len(names)} weights, or name them: {', '.join(names)}.")
-        source = dict(zip(names, source, strict=True))
-    for name, weight in source.items():
-        if str(name) not in names:
-            raise unknown("feature", name, names)
-        if not isinstance(weight, numbers.Real) or not math.isfinite(weight):
-            raise FormatError(f"The weight of {name} must be a finite number, not {weight!r}.")
-    return {str(name): float(weight) for name, weight in source.items()}
+    return dot(features, names, resolve_weights(game, names, None))

@@ -46,6 +46,9 @@ class Game(Displayed):
     feature_weights: Mapping[str, float] | Sequence[float] | None = None
     """What each of `features` is worth, by name or in order."""
 
+    selective_margin: float | None = None
+    """How far one quiet move may shift the estimate, such as a pawn. Alpha-beta then prunes."""
+
     preferred_method: str | None = None
     """The search method that `auto` should pick."""
 
@@ -85,6 +88,12 @@ class Game(Displayed):
 
     def features(self, player: int) -> Mapping[str, float] | Sequence[float]:
         """The numbers that an evaluation reads: a NamedTuple, a dict or a plain sequence."""
+        from plywise.core.features import spread_out
+
+        return spread_out(self, player)
+
+    def sparse_features(self, player: int) -> Iterable[tuple[int, float]]:
+        """In place of `features`, where most are 0: places in `feature_weights`, with amounts."""
         raise _missing(self, "evaluate(self, player) or features(self, player)")
 
     def chances(self) -> Iterable[tuple[Any, float]]:
@@ -111,6 +120,30 @@ class Game(Displayed):
     def noisy_moves(self) -> Iterable[Any]:
         """The legal moves, such as captures, that quiescence search follows past the horizon."""
         return ()
+
+    def must_respond(self) -> bool:
+        """Whether the mover is in check, or the like, so that no estimate holds until they move."""
+        return False
+
+    def null_move(self) -> bool:
+        """For selective search: hand over the turn. False where that may beat every real move."""
+        return False
+
+    def exchange_gain(self, move: Any) -> float:
+        """For selective search: what the move wins once all recaptures are made."""
+        return 0
+
+    def endgame_count(self, pieces: int) -> int:
+        """How many numbers `endgame_index` uses for positions with up to so many pieces."""
+        raise _missing(self, "endgame_count(self, pieces)")
+
+    def endgame_index(self) -> int:
+        """The position's place in an endgame database, or -1. Fewer pieces come first."""
+        return -1
+
+    def set_endgame(self, index: int) -> bool:
+        """Become a position with this `endgame_index`. False if there is none."""
+        return False
 
     def playout_move(self, random: int) -> Any:
         """For `mcts`: a legal move to play in a playout, chosen with this random 32-bit number.
@@ -188,7 +221,8 @@ def view_for(game: Game, player: int | None) -> View | None:
 def defines(game: Game | type[Game], method: str) -> bool:
     """Whether the game's class has its own version of a method of `Game`."""
     own = getattr(game if isinstance(game, type) else type(game), method)
-    return own is not getattr(Game, method) and callable(own)
+    is_derived = method == "features" and defines(game, "sparse_features")
+    return is_derived or (own is not getattr(Game, method) and callable(own))
 
 
 def _missing(game: Game, signature: str) -> RulesError:

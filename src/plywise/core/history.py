@@ -34,7 +34,7 @@ class History:
         return self
 
 
-def _stamp(game: Game) -> bytes:
+def position_stamp(game: Game) -> bytes:
     return digest(
         {
             name: table_digest(item) if is_large(item) else item
@@ -57,7 +57,7 @@ def past_of(game: Game) -> History:
     kept: History | None = getattr(game, "_plywise_history", None)
     if kept is None:
         return History(bare_copy(game))
-    if kept.stamp == _stamp(game) or _leads_to(kept, game):
+    if kept.stamp == position_stamp(game) or _leads_to(kept, game):
         return kept
     return History(bare_copy(game), broken=True)
 
@@ -73,7 +73,7 @@ def _leads_to(past: History, game: Game) -> bool:
         contract.moves_of(given)
         if defines(game, "key"):
             return digest(type(game).key(given)) == digest(type(game).key(replayed))
-    return _stamp(replayed) == _stamp(given)
+    return position_stamp(replayed) == position_stamp(given)
 
 
 def whole_past(game: Game, needed_for: str) -> History:
@@ -86,11 +86,29 @@ def whole_past(game: Game, needed_for: str) -> History:
     return past
 
 
+def recorded_past(game: Game, needed_for: str) -> History:
+    """As `whole_past`, but it also notices a game that only `play` has ever changed."""
+    origin = getattr(game, "_plywise_origin", None)
+    if origin and getattr(game, "_plywise_history", None) is None:
+        with blaming(game):
+            first, second = (
+                bare_copy(type(game)(*clone(origin[0]), **clone(origin[1]))) for _ in range(2)
+            )
+            for each in (first, second, mine := bare_copy(game)):
+                contract.moves_of(each)
+        if digest(first) == digest(second) != digest(mine):
+            raise RulesError(
+                f"This {type(game).__name__} was changed by play() or by assignment, which keep "
+                f"no history, and {needed_for} needs it. Make moves with game = game.after(move)."
+            )
+    return whole_past(game, needed_for)
+
+
 def repetition_digest(game: Game) -> bytes:
     for method in ("repetition_key", "key"):
         if defines(game, method):
             return digest(getattr(type(game), method)(game))
-    return _stamp(game)
+    return position_stamp(game)
 
 
 class Walk:
@@ -169,7 +187,9 @@ class Walk:
     def finish(self) -> Any:
         """The position reached, carrying its history."""
         moves = self.past.moves + tuple(self.played)
-        past = replace(self.past, moves=moves, stamp=_stamp(self.game), seen=tuple(self._seen))
+        past = replace(
+            self.past, moves=moves, stamp=position_stamp(self.game), seen=tuple(self._seen)
+        )
         object.__setattr__(self.game, "_plywise_history", past)
         return self.game
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import hashlib
 import json
+import weakref
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -13,12 +14,15 @@ from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, IllegalMove, PlywiseError, RulesError
 from plywise.core.game import Game
-from plywise.core.history import History, Walk, advance, bare_copy, past_of
+from plywise.core.history import History, Walk, advance, bare_copy, past_of, position_stamp
 from plywise.core.making import make, options_of
 from plywise.core.notation import as_plain_data, name_of
 
 _PLAIN = (int, float, str, type(None))
 _STORED_GAMES, _STORED_PLIES = 16, 300
+_NOT_RULES = ("position", "draws")
+"""Options that leave what is learnt about a game as good as it was."""
+_fingerprints: weakref.WeakKeyDictionary[type, dict[bytes, str]] = weakref.WeakKeyDictionary()
 
 
 def fingerprint(start: Game, games: int = 3, plies: int = 80, in_order: bool = False) -> str:
@@ -128,3 +132,28 @@ def starts_matching(identity: dict[str, Any], game: Game) -> Iterator[Game]:
                 position, _STORED_GAMES, _STORED_PLIES, identity["in_order"]
             ):
                 yield position
+
+
+def usual_start(game: Game) -> Game:
+    """The first position, without any `position=` that it was given."""
+    start = past_of(game).start
+    options = options_of(start) or {}
+    kept = {name: value for name, value in options.items() if name not in _NOT_RULES}
+    return start if kept == options else make(type(start), kept)
+
+
+def require_rules(identity: dict[str, Any], game: Game, what: str) -> None:
+    """Refuse a stored file that was made for other rules. Any position of the rules will do."""
+    start = usual_start(game)
+    known = _fingerprints.setdefault(type(game), {})
+    if (key := position_stamp(start)) not in known:
+        known[key] = fingerprint(start, _STORED_GAMES, _STORED_PLIES)
+    if known[key] != identity["fingerprint"]:
+        theirs, ours = (
+            described(identity["name"], read_options(identity["options"])),
+            described(type(game).__name__, options_of(start)),
+        )
+        raise FormatError(
+            f"{what} for {theirs}, "
+            + ("whose rules have changed since." if theirs == ours else f"not for {ours}.")
+        )

@@ -13,6 +13,7 @@ COMPILED_HOOKS = ("canonical_key", "value_bounds", *MOVE_HOOKS)
 ANY_PLIES = -1
 _NOT_RULES = {
     *(*COMPILED_HOOKS, "opening_book", "evaluate", "features", "move_priority", "noisy_moves"),
+    *("sparse_features", "must_respond", "null_move", "exchange_gain", "selective_margin"),
     *("move_name", "read_move", "playout_move", "view", "feature_weights", "preferred_method"),
 }
 

@@ -24,6 +24,8 @@ class MoveResult:
     """Every player's value, for a move that is solved."""
     plies: int | None = None
     """As in `SolveResult`, counting this move."""
+    line: list[Any] = field(default_factory=list)
+    """With `lines=`: the play that the search expects, starting with this move."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,6 +57,20 @@ class SearchResult(Displayed):
     native: bool = False
     interrupted: bool = False
     """Whether Ctrl-C ended the search."""
+
+    @property
+    def lines(self) -> list[MoveResult]:
+        """With `lines=`: the moves that have lines, best first. There may be more than that."""
+
+        def rank(move: MoveResult) -> tuple[bool, float, float]:
+            side = move.plies and (1 if (move.value or 0) > sum(self.values) / 2 else -1)
+            return (
+                move.line[0] == self.move,
+                side or 0,
+                -side * (move.plies or 0) if side else move.value or 0,
+            )
+
+        return sorted((move for move in self.moves.values() if move.line), key=rank, reverse=True)
 
     def __repr__(self) -> str:
         return (

@@ -21,7 +21,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w-]*\s*=)")
+_NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w.-]*\s*=)")
 _STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?", re.IGNORECASE)
 
@@ -51,7 +51,7 @@ def parse_options(text: str) -> dict[str, Any]:
     for piece in _NEXT_OPTION.split(text.strip().rstrip(",")) if text.strip() else ():
         name, equals, value = piece.partition("=")
         name = name.strip().replace("-", "_")
-        if not equals or not name.isidentifier():
+        if not equals or not name.replace(".", "_").isidentifier():
             raise FormatError(f"Write options as name=value, not {piece!r}.")
         if name in options:
             raise FormatError(f"The option {name} is given twice.")

@@ -17,6 +17,8 @@ class Piece:
 
     glyph: str
     owner: int | None = None
+    figure: str = ""
+    """A shape to draw in its place: pawn, knight, bishop, rook, queen, king or crown."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,8 +13,8 @@ from plywise.core import contract, features
 from plywise.core.blame import blaming
 from plywise.core.errors import Unsupported
 from plywise.core.game import CHANCE, Game, defines
-from plywise.core.history import bare_copy, legal_moves, past_of
-from plywise.core.making import make, options_of
+from plywise.core.history import bare_copy, legal_moves
+from plywise.core.identity import usual_start
 from plywise.core.notation import as_key
 from plywise.core.values import attributes, digest
 
@@ -72,11 +72,7 @@ def encoding(game: Game) -> Encoding:
     contract.require_game(game)
     if not defines(game, "features"):
         raise Unsupported(f"A network needs features(), which {type(game).__name__} does not have.")
-    start = past_of(game).start
-    if "position" in (options := options_of(start) or {}):
-        start = make(
-            type(start), {name: value for name, value in options.items() if name != "position"}
-        )
+    start = usual_start(game)
     known, key = _known.setdefault(type(game), {}), digest(attributes(start))
     if key not in known:
         known[key] = Encoding(start)

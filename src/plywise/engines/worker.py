@@ -129,7 +129,7 @@ class Worker:
         self._table.context["stop"] = 1
         self._table.interrupt(self._thread.ident or 0)
 
-    def run(self, job: Callable[[], Any], waiting: Callable[[], None] | None = None) -> Any:
+    def run(self, job: Callable[[], Any], waiting: Callable[[], object] | None = None) -> Any:
         """The job's answer. When the clock expires the job is told to stop, and still awaited."""
         self._answers.clear()
         self._jobs.put(job)

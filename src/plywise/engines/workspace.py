@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,8 @@ class Workspace:
     ) -> None:
         self.table, self.game, self.memory = table, game, memory
         self._arrays: dict[str, NDArray[Any]] = {}
+        self.null_plies: Callable[[], list[bool]] = list
+        """Says at which plies of the line the turn was handed over."""
         self._record = np.zeros(1, dtype)
         self.record: Any = self._record[0]
         self.address = address_of(self._record)
@@ -89,6 +92,9 @@ class Workspace:
         self.record[field] = address_of(array)
         return array
 
+    def reserved(self, field: str) -> NDArray[Any]:
+        return self._arrays[field]
+
     def enter_root(self) -> None:
         """Write the root, and the keys of the positions before it. This calls the rules."""
         table = self.table
@@ -112,7 +118,11 @@ class Workspace:
             raise RuleFault(fault.code, past.moves[:played], past.start) from None
 
     def current_line(self) -> list[Any]:
-        return [self.table.read_move(words) for words in self.line[: self.record["ply"]]]
+        line, is_null = self.line[: self.record["ply"]], self.null_plies()
+        return [
+            contract.NullMove.PASS if is_null[n : n + 1] == [True] else self.table.read_move(words)
+            for n, words in enumerate(line)
+        ]
 
     def check(self) -> bool:
         """After a kernel returns: True if it finished, False if it was stopped. Else raise."""

@@ -15,6 +15,7 @@ CLASSES = {
     "connect-four": "connect_four.ConnectFour",
     "backgammon": "backgammon.game.Backgammon",
     "centipede": "centipede.Centipede",
+    "chess": "chess.game.Chess",
     "deterrence": "deterrence.Deterrence",
     "ghost": "ghost.Ghost",
     "go": "go.game.Go",

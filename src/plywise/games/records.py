@@ -6,14 +6,12 @@ import json
 from typing import Any
 
 from plywise.core import contract
-from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, IllegalMove, RulesError
+from plywise.core.errors import FormatError, IllegalMove
 from plywise.core.game import Game
-from plywise.core.history import advance, bare_copy, past_of, whole_past
+from plywise.core.history import advance, past_of, recorded_past
 from plywise.core.identity import fingerprint, read_options, remade, saved_options, spelt_moves
 from plywise.core.making import make
 from plywise.core.text import decode
-from plywise.core.values import clone, digest
 from plywise.games.catalogue import built_in, built_in_name, format_of_text, notation
 
 FORMAT, VERSION = "plywise-game", 1
@@ -24,22 +22,7 @@ def dumps(game: Game, format: str = "json") -> str:
     contract.require_game(game)
     if format != "json":
         return str(notation(str(format)).write(game))
-    past, cls = whole_past(game, "dumps()"), type(game)
-    if getattr(game, "_plywise_history", None) is None and (
-        origin := getattr(game, "_plywise_origin", None)
-    ):
-        arguments, keywords = clone(origin)
-        with blaming(game):
-            first, second = (bare_copy(cls(*clone(arguments), **clone(keywords))) for _ in range(2))
-            mine = bare_copy(game)
-            for each in (first, second, mine):
-                contract.moves_of(each)
-        if digest(first) == digest(second) != digest(mine):
-            raise RulesError(
-                f"This {cls.__name__} was changed by play() or by "
-                "assignment, which keep no history, "
-                "so there are no moves to save. Make moves with game = game.after(move)."
-            )
+    past, cls = recorded_past(game, "dumps()"), type(game)
     record = {"format": FORMAT, "version": VERSION, "game": built_in_name(cls) or cls.__name__}
     return json.dumps(
         record

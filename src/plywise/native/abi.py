@@ -19,14 +19,14 @@ class Signature(NamedTuple):
     arguments: tuple[tuple[str, str], ...]
 
 
-_STATE, _PLAYER = ("state", "address"), ("player", "int")
+_PARENT, _STATE, _PLAYER = ("parent", "address"), ("state", "address"), ("player", "int")
 _MOVE, _OUT, _ROOM = ("move", "address"), ("out", "address"), ("room", "int")
 
 SIGNATURES = {
     "to_move": Signature("int", (_STATE,)),
     # Returns how many moves there are, 0 once the game is over, and writes them if they fit `room`.
     "legal_moves": Signature("int", (_STATE, _OUT, _ROOM)),
-    "play": Signature("int", (("parent", "address"), _STATE, _MOVE)),
+    "play": Signature("int", (_PARENT, _STATE, _MOVE)),
     "is_over": Signature("int", (_STATE,)),
     "utility": Signature("float", (_STATE, _PLAYER)),
     # The moves of a chance turn, with a probability for each in `odds`.
@@ -45,7 +45,24 @@ SIGNATURES = {
     # Returns 1 and writes a move, or returns 0 once the game is over, or `AT_RANDOM`.
     "playout_move": Signature("int", (_STATE, _OUT, ("random", "int"))),
     "features": Signature("int", (_STATE, _PLAYER, _OUT)),
+    "must_respond": Signature("int", (_STATE,)),
+    "null_move": Signature("int", (_PARENT, _STATE)),
+    "exchange_gain": Signature("float", (_STATE, _MOVE)),
+    "endgame_index": Signature("int", (_STATE,)),
+    "set_endgame": Signature("int", (_PARENT, _STATE, ("index", "int"))),
 }
+MAKE_STATES = ("play", "null_move", "set_endgame")
+HOOKS = (
+    "move_priority",
+    "noisy_moves",
+    "playout_move",
+    "must_respond",
+    "null_move",
+    "exchange_gain",
+    "endgame_index",
+    "set_endgame",
+)
+"""The rules that a table has only if the game does."""
 AT_RANDOM = -1
 PLAY_OUT = Signature(
     "int", (_STATE, _OUT, _ROOM, ("random", "address"), ("limit", "int"), ("payoffs", "address"))

@@ -8,6 +8,7 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import marshal
+import operator
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -48,7 +49,7 @@ class InterpretedTable(Table):
         self._calls = self._stuck = self._last_call = 0
         self._in_rule = False
         game = profile.game
-        optional = ("move_priority", "noisy_moves", "playout_move", "features")
+        optional = (*abi.HOOKS, "features")
         rules = [rule for rule in abi.SIGNATURES if rule not in optional or defines(game, rule)]
         rules = [rule for rule in rules if rule != "evaluate" or profile.evaluation.exists]
         rules = [r for r in rules if r not in knowledge.COMPILED_HOOKS or r in profile.hooks]
@@ -57,6 +58,9 @@ class InterpretedTable(Table):
             rule: ctypes.cast(f, ctypes.c_void_p).value or 0 for rule, f in self._callbacks.items()
         }
         super().__init__(addresses, abi.WORD, 1, profile.players)
+
+    def set_weights(self, weights: Sequence[float]) -> None:
+        self._weights = list(weights)
 
     def write_state(self, game: Game, state: Words) -> None:
         own = attributes(game)
@@ -134,10 +138,29 @@ class InterpretedTable(Table):
             contract.sorted_moves(moves) if self._sort_moves else moves, out, room
         )
 
-    def _play(self, parent: int, state: int, move: int) -> int:
+    def _child(self, parent: int, state: int) -> Any:
         game = self._games[state] = clone(self._game(parent), self._shared.copy())
         _word_at(state).value = state
-        given = self._moves[_word_at(move).value]
+        return game
+
+    def _null_move(self, parent: int, state: int) -> int:
+        return int(bool(type(game := self._child(parent, state)).null_move(game)))
+
+    def _set_endgame(self, parent: int, state: int, index: int) -> int:
+        return int(bool(type(game := self._child(parent, state)).set_endgame(game, index)))
+
+    def _endgame_index(self, state: int) -> int:
+        return operator.index(type(game := self._game(state)).endgame_index(game))
+
+    def _must_respond(self, state: int) -> int:
+        return int(bool(type(game := self._game(state)).must_respond(game)))
+
+    def _exchange_gain(self, state: int, move: int) -> float:
+        game, given = self._game(state), self._moves[_word_at(move).value]
+        return contract.number(type(game).exchange_gain(game, given), "exchange_gain")
+
+    def _play(self, parent: int, state: int, move: int) -> int:
+        game, given = self._child(parent, state), self._moves[_word_at(move).value]
         contract.make_move(game, given if type(given) in (int, str) else clone(given))
         return 0
 

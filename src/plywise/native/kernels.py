@@ -151,6 +151,12 @@ context_at = record_view(abi.CONTEXT)
 _word_pointer = _cast(types.CPointer(types.int64), abi.WORD)
 _float_pointer = _cast(types.CPointer(types.float64), abi.WORD)
 _int32_pointer = _cast(types.CPointer(types.int32), 4)
+_int16_pointer = _cast(types.CPointer(types.int16), 2)
+
+
+@inlined
+def int16s(address: int) -> Any:
+    return _int16_pointer(address, 0)
 
 
 @inlined
@@ -261,6 +267,11 @@ sufficient_moves = _rule("sufficient_moves")
 forcing_moves = _rule("forcing_moves")
 playout_move = _rule("playout_move")
 features = _rule("features")
+must_respond = _rule("must_respond")
+null_move = _rule("null_move")
+exchange_gain = _rule("exchange_gain")
+endgame_index = _rule("endgame_index")
+set_endgame = _rule("set_endgame")
 play_out = _rule("play_out", abi.PLAY_OUT)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
+import operator
 import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -29,6 +30,7 @@ from plywise.core.values import (
     is_large,
     is_plain_object,
 )
+from plywise.native import abi
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.evaluation import Evaluation
 from plywise.native.set_order import SetOrder
@@ -221,6 +223,12 @@ class Profile:
             "move_priority": lambda: [
                 contract.number(cls.move_priority(game, m), "move_priority") for m in moves
             ],
+            "must_respond": lambda: cls.must_respond(game),
+            "null_move": lambda: cls.null_move(clone(game)),
+            "exchange_gain": lambda: [
+                contract.number(cls.exchange_gain(game, m), "exchange_gain") for m in moves
+            ],
+            "endgame_index": lambda: operator.index(cls.endgame_index(game)),
             "playout_move": lambda: self._see_playout_moves(game, moves),
             "noisy_moves": lambda: self.see_moves(
                 contract.listed(cls.noisy_moves(game), "noisy_moves")
@@ -232,7 +240,7 @@ class Profile:
             **{hook: partial(self._see_hook_moves, game, hook) for hook in knowledge.MOVE_HOOKS},
         }
         if contract.mover(game, self.players) == CHANCE:
-            del rules["move_priority"], rules["noisy_moves"], rules["playout_move"]
+            rules = {name: ask for name, ask in rules.items() if name not in abi.HOOKS}
         else:
             rules |= {hook: hooks[hook] for hook in self.hooks}
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}

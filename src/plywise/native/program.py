@@ -115,6 +115,9 @@ class NativeTable(Table):
         context["weights"] = address_of(self._weights)
         context["max_recursion"] = min(sys.getrecursionlimit(), _MAX_RECURSION)
 
+    def set_weights(self, weights: Sequence[float]) -> None:
+        self._weights[:-1] = weights
+
     def add_playouts(self) -> None:
         if (code := self.program.playout_code) is not None:
             self.context["play_out_at"] = code.address(playout.NAME)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import enum
+import re
 import types
 from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +17,7 @@ from plywise.core.limits import MAX_INT_BITS
 from plywise.core.values import attributes, is_atom, is_plain_object
 
 MAX_SYMBOLS = 250
+_MAX_COORDINATES, _COORDINATES = 4096, re.compile("([a-z][0-9]{1,2}){1,2}[a-z]?")
 _FEW_STRINGS, _SHORT_STRING = 30, 6
 MAX_TUPLE = 12
 """A longer tuple is a sequence of like items, not a record."""
@@ -76,6 +79,8 @@ class Shape:
     def holds_text(self) -> bool:
         """Whether its strings are too many to be names: boards or words, more likely."""
         limit = MAX_SYMBOLS if self.longest_string <= _SHORT_STRING else _FEW_STRINGS
+        if len(self.strings) > limit and are_coordinates(self.strings):
+            return False
         return self.longest_string > 1 and len(self.strings) > limit
 
 
@@ -166,7 +171,9 @@ class Observer:
     def _see_string(self, shape: Shape, text: str) -> None:
         if text in shape.strings:
             return
-        if len(shape.strings) <= MAX_SYMBOLS:
+        if len(shape.strings) <= (
+            _MAX_COORDINATES if _COORDINATES.fullmatch(text) else MAX_SYMBOLS
+        ):
             self._note(shape.strings, text, None)
         if len(text) > shape.longest_string or not shape.letters.issuperset(text):
             shape.longest_string = max(shape.longest_string, len(text))
@@ -268,3 +275,10 @@ def _child(parts: Parts, name: Any) -> Shape:
     if name not in parts.children:
         parts.children[name] = Shape()
     return parts.children[name]
+
+
+def are_coordinates(strings: Collection[str]) -> bool:
+    """Such as d4 or e2e4. However many there are, they are names, and not words to take apart."""
+    return len(strings) <= _MAX_COORDINATES and all(
+        _COORDINATES.fullmatch(each) for each in strings if each
+    )

@@ -67,6 +67,9 @@ class Table(abc.ABC):
         )
 
     @abc.abstractmethod
+    def set_weights(self, weights: Sequence[float]) -> None: ...
+
+    @abc.abstractmethod
     def write_state(self, game: Game, state: Words) -> None: ...
 
     @abc.abstractmethod

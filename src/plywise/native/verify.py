@@ -14,7 +14,7 @@ import numpy as np
 from plywise.core import contract, knowledge
 from plywise.core.blame import blaming
 from plywise.core.game import CHANCE, Game, defines
-from plywise.core.values import attributes, freeze
+from plywise.core.values import attributes, clone, freeze
 from plywise.native import abi
 from plywise.native.codec import DoesNotFit
 from plywise.native.profile import Profile
@@ -112,9 +112,8 @@ class Verifier:
                 game, player, self.profile.feature_names, self.weights
             )
             _same("evaluate", table.call("evaluate", state, player), plain)
-        if mover != CHANCE and table.has("move_priority"):
-            native = table.call("move_priority", state, table.write_move(moves[0]))
-            _same("move_priority", native, float(cls.move_priority(game, moves[0])))
+        if mover != CHANCE:
+            self._same_hints(game, state, moves)
         if mover != CHANCE and table.has("noisy_moves"):
             self._same_moves(
                 "noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves")
@@ -145,6 +144,24 @@ class Verifier:
         for rule in ("key", "repetition_key", "canonical_key"):
             if table.has(rule):
                 self._same_key(rule, game, state, (mover, len(moves)))
+
+    def _same_hints(self, game: Game, state: Words, moves: list[Any]) -> None:
+        table, cls = self.table, type(game)
+        for rule in filter(table.has, ("move_priority", "exchange_gain")):
+            for move in (moves[0], moves[-1]):
+                _same(
+                    rule,
+                    table.call(rule, state, table.write_move(move)),
+                    float(getattr(cls, rule)(game, move)),
+                )
+        if table.has("must_respond"):
+            _same("must_respond", table.call("must_respond", state), bool(cls.must_respond(game)))
+        if table.has("endgame_index"):
+            _same("endgame_index", table.call("endgame_index", state), cls.endgame_index(game))
+        if table.has("null_move"):
+            child, passed = table.new_states(1)[0], clone(game)
+            _same("null_move", table.call("null_move", state, child), bool(cls.null_move(passed)))
+            self._same_position(passed, child)
 
     def _same_key(self, rule: str, game: Game, state: Words, outlook: object) -> None:
         """Positions with one native key must have one in CPython too, or by default one outlook."""

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import contract, features
+from plywise.core import contract
 from plywise.core.errors import FormatError, IllegalMove, LimitExceeded, PlywiseError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import Walk
 from plywise.core.notation import illegal
+from plywise.core.weights import Weights, resolve_weights
 from plywise.engines.access import batch_kernel, numba_support
 from plywise.engines.worker import Clock, Worker
 from plywise.native.abi import WORD, Fault
@@ -248,13 +249,13 @@ class CompiledRules:
 
 
 def rules(
-    game: Game, *, evaluate: Evaluator | None = None, weights: features.Weights | None = None
+    game: Game, *, evaluate: Evaluator | None = None, weights: Weights | None = None
 ) -> CompiledRules:
     """The game's rules as native code, to call in batches from NumPy, or from your Numba code."""
     contract.require_game(game)
     found = rules_for(game, Evaluation.choose(game, evaluate, weights is not None), roomy=True)
     names = found.profile.feature_names
-    resolved = features.resolve_weights(names, game.feature_weights, weights) if names else []
+    resolved = resolve_weights(game, names, weights) if names else []
     table = found.open(game, ("utility",), resolved, "require")
     assert isinstance(table, NativeTable)
     return CompiledRules(found, table)

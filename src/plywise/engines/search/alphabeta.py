@@ -3,75 +3,91 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from plywise.core.blame import blaming
-from plywise.core.game import defines
-from plywise.core.history import bare_copy
-from plywise.engines.search import alphabeta_kernel, ordering
+from plywise.core.errors import PlywiseError
+from plywise.core.game import Game
+from plywise.core.history import Walk, bare_copy
+from plywise.core.notation import as_key
+from plywise.engines.endgames.files import open_endgames
+from plywise.engines.search import alphabeta_kernel, alphabeta_setup, ordering, records
 from plywise.engines.search.engine import Engine, Finding, Memory
-from plywise.engines.search.scores import from_ordinal, to_ordinal
-from plywise.engines.search.settings import Settings
+from plywise.engines.search.scores import from_ordinal
+from plywise.engines.search.settings import GAINS, Settings
 from plywise.engines.search.transpositions import Transpositions
-from plywise.engines.worker import Clock, Worker
+from plywise.engines.worker import Clock, Worker, start_with_deep_stack
 from plywise.native.payoff_bounds import payoff_bounds
+from plywise.native.table import RuleFault, address_of
 
 _SECOND_LOOK = {True: 2_000_000, False: 20_000}
 """The nodes spent looking for a bigger win, where none has been seen but nothing rules one out."""
+_EXHAUSTIVE_PLIES = 7
+"""When a selective search finds a win, every faster one of up to this length is tried."""
+_STEADY, _UNSTEADY = 0.5, 1.1
+"""No iteration is begun after this share of the time aimed at, by whether the best move stays."""
 
 
 class AlphaBeta(Engine):
     kernel = alphabeta_kernel.search_root
-    record_type = alphabeta_kernel.SEARCH
+    record_type = records.SEARCH
     bytes_a_move = ordering.RANK.itemsize
+    _helpers: tuple[AlphaBeta, ...] = ()
 
     @staticmethod
-    def rules_needed(settings: Settings, method: str) -> set[str]:
-        switches = {
-            "key": settings.table,
-            "move_priority": settings.ordering,
-            "noisy_moves": settings.quiescence,
-        }
-        return {
-            "utility",
-            "evaluate",
-            *(rule for rule, on in switches.items() if on and method == "alphabeta"),
-        }
+    def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
+        return {"utility", "evaluate", *alphabeta_setup.hooks_needed(game, settings, method)}
 
     def _prepare(self, memory: Memory) -> None:
-        record, space, settings, game = self.record, self.space, self.settings, self.root.game
-        pruning = record["pruning"] = self.method == "alphabeta"
-        record["ordering"] = pruning and settings.ordering
-        record["quiescence"] = pruning and settings.quiescence and defines(game, "noisy_moves")
-        record["all_moves"] = settings.all_moves
-        record["has_estimate"] = self.profile.evaluation.exists
-        record["has_hints"] = defines(game, "move_priority")
-        record["level"] = to_ordinal(float(record["total"]) / 2)
+        record, space, settings, moves = self.record, self.space, self.settings, self.root.moves
+        alphabeta_setup.set_up(space, self.profile, settings, self.method)
         self.reserve_lines()
-        space.reserve("key", 2)
-        space.reserve("ranks", space.move_room, ordering.RANK)
-        space.reserve("killers", (space.max_ply + 2) * ordering.KILLERS_A_PLY).fill(-1)
-        space.reserve("history", 1 << ordering.HISTORY_BITS)
-        count = record["root_count"] = len(self.root.moves)
-        self._roots = space.reserve("roots", count, alphabeta_kernel.ROOT)
-        self._roots["index"] = self._hinted_order() if record["ordering"] else np.arange(count)
-        for number, move in enumerate(self.root.moves):
-            space.moves[number] = self.table.write_move(move)
-        if pruning and settings.table:
-            self._transpositions = self._table_for(memory)
-            self._transpositions.begin_search()
-            record["table"] = self._transpositions.address
-
-    def _hinted_order(self) -> list[int]:
-        game, moves = bare_copy(self.root.game), self.root.moves
-        with blaming(game):
-            return sorted(
-                range(len(moves)), key=lambda n: -type(game).move_priority(game, moves[n])
+        order = self._root_order()
+        record["root_count"], record["root_room"] = len(order), len(moves)
+        record["exact_moves"] = (
+            len(order) + 1 if settings.all_moves or not record["pruning"] else settings.lines
+        )
+        if record["exact_moves"] > 1:
+            record["aspiration"] = False
+        if settings.lines > 1:
+            space.reserve(
+                "root_lines", (len(moves), int(record["line_room"]), self.table.move_words)
             )
+            space.reserve("root_lengths", len(moves))
+        self._roots = space.reserve("roots", len(order), records.ROOT)
+        self._roots["index"] = order
+        for number, move in enumerate(moves):
+            space.moves[number] = self.table.write_move(move)
+        if record["pruning"] and settings.table:
+            self._transpositions = self._table_for(memory)
+            record["table"] = self._transpositions.address
+        if settings.endgames is not None:
+            self._endgames = open_endgames(settings.endgames, self.root.game)
+            record["endgames"], record["endgame_count"] = (
+                address_of(self._endgames.plies),
+                len(self._endgames.plies),
+            )
+            record["endgame_payoff"] = self._endgames.payoff
+
+    def _root_order(self) -> list[int]:
+        game, moves = bare_copy(self.root.game), self.root.moves
+        order = list(range(len(moves)))
+        with blaming(game):
+            if self.settings.among is not None:
+                walk = Walk(self.root.game)
+                order = sorted(
+                    {self.numbers[as_key(walk.find(each))] for each in self.settings.among}
+                )
+                self.finding.line = [moves[order[0]]]
+            if self.record["ordering"]:
+                order.sort(key=lambda n: -type(game).move_priority(game, moves[n]))
+        return order
 
     def _table_for(self, memory: Memory) -> Transpositions:
         """A player's table lasts for as long as keys mean the same."""
@@ -83,19 +99,79 @@ class AlphaBeta(Engine):
         table: Transpositions = kept[1]
         return table
 
+    def _help(self, memory: Memory, depths: range) -> None:
+        """Search the same root, only to fill the table. A fault is left for the main thread."""
+        with suppress(RuleFault, PlywiseError):
+            self.space.enter_root()
+            self._prepare(memory)
+            for depth in depths:
+                self.kernel.load()(self.space.address, depth)
+                if not self.space.check():
+                    return
+
+    @contextmanager
+    def _helped(self, memory: Memory, depths: range) -> Iterator[None]:
+        count = self.settings.threads if self.table.native and self.record["table"] else 1
+        self.record["table_share"], threads = count, []
+        self.record["node_limit"] = max(
+            self.record["node_limit"] // count, min(self.record["node_limit"], 1)
+        )
+        try:
+            for number in range(1, count):
+                helper = AlphaBeta(
+                    self.root,
+                    self.open_table(),
+                    self.profile,
+                    self.settings,
+                    self.method,
+                    self.open_table,
+                )
+                if getattr(helper.table, "program", None) is not getattr(
+                    self.table, "program", self
+                ):
+                    break  # Another search has had the rules compiled again.
+                helper.record["node_limit"] = self.record["node_limit"]
+                self._helpers += (helper,)
+                threads.append(
+                    threading.Thread(
+                        target=helper._help, args=(memory, depths[number % 3 :]), daemon=True
+                    )
+                )
+                start_with_deep_stack(threads[-1])
+            yield
+        finally:
+            for helper in self._helpers:
+                helper.table.context["stop"] = 1
+            for thread in threads:
+                while thread.is_alive():
+                    with suppress(KeyboardInterrupt):  # It must be out of its memory first.
+                        thread.join()
+
+    def counted(self, field: str) -> int:
+        return sum(int(each.record[field]) for each in (self, *self._helpers))
+
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
-        record = self.record
         self._prepare(memory)
+        if self.record["table"]:
+            self._transpositions.begin_search()
         depths = self.depths(by_default=self.method == "alphabeta")
-        looking_again = False
+        with self._helped(memory, depths):
+            yield from self._iterate(worker, clock, depths)
+
+    def _iterate(self, worker: Worker, clock: Clock, depths: range) -> Iterator[None]:
+        record, looking_again, has_looked_for_faster = self.record, False, False
         for depth in depths:
-            to_the_end = self.deepen(worker, depth)
+            before, to_the_end = self.finding, self.deepen(worker, depth)
             if to_the_end is None:
                 self._keep_unfinished()
                 return
             self._read(self.reached(depth, to_the_end), to_the_end)
+            if record["selective"] and self._is_winning and not has_looked_for_faster:
+                yield
+                has_looked_for_faster = True
+                self._is_certain |= self._is_fastest(worker)
             yield
-            if self._is_certain or clock.expired:
+            if self._is_certain or clock.expired or self._has_thought_enough(clock, before):
                 return
             if self._may_stop_soon and not looking_again:
                 looking_again, budget = True, record["nodes"] + _SECOND_LOOK[self.table.native]
@@ -105,12 +181,75 @@ class AlphaBeta(Engine):
                 )
             elif looking_again and not self._may_stop_soon:
                 looking_again, record["node_limit"] = False, self._node_limit
-            if record["ordering"]:
-                best = int(record["best_root"])
-                self._roots[: best + 1] = np.roll(self._roots[: best + 1], 1)
+            if record["ordering"] and self.settings.lines > 1:
+                self._roots[:] = self._roots[
+                    np.lexsort([-self._roots[name] for name in ("detail", "ending", "exact")])
+                ]
+
+    def _has_thought_enough(self, clock: Clock, before: Finding) -> bool:
+        if (aim := self.settings.aim_seconds) is None:
+            return False
+        player = self.root.player
+        has_dropped = (
+            self.finding.values[player] < before.values[player] - self.record["margin"] / 4
+        )
+        is_steady = self.finding.line[:1] == before.line[:1] and not has_dropped
+        return len(self._roots) == 1 or clock.elapsed > aim * (_STEADY if is_steady else _UNSTEADY)
+
+    @property
+    def _is_winning(self) -> bool:
+        return bool(
+            self.record["best_ending"] > self.record["level"] and self.record["exact_moves"] == 1
+        )
+
+    def _is_fastest(self, worker: Worker) -> bool:
+        """Look at every move for a faster win than the one found. True if none can be left."""
+        record, plies = self.record, self.finding.plies or 0
+        usual = {
+            name: int(record[name])
+            for name in (
+                *GAINS,
+                "selective",
+                "key_salt",
+                "quiescence",
+                "floor_ending",
+                "floor_detail",
+            )
+        }
+        alphabeta_setup.choose_gains(record, set())
+        record["floor_ending"], record["floor_detail"], record["quiescence"] = (
+            record["best_ending"],
+            -plies,
+            False,
+        )
+        try:
+            for depth in range(1, min(plies - 1, _EXHAUSTIVE_PLIES + 1)):
+                if self.deepen(worker, depth) is None:
+                    return True
+                if record["improved"]:
+                    self.finding = self._finding(self.finding.depth)
+                    return True
+            return plies - 2 <= _EXHAUSTIVE_PLIES
+        finally:
+            for name, value in usual.items():
+                record[name] = value
 
     def _value(self, ending: int, detail: int) -> float:
         return from_ordinal(detail if ending == self.record["level"] else ending)
+
+    def _move_finding(self, index: int, ending: int, detail: int, exact: bool) -> dict[str, Any]:
+        found: dict[str, Any] = {
+            "value": self._value(ending, detail),
+            "bound": "exact" if exact else "upper",
+        }
+        if exact and ending != self.record["level"]:
+            found["plies"] = abs(detail)
+        if exact and self.record["root_lines"]:
+            replies = self.space.reserved("root_lines")[
+                index, : self.space.reserved("root_lengths")[index]
+            ]
+            found["line"] = [self.root.moves[index], *map(self.table.read_move, replies)]
+        return found
 
     def _finding(self, depth: int) -> Finding:
         record = self.record
@@ -119,8 +258,8 @@ class AlphaBeta(Engine):
         total = float(record["total"])
         values = (value, float(f"{total - value:.15g}") if total else 0.0 - value)
         moves: dict[int, dict[str, Any]] = dict(self.finding.moves)
-        for index, *score, exact in self._roots[: record["roots_done"]].tolist():
-            moves[index] = {"value": self._value(*score), "bound": "exact" if exact else "upper"}
+        for root in self._roots[: record["roots_done"]].tolist():
+            moves[root[0]] = self._move_finding(*root)
         line = self.best_line() or self.finding.line
         plies = None if ending == record["level"] else abs(detail)
         return Finding(values[:: -1 if self.root.player else 1], line, moves, depth, plies=plies)
@@ -128,8 +267,12 @@ class AlphaBeta(Engine):
     def _keep_unfinished(self) -> None:
         """The last best move is searched first, so one that has replaced it is better."""
         record, finding = self.record, self.finding
-        improved = record["ordering"] and record["best_root"] > 0 and finding.plies is None
-        if record["roots_done"] and (not finding.depth or improved):
+        is_new = (
+            record["ordering"]
+            and self.best_line()[:1] != finding.line[:1]
+            and finding.plies is None
+        )
+        if record["improved"] and (not finding.depth or is_new):
             self.finding = self._finding(finding.depth)
             if self.finding.values[self.root.player] < record["total"] / 2:
                 self.finding.plies = None  # A move not yet searched may escape.
@@ -137,17 +280,32 @@ class AlphaBeta(Engine):
     def _read(self, depth: int, to_the_end: bool) -> None:
         finding = self.finding = self._finding(depth)
         value, record = finding.values[self.root.player], self.record
+        # With `all_moves`, every move must be settled before the search may stop.
+        exact = self._roots["ending"][self._roots["exact"] != 0]
+        settled = (
+            record["exact_moves"] == 1
+            or not record["pruning"]
+            or bool(np.all(exact != record["level"]))
+        )
         decided = finding.plies is not None and finding.plies <= depth
+        if record["selective"]:
+            self._is_certain = to_the_end or (
+                decided and settled and 2 * (finding.plies or 0) + 2 <= depth
+            )
+            self._may_stop_soon = False
+            return
         bounds = self._bounds if decided else None
         extreme = math.isinf(value) or (
             bounds is not None and (value in bounds or record["total"] - value in bounds)
         )
-        finding.proven = to_the_end or (decided and bool(extreme))
-        # With `all_moves`, every move must be settled before the search may stop.
-        settled = not self.settings.all_moves or bool(
-            np.all(self._roots["ending"] != record["level"])
+        is_exact = to_the_end or (decided and bool(extreme))
+        # A database knows nothing of the game's history.
+        finding.proven = (
+            is_exact
+            and self.settings.among is None
+            and not (self.counted("endgame_hits") and record["repetition"])
         )
-        self._is_certain = to_the_end or (finding.proven and settled)
+        self._is_certain = to_the_end or (is_exact and settled)
         seen = (float(record["lowest_payoff"]), float(record["highest_payoff"]))
         as_big_as_any_seen = (
             bounds is None and self.profile.payoffs.simply_won_or_lost and value in seen

@@ -12,6 +12,7 @@ import numpy as np
 
 from plywise.core.blame import line_names
 from plywise.core.errors import RulesError
+from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult
 from plywise.engines.root import Root
@@ -82,7 +83,7 @@ class Engine(abc.ABC):
 
     @staticmethod
     @abc.abstractmethod
-    def rules_needed(settings: Settings, method: str) -> set[str]: ...
+    def rules_needed(game: Game, settings: Settings, method: str) -> set[str]: ...
 
     @abc.abstractmethod
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
@@ -107,13 +108,7 @@ class Engine(abc.ABC):
         return self.numbers[as_key(move)]
 
     def reserve_lines(self) -> None:
-        space, words = self.space, self.table.move_words
-        room = min(
-            _LONGEST_LINE, max(self.settings.budget // 16 // (space.max_ply + 2) // (8 * words), 1)
-        )
-        self.record["line_room"] = room
-        self._lines = space.reserve("best_lines", (space.max_ply + 2, room, words))
-        self._lengths = space.reserve("best_lengths", space.max_ply + 2)
+        self._lines, self._lengths = reserve_lines(self.space)
 
     def best_line(self) -> list[Any]:
         return [self.table.read_move(words) for words in self._lines[0, : self._lengths[0]]]
@@ -183,3 +178,12 @@ def finite_bound(profile: Profile) -> float:
     """What an infinite payoff counts as in a mean: more than any finite one seen."""
     largest = max(profile.payoffs.largest_finite, profile.largest_estimate)
     return 2 * largest if largest else 1.0
+
+
+def reserve_lines(space: Workspace) -> tuple[Any, Any]:
+    """The best line from each ply, and their lengths."""
+    plies, words = space.max_ply + 2, space.table.move_words
+    room = space.record["line_room"] = min(
+        _LONGEST_LINE, max(space.memory // 16 // plies // (8 * words), 1)
+    )
+    return space.reserve("best_lines", (plies, room, words)), space.reserve("best_lengths", plies)

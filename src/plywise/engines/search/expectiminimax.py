@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core.game import defines
+from plywise.core.game import Game, defines
 from plywise.engines.search import expectiminimax_kernel
 from plywise.engines.search.engine import Engine, Finding, Memory, finite_bound
 from plywise.engines.search.settings import Settings
@@ -29,7 +29,7 @@ class Expectiminimax(Engine):
         return profile.players == 1 or (profile.players == 2 and profile.payoffs.constant_sum)
 
     @staticmethod
-    def rules_needed(settings: Settings, method: str) -> set[str]:
+    def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
         return {
             "utility",
             "evaluate",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from plywise.core.game import Game
 from plywise.engines.search import maxn_kernel
 from plywise.engines.search.engine import Engine, Finding, Memory, finite_bound
 from plywise.engines.search.settings import Settings
@@ -18,7 +19,7 @@ class MaxN(Engine):
     record_type = maxn_kernel.SEARCH
 
     @staticmethod
-    def rules_needed(settings: Settings, method: str) -> set[str]:
+    def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
         return {"utility", "evaluate"}
 
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:

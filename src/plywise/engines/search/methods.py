@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from plywise.core.errors import FormatError, RulesError, Unsupported
 from plywise.core.game import Game, defines
-from plywise.engines.search.settings import METHODS, MONTE_CARLO, Settings
+from plywise.engines.search.settings import GAINS, METHODS, MONTE_CARLO, Settings
 from plywise.native.profile import Profile
 
 
@@ -40,6 +40,13 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
         raise FormatError("puct needs network=, a function that values a batch of positions.")
     unused = ["depth", "evaluate", "weights"] if method in MONTE_CARLO else ["exploration"]
     unused += ["network"] * (method != "puct") + ["rave"] * (method not in ("uct", "mcts"))
+    if method != "alphabeta":
+        unused += [
+            "among",
+            "endgames",
+            *(name for name in ("selective", *GAINS) if getattr(settings, name)),
+        ]
+        unused += ["lines"] * (settings.lines > 1)
     for option in unused:
         if getattr(settings, option) is not None:
             raise FormatError(f"{method} has no use for {option}=.")
@@ -54,7 +61,13 @@ def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) 
         return "mcts"
     if preferred is not None and preferred not in MONTE_CARLO:
         return preferred
-    asked = (settings.depth, settings.deepening, settings.evaluate, settings.weights)
+    asked = (
+        settings.depth,
+        settings.deepening,
+        settings.evaluate,
+        settings.weights,
+        settings.endgames,
+    )
     if any(each is not None for each in asked) or (profile.evaluation.exists and not preferred):
         return by_depth
     return preferred or "mcts"

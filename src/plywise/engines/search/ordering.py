@@ -7,20 +7,24 @@ from typing import Any
 import numpy as np
 
 from plywise.engines import path as paths
+from plywise.engines.search.records import frame_at
 from plywise.native import kernels as rule
 from plywise.native.abi import WORD
-from plywise.native.kernels import inlined, record_type, record_view, routine, words
+from plywise.native.kernels import inlined, int32s, record_type, record_view, routine, words
 
 RANK = record_type(("hint", np.float64), ("learnt", np.int32), ("index", np.int32))
 rank_at = record_view(RANK)
 
-HISTORY_BITS = 13
+HISTORY_BITS, FOLLOW_UP_BITS = 14, 17
 KILLERS_A_PLY = 2
-_HISTORY_LIMIT = 1 << 20
-_KILLER = 2 * _HISTORY_LIMIT
+HISTORY_LIMIT = 1 << 20
+KILLER = 4 * HISTORY_LIMIT
+LOSING = -1e300
+"""The hint of a move that the exchange has shown to lose."""
 _SPREAD = -0x61C8864680B583EB
 _PICKED_WITH_CARE = 32
 """After this many moves without a cutoff, finding the best of the rest costs more than it saves."""
+_BONUS, _SELECTIVE_BONUS, _DEEPEST_BONUS = 16, 2048, 8
 
 
 @inlined
@@ -33,17 +37,25 @@ def move_code(search: Any, index: int, sign: int) -> int:
     return int(((code ^ code >> 32) * _SPREAD) >> (64 - HISTORY_BITS) & (1 << HISTORY_BITS) - 1)
 
 
+@inlined
+def _follow_up_salt(search: Any, ply: int) -> int:
+    """With a move's code, its place among the answers to the move before."""
+    return int(frame_at(search.frames, ply - 1).code * _SPREAD >> 40 & (1 << FOLLOW_UP_BITS) - 1)
+
+
 @routine
 def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without: int) -> None:
     """Fill in the ranks at `first`. The move at `without`, if any, was tried and comes first."""
-    killers = words(search.killers + ply * KILLERS_A_PLY * WORD)
+    killers, salt = words(search.killers + ply * KILLERS_A_PLY * WORD), _follow_up_salt(search, ply)
     search.ply = ply
     for index in range(count):
         rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, sign)
         rank.index, rank.hint = index, 0.0
-        rank.learnt = words(search.history)[code] + _KILLER * (
+        rank.learnt = int32s(search.history)[code] + KILLER * (
             2 * (code == killers[0]) + (code == killers[1])
         )
+        if search.selective:
+            rank.learnt += int32s(search.follow_ups)[code ^ salt]
         if search.has_hints and not paths.failed(search):
             move = paths.move_at(search, first + index)
             rank.hint = rule.move_priority(search.rules, (paths.state_at(search, ply), move))
@@ -59,8 +71,8 @@ def _swap(one: Any, other: Any) -> None:
 
 
 @inlined
-def pick(search: Any, first: int, count: int, tried: int) -> int:
-    """The place of the best move not yet tried."""
+def pick(search: Any, first: int, count: int, tried: int) -> Any:
+    """The rank of the best move not yet tried."""
     next_up = rank_at(search.ranks, first + tried)
     if tried < _PICKED_WITH_CARE:
         best, hint, learnt = tried, next_up.hint, next_up.learnt
@@ -69,18 +81,42 @@ def pick(search: Any, first: int, count: int, tried: int) -> int:
             if (rank.hint > hint) | ((rank.hint == hint) & (rank.learnt > learnt)):
                 best, hint, learnt = other, rank.hint, rank.learnt
         _swap(next_up, rank_at(search.ranks, first + best))
-    return int(next_up.index)
+    return next_up
 
 
 @inlined
-def reward(search: Any, ply: int, index: int, sign: int, depth: int) -> None:
-    """The move caused a cutoff."""
+def is_quiet(search: Any, hint: float) -> bool:
+    """In a game with noisy moves, those are the ones with a priority above 0."""
+    return bool(not search.has_noise or LOSING < hint <= 0)
+
+
+@inlined
+def _learn(search: Any, ply: int, code: int, bonus: int) -> None:
+    history = int32s(search.history)
+    history[code] += bonus - history[code] * abs(bonus) // HISTORY_LIMIT
+    if search.selective:
+        follow_ups, place = int32s(search.follow_ups), code ^ _follow_up_salt(search, ply)
+        follow_ups[place] += bonus - follow_ups[place] * abs(bonus) // HISTORY_LIMIT
+
+
+@routine
+def reward(
+    search: Any, ply: int, first: int, index: int, tried: int, sign: int, depth: int
+) -> None:
+    """The move caused a cutoff. A selective search also marks down those that were tried first."""
     code, killers = (
-        move_code(search, index, sign),
+        move_code(search, first + index, sign),
         words(search.killers + ply * KILLERS_A_PLY * WORD),
     )
     if killers[0] != code:
         killers[1], killers[0] = killers[0], code
-    bonus = min(depth, 32) ** 2 * 16
-    history = words(search.history)
-    history[code] += bonus - history[code] * bonus // _HISTORY_LIMIT
+    bonus = (
+        min(depth, _DEEPEST_BONUS) ** 2 * _SELECTIVE_BONUS
+        if search.selective
+        else min(depth, 32) ** 2 * _BONUS
+    )
+    _learn(search, ply, code, bonus)
+    for earlier in range(tried if search.selective else 0):
+        rank = rank_at(search.ranks, first + earlier)
+        if is_quiet(search, rank.hint):
+            _learn(search, ply, move_code(search, first + rank.index, sign), -bonus)

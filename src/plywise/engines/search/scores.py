@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import struct
 
-from plywise.native.kernels import float_bits, inlined
+from plywise.native.kernels import bits_float, float_bits, inlined
 
 Score = tuple[int, int]
 
@@ -27,6 +27,13 @@ BEYOND = 0x7FF8 << 48
 def ordinal(value: float) -> int:
     bits: int = float_bits(value)
     return bits if bits >= 0 else -(bits & _MAGNITUDE)
+
+
+@inlined
+def amount(number: int) -> float:
+    """The inverse of `ordinal`."""
+    magnitude: float = bits_float(abs(number))
+    return magnitude if number >= 0 else -magnitude
 
 
 def from_ordinal(number: int) -> float:

@@ -5,12 +5,14 @@ fails.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
-from plywise.core import contract, features
+from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.options import Native
 from plywise.core.results import SearchResult
+from plywise.core.weights import Weights, resolve_weights
 from plywise.engines.encoding import encoding
 from plywise.engines.root import final_values, root_of
 from plywise.engines.search.alphabeta import AlphaBeta
@@ -41,7 +43,7 @@ def search(
     threads: int = 1,
     seed: int | None = None,
     evaluate: Evaluator | None = None,
-    weights: features.Weights | None = None,
+    weights: Weights | None = None,
     memory: int | str | None = None,
     native: Native = True,
     stop: Event | None = None,
@@ -51,7 +53,8 @@ def search(
     """The best move that can be found within the limits: one second, if none is given.
 
     The switches are alpha-beta's `table`, `ordering`, `quiescence` and `deepening`, all on by
-    default, and `all_moves`, which gives every move an exact value. Monte Carlo methods take
+    default; `all_moves` and `lines`, which give more moves exact values; `among`, `endgames`, and
+    `selective` with its parts. Monte Carlo methods take
     `exploration` and `rave`, or a `network` and its `batch`. Ctrl-C ends the search with the best
     move so far. The game is not changed.
     """
@@ -77,6 +80,8 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
     job = _Job(game, settings)
     table = job.open()
     clock = Clock(settings.time_limit, settings.stop)
+    if settings.aim_seconds is not None and job.engine is not AlphaBeta:
+        clock.limit_to(min(settings.aim_seconds, clock.remaining))
     root = root_of(game, job.rules.guesses.sort_moves)
     if root is None:
         return SearchResult(
@@ -123,12 +128,10 @@ class _Job:
             self.engine = Expectiminimax
         elif obstacle_to_alphabeta(profile):
             self.engine = MaxN
-        self.needed = rules_needed(game, *self.engine.rules_needed(settings, self.method))
+        self.needed = rules_needed(game, *self.engine.rules_needed(game, settings, self.method))
         weights: list[float] = []
         if profile.evaluation.weighted and profile.feature_names:
-            weights = features.resolve_weights(
-                profile.feature_names, game.feature_weights, settings.weights
-            )
+            weights = resolve_weights(game, profile.feature_names, settings.weights)
         self.engine.kernel.load()
         table = self.rules.open(game, self.needed, weights, settings.native)
         if self.engine is MonteCarlo and not profile.has_chance and game.repetition == "allowed":
@@ -141,9 +144,11 @@ def _run(engine: Engine, clock: Clock, memory: Memory) -> None:
     with Worker(engine.table, clock) as worker:
         try:
             worker.run(engine.space.enter_root)
-            for _ in engine.improve(worker, clock, memory):
-                if on_progress is not None:
-                    on_progress(engine.result(clock))
+            steps: Any = engine.improve(worker, clock, memory)
+            with closing(steps):
+                for _ in steps:
+                    if on_progress is not None:
+                        on_progress(engine.result(clock))
         except KeyboardInterrupt:
             clock.interrupted = True
         except DoesNotFit:  # A move of the root, of a kind that no profiled game had.

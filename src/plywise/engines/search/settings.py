@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 from plywise.core import options
 from plywise.core.errors import FormatError, unknown
-from plywise.core.features import Weights
 from plywise.core.limits import MAX_THREADS
 from plywise.core.results import SearchResult
+from plywise.core.storage import FilePath
+from plywise.core.weights import Weights
 from plywise.engines.worker import Event
 from plywise.native.evaluation import Evaluator
 
 MONTE_CARLO = ("uct", "mcts", "puct")
 METHODS = ("auto", "minimax", "alphabeta", "expectiminimax", "maxn", *MONTE_CARLO, "ismcts")
 DEFAULT_SECONDS = 1.0
+GAINS = ("aspiration", "reductions", "null_move", "futility", "extensions", "exchanges")
+"""Alpha-beta's, each of which can be switched by itself."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,17 @@ class Settings:
     quiescence: bool = True
     deepening: bool | None = None
     all_moves: bool = False
+    lines: int = 1
+    among: Sequence[Any] | None = None
+    endgames: FilePath | None = None
+    aim_seconds: float | None = None
+    selective: bool | None = None
+    aspiration: bool | None = None
+    reductions: bool | None = None
+    null_move: bool | None = None
+    futility: bool | None = None
+    extensions: bool | None = None
+    exchanges: bool | None = None
     exploration: float | None = None
     rave: bool | None = None
     network: Callable[[Any, Any], tuple[Any, Any]] | None = None
@@ -50,13 +64,20 @@ class Settings:
         if isinstance(given.get("seed"), int):
             given["seed"] %= 1 << 64
         options.check_names(given, (field.name for field in fields(cls)))
-        for name, lowest in (("depth", 0), ("nodes", 0), ("threads", 1), ("seed", 0), ("batch", 1)):
+        for name, lowest in (
+            ("depth", 0),
+            ("nodes", 0),
+            ("threads", 1),
+            ("seed", 0),
+            ("batch", 1),
+            ("lines", 1),
+        ):
             if given.get(name) is not None:
                 given[name] = options.whole_number(name, given[name], lowest)
-        for name in ("table", "ordering", "quiescence", "deepening", "all_moves", "rave"):
+        for name in [field.name for field in fields(cls) if str(field.type).startswith("bool")]:
             if given.get(name) is not None:
                 given[name] = options.switch(name, given[name])
-        for name in ("seconds", "exploration"):
+        for name in ("seconds", "aim_seconds", "exploration"):
             if given.get(name) is not None:
                 given[name] = options.duration(name, given[name])
         given["threads"] = min(given.get("threads") or 1, MAX_THREADS)
@@ -69,6 +90,10 @@ class Settings:
             raise FormatError(f"on_progress= takes a function, not {settings.on_progress!r}.")
         if settings.network is not None and not callable(settings.network):
             raise FormatError(f"network= takes a function, not {settings.network!r}.")
+        if settings.among is not None and (
+            not isinstance(settings.among, list | tuple) or not settings.among
+        ):
+            raise FormatError(f"among= takes a list of one or more moves, not {settings.among!r}.")
         options.check_native(settings.native)
         options.memory_budget(settings.memory)
         return settings

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from plywise.engines import path as paths
 from plywise.engines.search.scores import Score
 from plywise.native.abi import WORD
 from plywise.native.kernels import (
@@ -14,6 +15,7 @@ from plywise.native.kernels import (
     record_type,
     record_view,
     routine,
+    shared_word,
     stop_requested,
     words,
 )
@@ -22,7 +24,7 @@ from plywise.native.table import address_of
 
 ENTRY = record_type(
     "low",
-    "high",
+    "high",  # Mixed with the rest, so that an entry which two threads wrote at once is not found.
     "value",  # An estimate, or the payoff of a win or a loss.
     ("distance", np.int16),  # From this position to the win or the loss.
     ("depth", np.int16),
@@ -39,6 +41,8 @@ TO_THE_END = (1 << 15) - 1
 STATUS = record_type("entries", "mask", "largest_mask", "filled", "age")
 status_at = record_view(STATUS)
 _ENTRY_BYTES = ENTRY.itemsize
+SCRATCH_WORDS = (paths.KEY_SIZE + _ENTRY_BYTES) // WORD
+"""At a search's `key`: room for a key, and for an entry that no other thread can change."""
 _FIRST_PAIRS = 1 << 9
 
 
@@ -82,18 +86,49 @@ def fetch_early(search: Any, low: int) -> None:
 
 
 @inlined
-def slot_for(search: Any, low: int, high: int) -> Any:
+def _contents(entry: Any) -> int:
+    return int(
+        entry.value
+        ^ entry.distance << 48
+        ^ entry.depth << 32
+        ^ np.int64(entry.move) << 16
+        ^ np.int64(entry.flags)
+    )
+
+
+@inlined
+def _holds(entry: Any, low: int, high: int) -> bool:
+    return bool(entry.low == low and entry.high ^ _contents(entry) == high)
+
+
+@inlined
+def look_up(search: Any, low: int, high: int) -> bool:
+    """Whether the key is there. If so, `found` is a copy of its entry until the next call."""
+    table, copy = status_at(search.table, 0), search.key + paths.KEY_SIZE
+    for way in range(2):
+        entry = table.entries + (2 * (low & table.mask) + way) * _ENTRY_BYTES
+        if shared_word(entry) == low:
+            for word in range(_ENTRY_BYTES // WORD):
+                words(copy)[word] = shared_word(entry + word * WORD)
+            return _holds(entry_at(copy, 0), low, high)
+    return False
+
+
+@inlined
+def found(search: Any) -> Any:
+    return entry_at(search.key + paths.KEY_SIZE, 0)
+
+
+@inlined
+def _slot_for(table: Any, low: int) -> int:
     """The entry that has this key, or the one to replace: from an older search, or shallower."""
-    table = status_at(search.table, 0)
     pair = 2 * (low & table.mask)
     first, second = entry_at(table.entries, pair), entry_at(table.entries, pair + 1)
-    if first.low == low and first.high == high:
-        return first
-    if second.low == low and second.high == high:
-        return second
+    if first.low == low or second.low == low:
+        return int(pair + (first.low != low))
     if first.age != second.age:
-        return first if first.age != table.age else second
-    return first if first.depth <= second.depth else second
+        return int(pair + (first.age == table.age))
+    return int(pair + (first.depth > second.depth))
 
 
 @inlined
@@ -108,14 +143,17 @@ def stored_score(search: Any, entry: Any, ply: int) -> Score:
 def store(
     search: Any, low: int, high: int, ply: int, depth: int, score: Score, bounds: int, move: int
 ) -> None:
-    table = status_at(search.table, 0)
-    if table.filled > table.mask and table.mask < table.largest_mask:
+    table, draft = status_at(search.table, 0), search.key + paths.KEY_SIZE
+    if search.table_share and table.filled > table.mask and table.mask < table.largest_mask:
         _double(search, table)
-    entry = slot_for(search, low, high)
-    table.filled += entry.age == 0
-    entry.low, entry.high, entry.age = low, high, table.age
-    entry.depth, entry.move, entry.flags = depth, move, bounds
+    place, entry = table.entries + _slot_for(table, low) * _ENTRY_BYTES, entry_at(draft, 0)
+    if search.table_share and entry_at(place, 0).age == 0 and table.mask < table.largest_mask:
+        table.filled += search.table_share
+    entry.low, entry.age, entry.depth, entry.move = low, table.age, depth, move
     if score[0] == search.level:
-        entry.value = score[1]
+        entry.value, entry.distance, entry.flags = score[1], 0, bounds
     else:
         entry.value, entry.distance, entry.flags = score[0], abs(score[1]) - ply, bounds | DECIDED
+    entry.high = high ^ _contents(entry)
+    for word in range(_ENTRY_BYTES // WORD):
+        words(place)[word] = words(draft)[word]

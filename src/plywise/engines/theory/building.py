@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence, Sized
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,8 +32,9 @@ class Fork:
 
 def _number(value: Any, what: str) -> Number:
     try:
-        return exact(value)
-    except (ValueError, TypeError):
+        float(number := exact(value))
+        return number
+    except (ValueError, TypeError, OverflowError):
         raise FormatError(
             f"{what} must be a finite number, or text such as '1/3', not {value!r:.60}."
         ) from None
@@ -51,6 +53,10 @@ def decision(player: int | str, actions: Mapping[Any, Any], info: Hashable = Non
     """
     if not isinstance(player, str) and not (isinstance(player, numbers.Integral) and player >= 0):
         raise FormatError(f"A player is a number from 0 or a name, not {player!r:.60}.")
+    try:
+        hash(info)
+    except TypeError:
+        raise FormatError(f"info= takes text, a number or a tuple, not {info!r:.60}.") from None
     return Fork(player, _names(actions, "action: what follows"), tuple(actions.values()), info=info)
 
 
@@ -168,7 +174,9 @@ def matrix(
 
     A single number is what the second player pays the first. More players nest more deeply.
     """
-    table = np.array(payoffs, dtype=object)
+    table: Any = np.array(())
+    with suppress(ValueError):
+        table = np.array(payoffs, dtype=object)
     count = max(table.ndim - 1, 2)
     if table.ndim < 2 or not table.size or (table.ndim > 2 and table.shape[-1] != count):
         raise FormatError(
@@ -176,7 +184,10 @@ def matrix(
         )
     shape = table.shape[:count]
     names = [[""] * size for size in shape] if actions is None else actions
-    if tuple(map(len, names)) != shape or len(own := _players(players, count)) != count:
+    if (
+        tuple(len(each) if isinstance(each, Sized) else 0 for each in names) != shape
+        or len(own := _players(players, count)) != count
+    ):
         raise FormatError(
             f"The payoffs are for {count} players, with {' and '.join(map(str, shape))} actions."
         )

@@ -14,7 +14,7 @@ from plywise.core import contract
 from plywise.core.blame import blaming, where
 from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import CHANCE, Game, defines
-from plywise.core.history import bare_copy, legal_moves, whole_past
+from plywise.core.history import bare_copy, legal_moves, recorded_past
 from plywise.core.limits import MAX_TREE_NODES
 from plywise.core.notation import as_key, name_of, observation_text
 from plywise.core.payoffs import outcome
@@ -35,7 +35,8 @@ def start_of(game: Game) -> Game:
         return game.after()
     if isinstance(game, TreeGame):
         return type(game)(game.tree)
-    return whole_past(game, "a game with hidden information").start.after()
+    needed_for = "a game with hidden information"
+    return recorded_past(recorded_past(game, needed_for).start, needed_for).start.after()
 
 
 def tree_of(start: Game, watch: Watch) -> Tree:

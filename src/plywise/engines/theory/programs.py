@@ -20,7 +20,7 @@ from plywise.engines.theory.sequences import EMPTY, Sequences, expected_payoffs
 from plywise.engines.theory.tree import Behaviour
 from plywise.engines.theory.watch import Watch
 
-_SIMPLE_DENOMINATOR = 10_000
+_SIMPLE_DENOMINATOR, _TOLERANCE = 10_000, 1e-7
 
 
 def _constraints(sequences: Sequences, player: int) -> Iterator[dict[int, int]]:
@@ -108,7 +108,7 @@ def linear_program(sequences: Sequences, watch: Watch) -> Behaviour:
     weights, values = own.shape[1], other.shape[0]
     found = optimize.linprog(
         -np.eye(1, weights + values, weights)[0],
-        A_ub=sparse.hstack([-payoffs.T / (abs(payoffs).max() or 1), other.T]),
+        A_ub=sparse.hstack([-payoffs.T / sequences.tree.usual_stake, other.T]),
         b_ub=np.zeros(other.shape[1]),
         A_eq=sparse.hstack([own, sparse.csr_array((own.shape[0], values))]),
         b_eq=np.eye(1, own.shape[0])[0],
@@ -126,6 +126,13 @@ def linear_program(sequences: Sequences, watch: Watch) -> Behaviour:
         for each in (found.x[:weights], -found.ineqlin.marginals)
     ]
     rough = _completed(sequences, plans, 1.0)
+    payoffs = expected_payoffs(sequences.tree, rough)
+    gap = sum(sequences.best_response(rough, player).value - payoffs[player] for player in (0, 1))
+    if gap > _TOLERANCE * sequences.tree.usual_stake:
+        raise LimitExceeded(
+            "The payoffs differ too much in size for floats: the linear program's answer can be "
+            f"exploited by {gap / 2:.3g}. Try dcfr, or mixed for fractions."
+        )
     simple = [
         [Fraction(each).limit_denominator(_SIMPLE_DENOMINATOR) for each in own] for own in rough
     ]

@@ -86,6 +86,7 @@ def listed_behaviours(tree: Tree, method: str, reduced: bool, watch: Watch) -> l
         return list(map(induction.behaviour_of, induction.perfect_plays(tree)))
     if method == "mixed":
         _require_pair(tree)
+    _require_presence_of_mind(tree)
     form = NormalForm(tree, reduced)
     profiles = nash.pure_profiles(form) if method == "pure" else nash.extreme_profiles(form, watch)
     nash.refuse_many(len(profiles))
@@ -102,6 +103,15 @@ def _require_pair(tree: Tree) -> None:
             "Use pure."
         )
     sequences_of(tree).require_recall("mixed")
+
+
+def _require_presence_of_mind(tree: Tree) -> None:
+    if tree.is_absent_minded():
+        raise Unsupported(
+            "This game has imperfect recall of a kind in which a player meets one information "
+            "set twice, and can beat every plan by tossing coins. Only its normal form can be "
+            "solved."
+        )
 
 
 def listing_method(tree: Tree) -> str:
@@ -141,6 +151,7 @@ def _solved(tree: Tree, method: str, watch: Watch) -> tuple[Behaviour, str]:
         ), method
     if method == "mixed":
         _require_pair(tree)
+    _require_presence_of_mind(tree)
     try:
         behaviour = subgames.subgame_perfect(tree, watch)
     except Unsupported:
@@ -152,9 +163,10 @@ def _solved(tree: Tree, method: str, watch: Watch) -> tuple[Behaviour, str]:
 
 
 def _usual_target(sequences: Sequences, given: float | None, is_limited: bool) -> float | None:
+    stake = sequences.tree.usual_stake
     largest = float(max(abs(payoffs[0]) for payoffs in sequences.tree.endings))
     if given is None:
-        return None if is_limited else _USUAL_TARGET * max(min(largest, 1), largest / 100)
+        return None if is_limited else _USUAL_TARGET * max(min(stake, 1), stake / 100)
     if given < _FINEST_TARGET * largest and not is_limited:
         raise LimitExceeded(
             f"CFR works in floats, and would never reach {given:g} with payoffs of {largest:g}. "

@@ -12,7 +12,7 @@ from plywise.core.contract import PROBABILITY_TOLERANCE
 from plywise.core.display import Displayed, drawing
 from plywise.core.errors import FormatError, Unsupported, unknown
 from plywise.core.game import Game
-from plywise.core.history import past_of, whole_past
+from plywise.core.history import past_of, recorded_past, whole_past
 from plywise.core.identity import fingerprint
 from plywise.core.notation import as_key
 from plywise.core.player import Player
@@ -35,8 +35,13 @@ class Strategy(Player, Displayed):
     def __len__(self) -> int:
         return len(self._tree.players)
 
-    def __getitem__(self, player: int) -> Table:
-        tree, player = self._tree, range(len(self))[player]
+    def _seat(self, player: int | str) -> int:
+        if player not in (known := [*self._tree.players, *range(len(self))]):
+            raise unknown("player", player, map(str, known))
+        return known.index(player) % len(self)
+
+    def __getitem__(self, player: int | str) -> Table:
+        tree, player = self._tree, self._seat(player)
         if player not in self._tables:
             self._tables[player] = {
                 tree.set_names[n]: dict(
@@ -72,10 +77,10 @@ class Strategy(Player, Displayed):
         """The mean of `gains`. For two players that is half of NashConv."""
         return sum(self.gains) / len(self)
 
-    def best_response(self, player: int) -> Strategy:
+    def best_response(self, player: int | str) -> Strategy:
         """This strategy, but with one player doing the best that they can against the others."""
         sequences, behaviour = sequences_of(self._tree), self._behaviour[:]
-        response = sequences.best_response(behaviour, range(len(self))[player])
+        response = sequences.best_response(behaviour, player := self._seat(player))
         for number in self._tree.sets_of(player):
             behaviour[number] = sequences.best_action(response, number)
         return Strategy(self._start, self._tree, behaviour)
@@ -95,6 +100,7 @@ class Strategy(Player, Displayed):
             return game.node - start.node if 0 <= game.node - start.node < len(tree) else None
         past, node = whole_past(game, "a strategy"), 0
         if (fingerprint(past.start), past.moves[: len(self._origin[1])]) != self._origin:
+            recorded_past(past.start, "a strategy")
             return None
         for move in past.moves[len(self._origin[1]) :]:
             if (turn := tree.turns[node]) is None or move not in turn.moves:

@@ -144,6 +144,24 @@ class Tree(Shared):
         """The different payoffs."""
         return [each for each in dict.fromkeys(self.payoffs) if each is not None]
 
+    @functools.cached_property
+    def usual_stake(self) -> float:
+        """How much the first player's payoffs typically differ. A few huge ones do not count."""
+        payoffs = sorted({each[0] for each in self.endings})
+        middle = payoffs[len(payoffs) // 2]
+        gaps = sorted(abs(each - middle) for each in payoffs if each != middle) or [1]
+        return float(gaps[(len(gaps) - 1) // 2])
+
+    def is_absent_minded(self) -> bool:
+        """Whether one play can meet an information set twice, with a choice there."""
+        ends: dict[int, int] = {}
+        for node, number in enumerate(self.sets):
+            if number != NO_SET and len(self.turns[node].actions) > 1:
+                if node < ends.get(number, 0):
+                    return True
+                ends[number] = node + self.sizes[node]
+        return False
+
     def unequal_sums(self) -> tuple[Payoffs, Payoffs] | None:
         """Two endings that show that the payoffs do not sum to a constant."""
         low, high = min(self.endings, key=sum), max(self.endings, key=sum)

@@ -51,7 +51,7 @@ def enter(code: Emitter) -> None:
         return
     base = code.context("arena_base", "ptr")
     code.do(f"call void @empty_arena(ptr %context, i64 {plan.reserved})")
-    if code.instance.rule == "play":
+    if code.instance.rule in abi.MAKE_STATES:
         _copy_parent(code, plan.size)
     places = _loose_attributes(code, written_only=False)
     if places:
@@ -86,6 +86,10 @@ def given_random(code: Emitter) -> Value:
     return Value(int_between(0, (1 << RANDOM_BITS) - 1), ("%random",))
 
 
+def given_index(code: Emitter) -> Value:
+    return Value(int_between(0, (1 << 62) - 1), ("%index",))
+
+
 def given_move(code: Emitter) -> Value:
     kind, plan = code.unit.move.read(code.instance), code.unit.plan
     if kind == NEVER:
@@ -118,6 +122,12 @@ def put_key(code: Emitter, key: Value) -> None:
 def put_float(code: Emitter, index: Value, number: Value) -> None:
     place = code.offset("%out", code.resize(integers.plain(code, index), 64), abi.WORD)
     code.store("double", number.operand, place, "output")
+
+
+def add_float(code: Emitter, index: Value, number: Value) -> None:
+    place = code.offset("%out", code.resize(integers.plain(code, index), 64), abi.WORD)
+    total = code.op(f"fadd double {code.load('double', place, 'output')}, {number.operand}")
+    code.store("double", total, place, "output")
 
 
 def weight(code: Emitter, index: Value) -> Value:

@@ -41,7 +41,7 @@ from plywise.native.compiler.types import (
     is_text,
     members_of,
 )
-from plywise.native.shapes import ARRAY_KINDS, CONTAINERS, MAX_TUPLE, flavour_of
+from plywise.native.shapes import ARRAY_KINDS, CONTAINERS, MAX_TUPLE, are_coordinates, flavour_of
 
 _MAX_TUPLE_PARTS = 32
 _MAX_SYMBOL_STRINGS = 256
@@ -220,7 +220,7 @@ class Constants:
         others = [thing for thing in things if type(thing) not in (int, str)]
         others += [min(ints), max(ints)] if ints else []
         kinds = [self.type_of(thing, owner, kin) for thing in others]
-        if len(strings) > _MAX_SYMBOL_STRINGS:
+        if len(strings) > _MAX_SYMBOL_STRINGS and not are_coordinates(strings):
             kinds.append(self.symbols.text_type(strings))
         elif strings:
             kinds.append(self.symbols.type_of(strings))

@@ -87,12 +87,17 @@ def _describe(unit: Unit, profile: Profile) -> None:
     game = profile.game
     for name in ("is_over", "chances", "key", "repetition_key"):
         unit.settings[name] = defines(game, name)
-    for name in abi.SIGNATURES:  # Giving the class one of these later voids the code too.
+    for name in (
+        *abi.SIGNATURES,
+        "sparse_features",
+    ):  # Giving the class one of these later voids the code too.
         unit.class_attribute(type(game), name)
     unit.settings["players"] = contract.player_count(game)
     unit.settings["sort_moves"] = unit.guesses.sort_moves
     unit.settings["evaluator"] = profile.evaluation.function
     unit.settings["weighted"] = profile.evaluation.weighted
+    unit.settings["sparse"] = type(game).features is Game.features
+    unit.settings["feature_count"] = len(profile.feature_names)
     unit.settings["feature_keys"] = profile.feature_keys
 
 
@@ -102,9 +107,7 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
         "key": True,
         "repetition_key": game.repetition != "allowed",
         "evaluate": profile.evaluation.exists,
-        "move_priority": defines(game, "move_priority"),
-        "noisy_moves": defines(game, "noisy_moves"),
-        "playout_move": defines(game, "playout_move"),
+        **{hook: defines(game, hook) for hook in abi.HOOKS},
         "features": profile.evaluation.for_network,
         **dict.fromkeys(profile.hooks, True),
     }

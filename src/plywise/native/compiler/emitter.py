@@ -34,16 +34,20 @@ from plywise.native.compiler.types import (
     Type,
     Union,
     Value,
+    int_between,
     integer,
     is_text,
     items_of,
+    make_tuple,
     members_of,
     split,
     within,
 )
 from plywise.native.compiler.unit import Effects, Instance, Place
-from plywise.native.shapes import MISSING
+from plywise.native.shapes import MAX_TUPLE, MISSING
 
+_FEWEST_ROWS = 16
+"""With fewer, a branch for each lets the code that follows fold."""
 _MAX_COMBINATIONS = 4096
 
 
@@ -157,7 +161,15 @@ class Emitter(Flow):
             except Exception as error:
                 outcomes.append(type(error))
             else:
-                outcomes.append(self.constant(result))
+                outcomes.append((result,))
+        varying = [
+            value for value, choices in zip(values, options, strict=True) if len(choices) > 1
+        ]
+        if len(varying) == 1 and _are_int_rows(outcomes):
+            return self._row_for(varying[0], outcomes)
+        outcomes = [
+            self.constant(each[0]) if isinstance(each, tuple) else each for each in outcomes
+        ]
         index = "0"
         for value, choices in zip(values, options, strict=True):
             if len(choices) > 1:
@@ -169,20 +181,45 @@ class Emitter(Flow):
                 index = self.op(f"add i64 {scaled}, {rank}")
         return self._choose(outcomes, index)
 
+    def _row_for(self, symbol: Value, outcomes: list[Any]) -> Value:
+        """A tuple of ints, such as a move's squares, from a table for each of its items."""
+        by_id = dict(zip(sorted(symbol.type.members), outcomes, strict=True))
+        usual, index = next(each for each in outcomes if isinstance(each, tuple)), self._id(symbol)
+        outcomes, items = [by_id.get(number, usual) for number in range(max(by_id) + 1)], []
+        self._raise_errors(outcomes, index)
+        for column in zip(
+            *((each if isinstance(each, tuple) else usual)[0] for each in outcomes), strict=True
+        ):
+            kind, numbers = (
+                int_between(min(column), max(column)),
+                [each % (1 << 64) for each in column],
+            )
+            items.append(
+                integer(kind.low)
+                if kind.low == kind.high
+                else Value(kind, (self._look_up(numbers, index),))
+            )
+        return make_tuple(items)
+
+    def _raise_errors(self, outcomes: list[Any], index: str) -> None:
+        for error in dict.fromkeys(each for each in outcomes if isinstance(each, type)):
+            raised = self._look_up([int(each is error) for each in outcomes], index)
+            self.raise_if("true" if raised == "1" else self.op(f"icmp ne i64 {raised}, 0"), error)
+
     def _id(self, symbol: Value) -> str:
         return self.op(f"zext i32 {symbol.operand} to i64")
 
     def _look_up(self, numbers: Sequence[int], index: str) -> str:
         if len(set(numbers)) == 1:
             return str(numbers[0])
-        table = self.unit.constants.table(struct.pack(f"<{len(numbers)}Q", *numbers))
-        return self.load("i64", self.offset(table, index, abi.WORD), "item")
+        width, letter = (1, "B") if max(numbers) < 1 << 8 else (abi.WORD, "Q")
+        table = self.unit.constants.table(struct.pack(f"<{len(numbers)}{letter}", *numbers))
+        word = self.load(f"i{8 * width}", self.offset(table, index, width), "item")
+        return word if width == abi.WORD else self.op(f"zext i8 {word} to i64")
 
     def _choose(self, outcomes: list[Any], index: str) -> Value:
         """One of a list of constant values and exception classes."""
-        for error in dict.fromkeys(each for each in outcomes if isinstance(each, type)):
-            raised = self._look_up([int(each is error) for each in outcomes], index)
-            self.raise_if("true" if raised == "1" else self.op(f"icmp ne i64 {raised}, 0"), error)
+        self._raise_errors(outcomes, index)
         values = [each for each in outcomes if isinstance(each, Value)]
         if not values:
             raise Unreachable
@@ -509,3 +546,15 @@ def _alike(narrow: Any, wide: Any) -> bool:
         ]
         return len(inner[0]) == len(inner[1]) and all(map(_alike, *inner))
     return True
+
+
+def _are_int_rows(outcomes: list[Any]) -> bool:
+    """Whether all that are no errors are plain tuples of as many small ints."""
+    rows = [each[0] for each in outcomes if isinstance(each, tuple)]
+    if len(rows) < _FEWEST_ROWS or any(
+        type(row) is not tuple or len(row) != len(rows[0]) for row in rows
+    ):
+        return False
+    return len(rows[0]) <= MAX_TUPLE and all(
+        type(item) is int and item.bit_length() < 63 for row in rows for item in row
+    )

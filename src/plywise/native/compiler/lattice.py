@@ -28,7 +28,7 @@ from plywise.native.compiler.types import (
     members_of,
     within,
 )
-from plywise.native.shapes import CONTAINERS, MAX_TUPLE
+from plywise.native.shapes import CONTAINERS, MAX_TUPLE, are_coordinates
 
 if TYPE_CHECKING:
     from plywise.native.compiler.layouts import Layout
@@ -129,7 +129,9 @@ class Slot:
         before, after = (self._strings_in(kind) for kind in (old, new))
         if before and max(map(len, after), default=0) > max(map(len, before)):
             self._string_growth += 1
-        if self._string_growth < _MAX_STRING_GROWTH and len(after) <= _MAX_STRINGS:
+        if (self._string_growth < _MAX_STRING_GROWTH and len(after) <= _MAX_STRINGS) or (
+            len(after) > _MAX_STRINGS and are_coordinates(after)
+        ):
             return new
 
         def as_text(kind: Type) -> Type:

@@ -223,6 +223,8 @@ class Planner:
     def _int_layout(self, kind: Int, shapes: list[Shape], margin: int) -> Scalar:
         signed = kind.low < 0
         full = np.dtype(kind.dtype).itemsize if kind.dtype else kind.bits // 8
+        if kind.unsigned and kind.bits == 64 <= self.unit.word_bits and margin > _IN_BULK:
+            return Scalar(kind, full, signed)  # A set of squares, of which few may have been seen.
         seen = [extent for shape in shapes for extent in shape.ints.values()] or [_UNSEEN]
         largest = max(max(extent.high, -extent.low, 1) for extent in seen)
         needed = (largest * margin << 8 * self.unit.guesses.roominess).bit_length() + signed

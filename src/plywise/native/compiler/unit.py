@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import types
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
 from plywise.core.game import Game
-from plywise.core.values import Snapshot, attributes, is_atom
+from plywise.core.values import SCALARS, Snapshot, attributes, is_atom
 from plywise.native.abi import Fault
 from plywise.native.compiler.constants import Constants
 from plywise.native.compiler.lattice import Heap, Slot, Symbols
@@ -94,7 +95,19 @@ class Assumption:
 
     def holds(self) -> bool:
         now = self.look_up()
-        return now is self.value if self.snapshot is None else self.snapshot.matches(now)
+        if self.snapshot is None or (now is self.value and self._cannot_change):
+            return now is self.value
+        return self.snapshot.matches(now)
+
+    @functools.cached_property
+    def _cannot_change(self) -> bool:
+        waiting = [self.value]
+        while waiting:
+            if type(item := waiting.pop()) in (tuple, frozenset):
+                waiting += item
+            elif type(item) not in SCALARS:
+                return False
+        return True
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from plywise.core import contract, features, options
+from plywise.core import contract, options
 from plywise.core.errors import FormatError, Unsupported, unknown
 from plywise.core.game import Game
+from plywise.core.weights import Weights, resolve_weights
 from plywise.engines.explain import typed_trees
 from plywise.engines.explain.nodes import CHANCE, LEAF, PLAYER, Node, Step
 from plywise.engines.explain.positions import GamePosition, Judge, Position, TypedPosition
@@ -159,7 +160,7 @@ def explain(
     nodes: int | None = None,
     seed: int | None = None,
     evaluate: Evaluator | None = None,
-    weights: features.Weights | None = None,
+    weights: Weights | None = None,
     most_nodes: int = 50_000,
 ) -> Explanation:
     """Search a game, or a tree of nested lists, as the textbook would, and keep every step.
@@ -201,9 +202,7 @@ def explain(
     )
     method, start = choose_method(game, profile, settings), root_of(game, sort_moves=False)
     own = (
-        features.resolve_weights(profile.feature_names, game.feature_weights, weights)
-        if profile.evaluation.weighted
-        else []
+        resolve_weights(game, profile.feature_names, weights) if profile.evaluation.weighted else []
     )
     judge = Judge(profile, own, start.player if start else 0, finite_bound(profile))
     if simulates:

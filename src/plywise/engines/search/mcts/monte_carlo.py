@@ -40,7 +40,7 @@ class MonteCarlo(Engine):
     keeps_states = False
 
     @staticmethod
-    def rules_needed(settings: Settings, method: str) -> set[str]:
+    def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
         return {"utility", *["move_priority", "playout_move"] * (method == "mcts")}
 
     def _parts(self) -> Parts:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.core.errors import FormatError
+from plywise.core.game import Game
 from plywise.engines.encoding import encoding
 from plywise.engines.search.engine import Memory
 from plywise.engines.search.mcts import puct_kernel
@@ -27,7 +28,7 @@ class Puct(MonteCarlo):
     kernel = puct_kernel.exchange
 
     @staticmethod
-    def rules_needed(settings: Settings, method: str) -> set[str]:
+    def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
         return {"utility", "features"}
 
     def _parts(self) -> Parts:

@@ -40,6 +40,8 @@ given_random = primitive(boundary.given_random)
 given_room = primitive(lambda code: natural("%room"))
 put_move = primitive(boundary.put_move)
 put_key = primitive(boundary.put_key)
+given_index = primitive(boundary.given_index)
+add_float = primitive(boundary.add_float)
 put_float = primitive(boundary.put_float)
 weight = primitive(boundary.weight)
 hash_state = primitive(hashing.hash_state)
@@ -207,18 +209,55 @@ def _feature_values(game: Any) -> Any:
     return [given[key] for key in keys] if isinstance(given, dict) else given
 
 
+def _sparse_values(game: Any) -> Any:
+    for index, value in type(game).sparse_features(game, given_player()):
+        if not 0 <= index < setting("feature_count"):
+            raise Breach("")
+        yield as_index(index), float(value)
+
+
 def evaluate(game: Any) -> Any:
     if not setting("weighted"):
         return _number(setting("evaluator")(game, given_player()))
-    total = 0.0
+    total = other = 0.0
+    if setting("sparse"):
+        for index, value in _sparse_values(game):  # Two sums in turn need not wait for each other.
+            total, other = other, total + value * weight(index)
+        return _number(total + other)
     for index, value in enumerate(_feature_values(game)):
         total += float(value) * weight(index)
     return _number(total)
 
 
 def features(game: Any) -> None:
+    if setting("sparse"):
+        for index in range(setting("feature_count")):
+            put_float(index, 0.0)
+        for index, value in _sparse_values(game):
+            add_float(index, _number(value))
+        return
     for index, value in enumerate(_feature_values(game)):
         put_float(index, _number(value))
+
+
+def must_respond(game: Any) -> Any:
+    return 1 if type(game).must_respond(game) else 0
+
+
+def null_move(game: Any) -> Any:
+    return 1 if type(game).null_move(game) else 0
+
+
+def exchange_gain(game: Any) -> Any:
+    return _number(type(game).exchange_gain(game, given_move()))
+
+
+def endgame_index(game: Any) -> Any:
+    return as_index(type(game).endgame_index(game))
+
+
+def set_endgame(game: Any) -> Any:
+    return 1 if type(game).set_endgame(game, given_index()) else 0
 
 
 def playout_move(game: Any) -> Any:

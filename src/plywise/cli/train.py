@@ -1,0 +1,182 @@
+"""`plywise train` and `plywise endgames`."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from plywise.cli.common import (
+    AsJson,
+    FeatureWeights,
+    GameSpec,
+    LiveLine,
+    MemorySize,
+    Moves,
+    Position,
+    Seed,
+    err,
+    open_game,
+    out,
+    print_json,
+    read_weights,
+)
+from plywise.render import terminal
+
+if TYPE_CHECKING:
+    from plywise.learn.results import Strength, TrainedPlayer, TrainingProgress
+
+_WEIGHTS_SHOWN = 30
+
+
+def _elo(strength: Strength) -> str:
+    low, high = strength.elo_interval
+    return f"{strength.elo:+.0f} Elo ({low:+.0f} to {high:+.0f})"
+
+
+def _progress(now: TrainingProgress) -> str:
+    counts = f": {now.seconds:,.0f} s, {now.games:,} games" * bool(now.seconds)
+    return (
+        now.stage
+        + counts
+        + (f", loss {now.loss:.4f}, score {now.strength.score:.0%}" if now.strength else "")
+    )
+
+
+def _fields(strength: Strength) -> dict[str, Any]:
+    return dataclasses.asdict(strength) | {
+        "elo": strength.elo,
+        "elo_interval": strength.elo_interval,
+    }
+
+
+def _show(trained: TrainedPlayer) -> None:
+    if trained.worth:
+        ranked = sorted(trained.worth.items(), key=lambda pair: -pair[1].score)
+        rows = [
+            (name, f"{each.rounds:,}", f"{each.score:.1%}", _elo(each)) for name, each in ranked
+        ]
+        out.print(
+            terminal.columns(("Feature", "Openings", "Score with it", "Worth"), rows, left=(0, 3))
+        )
+        return
+    rows = [
+        (
+            f"{each.seconds:,.0f}",
+            f"{each.games:,}",
+            f"{each.loss:.4f}",
+            f"{each.strength.score:.0%}, {_elo(each.strength)}",
+        )
+        for each in trained.curve[-12:]
+        if each.strength
+    ]
+    out.print(
+        terminal.columns(
+            ("Seconds", "Games", "Loss", f"Against {trained.opponent}"), rows, left=[3]
+        )
+    )
+    if isinstance(trained.weights, dict) and len(trained.weights) <= _WEIGHTS_SHOWN:
+        out.print()
+        out.print(
+            terminal.columns(
+                ("Feature", "Weight"),
+                [(name, f"{each:+.4g}") for name, each in trained.weights.items()],
+                left=[0],
+            )
+        )
+
+
+def train(
+    game: GameSpec,
+    method: Annotated[str, typer.Option(help="tune or ablate.")] = "tune",
+    file: Annotated[
+        str | None,
+        typer.Option(
+            "--out", metavar="FILE", help="Where the weights go. The same command resumes."
+        ),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="How long in all: 60 if no limit is given.")
+    ] = None,
+    games: Annotated[int | None, typer.Option(help="How many games in all.")] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(help="For tune: fit to self-play (play) or to solved values (solved)."),
+    ] = None,
+    weights: FeatureWeights = None,
+    depth: Annotated[int | None, typer.Option(help="The depth of each move's search.")] = None,
+    nodes: Annotated[int | None, typer.Option(help="The nodes of each move's search.")] = None,
+    threads: Annotated[int | None, typer.Option(help="By default, every core up to eight.")] = None,
+    moves: Moves = "",
+    position: Position = None,
+    seed: Seed = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn an evaluation by self-play, or find what each feature is worth."""
+    from plywise.learn import training
+
+    given: dict[str, Any] = {
+        "target": target,
+        "weights": read_weights(weights),
+        "depth": depth,
+        "nodes": nodes,
+    }
+    start = open_game(game, moves, position, None)
+    if file is not None and method != "ablate" and training.checkpoint_path(file).exists():
+        err.print(f"Resuming from {training.checkpoint_path(file)}", style="dim")
+    with LiveLine("Starting") as line:
+        trained = training.train(
+            start,
+            method=method.lower(),
+            seconds=seconds,
+            games=games,
+            out=file,
+            threads=threads,
+            seed=seed,
+            on_progress=lambda now: line.show(_progress(now)),
+            **{name: value for name, value in given.items() if value is not None},
+        )
+    if as_json:
+        weighed = trained.weights if isinstance(trained.weights, dict) else file
+        print_json(
+            {
+                "weights": weighed,
+                "curve": list(map(dataclasses.asdict, trained.curve)),
+                "worth": {name: _fields(each) for name, each in trained.worth.items()},
+            }
+        )
+    else:
+        _show(trained)
+    if file is not None and not trained.worth:
+        err.print(f"Saved to {file}. Use it as the player auto:weights={file}", style="dim")
+    if trained.interrupted:
+        raise KeyboardInterrupt
+
+
+def endgames(
+    game: GameSpec,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The database to make.")],
+    pieces: Annotated[int, typer.Option(help="Cover every position with up to this many.")] = 4,
+    memory: MemorySize = None,
+    as_json: AsJson = False,
+) -> None:
+    """Solve every position with few pieces, for searches to look up."""
+    from plywise.engines.endgames.building import build_endgames
+
+    with LiveLine("Starting") as line:
+        counts = build_endgames(
+            open_game(game, "", None, None),
+            file,
+            pieces=pieces,
+            memory=memory,
+            on_progress=line.show,
+        )
+    if as_json:
+        print_json(dataclasses.asdict(counts))
+    else:
+        out.print(
+            f"{counts.won:,} won, {counts.drawn:,} drawn and {counts.lost:,} lost, in up to "
+            f"{counts.longest} plies. It took {counts.seconds:.1f} s."
+        )
+    err.print(f"Saved to {file}. Use it as the player auto:endgames={file}", style="dim")

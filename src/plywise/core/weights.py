@@ -1,0 +1,116 @@
+"""Weights from a user or a file, and the stored file that training writes."""
+
+from __future__ import annotations
+
+import json
+import math
+import numbers
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from plywise.core.errors import FormatError, unknown
+from plywise.core.game import Game
+from plywise.core.text import read_text
+
+if TYPE_CHECKING:
+    from plywise.core.storage import FilePath, Stored
+
+Weights = Mapping[str, float] | Sequence[float] | str | os.PathLike[str]
+KIND, VERSION = "weights", 1
+_LENGTH_BYTES = 8
+"""A stored file starts with its header's length, whose high bytes are 0."""
+
+
+def is_stored(source: object) -> bool:
+    if not isinstance(source, str | os.PathLike) or not os.path.isfile(
+        path := os.path.expanduser(source)
+    ):
+        return False
+    with open(path, "rb") as file:
+        return file.read(_LENGTH_BYTES)[_LENGTH_BYTES // 2 :] == bytes(_LENGTH_BYTES // 2)
+
+
+def open_weights(path: FilePath, game: Game, kind: str = KIND) -> Stored:
+    from plywise.core import identity, storage
+
+    stored = storage.read(path, {kind: VERSION})
+    identity.require_rules(stored.game, game, f"{path} was trained")
+    return stored
+
+
+def require_features(path: FilePath, stored: Stored, names: Sequence[str]) -> None:
+    if (theirs := stored.details["features"]) != list(names):
+        differing = [name for name in (*theirs, *names) if (name in theirs) != (name in names)]
+        raise FormatError(
+            f"{path} was trained on other features: "
+            + (
+                f"they differ in {', '.join(differing[:8])}."
+                if differing
+                else "their order differs."
+            )
+        )
+
+
+def save_linear(path: FilePath, game: Game, weights: Mapping[str, float]) -> None:
+    """A `.json` file is for people to read and edit. Any other also says which game it is for."""
+    import numpy as np
+
+    from plywise.core import identity, storage
+
+    if Path(path).suffix.lower() == ".json":
+        storage.replace(
+            path,
+            (
+                json.dumps({name: float(f"{each:.4g}") for name, each in weights.items()}, indent=0)
+                + "\n"
+            ).encode(),
+        )
+        return
+    details, arrays = (
+        {"model": "linear", "features": list(weights)},
+        {"weights": np.array(list(weights.values()), float)},
+    )
+    storage.write(
+        path,
+        storage.Stored(
+            KIND, VERSION, identity.identity_of(identity.usual_start(game), False), details, arrays
+        ),
+    )
+
+
+def resolve_weights(game: Game, names: Sequence[str], given: Weights | None) -> list[float]:
+    """A weight for each name. Weights given by name replace only those of the game's own."""
+    weights = dict.fromkeys(names, 0.0)
+    for source in (game.feature_weights, given):
+        if source is not None:
+            weights.update(_by_name(game, names, source))
+    return list(weights.values())
+
+
+def _read(game: Game, names: Sequence[str], path: FilePath) -> Any:
+    if is_stored(path):
+        require_features(path, stored := open_weights(path, game), names)
+        return stored.arrays["weights"].tolist()
+    try:
+        return json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise FormatError(f"The weights in {path} are not JSON: {error}.") from None
+
+
+def _by_name(game: Game, names: Sequence[str], source: Any) -> dict[str, float]:
+    source = _read(game, names, source) if isinstance(source, str | os.PathLike) else source
+    if not isinstance(source, Mapping):
+        if isinstance(source, str) or not hasattr(source, "__len__") or len(source) != len(names):
+            raise FormatError(f"Give {len(names)} weights, or name them: {', '.join(names[:40])}.")
+        source = dict(zip(names, source, strict=True))
+    known = set(names)
+    for name, weight in source.items():
+        if str(name) not in known:
+            raise unknown("feature", name, names)
+        if not (type(weight) is float or isinstance(weight, numbers.Real)) or not math.isfinite(
+            weight
+        ):
+            raise FormatError(f"The weight of {name} must be a finite number, not {weight!r}.")
+    return {str(name): float(weight) for name, weight in source.items()}

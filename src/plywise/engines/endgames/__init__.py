@@ -1,0 +1,1 @@
+"""Endgame databases: every position with few pieces, by the game's own numbering."""

@@ -1,0 +1,1 @@
+"""Chess: its rules, evaluation and notations, and the Universal Chess Interface."""

@@ -1,0 +1,127 @@
+"""Chess, with what it tells the engines and how it looks."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Hashable, Iterator, Sequence
+from pathlib import Path
+
+from plywise.core.options import switch
+from plywise.core.view import Grid, Piece
+from plywise.games.chess import evaluation, notation
+from plywise.games.chess.bitboards import BITS, BLACK, EMPTY, KING, PAWN, QUEEN, WHITE, lowest
+from plywise.games.chess.evaluation import WORTH
+from plywise.games.chess.rules import NO_PROMOTION, PARTS, Rules
+
+_TUNED = json.loads((Path(__file__).parent / "weights.json").read_text())
+
+
+class Chess(Rules):
+    """With `draws`, the third repetition, fifty quiet moves or too little material end the game.
+
+    `position` is a FEN or a line of EPD.
+    """
+
+    feature_weights = evaluation.HAND_SET | _TUNED
+    selective_margin = WORTH[PAWN]
+
+    def __init__(self, draws: bool = True, position: str = "") -> None:
+        super().__init__(switch("draws", draws))
+        notation.set_up(
+            self, notation.START if str(position).strip() in ("", "startpos") else str(position)
+        )
+
+    def sparse_features(self, player: int) -> Iterator[tuple[int, float]]:
+        return evaluation.sparse_features(self, player)
+
+    def noisy_moves(self) -> Iterator[str]:
+        return self.generate(True)
+
+    def must_respond(self) -> bool:
+        return self.checkers != 0
+
+    def null_move(self) -> bool:
+        """With only pawns, having to move is often what loses."""
+        if self.checkers or not self.sides[self.turn] & ~(self.pieces[PAWN] | self.pieces[KING]):
+            return False
+        self.hand_over(0)
+        return True
+
+    def _haul(self, origin: int, target: int, promotion: int) -> float:
+        is_en_passant = BITS[target] == self.en_passant and self.kinds[origin] == PAWN
+        return (
+            WORTH[PAWN if is_en_passant else self.kinds[target]]
+            + WORTH[promotion]
+            - WORTH[NO_PROMOTION]
+        )
+
+    def move_priority(self, move: str) -> float:
+        """The most valuable victim, by the least valuable piece."""
+        origin, target, promotion = PARTS[move]
+        if promotion not in (NO_PROMOTION, QUEEN):
+            return -1
+        haul = self._haul(origin, target, promotion)
+        return 10 * haul - self.kinds[origin] if haul else 0
+
+    def exchange_gain(self, move: str) -> float:
+        """Each side takes back with its cheapest piece, for as long as that pays."""
+        origin, target, promotion = PARTS[move]
+        balance = most = self._haul(origin, target, promotion)
+        least, at_stake = (
+            -WORTH[KING],
+            WORTH[self.kinds[origin] if promotion == NO_PROMOTION else promotion],
+        )
+        side, occupied = self.turn ^ 1, (self.sides[WHITE] | self.sides[BLACK]) ^ BITS[origin]
+        while attackers := self.attackers(target, side, occupied) & occupied:
+            if side == self.turn:
+                balance += at_stake
+                most = min(most, balance)
+            else:
+                balance -= at_stake
+                least = max(least, balance)
+            if least >= most:
+                return least if side == self.turn else most
+            kind = PAWN
+            while not attackers & self.pieces[kind]:
+                kind += 1
+            side, occupied, at_stake = (
+                side ^ 1,
+                occupied ^ BITS[lowest(attackers & self.pieces[kind])],
+                WORTH[kind],
+            )
+        return least if side == self.turn else most
+
+    def fen(self) -> str:
+        return notation.fen(self)
+
+    def move_name(self, move: str) -> str:
+        return notation.san(self, move)
+
+    def uci_name(self, move: str) -> str:
+        return move
+
+    def read_move(self, text: str) -> str | None:
+        return notation.read_move(self, text)
+
+    def _clicks(self) -> Iterator[tuple[str, Sequence[Hashable]]]:
+        for move in self.legal_moves():
+            yield move, [(7 - square // 8, square % 8) for square in PARTS[move][:2]]
+
+    def view(self) -> Grid:
+        def piece(square: int) -> Piece | None:
+            letter = notation.letter_on(self, square)
+            return (
+                None
+                if self.kinds[square] == EMPTY
+                else Piece(letter, int(letter.islower()), evaluation.KINDS[self.kinds[square]])
+            )
+
+        return Grid(
+            [[piece(8 * rank + file) for file in range(8)] for rank in range(7, -1, -1)],
+            column_labels="abcdefgh",
+            row_labels="87654321",
+            style="checkered",
+            colours=("white", "black"),
+            clicks=self._clicks,
+            caption=self.fen(),
+        )

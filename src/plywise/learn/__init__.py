@@ -1,0 +1,1 @@
+"""Players that learn: self-play, and fitting evaluations to it."""

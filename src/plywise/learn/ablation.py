@@ -1,0 +1,47 @@
+"""What each feature is worth: a match between the evaluation with it and without it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from plywise.core.game import Game
+from plywise.core.weights import Weights, resolve_weights
+from plywise.learn.gym import Budget
+from plywise.learn.results import Strength, TrainedPlayer
+from plywise.learn.tuning import gym_for
+
+
+def ablate(
+    game: Game,
+    threads: int,
+    seed: int,
+    budget: Budget,
+    report: Callable[[str], object],
+    weights: Weights | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+) -> TrainedPlayer:
+    """Features whose names are alike up to a dot are dropped together."""
+    gym, worth = gym_for(game, threads, depth, nodes), {}
+    names = gym.profile.feature_names
+    whole, groups = (
+        resolve_weights(game, names, weights),
+        [name.partition(".")[0] for name in names],
+    )
+    distinct = list(dict.fromkeys(groups))
+    try:
+        for number, group in enumerate(distinct, 1):
+            gym.on_game = partial(report, f"Without {group}, {number} of {len(distinct)}")
+            without = [weight * (own != group) for weight, own in zip(whole, groups, strict=True)]
+            worth[group] = Strength.of(
+                gym.duel(whole, without, seed, budget.part(1 / len(distinct)))
+            )
+    except KeyboardInterrupt:
+        pass
+    return TrainedPlayer(
+        dict(zip(names, whole, strict=True)),
+        "the same without it",
+        worth=worth,
+        interrupted=len(worth) < len(distinct),
+    )

@@ -1,0 +1,77 @@
+"""Fitting linear weights, one batch of positions after another.
+
+The weights so far, and how sure they are, stand in for all earlier positions, so none is kept.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, special
+
+Floats = NDArray[np.float64]
+_NEWTON_STEPS, _KEPT = 4, 0.9
+"""Earlier batches fade, since a weaker player made them."""
+_PRIOR_POSITIONS = 30
+"""The first weights count for as much as this many positions in which each feature appears."""
+_MOVER_PRIOR = 300
+
+
+def steepness(values: Floats, scores: Floats) -> float:
+    """The k for which the logistic of k times an estimate best foretells the score."""
+    if not (spread := float(np.std(values))) > 0:
+        return 1.0
+
+    def loss(k: float) -> float:
+        return float(np.sum(np.logaddexp(0, k * values) - scores * k * values))
+
+    return float(
+        optimize.minimize_scalar(loss, bounds=(0.3 / spread, 10 / spread), method="bounded").x
+    )
+
+
+@dataclass
+class Fit:
+    weights: Floats
+    """The last is for being the side to move, which no game's features need to cover."""
+    certainty: Floats
+    steepness: float
+    """0 where estimates are payoffs, and not the odds of a win."""
+
+    @classmethod
+    def starting_from(cls, weights: Floats, steepness: float) -> Fit:
+        return cls(np.append(weights, 0.0), np.zeros((len(weights) + 1,) * 2), steepness)
+
+    def scaled(self, values: Floats) -> Floats:
+        return special.expit(self.steepness * values) if self.steepness else values
+
+    def update(self, inputs: NDArray[np.float32], targets: Floats) -> float:
+        """Returns the mean squared error of the weights as they were."""
+        inputs = np.column_stack([inputs, np.ones(len(inputs), np.float32)])
+        present = np.count_nonzero(inputs, axis=0)
+        typical = np.einsum("ij,ij->j", inputs, inputs, dtype=float) / np.maximum(present, 1)
+        k, slope = self.steepness or 1.0, self.steepness**2 / 4 or 1.0
+        ridge = (
+            _PRIOR_POSITIONS
+            * slope
+            * np.append(np.where(present, typical, 1)[:-1], _MOVER_PRIOR / _PRIOR_POSITIONS)
+        )
+        prior, first, errors = _KEPT * self.certainty + np.diag(ridge), self.weights.copy(), []
+        for _ in range(_NEWTON_STEPS if self.steepness else 1):
+            foretold = self.scaled((inputs @ self.weights.astype(np.float32)).astype(float))
+            errors.append(float(np.mean((foretold - targets) ** 2)))
+            bends = (
+                k * np.sqrt(np.maximum(foretold * (1 - foretold), 0.02))
+                if self.steepness
+                else np.ones(len(inputs))
+            )
+            weighted = inputs * bends[:, None].astype(np.float32)
+            curvature = (weighted.T @ weighted).astype(float)
+            gradient = k * ((foretold - targets).astype(np.float32) @ inputs) + prior @ (
+                self.weights - first
+            )
+            self.weights = self.weights - np.linalg.solve(curvature + prior, gradient)
+        self.certainty = _KEPT * self.certainty + curvature
+        return errors[0]

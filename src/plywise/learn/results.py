@@ -1,0 +1,70 @@
+"""What training reports, and the player that it returns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from plywise.arena.matches import statistics
+from plywise.arena.players import SearchPlayer
+from plywise.engines.search.settings import Settings
+
+
+@dataclass(frozen=True)
+class Strength:
+    """Against a fixed opponent."""
+
+    score: float
+    interval: tuple[float, float]
+    """95%."""
+    rounds: int
+
+    @classmethod
+    def of(cls, scores: Sequence[float]) -> Strength:
+        return cls(*statistics.score_interval([(2 * score, 2) for score in scores]), len(scores))
+
+    @property
+    def elo(self) -> float:
+        return statistics.elo_of(self.score)
+
+    @property
+    def elo_interval(self) -> tuple[float, float]:
+        return statistics.elo_of(self.interval[0]), statistics.elo_of(self.interval[1])
+
+
+@dataclass(frozen=True)
+class TrainingProgress:
+    """The counts cover earlier runs that this one goes on from."""
+
+    seconds: float = 0.0
+    games: int = 0
+    positions: int = 0
+    loss: float = math.nan
+    strength: Strength | None = None
+    stage: str = ""
+
+
+class TrainedPlayer(SearchPlayer):
+    """It searches with `weights`. `curve` is the progress after each round of training.
+
+    After `ablate`, `worth` has the strength of all the features against all but each.
+    """
+
+    def __init__(
+        self,
+        weights: Any,
+        opponent: str,
+        curve: Sequence[TrainingProgress] = (),
+        worth: dict[str, Strength] | None = None,
+        interrupted: bool = False,
+    ) -> None:
+        super().__init__(Settings.checked(weights=weights))
+        self.weights, self.opponent, self.curve, self.worth, self.interrupted = (
+            weights,
+            opponent,
+            list(curve),
+            worth or {},
+            interrupted,
+        )

@@ -1,0 +1,249 @@
+"""`train`: rounds of learning, each followed by a test of strength and a checkpoint."""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib
+import math
+import os
+import random
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plywise.checks.checking import check
+from plywise.core import contract, identity, options, storage, weights
+from plywise.core.display import drawing
+from plywise.core.errors import FormatError, RulesError, TrainingWarning, Unsupported, unknown
+from plywise.core.game import Game, defines
+from plywise.core.payoffs import outcome
+from plywise.core.storage import FilePath
+from plywise.learn.ablation import ablate
+from plywise.learn.gym import Budget
+from plywise.learn.results import Strength, TrainedPlayer, TrainingProgress
+from plywise.learn.trainer import Trainer
+
+_TRAINERS = {"tune": "tuning.Tuner"}
+METHODS = (*_TRAINERS, "ablate")
+CHECKPOINT = "training"
+_USUAL_SECONDS, _FEWEST_ROUNDS, _LONGEST_ROUND, _MEASURING_SHARE = 60.0, 8, 40.0, 0.12
+_CHECKED_GAMES, _ROUNDS_JUDGED = 5, 3
+
+
+def checkpoint_path(out: FilePath) -> Path:
+    return Path(f"{os.fspath(out)}.checkpoint").expanduser()
+
+
+def curve_path(out: FilePath) -> Path:
+    return Path(f"{os.fspath(out)}.svg").expanduser()
+
+
+class _Run:
+    def __init__(
+        self,
+        game: Game,
+        method: str,
+        trainer: Trainer,
+        out: FilePath | None,
+        on_progress: Callable[[TrainingProgress], object],
+    ) -> None:
+        self._game, self._method, self.trainer, self._out, self._on_progress = (
+            game,
+            method,
+            trainer,
+            out,
+            on_progress,
+        )
+        self.curve: list[TrainingProgress] = []
+        self._began, self._stage = time.monotonic(), ""
+        trainer.on_game = self._report
+
+    @property
+    def done(self) -> TrainingProgress:
+        return self.curve[-1] if self.curve else TrainingProgress()
+
+    def _report(self) -> None:
+        self._on_progress(
+            dataclasses.replace(
+                self.done,
+                seconds=self.done.seconds + time.monotonic() - self._began,
+                stage=self._stage,
+            )
+        )
+
+    def resume(self) -> None:
+        if self._out is None or not (path := checkpoint_path(self._out)).exists():
+            return
+        try:
+            stored = weights.open_weights(path, self._game, CHECKPOINT)
+            if stored.details["method"] != self._method:
+                raise FormatError(f"{path} was made by {stored.details['method']}.")
+            weights.require_features(path, stored, self.trainer.features)
+        except FormatError as error:
+            raise FormatError(f"{error} Remove it to start again.") from None
+        self.trainer.restore({name: array.copy() for name, array in stored.arrays.items()})
+        for each in stored.details["curve"]:
+            own = each["strength"]
+            self.curve.append(
+                TrainingProgress(
+                    **each
+                    | {"strength": Strength(own["score"], tuple(own["interval"]), own["rounds"])}
+                )
+            )
+
+    def _keep(self, out: FilePath) -> None:
+        details = {
+            "method": self._method,
+            "features": list(self.trainer.features),
+            "curve": list(map(dataclasses.asdict, self.curve)),
+        }
+        game = identity.identity_of(identity.usual_start(self._game), False)
+        storage.write(
+            checkpoint_path(out),
+            storage.Stored(CHECKPOINT, weights.VERSION, game, details, self.trainer.state()),
+        )
+        self.trainer.save(out)
+        points = [(each.seconds, 100 * each.strength.score) for each in self.curve if each.strength]
+        drawing("plots").curve(
+            points,
+            "Seconds",
+            f"Score against {self.trainer.opponent}, %",
+            f"{type(self._game).__name__}: {self._method}",
+            curve_path(out),
+        )
+
+    def round(self, seed: int, budget: Budget) -> None:
+        rng, before = random.Random(f"{seed} {len(self.curve)}"), self.done
+        self._began, self._stage = time.monotonic(), "Playing"
+        lesson = self.trainer.learn(
+            rng.getrandbits(48), Budget(budget.seconds * (1 - _MEASURING_SHARE), budget.games)
+        )
+        if not math.isfinite(lesson.loss) or not all(
+            np.isfinite(each).all() for each in self.trainer.state().values()
+        ):
+            kept = f" The last good weights are in {self._out}." * bool(self._out and self.curve)
+            raise RulesError(
+                f"The loss is no longer a number, after {before.games:,} games. Are some features "
+                f"or payoffs huge or infinite?{kept}"
+            )
+        self._stage = "Testing"
+        strength = Strength.of(
+            self.trainer.measure(rng.getrandbits(48), budget.part(_MEASURING_SHARE))
+        )
+        spent = before.seconds + time.monotonic() - self._began
+        self.curve.append(
+            TrainingProgress(
+                spent,
+                before.games + lesson.games,
+                before.positions + lesson.positions,
+                lesson.loss,
+                strength,
+            )
+        )
+        if self._out is not None:
+            self._keep(self._out)
+
+    def warn_if_stuck(self) -> None:
+        last = [each.strength for each in self.curve[-_ROUNDS_JUDGED:] if each.strength]
+        score = sum(each.score * each.rounds for each in last) / max(
+            sum(each.rounds for each in last), 1
+        )
+        if last and score <= 0.5 and score <= (self.curve[0].strength or last[0]).score + 0.02:
+            warnings.warn(
+                f"It does not seem to be learning: it scores {score:.0%} against "
+                f"{self.trainer.opponent}, which is no better than at first.",
+                TrainingWarning,
+                stacklevel=3,
+            )
+
+
+def _check_rules(game: Game) -> None:
+    contract.require_game(game)
+    if defines(game, "observe"):
+        raise Unsupported(
+            f"{type(game).__name__} hides information, which these players would see. Use "
+            "equilibrium."
+        )
+    if outcome(game) is not None:
+        raise Unsupported("There is nothing to learn here: the game is over.")
+    if not (report := check(game, games=_CHECKED_GAMES)).ok:
+        raise RulesError(f"The rules must be mended first.\n{report}")
+
+
+def train(
+    game: Game,
+    *,
+    method: str = "tune",
+    seconds: float | None = None,
+    games: int | None = None,
+    out: FilePath | None = None,
+    threads: int | None = None,
+    seed: int | None = 0,
+    on_progress: Callable[[TrainingProgress], object] | None = None,
+    **given: Any,
+) -> TrainedPlayer:
+    """Learn for `seconds` or `games` of self-play, by default a minute. Ctrl-C ends it early.
+
+    The weights go to `out` after every round, with a checkpoint and a learning curve beside them.
+    The same call goes on from that checkpoint, and its limits count the earlier work.
+    """
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    total = Budget(
+        (_USUAL_SECONDS if games is None else math.inf)
+        if seconds is None
+        else options.duration("seconds", seconds),
+        math.inf if games is None else options.whole_number("games", games, 1),
+    )
+    threads, report = (
+        options.whole_number(
+            "threads", min(os.cpu_count() or 1, 8) if threads is None else threads, 1
+        ),
+        on_progress or (lambda _: None),
+    )
+    if out is not None:
+        storage.check_writable(out)
+    report(TrainingProgress(stage="Checking the rules"))
+    _check_rules(game)
+    if method == "ablate":
+        options.check_names(given, ["weights", "depth", "nodes"])
+        return ablate(
+            game,
+            threads,
+            seed or 0,
+            total,
+            lambda stage: report(TrainingProgress(stage=stage)),
+            **given,
+        )
+    module, name = _TRAINERS[method].split(".")
+    cls = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+    options.check_names(given, (options.option_names(cls) or [])[2:])
+    run, usual, interrupted = (
+        _Run(game, method, cls(game, threads, **given), out, report),
+        total.part(1 / _FEWEST_ROUNDS),
+        False,
+    )
+    run.resume()
+    try:
+        while (left := total.seconds - run.done.seconds) > min(
+            usual.seconds, _LONGEST_ROUND
+        ) / 4 and run.done.games < total.games:
+            run.round(
+                seed or 0,
+                Budget(
+                    min(left, usual.seconds, _LONGEST_ROUND),
+                    min(total.games - run.done.games, usual.games),
+                ),
+            )
+        run.warn_if_stuck()
+    except KeyboardInterrupt:
+        interrupted = True
+    if out is not None:
+        run.trainer.save(out)
+    return TrainedPlayer(
+        run.trainer.weights(), run.trainer.opponent, run.curve, interrupted=interrupted
+    )

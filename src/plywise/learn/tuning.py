@@ -1,0 +1,129 @@
+"""Tuning: the weights of a game's own features, from self-play or from solved values."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from plywise.core.errors import LimitExceeded, Unsupported, unknown
+from plywise.core.game import Game, defines
+from plywise.core.storage import FilePath
+from plywise.core.weights import Weights, resolve_weights, save_linear
+from plywise.engines.search.settings import Settings
+from plywise.learn.episodes import Episode
+from plywise.learn.fitting import Fit, steepness
+from plywise.learn.gym import Budget, Gym
+from plywise.learn.trainer import Arrays, Lesson, Trainer
+
+TARGETS = ("play", "solved")
+_MOST_FEATURES, _USUAL_NODES = 4000, 1000
+
+
+def gym_for(
+    game: Game, threads: int, depth: int | None, nodes: int | None, solves: bool = False
+) -> Gym:
+    if not defines(game, "features"):
+        raise Unsupported(
+            f"This method weighs a game's features(), and {type(game).__name__} has none."
+        )
+    return Gym(
+        game,
+        Settings.checked(
+            threads=threads,
+            depth=depth,
+            nodes=_USUAL_NODES if nodes is None and depth is None else nodes,
+        ),
+        solves,
+    )
+
+
+class Tuner(Trainer):
+    opponent = "the first weights"
+
+    def __init__(
+        self,
+        game: Game,
+        threads: int,
+        weights: Weights | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        target: str = "play",
+    ) -> None:
+        if target not in TARGETS:
+            raise unknown("target", target, TARGETS)
+        self._solves = target == "solved"
+        self._gym = gym_for(game, threads, depth, nodes, self._solves)
+        self._gym.on_game = lambda: self.on_game()
+        self.features = self._gym.profile.feature_names
+        if len(self.features) > _MOST_FEATURES:
+            raise LimitExceeded(
+                f"Tuning takes up to {_MOST_FEATURES:,} features, not {len(self.features):,}."
+            )
+        self._first = np.array(resolve_weights(game, self.features, weights))
+        self._fit: Fit | None = None
+
+    @property
+    def _now(self) -> np.ndarray:
+        return self._first if self._fit is None else self._fit.weights[:-1]
+
+    def _first_fit(self, episodes: list[Episode], inputs: np.ndarray) -> Fit:
+        """The scale of the first weights is kept, since a game's margins are on that scale."""
+        if not self._gym.is_won_or_lost:
+            return Fit.starting_from(self._first, 0.0)
+        leads = [
+            (each.payoffs or values)[player]
+            for each in episodes
+            for player, values, own in zip(each.players, each.values, each.inputs, strict=True)
+            if own is not None
+        ]
+        return Fit.starting_from(
+            self._first, steepness(inputs @ self._first, (np.sign(leads) + 1) / 2)
+        )
+
+    def learn(self, seed: int, budget: Budget) -> Lesson:
+        episodes = self._gym.self_play(self._now, seed, budget)
+        if not (rows := [own for each in episodes for own in each.inputs if own is not None]):
+            return Lesson(len(episodes), 0, 0.0)
+        inputs, targets = np.array(rows), []
+        fit = self._fit = self._fit or self._first_fit(episodes, inputs)
+        for each in episodes:
+            if self._solves:
+                own = fit.scaled(
+                    np.array(
+                        [
+                            values[player]
+                            for values, player in zip(each.values, each.players, strict=True)
+                        ],
+                        float,
+                    )
+                )
+            else:
+                own = each.targets(fit.scaled, fit.scaled(np.array(each.payoffs, float)))
+            targets.append(own[np.array([row is not None for row in each.inputs], bool)])
+        return Lesson(len(episodes), len(inputs), fit.update(inputs, np.concatenate(targets)))
+
+    def measure(self, seed: int, budget: Budget) -> list[float]:
+        return self._gym.duel(self._now, self._first, seed, budget)
+
+    def state(self) -> Arrays:
+        fit = self._fit
+        learnt = (
+            {}
+            if fit is None
+            else {
+                "weights": fit.weights,
+                "certainty": fit.certainty,
+                "steepness": np.array([fit.steepness]),
+            }
+        )
+        return {"first": self._first, **learnt}
+
+    def restore(self, arrays: Arrays) -> None:
+        self._first = arrays["first"]
+        if "weights" in arrays:
+            self._fit = Fit(arrays["weights"], arrays["certainty"], float(arrays["steepness"][0]))
+
+    def weights(self) -> dict[str, float]:
+        return dict(zip(self.features, self._now.tolist(), strict=True))
+
+    def save(self, path: FilePath) -> None:
+        save_linear(path, self._gym.game, self.weights())
