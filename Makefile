@@ -29,6 +29,12 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/depth.py
 	$(BIN)/python benchmarks/clients.py
 	$(BIN)/python benchmarks/cfr.py
+	$(BIN)/python benchmarks/chess_engine.py
+	$(BIN)/python benchmarks/chess_engine.py stockfish
+	$(BIN)/python benchmarks/gains.py chess
+	$(BIN)/python benchmarks/gains.py checkers
+	$(BIN)/python benchmarks/checkers.py
+	$(BIN)/python benchmarks/tuning.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -20,6 +20,8 @@ def test_games():
         "gomoku",
         "pig",
         "snakes-and-ladders",
+        "chess",
+        "checkers",
         "centipede",
         "deterrence",
         "kuhn",

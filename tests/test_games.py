@@ -29,6 +29,7 @@ SPECS = [
     "go:size=5",
     "backgammon",
     "snakes-and-ladders",
+    "checkers",
     "kuhn",
     "leduc",
 ]

@@ -52,7 +52,8 @@ if TYPE_CHECKING:
     )
     from plywise.engines.theory.strategy import Strategy
     from plywise.games.loading import load
-    from plywise.games.records import dumps, loads
+    from plywise.games.portable import Record
+    from plywise.games.records import dumps, loads, read_records
     from plywise.learn.results import TrainedPlayer
     from plywise.learn.training import train
     from plywise.render.trees.explanation import Explanation, explain
@@ -61,6 +62,8 @@ __version__ = "0.1.0"
 
 # These need NumPy and Numba, or may load them, so they are imported when first used.
 _HOMES = {
+    "Record": "games.portable",
+    "read_records": "games.records",
     "build_endgames": "engines.endgames.building",
     "TrainedPlayer": "learn.results",
     "train": "learn.training",
@@ -131,6 +134,7 @@ __all__ = [
     "PlywiseError",
     "Points",
     "Problem",
+    "Record",
     "Report",
     "Resigned",
     "RulesError",
@@ -169,6 +173,7 @@ __all__ = [
     "perft",
     "player",
     "prepare",
+    "read_records",
     "rules",
     "search",
     "solve",

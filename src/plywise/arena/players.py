@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
+from plywise.arena.clocks import allowance
 from plywise.arena.outside.gtp import GtpPlayer
 from plywise.arena.outside.uci import UciPlayer
 from plywise.core import contract, options
@@ -39,9 +40,6 @@ LEVELS = {
 }
 _LEVEL_SECONDS = 10.0
 """Slow rules must not make a level think for minutes."""
-_MOVES_TO_GO, _INCREMENT_SPENT, _OVERHEAD_SECONDS = 20, 0.8, 0.02
-_MOST_AIMS, _MOST_OF_THE_CLOCK = 3, 0.4
-"""What one move may take, when the search keeps changing its mind."""
 _SOLVERS = ("perfect", "equilibrium")
 _OUTSIDE: dict[str, Callable[..., Player]] = {"gtp": GtpPlayer, "uci": UciPlayer}
 
@@ -125,15 +123,9 @@ class SearchPlayer(Player):
         self._rng.seed(f"{seed} {self._settings.seed}")
 
     def set_clock(self, left: float | None, increment: float = 0, moves: int | None = None) -> None:
-        self._aim = self._allowed = left
-        if left is not None:
-            left = max(left - _OVERHEAD_SECONDS, left / 2)
-            self._aim = (
-                left / moves
-                if moves
-                else min(left / _MOVES_TO_GO + _INCREMENT_SPENT * increment, left / 2)
-            )
-            self._allowed = min(_MOST_AIMS * self._aim, max(left * _MOST_OF_THE_CLOCK, self._aim))
+        self._aim, self._allowed = (
+            (None, None) if left is None else allowance(left, increment, moves)
+        )
 
     def search(self, game: Game) -> SearchResult:
         limits = [each for each in (self._settings.seconds, self._allowed) if each is not None]

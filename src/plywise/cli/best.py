@@ -27,6 +27,7 @@ from plywise.cli.common import (
     read_weights,
     result_fields,
 )
+from plywise.core.blame import line_names
 from plywise.core.results import SearchResult
 from plywise.core.text import parse_value
 from plywise.render import terminal
@@ -66,6 +67,16 @@ def best(
         bool, _switch("quiescence", "Follow noisy moves past the horizon.")
     ] = True,
     deepening: Annotated[bool | None, _switch("deepening", "Search each depth in turn.")] = None,
+    selective: Annotated[
+        bool | None, _switch("selective", "Prune and reduce. On if the game has a margin.")
+    ] = None,
+    lines: Annotated[
+        int, typer.Option(help="How many best lines to give.", rich_help_panel=_ALPHA_BETA)
+    ] = 1,
+    endgames: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="An endgame database.", rich_help_panel=_ALPHA_BETA),
+    ] = None,
     threads: Threads = 1,
     seed: Seed = None,
     memory: MemorySize = None,
@@ -95,12 +106,23 @@ def best(
         quiescence=quiescence,
         deepening=deepening,
         all_moves=all_moves,
+        selective=selective,
+        lines=lines,
+        endgames=endgames,
     )
     if as_json:
         print_json(result_fields(result))
     else:
         out.print(terminal.board(start))
         _print_result(result, all_moves)
+        for each in result.lines[:lines]:
+            worth = (
+                f"{'wins' if (each.value or 0) > sum(result.values) / 2 else 'loses'} in "
+                f"{each.plies}"
+                if each.plies
+                else f"{each.value:+.4g}"
+            )
+            out.print(f"  {worth:<11}{' '.join(line_names(start, each.line[:12]))}")
 
 
 class _Progress:

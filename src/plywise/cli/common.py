@@ -83,7 +83,11 @@ def print_json(fields: dict[str, Any]) -> None:
 def result_fields(result: SearchResult | SolveResult) -> dict[str, Any]:
     fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
     moves = {
-        each.name: {"move": as_plain_data(move), **dataclasses.asdict(each)}
+        each.name: {
+            "move": as_plain_data(move),
+            **dataclasses.asdict(each),
+            "line": as_plain_data(each.line),
+        }
         for move, each in result.moves.items()
     }
     return (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import inspect
 import time
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.text import Text
@@ -13,6 +13,7 @@ from rich.text import Text
 from plywise.cli.common import (
     AsJson,
     GameSpec,
+    LiveLine,
     MemorySize,
     Moves,
     NativeChoice,
@@ -134,4 +135,39 @@ def check(
             text.highlight_regex(f"(?m){pattern}", style)
         out.print(text)
     if not report.ok:
+        raise typer.Exit(1)
+
+
+def replay(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A PGN, PDN or EPD file.")],
+    as_json: AsJson = False,
+) -> None:
+    """Replay every game of a file, and report those that are faulty."""
+    from plywise.games.records import read_records
+
+    games: list[dict[str, Any]] = []
+    with LiveLine("Replaying") as line:
+        for each in read_records(file):
+            games.append(
+                {
+                    "number": each.number,
+                    "tags": each.tags,
+                    "plies": len(each.moves),
+                    "result": each.result,
+                    "error": each.error,
+                    "warnings": each.warnings,
+                }
+            )
+            line.show(f"Game {each.number:,}")
+    doubts = [text for each in games for text in each["warnings"]]
+    faults = [str(each["error"]) for each in games if each["error"]]
+    if as_json:
+        print_json({"games": games})
+    else:
+        out.print(
+            "\n".join(
+                [*doubts, *faults, f"{len(games) - len(faults):,} of {len(games):,} games replay."]
+            )
+        )
+    if faults:
         raise typer.Exit(1)

@@ -11,7 +11,18 @@ from typing import Annotated, Any
 import typer
 
 import plywise
-from plywise.cli import best, equilibrium, explain, inspection, match, play, serve, solve, train
+from plywise.cli import (
+    best,
+    equilibrium,
+    explain,
+    inspection,
+    match,
+    play,
+    protocols,
+    serve,
+    solve,
+    train,
+)
 from plywise.cli.common import INTERRUPTED, USER_ERROR, err
 from plywise.core.blame import user_frames
 from plywise.core.errors import InterpretedWarning, MatchWarning, PlywiseError, TrainingWarning
@@ -74,7 +85,9 @@ for _function in (
     inspection.perft,
     solve.book,
     train.endgames,
-    match.gtp,
+    inspection.replay,
+    protocols.uci,
+    protocols.gtp,
 ):
     _verb(_function)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,13 +18,15 @@ from plywise.cli.common import (
     Position,
     Record,
     Seed,
-    Threads,
     err,
     open_game,
     out,
     print_json,
 )
+from plywise.core.errors import FormatError
 from plywise.core.text import parse_value
+from plywise.games.catalogue import format_of_file
+from plywise.games.records import read_records
 from plywise.render import matches
 
 
@@ -96,7 +98,7 @@ def match(
                 games=games,
                 seed=seed,
                 workers=workers,
-                openings=int(openings) if openings and openings.isdecimal() else openings,
+                openings=_openings(openings),
                 seconds=seconds,
                 clock=clock,
                 depth=depth,
@@ -120,33 +122,12 @@ def match(
         raise typer.Exit(INTERRUPTED)
 
 
-def gtp(
-    game: Annotated[
-        str,
-        typer.Argument(metavar="[GAME]", help="Go with its options, such as go:size=9,ko=simple."),
-    ] = "go",
-    player: Annotated[str, typer.Option(help="Any player, such as mcts:nodes=5000.")] = "mcts",
-    seconds: Annotated[
-        float | None, typer.Option(help="The most for a move. With no clock either, 1.")
-    ] = None,
-    nodes: Annotated[int | None, typer.Option(help="The most simulations for a move.")] = None,
-    threads: Threads = 1,
-    seed: Seed = None,
-    resign: Annotated[bool, typer.Option(help="Whether to resign a hopeless game.")] = True,
-) -> None:
-    """Play Go by the Go Text Protocol, for a GUI or another program to drive."""
-    from plywise.arena import players
-    from plywise.games.go.gtp import Session
-
-    given = {
-        "seconds": seconds,
-        "nodes": nodes,
-        "seed": seed,
-        "threads": threads if threads != 1 else None,
-    }
-    with players.player(
-        player, **{name: value for name, value in given.items() if value is not None}
-    ) as own:
-        lines = (line.decode(errors="replace") for line in sys.stdin.buffer)
-        for reply in Session(open_game(game, "", None, None), own, resign).replies(lines):
-            print(reply, end="", flush=True)
+def _openings(given: str | None) -> Any:
+    if given is None or given.isdecimal():
+        return given and int(given)
+    if format_of_file(given) not in ("pgn", "pdn"):
+        return given
+    records = list(read_records(given))
+    if faults := [each.error for each in records if each.error]:
+        raise FormatError(f"{given}: {faults[0]}")
+    return [each.game for each in records]

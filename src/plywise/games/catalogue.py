@@ -15,6 +15,7 @@ CLASSES = {
     "connect-four": "connect_four.ConnectFour",
     "backgammon": "backgammon.game.Backgammon",
     "centipede": "centipede.Centipede",
+    "checkers": "checkers.game.Checkers",
     "chess": "chess.game.Chess",
     "deterrence": "deterrence.Deterrence",
     "ghost": "ghost.Ghost",
@@ -42,9 +43,21 @@ class _Notation(NamedTuple):
 _NOTATIONS = {
     "efg": _Notation("", "gambit.efg", re.compile(r"\s*EFG\b", re.IGNORECASE)),
     "nfg": _Notation("", "gambit.nfg", re.compile(r"\s*NFG\b", re.IGNORECASE)),
+    "pdn": _Notation(
+        "checkers",
+        "checkers.pdn",
+        re.compile(
+            r'(?=\s*(?:\[\w+\s|1\.)).{0,2000}?(?:FEN\s+"[BWR]:|\[GameType|(?<![\w"])1\.+\s*[1-9][0-9]?[-x][1-9])',
+            re.DOTALL,
+        ),
+    ),
+    "pgn": _Notation("chess", "chess.pgn", re.compile(r'\s*(?:\[\w+\s+"|1\.)')),
+    "fen": _Notation("chess", "chess.epd", re.compile(r"\s*(?:[pnbrqkPNBRQK1-8]+/){7}")),
+    "epd": _Notation("chess", "chess.epd", re.compile(r"(?!)")),
     "sgf": _Notation("go", "go.records", re.compile(r"[^{]*?\(\s*;", re.DOTALL)),
 }
 _OTHER_NAMES = {
+    "draughts": "checkers",
     "othello": "reversi",
     "kuhnpoker": "kuhn",
     "leducpoker": "leduc",

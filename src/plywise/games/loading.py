@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import types
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from plywise.core.errors import FormatError, unknown
 from plywise.core.game import Game, defines
 from plywise.core.making import make
 from plywise.core.modules import load_module, split_file_spec
 from plywise.core.text import parse_options, read_text
-from plywise.games.catalogue import built_in, format_of_file, format_of_text, notation
-from plywise.games.records import loads
+from plywise.games.catalogue import built_in, format_of_file
+from plywise.games.records import loads, read_in
 
 
 def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
@@ -37,14 +37,10 @@ def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
         cls = _game_class(load_module(path), class_name, path)
     elif not has_options and (Path(spec).suffix or any(mark in spec for mark in "/\\")):
         text, form = read_text(spec), format_of_file(spec)
-        # A damaged first line should be reported as a fault in the format that the name gives.
-        is_unknown = (
-            form != "json" and format_of_text(text) == "json" and not text.lstrip().startswith("{")
-        )
         return (
-            cast(Game, notation(form).read(text, **options))
-            if is_unknown
-            else loads(text, **options)
+            loads(text, **options)
+            if form == "json" or _is_saved_game(text)
+            else read_in(form, text, options)
         )
     else:
         cls = built_in(name)
@@ -75,3 +71,7 @@ def _game_class(module: types.ModuleType, name: str, path: str) -> type[Game]:
             f"{path} has several games: {', '.join(names)}. Choose one: {path}:{names[0]}"
         )
     return complete.pop()
+
+
+def _is_saved_game(text: str) -> bool:
+    return text.lstrip().startswith('{"')

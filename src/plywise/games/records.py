@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+from collections.abc import Iterator
 from typing import Any
 
 from plywise.core import contract
@@ -11,8 +13,16 @@ from plywise.core.game import Game
 from plywise.core.history import advance, past_of, recorded_past
 from plywise.core.identity import fingerprint, read_options, remade, saved_options, spelt_moves
 from plywise.core.making import make
-from plywise.core.text import decode
-from plywise.games.catalogue import built_in, built_in_name, format_of_text, notation
+from plywise.core.options import check_names, option_names
+from plywise.core.text import decode, read_text
+from plywise.games.catalogue import (
+    built_in,
+    built_in_name,
+    format_of_file,
+    format_of_text,
+    notation,
+)
+from plywise.games.portable import Record
 
 FORMAT, VERSION = "plywise-game", 1
 
@@ -66,7 +76,7 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
         raise FormatError(f"loads() takes the text of a saved game, not {type(text).__name__}.")
     text = decode(text) if isinstance(text, bytes) else text.lstrip("\ufeff")
     if (format := format_of_text(text)) != "json":
-        found: Game = notation(format).read(text, **changes)
+        found = read_in(format, text, changes)
         if game is not None and not isinstance(
             found, game if isinstance(game, type) else type(game)
         ):
@@ -104,8 +114,26 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
     )
 
 
+def read_in(format: str, text: str, options: dict[str, Any]) -> Game:
+    read = notation(format).read
+    if (known := option_names(read)) is not None:
+        check_names(options, known[1:])
+    game: Game = read(text, **options)
+    return game
+
+
 def _replayed(start: Game, moves: list[Any]) -> Game:
     try:
         return advance(start, moves)
     except IllegalMove as error:
         raise FormatError(f"The saved game cannot be replayed. {error}") from None
+
+
+def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
+    """Every game of a PGN or PDN file, or position of an EPD file. A faulty one has an `error`."""
+    text, form = read_text(path), format_of_file(os.fspath(path))
+    module = notation(form) if form != "json" or (form := format_of_text(text)) != "json" else None
+    if not hasattr(module, "read_all"):
+        raise FormatError(f"{path} is not a PGN, PDN or EPD file.")
+    records: Iterator[Record] = module.read_all(text)  # type: ignore[union-attr]
+    return records

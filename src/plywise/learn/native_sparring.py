@@ -102,7 +102,8 @@ class NativeSparring:
     def inputs(self, player: int) -> Any:
         values = np.empty(self._width)
         self._table.call("features", self._space.root, player, values)
-        return values.astype(np.float32)
+        with np.errstate(over="ignore"):
+            return values.astype(np.float32)
 
     def _advance(self, move: Words, seen: Counter[bytes]) -> bool:
         """False if repetition ends the game."""

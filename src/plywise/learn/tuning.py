@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from plywise.core.errors import LimitExceeded, Unsupported, unknown
@@ -15,7 +17,7 @@ from plywise.learn.gym import Budget, Gym
 from plywise.learn.trainer import Arrays, Lesson, Trainer
 
 TARGETS = ("play", "solved")
-_MOST_FEATURES, _USUAL_NODES = 4000, 1000
+_MOST_FEATURES, _LARGEST_FEATURE, _USUAL_NODES = 4000, 1e15, 1000
 
 
 def gym_for(
@@ -84,6 +86,8 @@ class Tuner(Trainer):
         if not (rows := [own for each in episodes for own in each.inputs if own is not None]):
             return Lesson(len(episodes), 0, 0.0)
         inputs, targets = np.array(rows), []
+        if not np.abs(inputs).max() < _LARGEST_FEATURE:
+            return Lesson(len(episodes), len(inputs), math.nan)
         fit = self._fit = self._fit or self._first_fit(episodes, inputs)
         for each in episodes:
             if self._solves:

@@ -26,8 +26,8 @@ from plywise.web import asking, positions, records, secrecy, thinking, trees
 from plywise.web.asking import (
     AnalysisAsk,
     ChoiceAsk,
+    DrawingAsk,
     OpeningAsk,
-    PositionAsk,
     Refusal,
     SavingAsk,
     TreeAsk,
@@ -91,11 +91,11 @@ class Service:
     async def status(self) -> Response:
         return _json({"analyses": len(self._streams)})
 
-    async def position(self, ask: PositionAsk) -> Response:
+    async def position(self, ask: DrawingAsk) -> Response:
         def describe() -> dict[str, Any]:
             before = self.shelf.position(ask, back=1) if ask.moves else None
             game = self.shelf.position(ask)
-            return positions.describe(game, before, secrecy.viewer(game, ask))
+            return positions.describe(game, before, secrecy.viewer(game, ask), ask.turned)
 
         return _json(await self._draw(describe))
 

@@ -31,6 +31,11 @@ class PositionAsk(Ask):
     """Who is looking, in a game with hidden information. `None` sees everything."""
 
 
+class DrawingAsk(PositionAsk):
+    turned: bool = False
+    """Whether a checkered board is seen from the second player's side."""
+
+
 class ChoiceAsk(PositionAsk):
     player: Literal["auto", "random", "alphabeta", "mcts", "uct", "perfect"] = "auto"
     level: Annotated[int, Field(ge=1, le=10)] = 6

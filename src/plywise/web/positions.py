@@ -50,11 +50,15 @@ def _falls(view: View | None, paths: list[list[clicks.Path]]) -> bool:
     )
 
 
-def _last_change(view: View, root: Root | None, seat: int | None) -> list[Hashable]:
+def _last_change(view: View, root: Root | None, move: Any, seat: int | None) -> list[Hashable]:
     """`root` is the position before."""
     if root is None:
         return []
-    old, new = clicks.contents(drawing.view_of(root.game, seat)), clicks.contents(view)
+    before = drawing.view_of(root.game, seat)
+    if isinstance(before, Grid) and before.clicks is not None and root.mover >= 0 and seat is None:
+        with blaming(root.game):
+            return next((list(path) for own, path in before.clicks() if own == move), [])
+    old, new = clicks.contents(before), clicks.contents(view)
     if isinstance(view, Grid) and root.mover >= 0:
         return clicks.path_between(view, old, new, root.mover, Counter())
     return clicks.changed(old, new)[: 1 if isinstance(view, Cards) else None]
@@ -79,7 +83,7 @@ def _dice(view: View | None, root: Root | None, move: Any) -> str | None:
     return svg.picture(len(faces) * paint.UNIT, paint.UNIT, *dice)
 
 
-def describe(game: Game, before: Game | None, seat: int | None) -> dict[str, Any]:
+def describe(game: Game, before: Game | None, seat: int | None, turned: bool) -> dict[str, Any]:
     """With a `seat`, only what that player may see."""
     root, view = root_of(game, sort_moves=False), drawing.view_of(game, seat)
     moves, names = (
@@ -120,7 +124,7 @@ def describe(game: Game, before: Game | None, seat: int | None) -> dict[str, Any
         ],
     }
     if view is not None:
-        painting = drawing.painting_of(view)
+        painting = drawing.painting_of(view, turned)
         described["board"] = {
             "svg": drawing.as_svg(painting),
             "spots": {
@@ -128,7 +132,7 @@ def describe(game: Game, before: Game | None, seat: int | None) -> dict[str, Any
             },
             "last": [
                 _place(place)
-                for place in _last_change(view, earlier, seat)
+                for place in _last_change(view, earlier, last_move, seat)
                 if place in painting.spots
             ],
             "has_dots": _wants_dots(view, paths),

@@ -29,7 +29,7 @@ from plywise.web.asking import ChoiceAsk
 ANALYSTS = 2
 """Analyses at once. One more thread chooses moves, so that a game never waits for them."""
 _FIRST_SECONDS, _GROWTH, _MOST_SOLVING_SECONDS, _PERFECT_SECONDS = 0.1, 4, 2.0, 20
-_STEEPNESS, _LINE_SHOWN = 1.5, 14
+_STEEPNESS, _DECISIVE_MARGINS, _LINE_SHOWN = 1.5, 6, 14
 
 
 def choose(
@@ -62,7 +62,7 @@ def slices(seconds: float) -> Iterator[float]:
 class Analysis:
     def __init__(self, game: Game, memory: int, stop: threading.Event) -> None:
         self._game, self._limits = game, dict[str, Any](memory=memory, stop=stop)
-        self._has_answered, self._may_solve = False, True
+        self._has_answered, self._may_solve = False, game.selective_margin is None
 
     def _result(self, seconds: float) -> SearchResult | SolveResult:
         """The first answer is a search's, which is ready sooner."""
@@ -83,6 +83,7 @@ class Analysis:
         profile = rules_for(game, Evaluation.choose(game, None, False)).profile
         even, payoffs = profile.payoffs.draw_utility(game), profile.payoffs
         reach = min(payoffs.high - even, payoffs.largest_finite or profile.largest_estimate)
+        reach = _DECISIVE_MARGINS * game.selective_margin if game.selective_margin else reach
         is_opposed = profile.players == 2 and payoffs.constant_sum and not profile.has_chance
         is_solved = isinstance(result, SolveResult)
 

@@ -41,6 +41,10 @@ class Position(abc.ABC):
     def noisy_children(self) -> Sequence[Position]:
         return []
 
+    def is_forced(self) -> bool:
+        """Whether no estimate holds until the mover has answered a threat."""
+        return False
+
     def prune(self) -> None:
         self.node.pruned = True
 
@@ -159,7 +163,13 @@ class GamePosition(Position):
             for name, (move, odds) in zip(names, options, strict=True)
         ]
 
+    def is_forced(self) -> bool:
+        with blaming(self._game):
+            return bool(type(self._game).must_respond(self._game.after()))
+
     def noisy_children(self) -> list[GamePosition]:
+        if self.is_forced():
+            return self.children()
         game = self._game.after()
         if not defines(game, "noisy_moves") or outcome(game) is not None or game.to_move() < 0:
             return []

@@ -103,7 +103,8 @@ class Recorder:
         ply: int,
     ) -> tuple[Rank, Rank, Rank]:
         node, (alpha, beta), rules = position.node, given, self._rules
-        best = self._read(position) if depth <= 0 else None  # Past the horizon, one may stand pat.
+        may_stand = depth <= 0 and not position.is_forced()
+        best = self._read(position) if may_stand else None
         for place, child in enumerate([None, *children] if best else children):
             if child is not None:
                 rank = self.search(child, depth - 1, alpha, beta, ply + 1)
@@ -117,7 +118,7 @@ class Recorder:
                 )
             self._note("update", node, best, (alpha, beta))
             if is_cut:
-                for rest in children[place + (depth > 0) :]:
+                for rest in children[place + (not may_stand) :]:
                     rest.prune()
                     self._note("prune", rest.node, None, (alpha, beta))
                 break

@@ -51,13 +51,15 @@ def view_of(game: Game, seat: int | None = None) -> View | None:
         return look(bare_copy(game))
 
 
-def painting_of(view: View) -> Painting:
+def painting_of(view: View, turned: bool = False) -> Painting:
     if isinstance(view, Points):
         return tables.points(view)
     if isinstance(view, Branches):
         return branches.draw(view)
     if isinstance(view, Grid):
-        painting = grids.draw(view)
+        painting = (
+            grids.draw_turned(view) if turned and view.style == "checkered" else grids.draw(view)
+        )
     else:
         assert isinstance(view, Heaps | Cards)
         painting = tables.heaps(view) if isinstance(view, Heaps) else tables.cards(view)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from plywise.core.view import Cell, Grid, Piece
 from plywise.render.boards import paint
+from plywise.render.boards.figures import figure
 from plywise.render.boards.paint import INK, PAPER, UNIT, Painting, Spot
 from plywise.render.svg import element
 
@@ -105,6 +107,15 @@ def _link(start: Spot, end: Spot) -> str:
 
 
 def _piece(grid: Grid, piece: Piece, x: float, y: float) -> str:
+    if piece.owner is None and grid.style == "checkered":
+        return paint.text(
+            x - 0.3 * UNIT,
+            y - 0.33 * UNIT,
+            piece.glyph,
+            paint.fitted(piece.glyph, 0.35 * UNIT, 0.2 * UNIT),
+            "#5a3d22",
+            500,
+        )
     if piece.owner is None:
         return paint.text(
             x, y, piece.glyph, paint.fitted(piece.glyph, 0.8 * UNIT, 0.36 * UNIT), "#6e6654", 500
@@ -124,8 +135,11 @@ def _piece(grid: Grid, piece: Piece, x: float, y: float) -> str:
             if piece.glyph == "X"
             else element("circle", cx=x, cy=y, r=1.1 * reach, **pen)
         )
+    drawn = figure(piece.figure, x, y, UNIT, colour)
+    if drawn and piece.figure != "crown":
+        return drawn
     radius = UNIT * (0.47 if grid.style == "intersections" else 0.4)
-    return paint.disc(x, y, radius, colour, "" if grid.discs else piece.glyph)
+    return paint.disc(x, y, radius, colour, "" if grid.discs else piece.glyph) + drawn
 
 
 def draw(grid: Grid) -> Painting:
@@ -187,3 +201,23 @@ def draw(grid: Grid) -> Painting:
             )
         )
     return Painting(width, height, parts, dict(spots.items()))
+
+
+def draw_turned(grid: Grid) -> Painting:
+    """As the other side sees it."""
+    cells, last_row = [row[::-1] for row in grid.cells[::-1]], len(grid.cells) - 1
+    painting = draw(
+        replace(
+            grid,
+            cells=cells,
+            column_labels=grid.column_labels[::-1],
+            row_labels=grid.row_labels[::-1],
+            links=(),
+        )
+    )
+    painting.spots = {
+        (last_row - r, len(row) - 1 - c): painting.spots[r, c]
+        for r, row in enumerate(cells)
+        for c in range(len(row))
+    }
+    return painting

@@ -127,9 +127,14 @@ export class Board {
     return svg("rect", { class: "last", x: x - width / 2, y: y - height / 2, width, height, rx: isTall ? 8 : across });
   }
 
+  // On a grid a path is one piece's way. Elsewhere it is pairs of from and to.
+  get stride() {
+    return Object.keys(this.position.board.spots)[0].includes(",") ? 1 : 2;
+  }
+
   arrows(path, kind) {
     const spots = this.position.board.spots, parts = [];
-    for (let n = 0; n + 1 < path.length; n += 2) {
+    for (let n = 0; n + 1 < path.length; n += this.stride) {
       const [[x1, y1], [x2, y2]] = [spots[path[n]], spots[path[n + 1]]];
       const angle = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI, length = Math.hypot(x2 - x1, y2 - y1);
       const d = `M0 0H${length}m-13 -11l13 11l-13 11`;
@@ -141,7 +146,7 @@ export class Board {
   // Where the steps picked so far have put pieces.
   arrivals() {
     const fill = this.position.colours[this.position.mover], landed = [];
-    for (let n = 0; n + 1 < this.picked.length; n += 2) {
+    for (let n = 0; n + 1 < this.picked.length; n += this.stride) {
       const again = landed.indexOf(this.picked[n]);
       landed.splice(again < 0 ? landed.length : again, 1, this.picked[n + 1]);
     }

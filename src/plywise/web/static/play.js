@@ -97,7 +97,8 @@ const go = guarded(async (node, live = false) => {
   work.abort();
   const { signal } = (work = new AbortController());
   board.canMove = false;
-  node.position ??= await ask("position", request(node), signal);
+  const turned = seats.person(seatCount) === 1;
+  if (!node.position || turned !== Boolean(node.turned)) Object.assign(node, { position: await ask("position", { ...request(node), turned }, signal), turned });
   [here, isLive] = [node, live];
   report(null);
   show();

@@ -1,0 +1,60 @@
+"""`plywise gtp` and `plywise uci`: playing for a GUI or another program."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from plywise.cli.common import FeatureWeights, Seed, Threads, open_game, read_weights
+from plywise.core.errors import Unsupported
+
+
+def gtp(
+    game: Annotated[
+        str,
+        typer.Argument(metavar="[GAME]", help="Go with its options, such as go:size=9,ko=simple."),
+    ] = "go",
+    player: Annotated[str, typer.Option(help="Any player, such as mcts:nodes=5000.")] = "mcts",
+    seconds: Annotated[
+        float | None, typer.Option(help="The most for a move. With no clock either, 1.")
+    ] = None,
+    nodes: Annotated[int | None, typer.Option(help="The most simulations for a move.")] = None,
+    threads: Threads = 1,
+    seed: Seed = None,
+    resign: Annotated[bool, typer.Option(help="Whether to resign a hopeless game.")] = True,
+) -> None:
+    """Play Go by the Go Text Protocol, for a GUI or another program to drive."""
+    from plywise.arena import players
+    from plywise.games.go.gtp import Session
+
+    given = {
+        "seconds": seconds,
+        "nodes": nodes,
+        "seed": seed,
+        "threads": threads if threads != 1 else None,
+    }
+    with players.player(
+        player, **{name: value for name, value in given.items() if value is not None}
+    ) as own:
+        lines = (line.decode(errors="replace") for line in sys.stdin.buffer)
+        for reply in Session(open_game(game, "", None, None), own, resign).replies(lines):
+            print(reply, end="", flush=True)
+
+
+def uci(
+    game: Annotated[str, typer.Argument(metavar="[GAME]", help="Only chess speaks it.")] = "chess",
+    weights: FeatureWeights = None,
+    threads: Threads = 1,
+) -> None:
+    """Play chess by the Universal Chess Interface, for a GUI or another program to drive."""
+    from plywise.engines.search.settings import Settings
+    from plywise.games.chess.uci import Session
+
+    if game.strip().lower() != "chess":
+        raise Unsupported(f"UCI is for chess, not for {game}.")
+    settings = Settings.checked(weights=read_weights(weights), threads=threads)
+    Session(lambda line: print(line, flush=True), settings).serve(
+        line.decode(errors="replace") for line in sys.stdin.buffer
+    )

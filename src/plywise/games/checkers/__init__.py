@@ -1,0 +1,1 @@
+"""English checkers: its rules, evaluation, endgame numbering and notations."""

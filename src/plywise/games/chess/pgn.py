@@ -1,0 +1,64 @@
+"""Games of chess in Portable Game Notation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from plywise.core.errors import FormatError, IllegalMove, Unsupported
+from plywise.core.game import Game
+from plywise.core.history import bare_copy, past_of
+from plywise.games import portable
+from plywise.games.chess.game import Chess
+from plywise.games.chess.notation import START
+from plywise.games.portable import Record
+
+_NULL_MOVES = ("--", "Z0", "@@@@")
+
+
+def _replay(record: Record, draws: bool) -> None:
+    """A draw must be claimed, so a record may go on past one. It is then played without draws."""
+    if (variant := portable.tag(record, "Variant")).lower() not in (
+        "",
+        "standard",
+        "normal",
+        "chess",
+        "from position",
+    ):
+        raise FormatError(f"the variant {variant} is not played.")
+    position = Chess(position=(fen := portable.tag(record, "FEN")))
+    first_ply, moves = 2 * position.move_number - 2 + position.turn, list[str]()
+    for ply, text in enumerate(record.moves):
+        try:
+            if text in _NULL_MOVES and not position.checkers:  # The history starts again here.
+                position.move_number += position.turn
+                position.hand_over(0)
+                fen, moves = position.fen(), []
+            elif (move := position.read_move(text)) is None:
+                raise IllegalMove(f"it is not legal in {position.fen()}")
+            else:
+                moves.append(move)
+                position.play(move)
+        except IllegalMove as error:
+            record.blame(error, record.place(ply, first_ply))
+            break
+    given = {"position": fen} if fen else {}
+    try:
+        record.game = (Chess(**given) if draws else Chess(False, **given)).after(*moves)  # type: ignore[arg-type]
+    except IllegalMove:
+        record.game = Chess(False, **given).after(*moves)
+
+
+def read_all(text: str, draws: bool = True) -> Iterator[Record]:
+    return portable.read_all(text, partial(_replay, draws=draws))
+
+
+def read(text: str, number: int = 1, draws: bool = True) -> Game:
+    return portable.read_one(text, partial(_replay, draws=draws), number)
+
+
+def write(game: Game) -> str:
+    if not isinstance(start := bare_copy(past_of(game).start), Chess):
+        raise Unsupported(f"PGN is written only for chess, not for {type(game).__name__}.")
+    tags = {} if start.fen() == START else {"SetUp": "1", "FEN": start.fen()}
+    return portable.write(game, tags, 2 * start.move_number - 2 + start.turn)

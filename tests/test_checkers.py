@@ -1,0 +1,102 @@
+"""Checkers: published counts, its notations, and its endgame database."""
+
+import random
+
+import pytest
+
+import plywise as pw
+from endgame_referee import all_indices, disagreements
+from support import data_file, run, wander
+
+
+def at(fen):
+    return pw.load("checkers", position=fen)
+
+
+def names(game):
+    return sorted(map(game.move_name, pw.legal_moves(game)))
+
+
+def test_perft():
+    published = [7, 49, 302, 1469, 7361, 36768, 179740, 845931, 3963680, 18391564]
+    assert [
+        pw.perft(pw.load("checkers", draws=False), depth, native="require")
+        for depth in range(1, 11)
+    ] == published
+
+
+def test_jumps():
+    assert names(at("B:W26,27:B22")) == ["22x31"]
+    assert names(game := at("B:W6,7,14,15:B2")) == ["2x11x18", "2x9x18"]
+    with pytest.raises(pw.IllegalMove, match="ambiguous"):
+        game.after("2x18")
+    assert at("B:W6,7,14,15:BK2").after("2x9x18x11x2").fen() == "W:W:BK2"
+
+
+@pytest.mark.parametrize(
+    ("fen", "words"),
+    [
+        ("B:W33:B1", "no square"),
+        ("B:W5:B5", "two pieces"),
+        ("B:W1:B9", "crowned"),
+        ("X", "side to move"),
+        ("B:W5-20:B1", "16 pieces"),
+    ],
+)
+def test_an_impossible_fen_says_why(fen, words):
+    with pytest.raises(pw.FormatError, match=words):
+        at(fen)
+
+
+def test_pdn_round_trip():
+    game = wander(at("W:W21-32:B1-8,K12"), 60, 1)
+    assert pw.history(pw.loads(pw.dumps(game, "pdn"))) == pw.history(game)
+    with pytest.raises(pw.FormatError, match=r"Game 1, move 1\. 2x18: it could be"):
+        pw.loads('[FEN "B:W6,7,14,15:B2"]\n1. 2x18 *')
+
+
+def test_real_files_replay():
+    for name, count, faulty, doubtful in (
+        ("tinsley", 724, [541], []),
+        ("OCA_2.0", 43, [], []),
+        ("inferno", 68, [], []),
+        ("tricks-traps-and-shots", 91, [], [57, 90]),
+        ("beginner", 58, [], [10]),
+    ):
+        records = list(pw.read_records(data_file(f"checkers/{name}.pdn")))
+        assert (
+            len(records),
+            [r.number for r in records if r.error],
+            [r.number for r in records if r.warnings],
+        ) == (count, faulty, doubtful)
+        assert all("move 62. 32-28" in each.error for each in records if each.error)
+
+
+@pytest.fixture(scope="module")
+def database(tmp_path_factory):
+    path = tmp_path_factory.mktemp("endgames") / "three pieces"
+    assert run("endgames", "checkers", path, "--pieces", 3).exit_code == 0
+    return path
+
+
+def test_entries_agree_with_their_successors(database):
+    assert disagreements(database, random.Random(0).sample(all_indices(3), 20_000)) == []
+
+
+def test_the_search_probes_the_database(database):
+    game = at("W:WK29,K30:BK1")
+    found = pw.search(game, depth=1, endgames=database)
+    assert found.value == 1 and found.plies > 15 and not found.proven
+    player = pw.player("auto", depth=1, endgames=database)
+    for _ in range(found.plies):
+        game = game.after(player.choose(game))
+    assert pw.outcome(game) == (-1, 1)
+
+
+def test_what_cannot_be_built_or_used_is_refused(database, tmp_path):
+    with pytest.raises(pw.LimitExceeded, match="positions"):
+        pw.build_endgames(pw.load("checkers"), tmp_path / "x", pieces=6)
+    with pytest.raises(pw.Unsupported, match="endgame_index"):
+        pw.search(pw.load("nim"), endgames=database)
+    with pytest.raises(pw.FormatError, match="no endgame database"):
+        pw.search(pw.load("checkers"), endgames=tmp_path / "x")
