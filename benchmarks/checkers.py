@@ -3,10 +3,12 @@
 import itertools
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pyspiel
 from measuring import FIRST_TRY
+from uct import their_bot
 
 import plywise as pw
 
@@ -29,28 +31,25 @@ def actions(move):
 def play(player, seat, seed):
     """By OpenSpiel's rules too, under which 40 plies with no capture are a draw."""
     theirs = pyspiel.load_game("checkers")
-    bot = pyspiel.MCTSBot(
-        theirs,
-        pyspiel.RandomRolloutEvaluator(1, seed),
-        2,
-        10**8,
-        1000,
-        True,
-        seed,
-        False,
-        max_wall_clock_time=SECONDS,
-    )
+    simulations = 100
     game, state = pw.load("checkers"), theirs.new_initial_state()
     player.new_game()
     while not state.is_terminal() and pw.outcome(game) is None:
         moves, legs = pw.legal_moves(game), []
         moves = [player.choose(game)] if game.to_move() == seat else moves
         while not any(actions(move) == legs for move in moves):
-            action = (
-                state.string_to_action(actions(moves[0])[len(legs)])
-                if game.to_move() == seat
-                else bot.step(state)
-            )
+            if game.to_move() == seat:
+                action = state.string_to_action(actions(moves[0])[len(legs)])
+            else:
+                began, action = (
+                    time.perf_counter(),
+                    their_bot(
+                        theirs, simulations, seed * 1000 + state.move_number(), solve=True
+                    ).step(state),
+                )
+                simulations = max(
+                    int(simulations * min(SECONDS / (time.perf_counter() - began), 1.5)), 50
+                )
             legs.append(state.action_to_string(action))
             state.apply_action(action)
         game = game.after(next(move for move in moves if actions(move) == legs))

@@ -27,7 +27,8 @@ def test_perft():
 
 def test_jumps():
     assert names(at("B:W26,27:B22")) == ["22x31"]
-    assert names(game := at("B:W6,7,14,15:B2")) == ["2x11x18", "2x9x18"]
+    game = at("B:W6,7,14,15:B2")
+    assert names(game) == ["2x11x18", "2x9x18"]
     with pytest.raises(pw.IllegalMove, match="ambiguous"):
         game.after("2x18")
     assert at("B:W6,7,14,15:BK2").after("2x9x18x11x2").fen() == "W:W:BK2"

@@ -6,6 +6,7 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -19,8 +20,8 @@ from plywise.core.notation import as_key
 from plywise.engines.endgames.files import open_endgames
 from plywise.engines.search import alphabeta_kernel, alphabeta_setup, ordering, records
 from plywise.engines.search.engine import Engine, Finding, Memory
-from plywise.engines.search.scores import from_ordinal
-from plywise.engines.search.settings import GAINS, Settings
+from plywise.engines.search.scores import BEYOND, from_ordinal
+from plywise.engines.search.settings import Settings
 from plywise.engines.search.transpositions import Transpositions
 from plywise.engines.worker import Clock, Worker, start_with_deep_stack
 from plywise.native.payoff_bounds import payoff_bounds
@@ -28,8 +29,11 @@ from plywise.native.table import RuleFault, address_of
 
 _SECOND_LOOK = {True: 2_000_000, False: 20_000}
 """The nodes spent looking for a bigger win, where none has been seen but nothing rules one out."""
-_EXHAUSTIVE_PLIES = 7
-"""When a selective search finds a win, every faster one of up to this length is tried."""
+_AHEAD_MARGINS, _EXHAUSTIVE_SHARE, _LEAST_EXHAUSTIVE_NODES, _EXHAUSTIVE_PLIES = 2, 4, 20_000, 7
+"""Well ahead, a selective search also tries every move for a quick win, which pruning can hide.
+
+With no estimates those nodes are cheap, so it may spend several times its own on them.
+"""
 _STEADY, _UNSTEADY = 0.5, 1.1
 """No iteration is begun after this share of the time aimed at, by whether the best move stays."""
 
@@ -39,6 +43,8 @@ class AlphaBeta(Engine):
     record_type = records.SEARCH
     bytes_a_move = ordering.RANK.itemsize
     _helpers: tuple[AlphaBeta, ...] = ()
+    _cleared = _exhaustive_nodes = 0
+    """The depth to which every move has been tried for a win, and what that has cost."""
 
     @staticmethod
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
@@ -159,17 +165,15 @@ class AlphaBeta(Engine):
             yield from self._iterate(worker, clock, depths)
 
     def _iterate(self, worker: Worker, clock: Clock, depths: range) -> Iterator[None]:
-        record, looking_again, has_looked_for_faster = self.record, False, False
+        record, looking_again = self.record, False
         for depth in depths:
             before, to_the_end = self.finding, self.deepen(worker, depth)
             if to_the_end is None:
                 self._keep_unfinished()
                 return
             self._read(self.reached(depth, to_the_end), to_the_end)
-            if record["selective"] and self._is_winning and not has_looked_for_faster:
-                yield
-                has_looked_for_faster = True
-                self._is_certain |= self._is_fastest(worker)
+            if record["selective"] and not to_the_end and self._is_well_ahead:
+                self._look_for_quick_win(worker)
             yield
             if self._is_certain or clock.expired or self._has_thought_enough(clock, before):
                 return
@@ -197,42 +201,37 @@ class AlphaBeta(Engine):
         return len(self._roots) == 1 or clock.elapsed > aim * (_STEADY if is_steady else _UNSTEADY)
 
     @property
-    def _is_winning(self) -> bool:
+    def _is_well_ahead(self) -> bool:
+        record = self.record
+        lead = self.finding.values[self.root.player] - record["total"] / 2
         return bool(
-            self.record["best_ending"] > self.record["level"] and self.record["exact_moves"] == 1
+            record["exact_moves"] == 1
+            and lead > (0 if self.finding.plies else _AHEAD_MARGINS * record["margin"])
         )
 
-    def _is_fastest(self, worker: Worker) -> bool:
-        """Look at every move for a faster win than the one found. True if none can be left."""
-        record, plies = self.record, self.finding.plies or 0
-        usual = {
-            name: int(record[name])
-            for name in (
-                *GAINS,
-                "selective",
-                "key_salt",
-                "quiescence",
-                "floor_ending",
-                "floor_detail",
-            )
-        }
-        alphabeta_setup.choose_gains(record, set())
-        record["floor_ending"], record["floor_detail"], record["quiescence"] = (
-            record["best_ending"],
-            -plies,
-            False,
-        )
-        try:
-            for depth in range(1, min(plies - 1, _EXHAUSTIVE_PLIES + 1)):
-                if self.deepen(worker, depth) is None:
-                    return True
+    def _look_for_quick_win(self, worker: Worker) -> None:
+        """It goes on from the depth that it last finished, for as long as its nodes last."""
+        record, plies, began = self.record, self.finding.plies, int(self.record["nodes"])
+        earned = _EXHAUSTIVE_SHARE * (began - self._exhaustive_nodes) - self._exhaustive_nodes
+        longest = min(plies - 2 if plies else self.finding.depth, self.space.max_ply)
+        floor = (int(record["best_ending"]), -plies) if plies else (int(record["level"]), BEYOND)
+        with alphabeta_setup.exhaustive(
+            record, floor, max(earned, _LEAST_EXHAUSTIVE_NODES * bool(plies))
+        ):
+            while self._cleared < longest and self.run_kernel(worker, self._cleared + 1):
+                self._cleared += 1
                 if record["improved"]:
-                    self.finding = self._finding(self.finding.depth)
-                    return True
-            return plies - 2 <= _EXHAUSTIVE_PLIES
-        finally:
-            for name, value in usual.items():
-                record[name] = value
+                    moves, best = self.finding.moves, self._roots[0].tolist()
+                    self.finding = replace(
+                        self._finding(self.finding.depth),
+                        moves=moves | {best[0]: self._move_finding(*best)},
+                    )
+                    break
+        self._exhaustive_nodes += int(record["nodes"]) - began
+        if plies := self.finding.plies:
+            self._is_certain = self._cleared >= plies - 2 or (
+                self._is_certain and self._cleared >= _EXHAUSTIVE_PLIES
+            )
 
     def _value(self, ending: int, detail: int) -> float:
         return from_ordinal(detail if ending == self.record["level"] else ending)

@@ -294,9 +294,8 @@ def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
         frame_at(search.frames, ply).code = ordering.move_code(search, root.index, 1)
         paths.advance(search, ply, move)
         alpha = best if search.exact_moves == 1 else _least_wanted(search, turn, low)
-        scouting = (search.ordering and below(low, alpha)) or (
-            search.selective and turn >= search.exact_moves
-        )
+        is_bounded = below(low, alpha) or (low[0] > -BEYOND and turn >= search.exact_moves)
+        scouting = search.ordering and is_bounded
         while True:
             score = _visit(
                 search,

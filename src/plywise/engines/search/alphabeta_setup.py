@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from plywise.native.profile import Profile
 _NEEDS = {"null_move": "null_move", "extensions": "must_respond", "exchanges": "exchange_gain"}
 """The hook without which a gain does nothing."""
 _MARGINS_IN_THE_RANGE = 20
-_PLAYER_SALT, _SELECTIVE_SALT = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51
+_PLAYER_SALT, _SELECTIVE_SALT, _EXHAUSTIVE_SALT = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51, 0x5BD1E995
 
 
 def gains_for(game: Game, settings: Settings, method: str) -> set[str]:
@@ -66,6 +68,33 @@ def choose_gains(record: Any, gains: set[str]) -> None:
     record["key_salt"] = _PLAYER_SALT * int(record["player"]) ^ _SELECTIVE_SALT * int(
         record["selective"]
     )
+
+
+@contextmanager
+def exhaustive(record: Any, floor: tuple[int, int], nodes: int) -> Iterator[None]:
+    """For a while, search every move, with no estimates, for a score above the floor."""
+    changed = (
+        *GAINS,
+        "selective",
+        "key_salt",
+        "quiescence",
+        "has_estimate",
+        "has_threats",
+        "floor_ending",
+        "floor_detail",
+        "node_limit",
+    )
+    usual = {name: int(record[name]) for name in changed}
+    choose_gains(record, set())
+    record["key_salt"] ^= _EXHAUSTIVE_SALT
+    record["quiescence"] = record["has_estimate"] = record["has_threats"] = False
+    record["floor_ending"], record["floor_detail"] = floor
+    record["node_limit"] = min(usual["node_limit"], int(record["nodes"]) + nodes)
+    try:
+        yield
+    finally:
+        for name, value in usual.items():
+            record[name] = value
 
 
 def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) -> None:
