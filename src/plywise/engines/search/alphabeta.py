@@ -29,7 +29,7 @@ from plywise.native.table import RuleFault, address_of
 
 _SECOND_LOOK = {True: 2_000_000, False: 20_000}
 """The nodes spent looking for a bigger win, where none has been seen but nothing rules one out."""
-_AHEAD_MARGINS, _EXHAUSTIVE_SHARE, _LEAST_EXHAUSTIVE_NODES, _EXHAUSTIVE_PLIES = 2, 4, 20_000, 7
+_AHEAD_MARGINS, _EXHAUSTIVE_SHARE, _EXHAUSTIVE_PLIES = 2, 4, 7
 """Well ahead, a selective search also tries every move for a quick win, which pruning can hide.
 
 With no estimates those nodes are cheap, so it may spend several times its own on them.
@@ -213,11 +213,11 @@ class AlphaBeta(Engine):
         """It goes on from the depth that it last finished, for as long as its nodes last."""
         record, plies, began = self.record, self.finding.plies, int(self.record["nodes"])
         earned = _EXHAUSTIVE_SHARE * (began - self._exhaustive_nodes) - self._exhaustive_nodes
+        if plies and self._cleared < _EXHAUSTIVE_PLIES and self.settings.aim_seconds is None:
+            earned = max(earned, _SECOND_LOOK[self.table.native])
         longest = min(plies - 2 if plies else self.finding.depth, self.space.max_ply)
         floor = (int(record["best_ending"]), -plies) if plies else (int(record["level"]), BEYOND)
-        with alphabeta_setup.exhaustive(
-            record, floor, max(earned, _LEAST_EXHAUSTIVE_NODES * bool(plies))
-        ):
+        with alphabeta_setup.exhaustive(record, floor, earned):
             while self._cleared < longest and self.run_kernel(worker, self._cleared + 1):
                 self._cleared += 1
                 if record["improved"]:

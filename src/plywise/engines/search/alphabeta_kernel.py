@@ -75,12 +75,16 @@ def _teaches(search: Any, state: int, move: int, ply: int) -> bool:
 @routine
 def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score) -> Score:
     """The score of the position at `ply`: exact inside the window, and a bound outside it."""
-    # 1. Limits, and endings by repetition.
+    # 1. Limits, endings by repetition, and lines that are too long to matter.
     if paths.failed(search) or not paths.count_node(search):
         return _VOID
     lines.clear_line(search, ply)
     if leaves.is_drawn(search, ply):
         return leaves.draw(search)
+    if search.selective and (
+        (low[0] > search.level and -low[1] <= ply) or (high[0] < search.level and high[1] <= ply)
+    ):
+        return low if low[0] > search.level else high  # A win in hand is as fast.
     state, frame = paths.state_at(search, ply), frame_at(search.frames, ply)
     horizons, repeats = search.horizons, search.repeats
     is_scout = low[0] == high[0] and low[1] + 1 == high[1]
@@ -192,7 +196,7 @@ def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Scor
                 search, selection.gain_of(search, ply, move), deficit
             ):
                 continue
-        elif may_skip and not is_forced and alpha[0] <= level:
+        elif may_skip and not is_forced:
             if is_quiet and selection.is_too_late(search, ply, depth, tried):
                 break
             if priority <= 0 and selection.loses_too_much(search, ply, move, depth, is_quiet):
@@ -206,14 +210,25 @@ def _visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Scor
             if depth > 1 and search.table:
                 _key_of(search, ply + 1)
         reduced = 0
-        if may_skip and depth > 0 and (is_quiet or priority <= 0) and not is_forced:
+        if (
+            search.selective
+            and tried > 0
+            and depth > 0
+            and (is_quiet or priority <= 0)
+            and not is_forced
+        ):
             child = paths.state_at(search, ply + 1)
             is_threat = (
                 search.has_threats
                 and not paths.failed(search)
                 and rule.must_respond(search.rules, (child,)) != 0
             )
-            if is_quiet and not is_threat and selection.is_futile(search, depth, deficit):
+            if (
+                may_skip
+                and is_quiet
+                and not is_threat
+                and selection.is_futile(search, depth, deficit)
+            ):
                 continue
             if search.reductions and depth > 2 and tried > 1 - is_scout:
                 reduced = max(
