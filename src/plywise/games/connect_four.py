@@ -12,13 +12,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.options import whole_number
 from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
+from plywise.games import connect_four_evaluation as evaluation
 from plywise.games.setting_up import play_all
 
 MARKS = "XO"
@@ -31,57 +31,11 @@ _MIRRORED_DISCS = 20
 _BOOKS = {(7, 6): Path(__file__).parent / "books" / "connect-four-7x6.plywise"}
 
 
-class Features(NamedTuple):
-    """Each is the player's count less the opponent's."""
-
-    wins_next: float
-    """Whether the side to move can complete four at once."""
-    threats: float
-    """Empty cells that would complete four."""
-    parity_threats: float
-    """Those on the rows that running out of moves hands over: odd for the first player, even for
-    the second.
-    """
-    first_holds: float
-    """Whether the first player has such a threat with none of the opponent's below it."""
-    second_holds: float
-    """The same for the second, where the first has none."""
-    stacked: float
-    """Two threats, one on the other."""
-    forks: float
-    """Two threats that can both be played at once."""
-    pairs: float
-    """Lines of four with two own discs and two empty cells, other than upright ones."""
-    upright_pairs: float
-    open_lines: float
-    """Lines of four, other than upright ones, with no disc of the opponent's."""
-    parity_lines: float
-    """Those whose empty cells are all on the player's rows."""
-    own_rows: float
-    """Discs on those rows."""
-    centre: float
-    """Discs in the middle column."""
-
-
 class ConnectFour(Game):
     """Drop discs to make four in a line. `position` is the columns played, such as `4453`."""
 
     utility_bounds = (-1, 1)
-    feature_weights = Features(
-        wins_next=0.6,
-        threats=0.04,
-        parity_threats=0.08,
-        first_holds=0.05,
-        second_holds=0.05,
-        stacked=0.1,
-        forks=0.1,
-        pairs=0.012,
-        upright_pairs=0.012,
-        open_lines=0.001,
-        parity_lines=0.002,
-        own_rows=0.002,
-        centre=0.02,
-    )
+    feature_weights = evaluation.HAND_SET
 
     def __init__(self, width: int = 7, height: int = 6, position: str = "") -> None:
         self.width, self.height = whole_number("width", width, 1), whole_number("height", height, 1)
@@ -100,6 +54,7 @@ class ConnectFour(Game):
         self.from_middle = tuple(
             sorted(range(self.width), key=lambda n: abs(2 * n + 1 - self.width))
         )
+        self.zones = evaluation.zones(self.width, self.height)
         self.slants = (self.stride, self.stride - 1, self.stride + 1)
         self.directions = (1, *self.slants)
         self.own = self.other = 0
@@ -154,64 +109,8 @@ class ConnectFour(Game):
             cells |= two_below & (discs << 3 * step & board | above)
         return cells & board
 
-    def lines_in(self, cells: int, step: int) -> int:
-        """Where a line of four such cells starts."""
-        twos = cells & cells >> step
-        return twos & twos >> 2 * step
-
-    def slanting_lines(self, cells: int) -> int:
-        return sum(self.lines_in(cells, step).bit_count() for step in self.slants)
-
-    def pairs(self, discs: int, empty: int, step: int) -> int:
-        one_of_two, both = discs ^ discs >> step, discs & discs >> step
-        neither = ~(one_of_two | both)
-        far_one, far_both, far_neither = (x >> 2 * step for x in (one_of_two, both, neither))
-        exactly_two = one_of_two & far_one | both & far_neither | neither & far_both
-        return (self.lines_in(discs | empty, step) & exactly_two).bit_count()
-
-    def holds(self, threats: int, against: int) -> bool:
-        """Whether a threat has none against it lower in its column."""
-        marked = against | self.spare_row
-        return threats & (marked ^ marked - self.bottom) != 0
-
-    def features(self, player: int) -> Features:
-        own, other, threats, against = self.own, self.other, self.threats, self.against
-        empty, rows, landing = self.board & ~(own | other), self.own_rows(), self.landing_cells()
-        side, is_first = 1 if player == self.turn else -1, 1 if player == 0 else -1
-        mover_holds, other_holds = (
-            self.holds(threats & rows, against & ~rows),
-            self.holds(against & ~rows, threats & rows),
-        )
-        first_holds, second_holds = (
-            (other_holds, mover_holds) if self.turn else (mover_holds, other_holds)
-        )
-
-        def lead(mine: int, theirs: int) -> int:
-            return side * (mine.bit_count() - theirs.bit_count())
-
-        return Features(
-            wins_next=side * (threats & landing != 0),
-            threats=lead(threats, against),
-            parity_threats=lead(threats & rows, against & ~rows),
-            first_holds=is_first * first_holds,
-            second_holds=-is_first * (second_holds and not first_holds),
-            stacked=lead(threats & threats >> 1, against & against >> 1),
-            forks=-side * ((against & landing).bit_count() > 1),
-            pairs=side
-            * sum(
-                self.pairs(own, empty, step) - self.pairs(other, empty, step)
-                for step in self.slants
-            ),
-            upright_pairs=side * (self.pairs(own, empty, 1) - self.pairs(other, empty, 1)),
-            open_lines=side
-            * (self.slanting_lines(own | empty) - self.slanting_lines(other | empty)),
-            parity_lines=side
-            * (
-                self.slanting_lines(own | empty & rows) - self.slanting_lines(other | empty & ~rows)
-            ),
-            own_rows=lead(own & rows, other & ~rows),
-            centre=lead(own & self.middle, other & self.middle),
-        )
+    def sparse_features(self, player: int) -> Iterator[tuple[int, float]]:
+        return evaluation.sparse_features(self, player)
 
     def own_rows(self) -> int:
         """The rows that running out of moves hands to the side to move."""

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from scipy import optimize, special
 
 Floats = NDArray[np.float64]
-_NEWTON_STEPS, _KEPT = 4, 0.9
-"""Earlier batches fade, since a weaker player made them."""
-_PRIOR_POSITIONS = 30
-"""The first weights count for as much as this many positions in which each feature appears."""
-_MOVER_PRIOR = 300
+_NEWTON_STEPS = 3
+_PRIOR_POSITIONS = 200
+"""The weights so far also count for this many positions in which each feature appears."""
+_MOVER_PRIOR = 1000
 
 
 def steepness(values: Floats, scores: Floats) -> float:
@@ -39,6 +38,8 @@ class Fit:
     certainty: Floats
     steepness: float
     """0 where estimates are payoffs, and not the odds of a win."""
+    batches: int = 0
+    """Each counts in proportion to its number, since a weaker player made the earlier ones."""
 
     @classmethod
     def starting_from(cls, weights: Floats, steepness: float) -> Fit:
@@ -50,6 +51,8 @@ class Fit:
     def update(self, inputs: NDArray[np.float32], targets: Floats) -> float:
         """Returns the mean squared error of the weights as they were."""
         inputs = np.column_stack([inputs, np.ones(len(inputs), np.float32)])
+        self.batches += 1
+        self.certainty = self.certainty * (self.batches - 1) / self.batches
         present = np.count_nonzero(inputs, axis=0)
         typical = np.einsum("ij,ij->j", inputs, inputs, dtype=float) / np.maximum(present, 1)
         k, slope = self.steepness or 1.0, self.steepness**2 / 4 or 1.0
@@ -58,7 +61,7 @@ class Fit:
             * slope
             * np.append(np.where(present, typical, 1)[:-1], _MOVER_PRIOR / _PRIOR_POSITIONS)
         )
-        prior, first, errors = _KEPT * self.certainty + np.diag(ridge), self.weights.copy(), []
+        prior, first, errors = self.certainty + np.diag(ridge), self.weights.copy(), []
         for _ in range(_NEWTON_STEPS if self.steepness else 1):
             foretold = self.scaled((inputs @ self.weights.astype(np.float32)).astype(float))
             errors.append(float(np.mean((foretold - targets) ** 2)))
@@ -73,5 +76,5 @@ class Fit:
                 self.weights - first
             )
             self.weights = self.weights - np.linalg.solve(curvature + prior, gradient)
-        self.certainty = _KEPT * self.certainty + curvature
+        self.certainty = self.certainty + curvature
         return errors[0]

@@ -14,8 +14,8 @@ from typing import Any
 from plywise.arena.matches.standings import scores_of
 from plywise.core.game import Game
 from plywise.engines.search import alphabeta_setup
-from plywise.engines.search.alphabeta_kernel import search_root
 from plywise.engines.search.methods import obstacle_to_alphabeta
+from plywise.engines.search.root_kernel import search_root
 from plywise.engines.search.searching import prepare_search
 from plywise.engines.search.settings import Settings
 from plywise.engines.worker import start_with_deep_stack

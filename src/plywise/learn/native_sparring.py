@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from plywise.core.game import Game
-from plywise.engines.search import alphabeta_kernel, alphabeta_setup, ordering, records
+from plywise.engines.search import alphabeta_setup, ordering, records, root_kernel
 from plywise.engines.search.engine import reserve_lines
 from plywise.engines.search.scores import BEYOND, from_ordinal
 from plywise.engines.search.settings import Settings
@@ -53,7 +53,7 @@ class NativeSparring:
             1,
             1,
         )
-        self._search = alphabeta_kernel.search_root.load()
+        self._search = root_kernel.search_root.load()
         self._line: list[Words] = []
 
     def stop(self) -> None:

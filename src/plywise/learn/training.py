@@ -30,7 +30,7 @@ from plywise.learn.trainer import Trainer
 _TRAINERS = {"tune": "tuning.Tuner"}
 METHODS = (*_TRAINERS, "ablate")
 CHECKPOINT = "training"
-_USUAL_SECONDS, _FEWEST_ROUNDS, _LONGEST_ROUND, _MEASURING_SHARE = 60.0, 8, 40.0, 0.12
+_USUAL_SECONDS, _FEWEST_ROUNDS, _LONGEST_ROUND, _MEASURING_SHARE = 60.0, 8, 40.0, 0.07
 _CHECKED_GAMES, _ROUNDS_JUDGED = 5, 3
 
 

@@ -117,6 +117,7 @@ class Tuner(Trainer):
                 "weights": fit.weights,
                 "certainty": fit.certainty,
                 "steepness": np.array([fit.steepness]),
+                "batches": np.array([fit.batches]),
             }
         )
         return {"first": self._first, **learnt}
@@ -124,7 +125,12 @@ class Tuner(Trainer):
     def restore(self, arrays: Arrays) -> None:
         self._first = arrays["first"]
         if "weights" in arrays:
-            self._fit = Fit(arrays["weights"], arrays["certainty"], float(arrays["steepness"][0]))
+            self._fit = Fit(
+                arrays["weights"],
+                arrays["certainty"],
+                float(arrays["steepness"][0]),
+                int(arrays["batches"][0]),
+            )
 
     def weights(self) -> dict[str, float]:
         return dict(zip(self.features, self._now.tolist(), strict=True))

@@ -18,7 +18,7 @@ from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy
 from plywise.core.notation import as_key
 from plywise.engines.endgames.files import open_endgames
-from plywise.engines.search import alphabeta_kernel, alphabeta_setup, ordering, records
+from plywise.engines.search import alphabeta_setup, ordering, records, root_kernel
 from plywise.engines.search.engine import Engine, Finding, Memory
 from plywise.engines.search.scores import BEYOND, from_ordinal
 from plywise.engines.search.settings import Settings
@@ -34,15 +34,17 @@ _AHEAD_MARGINS, _EXHAUSTIVE_SHARE, _EXHAUSTIVE_PLIES = 2, 4, 7
 
 With no estimates those nodes are cheap, so it may spend several times its own on them.
 """
-_STEADY, _UNSTEADY = 0.5, 1.1
+_KEPT_BETWEEN_MOVES = ("history", "follow_ups", "estimates")
+_STEADY, _UNSTEADY = 0.6, 1.3
 """No iteration is begun after this share of the time aimed at, by whether the best move stays."""
 
 
 class AlphaBeta(Engine):
-    kernel = alphabeta_kernel.search_root
+    kernel = root_kernel.search_root
     record_type = records.SEARCH
     bytes_a_move = ordering.RANK.itemsize
     _helpers: tuple[AlphaBeta, ...] = ()
+    _is_certain = _may_stop_soon = False
     _cleared = _exhaustive_nodes = 0
     """The depth to which every move has been tried for a win, and what that has cost."""
 
@@ -160,6 +162,11 @@ class AlphaBeta(Engine):
         self._prepare(memory)
         if self.record["table"]:
             self._transpositions.begin_search()
+        for name in (
+            _KEPT_BETWEEN_MOVES if self.record["selective"] and self.record["table"] else ()
+        ):
+            if self.record[name]:
+                self.record[name] = address_of(memory.setdefault(name, self.space.reserved(name)))
         depths = self.depths(by_default=self.method == "alphabeta")
         with self._helped(memory, depths):
             yield from self._iterate(worker, clock, depths)

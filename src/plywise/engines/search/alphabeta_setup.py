@@ -18,7 +18,7 @@ from plywise.engines.search.settings import GAINS, Settings
 from plywise.engines.workspace import Workspace
 from plywise.native.profile import Profile
 
-_NEEDS = {"null_move": "null_move", "extensions": "must_respond", "exchanges": "exchange_gain"}
+_NEEDS = {"null_move": "null_move", "exchanges": "exchange_gain"}
 """The hook without which a gain does nothing."""
 _MARGINS_IN_THE_RANGE = 20
 _PLAYER_SALT, _SELECTIVE_SALT, _EXHAUSTIVE_SALT = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51, 0x5BD1E995

@@ -104,6 +104,10 @@ def reward(
     search: Any, ply: int, first: int, index: int, tried: int, sign: int, depth: int
 ) -> None:
     """The move caused a cutoff. A selective search also marks down those that were tried first."""
+    if search.selective and search.has_hints and search.has_noise:
+        search.ply, given = ply, (paths.state_at(search, ply), paths.move_at(search, first + index))
+        if rule.move_priority(search.rules, given) > 0:
+            return  # Noisy moves come first anyway.
     code, killers = (
         move_code(search, first + index, sign),
         words(search.killers + ply * KILLERS_A_PLY * WORD),

@@ -15,6 +15,7 @@ SEARCH = record_type(
     *GAINS,
     ("margin", np.float64),  # The game's `selective_margin`.
     "extension_limit",  # No line is extended past this ply.
+    "left_out",  # A move that the next position visited must do without, or -1.
     "player",  # The root player.
     "level",  # The ordinal of a drawn ending's payoff.
     "horizons",  # Counts the times that an estimate stood in for an ending.

@@ -10,15 +10,18 @@ from numpy.typing import NDArray
 from plywise.engines import path as paths
 from plywise.engines.search import ordering
 from plywise.engines.search.records import NULL_CODE, frame_at
+from plywise.engines.search.scores import Score, amount, ordinal
+from plywise.engines.search.transpositions import AT_LEAST, AT_MOST
 from plywise.native import kernels as rule
 from plywise.native.kernels import inlined, int32s, routine
 
 TABLE_SIDE = 64
-_STANDING_DEPTH, _STANDING_MARGIN = 7, 0.8
-_FUTILE_DEPTH, _FUTILE_BASE, _FUTILE_MARGIN = 7, 0.9, 0.9
-_LATE_DEPTH, _LATE_BASE = 7, 3
-_LOSING_DEPTH, _QUIET_LOSS, _NOISY_LOSS = 7, 0.25, 1.0
-_DELTA = 1.5
+SKIP_THE_REST, FUTILE, LOSES = -1, -2, -3
+"""In place of a reduction."""
+_PRUNING_DEPTH, _UNGUIDED_DEPTH = 7, 4
+_STANDING_MARGIN, _FUTILE_MARGIN, _DELTA, _QUIET_LOSS, _NOISY_LOSS = 0.8, 0.9, 1.5, 0.25, 1.0
+_LATE_BASE, _QUIET_EVASIONS = 3, 2
+_SINGULAR_DEPTH, _SINGULAR_SHORTFALL, _SINGULAR_MARGIN = 6, 3, 0.02
 _NULL_DEPTH, _NULL_REDUCTION, _NULL_MARGIN = 3, 4, 2.0
 _HISTORY_A_PLY = ordering.HISTORY_LIMIT // 2
 
@@ -42,7 +45,7 @@ def is_improving(search: Any, ply: int) -> bool:
 def stands(search: Any, ply: int, depth: int, lead: float) -> bool:
     """Whether the mover is so far above beta that a few plies are unlikely to change it."""
     needed = _STANDING_MARGIN * search.margin * (depth - 0.7 * is_improving(search, ply))
-    return bool(search.futility and depth <= _STANDING_DEPTH and lead >= needed)
+    return bool(search.futility and depth <= _PRUNING_DEPTH and lead >= needed)
 
 
 @routine
@@ -77,44 +80,119 @@ def gain_of(search: Any, ply: int, move: int) -> float:
 
 
 @inlined
-def is_too_late(search: Any, ply: int, depth: int, tried: int) -> bool:
-    """Whether enough moves have failed to give up on the quiet ones that are left."""
-    enough = (_LATE_BASE + depth * depth) >> (not is_improving(search, ply))
-    return bool(search.futility and depth <= _LATE_DEPTH and tried > enough)
-
-
-@inlined
-def is_futile(search: Any, depth: int, deficit: float) -> bool:
-    """Whether a quiet move is unlikely to make up what the estimate lacks of alpha."""
+def is_too_long(search: Any, ply: int, low: Score, high: Score) -> bool:
+    """Whether either player already has a win that none from here can be faster than."""
     return bool(
-        search.futility
-        and depth <= _FUTILE_DEPTH
-        and deficit >= (_FUTILE_BASE + _FUTILE_MARGIN * depth) * search.margin
+        (low[0] > search.level and -low[1] <= ply) or (high[0] < search.level and high[1] <= ply)
     )
 
 
 @inlined
-def loses_too_much(search: Any, ply: int, move: int, depth: int, is_quiet: bool) -> bool:
-    allowed = _QUIET_LOSS * depth * depth if is_quiet else _NOISY_LOSS * depth
+def informed(search: Any, estimate: float, sign: int, known: Score, bounds: int) -> float:
+    """The mover's estimate, or the table's bound where that shows it to be wrong."""
+    is_wrong = bounds & (AT_LEAST if amount(known[1]) > sign * estimate else AT_MOST)
+    return sign * amount(known[1]) if search.selective and is_wrong else estimate
+
+
+@inlined
+def is_unguided(search: Any, depth: int) -> bool:
+    """Whether to spend a ply less where the table has no move to offer."""
+    return bool(search.reductions and depth >= _UNGUIDED_DEPTH)
+
+
+@inlined
+def may_be_singular(
+    search: Any, ply: int, depth: int, sign: int, bounds: int, known_depth: int
+) -> bool:
+    is_sure = (
+        bounds & (AT_LEAST if sign > 0 else AT_MOST) and known_depth >= depth - _SINGULAR_SHORTFALL
+    )
     return bool(
-        search.exchanges
-        and depth <= _LOSING_DEPTH
-        and gain_of(search, ply, move) < -allowed * search.margin
+        search.extensions
+        and is_sure
+        and _SINGULAR_DEPTH <= depth < search.extension_limit - ply
+        and not paths.failed(search)
     )
 
 
 @inlined
-def is_hopeless(search: Any, gain: float, deficit: float) -> bool:
-    """For quiescence: a noisy move that loses, or wins too little."""
-    return bool(gain < 0 or (search.futility and gain + _DELTA * search.margin <= deficit))
+def bar_for_others(search: Any, depth: int, sign: int, known: Score) -> Score:
+    return search.level, ordinal(amount(known[1]) - sign * _SINGULAR_MARGIN * depth * search.margin)
 
 
 @inlined
-def reduction(search: Any, ply: int, depth: int, tried: int, learnt: int, is_scout: bool) -> int:
-    """For a quiet move that comes late."""
+def before_playing(
+    search: Any,
+    ply: int,
+    depth: int,
+    tried: int,
+    move: int,
+    priority: float,
+    is_forced: bool,
+    deficit: float,
+) -> int:
+    """0 to play the move. `deficit` is what the estimate lacks of alpha."""
+    is_quiet = ordering.is_quiet(search, priority)
+    if depth <= 0:
+        if is_forced and is_quiet and search.futility and tried >= _QUIET_EVASIONS:
+            return SKIP_THE_REST
+        gain = gain_of(search, ply, move) if search.exchanges else np.inf
+        return (
+            FUTILE
+            if gain < 0 or (search.futility and gain + _DELTA * search.margin <= deficit)
+            else 0
+        )
+    if is_forced or depth > _PRUNING_DEPTH:
+        return 0
+    if (
+        is_quiet
+        and search.futility
+        and tried > (_LATE_BASE + depth * depth) >> (not is_improving(search, ply))
+    ):
+        return SKIP_THE_REST
+    allowed = (_QUIET_LOSS * depth if is_quiet else _NOISY_LOSS) * depth * search.margin
+    return (
+        LOSES if search.exchanges and priority <= 0 and gain_of(search, ply, move) < -allowed else 0
+    )
+
+
+@inlined
+def after_playing(
+    search: Any,
+    ply: int,
+    depth: int,
+    tried: int,
+    priority: float,
+    learnt: int,
+    is_scout: bool,
+    deficit: float,
+) -> int:
+    """The plies by which to search a late move less, or `FUTILE`."""
+    if search.has_noise and priority > 0:
+        return 0
+    is_threat = (
+        search.has_threats
+        and rule.must_respond(search.rules, (paths.state_at(search, ply + 1),)) != 0
+    )
+    is_behind = depth <= _PRUNING_DEPTH and deficit >= _FUTILE_MARGIN * (depth + 1) * search.margin
+    if search.futility and is_behind and not is_threat and ordering.is_quiet(search, priority):
+        return FUTILE
+    if not search.reductions or depth <= 2 or tried + is_scout <= 1:
+        return 0
     plies = int32s(search.reduction_table)[
         min(depth, TABLE_SIDE - 1) * TABLE_SIDE + min(tried + 1, TABLE_SIDE - 1)
     ]
-    plies += is_scout - is_improving(search, ply)
-    plies -= 1 if learnt > ordering.KILLER // 2 else int(learnt / _HISTORY_A_PLY)
-    return int(max(min(plies, depth - 2), 0))
+    plies += (
+        is_scout
+        - is_improving(search, ply)
+        - (1 if learnt > ordering.KILLER // 2 else int(learnt / _HISTORY_A_PLY))
+    )
+    return int(max(min(plies, depth - 2) - is_threat, 0))
+
+
+@inlined
+def allowing_for_futile(search: Any, best: Score, alpha: Score, estimate: float) -> Score:
+    """A move that was skipped may be worth somewhat more than the estimate, though not alpha."""
+    if best[0] != alpha[0] or estimate != estimate:
+        return best
+    return best[0], max(best[1], min(alpha[1], ordinal(estimate + search.margin)))

@@ -36,6 +36,7 @@ entry_at = record_view(ENTRY)
 
 AT_LEAST, AT_MOST, DECIDED = 1, 2, 4
 """An exact score is both bounds. With neither, the entry holds only a move."""
+NO_MOVE = (1 << 16) - 1
 TO_THE_END = (1 << 15) - 1
 """The depth of a score that no estimate had a part in."""
 STATUS = record_type("entries", "mask", "largest_mask", "filled", "age")

@@ -37,7 +37,9 @@ WORTH = (1.0, 3.25, 3.25, 5.0, 9.75, 100.0, 0.0)
 """Of each kind, and of an empty square."""
 HAND_SET: dict[str, float] = {}
 """Where tuning starts from."""
-_FULL_PHASE = 24
+_FULL_PHASE, _MOST_DANGER = 24, 10
+_PRESSURES = 12
+"""In `reach`, after each side's six kinds: how hard each side's pieces bear on the other king."""
 
 
 def _terms(group: str, weights: Iterable[tuple[object, float, float]]) -> int:
@@ -122,6 +124,13 @@ _STORM = _term("king", "storm", -0.08, 0)
 _PRESSURE = _terms("king", ((f"pressure_{n}", 0.004 * n**2, 0) for n in range(16)))
 _WEAK_SQUARES = _term("king", "weak_squares", 0.12, 0)
 _SAFE_CHECKS = _terms("king", ((f"{KINDS[kind]}_check", 0.3, 0.05) for kind in range(KNIGHT, KING)))
+_DANGER = _terms("king", ((f"danger_{n}", 0, 0) for n in range(_MOST_DANGER + 1)))
+"""Attacks, weak squares and checks together are worth more than their sum."""
+_PAWNS_BY_KING = _terms(
+    "king", ((f"pawn_{file}{rank}", 0, 0) for rank in range(2, 8) for file in "hgf")
+)
+"""On the king's own wing, as if that were the kingside."""
+_WINGS = tuple(sum(FILES[:3] if file < 3 else FILES[5:] if file > 4 else ()) for file in range(8))
 _CORNERED = _term("mating", "king_near_corner", 0, 0.1)
 _KINGS_APART = _term("mating", "kings_apart", 0, -0.08)
 _TEMPO = _term("tempo", "to_move", 0.15, 0.1)
@@ -220,6 +229,7 @@ def _piece_terms(game: Rules, side: int, reach: list[int]) -> Terms:
         & ~_filled(guarded, side ^ 1)
         & (RANKS[3] | RANKS[4] | RANKS[5 - 3 * side])
     )
+    reach[_PRESSURES + side] = pressure
     yield _PRESSURE + min(pressure if pieces[QUEEN] & own else pressure >> 1, 15), 1
     yield _OUTPOST, (pieces[KNIGHT] & own & outposts).bit_count()
     yield _BISHOP_PAIR, (pieces[BISHOP] & own).bit_count() > 1
@@ -250,13 +260,18 @@ def _threat_terms(game: Rules, side: int, reach: list[int]) -> Terms:
     yield _BY_ROOK, (reach[ours + ROOK] & other & pieces[QUEEN]).bit_count()
     yield _HANGING, (attacked & other & ~defended).bit_count()
     yield _BY_PUSH, (sideways(forward(pushes, side)) & officers).bit_count()
-    yield _WEAK_SQUARES, (KING_REACH[king] & attacked & ~held).bit_count()
-    safe = FULL ^ (defended | own)
+    safe, weak = FULL ^ (defended | own), (KING_REACH[king] & attacked & ~held).bit_count()
     diagonals, lines = bishop_reach(king, own | other) & safe, rook_reach(king, own | other) & safe
-    yield _SAFE_CHECKS, (KNIGHT_REACH[king] & safe & reach[ours + KNIGHT]) != 0
-    yield _SAFE_CHECKS + 1, (diagonals & reach[ours + BISHOP]) != 0
-    yield _SAFE_CHECKS + 2, (lines & reach[ours + ROOK]) != 0
-    yield _SAFE_CHECKS + 3, ((diagonals | lines) & reach[ours + QUEEN]) != 0
+    checks = (
+        (KNIGHT_REACH[king] & safe & reach[ours + KNIGHT]) != 0,
+        (diagonals & reach[ours + BISHOP]) != 0,
+        (lines & reach[ours + ROOK]) != 0,
+        ((diagonals | lines) & reach[ours + QUEEN]) != 0,
+    )
+    yield _WEAK_SQUARES, weak
+    yield from enumerate(checks, _SAFE_CHECKS)
+    danger = reach[_PRESSURES + side] // 3 + weak + 2 * sum(checks)
+    yield _DANGER + min(danger, _MOST_DANGER), (pieces[QUEEN] & own) != 0
 
 
 def _side_terms(game: Rules, side: int, reach: list[int]) -> Terms:
@@ -265,6 +280,11 @@ def _side_terms(game: Rules, side: int, reach: list[int]) -> Terms:
         yield _MATERIAL + kind, (game.pieces[kind] & own).bit_count()
     for square in each_of(game.pieces[PAWN] & own):
         yield _SQUARES + _SQUARE_TERMS[side][square], 1
+    for square in each_of(game.pieces[PAWN] & own & _WINGS[king & 7]):
+        yield (
+            _PAWNS_BY_KING + 3 * ((square >> 3 ^ 7 * side) - 1) + min(square & 7, 7 - (square & 7)),
+            1,
+        )
     yield _SQUARES + 32 * KING + _SQUARE_TERMS[side][king], 1
     yield from _pawn_terms(game, side)
     yield from _shelter_terms(game, side)
@@ -320,7 +340,7 @@ def _winnable(game: Rules, phase: int) -> float:
 def sparse_features(game: Rules, player: int) -> Iterator[tuple[int, float]]:
     phase = min(_strength(game, FULL), _FULL_PHASE)
     scale = _winnable(game, phase) / _FULL_PHASE * (1 if player == WHITE else -1)
-    early, late, reach = scale * phase, scale * (_FULL_PHASE - phase), [0] * 12
+    early, late, reach = scale * phase, scale * (_FULL_PHASE - phase), [0] * (_PRESSURES + 2)
     for side in (WHITE, BLACK):
         for term, count in _side_terms(game, side, reach):
             yield 2 * term, count * early
