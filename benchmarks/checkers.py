@@ -1,21 +1,29 @@
 """Checkers: `strength` against OpenSpiel's MCTS, and `endgames`, which checks every entry."""
 
 import itertools
+import random
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import numba
+import numpy as np
 import pyspiel
 from measuring import FIRST_TRY
 from uct import their_bot
 
 import plywise as pw
+from plywise.engines.endgames.files import open_endgames
+from plywise.native import kernels as rule
+from plywise.native.evaluation import Evaluation
+from plywise.native.rules import rules_for
+from plywise.native.table import address_of
 
 sys.path.insert(0, str(FIRST_TRY.parent))
 from endgame_referee import all_indices, disagreements
 
-SECONDS = 0.05
+SECONDS, SAMPLE, ROOM = 0.05, 100_000, 64
 
 
 def cell(square):
@@ -56,11 +64,50 @@ def play(player, seat, seed):
     return (state.returns()[seat] + 1) / 2
 
 
-def strength(games=60):
+def strength(games=40):
     player = pw.player("auto", seconds=SECONDS)
     scores = [play(player, number % 2, number) for number in range(int(games))]
     counts = "-".join(str(scores.count(each)) for each in (1, 0.5, 0))
     print(f"At {SECONDS} s a move: {counts} won-drawn-lost, {sum(scores) / len(scores):.1%}")
+
+
+@numba.njit
+def count_wrong(rules, root, state, child, moves, move_size, plies):
+    wrong = 0
+    for index in range(len(plies)):
+        count = (
+            rule.legal_moves(rules, (state, moves, np.int64(ROOM)))
+            if rule.set_endgame(rules, (root, state, index))
+            else 0
+        )
+        fastest_win, slowest_loss, can_draw = 0, 0, False
+        for move in range(count):
+            rule.play(rules, (state, child, moves + move * move_size))
+            is_over = rule.is_over(rules, (child,))
+            theirs = 0 if is_over else plies[rule.endgame_index(rules, (child,))]
+            if is_over or theirs < 0:
+                fastest_win = min(fastest_win or 1 - theirs, 1 - theirs)
+            can_draw, slowest_loss = can_draw or theirs == 0, max(slowest_loss, theirs + 1)
+        wrong += plies[index] != (fastest_win or (0 if can_draw else -slowest_loss))
+    return wrong
+
+
+def native_disagreements(path):
+    game = pw.load("checkers")
+    table = rules_for(game, Evaluation()).open(
+        game, ["set_endgame", "endgame_index"], (), "require"
+    )
+    states, moves = table.new_states(3), np.zeros((ROOM, table.move_words), np.int64)
+    table.write_state(game, states[0])
+    wrong = count_wrong(
+        table.address,
+        *map(address_of, states),
+        address_of(moves),
+        moves.strides[0],
+        open_endgames(path, game).plies,
+    )
+    assert not table.context["fault"]
+    return wrong
 
 
 def endgames(pieces=4):
@@ -72,9 +119,11 @@ def endgames(pieces=4):
         )
         indices = all_indices(int(pieces))
         print(
-            f"{len(disagreements(path, indices))} of {len(indices):,} entries disagree with their "
-            "successors"
+            f"Natively, {native_disagreements(path)} of {len(indices):,} entries disagree with "
+            "their successors"
         )
+        sample = random.Random(0).sample(indices, min(SAMPLE, len(indices)))
+        print(f"In CPython, {len(disagreements(path, sample))} of {len(sample):,} do")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ class Switching(native_sparring.NativeSparring):
         return found
 
 
-def main(name="chess", games=400, *chosen):
+def main(name="chess", games=200, *chosen):
     game, settings = pw.load(name), Settings(nodes=NODES, **dict.fromkeys(GAINS, True))
     gym, every = (
         Gym(game, settings),

@@ -20,7 +20,7 @@ SKIP_THE_REST, FUTILE, LOSES = -1, -2, -3
 """In place of a reduction."""
 _PRUNING_DEPTH, _UNGUIDED_DEPTH = 7, 4
 _STANDING_MARGIN, _FUTILE_MARGIN, _DELTA, _QUIET_LOSS, _NOISY_LOSS = 0.8, 0.9, 1.5, 0.25, 1.0
-_LATE_BASE, _QUIET_EVASIONS = 3, 2
+_QUIET_EVASIONS = 2
 _SINGULAR_DEPTH, _SINGULAR_SHORTFALL, _SINGULAR_MARGIN = 6, 3, 0.02
 _NULL_DEPTH, _NULL_REDUCTION, _NULL_MARGIN = 3, 4, 2.0
 _HISTORY_A_PLY = ordering.HISTORY_LIMIT // 2
@@ -144,12 +144,6 @@ def before_playing(
         )
     if is_forced or depth > _PRUNING_DEPTH:
         return 0
-    if (
-        is_quiet
-        and search.futility
-        and tried > (_LATE_BASE + depth * depth) >> (not is_improving(search, ply))
-    ):
-        return SKIP_THE_REST
     allowed = (_QUIET_LOSS * depth if is_quiet else _NOISY_LOSS) * depth * search.margin
     return (
         LOSES if search.exchanges and priority <= 0 and gain_of(search, ply, move) < -allowed else 0
