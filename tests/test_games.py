@@ -126,8 +126,9 @@ def test_connect_four_features_by_counting_lines():
         threats = [
             len({x for line in with_own(p, 3) for x in line if x not in owner}) for p in (0, 1)
         ]
-        assert game.features(0).threats == threats[0] - threats[1]
-        assert game.features(1).pairs == len(with_own(1, 2)) - len(with_own(0, 2))
+        assert game.features(0)["threats"] == threats[0] - threats[1]
+        pairs = game.features(1)["pairs"] + game.features(1)["upright_pairs"]
+        assert pairs == len(with_own(1, 2)) - len(with_own(0, 2))
 
 
 def test_a_last_cell_win_is_no_draw():

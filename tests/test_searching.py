@@ -224,13 +224,13 @@ def centre_only(game, player):
 @pytest.mark.parametrize("native", ["require", False])
 def test_evaluate_and_weights(native, tmp_path):
     game = pw.load("connect-four").after(4, 3, 4)
-    weights = {"wins_next": 0, "threats": 0, "parity_threats": 0, "pairs": 0, "centre": 1}
+    weights = dict.fromkeys(game.feature_weights, 0) | {"centre": 1}
     path = tmp_path / "weights.json"
     path.write_text(json.dumps(weights))
     options = [
         {"evaluate": centre_only},
         {"weights": weights},
-        {"weights": [0, 0, 0, 0, 1]},
+        {"weights": list(weights.values())},
         {"weights": path},
     ]
     assert {pw.search(game, depth=3, native=native, **each).value for each in options} == {-1}

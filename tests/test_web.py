@@ -54,6 +54,7 @@ def address(rules):
         "go",
         "nim",
         "kuhn",
+        "checkers",
         "ghost:words=('ghost','gate')",
         *files,
     ]
@@ -294,6 +295,17 @@ def test_a_hand_of_poker(page):
     page.get_by_role("button", name="bet").click()
     expect(page.locator("#status")).to_contain_text("win")
     expect(page.locator("#moves button")).to_have_text(["?", "?", "bet", "?"])
+
+
+def test_a_double_jump_from_the_other_side(page):
+    page.goto('#game=checkers&options={"position":"W:W18:B14,15,6,7"}')
+    page.get_by_label("Player 2", exact=True).select_option("person")
+    before = spot(page, "3,4").get_attribute("y")
+    page.get_by_label("Player 1", exact=True).select_option("random")
+    expect(spot(page, "3,4")).not_to_have_attribute("y", before)
+    for place in ("3,4", "5,6", "7,4"):
+        spot(page, place).click()
+    expect(page.locator("#moves button").first).to_have_text("18x9x2")
 
 
 def test_analysis_is_drawn_on_the_board(page):
