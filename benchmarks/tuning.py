@@ -1,5 +1,6 @@
 """Tuned weights against the hand-set ones, in ordinary matches at equal depth."""
 
+import sys
 import warnings
 
 from measuring import print_header, print_row
@@ -14,7 +15,7 @@ print_header(
     "Game",
     *(f"Depth {n}" for n in DEPTHS),
 )
-for name in ("connect-four", "reversi"):
+for name in sys.argv[1:] or ("connect-four", "reversi"):
     game = pw.load(name)
     tuned, cells = pw.train(game, method="tune", seconds=SECONDS, seed=1, threads=1).weights, []
     for depth in DEPTHS:

@@ -56,6 +56,12 @@ def test_pdn_round_trip():
         pw.loads('[FEN "B:W6,7,14,15:B2"]\n1. 2x18 *')
 
 
+def test_no_move_is_silently_lost(tmp_path):
+    (path := tmp_path / "games.pdn").write_text("1. 11 - 15 23 - 19 0-0\n\n1. 1115 2319 *")
+    first, second = pw.read_records(path)
+    assert len(pw.history(first.game)) == 2 and "1115" in second.error
+
+
 def test_real_files_replay():
     for name, count, faulty, doubtful in (
         ("tinsley", 724, [541], []),

@@ -127,6 +127,33 @@ def test_one_bad_game_does_not_lose_the_others(tmp_path):
     assert run("replay", path).exit_code == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "games"),
+    [
+        (
+            '[White "a"]\n1. e4 {oops e5 1-0\n\n[White "b"]\n1. d4 {x} d5 0-1',
+            [(1, True, 0), (2, False, 0)],
+        ),
+        ("1. Nf3 Nf6\n\n1. d4 d5 1\u20130", [(2, False, 0)] * 2),
+        ("1. e4 e5 3. Nf3± Nc6+- 1/2", [(4, False, 1)]),
+        ("1 e4 1... e5 2 Nf3", [(3, False, 0)]),
+        (
+            '[Event "a"]\n1. e4 * White left\n[Event b]\n[Site "s"]\n1. d4 *',
+            [(1, False, 1), (1, False, 0)],
+        ),
+        ('[FEN "8/P6k/8/8/8/8/8/K7 w"]\n[Result "0-1"]\n1. a8(Q) 1-0', [(1, False, 1)]),
+    ],
+)
+def test_careless_records(text, games, tmp_path):
+    (path := tmp_path / "games.pgn").write_text(text, "utf-8")
+    assert [(len(r.moves), bool(r.error), len(r.warnings)) for r in pw.read_records(path)] == games
+
+
+def test_fields_that_epd_or_a_person_leaves_out():
+    assert at(chess.STARTING_BOARD_FEN).fen() == chess.STARTING_FEN
+    assert at("k7/8/8/8/8/8/8/KR6 w - - hmvc 90; fmvn 77;").fen().endswith("90 77")
+
+
 def test_real_files_replay():
     plies = {
         "kasparov-deep-blue-1997": [89, 89, 95, 111, 98, 37],
@@ -266,6 +293,7 @@ def test_uci_ignores_what_it_does_not_know_and_waits_for_stop():
         yield "stop"
         assert said[-1] == "bestmove a1a8"
         yield from ("position fen 8/1P5k/7p/8/8/8/8/K7 w - - 0 1 moves b7b8n", "go depth 1")
+        yield from ("position startpos", "go depth 60", "go depth 60", "stop")
         yield from ("position startpos moves" + " g1f3 g8f6 f3g1 f6g8" * 3, "go depth 2")
 
     Session(hear, Settings()).serve(lines())

@@ -76,6 +76,8 @@ def test_a_run_resumes_and_its_file_is_for_one_game(tmp_path):
         pw.search(Featured(), depth=1, weights=out).value
         == pw.search(Featured(), depth=1, weights=resumed.weights).value
     )
+    with pytest.raises(pw.FormatError, match="other weights"):
+        pw.train(Featured(), out=out, weights=[1, 1], **options)
     assert "<svg" in (tmp_path / "my weights.svg").read_text()
     with pytest.raises(pw.FormatError, match=r"for Featured\(\), not for Featured\(stones=9\)"):
         pw.search(Featured(9), weights=out)
@@ -101,6 +103,8 @@ def test_faults_are_reported():
 
     with pytest.raises(pw.Unsupported, match="features"):
         pw.train(Subtraction())
+    with pytest.raises(pw.Unsupported, match="Every weight is 0"):
+        pw.train(Featured(), method="ablate")
     with pytest.warns(pw.TrainingWarning):
         pw.train(Sparse(), games=16, depth=2)
     with pytest.raises(pw.RulesError, match="no longer a number"):

@@ -16,11 +16,15 @@ from plywise.core.payoffs import outcome
 
 _TOKEN = re.compile(
     r"""
-    (?P<skipped>\{(?:(?!\n\[Event\s)[^}])*+\}|;[^\n]*|^%[^\n]*|\$[0-9]+|e\.p\.|[0-9]*\.+|[!?\u2026]+|[-+=/]{1,3}(?<!--)(?=\s))
-    |\[\s*(?P<tag>\w+)\s*"(?P<text>(?:(?!"\s*\])[^\n])*+)"\s*\]
+    (?P<skipped>\{(?:(?!\n\[\w+[ ]+")[^}])*+\}|;[^\n]*|^%[^\n]*|\$[0-9]+|e\.p\.
+        |[-+=/]{1,3}(?<!--)(?=\s))
+    |\[\s*(?P<tag>\w+)\s*(?:"(?P<text>(?:(?!"\s*\])[^\n])*+)"\s*|(?P<bare>[^]"\n]*+))\]
     |(?P<open>\()|(?P<close>\))
-    |(?P<result>1-0|0-1|1/2-1/2|\u00bd-\u00bd|2-0|0-2|1-1|\*)(?![\w-])
-    |(?P<move>[^\s{}()\[\];$.,!?\0\x1a\ufeff]+?)(?=e\.p\.|[\s{}()\[\];$.,!?\0\x1a]|\Z)
+    |(?P<result>1[-\u2013]0|0[-\u2013]1|1/2(?:[-\u2013]1/2)?|\u00bd(?:[-\u2013]\u00bd)?
+        |2-0|0-2|1-1|\*)(?![\w-])
+    |(?P<number>[0-9]{1,6}[ ]?[.\u2026]+)
+    |(?P<move>[0-9]{1,2}(?:[ ][-x][ ][0-9]{1,2})+
+        |(?:(?!e\.p\.)[^\s{}()\[\];$.,!?\0\x1a\ufeff\u2026\u00b1\u2213\u221e])++(?:\([QRBN]\))?)
     |(?P<stray>[{}\[])
     """,
     re.VERBOSE | re.MULTILINE,
@@ -51,40 +55,93 @@ class Record:
         self.error = self.error or f"{place or f'Game {self.number}'}: {complaint}"
 
 
-def _split(text: str) -> Iterator[Record]:
-    record, depth, has_ended = Record(1), 0, False
-    for found in _TOKEN.finditer(text):
-        kind = "tag" if found["tag"] else found.lastgroup
-        is_new = (kind == "tag" and (record.moves or found["tag"] in record.tags)) or (
-            has_ended and kind in ("tag", "move")
+class _Splitter:
+    """Each method takes one kind of token."""
+
+    def __init__(self) -> None:
+        self.finished: list[Record] = []
+        self._begin(1)
+
+    def _begin(self, number: int) -> None:
+        self.record, self._depth, self._number, self._has_ended = Record(number), 0, 0, False
+
+    def finish(self) -> None:
+        record, tagged = self.record, self.record.tags.get("Result", "*")
+        if self._depth:
+            record.blame("a variation is never closed.")
+        if record.result == "*":
+            record.result = tagged
+        elif tagged[:2] not in ("*", "", record.result[:2]):
+            self._warn(f"its tag says {tagged}, but its moves end with {record.result}.")
+        if record.tags or record.moves or self._has_ended or record.error:
+            self.finished.append(record)
+            self._begin(record.number + 1)
+
+    def _warn(self, text: str) -> None:
+        if (text := f"Game {self.record.number}: {text}") not in self.record.warnings[-1:]:
+            self.record.warnings.append(text)
+
+    def tag(self, found: re.Match[str]) -> None:
+        if self.record.moves or self._has_ended or self._number or found["tag"] in self.record.tags:
+            self.finish()
+        self.record.tags[found["tag"]] = re.sub(
+            r'\\(["\\])', r"\1", found["text"] or found["bare"] or ""
         )
-        if is_new:
-            yield _closed(record, depth)
-            record, depth, has_ended = Record(record.number + 1), 0, False
-        if kind == "tag":
-            record.tags[found["tag"]] = re.sub(r'\\(["\\])', r"\1", found["text"])
-        elif kind == "stray" or (kind == "close" and not depth):
-            record.blame(
-                f"a {found[0]!r} on line {text.count(chr(10), 0, found.start()) + 1} has no "
-                "partner."
-                if not record.error
-                else ""
+
+    def number(self, found: re.Match[str]) -> None:
+        number = int(found[0].rstrip(" .\u2026"))
+        if self._depth:
+            return
+        if number == 1 and (self._has_ended or (found[0] == "1." and len(self.record.moves) > 1)):
+            self.finish()
+        elif self._number and number > self._number + 1 and not self._has_ended:
+            self._warn(f"move {number} follows move {self._number}.")
+        self._number = number
+
+    def move(self, found: re.Match[str]) -> None:
+        if self._depth or self.record.error:
+            return
+        if self._has_ended:
+            self._warn("what follows the result is left out.")
+        elif found[0] == str(self._number + 1):  # A move number with no dot.
+            self._number += 1
+        else:
+            self.record.moves.append(found[0])
+
+    def result(self, found: re.Match[str]) -> None:
+        if not self._depth and not self._has_ended:
+            is_draw = found[0].startswith(("1/2", "\u00bd"))
+            self.record.result, self._has_ended = (
+                "1/2-1/2" if is_draw else found[0].replace("\u2013", "-"),
+                True,
             )
-        elif kind in ("open", "close"):
-            depth += 1 if kind == "open" else -1
-        elif kind == "move" and not depth and not found[0].isdecimal() and not record.error:
-            record.moves.append(found[0])
-        elif kind == "result" and not depth:
-            record.result, has_ended = found[0], True
-    if record.tags or record.moves or has_ended or record.error:
-        yield _closed(record, depth)
+
+    def open(self, _: re.Match[str]) -> None:
+        self._depth += 1
+
+    def close(self, found: re.Match[str]) -> None:
+        if self._depth:
+            self._depth -= 1
+        else:
+            self.stray(found)
+
+    def stray(self, found: re.Match[str]) -> None:
+        if self._has_ended and found[0] == "[":
+            self.finish()
+        if not self.record.error:
+            line = found.string.count("\n", 0, found.start()) + 1
+            self.record.blame(f"a {found[0]!r} on line {line} has no partner.")
 
 
-def _closed(record: Record, depth: int) -> Record:
-    if depth:
-        record.blame("a variation is never closed.")
-    record.result = record.tags.get("Result", "*") if record.result == "*" else record.result
-    return record
+def _split(text: str) -> Iterator[Record]:
+    splitter = _Splitter()
+    for found in _TOKEN.finditer(text):
+        if (kind := "tag" if found["tag"] else str(found.lastgroup)) != "skipped":
+            getattr(splitter, kind)(found)
+        while splitter.finished:
+            yield splitter.finished.pop()
+    splitter.finish()
+    yield from splitter.finished
 
 
 def replayed(record: Record, replay: Callable[[Record], None]) -> Record:

@@ -8,13 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from string import ascii_lowercase
-from typing import NamedTuple
 
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.options import whole_number
 from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
+from plywise.games import reversi_evaluation as evaluation
 from plywise.games.setting_up import play_named
 
 PASS = "pass"
@@ -27,20 +27,6 @@ _LAST_SQUARES = 5
 """In the last few squares, knowledge costs more than it saves."""
 
 
-class Features(NamedTuple):
-    """Each is the player's count less the opponent's."""
-
-    corners: float
-    mobility: float
-    beside_empty_corner: float
-    """Discs diagonally next to an empty corner, which tend to give it away."""
-    frontier: float
-    """Discs next to an empty square."""
-    edges: float
-    late_discs: float
-    """Discs, counted only in the last quarter of the game."""
-
-
 class Reversi(Game):
     """Flank discs to flip them. The payoff is the margin in discs, with empty squares going to the
     winner.
@@ -49,9 +35,7 @@ class Reversi(Game):
     move, or else the moves played, such as `f5d6c3`.
     """
 
-    feature_weights = Features(
-        corners=8, mobility=1, beside_empty_corner=-3.5, frontier=-0.4, edges=0.3, late_discs=0.4
-    )
+    feature_weights = evaluation.HAND_SET
 
     def __init__(self, size: int = 8, position: str = "") -> None:
         self.size = size = whole_number("size", size, 0)
@@ -67,6 +51,7 @@ class Reversi(Game):
         self.inner_rows = self.board >> 2 * size << size
         self.rim = self.board & ~(self.inner_columns & self.inner_rows)
         self.corners = sum(1 << square for square in (0, size - 1, area - size, area - 1))
+        self.corner_cells = evaluation.corner_cells(size)
         self.steps = (1, size - 1, size, size + 1)
         top_left = (size // 2 - 1) * (size + 1)
         quarters = [(2 * n // area, 2 * (n % size) // size) for n in range(area)]
@@ -174,21 +159,8 @@ class Reversi(Game):
         wide = self.sideways(squares) | squares
         return wide | wide << self.size & self.board | wide >> self.size
 
-    def features(self, player: int) -> Features:
-        own, other = self.discs[player], self.discs[1 - player]
-        empty = self.board & ~(own | other)
-
-        def lead(squares: int) -> int:
-            return (own & squares).bit_count() - (other & squares).bit_count()
-
-        return Features(
-            corners=lead(self.corners),
-            mobility=self.targets(own, other).bit_count() - self.targets(other, own).bit_count(),
-            beside_empty_corner=lead(self.diagonal_neighbours(self.corners & empty)),
-            frontier=lead(self.neighbours(empty)),
-            edges=lead(self.rim),
-            late_discs=lead(self.board) * (4 * empty.bit_count() < self.size * self.size),
-        )
+    def sparse_features(self, player: int) -> Iterator[tuple[int, float]]:
+        return evaluation.sparse_features(self, player)
 
     def move_priority(self, move: str) -> int:
         """Leave the opponent few replies, and take corners and the last square of a region."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from plywise.core.errors import Unsupported
 from plywise.core.game import Game
 from plywise.core.weights import Weights, resolve_weights
 from plywise.learn.gym import Budget
@@ -29,6 +30,10 @@ def ablate(
         resolve_weights(game, names, weights),
         [name.partition(".")[0] for name in names],
     )
+    if not any(whole):
+        raise Unsupported(
+            "Every weight is 0, so none can be dropped. Tune them first, or give weights=."
+        )
     distinct = list(dict.fromkeys(groups))
     try:
         for number, group in enumerate(distinct, 1):

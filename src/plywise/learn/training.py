@@ -83,9 +83,9 @@ class _Run:
             if stored.details["method"] != self._method:
                 raise FormatError(f"{path} was made by {stored.details['method']}.")
             weights.require_features(path, stored, self.trainer.features)
+            self.trainer.restore({name: array.copy() for name, array in stored.arrays.items()})
         except FormatError as error:
-            raise FormatError(f"{error} Remove it to start again.") from None
-        self.trainer.restore({name: array.copy() for name, array in stored.arrays.items()})
+            raise FormatError(f"{error} Remove {path} to start again.") from None
         for each in stored.details["curve"]:
             own = each["strength"]
             self.curve.append(
@@ -210,7 +210,7 @@ def train(
     report(TrainingProgress(stage="Checking the rules"))
     _check_rules(game)
     if method == "ablate":
-        options.check_names(given, ["weights", "depth", "nodes"])
+        options.check_names([*given, *["out"] * (out is not None)], ["weights", "depth", "nodes"])
         return ablate(
             game,
             threads,

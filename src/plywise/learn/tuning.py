@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from plywise.core.errors import LimitExceeded, Unsupported, unknown
+from plywise.core.errors import FormatError, LimitExceeded, Unsupported, unknown
 from plywise.core.game import Game, defines
 from plywise.core.storage import FilePath
 from plywise.core.weights import Weights, resolve_weights, save_linear
@@ -61,6 +61,7 @@ class Tuner(Trainer):
                 f"Tuning takes up to {_MOST_FEATURES:,} features, not {len(self.features):,}."
             )
         self._first = np.array(resolve_weights(game, self.features, weights))
+        self._is_given = weights is not None
         self._fit: Fit | None = None
 
     @property
@@ -123,6 +124,8 @@ class Tuner(Trainer):
         return {"first": self._first, **learnt}
 
     def restore(self, arrays: Arrays) -> None:
+        if self._is_given and not np.allclose(self._first, arrays["first"]):
+            raise FormatError("The checkpoint started from other weights than those given.")
         self._first = arrays["first"]
         if "weights" in arrays:
             self._fit = Fit(

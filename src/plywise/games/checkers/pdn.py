@@ -39,6 +39,8 @@ def _longest_readings(start: Checkers, texts: list[str]) -> list[tuple[Checkers,
 
 
 def _moves_of(record: Record, start: Checkers) -> list[Move]:
+    if record.moves[-1:] == ["0-0"]:  # Both sides forfeited.
+        record.result = record.moves.pop()
     texts = [_GLUED_WORDS.sub("", text) for text in record.moves]
     (end, moves), *others = _longest_readings(start, texts)
     if len(moves) < len(texts):

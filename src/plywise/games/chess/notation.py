@@ -26,7 +26,7 @@ COLOURS = ("White", "Black")
 _CASTLING = {"K": 7, "Q": 0, "k": 63, "q": 56}
 """The rook's square for each right."""
 _MOVE = re.compile(r"([KQRBNP])?([a-h])?([1-8])?[-x:]?([a-h][1-8])[=/]?\(?([QRBNqrbn])?\)?")
-_DECORATION = re.compile(r"^\d+\.+\s*|\s*(e\.?p\.?)?[+#!?\s]*$")
+_DECORATION = re.compile(r"^\d+\.+\s*|\s*(e\.?p\.?)?[-+#!?=/\s]*$")
 _FIGURINES = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟\u00d7\u2013", "KQRBNPKQRBNPx-")
 
 
@@ -52,15 +52,23 @@ def _place_pieces(game: Rules, text: str) -> None:
         raise ValueError(f"a pawn stands on {SQUARE_NAMES[lowest(stranded)]}")
 
 
+def _is_at_home(game: Rules, right: str) -> bool:
+    side = int(right.islower())
+    return game.king_of(side) == 4 + 56 * side and bool(
+        game.pieces[ROOK] & game.sides[side] & BITS[_CASTLING[right]]
+    )
+
+
+def _evident_rights(game: Rules) -> str:
+    return "".join(right for right in _CASTLING if _is_at_home(game, right))
+
+
 def _grant_castling(game: Rules, rights: str) -> None:
     for right in rights.strip("-"):
         if right not in _CASTLING:
             raise ValueError(f"castling rights are letters of KQkq, or -, not {rights!r}")
         side, rook = int(right.islower()), _CASTLING[right]
-        if (
-            game.king_of(side) != 4 + 56 * side
-            or not game.pieces[ROOK] & game.sides[side] & BITS[rook]
-        ):
+        if not _is_at_home(game, right):
             raise ValueError(
                 f"the castling right {right} needs {COLOURS[side]}'s king on "
                 f"{SQUARE_NAMES[4 + 56 * side]} and rook on {SQUARE_NAMES[rook]}"
@@ -88,7 +96,7 @@ def _passed_square(game: Rules, name: str, mover: int) -> int:
 
 def _read_fields(game: Rules, fields: list[str]) -> None:
     _place_pieces(game, fields[0])
-    side, rights, passed = (fields[1:] + ["w", "-", "-"][len(fields) - 1 :])[:3]
+    side, rights, passed = (fields[1:] + ["w", _evident_rights(game), "-"][len(fields) - 1 :])[:3]
     if side.lower() not in ("w", "b"):
         raise ValueError(f"the side to move is w or b, not {side!r}")
     mover = "wb".index(side.lower())
@@ -115,6 +123,11 @@ def set_up(game: Rules, text: str) -> None:
     """From a FEN, or a line of EPD."""
     fields = text.strip("\0\ufeff\"' \t\r\n").partition(";")[0].split()
     try:
+        counts = dict(re.findall(r"\b(hmvc|fmvn) +([0-9]{1,9})", text))
+        game.quiet_plies, game.move_number = (
+            int(counts.get("hmvc", 0)),
+            max(int(counts.get("fmvn", 1)), 1),
+        )
         _read_fields(game, fields[fields[:1] == ["fen"] :] or [""])
     except ValueError as error:
         raise FormatError(f"The position {text.strip()[:100]!r} is impossible: {error}.") from None

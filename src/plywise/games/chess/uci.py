@@ -75,16 +75,18 @@ def _advanced(game: Chess, moves: list[str]) -> Chess:
 class _Thought:
     """One `go`."""
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], before: _Thought | None) -> None:
+        self.before: _Thought | None = before if before and before.thread.is_alive() else None
+        """One that must answer first."""
         self.began, self.stop, self.may_answer = (
             time.monotonic(),
             threading.Event(),
             threading.Event(),
         )
         self.counts = {
-            name: int(text)
+            name: int(float(text))
             for name, text in itertools.pairwise(words)
-            if name in _COUNTS and re.fullmatch("-?[0-9]{1,15}", text)
+            if name in _COUNTS and re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]*)?", text)
         }
         self.named = words[words.index("searchmoves") + 1 :] if "searchmoves" in words else []
         self.is_pondering, self.is_endless = (
@@ -92,13 +94,15 @@ class _Thought:
             "infinite" in words or "ponder" in words,
         )
         self.aim: float | None = None
-        self.thread = threading.Thread()
+        self.thread: threading.Thread = threading.Thread()
         if not self.is_endless:
             self.may_answer.set()
 
     def end(self) -> None:
         self.may_answer.set()
         self.stop.set()
+        if (before := self.before) is not None:
+            before.end()
 
 
 class Session:
@@ -196,10 +200,9 @@ class Session:
                 timer.start()
 
     def _go(self, words: list[str]) -> None:
-        if self._thought is not None and not self._thought.is_endless and self._thought.counts:
-            self._thought.thread.join()
-        self._stop([])
-        thought = self._thought = _Thought(words)
+        if self._thought is not None and (self._thought.is_endless or not self._thought.counts):
+            self._stop([])
+        thought = self._thought = _Thought(words, self._thought)
         game = self._game and _playable(self._game)
         limits = self._limits(thought, game) if game else {}
         thought.thread = threading.Thread(
@@ -217,6 +220,7 @@ class Session:
                 "depth": min(max(2 * counts["mate"] - 1, 1), limits.get("depth", 1 << 30)),
                 "selective": False,
             }
+        side = side if f"{side}time" in counts else "bw"[game.turn]
         if f"{side}time" in counts:
             left, increment = (
                 max(counts[f"{side}time"] - overhead, 0) / 1000,
@@ -247,6 +251,9 @@ class Session:
 
     def _think(self, thought: _Thought, game: Chess | None, limits: dict[str, Any]) -> None:
         line = (limits.get("among") or list(game.legal_moves()))[:1] if game else []
+        if thought.before is not None:
+            thought.before.thread.join()
+            thought.before = None
         try:
             if game and outcome(game) is None:
                 self._preparing.join()

@@ -165,7 +165,7 @@ export class Board {
       if (!value || (this.values.length > MOST_BADGES && value.visits !== null && value.visits < mostVisits / 8)) continue;
       for (const path of move.paths.filter((own) => this.picked.every((place, n) => own[n] === place))) {
         const place = path[this.picked.length], rival = best.get(place);
-        if (place && (!rival || value.is_best || (!rival.is_best && value.value > rival.value))) best.set(place, value);
+        if (place && (!rival || value.is_best || (!rival.is_best && value.value > rival.value))) best.set(place, { ...value, isOnPiece: !this.picked.length && path.length > 1 });
       }
     }
     return [...best].map(([place, value]) => {
@@ -173,7 +173,7 @@ export class Board {
       const mood = value.share > 0.56 ? "good" : value.share < 0.44 ? "bad" : "";
       return svg(
         "g",
-        { class: `badge ${mood} ${value.is_best ? "best" : ""}`, transform: `translate(${x} ${y}) scale(${Math.min(1, (1.9 * across) / width)})` },
+        { class: `badge ${mood} ${value.is_best ? "best" : ""}`, transform: `translate(${x} ${value.isOnPiece ? y + 0.72 * across : y}) scale(${Math.min(value.isOnPiece ? 0.66 : 1, (1.9 * across) / width)})` },
         svg("rect", { x: -width / 2, y: -12, width, height: 24, rx: 7 }),
         svg("text", { y: 5 }, value.short),
       );
