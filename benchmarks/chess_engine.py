@@ -55,7 +55,7 @@ def perft():
             f"{theirs[1] / ours[1]:.0f}x",
         )
     for name, depth in (("perftsuite", 5), ("perft-marcel", 4)):
-        lines = data_file(f"chess/{name}.epd").read_text().replace("\0", "").splitlines()
+        lines = data_file(f"chess/{name}.epd").read_text().replace("\0", "").strip().splitlines()
         wrong = sum(
             pw.perft(pw.load("chess", draws=False, position=line), depth)
             != int(re.search(rf"D{depth} (\d+)", line)[1])
