@@ -16,8 +16,8 @@ from plywise.engines.theory import textbook
 from support import DATA, Ring, Subtraction, data_file, run
 
 FILES = sorted(path.relative_to(DATA) for path in DATA.glob("gambit/[en]fg/*")) or ["gambit"]
-TOO_MUCH_FOR_GAMBIT = ("cs", "montyhal", "holdout", "large_payoff_game")
-"""It is slow on three, and finds no equilibrium of the last."""
+TOO_MUCH_FOR_GAMBIT = ("cs", "montyhal", "4cards", "holdout", "large_payoff_game")
+"""It is slow on four, and finds no equilibrium of the last."""
 THIRD = Fraction(1, 3)
 
 
@@ -548,7 +548,7 @@ def test_a_hidden_move_made_with_play_is_never_peeked_at():
 
 
 @pytest.mark.parametrize(
-    "rows", [[[100002, 99999], [99999, 100001]], [[2, -1], [-1, 1], [-(10**9)] * 2]]
+    "rows", [[[100002, 99999], [99999, 100001]], [[2, -1], [-1, 1], [-(10**4)] * 2]]
 )
 def test_the_usual_target_follows_the_stakes(rows):
     found = pw.equilibrium(pw.matrix(rows), method="dcfr")

@@ -74,9 +74,12 @@ def test_three_seats_and_one():
 
 
 def test_a_round_robin_of_files(tmp_path):
+    lead = " - ".join(
+        f"(game.discs[{who}] & game.middle).bit_count()" for who in ("player", "1 - player")
+    )
     texts = {
-        "centre": "def evaluate(game, player):\n    return game.features(player).centre",
-        "edges": "def mine(game, player):\n    return -game.features(player).centre",
+        "centre": f"def evaluate(game, player):\n    return {lead}",
+        "edges": f"def mine(game, player):\n    return -({lead})",
         "first": "def choose(game):\n    print('hm')\n    return next(game.legal_moves())",
         "typo": "def evaluate(game, player:\n",
         "raises": "def evaluate(game, player):\n    return 1 / 0",

@@ -261,7 +261,7 @@ def test_features_by_name():
         ({"memory": "lots"}, "512MB"),
         ({"memory": 64}, "64MB"),
         ({"weights": {"center": 1}}, "Did you mean 'centre'"),
-        ({"weights": [1, 2]}, "5 weights"),
+        ({"weights": [1, 2]}, "156 weights"),
         ({"native": "maybe"}, "require"),
         ({"method": "uct", "depth": 3}, "no use for depth"),
     ],

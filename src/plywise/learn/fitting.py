@@ -13,8 +13,11 @@ from scipy import optimize, special
 
 Floats = NDArray[np.float64]
 _NEWTON_STEPS = 3
-_PRIOR_POSITIONS = 200
-"""The weights so far also count for this many positions in which each feature appears."""
+_PRIOR_POSITIONS, _PRIOR_SHARE = 200, 0.05
+"""The weights so far also count for this many positions in which each feature appears.
+
+In a small batch it is that share of its positions.
+"""
 _MOVER_PRIOR = 1000
 
 
@@ -61,6 +64,7 @@ class Fit:
             * slope
             * np.append(np.where(present, typical, 1)[:-1], _MOVER_PRIOR / _PRIOR_POSITIONS)
         )
+        ridge *= min(_PRIOR_SHARE * len(inputs) / _PRIOR_POSITIONS, 1)
         prior, first, errors = self.certainty + np.diag(ridge), self.weights.copy(), []
         for _ in range(_NEWTON_STEPS if self.steepness else 1):
             foretold = self.scaled((inputs @ self.weights.astype(np.float32)).astype(float))
