@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from plywise.checks.report import Problem, Report
     from plywise.engines.access.compiled import CompiledRules, rules
     from plywise.engines.counting import perft
-    from plywise.engines.encoding import Encoding, encoding
+    from plywise.engines.encoding.encoding import Encoding, encoding
     from plywise.engines.endgames.building import build_endgames
     from plywise.engines.search.searching import prepare, search
     from plywise.engines.solve.solution import Solution
@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from plywise.games.portable import Record
     from plywise.games.records import dumps, loads, read_records
     from plywise.learn.results import TrainedPlayer
+    from plywise.learn.self_play import SelfPlay, self_play
     from plywise.learn.training import train
     from plywise.render.trees.explanation import Explanation, explain
 
@@ -62,6 +63,8 @@ __version__ = "0.1.0"
 
 # These need NumPy and Numba, or may load them, so they are imported when first used.
 _HOMES = {
+    "SelfPlay": "learn.self_play",
+    "self_play": "learn.self_play",
     "Record": "games.portable",
     "read_records": "games.records",
     "build_endgames": "engines.endgames.building",
@@ -87,8 +90,8 @@ _HOMES = {
     "Problem": "checks.report",
     "Report": "checks.report",
     "check": "checks.checking",
-    "Encoding": "engines.encoding",
-    "encoding": "engines.encoding",
+    "Encoding": "engines.encoding.encoding",
+    "encoding": "engines.encoding.encoding",
     "dumps": "games.records",
     "load": "games.loading",
     "loads": "games.records",
@@ -139,6 +142,7 @@ __all__ = [
     "Resigned",
     "RulesError",
     "SearchResult",
+    "SelfPlay",
     "Solution",
     "SolveProgress",
     "SolveResult",
@@ -176,6 +180,7 @@ __all__ = [
     "read_records",
     "rules",
     "search",
+    "self_play",
     "solve",
     "solve_all",
     "strategy",

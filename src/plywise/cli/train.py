@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import statistics
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -27,7 +28,7 @@ from plywise.render import terminal
 if TYPE_CHECKING:
     from plywise.learn.results import Strength, TrainedPlayer, TrainingProgress
 
-_WEIGHTS_SHOWN = 30
+_WEIGHTS_SHOWN, _ROUNDS_SHOWN = 30, 12
 
 
 def _elo(strength: Strength) -> str:
@@ -68,7 +69,7 @@ def _show(trained: TrainedPlayer) -> None:
             f"{each.loss:.4f}",
             f"{each.strength.score:.0%}, {_elo(each.strength)}",
         )
-        for each in trained.curve[-12:]
+        for each in trained.curve[:: -(len(trained.curve) // _ROUNDS_SHOWN + 1)][::-1]
         if each.strength
     ]
     out.print(
@@ -76,6 +77,10 @@ def _show(trained: TrainedPlayer) -> None:
             ("Seconds", "Games", "Loss", f"Against {trained.opponent}"), rows, left=[3]
         )
     )
+    if speeds := [each.games_a_second for each in trained.curve if each.games_a_second]:
+        shares = [each.network_share for each in trained.curve if each.network_share]
+        share = f", {statistics.fmean(shares):.0%} of the time in the network" if shares else ""
+        out.print(f"\nSelf-play: {statistics.fmean(speeds):,.1f} games a second{share}.")
     if isinstance(trained.weights, dict) and len(trained.weights) <= _WEIGHTS_SHOWN:
         out.print()
         out.print(
@@ -89,7 +94,7 @@ def _show(trained: TrainedPlayer) -> None:
 
 def train(
     game: GameSpec,
-    method: Annotated[str, typer.Option(help="tune or ablate.")] = "tune",
+    method: Annotated[str, typer.Option(help="tune, ablate, td, nnue or alphazero.")] = "tune",
     file: Annotated[
         str | None,
         typer.Option(
@@ -107,13 +112,22 @@ def train(
     weights: FeatureWeights = None,
     depth: Annotated[int | None, typer.Option(help="The depth of each move's search.")] = None,
     nodes: Annotated[int | None, typer.Option(help="The nodes of each move's search.")] = None,
+    simulations: Annotated[int | None, typer.Option(help="For alphazero: each move's.")] = None,
+    network: Annotated[str | None, typer.Option(help="For alphazero: dense or residual.")] = None,
+    width: Annotated[int | None, typer.Option(help="The units or channels in a layer.")] = None,
+    layers: Annotated[
+        int | None, typer.Option(help="For alphazero: hidden layers, or blocks.")
+    ] = None,
+    inputs: Annotated[
+        str | None, typer.Option(help="What a network sees: own, features or attributes.")
+    ] = None,
     threads: Annotated[int | None, typer.Option(help="By default, every core up to eight.")] = None,
     moves: Moves = "",
     position: Position = None,
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn an evaluation by self-play, or find what each feature is worth."""
+    """Learn to play by self-play, or find what each feature is worth."""
     from plywise.learn import training
 
     given: dict[str, Any] = {
@@ -121,6 +135,11 @@ def train(
         "weights": read_weights(weights),
         "depth": depth,
         "nodes": nodes,
+        "simulations": simulations,
+        "network": network,
+        "width": width,
+        "layers": layers,
+        "inputs": inputs,
     }
     start = open_game(game, moves, position, None)
     if file is not None and method != "ablate" and training.checkpoint_path(file).exists():

@@ -46,6 +46,12 @@ class Game(Displayed):
     feature_weights: Mapping[str, float] | Sequence[float] | None = None
     """What each of `features` is worth, by name or in order."""
 
+    named_weights: Mapping[str, Any] | None = None
+    """What `weights=` may be given by name. Searches that are given none use `"default"`."""
+
+    input_shape: tuple[int, ...] | None = None
+    """For `active_inputs`: how many inputs there are, or their planes, rows and columns."""
+
     selective_margin: float | None = None
     """How far one quiet move may shift the estimate, such as a pawn. Alpha-beta then prunes."""
 
@@ -96,6 +102,10 @@ class Game(Displayed):
         """In place of `features`, where most are 0: places in `feature_weights`, with amounts."""
         raise _missing(self, "evaluate(self, player) or features(self, player)")
 
+    def active_inputs(self, player: int) -> Iterable[int]:
+        """For networks, in place of `features`: the inputs that are on, as the player sees it."""
+        raise _missing(self, "active_inputs(self, player)")
+
     def chances(self) -> Iterable[tuple[Any, float]]:
         """`(move, probability)` pairs on a chance turn: by default, all equally likely."""
         moves = list(self.legal_moves())
@@ -132,6 +142,10 @@ class Game(Displayed):
     def exchange_gain(self, move: Any) -> float:
         """For selective search: what the move wins once all recaptures are made."""
         return 0
+
+    def threatens(self, move: Any) -> bool:
+        """For selective search: whether a quiet move gives check, or the like."""
+        return True
 
     def endgame_count(self, pieces: int) -> int:
         """How many numbers `endgame_index` uses for positions with up to so many pieces."""

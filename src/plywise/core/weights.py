@@ -40,9 +40,10 @@ def open_weights(path: FilePath, game: Game, kind: str = KIND) -> Stored:
     return stored
 
 
-def require_features(path: FilePath, stored: Stored, names: Sequence[str]) -> None:
-    if (theirs := stored.details["features"]) != list(names):
-        differing = [name for name in (*theirs, *names) if (name in theirs) != (name in names)]
+def require_features(path: FilePath, theirs: list[str], names: Sequence[str]) -> None:
+    if theirs != list(names):
+        common = set(theirs) & set(names)
+        differing = [name for name in (*theirs, *names) if name not in common]
         raise FormatError(
             f"{path} was trained on other features: "
             + (
@@ -83,6 +84,7 @@ def save_linear(path: FilePath, game: Game, weights: Mapping[str, float]) -> Non
 def resolve_weights(game: Game, names: Sequence[str], given: Weights | None) -> list[float]:
     """A weight for each name. Weights given by name replace only those of the game's own."""
     weights = dict.fromkeys(names, 0.0)
+    given = (game.named_weights or {}).get(given, given) if isinstance(given, str) else given
     for source in (game.feature_weights, given):
         if source is not None:
             weights.update(_by_name(game, names, source))
@@ -91,7 +93,9 @@ def resolve_weights(game: Game, names: Sequence[str], given: Weights | None) -> 
 
 def _read(game: Game, names: Sequence[str], path: FilePath) -> Any:
     if is_stored(path):
-        require_features(path, stored := open_weights(path, game), names)
+        if (stored := open_weights(path, game)).details["model"] != "linear":
+            raise FormatError(f"{path} holds a network, and this needs a weight for each feature.")
+        require_features(path, stored.details["features"], names)
         return stored.arrays["weights"].tolist()
     try:
         return json.loads(read_text(path))

@@ -41,7 +41,7 @@ class ConnectFour(Game):
         self.width, self.height = whole_number("width", width, 1), whole_number("height", height, 1)
         if max(self.width, self.height) > _MAX_SIDE:
             raise FormatError(f"width and height can be at most {_MAX_SIDE}.")
-        self.stride = self.height + 1
+        self.stride, self.input_shape = self.height + 1, (5, self.height, self.width)
         self.bottom = sum(1 << column * self.stride for column in range(self.width))
         self.column = (1 << self.height) - 1
         self.board = self.bottom * self.column
@@ -94,6 +94,17 @@ class ConnectFour(Game):
         self.threats = self.against & ~cell
         self.against = self.completions(self.other) & ~(self.own | self.other)
         self.turn ^= 1
+
+    def active_inputs(self, player: int) -> Iterator[int]:
+        """Each side's discs, the cells that would give each four, and where discs would land."""
+        own, other = (self.own, self.threats), (self.other, self.against)
+        if player != self.turn:
+            own, other = other, own
+        for plane, cells in enumerate((own[0], other[0], own[1], other[1], self.landing_cells())):
+            while cells:
+                column, row = divmod((cells & -cells).bit_length() - 1, self.stride)
+                yield ((plane + 1) * self.height - 1 - row) * self.width + column
+                cells &= cells - 1
 
     def utility(self, player: int) -> int:
         return 0 if not self.fours(self.other) else -1 if player == self.turn else 1

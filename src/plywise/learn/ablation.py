@@ -8,7 +8,7 @@ from functools import partial
 from plywise.core.errors import Unsupported
 from plywise.core.game import Game
 from plywise.core.weights import Weights, resolve_weights
-from plywise.learn.gym import Budget
+from plywise.learn.crew import Budget
 from plywise.learn.results import Strength, TrainedPlayer
 from plywise.learn.tuning import gym_for
 
@@ -37,7 +37,7 @@ def ablate(
     distinct = list(dict.fromkeys(groups))
     try:
         for number, group in enumerate(distinct, 1):
-            gym.on_game = partial(report, f"Without {group}, {number} of {len(distinct)}")
+            gym.crew.on_game = partial(report, f"Without {group}, {number} of {len(distinct)}")
             without = [weight * (own != group) for weight, own in zip(whole, groups, strict=True)]
             worth[group] = Strength.of(
                 gym.duel(whole, without, seed, budget.part(1 / len(distinct)))

@@ -1,87 +1,59 @@
-"""Many games on several threads, for a time or a count. It mends the rules' faults as it goes."""
+"""Games between searches with given weights: to learn from, or to compare them."""
 
 from __future__ import annotations
 
-import math
 import statistics
-import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from plywise.arena.matches.standings import scores_of
 from plywise.core.game import Game
 from plywise.engines.search import alphabeta_setup
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.search.root_kernel import search_root
 from plywise.engines.search.searching import prepare_search
 from plywise.engines.search.settings import Settings
-from plywise.engines.worker import start_with_deep_stack
+from plywise.engines.search.sparring.kernel import play_game
 from plywise.engines.workspace import rules_needed
-from plywise.learn.episodes import Episode, Sparring, Stopped
+from plywise.learn.crew import Budget, Crew
+from plywise.learn.episodes import Episode, Sparring, round_score
 from plywise.learn.native_sparring import NativeSparring
 from plywise.learn.plain_sparring import PlainSparring
 from plywise.native.evaluation import Evaluation
 from plywise.native.rules import rules_for
-from plywise.native.table import RuleFault
+from plywise.native.table import Table
 
 _MOST_OPENING_PLIES, _OPENING_SHARE = 10, 0.4
-_POLL_SECONDS = 0.05
-
-
-@dataclass(frozen=True)
-class Budget:
-    """Whichever ends first. Games that are under way are finished."""
-
-    seconds: float = math.inf
-    games: float = math.inf
-
-    def part(self, share: float) -> Budget:
-        return Budget(
-            self.seconds * share,
-            self.games if math.isinf(self.games) else math.ceil(self.games * share),
-        )
 
 
 class Gym:
-    evaluation = Evaluation(weighted=True, for_network=True)
-
-    def __init__(self, game: Game, settings: Settings, solves: bool = False) -> None:
+    def __init__(
+        self, game: Game, evaluation: Evaluation, settings: Settings, solves: bool = False
+    ) -> None:
         self.game, self._settings, self._solves = game, settings, solves
-        self._rules = rules_for(game, self.evaluation)
-        self.profile = self._rules.profile
+        rules = rules_for(game, evaluation)
+        self.profile = rules.profile
         self.is_won_or_lost = obstacle_to_alphabeta(self.profile) is None
-        self._needed = rules_needed(
+        hooks = alphabeta_setup.hooks_needed(game, settings, "alphabeta")
+        self.crew = Crew(
             game,
-            "utility",
-            "evaluate",
-            "features",
-            *alphabeta_setup.hooks_needed(game, settings, "alphabeta"),
+            rules,
+            rules_needed(game, "utility", "evaluate", "features", "inputs", *hooks),
+            settings.threads,
         )
         self._opening_plies = min(
             _MOST_OPENING_PLIES,
             max(int(_OPENING_SHARE * statistics.median(map(len, self.profile.lines))), 1),
         )
-        self.on_game: Callable[[], object] = lambda: None
-        self._open()
-        if self.is_won_or_lost:  # Compiling should not count as time spent learning.
+        if self.is_won_or_lost:
             search_root.load()
-        else:
+            play_game.load()
+        elif evaluation.for_tuning:
             prepare_search(game, replace(settings, weights=[0.0] * len(self.profile.feature_names)))
 
-    def _open(self) -> Any:
-        return self._rules.open(
-            self.game, self._needed, [0.0] * len(self.profile.feature_names), self._settings.native
-        )
-
-    def _sparring(self, table: Any, learning: bool) -> Sparring:
-        if (
-            self.is_won_or_lost
-            and self.game.repetition != "forbidden"
-            and not (self._solves and learning)
-        ):
+    def _sparring(self, learning: bool, table: Table) -> Sparring:
+        if self.is_won_or_lost and not (self._solves and learning):
             return NativeSparring(
                 self.game, table, self.profile, self._settings, self._opening_plies
             )
@@ -94,75 +66,12 @@ class Gym:
             self._solves,
         )
 
-    def _run(
-        self, job: Callable[[Sparring, int], Any], budget: Budget, learning: bool
-    ) -> list[Any]:
-        """Each job's answer, in the order of their numbers."""
-        answers: dict[int, Any] = {}
-        errors: list[BaseException] = []
-        sparrings: list[Sparring] = []
-        deadline, lock, taken = time.monotonic() + budget.seconds, threading.Lock(), 0
-
-        def numbers() -> Iterator[int]:
-            nonlocal taken
-            while True:
-                with lock:
-                    if errors or taken >= budget.games or (taken and time.monotonic() > deadline):
-                        return
-                    number, taken = taken, taken + 1
-                yield number
-
-        def work() -> None:
-            sparring = table = None
-            try:
-                for number in numbers():
-                    while number not in answers and not errors:
-                        if sparring is None:
-                            sparrings.append(
-                                sparring := self._sparring(table := self._open(), learning)
-                            )
-                        try:
-                            answers[number] = job(sparring, number)
-                        except RuleFault as fault:
-                            self._rules.recover(table, fault, self.game, self._needed)  # type: ignore[arg-type]
-                            sparring = None
-            except BaseException as error:
-                errors.append(error)
-
-        threads = [
-            threading.Thread(target=work, daemon=True) for _ in range(self._settings.threads)
-        ]
-        self._await(threads, sparrings, errors)
-        if errors:
-            raise next((error for error in errors if not isinstance(error, Stopped)), errors[0])
-        return [answers[number] for number in sorted(answers)]
-
-    def _await(
-        self,
-        threads: list[threading.Thread],
-        sparrings: list[Sparring],
-        errors: list[BaseException],
-    ) -> None:
-        for thread in threads:
-            start_with_deep_stack(thread)
-        for thread in threads:
-            while thread.is_alive():
-                try:
-                    thread.join(_POLL_SECONDS)
-                    self.on_game()
-                except BaseException as error:
-                    errors.insert(0, error)
-                for sparring in sparrings if errors else ():
-                    with suppress(KeyboardInterrupt):
-                        sparring.stop()
-
     def self_play(self, weights: Any, seed: int, budget: Budget) -> list[Episode]:
-        return self._run(
-            lambda sparring, number: sparring.play(
-                seed + number, [weights] * self.profile.players, True
-            ),
+        sides = [weights] * self.profile.players
+        return self.crew.run(
+            partial(self._sparring, True),
+            lambda sparring, number: sparring.play(seed + number, sides, True),
             budget,
-            True,
         )
 
     def duel(self, own: Any, other: Any, seed: int, budget: Budget) -> list[float]:
@@ -170,17 +79,13 @@ class Gym:
         seats = range(self.profile.players)
 
         def play_round(sparring: Sparring, number: int) -> float:
-            def score(seat: int) -> float:
-                sides: Sequence[Any] = [own if each == seat else other for each in seats]
-                return scores_of(sparring.play(seed + number, sides, False).payoffs)[seat]
+            def play(seat: int) -> Sequence[float]:
+                return sparring.play(
+                    seed + number, [own if each == seat else other for each in seats], False
+                ).payoffs
 
-            if len(seats) == 1:
-                return scores_of(
-                    [
-                        sparring.play(seed + number, [each], False).payoffs[0]
-                        for each in (own, other)
-                    ]
-                )[0]
-            return statistics.fmean(map(score, seats))
+            return round_score(play, len(seats))
 
-        return self._run(play_round, Budget(budget.seconds, budget.games / len(seats)), False)
+        return self.crew.run(
+            partial(self._sparring, False), play_round, budget.in_rounds(len(seats))
+        )

@@ -70,24 +70,18 @@ class PlainSparring:
 
     def _solved(self, solver: Solver, positions: list[Game], players: list[int]) -> Episode:
         """Going back from the end, for as long as positions are quick to solve."""
-        episode = Episode()
+        values, rows = [], []
         for game, player in zip(reversed(positions), reversed(players), strict=True):
             try:
-                episode.values.append(self._scaled(solver.solve(game).values))
+                values.append(self._scaled(solver.solve(game).values))
             except LimitExceeded:
                 break
-            episode.players.append(player)
-            episode.inputs.append(self._inputs(game, player))
-        return episode
+            rows.append(self._inputs(game, player))
+        return Episode(players[::-1][: len(rows)], values, np.ones(len(rows), bool), kept=rows)
 
     def play(self, seed: int, sides: Sequence[Any], learning: bool) -> Episode:
-        rng, dice, game, episode, positions = (
-            random.Random(seed),
-            RandomPlayer(seed),
-            self._game,
-            Episode(),
-            [],
-        )
+        rng, dice, game = random.Random(seed), RandomPlayer(seed), self._game
+        positions, players, values, is_kept = [], [], [], []
         opening, is_solving = (
             rng.randint(self._opening_plies // 2, self._opening_plies),
             learning and self._solver is not None,
@@ -102,24 +96,25 @@ class PlainSparring:
                 continue
             found = run_search(game, replace(self._settings, weights=list(sides[player])), {})
             positions.append(game)
-            episode.players.append(player)
+            players.append(player)
             is_estimate = self._is_won_or_lost and not found.plies
-            episode.values.append(
+            values.append(
                 [found.value * (1 if seat == player else -1) for seat in (0, 1)]
                 if is_estimate
                 else self._scaled(found.values)
             )
-            episode.inputs.append(
-                self._inputs(game, player)
-                if learning and not is_solving and not found.plies
-                else None
-            )
+            is_kept.append(learning and not found.plies)
             game = game.after(
                 dice.choose(game) if is_solving and rng.random() < 0.2 else found.move
             )
         if is_solving and self._solver is not None:
-            return self._solved(self._solver, positions, episode.players)
-        episode.payoffs = self._scaled(
+            return self._solved(self._solver, positions, players)
+        payoffs = (
             outcome(game) or [self._profile.payoffs.draw_utility(game)] * self._profile.players
         )
-        return episode
+        rows = [
+            self._inputs(game, player)
+            for game, player, kept in zip(positions, players, is_kept, strict=True)
+            if kept
+        ]
+        return Episode(players, values, np.array(is_kept, bool), self._scaled(payoffs), rows)

@@ -44,6 +44,10 @@ class TrainingProgress:
     loss: float = math.nan
     strength: Strength | None = None
     stage: str = ""
+    games_a_second: float | None = None
+    """While the last round was playing."""
+    network_share: float | None = None
+    """Of that time, in `alphazero`."""
 
 
 class TrainedPlayer(SearchPlayer):

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
-from numpy.typing import NDArray
-
 from plywise.core.storage import FilePath
-from plywise.learn.gym import Budget
-
-Arrays = dict[str, NDArray[Any]]
+from plywise.learn.crew import Budget
+from plywise.learn.replay import Arrays, Replay
 
 
 @dataclass(frozen=True)
@@ -20,17 +19,31 @@ class Lesson:
     games: int
     positions: int
     loss: float
+    playing_seconds: float = 0.0
+    network_seconds: float = 0.0
+    """Of those, the ones spent waiting for a network outside the kernel."""
+
+
+def annealed(rate: float, progress: float) -> float:
+    """It falls along a cosine, to a fiftieth."""
+    return rate * (0.51 + 0.49 * math.cos(math.pi * progress))
 
 
 class Trainer(abc.ABC):
     opponent: str
     """The fixed one that strength is measured against, in words."""
     features: tuple[str, ...]
+    design: Mapping[str, Any] = MappingProxyType({})
+    """The options that a checkpoint must share."""
+    replay: Replay | None = None
+    advice = ""
+    """For a run that does not learn."""
     on_game: Callable[[], object]
     """Called often from the thread that trains."""
 
     @abc.abstractmethod
-    def learn(self, seed: int, budget: Budget) -> Lesson: ...
+    def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
+        """`progress` is the share of the whole run that is done."""
 
     @abc.abstractmethod
     def measure(self, seed: int, budget: Budget) -> list[float]:

@@ -16,26 +16,35 @@ from typing import Any
 import numpy as np
 
 from plywise.checks.checking import check
-from plywise.core import contract, identity, options, storage, weights
+from plywise.core import identity, options, storage, weights
 from plywise.core.display import drawing
-from plywise.core.errors import FormatError, RulesError, TrainingWarning, Unsupported, unknown
-from plywise.core.game import Game, defines
-from plywise.core.payoffs import outcome
+from plywise.core.errors import FormatError, RulesError, TrainingWarning, unknown
+from plywise.core.game import Game
 from plywise.core.storage import FilePath
 from plywise.learn.ablation import ablate
-from plywise.learn.gym import Budget
+from plywise.learn.crew import Budget
 from plywise.learn.results import Strength, TrainedPlayer, TrainingProgress
+from plywise.learn.suitability import require_learnable
 from plywise.learn.trainer import Trainer
 
-_TRAINERS = {"tune": "tuning.Tuner"}
+_TRAINERS = {
+    "tune": "tuning.Tuner",
+    "td": "td.TdTrainer",
+    "nnue": "nnue.NnueTrainer",
+    "alphazero": "alphazero.trainer.AlphaZeroTrainer",
+}
 METHODS = (*_TRAINERS, "ablate")
 CHECKPOINT = "training"
-_USUAL_SECONDS, _FEWEST_ROUNDS, _LONGEST_ROUND, _MEASURING_SHARE = 60.0, 8, 40.0, 0.07
+_USUAL_SECONDS, _FEWEST_ROUNDS, _LONGEST_ROUND, _MEASURING_SHARE = 60.0, 8, 40.0, 0.05
 _CHECKED_GAMES, _ROUNDS_JUDGED = 5, 3
 
 
 def checkpoint_path(out: FilePath) -> Path:
     return Path(f"{os.fspath(out)}.checkpoint").expanduser()
+
+
+def replay_path(out: FilePath) -> Path:
+    return Path(f"{os.fspath(out)}.positions").expanduser()
 
 
 def curve_path(out: FilePath) -> Path:
@@ -66,6 +75,10 @@ class _Run:
     def done(self) -> TrainingProgress:
         return self.curve[-1] if self.curve else TrainingProgress()
 
+    @property
+    def is_sound(self) -> bool:
+        return all(np.isfinite(each).all() for each in self.trainer.state().values())
+
     def _report(self) -> None:
         self._on_progress(
             dataclasses.replace(
@@ -82,7 +95,12 @@ class _Run:
             stored = weights.open_weights(path, self._game, CHECKPOINT)
             if stored.details["method"] != self._method:
                 raise FormatError(f"{path} was made by {stored.details['method']}.")
-            weights.require_features(path, stored, self.trainer.features)
+            weights.require_features(path, stored.details["features"], self.trainer.features)
+            for name, own in self.trainer.design.items():
+                if stored.details["design"][name] != own:
+                    raise FormatError(f"{path} was made with another {name}=.")
+            if self.trainer.replay is not None:
+                self.trainer.replay.read(replay_path(self._out), stored.details["replay"])
             self.trainer.restore({name: array.copy() for name, array in stored.arrays.items()})
         except FormatError as error:
             raise FormatError(f"{error} Remove {path} to start again.") from None
@@ -96,17 +114,24 @@ class _Run:
             )
 
     def _keep(self, out: FilePath) -> None:
+        replay = self.trainer.replay
         details = {
+            "design": dict(self.trainer.design),
+            "replay": list(replay.shards) if replay else [],
             "method": self._method,
             "features": list(self.trainer.features),
             "curve": list(map(dataclasses.asdict, self.curve)),
         }
         game = identity.identity_of(identity.usual_start(self._game), False)
+        if replay is not None:
+            replay.write(replay_path(out), game)
         storage.write(
             checkpoint_path(out),
             storage.Stored(CHECKPOINT, weights.VERSION, game, details, self.trainer.state()),
         )
         self.trainer.save(out)
+        if replay is not None:
+            replay.tidy(replay_path(out))
         points = [(each.seconds, 100 * each.strength.score) for each in self.curve if each.strength]
         drawing("plots").curve(
             points,
@@ -116,15 +141,16 @@ class _Run:
             curve_path(out),
         )
 
-    def round(self, seed: int, budget: Budget) -> None:
+    def round(self, seed: int, budget: Budget, total: Budget) -> None:
         rng, before = random.Random(f"{seed} {len(self.curve)}"), self.done
         self._began, self._stage = time.monotonic(), "Playing"
+        progress = max(before.seconds / total.seconds, before.games / total.games)
         lesson = self.trainer.learn(
-            rng.getrandbits(48), Budget(budget.seconds * (1 - _MEASURING_SHARE), budget.games)
+            rng.getrandbits(48),
+            Budget(budget.seconds * (1 - _MEASURING_SHARE), budget.games),
+            progress,
         )
-        if not math.isfinite(lesson.loss) or not all(
-            np.isfinite(each).all() for each in self.trainer.state().values()
-        ):
+        if not math.isfinite(lesson.loss) or not self.is_sound:
             kept = f" The last good weights are in {self._out}." * bool(self._out and self.curve)
             raise RulesError(
                 f"The loss is no longer a number, after {before.games:,} games. Are some features "
@@ -142,6 +168,12 @@ class _Run:
                 before.positions + lesson.positions,
                 lesson.loss,
                 strength,
+                games_a_second=lesson.games / lesson.playing_seconds
+                if lesson.playing_seconds
+                else None,
+                network_share=lesson.network_seconds / lesson.playing_seconds
+                if lesson.network_seconds
+                else None,
             )
         )
         if self._out is not None:
@@ -155,21 +187,14 @@ class _Run:
         if last and score <= 0.5 and score <= (self.curve[0].strength or last[0]).score + 0.02:
             warnings.warn(
                 f"It does not seem to be learning: it scores {score:.0%} against "
-                f"{self.trainer.opponent}, which is no better than at first.",
+                f"{self.trainer.opponent}, which is no better than at first.{self.trainer.advice}",
                 TrainingWarning,
                 stacklevel=3,
             )
 
 
 def _check_rules(game: Game) -> None:
-    contract.require_game(game)
-    if defines(game, "observe"):
-        raise Unsupported(
-            f"{type(game).__name__} hides information, which these players would see. Use "
-            "equilibrium."
-        )
-    if outcome(game) is not None:
-        raise Unsupported("There is nothing to learn here: the game is over.")
+    require_learnable(game)
     if not (report := check(game, games=_CHECKED_GAMES)).ok:
         raise RulesError(f"The rules must be mended first.\n{report}")
 
@@ -219,7 +244,7 @@ def train(
             lambda stage: report(TrainingProgress(stage=stage)),
             **given,
         )
-    module, name = _TRAINERS[method].split(".")
+    module, name = _TRAINERS[method].rsplit(".", 1)
     cls = getattr(importlib.import_module(f"{__package__}.{module}"), name)
     options.check_names(given, (options.option_names(cls) or [])[2:])
     run, usual, interrupted = (
@@ -227,22 +252,24 @@ def train(
         total.part(1 / _FEWEST_ROUNDS),
         False,
     )
+    length = min(usual.seconds, _LONGEST_ROUND)
     run.resume()
     try:
-        while (left := total.seconds - run.done.seconds) > min(
-            usual.seconds, _LONGEST_ROUND
-        ) / 4 and run.done.games < total.games:
+        while (
+            left := total.seconds - run.done.seconds
+        ) > length / 4 and run.done.games < total.games:
             run.round(
                 seed or 0,
                 Budget(
-                    min(left, usual.seconds, _LONGEST_ROUND),
+                    min(left, length),
                     min(total.games - run.done.games, usual.games),
                 ),
+                total,
             )
         run.warn_if_stuck()
     except KeyboardInterrupt:
         interrupted = True
-    if out is not None:
+    if out is not None and run.is_sound:
         run.trainer.save(out)
     return TrainedPlayer(
         run.trainer.weights(), run.trainer.opponent, run.curve, interrupted=interrupted

@@ -11,13 +11,16 @@ from plywise.core.game import Game, defines
 from plywise.core.storage import FilePath
 from plywise.core.weights import Weights, resolve_weights, save_linear
 from plywise.engines.search.settings import Settings
-from plywise.learn.episodes import Episode
+from plywise.learn.crew import Budget
+from plywise.learn.episodes import Episode, results_of
 from plywise.learn.fitting import Fit, steepness
-from plywise.learn.gym import Budget, Gym
-from plywise.learn.trainer import Arrays, Lesson, Trainer
+from plywise.learn.gym import Gym
+from plywise.learn.replay import Arrays
+from plywise.learn.trainer import Lesson, Trainer
+from plywise.native.evaluation import Evaluation
 
 TARGETS = ("play", "solved")
-_MOST_FEATURES, _LARGEST_FEATURE, _USUAL_NODES = 4000, 1e15, 1000
+_MOST_FEATURES, _LARGEST_FEATURE, _USUAL_NODES, _FORESIGHT = 4000, 1e15, 1000, 0.9
 
 
 def gym_for(
@@ -29,6 +32,7 @@ def gym_for(
         )
     return Gym(
         game,
+        Evaluation(weighted=True, for_tuning=True),
         Settings.checked(
             threads=threads,
             depth=depth,
@@ -54,7 +58,7 @@ class Tuner(Trainer):
             raise unknown("target", target, TARGETS)
         self._solves = target == "solved"
         self._gym = gym_for(game, threads, depth, nodes, self._solves)
-        self._gym.on_game = lambda: self.on_game()
+        self._gym.crew.on_game = lambda: self.on_game()
         self.features = self._gym.profile.feature_names
         if len(self.features) > _MOST_FEATURES:
             raise LimitExceeded(
@@ -72,38 +76,19 @@ class Tuner(Trainer):
         """The scale of the first weights is kept, since a game's margins are on that scale."""
         if not self._gym.is_won_or_lost:
             return Fit.starting_from(self._first, 0.0)
-        leads = [
-            (each.payoffs or values)[player]
-            for each in episodes
-            for player, values, own in zip(each.players, each.values, each.inputs, strict=True)
-            if own is not None
-        ]
-        return Fit.starting_from(
-            self._first, steepness(inputs @ self._first, (np.sign(leads) + 1) / 2)
-        )
+        return Fit.starting_from(self._first, steepness(inputs @ self._first, results_of(episodes)))
 
-    def learn(self, seed: int, budget: Budget) -> Lesson:
+    def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         episodes = self._gym.self_play(self._now, seed, budget)
-        if not (rows := [own for each in episodes for own in each.inputs if own is not None]):
+        if not (rows := [each.kept for each in episodes if len(each.kept)]):
             return Lesson(len(episodes), 0, 0.0)
-        inputs, targets = np.array(rows), []
-        if not np.abs(inputs).max() < _LARGEST_FEATURE:
+        if not np.abs(inputs := np.concatenate(rows)).max() < _LARGEST_FEATURE:
             return Lesson(len(episodes), len(inputs), math.nan)
         fit = self._fit = self._fit or self._first_fit(episodes, inputs)
-        for each in episodes:
-            if self._solves:
-                own = fit.scaled(
-                    np.array(
-                        [
-                            values[player]
-                            for values, player in zip(each.values, each.players, strict=True)
-                        ],
-                        float,
-                    )
-                )
-            else:
-                own = each.targets(fit.scaled, fit.scaled(np.array(each.payoffs, float)))
-            targets.append(own[np.array([row is not None for row in each.inputs], bool)])
+        targets = [
+            fit.scaled(each.own_values) if self._solves else each.targets(fit.scaled, _FORESIGHT)
+            for each in episodes
+        ]
         return Lesson(len(episodes), len(inputs), fit.update(inputs, np.concatenate(targets)))
 
     def measure(self, seed: int, budget: Budget) -> list[float]:

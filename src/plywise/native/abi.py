@@ -45,9 +45,12 @@ SIGNATURES = {
     # Returns 1 and writes a move, or returns 0 once the game is over, or `AT_RANDOM`.
     "playout_move": Signature("int", (_STATE, _OUT, ("random", "int"))),
     "features": Signature("int", (_STATE, _PLAYER, _OUT)),
+    # Returns how many of a network's inputs are not 0, and writes an `INPUT` for each.
+    "inputs": Signature("int", (_STATE, _PLAYER, _OUT)),
     "must_respond": Signature("int", (_STATE,)),
     "null_move": Signature("int", (_PARENT, _STATE)),
     "exchange_gain": Signature("float", (_STATE, _MOVE)),
+    "threatens": Signature("int", (_STATE, _MOVE)),
     "endgame_index": Signature("int", (_STATE,)),
     "set_endgame": Signature("int", (_PARENT, _STATE, ("index", "int"))),
 }
@@ -59,10 +62,12 @@ HOOKS = (
     "must_respond",
     "null_move",
     "exchange_gain",
+    "threatens",
     "endgame_index",
     "set_endgame",
 )
 """The rules that a table has only if the game does."""
+INPUT = np.dtype([("index", np.int32), ("amount", np.float32)])
 AT_RANDOM = -1
 PLAY_OUT = Signature(
     "int", (_STATE, _OUT, _ROOM, ("random", "address"), ("limit", "int"), ("payoffs", "address"))
@@ -89,6 +94,8 @@ CONTEXT = np.dtype(
             "players",
             *(f"{rule}_at" for rule in SIGNATURES),
             "play_out_at",
+            "network",  # The record of a network that stands in for `evaluate`.
+            "linear_at",  # Then, the `evaluate` that it stands in for.
         )
     ],
     align=True,

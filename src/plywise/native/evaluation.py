@@ -10,6 +10,7 @@ from typing import Any
 from plywise.core import contract, features
 from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game, defines
+from plywise.core.inputs import Inputs
 
 Evaluator = Callable[[Any, int], float]
 
@@ -18,8 +19,11 @@ Evaluator = Callable[[Any, int], float]
 class Evaluation:
     function: Evaluator | None = None
     weighted: bool = False
-    for_network: bool = False
+    for_tuning: bool = False
     """Whether the features themselves are wanted."""
+    inputs: Inputs | None = None
+    by_network: bool = False
+    """Whether a network will stand in for the estimate, or add to it."""
 
     @classmethod
     def choose(cls, game: Game, evaluate: Evaluator | None, has_weights: bool) -> Evaluation:
@@ -50,12 +54,20 @@ class Evaluation:
         )
 
     @property
-    def exists(self) -> bool:
+    def is_in_the_rules(self) -> bool:
         return self.weighted or self.function is not None
 
     @property
+    def exists(self) -> bool:
+        return self.is_in_the_rules or self.by_network
+
+    @property
     def reads_features(self) -> bool:
-        return self.weighted or self.for_network
+        return (
+            self.weighted
+            or self.for_tuning
+            or (self.inputs is not None and self.inputs.reader is None)
+        )
 
     def estimate(
         self, game: Game, player: int, names: Sequence[str], weights: Sequence[float]

@@ -40,7 +40,7 @@ class InterpretedTable(Table):
 
     def __init__(self, profile: Profile, weights: Sequence[float], sort_moves: bool) -> None:
         self._error: BaseException | None = None
-        self._profile, self._weights, self._sort_moves = profile, list(weights), sort_moves
+        self._profile, self._sort_moves = profile, sort_moves
         self._games: dict[int, Any] = {}
         self._moves: list[Any] = []
         self._numbers: dict[Any, int] = {}
@@ -50,17 +50,18 @@ class InterpretedTable(Table):
         self._in_rule = False
         game = profile.game
         optional = (*abi.HOOKS, "features")
-        rules = [rule for rule in abi.SIGNATURES if rule not in optional or defines(game, rule)]
-        rules = [rule for rule in rules if rule != "evaluate" or profile.evaluation.exists]
+        wanted = {
+            "evaluate": profile.evaluation.is_in_the_rules,
+            "inputs": profile.evaluation.inputs is not None,
+        }
+        wanted |= {rule: defines(game, rule) for rule in optional}
+        rules = [rule for rule in abi.SIGNATURES if wanted.get(rule, True)]
         rules = [r for r in rules if r not in knowledge.COMPILED_HOOKS or r in profile.hooks]
         self._callbacks = {rule: PROTOTYPES[rule](_guarded(self, rule)) for rule in rules}
         addresses = {
             rule: ctypes.cast(f, ctypes.c_void_p).value or 0 for rule, f in self._callbacks.items()
         }
-        super().__init__(addresses, abi.WORD, 1, profile.players)
-
-    def set_weights(self, weights: Sequence[float]) -> None:
-        self._weights = list(weights)
+        super().__init__(addresses, abi.WORD, 1, profile.players, weights)
 
     def write_state(self, game: Game, state: Words) -> None:
         own = attributes(game)
@@ -159,6 +160,10 @@ class InterpretedTable(Table):
         game, given = self._game(state), self._moves[_word_at(move).value]
         return contract.number(type(game).exchange_gain(game, given), "exchange_gain")
 
+    def _threatens(self, state: int, move: int) -> int:
+        game, given = self._game(state), self._moves[_word_at(move).value]
+        return int(bool(type(game).threatens(game, given)))
+
     def _play(self, parent: int, state: int, move: int) -> int:
         game, given = self._child(parent, state), self._moves[_word_at(move).value]
         contract.make_move(game, given if type(given) in (int, str) else clone(given))
@@ -202,10 +207,20 @@ class InterpretedTable(Table):
         return 0
 
     def _evaluate(self, state: int, player: int) -> float:
-        profile = self._profile
-        return profile.evaluation.estimate(
-            self._game(state), player, profile.feature_names, self._weights
+        evaluation, names = self._profile.evaluation, self._profile.feature_names
+        weights = (
+            (ctypes.c_double * len(names)).from_address(int(self.context["weights"]))[:]
+            if evaluation.weighted
+            else ()
         )
+        return evaluation.estimate(self._game(state), player, names, weights)
+
+    def _inputs(self, state: int, player: int, out: int) -> int:
+        values = self._profile.inputs_of(self._game(state), player)
+        found = np.empty(np.count_nonzero(values), abi.INPUT)
+        found["index"], found["amount"] = np.flatnonzero(values), values[values != 0]
+        ctypes.memmove(out, address_of(found), found.nbytes)
+        return len(found)
 
     def _move_priority(self, state: int, move: int) -> float:
         game = self._game(state)

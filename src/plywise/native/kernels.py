@@ -72,15 +72,26 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
 
 class Kernel:
-    """An engine's entry point. It takes the address of its record, and one more int."""
+    """An engine's entry point. It takes the address of its record, and one more int.
 
-    def __init__(self, name: str, function: Callable[[int, int], int]) -> None:
-        self._name = name
-        self._dispatcher = numba.njit(**_OPTIONS)(function)
+    One that stands in for a rule takes that rule's arguments.
+    """
+
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        self._name, self._signature = name, (types.int64,) * function.__code__.co_argcount
+        self._dispatcher = numba.njit(**_OPTIONS | {"no_cfunc_wrapper": False})(function)
         self._cache = _Cache(function)
 
+    def address(self) -> int:
+        """Of a C function that does the same."""
+        self.load()
+        compiled = self._dispatcher.overloads[self._signature]
+        return int(
+            compiled.library.get_pointer_to_function(compiled.fndesc.llvm_cfunc_wrapper_name)
+        )
+
     def load(self) -> Callable[[int, int], int]:
-        dispatcher, signature = self._dispatcher, (types.int64, types.int64)
+        dispatcher, signature = self._dispatcher, self._signature
         with numba.core.compiler_lock.global_compiler_lock:
             if not dispatcher.overloads:
                 cached = None
@@ -106,8 +117,19 @@ class Kernel:
             _log.warning("It cannot be kept (%s). Set PLYWISE_CACHE to a writable folder.", error)
 
 
-def kernel(name: str) -> Callable[[Callable[[int, int], int]], Kernel]:
+def kernel(name: str) -> Callable[[Callable[..., Any]], Kernel]:
     return functools.partial(Kernel, name)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def call_kernel(_: Any, entry: Any, record: Any, argument: Any) -> Any:
+    """By its `address`, so that a large kernel need not be compiled into another."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type, [values[0].type] * 2)
+        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
+
+    return types.int64(types.int64, types.int64, types.int64), emit
 
 
 def routine(function: F) -> F:
@@ -150,6 +172,8 @@ def record_type(*fields: tuple[str, Any] | str, base: np.dtype[Any] | None = Non
 context_at = record_view(abi.CONTEXT)
 _word_pointer = _cast(types.CPointer(types.int64), abi.WORD)
 _float_pointer = _cast(types.CPointer(types.float64), abi.WORD)
+input_at = record_view(abi.INPUT)
+_single_pointer = _cast(types.CPointer(types.float32), 4)
 _int32_pointer = _cast(types.CPointer(types.int32), 4)
 _int16_pointer = _cast(types.CPointer(types.int16), 2)
 
@@ -157,6 +181,11 @@ _int16_pointer = _cast(types.CPointer(types.int16), 2)
 @inlined
 def int16s(address: int) -> Any:
     return _int16_pointer(address, 0)
+
+
+@inlined
+def singles(address: int) -> Any:
+    return _single_pointer(address, 0)
 
 
 @inlined
@@ -267,9 +296,12 @@ sufficient_moves = _rule("sufficient_moves")
 forcing_moves = _rule("forcing_moves")
 playout_move = _rule("playout_move")
 features = _rule("features")
+inputs = _rule("inputs")
+linear = _rule("linear", abi.SIGNATURES["evaluate"])
 must_respond = _rule("must_respond")
 null_move = _rule("null_move")
 exchange_gain = _rule("exchange_gain")
+threatens = _rule("threatens")
 endgame_index = _rule("endgame_index")
 set_endgame = _rule("set_endgame")
 play_out = _rule("play_out", abi.PLAY_OUT)

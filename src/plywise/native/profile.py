@@ -228,6 +228,7 @@ class Profile:
             "exchange_gain": lambda: [
                 contract.number(cls.exchange_gain(game, m), "exchange_gain") for m in moves
             ],
+            "threatens": lambda: [cls.threatens(game, m) for m in moves],
             "endgame_index": lambda: operator.index(cls.endgame_index(game)),
             "playout_move": lambda: self._see_playout_moves(game, moves),
             "noisy_moves": lambda: self.see_moves(
@@ -244,11 +245,13 @@ class Profile:
         else:
             rules |= {hook: hooks[hook] for hook in self.hooks}
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}
-        if self.evaluation.for_network:
+        if self.evaluation.for_tuning:
             rules["features"] = lambda: [self.features_of(game, p) for p in range(self.players)]
-        return rules | (
-            {"evaluate": lambda: self._estimate(game)} if self.evaluation.exists else {}
-        )
+        if self.evaluation.inputs is not None:
+            rules["inputs"] = lambda: [self.inputs_of(game, p) for p in range(self.players)]
+        if self.evaluation.is_in_the_rules:
+            rules["evaluate"] = lambda: self._estimate(game)
+        return rules
 
     def _see_hook_moves(self, game: Game, hook: str) -> None:
         self.see_moves(knowledge.hook_moves(game, hook)[:_MOVES_SEEN_A_POSITION])
@@ -269,6 +272,13 @@ class Profile:
         return [
             contract.number(each, "features") for each in features.listed(given, self.feature_names)
         ]
+
+    def inputs_of(self, game: Game, player: int) -> Any:
+        inputs = self.evaluation.inputs
+        assert inputs is not None
+        if inputs.reader is None and self.feature_keys is None:
+            self.features_of(game, player)
+        return inputs.of(game, player)
 
     def _estimate(self, game: Game) -> None:
         if self.evaluation.weighted and self.feature_keys is None:

@@ -104,19 +104,14 @@ class NativeTable(Table):
 
     def __init__(self, program: Program, weights: Sequence[float]) -> None:
         super().__init__(
-            program.addresses, program.plan.size, program.plan.move_words, program.players
+            program.addresses, program.plan.size, program.plan.move_words, program.players, weights
         )
         self.program = program
         self._arena = reserve(program.arena_size + abi.SLACK, np.uint8)
-        self._weights = np.array([*weights, 0.0])
         context = self.context
         context["arena_base"] = address_of(self._arena)
         context["arena_end"] = address_of(self._arena) + program.arena_size
-        context["weights"] = address_of(self._weights)
         context["max_recursion"] = min(sys.getrecursionlimit(), _MAX_RECURSION)
-
-    def set_weights(self, weights: Sequence[float]) -> None:
-        self._weights[:-1] = weights
 
     def add_playouts(self) -> None:
         if (code := self.program.playout_code) is not None:

@@ -43,9 +43,15 @@ class Table(abc.ABC):
     """For one thread. States are arrays of words, made by `new_states`."""
 
     native: ClassVar[bool]
+    network_memory: object = None
 
     def __init__(
-        self, addresses: dict[str, int], state_size: int, move_words: int, players: int
+        self,
+        addresses: dict[str, int],
+        state_size: int,
+        move_words: int,
+        players: int,
+        weights: Sequence[float],
     ) -> None:
         self._memory = np.zeros(1, abi.CONTEXT)
         self.context: Any = self._memory[0]
@@ -53,6 +59,8 @@ class Table(abc.ABC):
         self.state_size, self.move_words, self.players = state_size, move_words, players
         for name in ("state_size", "move_words", "players"):
             self.context[name] = getattr(self, name)
+        self._weights = np.array([*weights, 0.0])
+        self.context["weights"] = address_of(self._weights)
         for rule, address in addresses.items():
             self.context[f"{rule}_at"] = address
         self._functions = {rule: PROTOTYPES[rule](address) for rule, address in addresses.items()}
@@ -66,8 +74,13 @@ class Table(abc.ABC):
             count, words
         )
 
-    @abc.abstractmethod
-    def set_weights(self, weights: Sequence[float]) -> None: ...
+    def stand_in(self, evaluate: int, network: int, memory: object) -> None:
+        """Have a kernel at this address give the estimates. `memory` is kept for it."""
+        context, self.network_memory = self.context, memory
+        if not context["network"]:
+            context["linear_at"] = context["evaluate_at"]
+        context["evaluate_at"], context["network"] = evaluate, network
+        self._functions["evaluate"] = PROTOTYPES["evaluate"](evaluate)
 
     @abc.abstractmethod
     def write_state(self, game: Game, state: Words) -> None: ...

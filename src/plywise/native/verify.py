@@ -112,6 +112,8 @@ class Verifier:
                 game, player, self.profile.feature_names, self.weights
             )
             _same("evaluate", table.call("evaluate", state, player), plain)
+        for player in range(table.players) if table.has("inputs") else ():
+            self._same_inputs(game, state, player)
         if mover != CHANCE:
             self._same_hints(game, state, moves)
         if mover != CHANCE and table.has("noisy_moves"):
@@ -145,14 +147,23 @@ class Verifier:
             if table.has(rule):
                 self._same_key(rule, game, state, (mover, len(moves)))
 
+    def _same_inputs(self, game: Game, state: Words, player: int) -> None:
+        inputs, plain = self.profile.evaluation.inputs, self.profile.inputs_of(game, player)
+        assert inputs is not None
+        found: Any = np.zeros(inputs.room, abi.INPUT)
+        found = found[: self.table.call("inputs", state, player, found)]
+        native = np.bincount(found["index"], found["amount"], inputs.count)
+        for index in np.flatnonzero(~np.isclose(native, plain, rtol=1e-4, atol=1e-5)):
+            raise Disagreement(f"the input {inputs.names[index]}", native[index], plain[index])
+
     def _same_hints(self, game: Game, state: Words, moves: list[Any]) -> None:
         table, cls = self.table, type(game)
-        for rule in filter(table.has, ("move_priority", "exchange_gain")):
+        for rule in filter(table.has, ("move_priority", "exchange_gain", "threatens")):
             for move in (moves[0], moves[-1]):
                 _same(
                     rule,
                     table.call(rule, state, table.write_move(move)),
-                    float(getattr(cls, rule)(game, move)),
+                    (bool if rule == "threatens" else float)(getattr(cls, rule)(game, move)),
                 )
         if table.has("must_respond"):
             _same("must_respond", table.call("must_respond", state), bool(cls.must_respond(game)))

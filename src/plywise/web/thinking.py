@@ -18,10 +18,10 @@ from plywise.core.errors import LimitExceeded, Unsupported
 from plywise.core.game import CHANCE, Game
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult, SolveResult
+from plywise.engines.judging import Judgement
 from plywise.engines.root import root_of
 from plywise.engines.search.searching import search
 from plywise.engines.solve.solving import solve
-from plywise.native.evaluation import Evaluation
 from plywise.native.rules import rules_for
 from plywise.web import positions, secrecy
 from plywise.web.asking import ChoiceAsk
@@ -80,7 +80,7 @@ class Analysis:
 
     def step(self, seconds: float) -> dict[str, Any]:
         game, result = self._game, self._result(seconds)
-        profile = rules_for(game, Evaluation.choose(game, None, False)).profile
+        profile = rules_for(game, Judgement.of(game, None, None).evaluation).profile
         even, payoffs = profile.payoffs.draw_utility(game), profile.payoffs
         reach = min(payoffs.high - even, payoffs.largest_finite or profile.largest_estimate)
         reach = _DECISIVE_MARGINS * game.selective_margin if game.selective_margin else reach

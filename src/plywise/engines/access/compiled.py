@@ -15,12 +15,13 @@ from plywise.core.errors import FormatError, IllegalMove, LimitExceeded, Plywise
 from plywise.core.game import Game
 from plywise.core.history import Walk
 from plywise.core.notation import illegal
-from plywise.core.weights import Weights, resolve_weights
+from plywise.core.weights import Weights
 from plywise.engines.access import batch_kernel, numba_support
+from plywise.engines.judging import Judgement
 from plywise.engines.worker import Clock, Worker
 from plywise.native.abi import WORD, Fault
 from plywise.native.codec import DoesNotFit
-from plywise.native.evaluation import Evaluation, Evaluator
+from plywise.native.evaluation import Evaluator
 from plywise.native.program import NativeTable
 from plywise.native.rules import Rules, rules_for
 from plywise.native.table import RuleFault, Words, address_of
@@ -253,9 +254,10 @@ def rules(
 ) -> CompiledRules:
     """The game's rules as native code, to call in batches from NumPy, or from your Numba code."""
     contract.require_game(game)
-    found = rules_for(game, Evaluation.choose(game, evaluate, weights is not None), roomy=True)
-    names = found.profile.feature_names
-    resolved = resolve_weights(game, names, weights) if names else []
-    table = found.open(game, ("utility",), resolved, "require")
+    judgement = Judgement.of(game, evaluate, weights)
+    found = rules_for(game, judgement.evaluation, roomy=True)
+    table = judgement.attach(
+        found.open(game, ("utility",), judgement.linear(game, found.profile), "require")
+    )
     assert isinstance(table, NativeTable)
     return CompiledRules(found, table)

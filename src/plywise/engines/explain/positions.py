@@ -17,6 +17,7 @@ from plywise.core.notation import name_of
 from plywise.core.payoffs import outcome
 from plywise.engines.explain import nodes, typed_trees
 from plywise.engines.explain.nodes import Node
+from plywise.engines.judging import Judgement
 from plywise.native.profile import Profile
 
 Rank = tuple[int, float]
@@ -110,7 +111,8 @@ class Judge:
     """How a game's positions are valued."""
 
     profile: Profile
-    weights: Sequence[float]
+    judgement: Judgement
+    weights: list[float]
     player: int
     bound: float
     """What an infinite value counts as where chance takes means."""
@@ -124,7 +126,7 @@ class Judge:
         profile = self.profile
         if not profile.evaluation.exists:
             return profile.payoffs.draw_utility(game)
-        return profile.evaluation.estimate(game, player, profile.feature_names, self.weights)
+        return self.judgement.estimate(profile, self.weights, game, player)
 
 
 class GamePosition(Position):
@@ -190,6 +192,8 @@ class GamePosition(Position):
                 self.node.features = dict(
                     zip(profile.feature_names, zip(own, judge.weights, strict=True), strict=True)
                 )
+                if (network := judge.judgement.network) is not None:
+                    self.node.features["network"] = network.estimate(game, judge.player), 1.0
         if profile.has_chance:
             values = [
                 each if math.isfinite(each) else math.copysign(judge.bound, each) for each in values

@@ -210,6 +210,8 @@ class AlphaBeta(Engine):
     @property
     def _is_well_ahead(self) -> bool:
         record = self.record
+        if self.settings.aim_seconds is not None and not self.finding.plies:
+            return False  # On a clock, the time is better spent on winning at all.
         lead = self.finding.values[self.root.player] - record["total"] / 2
         return bool(
             record["exact_moves"] == 1

@@ -65,7 +65,9 @@ def _next_move(
     if tried == (hint != NO_HINT):
         ordering.rank_moves(search, ply, first, count, sign, hint)
     while True:
-        rank = ordering.pick(search, first, count, tried)
+        rank = ordering.pick(
+            search, first, count, tried, selection.is_late(search, ply, depth, tried)
+        )
         may_lose = search.exchanges and depth > 0 and rank.hint > 0 and not paths.failed(search)
         if (
             not may_lose
@@ -188,6 +190,7 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
         if selection.stands(search, ply, depth, lead):
             return search.level, ordinal(sign * (guess - lead / 2))
         left = selection.hand_over(search, ply, depth, lead)
+        frame_at(search.frames, ply + 1).expects_cutoff = not frame.expects_cutoff
         score = (
             seen_by(sign, visit(search, ply + 1, left, first, low, high)) if left >= 0 else alpha
         )
@@ -272,6 +275,9 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
                 depth - 1 - reduced + (is_singular and tried == 0),
             )
             window = (alpha, limit) if sign > 0 else (seen_by(sign, limit), seen_by(sign, alpha))
+            frame_at(search.frames, ply + 1).expects_cutoff = scouting or (
+                is_scout and not frame.expects_cutoff
+            )
             score = seen_by(sign, visit(search, ply + 1, left, first + count, window[0], window[1]))
             if paths.failed(search):
                 return _VOID

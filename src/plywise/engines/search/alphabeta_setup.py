@@ -18,7 +18,7 @@ from plywise.engines.search.settings import GAINS, Settings
 from plywise.engines.workspace import Workspace
 from plywise.native.profile import Profile
 
-_NEEDS = {"null_move": "null_move", "exchanges": "exchange_gain"}
+_NEEDS = {"null_move": "null_move", "exchanges": "exchange_gain", "move_counts": "threatens"}
 """The hook without which a gain does nothing."""
 _MARGINS_IN_THE_RANGE = 20
 _PLAYER_SALT, _SELECTIVE_SALT, _EXHAUSTIVE_SALT = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51, 0x5BD1E995
@@ -119,7 +119,7 @@ def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) 
     space.reserve("history", 1 << ordering.HISTORY_BITS, np.int32)
     frames = space.reserve("frames", space.max_ply + 2, records.FRAME)
     if "selective" in gains:
-        space.reserve("follow_ups", 1 << ordering.FOLLOW_UP_BITS, np.int32)
+        space.reserve("follow_ups", 1 << ordering.FOLLOW_UP_BITS, np.int16)
         space.reserve("reduction_table", (selection.TABLE_SIDE,) * 2, np.int32)[:] = (
             selection.reduction_table()
         )

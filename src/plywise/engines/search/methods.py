@@ -39,7 +39,9 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
     if method == "puct" and settings.network is None:
         raise FormatError("puct needs network=, a function that values a batch of positions.")
     unused = ["depth", "evaluate", "weights"] if method in MONTE_CARLO else ["exploration"]
-    unused += ["network"] * (method != "puct") + ["rave"] * (method not in ("uct", "mcts"))
+    unused += ["network", "inputs"] * (method != "puct") + ["rave"] * (
+        method not in ("uct", "mcts")
+    )
     if method != "alphabeta":
         unused += [
             "among",

@@ -10,7 +10,7 @@ from plywise.engines import path as paths
 from plywise.engines.search.records import frame_at
 from plywise.native import kernels as rule
 from plywise.native.abi import WORD
-from plywise.native.kernels import inlined, int32s, record_type, record_view, routine, words
+from plywise.native.kernels import inlined, int16s, int32s, record_type, record_view, routine, words
 
 RANK = record_type(("hint", np.float64), ("learnt", np.int32), ("index", np.int32))
 rank_at = record_view(RANK)
@@ -18,13 +18,15 @@ rank_at = record_view(RANK)
 HISTORY_BITS, FOLLOW_UP_BITS = 14, 17
 KILLERS_A_PLY = 2
 HISTORY_LIMIT = 1 << 20
-KILLER = 4 * HISTORY_LIMIT
+KILLER = 8 * HISTORY_LIMIT
+_COARSE = 64
+"""Follow-ups count in these, to fit 16 bits."""
 LOSING = -1e300
 """The hint of a move that the exchange has shown to lose."""
 _SPREAD = -0x61C8864680B583EB
 _PICKED_WITH_CARE = 32
 """After this many moves without a cutoff, finding the best of the rest costs more than it saves."""
-_BONUS, _SELECTIVE_BONUS, _DEEPEST_BONUS = 16, 2048, 8
+_BONUS, _SELECTIVE_BONUS, _DEEPEST_BONUS = 16, 8192, 8
 
 
 @inlined
@@ -38,16 +40,21 @@ def move_code(search: Any, index: int, sign: int) -> int:
 
 
 @inlined
-def _follow_up_salt(search: Any, ply: int) -> int:
-    """With a move's code, its place among the answers to the move before."""
-    return int(frame_at(search.frames, ply - 1).code * _SPREAD >> 40 & (1 << FOLLOW_UP_BITS) - 1)
+def _follow_up_salt(search: Any, ply: int, back: int) -> int:
+    """With a move's code, its place among the sequels to the move so many plies before."""
+    code = frame_at(search.frames, max(ply - back, 0)).code
+    return int((code + back) * _SPREAD >> 40 & (1 << FOLLOW_UP_BITS) - 1)
 
 
 @routine
 def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without: int) -> None:
     """Fill in the ranks at `first`. The move at `without`, if any, was tried and comes first."""
-    killers, salt = words(search.killers + ply * KILLERS_A_PLY * WORD), _follow_up_salt(search, ply)
-    search.ply = ply
+    killers, search.ply = words(search.killers + ply * KILLERS_A_PLY * WORD), ply
+    answer, sequel, follow_ups = (
+        _follow_up_salt(search, ply, 1),
+        _follow_up_salt(search, ply, 2),
+        int16s(search.follow_ups),
+    )
     for index in range(count):
         rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, sign)
         rank.index, rank.hint = index, 0.0
@@ -55,10 +62,11 @@ def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without
             2 * (code == killers[0]) + (code == killers[1])
         )
         if search.selective:
-            rank.learnt += int32s(search.follow_ups)[code ^ salt]
-        if search.has_hints and not paths.failed(search):
-            move = paths.move_at(search, first + index)
-            rank.hint = rule.move_priority(search.rules, (paths.state_at(search, ply), move))
+            rank.learnt += (follow_ups[code ^ answer] + follow_ups[code ^ sequel]) * _COARSE
+    for index in range(count if search.has_hints else 0):  # Apart, so that those reads overlap.
+        if not paths.failed(search):
+            given = paths.state_at(search, ply), paths.move_at(search, first + index)
+            rank_at(search.ranks, first + index).hint = rule.move_priority(search.rules, given)
     if without > 0:
         _swap(rank_at(search.ranks, first), rank_at(search.ranks, first + without))
 
@@ -71,10 +79,10 @@ def _swap(one: Any, other: Any) -> None:
 
 
 @inlined
-def pick(search: Any, first: int, count: int, tried: int) -> Any:
+def pick(search: Any, first: int, count: int, tried: int, is_late: bool) -> Any:
     """The rank of the best move not yet tried."""
     next_up = rank_at(search.ranks, first + tried)
-    if tried < _PICKED_WITH_CARE:
+    if tried < _PICKED_WITH_CARE and not is_late:
         best, hint, learnt = tried, next_up.hint, next_up.learnt
         for other in range(tried + 1, count):
             rank = rank_at(search.ranks, first + other)
@@ -94,9 +102,9 @@ def is_quiet(search: Any, hint: float) -> bool:
 def _learn(search: Any, ply: int, code: int, bonus: int) -> None:
     history = int32s(search.history)
     history[code] += bonus - history[code] * abs(bonus) // HISTORY_LIMIT
-    if search.selective:
-        follow_ups, place = int32s(search.follow_ups), code ^ _follow_up_salt(search, ply)
-        follow_ups[place] += bonus - follow_ups[place] * abs(bonus) // HISTORY_LIMIT
+    for back in range(1, 3 if search.selective else 0):
+        follow_ups, place = int16s(search.follow_ups), code ^ _follow_up_salt(search, ply, back)
+        follow_ups[place] += bonus // _COARSE - follow_ups[place] * abs(bonus) // HISTORY_LIMIT
 
 
 @routine
@@ -115,7 +123,7 @@ def reward(
     if killers[0] != code:
         killers[1], killers[0] = killers[0], code
     bonus = (
-        min(depth, _DEEPEST_BONUS) ** 2 * _SELECTIVE_BONUS
+        (2 * min(depth, _DEEPEST_BONUS) - 1) * _SELECTIVE_BONUS
         if search.selective
         else min(depth, 32) ** 2 * _BONUS
     )

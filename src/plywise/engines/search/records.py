@@ -9,7 +9,7 @@ from plywise.engines.search import lines
 from plywise.engines.search.settings import GAINS
 from plywise.native.kernels import record_type, record_view
 
-SEARCH = record_type(
+ALPHABETA = record_type(
     *("pruning", "ordering", "quiescence", "has_estimate", "has_hints", "has_noise", "has_threats"),
     "selective",  # Whether any move may be cut short, so that nothing is proven.
     *GAINS,
@@ -33,10 +33,13 @@ SEARCH = record_type(
     *lines.FIELDS,
     base=paths.PATH,
 )
+SEARCH = record_type("end", base=ALPHABETA)
+"""Numba warns where one record is the start of another, so this one ends as no other does."""
 ROOT = record_type("index", "ending", "detail", "exact")
 FRAME = record_type(
     ("estimate", np.float64),  # For the mover at this ply, or NaN.
     "code",  # Of the move that is being searched from this ply, or `NULL_CODE`.
+    "expects_cutoff",
 )
 NULL_CODE = -1
 search_at, root_at, frame_at = record_view(SEARCH), record_view(ROOT), record_view(FRAME)

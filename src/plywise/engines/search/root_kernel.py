@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from plywise.engines import path as paths
-from plywise.engines.search import leaves, lines, ordering
+from plywise.engines.search import leaves, lines, ordering, selection
 from plywise.engines.search.alphabeta_kernel import NO_HINT, visit
 from plywise.engines.search.records import frame_at, root_at, search_at
 from plywise.engines.search.scores import BEYOND, Score, amount, below, ordinal
+from plywise.native import kernels as rule
 from plywise.native.kernels import kernel, routine
 
 _ASPIRING_DEPTH, _FIRST_WIDTH, _WIDENING, _WIDEST = 5, 0.2, 2.5, 8
+_FULLY_SEARCHED = 3
 
 
 @routine
@@ -42,6 +44,24 @@ def _bring_forward(search: Any, turn: int) -> None:
 
 
 @routine
+def _reduction(search: Any, depth: int, turn: int, move: int) -> int:
+    if (
+        not search.reductions
+        or search.exact_moves > 1
+        or turn < _FULLY_SEARCHED
+        or paths.failed(search)
+    ):
+        return 0
+    if (
+        search.has_noise
+        and search.has_hints
+        and rule.move_priority(search.rules, (search.states, move)) > 0
+    ):
+        return 0
+    return max(min(selection.late_move_reduction(search, depth, turn) - 1, depth - 3), 0)
+
+
+@routine
 def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
     """The root's moves are on the stack, and are tried in the order of `roots`."""
     search.roots_done, search.ply = 0, 0
@@ -54,11 +74,13 @@ def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
         alpha = best if search.exact_moves == 1 else _least_wanted(search, turn, low)
         is_bounded = below(low, alpha) or (low[0] > -BEYOND and turn >= search.exact_moves)
         scouting = search.ordering and is_bounded
+        reduced = _reduction(search, depth, turn, move) if scouting else 0
         while True:
+            frame_at(search.frames, ply + 1).expects_cutoff = scouting
             score = visit(
                 search,
                 ply + 1,
-                depth - 1,
+                depth - 1 - reduced,
                 search.root_room,
                 alpha,
                 (alpha[0], alpha[1] + 1) if scouting else high,
@@ -67,7 +89,7 @@ def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
                 return best
             if not (scouting and below(alpha, score)):
                 break
-            scouting, search.ply = False, ply + 1
+            scouting, reduced, search.ply = reduced > 0, 0, ply + 1
         root.ending, root.detail, root.exact = score[0], score[1], below(alpha, score)
         search.roots_done = turn + 1
         if search.root_lines and root.exact:

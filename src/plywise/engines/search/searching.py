@@ -6,14 +6,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.options import Native
 from plywise.core.results import SearchResult
-from plywise.core.weights import Weights, resolve_weights
-from plywise.engines.encoding import encoding
+from plywise.core.weights import Weights
+from plywise.engines.encoding.encoding import encoding, inputs_of
+from plywise.engines.judging import Judgement, looked_up
+from plywise.engines.networks.policy import PolicyNetwork
 from plywise.engines.root import final_values, root_of
 from plywise.engines.search.alphabeta import AlphaBeta
 from plywise.engines.search.engine import Engine, Memory
@@ -88,7 +91,7 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
             None, *final_values(game), job.method, proven=True, plies=0, native=table.native
         )
     while True:
-        engine = job.engine(root, table, job.rules.profile, settings, job.method, job.open)
+        engine = job.engine(root, table, job.rules.profile, job.settings, job.method, job.open)
         try:
             _run(engine, clock, memory)
             if job.rules.kept_its_tables(table, game):
@@ -108,13 +111,22 @@ class _Job:
 
     def __init__(self, game: Game, settings: Settings) -> None:
         contract.require_game(game)
+        if (
+            isinstance(guide := looked_up(game, settings.weights), PolicyNetwork)
+            and settings.network is None
+        ):
+            settings = replace(
+                settings, weights=None, network=guide.for_game(game), inputs=guide.details["inputs"]
+            )
         self.game, self.settings = game, settings
         if settings.network is None:
-            evaluation = Evaluation.choose(game, settings.evaluate, settings.weights is not None)
+            self._judgement = Judgement.of(
+                game, settings.evaluate, settings.weights, settings.method not in MONTE_CARLO
+            )
         else:
-            encoding(game)  # Off the clock.
-            evaluation = Evaluation(for_network=True)
-        self.rules = rules_for(game, evaluation)
+            _ = encoding(game, settings.inputs).moves  # Off the clock.
+            self._judgement = Judgement(Evaluation(inputs=inputs_of(game, settings.inputs)))
+        self.rules = rules_for(game, self._judgement.evaluation)
 
     def open(self) -> Table:
         game, settings, profile = self.game, self.settings, self.rules.profile
@@ -129,11 +141,13 @@ class _Job:
         elif obstacle_to_alphabeta(profile):
             self.engine = MaxN
         self.needed = rules_needed(game, *self.engine.rules_needed(game, settings, self.method))
-        weights: list[float] = []
-        if profile.evaluation.weighted and profile.feature_names:
-            weights = resolve_weights(game, profile.feature_names, settings.weights)
+        self.needed |= {"inputs"} if profile.evaluation.inputs else set()
         self.engine.kernel.load()
-        table = self.rules.open(game, self.needed, weights, settings.native)
+        table = self._judgement.attach(
+            self.rules.open(
+                game, self.needed, self._judgement.linear(game, profile), settings.native
+            )
+        )
         if self.engine is MonteCarlo and not profile.has_chance and game.repetition == "allowed":
             table.add_playouts()
         return table

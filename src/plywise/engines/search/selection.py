@@ -20,7 +20,7 @@ SKIP_THE_REST, FUTILE, LOSES = -1, -2, -3
 """In place of a reduction."""
 _PRUNING_DEPTH, _UNGUIDED_DEPTH = 7, 4
 _STANDING_MARGIN, _FUTILE_MARGIN, _DELTA, _QUIET_LOSS, _NOISY_LOSS = 0.8, 0.9, 1.5, 0.25, 1.0
-_QUIET_EVASIONS = 2
+_QUIET_EVASIONS, _EARLY_MOVES = 2, 4
 _SINGULAR_DEPTH, _SINGULAR_SHORTFALL, _SINGULAR_MARGIN = 6, 3, 0.02
 _NULL_DEPTH, _NULL_REDUCTION, _NULL_MARGIN = 3, 4, 2.0
 _HISTORY_A_PLY = ordering.HISTORY_LIMIT // 2
@@ -30,6 +30,12 @@ def reduction_table() -> NDArray[np.int32]:
     """By depth and by how many moves were tried."""
     logs = np.log(np.arange(TABLE_SIDE).clip(1))
     return np.asarray(0.8 + np.outer(logs, logs) / 2.3, np.int32)
+
+
+@inlined
+def late_move_reduction(search: Any, depth: int, tried: int) -> int:
+    row, column = min(depth, TABLE_SIDE - 1), min(tried + 1, TABLE_SIDE - 1)
+    return int(int32s(search.reduction_table)[row * TABLE_SIDE + column])
 
 
 @inlined
@@ -121,6 +127,21 @@ def bar_for_others(search: Any, depth: int, sign: int, known: Score) -> Score:
 
 
 @inlined
+def _is_behind(search: Any, depth: int, deficit: float) -> bool:
+    return bool(depth <= _PRUNING_DEPTH and deficit >= _FUTILE_MARGIN * (depth + 1) * search.margin)
+
+
+@inlined
+def is_late(search: Any, ply: int, depth: int, tried: int) -> bool:
+    """Whether so many moves have failed that of the quiet ones only threats are still tried."""
+    return bool(
+        search.move_counts
+        and depth > 0
+        and tried >= (_EARLY_MOVES + depth * depth) << is_improving(search, ply)
+    )
+
+
+@inlined
 def before_playing(
     search: Any,
     ply: int,
@@ -144,6 +165,14 @@ def before_playing(
         )
     if is_forced or depth > _PRUNING_DEPTH:
         return 0
+    if search.move_counts and is_quiet:
+        is_futile = search.futility and _is_behind(search, depth, deficit)
+        if is_futile or is_late(search, ply, depth, tried):
+            search.ply = ply
+            if not rule.threatens(
+                search.rules, (paths.state_at(search, ply), move)
+            ) or paths.failed(search):
+                return FUTILE if is_futile else LOSES
     allowed = (_QUIET_LOSS * depth if is_quiet else _NOISY_LOSS) * depth * search.margin
     return (
         LOSES if search.exchanges and priority <= 0 and gain_of(search, ply, move) < -allowed else 0
@@ -168,16 +197,19 @@ def after_playing(
         search.has_threats
         and rule.must_respond(search.rules, (paths.state_at(search, ply + 1),)) != 0
     )
-    is_behind = depth <= _PRUNING_DEPTH and deficit >= _FUTILE_MARGIN * (depth + 1) * search.margin
-    if search.futility and is_behind and not is_threat and ordering.is_quiet(search, priority):
+    if (
+        search.futility
+        and _is_behind(search, depth, deficit)
+        and not is_threat
+        and ordering.is_quiet(search, priority)
+    ):
         return FUTILE
     if not search.reductions or depth <= 2 or tried + is_scout <= 1:
         return 0
-    plies = int32s(search.reduction_table)[
-        min(depth, TABLE_SIDE - 1) * TABLE_SIDE + min(tried + 1, TABLE_SIDE - 1)
-    ]
-    plies += (
-        is_scout
+    plies = (
+        late_move_reduction(search, depth, tried)
+        + is_scout
+        + frame_at(search.frames, ply).expects_cutoff
         - is_improving(search, ply)
         - (1 if learnt > ordering.KILLER // 2 else int(learnt / _HISTORY_A_PLY))
     )

@@ -18,7 +18,15 @@ from plywise.native.evaluation import Evaluator
 MONTE_CARLO = ("uct", "mcts", "puct")
 METHODS = ("auto", "minimax", "alphabeta", "expectiminimax", "maxn", *MONTE_CARLO, "ismcts")
 DEFAULT_SECONDS = 1.0
-GAINS = ("aspiration", "reductions", "null_move", "futility", "extensions", "exchanges")
+GAINS = (
+    "aspiration",
+    "reductions",
+    "null_move",
+    "futility",
+    "move_counts",
+    "extensions",
+    "exchanges",
+)
 """Alpha-beta's, each of which can be switched by itself."""
 
 
@@ -52,11 +60,13 @@ class Settings:
     reductions: bool | None = None
     null_move: bool | None = None
     futility: bool | None = None
+    move_counts: bool | None = None
     extensions: bool | None = None
     exchanges: bool | None = None
     exploration: float | None = None
     rave: bool | None = None
     network: Callable[[Any, Any], tuple[Any, Any]] | None = None
+    inputs: str | None = None
     batch: int = 16
 
     @classmethod

@@ -44,7 +44,7 @@ status_at = record_view(STATUS)
 _ENTRY_BYTES = ENTRY.itemsize
 SCRATCH_WORDS = (paths.KEY_SIZE + _ENTRY_BYTES) // WORD
 """At a search's `key`: room for a key, and for an entry that no other thread can change."""
-_FIRST_PAIRS = 1 << 9
+_FIRST_PAIRS, _AGES = 1 << 9, 255
 
 
 class Transpositions:
@@ -62,7 +62,14 @@ class Transpositions:
         self.address = address_of(self._status)
 
     def begin_search(self) -> None:
-        self._status["age"] = self._status["age"] % 255 + 1
+        self._status["age"] = self._status["age"] % _AGES + 1
+
+
+@inlined
+def grow_older(search: Any) -> None:
+    """`begin_search`, for a kernel."""
+    table = status_at(search.table, 0)
+    table.age = table.age % _AGES + 1
 
 
 @routine

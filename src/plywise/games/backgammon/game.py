@@ -14,10 +14,9 @@ from typing import Any, NamedTuple
 from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
 from plywise.core.view import Points
-from plywise.games.backgammon import notation
-from plywise.games.backgammon.notation import BAR, CHECKERS, OFF, Step
+from plywise.games.backgammon import inputs, notation
+from plywise.games.backgammon.notation import BAR, CHECKERS, HOME, OFF, Step
 
-HOME = 6
 _START = tuple({24: 2, 13: 5, 8: 3, 6: 5}.get(point, 0) for point in range(BAR + 1))
 _FACES = range(1, 7)
 _FIRST_ROLLS = tuple(((a, b), 1 / 30) for a in _FACES for b in _FACES if a != b)
@@ -79,6 +78,7 @@ class Backgammon(Game):
     """
 
     utility_bounds = (-3, 3)
+    input_shape = (inputs.COUNT,)
     feature_weights = Features(
         race=0.2, points=0.16, risk=-0.3, shut_out=-0.3, stragglers=-0.07, borne_off=0.02
     )
@@ -225,6 +225,9 @@ class Backgammon(Game):
             stragglers=own[4] - other[4],
             borne_off=self.checkers[player][OFF] - self.checkers[1 - player][OFF],
         )
+
+    def active_inputs(self, player: int) -> Iterator[int]:
+        return inputs.active(self.checkers, player, self.turn if self.has_begun else -1)
 
     def evaluate(self, player: int) -> float:
         """Squashed, so that no estimate is better than a sure win."""

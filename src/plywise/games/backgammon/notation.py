@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from plywise.core.errors import FormatError
 
 BAR, OFF, CHECKERS = 25, 0, 15
+HOME = 6
 Step = tuple[int, int]
 _WORDS = {BAR: "bar", OFF: "off"}
 _POINT = r"(?:bar|off|b|o|[0-9]{1,2})\*?"

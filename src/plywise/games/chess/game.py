@@ -9,7 +9,25 @@ from pathlib import Path
 from plywise.core.options import switch
 from plywise.core.view import Grid, Piece
 from plywise.games.chess import evaluation, notation
-from plywise.games.chess.bitboards import BITS, BLACK, EMPTY, KING, PAWN, QUEEN, WHITE, lowest
+from plywise.games.chess.bitboards import (
+    BETWEEN,
+    BISHOP,
+    BITS,
+    BLACK,
+    DIAGONAL,
+    EMPTY,
+    KING,
+    KNIGHT,
+    KNIGHT_REACH,
+    PAWN,
+    PAWN_REACH,
+    QUEEN,
+    ROOK,
+    STRAIGHT,
+    WHITE,
+    each_of,
+    lowest,
+)
 from plywise.games.chess.evaluation import WORTH
 from plywise.games.chess.rules import NO_PROMOTION, PARTS, Rules
 
@@ -23,6 +41,7 @@ class Chess(Rules):
     """
 
     feature_weights = evaluation.HAND_SET | _TUNED
+    input_shape = (12, 8, 8)
     selective_margin = WORTH[PAWN]
 
     def __init__(self, draws: bool = True, position: str = "") -> None:
@@ -33,6 +52,13 @@ class Chess(Rules):
 
     def sparse_features(self, player: int) -> Iterator[tuple[int, float]]:
         return evaluation.sparse_features(self, player)
+
+    def active_inputs(self, player: int) -> Iterator[int]:
+        """The player's six kinds of piece, then the opponent's, with its own king low and left."""
+        turned = 56 * player | 7 * (self.king_of(player) >> 2 & 1)
+        other = self.sides[player ^ 1]
+        for square in each_of(self.sides[player] | other):
+            yield 64 * (6 * (other >> square & 1) + self.kinds[square]) + (square ^ turned)
 
     def noisy_moves(self) -> Iterator[str]:
         return self.generate(True)
@@ -46,6 +72,24 @@ class Chess(Rules):
             return False
         self.hand_over(0)
         return True
+
+    def threatens(self, move: str) -> bool:
+        """Checks by castling are missed."""
+        origin, target, _ = PARTS[move]
+        king, kind = self.king_of(self.turn ^ 1), self.kinds[origin]
+        occupied = (self.sides[WHITE] | self.sides[BLACK]) ^ BITS[origin] | BITS[target]
+        checking = (
+            PAWN_REACH[self.turn ^ 1][king] * (kind == PAWN)
+            | KNIGHT_REACH[king] * (kind == KNIGHT)
+            | DIAGONAL[king] * ((kind == BISHOP) | (kind == QUEEN))
+            | STRAIGHT[king] * ((kind == ROOK) | (kind == QUEEN))
+        )
+        if checking & BITS[target] and not BETWEEN[king][target] & occupied:
+            return True
+        uncovers = (DIAGONAL[king] | STRAIGHT[king]) & BITS[origin] and not BETWEEN[king][
+            origin
+        ] & occupied
+        return bool(uncovers and self.attackers(king, self.turn, occupied) & occupied)
 
     def _haul(self, origin: int, target: int, promotion: int) -> float:
         is_en_passant = BITS[target] == self.en_passant and self.kinds[origin] == PAWN

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from plywise.games.go.patterns import CELLS, GOOD_SHAPES
 from plywise.games.go.rules import COLOURS, PASS, Rules
 
@@ -134,12 +136,19 @@ class Go(Rules):
             worth += _FIRST_LINE if stone & rim else _SECOND_LINE if close & rim else 0
         return worth
 
-    def features(self, player: int) -> list[float]:
-        """The player's stones, the opponent's and those in atari, then the komi and passes."""
-        planes = self.stones[player], self.stones[1 - player], self.in_atari
-        points = [point for point in range(len(self.names)) if self.board >> point & 1]
-        cells = [float(plane >> point & 1) for plane in planes for point in points]
-        return [*cells, self.komi / self.size * (1 if player else -1), float(self.passes)]
+    @property
+    def input_shape(self) -> tuple[int, int, int]:  # type: ignore[override]
+        return 7, self.size, self.size
+
+    def active_inputs(self, player: int) -> Iterator[int]:
+        """Each side's stones, those in atari, the last move, the ko, the mover's eyes, a pass."""
+        last, ko = 1 << self.last & self.board, 1 << self.ko & self.board
+        planes = self.stones[player], self.stones[1 - player], self.in_atari, last, ko, self.eyes()
+        for plane, points in enumerate((*planes, self.board if self.passes else 0)):
+            while points:
+                row, column = divmod((points & -points).bit_length() - 1, self.stride)
+                yield (plane * self.size + row - 1) * self.size + column - 1
+                points &= points - 1
 
     def stones_by_colour(self) -> dict[str, list[str]]:
         return {

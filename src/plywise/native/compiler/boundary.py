@@ -130,6 +130,19 @@ def add_float(code: Emitter, index: Value, number: Value) -> None:
     code.store("double", total, place, "output")
 
 
+def put_input(code: Emitter, place: Value, index: Value, amount: Value) -> None:
+    at = code.offset("%out", code.resize(integers.plain(code, place), 64), abi.INPUT.itemsize)
+    number = code.op(f"trunc i64 {code.resize(integers.plain(code, index), 64)} to i32")
+    code.store("i32", number, at, "output")
+    code.store(
+        "float",
+        code.op(f"fptrunc double {amount.operand} to float"),
+        at,
+        "output",
+        abi.INPUT["index"].itemsize,
+    )
+
+
 def weight(code: Emitter, index: Value) -> Value:
     place = code.offset(
         code.context("weights", "ptr"), code.resize(integers.plain(code, index), 64), abi.WORD

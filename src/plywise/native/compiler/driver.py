@@ -88,7 +88,7 @@ def _describe(unit: Unit, profile: Profile) -> None:
     for name in ("is_over", "chances", "key", "repetition_key"):
         unit.settings[name] = defines(game, name)
     for name in (
-        *abi.SIGNATURES,
+        *(rule for rule in abi.SIGNATURES if rule != "inputs"),
         "sparse_features",
     ):  # Giving the class one of these later voids the code too.
         unit.class_attribute(type(game), name)
@@ -96,6 +96,12 @@ def _describe(unit: Unit, profile: Profile) -> None:
     unit.settings["sort_moves"] = unit.guesses.sort_moves
     unit.settings["evaluator"] = profile.evaluation.function
     unit.settings["weighted"] = profile.evaluation.weighted
+    if (inputs := profile.evaluation.inputs) is not None:
+        unit.settings |= {
+            "reader": inputs.reader,
+            "input_count": inputs.count,
+            "input_room": inputs.room,
+        }
     unit.settings["sparse"] = type(game).features is Game.features
     unit.settings["feature_count"] = len(profile.feature_names)
     unit.settings["feature_keys"] = profile.feature_keys
@@ -106,9 +112,10 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
         "utility": True,
         "key": True,
         "repetition_key": game.repetition != "allowed",
-        "evaluate": profile.evaluation.exists,
+        "evaluate": profile.evaluation.is_in_the_rules,
         **{hook: defines(game, hook) for hook in abi.HOOKS},
-        "features": profile.evaluation.for_network,
+        "features": profile.evaluation.for_tuning,
+        "inputs": profile.evaluation.inputs is not None,
         **dict.fromkeys(profile.hooks, True),
     }
     # The moves of a chance turn need a rule of their own only once such a turn has been seen.
@@ -119,7 +126,10 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
 def _entry(unit: Unit, name: str) -> Instance:
     source = unit.source(getattr(entries, name))
     scope = Scope(unit.scope_key(name), source, source.facts.local_names)
-    own: Callable[..., Any] = getattr(unit.cls, name if defines(unit.game, name) else "legal_moves")
+    method = "active_inputs" if name == "inputs" else name
+    own: Callable[..., Any] = getattr(
+        unit.cls, method if defines(unit.game, method) else "legal_moves"
+    )
     code = getattr(own, "__code__", source.function.__code__)
     location = Location(code.co_filename, code.co_firstlineno)
     instance = unit.instances[name] = Instance(

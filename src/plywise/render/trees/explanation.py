@@ -10,17 +10,18 @@ from typing import Any
 from plywise.core import contract, options
 from plywise.core.errors import FormatError, Unsupported, unknown
 from plywise.core.game import Game
-from plywise.core.weights import Weights, resolve_weights
+from plywise.core.weights import Weights
 from plywise.engines.explain import typed_trees
 from plywise.engines.explain.nodes import CHANCE, LEAF, PLAYER, Node, Step
 from plywise.engines.explain.positions import GamePosition, Judge, Position, TypedPosition
 from plywise.engines.explain.recording import Conventions, Recorder
 from plywise.engines.explain.simulations import simulated
+from plywise.engines.judging import Judgement
 from plywise.engines.root import root_of
 from plywise.engines.search.engine import finite_bound
 from plywise.engines.search.methods import choose_method
 from plywise.engines.search.settings import MONTE_CARLO, Settings
-from plywise.native.evaluation import Evaluation, Evaluator
+from plywise.native.evaluation import Evaluator
 from plywise.native.rules import rules_for
 from plywise.render.trees import drawing, labels, plain
 
@@ -192,8 +193,9 @@ def explain(
         raise FormatError("root= is for a typed tree. In a game, the side to move is MAX.")
     depth = options.whole_number("depth", _USUAL_DEPTH if depth is None else depth, 0)
     contract.require_game(game)
-    profile = rules_for(game, Evaluation.choose(game, evaluate, weights is not None)).profile
     simulates = method in MONTE_CARLO
+    judgement = Judgement.of(game, evaluate, weights, by_default=not simulates)
+    profile = rules_for(game, judgement.evaluation).profile
     limit = (
         {"nodes": _USUAL_SIMULATIONS if nodes is None else nodes} if simulates else {"depth": depth}
     )
@@ -201,10 +203,13 @@ def explain(
         method=method, seed=seed, evaluate=evaluate, weights=weights, **limit
     )
     method, start = choose_method(game, profile, settings), root_of(game, sort_moves=False)
-    own = (
-        resolve_weights(game, profile.feature_names, weights) if profile.evaluation.weighted else []
+    judge = Judge(
+        profile,
+        judgement,
+        judgement.linear(game, profile),
+        start.player if start else 0,
+        finite_bound(profile),
     )
-    judge = Judge(profile, own, start.player if start else 0, finite_bound(profile))
     if simulates:
         side = "MAX's" if judge.is_opposed else "those of the player who made the move"
         top = simulated(game, settings, depth, judge.is_opposed)

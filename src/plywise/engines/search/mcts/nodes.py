@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from plywise.engines import batch_kernel, chance
 from plywise.engines import path as paths
-from plywise.engines.search.mcts import chance
 from plywise.native import kernels as rule
 from plywise.native.abi import WORD
 from plywise.native.kernels import floats, inlined, record_type, record_view, routine, words
@@ -46,9 +46,8 @@ SEARCH = record_type(
     *("has_priority", "has_policy"),
     *("rave", "players_of_moves", "movers"),
     *("seen", "simulation", "marks"),
-    # PUCT.
-    *("batch_count", "batch_room", "batch_trails", "batch_features", "batch_legal"),
-    *("batch_priors", "batch_values", "feature_count", "known_moves", "move_numbers", "move_count"),
+    "batch_trails",
+    *batch_kernel.FIELDS,
     base=paths.PATH,
 )
 search_at, node_at, rave_at = record_view(SEARCH), record_view(NODE), record_view(RAVE)

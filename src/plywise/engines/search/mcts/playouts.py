@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from plywise.engines import chance
 from plywise.engines import path as paths
-from plywise.engines.search.mcts import chance, nodes
+from plywise.engines.search.mcts import nodes
 from plywise.native import kernels as rule
 from plywise.native.abi import AT_RANDOM
 from plywise.native.kernels import context_at, floats, inlined, routine, words

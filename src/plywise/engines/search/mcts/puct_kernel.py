@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from plywise.engines import batch_kernel
 from plywise.engines import path as paths
 from plywise.engines.search.mcts import nodes, playouts
 from plywise.engines.search.mcts.nodes import edge_at, node_at
-from plywise.native import kernels as rule
 from plywise.native.abi import WORD
 from plywise.native.kernels import floats, inlined, kernel, routine, words
 
@@ -25,21 +25,6 @@ _MOST_ENDINGS = 4096
 def _saved_trail(search: Any, item: int) -> Any:
     """The trail's nodes, and at the very end its depth."""
     return words(search.batch_trails + item * (search.max_ply + 2) * WORD)
-
-
-@routine
-def _number_of(search: Any, move: int) -> int:
-    """`known_moves` is sorted. Moves that the encoding has not seen share its last number."""
-    low, high = 0, search.move_count
-    while low < high:
-        middle, at = (low + high) // 2, 0
-        known = words(search.known_moves + middle * search.move_size)
-        while at * WORD < search.move_size and known[at] == words(move)[at]:
-            at += 1
-        if at * WORD == search.move_size:
-            return int(words(search.move_numbers)[middle])
-        low, high = (middle + 1, high) if known[at] < words(move)[at] else (low, middle)
-    return int(search.move_count)
 
 
 @inlined
@@ -59,22 +44,15 @@ def _select(search: Any, node: Any) -> int:
 @routine
 def _ask(search: Any, ply: int) -> None:
     """Add the position to the batch."""
-    item, width = search.batch_count, search.move_count + 1
-    out = search.batch_features + item * search.feature_count * WORD
     mover = nodes.mover_at(search, ply)
-    if not paths.failed(search):
-        rule.features(search.rules, (paths.state_at(search, ply), max(mover, 0), out))
     count = 0 if paths.failed(search) else paths.list_moves(search, ply, 0)
-    if paths.failed(search):
+    trail = _saved_trail(search, search.batch_count)
+    if paths.failed(search) or not batch_kernel.ask(search, ply, max(mover, 0), count):
         return
-    legal, trail = floats(search.batch_legal + item * width * WORD), _saved_trail(search, item)
-    for index in range(count):
-        legal[_number_of(search, paths.move_at(search, index))] += 1
     for at in range(ply + 1):
         trail[at] = words(search.trail)[at]
         node_at(search.tree, trail[at]).waiting += 1
     trail[search.max_ply + 1] = ply
-    search.batch_count += 1
 
 
 @routine
@@ -118,7 +96,7 @@ def _descend(search: Any) -> bool:
 @routine
 def _take_answer(search: Any, item: int) -> None:
     """An untried move starts from the value of the position before it."""
-    trail, width = _saved_trail(search, item), search.move_count + 1
+    trail = _saved_trail(search, item)
     depth = search.ply = trail[search.max_ply + 1]
     for player in range(search.players):
         floats(search.payoffs)[player] = floats(search.batch_values)[item * search.players + player]
@@ -128,9 +106,7 @@ def _take_answer(search: Any, item: int) -> None:
     node = node_at(search.tree, trail[depth])
     for index in range(node.first, node.first + node.count):
         child = node_at(search.tree, index)
-        child.prior = floats(search.batch_priors)[
-            item * width + _number_of(search, edge_at(search, index))
-        ]
+        child.prior = batch_kernel.prior_of(search, item, edge_at(search, index))
         child.mean = nodes.scaled(search, floats(search.payoffs)[node.mover])
     nodes.back_up(search, depth)
     search.nodes += depth > 0  # The root's own evaluation visits no move.

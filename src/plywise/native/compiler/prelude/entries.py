@@ -43,6 +43,7 @@ put_key = primitive(boundary.put_key)
 given_index = primitive(boundary.given_index)
 add_float = primitive(boundary.add_float)
 put_float = primitive(boundary.put_float)
+put_input = primitive(boundary.put_input)
 weight = primitive(boundary.weight)
 hash_state = primitive(hashing.hash_state)
 absorb = primitive(hashing.absorb_scalar)
@@ -240,6 +241,26 @@ def features(game: Any) -> None:
         put_float(index, _number(value))
 
 
+def inputs(game: Any) -> Any:
+    count = 0
+    if setting("reader") is None:
+        for index, value in (
+            _sparse_values(game) if setting("sparse") else enumerate(_feature_values(game))
+        ):
+            if value:
+                if count == setting("input_room"):
+                    raise Breach("")
+                put_input(count, index, _number(value))
+                count += 1
+        return count
+    for index in setting("reader")(game, given_player()):
+        if not 0 <= index < setting("input_count") or count == setting("input_room"):
+            raise Breach("")
+        put_input(count, as_index(index), 1.0)
+        count += 1
+    return count
+
+
 def must_respond(game: Any) -> Any:
     return 1 if type(game).must_respond(game) else 0
 
@@ -250,6 +271,10 @@ def null_move(game: Any) -> Any:
 
 def exchange_gain(game: Any) -> Any:
     return _number(type(game).exchange_gain(game, given_move()))
+
+
+def threatens(game: Any) -> Any:
+    return 1 if type(game).threatens(game, given_move()) else 0
 
 
 def endgame_index(game: Any) -> Any:

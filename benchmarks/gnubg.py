@@ -1,0 +1,72 @@
+"""Backgammon against GNU Backgammon's network at 0-ply, cubeless. Arguments: games, plies, weights.
+
+Each roll's luck is what it does to GNU Backgammon's estimate, less the mean over all rolls. That
+has a mean of 0 whoever plays, so taking it off a result leaves the mean and lowers the error.
+"""
+
+import random
+import statistics
+import sys
+
+import gnubg_nn
+
+import plywise as pw
+
+
+def sides_of(game):
+    return [game.checkers[seat][1:] for seat in (1 - game.turn, game.turn)]
+
+
+def equity(sides):
+    """For the player about to roll."""
+    win, gammon, backgammon, lost_gammon, lost_backgammon = gnubg_nn.probabilities(sides, 0)
+    return 2 * win - 1 + gammon + backgammon - lost_gammon - lost_backgammon
+
+
+def after_their_move(sides, dice):
+    key = gnubg_nn.best_move(sides, *dice, n=0, b=1)[1]
+    return [list(side) for side in gnubg_nn.board_from_position_key(key)]
+
+
+def their_move(game):
+    wanted = after_their_move(sides_of(game), game.dice)
+    (move,) = (move for move in game.legal_moves() if sides_of(game.after(move)) == wanted)
+    return move
+
+
+def play(choose, seat, seed):
+    """The points for the seat, and its luck."""
+    game, rng, luck = pw.load("backgammon"), random.Random(seed), 0
+    while not game.is_over():
+        rolls, odds = zip(*game.chances(), strict=True)
+        (dice,), before = rng.choices(rolls, odds), game
+        game = game.after(dice)
+        if before.has_begun:
+            worth = {roll: -equity(after_their_move(sides_of(game), roll)) for roll in rolls}
+            own = worth[dice] - statistics.fmean(worth.values(), odds)
+            luck += own if game.turn == seat else -own
+        game = game.after(choose(game) if game.turn == seat else their_move(game))
+    return game.utility(seat), luck
+
+
+def main(games=5000, plies=2, weights=None):
+    choose = pw.player("auto", depth=int(plies), weights=weights).choose
+    for dice in ("31", "61"):
+        game = pw.load("backgammon").after(dice)
+        print(f"{dice}: {game.move_name(choose(game))}")
+    results = []
+    for number in range(1, int(games) + 1):
+        results.append(play(choose, number % 2, number))
+        if number % 250 == 0 or number == int(games):
+            raw, fair = [points for points, _ in results], [each[0] - each[1] for each in results]
+            shown = (
+                f"{statistics.fmean(each):+.3f} ± {statistics.stdev(each) / number**0.5:.3f}"
+                for each in (raw, fair)
+            )
+            print(
+                "{} games: {} points a game, and without luck {}".format(number, *shown), flush=True
+            )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

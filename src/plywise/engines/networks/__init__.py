@@ -1,0 +1,1 @@
+"""Learnt evaluations and policies: their files, and the kernels that run and train them."""

@@ -1,0 +1,92 @@
+"""A quantised network that is updated, not recomputed: only the inputs that changed are added in.
+
+Each player has a sum of the rows of their inputs. The estimate weighs the squares of the mover's
+sum and the opponent's, held between 0 and `CEILING`, and adds the game's own linear estimate.
+The sums are brought up from the position that was last estimated, so no search needs to know.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from plywise.engines.networks import lanes
+from plywise.engines.networks.lanes import BLOCK
+from plywise.native import kernels as rule
+from plywise.native.kernels import (
+    context_at,
+    floats,
+    inlined,
+    input_at,
+    kernel,
+    record_type,
+    record_view,
+    words,
+)
+
+CEILING = 255
+NETWORK = record_type(
+    "row_size",
+    *("outputs", "offsets"),  # For each bucket: two rows of weights, and a number to add.
+    "buckets",  # The bucket for each count of inputs.
+    ("scale", np.float64),
+    "has_linear",
+    *("seats", "changes"),
+)
+SEAT = record_type(
+    *("rows", "sums"),
+    *("held", "count"),  # The inputs that are in the sum.
+    "listed",  # Room for the next ones.
+    *("marks", "mark"),  # For each input, the last time that it was on; and the time now.
+)
+_network_at, _seat_at = record_view(NETWORK), record_view(SEAT)
+
+
+@inlined
+def _bring_up(net: Any, seat: Any, count: int) -> None:
+    """No branch depends on an input, as the processor could not foresee it."""
+    marks, changes, listed, held = words(seat.marks), words(net.changes), seat.listed, seat.held
+    before, now, changed = seat.mark, seat.mark + 1, 0
+    for place in range(count):
+        index = input_at(listed, place).index
+        changes[changed] = 2 * index + 1
+        changed += marks[index] < before
+        marks[index] = now
+    for place in range(seat.count):
+        index = input_at(held, place).index
+        changes[changed] = 2 * index  # Each row has its negation before it.
+        changed += marks[index] == before
+    seat.held, seat.listed, seat.count, seat.mark = listed, held, count, now
+    total, rows, size = seat.sums, seat.rows, net.row_size
+    for at in range(0, size, BLOCK):
+        block = lanes.load_shorts(total + at)
+        for place in range(changed):
+            block = lanes.add_shorts(block, lanes.load_shorts(rows + changes[place] * size + at))
+        lanes.store_shorts(total + at, block)
+
+
+@kernel("NNUE")
+def evaluate(rules: int, state: int, player: int) -> float:
+    context = context_at(rules, 0)
+    net, count = _network_at(context.network, 0), 0
+    linear = rule.linear(rules, (state, player)) if net.has_linear else 0.0
+    mover = 0 if context.fault else max(rule.to_move(rules, (state,)), 0)
+    for side in (1 - mover, mover):
+        seat = _seat_at(net.seats, side)
+        count = 0 if context.fault else rule.inputs(rules, (state, side, seat.listed))
+        if context.fault:
+            return 0.0
+        _bring_up(net, seat, count)
+    bucket, size, total = words(net.buckets)[count], net.row_size, 0
+    for side in range(2):
+        sums, weights = (
+            _seat_at(net.seats, mover ^ side).sums,
+            net.outputs + (2 * bucket + side) * size,
+        )
+        for at in range(0, size, BLOCK):
+            total += lanes.weigh_squares(
+                lanes.load_shorts(sums + at), np.int16(CEILING), lanes.load_shorts(weights + at)
+            )
+    learnt = total * net.scale + floats(net.offsets)[bucket]
+    return float(linear + (learnt if player == mover else -learnt))

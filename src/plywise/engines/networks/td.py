@@ -1,0 +1,64 @@
+"""The stored form of the network of `td_kernel`, and the memory that one thread runs it in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.core.game import Game
+from plywise.core.inputs import Inputs
+from plywise.engines.networks import td_kernel
+from plywise.engines.networks.network import Estimator, aligned, point_at
+from plywise.engines.networks.td_kernel import LAYERS
+from plywise.native.abi import INPUT
+from plywise.native.table import Table, address_of
+
+
+def attach(table: Table, inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> None:
+    """The kernel reads these very arrays, and training writes to them."""
+    layers, record, kept = np.zeros(LAYERS, td_kernel.LAYER), np.zeros(1, td_kernel.NETWORK), []
+    for number, layer in enumerate(layers):
+        rows = arrays[f"rows{number}"]
+        own = {
+            "rows": rows,
+            "biases": arrays[f"biases{number}"],
+            "listed": np.zeros(len(rows) + 1 if number else inputs.room, INPUT),
+            **{name: aligned(np.zeros(rows.shape[1], np.float32)) for name in ("sums", "errors")},
+        }
+        layer["width"] = rows.shape[1]
+        kept.append(point_at(layer, own))
+    record["layers"], record["rungs"] = address_of(layers), address_of(arrays["rungs"])
+    record["scales"] = 0 if inputs.reader else address_of(arrays["scales"])
+    record["steps"] = steps = len(arrays["rungs"]) - 1
+    record["seat_outputs"] = 0 if inputs.are_relative else steps
+    table.stand_in(td_kernel.evaluate.address(), address_of(record), (record, layers, kept, arrays))
+
+
+class ValueNetwork(Estimator):
+    model = "td"
+
+    @cached_property
+    def _aligned(self) -> dict[str, NDArray[Any]]:
+        return {name: aligned(array) for name, array in self.arrays.items()}
+
+    def attach(self, table: Table, inputs: Inputs) -> None:
+        attach(table, inputs, self._aligned)
+
+    def chances(self, game: Game, player: int) -> dict[float, float]:
+        """For each payoff but the lowest, the chance that the player gets at least that."""
+        inputs, rungs = self.inputs(game), self.arrays["rungs"][1:]
+        units = inputs.of(game, player) * self.arrays["scales"]
+        for number in range(LAYERS):
+            units = (units.clip(0) if number else units) @ self.arrays[
+                f"rows{number}"
+            ] + self.arrays[f"biases{number}"]
+        own = units[0 if inputs.are_relative else player * len(rungs) :][: len(rungs)]
+        return dict(zip(rungs.tolist(), (0.5 + np.tanh(own / 2) / 2).tolist(), strict=True))
+
+    def estimate(self, game: Game, player: int) -> float:
+        rungs = self.arrays["rungs"]
+        return float(rungs[0] + np.diff(rungs) @ list(self.chances(game, player).values()))

@@ -1,0 +1,138 @@
+"""A small network of three layers that values positions, and one step of gradient descent on it.
+
+Payoffs lie on a ladder of rungs. Each output is the chance that a player reaches one rung, so in
+backgammon there are outputs for a win, a gammon and a backgammon. Most inputs and hidden units
+are 0, so a layer takes a list of those that are not, and adds up their rows.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from plywise.engines.networks import lanes
+from plywise.engines.networks.lanes import BLOCK
+from plywise.native import kernels as rule
+from plywise.native.kernels import (
+    context_at,
+    floats,
+    inlined,
+    input_at,
+    kernel,
+    record_type,
+    record_view,
+    routine,
+    singles,
+)
+
+LAYERS = 3
+LAYER = record_type(
+    *("rows", "biases", "width"),
+    *("listed", "count"),  # What it was last given.
+    *("sums", "errors"),  # For each unit.
+)
+NETWORK = record_type(
+    "layers",
+    "scales",  # For each input, or 0 if all are 1.
+    *("rungs", "steps"),  # The payoffs, from the lowest, and how many lie above that one.
+    "seat_outputs",  # How much further on each player's outputs start.
+)
+network_at, layer_at = record_view(NETWORK), record_view(LAYER)
+_ZERO = np.float32(0)
+
+
+@inlined
+def _add_rows(layer: Any) -> None:
+    rows, size, listed = layer.rows, 4 * layer.width, layer.listed
+    for at in range(0, size, BLOCK):
+        block = lanes.load(layer.biases + at)
+        for place in range(layer.count):
+            each = input_at(listed, place)
+            block = lanes.add_product(
+                block, lanes.filled(each.amount), lanes.load(rows + each.index * size + at)
+            )
+        lanes.store(layer.sums + at, block)
+
+
+@routine
+def read(rules: int, net: Any, state: int, player: int) -> None:
+    """List the inputs, for the first layer."""
+    first = layer_at(net.layers, 0)
+    first.count = (
+        0 if context_at(rules, 0).fault else rule.inputs(rules, (state, player, first.listed))
+    )
+    first.count *= context_at(rules, 0).fault == 0
+    for place in range(first.count if net.scales else 0):
+        each = input_at(first.listed, place)
+        each.amount *= singles(net.scales)[each.index]
+
+
+@routine
+def forward(net: Any) -> None:
+    for number in range(LAYERS - 1):
+        layer, following, count = layer_at(net.layers, number), layer_at(net.layers, number + 1), 0
+        _add_rows(layer)
+        sums, listed = singles(layer.sums), following.listed
+        for unit in range(layer.width):
+            each = input_at(listed, count)
+            each.index, each.amount = unit, sums[unit]
+            count += sums[unit] > 0
+        following.count = count
+    _add_rows(layer_at(net.layers, LAYERS - 1))
+
+
+@inlined
+def output(net: Any, player: int, step: int) -> float:
+    return 1 / (
+        1
+        + math.exp(
+            -singles(layer_at(net.layers, LAYERS - 1).sums)[player * net.seat_outputs + step]
+        )
+    )
+
+
+@inlined
+def value(net: Any, player: int) -> float:
+    rungs = floats(net.rungs)
+    total = rungs[0]
+    for step in range(net.steps):
+        total += (rungs[step + 1] - rungs[step]) * output(net, player, step)
+    return float(min(total, rungs[net.steps]))
+
+
+@routine
+def descend(net: Any, rate: float) -> None:
+    """From the last layer's `errors`, after `forward`."""
+    step = lanes.filled(np.float32(-rate))
+    for number in range(LAYERS - 1, -1, -1):
+        layer, earlier = layer_at(net.layers, number), layer_at(net.layers, max(number - 1, 0))
+        size, errors = 4 * layer.width, layer.errors
+        for at in range(0, 4 * earlier.width if number else 0, BLOCK):
+            lanes.store(earlier.errors + at, lanes.filled(_ZERO))
+        for place in range(layer.count):
+            each, blame = input_at(layer.listed, place), lanes.filled(_ZERO)
+            row, own_step = (
+                layer.rows + each.index * size,
+                lanes.filled(np.float32(-rate) * each.amount),
+            )
+            for at in range(0, size, BLOCK):
+                weights, error = lanes.load(row + at), lanes.load(errors + at)
+                blame = lanes.add_product(blame, weights, error)
+                lanes.store(row + at, lanes.add_product(weights, own_step, error))
+            if number:
+                singles(earlier.errors)[each.index] = lanes.total(blame)
+        for at in range(0, size, BLOCK):
+            lanes.store(
+                layer.biases + at,
+                lanes.add_product(lanes.load(layer.biases + at), step, lanes.load(errors + at)),
+            )
+
+
+@kernel("value network")
+def evaluate(rules: int, state: int, player: int) -> float:
+    net = network_at(context_at(rules, 0).network, 0)
+    read(rules, net, state, player)
+    forward(net)
+    return value(net, player)

@@ -1,0 +1,153 @@
+"""TD(lambda): play a game by the network's values one move ahead, then learn from it backwards."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from plywise.engines import chance
+from plywise.engines import path as paths
+from plywise.engines.networks import td_kernel
+from plywise.engines.networks.td_kernel import LAYERS, layer_at, network_at
+from plywise.native import kernels as rule
+from plywise.native.kernels import (
+    context_at,
+    floats,
+    inlined,
+    kernel,
+    record_type,
+    record_view,
+    routine,
+    singles,
+    words,
+)
+
+EVERY_SEAT, _RANDOM_PLIES = -1, 2
+PLAY = record_type(
+    *("random", "most_plies", "positions"),
+    *((name, np.float64) for name in ("rate", "foresight", "exploration", "loss")),
+    "explored",  # For each ply, whether its move was made at random.
+    "targets",  # For each player and step of the ladder.
+    "earlier_inputs",
+    "seat",  # The network's, or `EVERY_SEAT`. Others go by the rules' own estimate, or by chance.
+    base=paths.PATH,
+)
+_play_at = record_view(PLAY)
+
+
+@inlined
+def _is_rival(game: Any, mover: int) -> bool:
+    return bool(game.seat != EVERY_SEAT and game.seat != mover)
+
+
+@routine
+def _best_move(game: Any, net: Any, ply: int, count: int, mover: int) -> int:
+    best, best_value, child = 0, -np.inf, paths.state_at(game, ply + 1)
+    for index in range(count if count > 1 else 0):
+        paths.advance(game, ply, paths.move_at(game, index))
+        is_drawn = not paths.failed(game) and paths.is_drawn(game, ply + 1)
+        is_over = not paths.failed(game) and paths.is_finished(game, ply + 1, count)
+        if paths.failed(game):
+            break
+        if is_over or is_drawn:
+            value = rule.utility(game.rules, (child, mover)) if is_over else game.draw_utility
+        elif _is_rival(game, mover):
+            value = rule.linear(game.rules, (child, mover))
+        else:
+            td_kernel.read(game.rules, net, child, mover)
+            td_kernel.forward(net)
+            value = td_kernel.value(net, mover)
+        if paths.failed(game):
+            break
+        if value > best_value:
+            best, best_value = index, value
+    return best
+
+
+@routine
+def _play(game: Any, net: Any) -> int:
+    """Leaves the result in `payoffs`, and gives the number of plies."""
+    for player in range(game.players):
+        floats(game.payoffs)[player] = game.draw_utility
+    ply = game.ply = game.nodes * 0
+    while ply < game.most_plies and paths.count_node(game) and not paths.is_drawn(game, ply):
+        count = 0 if paths.failed(game) else paths.list_moves(game, ply, 0)
+        if count == 0:
+            paths.read_payoffs(game, ply)
+            break
+        mover = rule.to_move(game.rules, (paths.state_at(game, ply),))
+        is_blind = _is_rival(game, mover) and not context_at(game.rules, 0).linear_at
+        is_opening = game.seat != EVERY_SEAT and ply < _RANDOM_PLIES
+        words(game.explored)[ply] = mover >= 0 and (
+            is_blind or is_opening or chance.fraction(game) < game.exploration
+        )
+        if mover < 0 and not paths.failed(game):
+            index = chance.weighted(game, game.odds, paths.list_chances(game, ply, 0))
+        elif words(game.explored)[ply] or paths.failed(game):
+            index = chance.below(game, count)
+        else:
+            index = _best_move(game, net, ply, count, mover)
+        if not paths.failed(game):
+            paths.advance(game, ply, paths.move_at(game, index))
+        if paths.failed(game):
+            break
+        ply += 1
+    return int(ply)
+
+
+@inlined
+def _is_news(game: Any, net: Any, player: int) -> bool:
+    """False if the inputs are those of the next ply, as when they ignore the dice."""
+    first, mark = layer_at(net.layers, 0), 1
+    for place in range(first.count):
+        mark = mark * 0x2545F4914F6CDD1D + words(first.listed)[place] ^ mark >> 32
+    earlier, words(game.earlier_inputs)[player] = words(game.earlier_inputs)[player], mark
+    return bool(earlier != mark)
+
+
+@routine
+def _learn(game: Any, net: Any, ply: int, player: int) -> None:
+    """What follows a random move says nothing of the position before it."""
+    game.ply = ply
+    td_kernel.read(game.rules, net, paths.state_at(game, ply), player)
+    if not _is_news(game, net, player) and not words(game.explored)[ply]:
+        return
+    td_kernel.forward(net)
+    last, targets = layer_at(net.layers, LAYERS - 1), floats(game.targets + 8 * player * net.steps)
+    for unit in range(last.width):
+        singles(last.errors)[unit] = 0
+    for step in range(net.steps):
+        own = td_kernel.output(net, player, step)
+        error = 0.0 if words(game.explored)[ply] else own - targets[step]
+        singles(last.errors)[player * net.seat_outputs + step] = error
+        game.loss += error * error
+        targets[step] = own - game.foresight * error
+    game.positions += 1
+    td_kernel.descend(net, game.rate)
+
+
+@kernel("TD learning")
+def play_and_learn(address: int, games: int) -> int:
+    """Against a rival it plays one game, and learns nothing."""
+    game = _play_at(address, 0)
+    net = network_at(context_at(game.rules, 0).network, 0)
+    rungs = floats(net.rungs)
+    for _ in range(games):
+        plies = _play(game, net)
+        if game.seat != EVERY_SEAT:
+            break
+        for player in range(game.players):
+            words(game.earlier_inputs)[player] = 0
+            for step in range(net.steps):
+                share = (floats(game.payoffs)[player] - rungs[step]) / (
+                    rungs[step + 1] - rungs[step]
+                )
+                floats(game.targets)[player * net.steps + step] = min(max(share, 0.0), 1.0)
+            for ply in range(plies - 1, -1, -1):
+                if paths.failed(game):
+                    return 0
+                _learn(game, net, ply, player)
+        if paths.failed(game):
+            break
+    return 0

@@ -1,0 +1,1 @@
+"""Whole games between alpha-beta searches, with no return to Python."""

@@ -1,0 +1,1 @@
+"""A policy and value network, trained on its own searches."""

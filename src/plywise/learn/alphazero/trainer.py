@@ -1,0 +1,228 @@
+"""Short spells of self-play and of fitting, in turn."""
+
+from __future__ import annotations
+
+import math
+import statistics
+import time
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from plywise.core import identity, options
+from plywise.core.errors import Unsupported, unknown
+from plywise.core.game import Game
+from plywise.core.storage import FilePath
+from plywise.engines.encoding.encoding import encoding, inputs_of
+from plywise.engines.networks import policy
+from plywise.engines.search.gumbel.hall import Hall, Plan, numbered_moves
+from plywise.learn.alphazero import fitting, layout
+from plywise.learn.alphazero.samples import Samples
+from plywise.learn.crew import Budget
+from plywise.learn.episodes import round_score
+from plywise.learn.replay import Arrays, Replay
+from plywise.learn.scales import input_scales, payoff_range
+from plywise.learn.trainer import Lesson, Trainer, annealed
+from plywise.native.evaluation import Evaluation
+from plywise.native.rules import rules_for
+
+_USUAL_SIMULATIONS = {"dense": 32, "residual": 16}
+_RATE, _REUSE, _WINDOW, _REPLAY_BYTES = 0.002, 4, 0.25, 2 << 30
+_BATCHES, _FEWEST_SLOTS, _MOST_SLOTS = (
+    {"dense": 512, "residual": 128},
+    {"dense": 32, "residual": 8},
+    256,
+)
+_PRODUCTS_AT_ONCE, _ACCELERATED = 1e11, 16
+"""Only so many games are played at once that they end within a few seconds."""
+_SPELL_SECONDS, _SPELLS_A_BUDGET = 2.0, 8
+_OPENING_SHARE, _MOST_OPENING_PLIES, _TESTING_PLIES = 0.6, 14, 4
+_RIVAL_PLIES, _MOST_RIVAL_SIMULATIONS, _MOST_ROUNDS = 40_000, 400, 100
+
+
+class AlphaZeroTrainer(Trainer):
+    def __init__(
+        self,
+        game: Game,
+        threads: int,
+        network: str = "dense",
+        width: int | None = None,
+        layers: int | None = None,
+        simulations: int | None = None,
+        inputs: str | None = None,
+    ) -> None:
+        if network not in layout.USUAL:
+            raise unknown("network", network, layout.USUAL)
+        width, layers, simulations = (
+            usual if given is None else options.whole_number(name, given, least)
+            for name, given, usual, least in zip(
+                ("width", "layers", "simulations"),
+                (width, layers, simulations),
+                (*layout.USUAL[network], _USUAL_SIMULATIONS[network]),
+                (1, 0, 2),
+                strict=True,
+            )
+        )
+        numbers, self._inputs, self._game = encoding(game, inputs), inputs_of(game, inputs), game
+        if network == "residual" and numbers.grid is None:
+            raise Unsupported(
+                "A residual network needs a board, and none was found in the inputs of "
+                f"{type(game).__name__} ({numbers.source}). Use network=dense, or give it "
+                "active_inputs()."
+            )
+        profile, moves = (
+            rules_for(game, Evaluation(inputs=self._inputs)).profile,
+            policy.move_labels(numbered_moves(game, inputs)),
+        )
+        self._players, payoffs = profile.players, payoff_range(game, profile)
+        is_opposed = (
+            self._players == 2
+            and profile.payoffs.constant_sum
+            and math.isclose(sum(payoffs), profile.payoffs.total or 0)
+        )
+        self._samples = Samples(
+            self._inputs, numbers.symmetries, payoffs, 1 if is_opposed else self._players
+        )
+        self._fixed: Arrays = {"scales": input_scales(game, self._inputs)}
+        if network == "residual" and numbers.grid is not None:
+            self._fixed |= {
+                "grid": np.moveaxis(numbers.grid, 0, -1).astype(np.int32, order="C"),
+                "move_cells": layout.move_cells(game, numbers),
+            }
+        weights = layout.first_weights(
+            numbers, network == "residual", width, layers, self._players, self._samples.values
+        )
+        scale, length = (
+            _ACCELERATED if fitting.start_devices(threads) else 1,
+            max(statistics.median(map(len, profile.lines)), 1),
+        )
+        fitting_in = _PRODUCTS_AT_ONCE / (
+            layout.products(weights, 1 if numbers.grid is None else numbers.grid[0].size)
+            * simulations
+            * length
+        )
+        slots = scale * min(
+            max(1 << int(fitting_in).bit_length() >> 1, _FEWEST_SLOTS[network]), _MOST_SLOTS
+        )
+        self._plan = Plan(
+            slots,
+            simulations,
+            payoffs,
+            inputs,
+            min(int(_OPENING_SHARE * length), _MOST_OPENING_PLIES),
+        )
+        self._learner, self._batch = fitting.Learner(weights, self._fixed), _BATCHES[network]
+        rival = min(int(_RIVAL_PLIES / length), _MOST_RIVAL_SIMULATIONS) // (
+            1 if Hall(game, self._plan).native else 10
+        )
+        self._test = replace(
+            self._plan,
+            slots=_FEWEST_SLOTS[network],
+            opening_plies=min(_TESTING_PLIES, self._plan.opening_plies),
+            rival_simulations=max(rival, 8),
+        )
+        self.opponent, self._details = (
+            f"a search by {self._test.rival_simulations} random playouts",
+            {"moves": moves, "payoffs": list(payoffs)},
+        )
+        self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
+        self.design = {"network": network, "width": width, "layers": layers, "moves": moves}
+        self.advice = (
+            " Give it longer, or try inputs=attributes."
+            if self._inputs.source == "features"
+            else " Give it longer."
+        )
+        self._hall: Hall | None = None
+        self._seconds_a_round = math.inf
+        self._compile(len(moves) + 1)
+
+    def _compile(self, moves: int) -> None:
+        """Off the clock."""
+        before, (features, targets, values) = (
+            self.state(),
+            (
+                np.zeros((self._batch, size), np.float32)
+                for size in (self._inputs.count, moves, self._samples.values)
+            ),
+        )
+        self._learner.step(
+            0, (features, movers := np.zeros(self._batch, np.int32), targets, values)
+        )
+        self.restore(before)
+        for plan in (self._plan, self._test):
+            self._learner.logits(features[:1], movers[:1], plan.slots)
+
+    def _guide(self, plan: Plan) -> Any:
+        return policy.guide(
+            partial(self._learner.logits, size=plan.slots), self._players, *plan.payoffs
+        )
+
+    def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
+        assert self.replay is not None
+        hall = self._hall = self._hall or Hall(self._game, self._plan, seed)
+        rng, deadline, limit = (
+            np.random.default_rng(seed),
+            time.monotonic() + budget.seconds,
+            hall.ended + budget.games,
+        )
+        games, positions, losses, playing, hall.network_seconds = 0, 0, list[float](), 0.0, 0.0
+        while games < budget.games and (began := time.monotonic()) < deadline:
+            found = hall.play(
+                self._guide(self._plan),
+                limit,
+                min(_SPELL_SECONDS, budget.seconds / _SPELLS_A_BUDGET),
+                self.on_game,
+            )
+            games, playing = games + len(found), playing + time.monotonic() - began
+            if found := [each for each in found if len(each.players)]:
+                self.replay.add(rows := self._samples.rows(found), goes_on=positions > 0)
+                positions += (fresh := len(rows["movers"]))
+                for batch in self._samples.batches(
+                    list(self.replay.shards.values()),
+                    fresh * _REUSE // self._batch + 1,
+                    self._batch,
+                    rng,
+                ):
+                    losses.append(self._learner.step(annealed(_RATE, progress), batch))
+                    self.on_game()
+                    if not math.isfinite(losses[-1]):
+                        return Lesson(games, positions, math.nan)
+        return Lesson(
+            games, positions, statistics.fmean(losses or [0]), playing, hall.network_seconds
+        )
+
+    def measure(self, seed: int, budget: Budget) -> list[float]:
+        seats, began = max(self._players, 2), time.monotonic()
+        fitting_in = min(budget.games / seats, budget.seconds / self._seconds_a_round)
+        rounds = int(min(max(fitting_in, 2), _MOST_ROUNDS))
+        found = sorted(
+            Hall(self._game, self._test, seed).play(
+                self._guide(self._test), rounds * seats, math.inf, self.on_game
+            ),
+            key=lambda each: each.number,
+        )
+        self._seconds_a_round, payoffs = (
+            (time.monotonic() - began) / rounds,
+            [each.payoffs.tolist() for each in found],
+        )
+        return [
+            round_score(payoffs[first : first + seats].__getitem__, self._players)
+            for first in range(0, len(payoffs), seats)
+        ]
+
+    def state(self) -> Arrays:
+        return self._learner.state()
+
+    def restore(self, arrays: Arrays) -> None:
+        self._learner.restore(arrays)
+
+    def weights(self) -> Any:
+        game = identity.identity_of(identity.usual_start(self._game), False)
+        return policy.PolicyNetwork.new(
+            game, self._inputs, self._details, self._learner.weights | self._fixed
+        )
+
+    def save(self, path: FilePath) -> None:
+        self.weights().save(path)

@@ -1,0 +1,246 @@
+"""NNUE: a network that learns what alpha-beta's own searches and games say of quiet positions."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from plywise.core import identity, options
+from plywise.core.errors import FormatError, LimitExceeded, Unsupported
+from plywise.core.game import Game, defines
+from plywise.core.storage import FilePath
+from plywise.core.weights import Weights, resolve_weights
+from plywise.engines.encoding.encoding import inputs_of
+from plywise.engines.networks import nnue_fit_kernel as fitting
+from plywise.engines.networks import nnue_kernel
+from plywise.engines.networks.lanes import SHORTS
+from plywise.engines.networks.network import aligned, point_at
+from plywise.engines.networks.nnue import Nnue, buckets_by_count
+from plywise.engines.networks.nnue_kernel import CEILING
+from plywise.engines.search.methods import obstacle_to_alphabeta
+from plywise.engines.search.settings import Settings
+from plywise.learn.crew import Budget
+from plywise.learn.episodes import Episode, results_of
+from plywise.learn.fitting import steepness
+from plywise.learn.gym import Gym
+from plywise.learn.replay import Arrays, Replay
+from plywise.learn.trainer import Lesson, Trainer, annealed
+from plywise.native.evaluation import Evaluation
+from plywise.native.table import address_of
+
+_USUAL_NODES, _MOST_INPUTS, _BUCKETS = 100, 1 << 16, 4
+_FORESIGHT, _WINDOW, _REPLAY_BYTES = 0.75, 0.7, 3 << 30
+_REUSE, _BATCH, _FEWEST_STEPS = 16, 4096, 200
+"""Each new position pays for so many to be drawn from the replay buffer."""
+_RATE, _MOMENTUM, _MEMORY = 0.003, 0.9, 0.999
+_LIFETIME = 1.3
+"""Weights decay over so many passes of the buffer. Else they would learn its noise."""
+_PLAYING_SHARE = 0.9
+_LARGEST_SHORT = (1 << 15) - 1
+_LARGEST_OUTPUT = _LARGEST_SHORT // CEILING
+
+
+class NnueTrainer(Trainer):
+    def __init__(
+        self,
+        game: Game,
+        threads: int,
+        weights: Weights | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        width: int = 64,
+        inputs: str | None = None,
+    ) -> None:
+        if inputs == "features":
+            raise FormatError(
+                "nnue adds to what the features give. Its own inputs are own or attributes."
+            )
+        self._inputs = inputs_of(
+            game, inputs or ("own" if defines(game, "active_inputs") else "attributes")
+        )
+        has_linear = defines(game, "features") and (
+            weights is not None or game.feature_weights is not None
+        )
+        if weights is not None and not has_linear:
+            raise Unsupported(
+                f"weights= needs features(), which {type(game).__name__} does not have."
+            )
+        settings = Settings.checked(
+            threads=threads,
+            depth=depth,
+            nodes=_USUAL_NODES if nodes is None and depth is None else nodes,
+        )
+        self._gym = Gym(
+            game, Evaluation(weighted=has_linear, inputs=self._inputs, by_network=True), settings
+        )
+        if obstacle := obstacle_to_alphabeta(self._gym.profile):
+            raise Unsupported(
+                f"nnue is for alpha-beta, which cannot play {type(game).__name__}: {obstacle[0]}. "
+                "Use td."
+            )
+        self._gym.crew.on_game = lambda: self.on_game()
+        self._names = self._gym.profile.feature_names if has_linear else ()
+        self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
+        self._width = -(-options.whole_number("width", width, 1) // SHORTS) * SHORTS
+        self._identity = identity.identity_of(identity.usual_start(game), False)
+        self.opponent = "the linear evaluation" if has_linear else "no evaluation"
+        self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
+        self.design = {"width": self._width, "weights": self._linear.tolist()}
+        self._lay_out()
+        self._steps, self._steepness, self._edges = 0, 1.0, np.zeros(_BUCKETS - 1, np.int64)
+        self._first = self.weights()
+        for kernel in (nnue_kernel.evaluate, fitting.add_gradient):
+            kernel.load()
+
+    def _lay_out(self) -> None:
+        """Every weight is in one array, so that a step is a few operations on the whole."""
+        seats, rng = 1 if self._inputs.are_relative else 2, np.random.default_rng(0)
+        if seats * self._inputs.count > _MOST_INPUTS:
+            raise LimitExceeded(
+                f"nnue takes up to {_MOST_INPUTS // seats:,} inputs, not {self._inputs.count:,}."
+            )
+        shapes = {
+            "rows": (seats, self._inputs.count, self._width),
+            "biases": (self._width,),
+            "outputs": (_BUCKETS, 2, self._width),
+            "offsets": (self._width,),
+        }
+        ends = list(itertools.accumulate(map(math.prod, shapes.values()), initial=0))
+        self._all, self._gradient, self._mean, self._square = self._state = aligned(
+            np.zeros((4, ends[-1]), np.float32)
+        )
+        self._parts = {
+            name: self._all[start:end].reshape(shape)
+            for (name, shape), (start, end) in zip(
+                shapes.items(), itertools.pairwise(ends), strict=True
+            )
+        }
+        self._parts["rows"][:], self._parts["biases"][:] = rng.normal(0, 0.05, shapes["rows"]), 0.3
+
+    def _shard(self, episodes: list[Episode]) -> Arrays:
+        notes, indices = (
+            np.concatenate(each)
+            for each in zip(*(episode.kept for episode in episodes), strict=True)
+        )
+        counts = np.column_stack([notes["own"], notes["other"]])
+        if not self._steps and len(notes):
+            self._edges = np.quantile(notes["own"], np.arange(1, _BUCKETS) / _BUCKETS).astype(
+                np.int64
+            )
+            self._steepness = steepness(notes["linear"], results_of(episodes))
+        if not self._inputs.are_relative:
+            seats = np.column_stack([notes["player"], 1 - notes["player"]])
+            indices += np.repeat(seats.ravel() * self._inputs.count, counts.ravel()).astype(
+                np.uint16
+            )
+        samples = np.zeros(len(notes), fitting.SAMPLE)
+        samples["first"][1:] = counts.sum(axis=1).cumsum()[:-1]
+        for name in ("own", "other", "linear"):
+            samples[name] = notes[name].clip(-1e30, 1e30)
+        samples["target"] = np.concatenate(
+            [
+                each.targets(lambda values: special.expit(self._steepness * values), _FORESIGHT)
+                for each in episodes
+            ]
+        )
+        return {"samples": samples.view(np.int32).reshape(len(samples), -1), "indices": indices}
+
+    def _step(self, rate: float, decay: float) -> None:
+        """AdamW."""
+        self._steps += 1
+        self._mean += (1 - _MOMENTUM) * (self._gradient - self._mean)
+        self._square += (1 - _MEMORY) * (self._gradient**2 - self._square)
+        unbiased = math.sqrt(1 - _MEMORY**self._steps) / (1 - _MOMENTUM**self._steps)
+        self._all -= rate * (
+            unbiased * self._mean / (np.sqrt(self._square) + 1e-4) + decay * self._all
+        )
+        # Tiny numbers are slow to work with.
+        self._gradient[:] = 1e-12
+
+    def _fit(self, seed: int, positions: int, rate: float) -> float:
+        assert self.replay is not None
+        shards = [
+            (address_of(each["samples"]), address_of(each["indices"]), len(each["samples"]))
+            for each in self.replay.shards.values()
+        ]
+        batch = min(_BATCH, positions * _REUSE // _FEWEST_STEPS + 16)
+        arrays = self._parts | {
+            "shards": np.array(shards, fitting.SHARD),
+            "buckets": buckets_by_count(self._edges, self._inputs.room),
+            "drawn": np.zeros(2 * batch, fitting.DRAWN),
+            "sums": aligned(np.zeros(2 * self._width, np.float32)),
+        }
+        record = np.zeros(1, fitting.FIT)
+        point_at(record, arrays)
+        record["shard_count"], record["largest_shard"] = (
+            len(shards),
+            max(each[-1] for each in shards),
+        )
+        record["row_size"], record["to_gradient"] = arrays["biases"].nbytes, self._all.nbytes
+        record["random"], record["steepness"] = seed, self._steepness
+        steps, add_gradient = positions * _REUSE // batch + 1, fitting.add_gradient.load()
+        decay = min(batch / (_LIFETIME * sum(each[-1] for each in shards)), 0.1) / _RATE
+        for step in range(steps):
+            add_gradient(address_of(record), batch)
+            self._step(rate * (1 - step / steps), decay)  # So that a round ends on settled weights.
+        return float(record["loss"][0]) / (steps * batch)
+
+    def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
+        began = time.monotonic()
+        episodes = self._gym.self_play(
+            self.weights(), seed, Budget(budget.seconds * _PLAYING_SHARE, budget.games)
+        )
+        playing = time.monotonic() - began
+        if not (positions := sum(int(each.is_kept.sum()) for each in episodes)):
+            return Lesson(len(episodes), 0, 0.0, playing)
+        assert self.replay is not None
+        self.replay.add(self._shard(episodes))
+        return Lesson(
+            len(episodes),
+            positions,
+            self._fit(seed, positions, annealed(_RATE, 0.75 * progress)),
+            playing,
+        )
+
+    def measure(self, seed: int, budget: Budget) -> list[float]:
+        return self._gym.duel(self.weights(), self._first, seed, budget)
+
+    def state(self) -> Arrays:
+        return {
+            "weights": self._state,
+            "edges": self._edges,
+            "steps": np.array([self._steps]),
+            "steepness": np.array([self._steepness]),
+        }
+
+    def restore(self, arrays: Arrays) -> None:
+        self._state[:], self._edges = arrays["weights"], arrays["edges"]
+        self._steps, self._steepness = int(arrays["steps"][0]), float(arrays["steepness"][0])
+
+    def weights(self) -> Any:
+        def shorts(array: Any, scale: float) -> Any:
+            return np.rint(array * scale).clip(-_LARGEST_SHORT, _LARGEST_SHORT).astype(np.int16)
+
+        parts = self._parts
+        fineness = _LARGEST_OUTPUT / (float(np.abs(parts["outputs"]).max()) or 1)
+        arrays = {
+            "rows": shorts(parts["rows"], CEILING),
+            "biases": shorts(parts["biases"], CEILING),
+            "outputs": shorts(parts["outputs"], fineness),
+            "offsets": parts["offsets"][:_BUCKETS] / self._steepness,
+            "linear": self._linear,
+        }
+        details = {
+            "linear": list(self._names),
+            "bucket_edges": self._edges.tolist(),
+            "scale": 1 / (CEILING**2 * fineness * self._steepness),
+        }
+        return Nnue.new(self._identity, self._inputs, details, arrays)
+
+    def save(self, path: FilePath) -> None:
+        self.weights().save(path)

@@ -1,0 +1,101 @@
+"""`self_play`: games of search against itself, as arrays for any tool to train on."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.core import options
+from plywise.core.errors import FormatError
+from plywise.core.game import Game
+from plywise.engines.encoding.encoding import inputs_of
+from plywise.engines.judging import looked_up
+from plywise.engines.networks.policy import PolicyNetwork
+from plywise.engines.search.gumbel.hall import Hall, Plan
+from plywise.learn.scales import payoff_range
+from plywise.learn.suitability import require_learnable
+from plywise.native.evaluation import Evaluation
+from plywise.native.rules import rules_for
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    """A row for each position in which a player chose a move, game after game."""
+
+    features: NDArray[np.float32]
+    """As `encoding(game).features` gives them."""
+    legal: NDArray[np.bool_]
+    policy: NDArray[np.float32]
+    """What the search made of the priors: a probability for each move's number."""
+    values: NDArray[np.float64]
+    """Every player's payoff at the end of that game."""
+    search_values: NDArray[np.float64]
+    players: NDArray[np.int64]
+    games: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.players)
+
+
+def self_play(
+    game: Game,
+    games: int = 100,
+    *,
+    simulations: int = 32,
+    network: Callable[[Any, Any], tuple[Any, Any]] | None = None,
+    weights: Any = None,
+    inputs: str | None = None,
+    batch: int = 256,
+    random_plies: int = 0,
+    seed: int | None = 0,
+) -> SelfPlay:
+    """Play `batch` games at once by Gumbel search, each from up to `random_plies` random moves.
+
+    `network` is as for `search`, and `weights` are those of `alphazero`. With neither, positions
+    are valued by random playouts.
+    """
+    require_learnable(game)
+    if weights is not None:
+        if network is not None or not isinstance(
+            trained := looked_up(game, weights), PolicyNetwork
+        ):
+            raise FormatError(
+                "weights= takes a network that alphazero trained, and goes without network=."
+            )
+        if inputs not in (None, own := trained.details["inputs"]):
+            raise FormatError(f"{trained.origin} reads inputs={own}, not {inputs}.")
+        network, inputs = trained.for_game(game), own
+    if network is not None and not callable(network):
+        raise FormatError(
+            f"network= takes a function of features and legal moves, not {network!r}."
+        )
+    games, batch = options.whole_number("games", games, 1), options.whole_number("batch", batch, 1)
+    plan = Plan(
+        1 if network is None else min(games, batch),
+        options.whole_number("simulations", simulations, 2),
+        payoff_range(game, rules_for(game, Evaluation(inputs=inputs_of(game, inputs))).profile),
+        inputs,
+        options.whole_number("random_plies", random_plies, 0),
+    )
+    hall = Hall(game, plan, random.Random(seed).getrandbits(62))
+    found = sorted(hall.play(network, games, math.inf, lambda: None), key=lambda each: each.number)
+    players, features, policy, values = (
+        np.concatenate([getattr(each, name) for each in found])
+        for name in ("players", "features", "policy", "values")
+    )
+    numbers = np.repeat(np.arange(games), [len(each.players) for each in found])
+    return SelfPlay(
+        features,
+        policy >= 0,
+        policy.clip(0),
+        np.array([each.payoffs for each in found])[numbers],
+        values,
+        players,
+        numbers,
+    )

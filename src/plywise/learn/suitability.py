@@ -1,0 +1,19 @@
+"""The games that self-play can learn."""
+
+from __future__ import annotations
+
+from plywise.core import contract
+from plywise.core.errors import Unsupported
+from plywise.core.game import Game, defines
+from plywise.core.payoffs import outcome
+
+
+def require_learnable(game: Game) -> None:
+    contract.require_game(game)
+    if defines(game, "observe"):
+        raise Unsupported(
+            f"{type(game).__name__} hides information, which these players would see. Use "
+            "equilibrium."
+        )
+    if outcome(game) is not None:
+        raise Unsupported("There is nothing to learn here: the game is over.")

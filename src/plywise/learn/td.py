@@ -1,0 +1,184 @@
+"""TD(lambda) from self-play, as in TD-Gammon. Threads share one set of weights, with no lock."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from plywise.core import identity, options
+from plywise.core.game import Game
+from plywise.core.inputs import Inputs
+from plywise.core.storage import FilePath
+from plywise.engines.encoding.encoding import inputs_of
+from plywise.engines.judging import Judgement
+from plywise.engines.networks import td, td_kernel, td_play_kernel
+from plywise.engines.networks.lanes import SINGLES
+from plywise.engines.networks.network import aligned
+from plywise.engines.networks.td_play_kernel import EVERY_SEAT
+from plywise.engines.workspace import Workspace, rules_needed
+from plywise.learn.crew import Budget, Crew
+from plywise.learn.episodes import Stopped, round_score
+from plywise.learn.replay import Arrays
+from plywise.learn.scales import input_scales, payoff_range
+from plywise.learn.trainer import Lesson, Trainer, annealed
+from plywise.native.profile import Profile
+from plywise.native.rules import rules_for
+from plywise.native.table import Table
+
+_SECOND_WIDTH, _STEPS, _GAMES_A_JOB = 32, 8, 8
+_RATE, _FIRST_FORESIGHT, _LAST_FORESIGHT = 0.025, 0.7, 0.2
+"""Lambda falls as the estimates come to deserve more trust than the results of games."""
+_EXPLORATION, _EXPLORATION_WITH_CHANCE = 0.12, 0.01
+_MOST_PLIES, _MEMORY = 2000, 256 << 20
+
+
+def _rungs(game: Game, profile: Profile) -> Any:
+    """The payoffs themselves, where they are few."""
+    (low, high), seen = payoff_range(game, profile), profile.payoffs
+    if seen.simply_won_or_lost and profile.players > 1:
+        return np.array([low, high])
+    if (
+        game.utility_bounds == (low, high)
+        and high - low <= _STEPS
+        and all(each == round(each) for each in (*seen.distinct, low, high))
+    ):
+        return np.array(
+            [
+                each
+                for each in np.arange(low, high + 1)
+                if each or each in (*seen.distinct, low, high)
+            ]
+        )
+    return np.linspace(low, high, _STEPS + 1)
+
+
+class _Learner:
+    """One thread's."""
+
+    def __init__(
+        self,
+        game: Game,
+        table: Table,
+        profile: Profile,
+        inputs: Inputs,
+        arrays: Arrays,
+        progress: float,
+    ) -> None:
+        td.attach(table, inputs, arrays)
+        space = self._space = Workspace(td_play_kernel.PLAY, table, game, profile, _MEMORY)
+        record = space.record
+        record["most_plies"], record["rate"], record["foresight"] = (
+            min(_MOST_PLIES, space.max_ply),
+            annealed(_RATE, progress),
+            _FIRST_FORESIGHT + (_LAST_FORESIGHT - _FIRST_FORESIGHT) * progress**0.5,
+        )
+        self._exploration = _EXPLORATION_WITH_CHANCE if profile.has_chance else _EXPLORATION
+        record["constant_sum"] = False
+        space.reserve("explored", _MOST_PLIES + 1)
+        space.reserve("targets", table.players * len(arrays["rungs"]), np.float64)
+        space.reserve("earlier_inputs", table.players)
+        space.enter_root()
+
+    def stop(self) -> None:
+        self._space.table.context["stop"] = 1
+
+    def _play(self, seed: int, games: int, seat: int) -> list[float]:
+        record = self._space.record
+        record["random"], record["positions"], record["loss"] = (
+            random.Random(seed).getrandbits(63),
+            0,
+            0,
+        )
+        record["seat"], record["exploration"] = seat, self._exploration * (seat == EVERY_SEAT)
+        td_play_kernel.play_and_learn.load()(self._space.address, games)
+        if not self._space.check():
+            raise Stopped
+        return list(self._space.reserved("payoffs")[: self._space.table.players])
+
+    def learn(self, seed: int, games: int) -> tuple[int, int, float]:
+        self._play(seed, games, EVERY_SEAT)
+        return games, int(self._space.record["positions"]), float(self._space.record["loss"])
+
+    def duel(self, seed: int) -> float:
+        return round_score(lambda seat: self._play(seed, 1, seat), self._space.table.players)
+
+
+class TdTrainer(Trainer):
+    def __init__(
+        self, game: Game, threads: int, width: int = 128, inputs: str | None = None
+    ) -> None:
+        self._game, self._inputs = game, inputs_of(game, inputs)
+        rival = Judgement.of(game, None, None, by_default=False)
+        rules = rules_for(game, replace(rival.evaluation, inputs=self._inputs, by_network=True))
+        self._profile, needed = rules.profile, rules_needed(game, "utility", "evaluate", "inputs")
+        self._crew = Crew(game, rules, needed, threads, rival.linear(game, rules.profile))
+        self._crew.on_game = lambda: self.on_game()
+        self._identity, self.features = (
+            identity.identity_of(identity.usual_start(game), False),
+            self._inputs.names,
+        )
+        self.design = {"width": (width := options.whole_number("width", width, 1))}
+        self._arrays = {
+            "rungs": _rungs(game, self._profile),
+            "scales": input_scales(game, self._inputs),
+        }
+        outputs = (len(self._arrays["rungs"]) - 1) * (
+            1 if self._inputs.are_relative else self._profile.players
+        )
+        widths = [
+            self._inputs.count,
+            *(-(-each // SINGLES) * SINGLES for each in (width, _SECOND_WIDTH, outputs)),
+        ]
+        rng = np.random.default_rng(0)
+        for number, shape in enumerate(itertools.pairwise(widths)):
+            spread = 1 / math.sqrt(min(shape[0], 128))
+            self._arrays[f"rows{number}"] = aligned(rng.normal(0, spread, shape).astype(np.float32))
+            self._arrays[f"biases{number}"] = aligned(np.full(shape[1], 0.1, np.float32))
+        self.opponent = "the game's own evaluation" if rival.evaluation.exists else "random play"
+        self.advice = " Try inputs=attributes." * (self._inputs.source == "features")
+        for kernel in (td_kernel.evaluate, td_play_kernel.play_and_learn):
+            kernel.load()
+
+    def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
+        began = time.monotonic()
+        done = self._crew.run(
+            lambda table: _Learner(
+                self._game, table, self._profile, self._inputs, self._arrays, progress
+            ),
+            lambda learner, number: learner.learn(
+                seed + number, int(min(_GAMES_A_JOB, budget.games - number * _GAMES_A_JOB))
+            ),
+            Budget(budget.seconds, budget.games / _GAMES_A_JOB),
+        )
+        games, positions, loss = map(sum, zip(*done, strict=True))
+        return Lesson(games, positions, loss / max(positions, 1), time.monotonic() - began)
+
+    def measure(self, seed: int, budget: Budget) -> list[float]:
+        return self._crew.run(
+            lambda table: _Learner(self._game, table, self._profile, self._inputs, self._arrays, 0),
+            lambda learner, number: learner.duel(seed + number),
+            budget.in_rounds(self._profile.players),
+        )
+
+    def state(self) -> Arrays:
+        return self._arrays
+
+    def restore(self, arrays: Arrays) -> None:
+        self._arrays = {name: aligned(array) for name, array in arrays.items()}
+
+    def weights(self) -> Any:
+        return td.ValueNetwork.new(
+            self._identity,
+            self._inputs,
+            {},
+            {name: array.copy() for name, array in self._arrays.items()},
+        )
+
+    def save(self, path: FilePath) -> None:
+        self.weights().save(path)
