@@ -49,7 +49,7 @@ def play(choose, seat, seed):
     return game.utility(seat), luck
 
 
-def main(games=5000, plies=2, weights=None):
+def main(games=500, plies=2, weights=None):
     choose = pw.player("auto", depth=int(plies), weights=weights).choose
     for dice in ("31", "61"):
         game = pw.load("backgammon").after(dice)
@@ -57,7 +57,7 @@ def main(games=5000, plies=2, weights=None):
     results = []
     for number in range(1, int(games) + 1):
         results.append(play(choose, number % 2, number))
-        if number % 250 == 0 or number == int(games):
+        if number % 50 == 0 or number == int(games):
             raw, fair = [points for points, _ in results], [each[0] - each[1] for each in results]
             shown = (
                 f"{statistics.fmean(each):+.3f} ± {statistics.stdev(each) / number**0.5:.3f}"

@@ -2,6 +2,7 @@
 
 import sys
 
+from bitbully import BitBully, Board
 from connect_four import positions
 
 import plywise as pw
@@ -28,23 +29,25 @@ def uct(game="connect-four", weights="alphazero", games=200, rival="uct"):
 
 def blunders(weights="alphazero"):
     """The share of moves that turn a win into less, or a draw into a loss."""
-    games = [
-        (pw.load("connect-four", position=moves), score)
-        for moves, score in positions("Test_L2_R2", 1000)
-        if score >= 0
+    peer, rows = (
+        BitBully(opening_book=None),
+        [row for row in positions("Test_L2_R2", 1000) if row[1] >= 0],
+    )
+    scores = [
+        peer.score_all_moves(Board([int(column) - 1 for column in moves])) for moves, _ in rows
     ]
     for name, options in (("network", {"weights": weights}), ("UCT", {"method": "uct"})):
+        chosen = (
+            pw.search(
+                pw.load("connect-four", position=moves), nodes=SIMULATIONS, seed=0, **options
+            ).move
+            for moves, _ in rows
+        )
         lost = sum(
-            pw.solve(
-                game.after(pw.search(game, nodes=SIMULATIONS, seed=0, **options).move),
-                shortest=False,
-            ).values[game.to_move()]
-            < min(score, 1)
-            for game, score in games
+            own[move - 1] < min(best, 1)
+            for own, move, (_, best) in zip(scores, chosen, rows, strict=True)
         )
-        print(
-            f"{name}: {lost} value-losing moves in {len(games)} positions, {lost / len(games):.1%}"
-        )
+        print(f"{name}: {lost} value-losing moves in {len(rows)} positions, {lost / len(rows):.1%}")
 
 
 def nnue(games=200, weights="nnue", seconds=0.02):

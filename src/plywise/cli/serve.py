@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from plywise.cli.common import MemorySize, err
+from plywise.cli.common import FeatureWeights, MemorySize, err, open_game, read_weights
 from plywise.core.errors import FormatError
 from plywise.core.limits import MIN_MEMORY
 from plywise.core.options import memory_budget
@@ -43,13 +43,22 @@ def serve(
         bool, typer.Option("--open/--no-open", help="Whether to open a browser.")
     ] = True,
     memory: MemorySize = _USUAL_MEMORY,
+    weights: FeatureWeights = None,
 ) -> None:
     """Play and analyse in the browser. Edits to a rules file show at once."""
     import uvicorn
 
     from plywise.web.app import Service, application
 
-    service = Service(games or [], max(memory_budget(memory), 3 * MIN_MEMORY))
+    if weights is not None:
+        from plywise.engines.search.searching import prepare
+
+        if not games or len(games) > 1:
+            raise FormatError("--weights is for one game: name it, and no other.")
+        prepare(open_game(games[0], "", None, None), weights=read_weights(weights))
+    service = Service(
+        games or [], max(memory_budget(memory), 3 * MIN_MEMORY), read_weights(weights)
+    )
     for offer in service.shelf.offers.values():
         _ = offer.version  # A missing file is a mistake in the command.
     with _listening(host, port) as listener:

@@ -62,6 +62,7 @@ def _show(trained: TrainedPlayer) -> None:
             terminal.columns(("Feature", "Openings", "Score with it", "Worth"), rows, left=(0, 3))
         )
         return
+    tested = [each for each in trained.curve if each.strength]
     rows = [
         (
             f"{each.seconds:,.0f}",
@@ -69,7 +70,7 @@ def _show(trained: TrainedPlayer) -> None:
             f"{each.loss:.4f}",
             f"{each.strength.score:.0%}, {_elo(each.strength)}",
         )
-        for each in trained.curve[:: -(len(trained.curve) // _ROUNDS_SHOWN + 1)][::-1]
+        for each in tested[:: -(len(tested) // _ROUNDS_SHOWN + 1)][::-1]
         if each.strength
     ]
     out.print(

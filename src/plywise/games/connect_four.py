@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
+from types import MappingProxyType
 
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
@@ -20,6 +21,7 @@ from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
 from plywise.games import connect_four_evaluation as evaluation
 from plywise.games.setting_up import play_all
+from plywise.games.shipped import NETWORKS
 
 MARKS = "XO"
 _MAX_SIDE = 60
@@ -36,6 +38,7 @@ class ConnectFour(Game):
 
     utility_bounds = (-1, 1)
     feature_weights = evaluation.HAND_SET
+    named_weights = MappingProxyType({"alphazero": NETWORKS / "connect-four.plywise"})
 
     def __init__(self, width: int = 7, height: int = 6, position: str = "") -> None:
         self.width, self.height = whole_number("width", width, 1), whole_number("height", height, 1)

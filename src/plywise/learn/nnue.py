@@ -34,13 +34,17 @@ from plywise.native.evaluation import Evaluation
 from plywise.native.table import address_of
 
 _USUAL_NODES, _MOST_INPUTS, _BUCKETS = 100, 1 << 16, 4
-_FORESIGHT, _WINDOW, _REPLAY_BYTES = 0.75, 0.7, 3 << 30
-_REUSE, _BATCH, _FEWEST_STEPS = 16, 4096, 200
+_FORESIGHT, _WINDOW, _REPLAY_BYTES = 0.84, 0.9, 3 << 30
+_REUSE, _BATCH, _FEWEST_STEPS = 14, 4096, 200
 """Each new position pays for so many to be drawn from the replay buffer."""
 _RATE, _MOMENTUM, _MEMORY = 0.003, 0.9, 0.999
-_LIFETIME = 1.3
-"""Weights decay over so many passes of the buffer. Else they would learn its noise."""
-_PLAYING_SHARE = 0.9
+_LIFETIME, _LIFETIME_ON_A_BOARD, _STEPS_A_SMOOTHING = 1.3, 20, 8
+"""Weights decay over so many passes of the buffer, or they would learn its noise.
+
+On a board they are drawn to their neighbours' instead, which makes far more of few positions.
+"""
+_PLAYING_SHARE, _GROWTH = 0.8, 1.4
+"""When the buffer has grown by so much, the network starts afresh: old units get stuck."""
 _LARGEST_SHORT = (1 << 15) - 1
 _LARGEST_OUTPUT = _LARGEST_SHORT // CEILING
 
@@ -92,6 +96,7 @@ class NnueTrainer(Trainer):
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         self.design = {"width": self._width, "weights": self._linear.tolist()}
         self._lay_out()
+        self._fresh_at = 0
         self._steps, self._steepness, self._edges = 0, 1.0, np.zeros(_BUCKETS - 1, np.int64)
         self._first = self.weights()
         for kernel in (nnue_kernel.evaluate, fitting.add_gradient):
@@ -162,6 +167,16 @@ class NnueTrainer(Trainer):
         # Tiny numbers are slow to work with.
         self._gradient[:] = 1e-12
 
+    def _smooth(self, share: float) -> None:
+        rows = self._parts["rows"]
+        board = rows[:, self._inputs.grid]
+        for axis in (-3, -2):
+            lines = np.moveaxis(board, axis, 0)
+            flow = min(share, 0.25) * (lines[1:] - lines[:-1])
+            lines[1:] -= flow
+            lines[:-1] += flow
+        rows[:, self._inputs.grid] = board
+
     def _fit(self, seed: int, positions: int, rate: float) -> float:
         assert self.replay is not None
         shards = [
@@ -184,10 +199,16 @@ class NnueTrainer(Trainer):
         record["row_size"], record["to_gradient"] = arrays["biases"].nbytes, self._all.nbytes
         record["random"], record["steepness"] = seed, self._steepness
         steps, add_gradient = positions * _REUSE // batch + 1, fitting.add_gradient.load()
-        decay = min(batch / (_LIFETIME * sum(each[-1] for each in shards)), 0.1) / _RATE
+        has_board, passes = (
+            self._inputs.grid is not None,
+            min(batch / sum(each[-1] for each in shards), 0.1),
+        )
         for step in range(steps):
             add_gradient(address_of(record), batch)
-            self._step(rate * (1 - step / steps), decay)  # So that a round ends on settled weights.
+            pace = rate * (1 - step / steps)  # So that a round ends on settled weights.
+            self._step(pace, passes / _RATE / (_LIFETIME_ON_A_BOARD if has_board else _LIFETIME))
+            if has_board and step % _STEPS_A_SMOOTHING == 0:
+                self._smooth(_STEPS_A_SMOOTHING * passes * pace / _RATE)
         return float(record["loss"][0]) / (steps * batch)
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
@@ -200,12 +221,14 @@ class NnueTrainer(Trainer):
             return Lesson(len(episodes), 0, 0.0, playing)
         assert self.replay is not None
         self.replay.add(self._shard(episodes))
-        return Lesson(
-            len(episodes),
-            positions,
-            self._fit(seed, positions, annealed(_RATE, 0.75 * progress)),
-            playing,
-        )
+        held = sum(len(each["samples"]) for each in self.replay.shards.values())
+        if held >= _GROWTH * self._fresh_at:
+            self._lay_out()
+            self._steps, self._fresh_at = 0, held
+            loss = self._fit(seed, held, _RATE)
+        else:
+            loss = self._fit(seed, positions, annealed(_RATE / 3, progress))
+        return Lesson(len(episodes), positions, loss, playing)
 
     def measure(self, seed: int, budget: Budget) -> list[float]:
         return self._gym.duel(self.weights(), self._first, seed, budget)
@@ -214,13 +237,16 @@ class NnueTrainer(Trainer):
         return {
             "weights": self._state,
             "edges": self._edges,
-            "steps": np.array([self._steps]),
+            "steps": np.array([self._steps, self._fresh_at]),
             "steepness": np.array([self._steepness]),
         }
 
     def restore(self, arrays: Arrays) -> None:
         self._state[:], self._edges = arrays["weights"], arrays["edges"]
-        self._steps, self._steepness = int(arrays["steps"][0]), float(arrays["steepness"][0])
+        (self._steps, self._fresh_at), self._steepness = (
+            arrays["steps"].tolist(),
+            float(arrays["steepness"][0]),
+        )
 
     def weights(self) -> Any:
         def shorts(array: Any, scale: float) -> Any:

@@ -69,6 +69,7 @@ class _Run:
         )
         self.curve: list[TrainingProgress] = []
         self._began, self._stage = time.monotonic(), ""
+        self._testing_seconds = 0.0
         trainer.on_game = self._report
 
     @property
@@ -85,6 +86,9 @@ class _Run:
                 self.done,
                 seconds=self.done.seconds + time.monotonic() - self._began,
                 stage=self._stage,
+                strength=next(
+                    (each.strength for each in reversed(self.curve) if each.strength), None
+                ),
             )
         )
 
@@ -109,7 +113,10 @@ class _Run:
             self.curve.append(
                 TrainingProgress(
                     **each
-                    | {"strength": Strength(own["score"], tuple(own["interval"]), own["rounds"])}
+                    | {
+                        "strength": own
+                        and Strength(own["score"], tuple(own["interval"]), own["rounds"])
+                    }
                 )
             )
 
@@ -132,14 +139,26 @@ class _Run:
         self.trainer.save(out)
         if replay is not None:
             replay.tidy(replay_path(out))
-        points = [(each.seconds, 100 * each.strength.score) for each in self.curve if each.strength]
-        drawing("plots").curve(
-            points,
-            "Seconds",
-            f"Score against {self.trainer.opponent}, %",
-            f"{type(self._game).__name__}: {self._method}",
+        drawing("plots").learning_curve(
+            [
+                (each.seconds, each.strength.score, *each.strength.interval)
+                for each in self.curve
+                if each.strength
+            ],
+            [(each.seconds, each.loss) for each in self.curve if each.loss],
+            f"{type(self._game).__name__} by {self._method}, against {self.trainer.opponent}",
             curve_path(out),
         )
+
+    def _test(self, seed: int, budget: Budget, is_last: bool) -> Strength | None:
+        """Where even the shortest test takes more than its share, some rounds go without."""
+        self._testing_seconds += budget.seconds
+        if self._testing_seconds <= 0 and not is_last:
+            return None
+        self._stage, began = "Testing", time.monotonic()
+        strength = Strength.of(self.trainer.measure(seed, budget))
+        self._testing_seconds = min(self._testing_seconds - time.monotonic() + began, 0)
+        return strength
 
     def round(self, seed: int, budget: Budget, total: Budget) -> None:
         rng, before = random.Random(f"{seed} {len(self.curve)}"), self.done
@@ -156,10 +175,11 @@ class _Run:
                 f"The loss is no longer a number, after {before.games:,} games. Are some features "
                 f"or payoffs huge or infinite?{kept}"
             )
-        self._stage = "Testing"
-        strength = Strength.of(
-            self.trainer.measure(rng.getrandbits(48), budget.part(_MEASURING_SHARE))
+        is_last = (
+            before.games + lesson.games >= total.games
+            or before.seconds + 1.5 * budget.seconds >= total.seconds
         )
+        strength = self._test(rng.getrandbits(48), budget.part(_MEASURING_SHARE), is_last)
         spent = before.seconds + time.monotonic() - self._began
         self.curve.append(
             TrainingProgress(
@@ -178,9 +198,11 @@ class _Run:
         )
         if self._out is not None:
             self._keep(self._out)
+        self._began = time.monotonic()
+        self._report()
 
     def warn_if_stuck(self) -> None:
-        last = [each.strength for each in self.curve[-_ROUNDS_JUDGED:] if each.strength]
+        last = [each.strength for each in self.curve if each.strength][-_ROUNDS_JUDGED:]
         score = sum(each.score * each.rounds for each in last) / max(
             sum(each.rounds for each in last), 1
         )

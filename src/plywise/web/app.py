@@ -55,7 +55,8 @@ def _within(job: Callable[[], Any], seconds: float) -> Any:
 
 
 class Service:
-    def __init__(self, specs: Sequence[str], memory: int) -> None:
+    def __init__(self, specs: Sequence[str], memory: int, weights: Any = None) -> None:
+        self._weights = weights
         self.shelf, self._memory = Shelf(specs), memory // (thinking.ANALYSTS + 1)
         self._drawing, self._choosing = ThreadPoolExecutor(_DRAWING_THREADS), ThreadPoolExecutor(1)
         self._analysing = ThreadPoolExecutor(thinking.ANALYSTS)
@@ -81,9 +82,8 @@ class Service:
                 future.cancel()
 
     async def games(self) -> Response:
-        return _json(
-            await self._draw(lambda: [offer.describe() for offer in self.shelf.offers.values()])
-        )
+        offers, trained = self.shelf.offers.values(), {"is_trained": self._weights is not None}
+        return _json(await self._draw(lambda: [offer.describe() | trained for offer in offers]))
 
     async def version(self, name: str) -> Response:
         return _json({"version": await self._draw(lambda: self.shelf.offer(name).version)})
@@ -101,7 +101,9 @@ class Service:
 
     async def choose(self, ask: ChoiceAsk, request: Request) -> Response:
         game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
-        job = partial(thinking.choose, game, ask, self._memory, stop, self.shelf.seals)
+        job = partial(
+            thinking.choose, game, ask, self._memory, stop, self.shelf.seals, self._weights
+        )
         return _json(await self._think(self._choosing, job, request, stop))
 
     async def analyse(self, ask: AnalysisAsk, request: Request) -> Response:

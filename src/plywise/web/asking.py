@@ -37,7 +37,7 @@ class DrawingAsk(PositionAsk):
 
 
 class ChoiceAsk(PositionAsk):
-    player: Literal["auto", "random", "alphabeta", "mcts", "uct", "perfect"] = "auto"
+    player: Literal["auto", "trained", "random", "alphabeta", "mcts", "uct", "perfect"] = "auto"
     level: Annotated[int, Field(ge=1, le=10)] = 6
 
 

@@ -33,13 +33,22 @@ _STEEPNESS, _DECISIVE_MARGINS, _LINE_SHOWN = 1.5, 6, 14
 
 
 def choose(
-    game: Game, ask: ChoiceAsk, memory: int, stop: threading.Event, seals: secrecy.Seals
+    game: Game,
+    ask: ChoiceAsk,
+    memory: int,
+    stop: threading.Event,
+    seals: secrecy.Seals,
+    weights: Any,
 ) -> dict[str, Any]:
     root = root_of(game, sort_moves=False)
     if root is None:
         raise Unsupported("No player has a move here: the game is over.")
     options: dict[str, Any] = {"seed": secrets.randbits(60)}
     name = "random" if root.mover == CHANCE else ask.player
+    if name == "trained":
+        if weights is None:
+            raise Unsupported("There is no trained player: start the server with --weights.")
+        name, options["weights"] = "auto", weights
     if name != "random":
         options |= {"memory": memory, "stop": stop}
         options |= {"seconds": _PERFECT_SECONDS} if name == "perfect" else {"level": ask.level}

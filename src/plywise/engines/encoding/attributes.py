@@ -222,7 +222,7 @@ class _Writer:
             f"    if key{depth} in {item}:",
             f"        yield {at} + code{depth}",
         ]
-        return _Part([f" has {_label(key)}" for key in keys], lines, shape)
+        return _Part([f" has {_label(key)}" for key in keys], lines, shape and (*shape, 1))
 
     def _dict(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
         keys, shape = self._keys(itertools.chain(*values))
@@ -275,21 +275,20 @@ class _Writer:
         )
 
 
-def _planes(numbers: Any) -> Any:
-    """An attribute's inputs as planes of rows and columns, or `None`."""
-    shape = numbers.shape
-    pairs = [axis for axis in range(len(shape) - 1) if min(shape[axis : axis + 2]) > 2]
-    squares = [
-        axis for axis, size in enumerate(shape) if size > 4 and math.isqrt(size) ** 2 == size
-    ]
-    if pairs and (len(shape) > 2 or not squares):
-        return np.moveaxis(numbers, (pairs[0], pairs[0] + 1), (-2, -1)).reshape(
-            -1, *shape[pairs[0] : pairs[0] + 2]
-        )
-    if squares:
-        return np.moveaxis(numbers, squares[0], -1).reshape(
-            -1, *(math.isqrt(shape[squares[0]]),) * 2
-        )
+def _planes(numbers: Any, ends_in_bits: bool) -> Any:
+    """An attribute's inputs as planes of rows and columns, or `None`.
+
+    The last axis tells a cell's values apart, unless it is the bits of an int.
+    """
+    shape = numbers.shape if ends_in_bits else numbers.shape[:-1]
+    for axis in range(len(shape) - 1 - ends_in_bits):
+        if min(shape[axis : axis + 2]) > 2:
+            return np.moveaxis(numbers, (axis, axis + 1), (-2, -1)).reshape(
+                -1, *shape[axis : axis + 2]
+            )
+    for axis, size in enumerate(shape):
+        if size > 4 and (side := math.isqrt(size)) ** 2 == size:
+            return np.moveaxis(numbers, axis, -1).reshape(-1, side, side)
     return None
 
 
@@ -297,13 +296,11 @@ def _grid(parts: list[_Part]) -> Any:
     """The planes of the largest board."""
     boards, first = list[Any](), 0
     for part in parts:
-        is_board = part.shape or part.names[-1].rpartition(" ")[0].endswith(" bit")
-        planes = (
-            _planes(np.arange(first, first + len(part.names)).reshape(part.dimensions))
-            if is_board
-            else None
-        )
-        boards, first = boards + [planes] * (planes is not None), first + len(part.names)
+        numbers = np.arange(first, first := first + len(part.names)).reshape(part.dimensions)
+        if (
+            planes := _planes(numbers, part.names[-1].rpartition(" ")[0].endswith(" bit"))
+        ) is not None:
+            boards.append(planes)
     if not boards:
         return None
     largest = max(boards, key=lambda planes: planes.size).shape[1:]

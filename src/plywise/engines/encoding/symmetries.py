@@ -17,7 +17,8 @@ from plywise.core.notation import as_key
 from plywise.core.values import clone
 from plywise.engines.encoding.sampling import random_game
 
-_FEWEST_GAMES, _MOST_GAMES, _ENOUGH_PLIES = 6, 40, 1500
+_FEWEST_GAMES, _MOST_GAMES, _ENOUGH_PLIES = 6, 200, 1500
+_MOST_PLIES = 6000
 _CHANGES: tuple[Callable[[Any], Any], ...] = (
     lambda grid: grid[:, :, ::-1],
     lambda grid: grid[:, ::-1],
@@ -107,7 +108,8 @@ class _Trial:
 def _symmetry(start: Game, inputs: Inputs, changed: Any, numbers: dict[Any, int]) -> Symmetry:
     trial, rng = _Trial(start, inputs, changed), random.Random(0)
     for games in range(_MOST_GAMES):
-        if games < _FEWEST_GAMES or len(trial.seen) < _ENOUGH_PLIES:
+        wanted = _ENOUGH_PLIES if numbers.keys() <= trial.twins.keys() else _MOST_PLIES
+        if games < _FEWEST_GAMES or len(trial.seen) < wanted:
             trial.play(rng)
     order = np.arange(len(numbers) + 1)
     for move, number in numbers.items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -16,6 +17,13 @@ from plywise.engines.encoding.encoding import encoding
 from plywise.engines.networks.network import Network
 
 Convolution = Callable[[Any, Any], Any]
+
+
+@functools.cache
+def _thread_pools() -> Any:
+    import threadpoolctl
+
+    return threadpoolctl.ThreadpoolController()
 
 
 def move_labels(moves: tuple[Any, ...]) -> list[str]:
@@ -116,8 +124,9 @@ class PolicyNetwork(Network):
     def for_game(self, game: Game) -> Guide:
         """As `network=` takes it."""
         self.inputs(game)
-        return guide(
-            lambda features, movers: forward(self.arrays, features, movers),
-            contract.player_count(game),
-            *self.details["payoffs"],
-        )
+        return guide(self._logits, contract.player_count(game), *self.details["payoffs"])
+
+    def _logits(self, features: Any, movers: Any) -> tuple[Any, Any]:
+        # On batches this small, BLAS's threads wait for each other more than they work.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return forward(self.arrays, features, movers)

@@ -74,7 +74,7 @@ def _next_move(
             or selection.gain_of(search, ply, paths.move_at(search, first + rank.index)) >= 0
         ):
             return rank.index, rank.hint, rank.learnt
-        rank.hint = ordering.LOSING
+        ordering.set_hint(rank, ordering.LOSING)
 
 
 @inlined

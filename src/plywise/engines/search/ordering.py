@@ -8,15 +8,20 @@ import numpy as np
 
 from plywise.engines import path as paths
 from plywise.engines.search.records import frame_at
+from plywise.engines.search.scores import ordinal
 from plywise.native import kernels as rule
 from plywise.native.abi import WORD
 from plywise.native.kernels import inlined, int16s, int32s, record_type, record_view, routine, words
 
-RANK = record_type(("hint", np.float64), ("learnt", np.int32), ("index", np.int32))
+RANK = record_type(
+    "order",  # The hint, roughly, and below it what was learnt: one number is quicker to compare.
+    ("hint", np.float64),
+    *(("learnt", np.int32), ("index", np.int32)),
+)
 rank_at = record_view(RANK)
 
 HISTORY_BITS, FOLLOW_UP_BITS = 14, 17
-KILLERS_A_PLY = 2
+KILLERS_A_PLY, _SMALL_MOVES, _LEARNT_BITS = 2, 1 << HISTORY_BITS - 1, 27
 HISTORY_LIMIT = 1 << 20
 KILLER = 8 * HISTORY_LIMIT
 _COARSE = 64
@@ -33,6 +38,10 @@ _BONUS, _SELECTIVE_BONUS, _DEEPEST_BONUS = 16, 8192, 8
 def move_code(search: Any, index: int, sign: int) -> int:
     """A number for a move and its player: its place in the history table."""
     move = words(paths.move_at(search, index))
+    if search.move_size == WORD and 0 <= move[0] < _SMALL_MOVES:
+        return int(
+            move[0] + _SMALL_MOVES * (sign > 0)
+        )  # Moves that are alike then share a cache line.
     code, at = (move[0] + (sign << 40)) * _SPREAD, 1
     while at * WORD < search.move_size:
         code, at = (code ^ code >> 32 ^ move[at]) * _SPREAD, at + 1
@@ -46,6 +55,11 @@ def _follow_up_salt(search: Any, ply: int, back: int) -> int:
     return int((code + back) * _SPREAD >> 40 & (1 << FOLLOW_UP_BITS) - 1)
 
 
+@inlined
+def set_hint(rank: Any, hint: float) -> None:
+    rank.hint, rank.order = hint, (ordinal(hint) >> _LEARNT_BITS << _LEARNT_BITS) + rank.learnt
+
+
 @routine
 def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without: int) -> None:
     """Fill in the ranks at `first`. The move at `without`, if any, was tried and comes first."""
@@ -57,22 +71,26 @@ def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without
     )
     for index in range(count):
         rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, sign)
-        rank.index, rank.hint = index, 0.0
+        rank.index = index
         rank.learnt = int32s(search.history)[code] + KILLER * (
             2 * (code == killers[0]) + (code == killers[1])
         )
         if search.selective:
             rank.learnt += (follow_ups[code ^ answer] + follow_ups[code ^ sequel]) * _COARSE
-    for index in range(count if search.has_hints else 0):  # Apart, so that those reads overlap.
-        if not paths.failed(search):
-            given = paths.state_at(search, ply), paths.move_at(search, first + index)
-            rank_at(search.ranks, first + index).hint = rule.move_priority(search.rules, given)
+    for index in range(count):  # Apart, so that those reads overlap.
+        given = paths.state_at(search, ply), paths.move_at(search, first + index)
+        is_asked = search.has_hints and not paths.failed(search)
+        set_hint(
+            rank_at(search.ranks, first + index),
+            rule.move_priority(search.rules, given) if is_asked else 0.0,
+        )
     if without > 0:
         _swap(rank_at(search.ranks, first), rank_at(search.ranks, first + without))
 
 
 @inlined
 def _swap(one: Any, other: Any) -> None:
+    one.order, other.order = other.order, one.order
     one.hint, other.hint = other.hint, one.hint
     one.learnt, other.learnt = other.learnt, one.learnt
     one.index, other.index = other.index, one.index
@@ -83,11 +101,10 @@ def pick(search: Any, first: int, count: int, tried: int, is_late: bool) -> Any:
     """The rank of the best move not yet tried."""
     next_up = rank_at(search.ranks, first + tried)
     if tried < _PICKED_WITH_CARE and not is_late:
-        best, hint, learnt = tried, next_up.hint, next_up.learnt
+        best, highest = tried, next_up.order
         for other in range(tried + 1, count):
-            rank = rank_at(search.ranks, first + other)
-            if (rank.hint > hint) | ((rank.hint == hint) & (rank.learnt > learnt)):
-                best, hint, learnt = other, rank.hint, rank.learnt
+            order = rank_at(search.ranks, first + other).order
+            best, highest = best + (other - best) * (order > highest), max(order, highest)
         _swap(next_up, rank_at(search.ranks, first + best))
     return next_up
 

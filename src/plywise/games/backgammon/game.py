@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from plywise.core.errors import FormatError
@@ -16,6 +17,7 @@ from plywise.core.game import CHANCE, Game
 from plywise.core.view import Points
 from plywise.games.backgammon import inputs, notation
 from plywise.games.backgammon.notation import BAR, CHECKERS, HOME, OFF, Step
+from plywise.games.shipped import NETWORKS
 
 _START = tuple({24: 2, 13: 5, 8: 3, 6: 5}.get(point, 0) for point in range(BAR + 1))
 _FACES = range(1, 7)
@@ -53,6 +55,7 @@ _POINT_WORTH = (
 _SHOTS = (0, 11, 12, 14, 15, 15, 17, 6, 6, 5, 3, 2, 3)
 """Of 36 rolls, those that hit at each distance."""
 _PIPS_A_ROLL = 8.167
+_NETWORK = NETWORKS / "backgammon.plywise"
 
 
 class Features(NamedTuple):
@@ -78,6 +81,7 @@ class Backgammon(Game):
     """
 
     utility_bounds = (-3, 3)
+    named_weights = MappingProxyType({"default": _NETWORK, "td": _NETWORK, "linear": {}})
     input_shape = (inputs.COUNT,)
     feature_weights = Features(
         race=0.2, points=0.16, risk=-0.3, shut_out=-0.3, stragglers=-0.07, borne_off=0.02

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
+from types import MappingProxyType
 
 from plywise.core.options import switch
 from plywise.core.view import Grid, Piece
@@ -30,8 +31,10 @@ from plywise.games.chess.bitboards import (
 )
 from plywise.games.chess.evaluation import WORTH
 from plywise.games.chess.rules import NO_PROMOTION, PARTS, Rules
+from plywise.games.shipped import NETWORKS
 
 _TUNED = json.loads((Path(__file__).parent / "weights.json").read_text())
+_NETWORK = NETWORKS / "chess.plywise"
 
 
 class Chess(Rules):
@@ -41,6 +44,7 @@ class Chess(Rules):
     """
 
     feature_weights = evaluation.HAND_SET | _TUNED
+    named_weights = MappingProxyType({"default": _NETWORK, "nnue": _NETWORK, "linear": {}})
     input_shape = (12, 8, 8)
     selective_margin = WORTH[PAWN]
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from types import MappingProxyType
 
 from plywise.games.go.patterns import CELLS, GOOD_SHAPES
 from plywise.games.go.rules import COLOURS, PASS, Rules
+from plywise.games.shipped import NETWORKS
 
 _ROW_OF_THREE = 0b111
 _LARGEST_SACRIFICE = 5
@@ -40,6 +42,7 @@ class Go(Rules):
     """
 
     preferred_method = "mcts"
+    named_weights = MappingProxyType({"alphazero": NETWORKS / "go-9x9.plywise"})
 
     def around(self, points: int) -> int:
         """With the diagonal neighbours, and the points themselves."""

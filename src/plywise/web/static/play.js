@@ -115,6 +115,7 @@ async function start({ game, options = {}, moves = [], complaint }, live = !move
     for (const id of ["board", "buttons", "caption", "status", "moves"]) byId(id).replaceChildren();
   }
   setup = { game, options };
+  seats.offerTrained(Boolean(offer()?.is_trained));
   if (offer()?.hides) seats.keepOnePerson(viewer());
   dealtTo = viewer();
   byId("analyse").disabled = Boolean(offer()?.hides);

@@ -3,7 +3,7 @@
 import { byId, html } from "./common.js";
 
 export const PERSON = "person";
-const PLAYERS = { [PERSON]: "You", auto: "Computer", alphabeta: "Alpha-beta", mcts: "MCTS", uct: "Plain UCT", perfect: "Perfect", random: "Random" };
+const PLAYERS = { [PERSON]: "You", auto: "Computer", trained: "Trained", alphabeta: "Alpha-beta", mcts: "MCTS", uct: "Plain UCT", perfect: "Perfect", random: "Random" };
 const WITHOUT_LEVEL = [PERSON, "perfect", "random"];
 const LEVELS = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [n + 1, `Level ${n + 1}`]));
 
@@ -14,11 +14,22 @@ function menu(label, choices, chosen, onChange) {
 
 export class Seats {
   constructor(onChange) {
-    Object.assign(this, { onChange, seats: [], shown: "" });
+    Object.assign(this, { onChange, seats: [], shown: "", isTrained: false });
   }
 
   at(seat) {
-    return (this.seats[seat] ??= { player: seat ? "auto" : PERSON, level: 5 });
+    return (this.seats[seat] ??= { player: seat ? this.computer() : PERSON, level: 5 });
+  }
+
+  computer() {
+    return this.isTrained ? "trained" : "auto";
+  }
+
+  // Whether the server was given weights for the game.
+  offerTrained(isTrained) {
+    const before = this.computer();
+    this.isTrained = isTrained;
+    this.seats.forEach((own) => own.player === before && (own.player = this.computer()));
   }
 
   person(count) {
@@ -31,7 +42,7 @@ export class Seats {
   }
 
   show({ colours, mover }) {
-    const state = JSON.stringify([colours, colours.map((_, seat) => this.at(seat))]);
+    const state = JSON.stringify([colours, this.isTrained, colours.map((_, seat) => this.at(seat))]);
     if (state !== this.shown) byId("seats").replaceChildren(...colours.map((colour, seat) => this.row(colour, seat)));
     this.shown = state;
     [...byId("seats").children].forEach((row, seat) => row.classList.toggle("on-move", seat === mover));
@@ -43,10 +54,11 @@ export class Seats {
       own[field] = read(value);
       this.onChange(seat);
     };
+    const players = Object.fromEntries(Object.entries(PLAYERS).filter(([value]) => value !== "trained" || this.isTrained));
     chip.style.background = colour;
     return html(
       "div", { class: "seat" }, chip, name,
-      menu(name, PLAYERS, own.player, change("player", String)),
+      menu(name, players, own.player, change("player", String)),
       !WITHOUT_LEVEL.includes(own.player) && menu(`${name}'s level`, LEVELS, own.level, change("level", Number)),
     );
   }

@@ -132,10 +132,13 @@ def random_move(play: Any, slot: Any, mover: int, count: int) -> int:
 
 @routine
 def _play_out(play: Any, slot: Any, ply: int, mover: int, count: int) -> None:
+    """It ignores repetition, which is costly to watch for and says little in random play."""
+    repetition, play.repetition = play.repetition, paths.ALLOWED
     while count:
         paths.advance(play, ply, random_move(play, slot, mover, count))
         ply += 1
         mover, count = look(play, ply, ply >= play.max_ply)
+    play.repetition = repetition
 
 
 @routine

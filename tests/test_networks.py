@@ -1,0 +1,159 @@
+"""The three methods that train a network, and what becomes of their files."""
+
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import plywise as pw
+from plywise.engines.judging import looked_up
+from plywise.learn import training
+from support import Subtraction, run, sample, wander
+from test_training import Gamble
+
+METHODS = {
+    "td": {"games": 4000},
+    "nnue": {"games": 4000, "depth": 2},
+    "alphazero": {"games": 1200, "width": 64, "simulations": 12},
+}
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def trained(request, tmp_path_factory):
+    out = tmp_path_factory.mktemp("trained") / "my weights"
+    options = {"method": request.param, "out": out, "threads": 1, **METHODS[request.param]}
+    return pw.train(Subtraction(), **options), options
+
+
+def test_a_game_with_no_features_is_learnt(trained):
+    player, options = trained
+    limit = {"nodes": 2} if options["method"] == "alphazero" else {"depth": 1}
+    for stones in (n for n in range(1, 15) if n % 4):
+        game = Subtraction().after(*[1] * (stones % 2 == 0), *[2] * ((21 - stones) // 2))
+        assert pw.search(game, weights=options["out"], **limit).move == stones % 4
+    assert player.curve[-1].games == options["games"] and player.curve[-1].games_a_second > 0
+
+
+def test_a_run_goes_on_from_its_checkpoint(trained):
+    player, options = trained
+    more = pw.train(Subtraction(), **options | {"games": options["games"] + 100})
+    assert (
+        more.curve[: len(player.curve)] == player.curve
+        and more.curve[-1].games == options["games"] + 100
+    )
+    with pytest.raises(pw.FormatError, match="another width="):
+        pw.train(Subtraction(), **options | {"width": 200})
+
+
+def test_weights_are_refused_for_anything_else(trained):
+    out = trained[1]["out"]
+    with pytest.raises(
+        pw.FormatError, match=r"for Subtraction\(\), not for Subtraction\(stones=9\)"
+    ):
+        pw.search(Subtraction(9), weights=out)
+    with pytest.raises(pw.FormatError, match="not for ConnectFour"):
+        pw.search(pw.load("connect-four"), weights=out)
+
+
+@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
+def test_td_learns_what_chance_is_worth():
+    weights = pw.train(Gamble(), method="td", games=30_000, threads=1).weights
+    found = pw.search(Gamble(), weights=weights, depth=1)
+    assert (found.move, found.value) == (-1, pytest.approx(6, abs=0.4))
+
+
+def test_a_loss_that_is_no_number_keeps_the_last_good_files(tmp_path):
+    from plywise.learn.td import TdTrainer
+
+    class Diverging(TdTrainer):
+        def learn(self, seed, budget, progress):
+            if progress > 0.4:
+                kept.update({path: path.read_bytes() for path in tmp_path.iterdir()})
+                self.state()["rows0"][:] = math.nan
+            return super().learn(seed, budget, progress)
+
+    kept = {}
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        pytest.raises(pw.RulesError, match="last good weights"),
+    ):
+        patch.setattr("plywise.learn.td.TdTrainer", Diverging)
+        pw.train(Subtraction(), method="td", games=400, out=tmp_path / "w", threads=1)
+    assert training.checkpoint_path(tmp_path / "w") in kept
+    assert kept == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+@pytest.mark.parametrize(("name", "weights"), [("chess", "nnue"), ("backgammon", "td")])
+def test_the_kernels_agree_with_numpy(name, weights):
+    start = pw.load(name)
+    network, games = (
+        looked_up(start, weights),
+        [wander(start, 5 * seed, seed % 3) for seed in range(16)],
+    )
+    rules = pw.rules(start, weights=weights)
+    expected = [
+        [
+            network.estimate(game, seat) + (game.evaluate(seat) if network.linear else 0)
+            for seat in (0, 1)
+        ]
+        for game in games
+    ]
+    np.testing.assert_allclose(rules.evaluate(rules.encode(games)), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(("dice", "move"), [("31", "8/5 6/5"), ("61", "13/7 8/7")])
+def test_backgammon_makes_its_points(dice, move):
+    assert pw.search(pw.load("backgammon").after(dice), depth=2).line_names[0] == move
+
+
+def test_shipped_networks_play_without_jax():
+    program = """
+import sys, plywise as pw
+sys.modules["jax"] = None
+game = pw.load("connect-four", position="4455")
+print(pw.search(game, weights="alphazero", nodes=50).move in (3, 6))
+try:
+    pw.train(pw.load("nim"), method="alphazero")
+except pw.Unsupported as error:
+    print(error)
+"""
+    shown = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout
+    assert shown.startswith("True") and "plywise[train]" in shown
+
+
+def test_a_residual_network_is_the_same_in_jax_and_numpy():
+    from plywise.engines.networks.policy import forward
+    from plywise.learn.alphazero.trainer import AlphaZeroTrainer
+
+    game = sample("tictactoe_xo")
+    trainer = AlphaZeroTrainer(game, 1, network="residual", width=4, layers=1)
+    arrays, found = trainer.weights().arrays, pw.self_play(game, 2, weights=trainer.weights())
+    assert sorted(arrays["move_cells"]) == [-1, *range(9)]
+    for own, theirs in zip(
+        forward(arrays, found.features[:8], found.players[:8]),
+        trainer._learner.logits(found.features[:8], found.players[:8], 8),
+        strict=True,
+    ):
+        np.testing.assert_allclose(own, theirs, atol=1e-5)
+
+
+def test_the_command_trains_a_player_for_a_match(tmp_path):
+    shown = run(
+        "train",
+        "tic-tac-toe",
+        "--method",
+        "td",
+        "--games",
+        6000,
+        "--threads",
+        1,
+        "--out",
+        tmp_path / "w",
+    )
+    assert "games a second" in shown.stdout
+    players = [pw.player(f"auto:weights={tmp_path / 'w'},depth=1"), pw.player("random")]
+    assert pw.match(pw.load("tic-tac-toe"), players, games=40).score > 0.8
