@@ -1,5 +1,7 @@
 """Backgammon against GNU Backgammon's network at 0-ply, cubeless. Arguments: games, plies, weights.
 
+Plies are counted as TD-Gammon's are, without the rolls.
+
 Each roll's luck is what it does to GNU Backgammon's estimate, less the mean over all rolls. That
 has a mean of 0 whoever plays, so taking it off a result leaves the mean and lowers the error.
 """
@@ -49,8 +51,8 @@ def play(choose, seat, seed):
     return game.utility(seat), luck
 
 
-def main(games=500, plies=2, weights=None):
-    choose = pw.player("auto", depth=int(plies), weights=weights).choose
+def main(games=300, plies=2, weights=None):
+    choose = pw.player("auto", depth=2 * int(plies) - 1, weights=weights).choose
     for dice in ("31", "61"):
         game = pw.load("backgammon").after(dice)
         print(f"{dice}: {game.move_name(choose(game))}")

@@ -20,10 +20,13 @@ def report(title, result):
 
 
 def uct(game="connect-four", weights="alphazero", games=200, rival="uct"):
-    players = {"network": pw.player("auto", weights=weights), "rival": pw.player(rival)}
+    players = {
+        "network": pw.player("auto", weights=weights, nodes=SIMULATIONS),
+        "rival": pw.player(rival, nodes=SIMULATIONS),
+    }
     report(
         f"{game} against {rival}",
-        pw.match(pw.load(game), players, games=int(games), nodes=SIMULATIONS, openings=2),
+        pw.match(pw.load(game), players, games=int(games), openings=2),
     )
 
 

@@ -180,12 +180,12 @@ def test_real_files_replay():
 
 def test_the_bench_signature():
     """A change that is not meant to alter the search must leave this as it is."""
-    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 332_068
+    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 195_159
 
 
 def test_a_plain_search_equals_the_textbook():
     game = at(BENCH[2])
-    assert pw.search(game, depth=2, **PLAIN).value == pytest.approx(
+    assert pw.search(game, depth=2, weights="linear", **PLAIN).value == pytest.approx(
         textbook.alphabeta(game, 2, 0)[1]
     )
     explained = pw.explain(game.after("e4"), depth=1, quiescence=True)

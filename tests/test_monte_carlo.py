@@ -183,7 +183,7 @@ def test_star_pruning_equals_its_twin(seed):
 
 def test_star_pruning_on_backgammon():
     game = wander(pw.load("backgammon"), 15, seed=3)
-    assert pw.search(game, depth=3).value == pytest.approx(
+    assert pw.search(game, depth=3, evaluate=type(game).evaluate).value == pytest.approx(
         textbook.expectiminimax(game, 3, game.to_move())
     )
     pruned, whole = (

@@ -1,15 +1,18 @@
 """The three methods that train a network, and what becomes of their files."""
 
+import asyncio
 import math
 import subprocess
 import sys
 
+import httpx
 import numpy as np
 import pytest
 
 import plywise as pw
 from plywise.engines.judging import looked_up
 from plywise.learn import training
+from plywise.web.app import Service, application
 from support import Subtraction, run, sample, wander
 from test_training import Gamble
 
@@ -105,7 +108,7 @@ def test_the_kernels_agree_with_numpy(name, weights):
 
 @pytest.mark.parametrize(("dice", "move"), [("31", "8/5 6/5"), ("61", "13/7 8/7")])
 def test_backgammon_makes_its_points(dice, move):
-    assert pw.search(pw.load("backgammon").after(dice), depth=2).line_names[0] == move
+    assert pw.search(pw.load("backgammon").after(dice), depth=3).line_names[0] == move
 
 
 def test_shipped_networks_play_without_jax():
@@ -157,3 +160,19 @@ def test_the_command_trains_a_player_for_a_match(tmp_path):
     assert "games a second" in shown.stdout
     players = [pw.player(f"auto:weights={tmp_path / 'w'},depth=1"), pw.player("random")]
     assert pw.match(pw.load("tic-tac-toe"), players, games=40).score > 0.8
+
+
+def test_the_server_plays_by_the_weights_that_it_was_given():
+    async def play(weights):
+        app = application(Service(["connect-four"], 1 << 28, weights), "127.0.0.1")
+        ask = {"game": "connect-four", "moves": [4, 4, 5, 5], "player": "trained", "level": 4}
+        async with httpx.AsyncClient(
+            transport=httpx.ASGITransport(app), base_url="http://127.0.0.1/api"
+        ) as client:
+            games, chosen = await client.get("games"), await client.post("choose", json=ask)
+        return games.json()[0]["is_trained"], chosen.json().get("move")
+
+    assert asyncio.run(play("alphazero")) in [(True, "3"), (True, "6")]
+    assert asyncio.run(play(None)) == (False, None)
+    refused = run("serve", "nim", "--weights", looked_up(pw.load("chess"), "nnue").origin)
+    assert refused.exit_code == 2 and "not for Nim" in refused.stderr

@@ -29,10 +29,10 @@ from plywise.native.table import RuleFault, address_of
 
 _SECOND_LOOK = {True: 2_000_000, False: 20_000}
 """The nodes spent looking for a bigger win, where none has been seen but nothing rules one out."""
-_AHEAD_MARGINS, _EXHAUSTIVE_SHARE, _EXHAUSTIVE_PLIES = 2, 4, 7
+_AHEAD_MARGINS, _EXHAUSTIVE_SHARE, _EXHAUSTIVE_PLIES = 2, 0.5, 7
 """Well ahead, a selective search also tries every move for a quick win, which pruning can hide.
 
-With no estimates those nodes are cheap, so it may spend several times its own on them.
+It spends half as many nodes on that as on the search itself.
 """
 _KEPT_BETWEEN_MOVES = ("history", "follow_ups", "estimates")
 _STEADY, _UNSTEADY = 0.6, 1.3
@@ -221,7 +221,7 @@ class AlphaBeta(Engine):
     def _look_for_quick_win(self, worker: Worker) -> None:
         """It goes on from the depth that it last finished, for as long as its nodes last."""
         record, plies, began = self.record, self.finding.plies, int(self.record["nodes"])
-        earned = _EXHAUSTIVE_SHARE * (began - self._exhaustive_nodes) - self._exhaustive_nodes
+        earned = int(_EXHAUSTIVE_SHARE * (began - self._exhaustive_nodes)) - self._exhaustive_nodes
         if plies and self._cleared < _EXHAUSTIVE_PLIES and self.settings.aim_seconds is None:
             earned = max(earned, _SECOND_LOOK[self.table.native])
         longest = min(plies - 2 if plies else self.finding.depth, self.space.max_ply)

@@ -183,7 +183,8 @@ def play_game(address: int, _: int) -> int:
         value = _think(search, address, count, player)
         if paths.failed(search):
             break
-        if abs(value) >= search.hopeless:
+        # A network must also see wins that are a move or two away, as searches end among them.
+        if abs(value) >= search.hopeless and (search.keeps != INPUTS or search.hopeless < math.inf):
             search.lead = math.copysign(math.inf, -value if player else value)
             break
         _take_note(search, player, value)
