@@ -179,7 +179,8 @@ class _Run:
             before.games + lesson.games >= total.games
             or before.seconds + 1.5 * budget.seconds >= total.seconds
         )
-        strength = self._test(rng.getrandbits(48), budget.part(_MEASURING_SHARE), is_last)
+        has_learnt, testing = before.games + lesson.games > 0, budget.part(_MEASURING_SHARE)
+        strength = self._test(rng.getrandbits(48), testing, is_last) if has_learnt else None
         spent = before.seconds + time.monotonic() - self._began
         self.curve.append(
             TrainingProgress(
@@ -202,6 +203,8 @@ class _Run:
         self._report()
 
     def warn_if_stuck(self) -> None:
+        if not self.done.games:
+            warnings.warn("No game has ended yet. Give it longer.", TrainingWarning, stacklevel=3)
         last = [each.strength for each in self.curve if each.strength][-_ROUNDS_JUDGED:]
         score = sum(each.score * each.rounds for each in last) / max(
             sum(each.rounds for each in last), 1
