@@ -81,11 +81,15 @@ def save_linear(path: FilePath, game: Game, weights: Mapping[str, float]) -> Non
     )
 
 
+def named(game: Game, given: Any) -> Any:
+    """What one of the game's `named_weights` stands for. Other weights stay as they are."""
+    return (game.named_weights or {}).get(given, given) if isinstance(given, str) else given
+
+
 def resolve_weights(game: Game, names: Sequence[str], given: Weights | None) -> list[float]:
     """A weight for each name. Weights given by name replace only those of the game's own."""
     weights = dict.fromkeys(names, 0.0)
-    given = (game.named_weights or {}).get(given, given) if isinstance(given, str) else given
-    for source in (game.feature_weights, given):
+    for source in (game.feature_weights, named(game, given)):
         if source is not None:
             weights.update(_by_name(game, names, source))
     return list(weights.values())

@@ -7,7 +7,7 @@ from typing import Any
 
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
-from plywise.core.weights import resolve_weights
+from plywise.core.weights import named, resolve_weights
 from plywise.engines.networks.network import Estimator, Network, network_in
 from plywise.native.evaluation import Evaluation, Evaluator
 from plywise.native.profile import Profile
@@ -18,8 +18,7 @@ DEFAULT = "default"
 
 def looked_up(game: Game, weights: Any) -> Any:
     """A network, in place of its name or its file."""
-    if isinstance(weights, str):
-        weights = (game.named_weights or {}).get(weights, weights)
+    weights = named(game, weights)
     return network_in(weights) or weights
 
 

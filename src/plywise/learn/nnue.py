@@ -13,7 +13,6 @@ from scipy import special
 from plywise.core import identity, options
 from plywise.core.errors import FormatError, LimitExceeded, Unsupported
 from plywise.core.game import Game, defines
-from plywise.core.storage import FilePath
 from plywise.core.weights import Weights, resolve_weights
 from plywise.engines.encoding.encoding import inputs_of
 from plywise.engines.networks import nnue_fit_kernel as fitting
@@ -267,6 +266,3 @@ class NnueTrainer(Trainer):
             "scale": 1 / (CEILING**2 * fineness * self._steepness),
         }
         return Nnue.new(self._identity, self._inputs, details, arrays)
-
-    def save(self, path: FilePath) -> None:
-        self.weights().save(path)

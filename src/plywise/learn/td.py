@@ -14,7 +14,6 @@ import numpy as np
 from plywise.core import identity, options
 from plywise.core.game import Game
 from plywise.core.inputs import Inputs
-from plywise.core.storage import FilePath
 from plywise.engines.encoding.encoding import inputs_of
 from plywise.engines.judging import Judgement
 from plywise.engines.networks import td, td_kernel, td_play_kernel
@@ -179,6 +178,3 @@ class TdTrainer(Trainer):
             {},
             {name: array.copy() for name, array in self._arrays.items()},
         )
-
-    def save(self, path: FilePath) -> None:
-        self.weights().save(path)

@@ -56,8 +56,8 @@ class Trainer(abc.ABC):
     @abc.abstractmethod
     def restore(self, arrays: Arrays) -> None: ...
 
-    @abc.abstractmethod
-    def save(self, path: FilePath) -> None: ...
+    def save(self, path: FilePath) -> None:
+        self.weights().save(path)
 
     @abc.abstractmethod
     def weights(self) -> Any:

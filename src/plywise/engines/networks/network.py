@@ -115,7 +115,9 @@ def _opened(path: str, *_: int) -> Network | None:
 
 def network_in(given: Any) -> Network | None:
     """`None` if these are other weights."""
-    if isinstance(given, Network) or not weights.is_stored(given):
-        return given if isinstance(given, Network) else None
+    if isinstance(given, Network):
+        return given
+    if not weights.is_stored(given):
+        return None
     found = os.stat(os.path.expanduser(given))
     return _opened(os.fspath(given), found.st_dev, found.st_ino, found.st_mtime_ns, found.st_size)

@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import features, weights
-from plywise.core.blame import blaming
+from plywise.core import weights
 from plywise.core.game import Game, defines
-from plywise.core.history import bare_copy
-from plywise.core.identity import usual_start
 from plywise.core.inputs import Inputs
+from plywise.engines.encoding.encoding import inputs_of
 from plywise.engines.networks import nnue_kernel
 from plywise.engines.networks.network import Estimator, aligned, point_at
 from plywise.engines.networks.nnue_kernel import CEILING
@@ -36,12 +34,7 @@ class Nnue(Estimator):
 
     def _check(self, game: Game) -> None:
         if self.details["linear"]:
-            with blaming(start := usual_start(game)):
-                names = (
-                    features.names_of(type(game).features(bare_copy(start), 0))
-                    if defines(game, "features")
-                    else ()
-                )
+            names = inputs_of(game, "features").names if defines(game, "features") else ()
             weights.require_features(self.origin, self.details["linear"], names)
 
     @cached_property

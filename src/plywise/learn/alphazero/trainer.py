@@ -14,7 +14,6 @@ import numpy as np
 from plywise.core import identity, options
 from plywise.core.errors import Unsupported, unknown
 from plywise.core.game import Game
-from plywise.core.storage import FilePath
 from plywise.engines.encoding.encoding import encoding, inputs_of
 from plywise.engines.networks import policy
 from plywise.engines.search.gumbel.hall import Hall, Plan, numbered_moves
@@ -223,6 +222,3 @@ class AlphaZeroTrainer(Trainer):
         return policy.PolicyNetwork.new(
             game, self._inputs, self._details, self._learner.weights | self._fixed
         )
-
-    def save(self, path: FilePath) -> None:
-        self.weights().save(path)
