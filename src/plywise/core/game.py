@@ -11,12 +11,14 @@ from typing import Any, Final, Self
 
 from plywise.core.display import Displayed
 from plywise.core.errors import RulesError
+from plywise.core.limits import MASK_BITS
 from plywise.core.values import LIBRARY_SLOTS, attributes, freeze
 from plywise.core.view import View
 
 CHANCE: Final = -1
 """What `to_move` returns when dice or a deck move next."""
 
+_DERIVED = {"features": "sparse_features", "active_inputs": "input_masks"}
 Bound = float | tuple[float, int]
 
 
@@ -104,6 +106,13 @@ class Game(Displayed):
 
     def active_inputs(self, player: int) -> Iterable[int]:
         """For networks, in place of `features`: the inputs that are on, as the player sees it."""
+        for number, mask in enumerate(self.input_masks(player)):
+            while mask:
+                yield MASK_BITS * number + (mask & -mask).bit_length() - 1
+                mask &= mask - 1
+
+    def input_masks(self, player: int) -> Iterable[int]:
+        """In place of `active_inputs`, and quicker with bitboards: each 64 inputs as one int."""
         raise _missing(self, "active_inputs(self, player)")
 
     def chances(self) -> Iterable[tuple[Any, float]]:
@@ -235,7 +244,7 @@ def view_for(game: Game, player: int | None) -> View | None:
 def defines(game: Game | type[Game], method: str) -> bool:
     """Whether the game's class has its own version of a method of `Game`."""
     own = getattr(game if isinstance(game, type) else type(game), method)
-    is_derived = method == "features" and defines(game, "sparse_features")
+    is_derived = method in _DERIVED and defines(game, _DERIVED[method])
     return is_derived or (own is not getattr(Game, method) and callable(own))
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from plywise.core import contract, features
 from plywise.core.game import Game
+from plywise.core.limits import MASK_BITS
 
 SOURCES = ("own", "features", "attributes")
 _REPEATS = 8
@@ -37,6 +38,11 @@ class Inputs:
         return self.count if self.reader else _REPEATS * self.count + 1024
 
     @property
+    def masks(self) -> int:
+        """How many the game gives, if its inputs come from `input_masks`, or else 0."""
+        return -(-self.count // MASK_BITS) if self.reader is Game.active_inputs else 0
+
+    @property
     def are_relative(self) -> bool:
         """Whether they speak of a player and the others, and not of seats."""
         return self.source != "attributes"
@@ -49,6 +55,12 @@ class Inputs:
                     np.float32
                 )
         found = np.zeros(self.count, np.float32)
+        if self.masks:
+            masks = list(type(game).input_masks(game, player))
+            if len(masks) != self.masks or not all(0 <= mask < 1 << MASK_BITS for mask in masks):
+                raise contract.Breach(
+                    f"input_masks() must give {self.masks} masks of {MASK_BITS} bits, not {masks}."
+                )
         for index in map(operator.index, self.reader(game, player)):
             if not 0 <= index < self.count or found[index]:
                 fault = (

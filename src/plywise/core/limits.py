@@ -33,3 +33,6 @@ MAX_PROFILES = 1_000_000
 """The cells of a normal form."""
 MAX_EQUILIBRIA = 10_000
 MAX_EXACT_SEQUENCES = 3000
+
+MASK_BITS = 64
+"""How many of a network's inputs each of `input_masks` stands for."""

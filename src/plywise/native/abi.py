@@ -47,6 +47,8 @@ SIGNATURES = {
     "features": Signature("int", (_STATE, _PLAYER, _OUT)),
     # Returns how many of a network's inputs are not 0, and writes an `INPUT` for each.
     "inputs": Signature("int", (_STATE, _PLAYER, _OUT)),
+    # The same as a bit each, for a game that has them so.
+    "input_masks": Signature("int", (_STATE, _PLAYER, _OUT)),
     "must_respond": Signature("int", (_STATE,)),
     "null_move": Signature("int", (_PARENT, _STATE)),
     "exchange_gain": Signature("float", (_STATE, _MOVE)),

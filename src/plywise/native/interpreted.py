@@ -53,6 +53,7 @@ class InterpretedTable(Table):
         wanted = {
             "evaluate": profile.evaluation.is_in_the_rules,
             "inputs": profile.evaluation.inputs is not None,
+            "input_masks": False,
         }
         wanted |= {rule: defines(game, rule) for rule in optional}
         rules = [rule for rule in abi.SIGNATURES if wanted.get(rule, True)]

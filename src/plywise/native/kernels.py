@@ -257,6 +257,22 @@ def prefetch(_: Any, address: Any) -> Any:
     return types.none(types.int64), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest_bit(_: Any, word: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def bit_count(_: Any, word: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        return builder.ctpop(values[0])
+
+    return types.int64(types.int64), emit
+
+
 def _rule(name: str, signature: abi.Signature | None = None) -> Any:
     """`rule(rules, (arguments...))`, where `rules` is the address of the context."""
     signature = signature or abi.SIGNATURES[name]
@@ -297,6 +313,7 @@ forcing_moves = _rule("forcing_moves")
 playout_move = _rule("playout_move")
 features = _rule("features")
 inputs = _rule("inputs")
+input_masks = _rule("input_masks")
 linear = _rule("linear", abi.SIGNATURES["evaluate"])
 must_respond = _rule("must_respond")
 null_move = _rule("null_move")

@@ -155,6 +155,11 @@ class Verifier:
         native = np.bincount(found["index"], found["amount"], inputs.count)
         for index in np.flatnonzero(~np.isclose(native, plain, rtol=1e-4, atol=1e-5)):
             raise Disagreement(f"the input {inputs.names[index]}", native[index], plain[index])
+        if self.table.has("input_masks"):
+            masks: Any = np.zeros(inputs.masks, np.uint64)
+            self.table.call("input_masks", state, player, masks)
+            if masks.tolist() != (own := list(type(game).input_masks(game, player))):
+                raise Disagreement("input_masks", masks.tolist(), own)
 
     def _same_hints(self, game: Game, state: Words, moves: list[Any]) -> None:
         table, cls = self.table, type(game)

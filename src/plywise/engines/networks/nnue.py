@@ -68,7 +68,7 @@ class Nnue(Estimator):
         kept.append(
             point_at(
                 record,
-                self._shared | {"seats": seats, "changes": np.zeros(2 * inputs.room + 1, np.int64)},
+                self._shared | {"seats": seats, "changes": np.zeros(2 * inputs.room + 2, np.int64)},
             )
         )
         record["row_size"], record["scale"], record["has_linear"] = (
@@ -76,6 +76,7 @@ class Nnue(Estimator):
             self.details["scale"],
             self.linear is not None,
         )
+        record["mask_count"] = inputs.masks * table.has("input_masks")
         table.stand_in(nnue_kernel.evaluate.address(), address_of(record), (record, kept))
 
     def estimate(self, game: Game, player: int) -> float:

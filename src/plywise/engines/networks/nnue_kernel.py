@@ -11,15 +11,18 @@ from typing import Any
 
 import numpy as np
 
+from plywise.core.limits import MASK_BITS
 from plywise.engines.networks import lanes
 from plywise.engines.networks.lanes import BLOCK
 from plywise.native import kernels as rule
 from plywise.native.kernels import (
+    bit_count,
     context_at,
     floats,
     inlined,
     input_at,
     kernel,
+    lowest_bit,
     record_type,
     record_view,
     words,
@@ -32,6 +35,7 @@ NETWORK = record_type(
     "buckets",  # The bucket for each count of inputs.
     ("scale", np.float64),
     "has_linear",
+    "mask_count",  # 0 if the inputs come as a list.
     *("seats", "changes"),
 )
 SEAT = record_type(
@@ -44,7 +48,7 @@ _network_at, _seat_at = record_view(NETWORK), record_view(SEAT)
 
 
 @inlined
-def _bring_up(net: Any, seat: Any, count: int) -> None:
+def _compare_lists(net: Any, seat: Any, count: int) -> int:
     """No branch depends on an input, as the processor could not foresee it."""
     marks, changes, listed, held = words(seat.marks), words(net.changes), seat.listed, seat.held
     before, now, changed = seat.mark, seat.mark + 1, 0
@@ -57,8 +61,33 @@ def _bring_up(net: Any, seat: Any, count: int) -> None:
         index = input_at(held, place).index
         changes[changed] = 2 * index  # Each row has its negation before it.
         changed += marks[index] == before
-    seat.held, seat.listed, seat.count, seat.mark = listed, held, count, now
-    total, rows, size = seat.sums, seat.rows, net.row_size
+    seat.count, seat.mark = count, now
+    return int(changed)
+
+
+@inlined
+def _compare_masks(net: Any, seat: Any) -> int:
+    """Most masks differ in two bits or fewer, which are taken with no branch."""
+    listed, held, changes = words(seat.listed), words(seat.held), words(net.changes)
+    changed = count = 0
+    for number in range(net.mask_count):
+        mask = listed[number]
+        differences, count = mask ^ held[number], count + bit_count(mask)
+        while True:
+            for _ in range(2):
+                bit = lowest_bit(differences)
+                changes[changed] = 2 * (MASK_BITS * number + bit) + (mask >> (bit & 63) & 1)
+                differences, changed = differences & differences - 1, changed + (differences != 0)
+            if differences == 0:
+                break
+    seat.count = count
+    return changed
+
+
+@inlined
+def _bring_up(net: Any, seat: Any, changed: int) -> None:
+    seat.held, seat.listed = seat.listed, seat.held
+    total, rows, size, changes = seat.sums, seat.rows, net.row_size, words(net.changes)
     for at in range(0, size, BLOCK):
         block = lanes.load_shorts(total + at)
         for place in range(changed):
@@ -69,16 +98,20 @@ def _bring_up(net: Any, seat: Any, count: int) -> None:
 @kernel("NNUE")
 def evaluate(rules: int, state: int, player: int) -> float:
     context = context_at(rules, 0)
-    net, count = _network_at(context.network, 0), 0
+    net = _network_at(context.network, 0)
     linear = rule.linear(rules, (state, player)) if net.has_linear else 0.0
     mover = 0 if context.fault else max(rule.to_move(rules, (state,)), 0)
-    for side in (1 - mover, mover):
-        seat = _seat_at(net.seats, side)
-        count = 0 if context.fault else rule.inputs(rules, (state, side, seat.listed))
+    for side in range(2):
+        seat, count = _seat_at(net.seats, side), 0
+        if net.mask_count and not context.fault:
+            rule.input_masks(rules, (state, side, seat.listed))
+        elif not context.fault:
+            count = rule.inputs(rules, (state, side, seat.listed))
         if context.fault:
             return 0.0
-        _bring_up(net, seat, count)
-    bucket, size, total = words(net.buckets)[count], net.row_size, 0
+        changed = _compare_masks(net, seat) if net.mask_count else _compare_lists(net, seat, count)
+        _bring_up(net, seat, changed)
+    bucket, size, total = words(net.buckets)[_seat_at(net.seats, mover).count], net.row_size, 0
     for side in range(2):
         sums, weights = (
             _seat_at(net.seats, mover ^ side).sums,

@@ -55,7 +55,15 @@ def _key_of(search: Any, ply: int) -> tuple[int, int]:
 
 @inlined
 def _next_move(
-    search: Any, ply: int, depth: int, first: int, count: int, tried: int, hint: int, sign: int
+    search: Any,
+    ply: int,
+    depth: int,
+    first: int,
+    count: int,
+    tried: int,
+    hint: int,
+    sign: int,
+    is_hopeless: bool,
 ) -> tuple[int, float, int]:
     """Its place, its priority and what has been learnt of it. The table's often saves ranking."""
     if tried == 0 and hint != NO_HINT:
@@ -66,7 +74,7 @@ def _next_move(
         ordering.rank_moves(search, ply, first, count, sign, hint)
     while True:
         rank = ordering.pick(
-            search, first, count, tried, selection.is_late(search, ply, depth, tried)
+            search, first, count, tried, is_hopeless or selection.is_late(search, ply, depth, tried)
         )
         may_lose = search.exchanges and depth > 0 and rank.hint > 0 and not paths.failed(search)
         if (
@@ -139,7 +147,9 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     if depth <= 0 and (not search.quiescence or depth <= -MAX_QUIESCENCE or ply >= search.max_ply):
         return search.level, ordinal(leaves.estimate(search, ply))
 
-    # 4. The table. Positions on the best line are searched again, so that the line is whole.
+    # 4. The table. Its entry has time to arrive from memory while the estimate is made.
+    is_estimated = not is_forced and (depth <= 0 or search.selective)
+    estimate = leaves.estimate(search, ply) if is_estimated and search.selective else np.nan
     kept_hint, known_bounds, known_depth = left_out, 0, 0
     if uses_table and table.look_up(search, key_low, key_high):
         entry = table.found(search)
@@ -163,11 +173,9 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     sign = 1 if mover == search.player else -1
     alpha, beta = (low, high) if sign > 0 else (seen_by(sign, high), seen_by(sign, low))
     first_alpha, best, level = alpha, (-BEYOND, 0), sign * search.level
-    frame.estimate = (
-        sign * leaves.estimate(search, ply)
-        if not is_forced and (depth <= 0 or search.selective)
-        else np.nan
-    )
+    if is_estimated and not search.selective:
+        estimate = leaves.estimate(search, ply)
+    frame.estimate = sign * estimate
     guess = selection.informed(search, frame.estimate, sign, known, known_bounds)
     if paths.failed(search):
         return _VOID
@@ -224,8 +232,11 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
         kept_hint if search.ordering and kept_hint < count and not is_quiescent else NO_HINT,
         NO_HINT,
     )
+    is_hopeless = False  # Once one quiet move is, the order of the rest does not matter.
     for tried in range(not is_whole and hint != NO_HINT, count):
-        index, priority, learnt = _next_move(search, ply, depth, first, count, tried, hint, sign)
+        index, priority, learnt = _next_move(
+            search, ply, depth, first, count, tried, hint, sign, is_hopeless
+        )
         move, may_skip, reduced = (
             paths.move_at(search, first + index),
             search.selective and best[0] >= level,
@@ -260,6 +271,7 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
         if reduced == selection.SKIP_THE_REST:
             break
         if reduced < 0:
+            is_hopeless |= reduced == selection.FUTILE and depth > 0
             best = (
                 selection.allowing_for_futile(search, best, alpha, frame.estimate)
                 if reduced == selection.FUTILE

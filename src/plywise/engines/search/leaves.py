@@ -21,7 +21,7 @@ from plywise.native.kernels import (
 )
 
 FILTER_SIZE = 2048
-ESTIMATE, ESTIMATES_KEPT = record_type("key", ("value", np.float64)), 1 << 15
+ESTIMATE, ESTIMATES_KEPT = record_type("key", ("value", np.float64)), 1 << 14
 estimate_at, _ESTIMATE_BYTES = record_view(ESTIMATE), ESTIMATE.itemsize
 DRAWN = 0
 """An endgame's entry. Any other is the plies to the end, above 0 if the mover wins."""

@@ -102,3 +102,15 @@ def eastward(squares: int) -> int:
 
 def sideways(squares: int) -> int:
     return westward(squares) | eastward(squares)
+
+
+def upside_down(squares: int) -> int:
+    squares = squares >> 8 & 0x00FF00FF00FF00FF | (squares & 0x00FF00FF00FF00FF) << 8
+    squares = squares >> 16 & 0x0000FFFF0000FFFF | (squares & 0x0000FFFF0000FFFF) << 16
+    return squares >> 32 & 0xFFFFFFFF | (squares & 0xFFFFFFFF) << 32
+
+
+def mirrored(squares: int) -> int:
+    squares = squares >> 1 & 0x5555555555555555 | (squares & 0x5555555555555555) << 1
+    squares = squares >> 2 & 0x3333333333333333 | (squares & 0x3333333333333333) << 2
+    return squares >> 4 & 0x0F0F0F0F0F0F0F0F | (squares & 0x0F0F0F0F0F0F0F0F) << 4

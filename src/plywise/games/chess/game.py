@@ -26,8 +26,9 @@ from plywise.games.chess.bitboards import (
     ROOK,
     STRAIGHT,
     WHITE,
-    each_of,
     lowest,
+    mirrored,
+    upside_down,
 )
 from plywise.games.chess.evaluation import WORTH
 from plywise.games.chess.rules import NO_PROMOTION, PARTS, Rules
@@ -57,12 +58,28 @@ class Chess(Rules):
     def sparse_features(self, player: int) -> Iterator[tuple[int, float]]:
         return evaluation.sparse_features(self, player)
 
-    def active_inputs(self, player: int) -> Iterator[int]:
+    def input_masks(self, player: int) -> Iterator[int]:
         """The player's six kinds of piece, then the opponent's, with its own king low and left."""
-        turned = 56 * player | 7 * (self.king_of(player) >> 2 & 1)
-        other = self.sides[player ^ 1]
-        for square in each_of(self.sides[player] | other):
-            yield 64 * (6 * (other >> square & 1) + self.kinds[square]) + (square ^ turned)
+        is_kingside = self.king_of(player) & 4
+
+        def turned(squares: int) -> int:
+            squares = upside_down(squares) if player == BLACK else squares
+            return mirrored(squares) if is_kingside else squares
+
+        pawns, knights, bishops, rooks, queens, kings = self.pieces
+        kinds = (
+            turned(pawns),
+            turned(knights),
+            turned(bishops),
+            turned(rooks),
+            turned(queens),
+            turned(kings),
+        )
+        own = turned(self.sides[player])
+        for squares in kinds:
+            yield squares & own
+        for squares in kinds:
+            yield squares & ~own
 
     def noisy_moves(self) -> Iterator[str]:
         return self.generate(True)

@@ -124,6 +124,11 @@ def put_float(code: Emitter, index: Value, number: Value) -> None:
     code.store("double", number.operand, place, "output")
 
 
+def put_mask(code: Emitter, index: Value, mask: Value) -> None:
+    place = code.offset("%out", code.resize(integers.plain(code, index), 64), abi.WORD)
+    code.store("i64", code.resize(integers.plain(code, mask), 64), place, "output")
+
+
 def add_float(code: Emitter, index: Value, number: Value) -> None:
     place = code.offset("%out", code.resize(integers.plain(code, index), 64), abi.WORD)
     total = code.op(f"fadd double {code.load('double', place, 'output')}, {number.operand}")

@@ -101,6 +101,7 @@ def _describe(unit: Unit, profile: Profile) -> None:
             "reader": inputs.reader,
             "input_count": inputs.count,
             "input_room": inputs.room,
+            "mask_count": inputs.masks,
         }
     unit.settings["sparse"] = type(game).features is Game.features
     unit.settings["feature_count"] = len(profile.feature_names)
@@ -108,6 +109,7 @@ def _describe(unit: Unit, profile: Profile) -> None:
 
 
 def _wanted(game: Game, profile: Profile) -> list[str]:
+    inputs = profile.evaluation.inputs
     optional = {
         "utility": True,
         "key": True,
@@ -115,7 +117,8 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
         "evaluate": profile.evaluation.is_in_the_rules,
         **{hook: defines(game, hook) for hook in abi.HOOKS},
         "features": profile.evaluation.for_tuning,
-        "inputs": profile.evaluation.inputs is not None,
+        "inputs": inputs is not None,
+        "input_masks": inputs is not None and inputs.masks > 0 and "inputs" not in profile.errors,
         **dict.fromkeys(profile.hooks, True),
     }
     # The moves of a chance turn need a rule of their own only once such a turn has been seen.

@@ -14,7 +14,7 @@ import numpy as np
 from plywise.core.contract import PROBABILITY_TOLERANCE, Breach
 from plywise.core.game import CHANCE, Game
 from plywise.core.knowledge import ANY_PLIES
-from plywise.core.limits import MAX_MOVES
+from plywise.core.limits import MASK_BITS, MAX_MOVES
 from plywise.native.abi import AT_RANDOM, OVER
 from plywise.native.compiler import boundary, hashing
 from plywise.native.compiler.buckets import MASK, compared_fields
@@ -44,6 +44,7 @@ given_index = primitive(boundary.given_index)
 add_float = primitive(boundary.add_float)
 put_float = primitive(boundary.put_float)
 put_input = primitive(boundary.put_input)
+put_mask = primitive(boundary.put_mask)
 weight = primitive(boundary.weight)
 hash_state = primitive(hashing.hash_state)
 absorb = primitive(hashing.absorb_scalar)
@@ -220,11 +221,11 @@ def _sparse_values(game: Any) -> Any:
 def evaluate(game: Any) -> Any:
     if not setting("weighted"):
         return _number(setting("evaluator")(game, given_player()))
-    total = other = 0.0
+    total = second = third = fourth = 0.0
     if setting("sparse"):
-        for index, value in _sparse_values(game):  # Two sums in turn need not wait for each other.
-            total, other = other, total + value * weight(index)
-        return _number(total + other)
+        for index, value in _sparse_values(game):  # Sums that take turns need not wait.
+            total, second, third, fourth = second, third, fourth, total + value * weight(index)
+        return _number(total + second + (third + fourth))
     for index, value in enumerate(_feature_values(game)):
         total += float(value) * weight(index)
     return _number(total)
@@ -259,6 +260,22 @@ def inputs(game: Any) -> Any:
         put_input(count, as_index(index), 1.0)
         count += 1
     return count
+
+
+def input_masks(game: Any) -> None:
+    count = 0
+    for mask in type(game).input_masks(game, given_player()):
+        spare = max(setting("input_count") - MASK_BITS * count, 0)
+        if (
+            count == setting("mask_count")
+            or mask != mask & MASK
+            or (spare < MASK_BITS and mask >> spare)
+        ):
+            raise Breach("")
+        put_mask(count, mask & MASK)
+        count += 1
+    if count != setting("mask_count"):
+        raise Breach("")
 
 
 def must_respond(game: Any) -> Any:
