@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from plywise.core.advice import Advice, Effort
 from plywise.core.errors import (
     FormatError,
     IllegalMove,
@@ -23,7 +24,7 @@ from plywise.core.history import history, legal_moves
 from plywise.core.payoffs import outcome
 from plywise.core.player import Player
 from plywise.core.results import MoveResult, SearchResult, SolveProgress, SolveResult
-from plywise.core.view import Branch, Branches, Cards, Grid, Heaps, Piece, Points
+from plywise.core.view import Branch, Branches, Cards, Grid, Heaps, Panels, Piece, Points
 
 if TYPE_CHECKING:
     from plywise.arena.adapters import as_easyai, as_openspiel, from_easyai, from_openspiel
@@ -113,10 +114,12 @@ _HOMES = {
 
 __all__ = [
     "CHANCE",
+    "Advice",
     "Branch",
     "Branches",
     "Cards",
     "CompiledRules",
+    "Effort",
     "Encoding",
     "Equilibrium",
     "Explanation",
@@ -131,6 +134,7 @@ __all__ = [
     "MatchWarning",
     "MoveResult",
     "NormalForm",
+    "Panels",
     "Piece",
     "Player",
     "PlayerError",

@@ -14,7 +14,7 @@ from plywise.arena.outside.uci import UciPlayer
 from plywise.core import contract, options
 from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, RulesError, Unsupported, unknown
-from plywise.core.game import CHANCE, Game, defines
+from plywise.core.game import CHANCE, Game
 from plywise.core.history import Walk, legal_moves
 from plywise.core.modules import load_module, split_file_spec
 from plywise.core.notation import as_key
@@ -23,7 +23,7 @@ from plywise.core.results import SearchResult
 from plywise.core.text import parse_options
 from plywise.engines.search.engine import Memory
 from plywise.engines.search.searching import prepare_search, run_search
-from plywise.engines.search.settings import METHODS, MONTE_CARLO, Settings
+from plywise.engines.search.settings import METHODS, WITHOUT_DEPTH, Settings
 
 LEVELS = {
     # The nodes of a search, and how often a random move is played instead.
@@ -92,7 +92,6 @@ class SearchPlayer(Player):
         self._memory: Memory = {}
         self._allowed: float | None = None
         self._aim: float | None = None
-        self._balanced: Player | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_memory": {}}
@@ -106,17 +105,7 @@ class SearchPlayer(Player):
     def has_own_code(self) -> bool:
         return self._settings.evaluate is not None or self._settings.network is not None
 
-    def _stand_in(self, game: Game) -> Player | None:
-        """Where searching would show hidden cards, `auto` follows an equilibrium."""
-        if self._settings.method != "auto" or not defines(game, "observe"):
-            return None
-        self._balanced = self._balanced or player("equilibrium")
-        self._balanced.reseed(self._rng.getrandbits(62))
-        return self._balanced
-
     def prepare(self, game: Game) -> bool | None:
-        if other := self._stand_in(game):
-            return other.prepare(game)
         return prepare_search(game, self._settings, again=True)
 
     def reseed(self, seed: int) -> None:
@@ -137,8 +126,7 @@ class SearchPlayer(Player):
         return run_search(game, settings, self._memory)
 
     def choose(self, game: Game) -> Any:
-        other = self._stand_in(game)
-        move = other.choose(game) if other else super().choose(game)
+        move = super().choose(game)
         return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
 
     def new_game(self) -> None:
@@ -205,7 +193,9 @@ def player_with_budget(spec: Any, budget: dict[str, int]) -> Player:
     if name in METHODS and not parse_options(rest).keys() & {"seconds", "depth", "nodes", "level"}:
         return player(
             spec,
-            **{n: limit for n, limit in budget.items() if n != "depth" or name not in MONTE_CARLO},
+            **{
+                n: limit for n, limit in budget.items() if n != "depth" or name not in WITHOUT_DEPTH
+            },
         )
     is_file = name not in (*METHODS, *_OUTSIDE, *_SOLVERS) and split_file_spec(spec)
     return player(spec, **budget) if name == "uci" or is_file else player(spec)

@@ -12,6 +12,7 @@ from plywise.checks import costs, estimates
 from plywise.checks.hooks import wrong_hooks
 from plywise.checks.playouts import MAX_PLIES, Inspector, Playout
 from plywise.checks.report import Problem, Report
+from plywise.checks.secrets import leaks
 from plywise.checks.transpositions import hidden_transpositions
 from plywise.core import contract
 from plywise.core.blame import blaming, user_traceback
@@ -21,7 +22,7 @@ from plywise.core.history import Walk
 from plywise.core.options import duration, whole_number
 from plywise.core.payoffs import Payoffs
 from plywise.core.values import attributes, clone, digest
-from plywise.engines.search.methods import choose_method
+from plywise.engines.search.methods import choose_method, method_by_samples
 from plywise.engines.search.settings import Settings
 from plywise.native import abi
 from plywise.native.evaluation import Evaluation
@@ -76,7 +77,7 @@ def check(
         report.problems.append(Problem(text, "endless", playouts[0].line, is_error=False))
     rules = _check_native(report, game, playouts)
     if report.ok:
-        report.problems += wrong_hooks(game, playouts)
+        report.problems += [*wrong_hooks(game, playouts), *leaks(game, playouts)]
     if profile and rules is not None and report.ok:
         report.nanoseconds = costs.rule_costs(game, playouts, rules, report.native)
         if rules.program is not None:
@@ -186,7 +187,8 @@ def _check_native(report: Report, game: Game, playouts: list[Playout]) -> Rules 
     if rules.program is not None:
         report.state_bytes = rules.program.plan.size
     try:
-        report.method = choose_method(game, rules.profile, Settings())
+        usual = Settings()
+        report.method = method_by_samples(game, usual) or choose_method(game, rules.profile, usual)
     except Unsupported:
         report.method = None
     return rules

@@ -10,6 +10,7 @@ from rich.text import Text
 from plywise.cli.common import (
     AsJson,
     EvaluationFile,
+    FaceUp,
     FeatureWeights,
     GameSpec,
     MemorySize,
@@ -33,7 +34,7 @@ from plywise.core.text import parse_value
 from plywise.render import terminal
 
 _PROGRESS_SECONDS = 0.25
-_SIMULATING = ("uct", "mcts", "puct")
+_SIMULATING = ("uct", "mcts", "puct", "ismcts", "sampling", "specialist")
 _ALPHA_BETA = "Alpha-beta"
 
 
@@ -77,6 +78,7 @@ def best(
         str | None,
         typer.Option(metavar="FILE", help="An endgame database.", rich_help_panel=_ALPHA_BETA),
     ] = None,
+    face_up: FaceUp = False,
     threads: Threads = 1,
     seed: Seed = None,
     memory: MemorySize = None,
@@ -108,6 +110,7 @@ def best(
         all_moves=all_moves,
         selective=selective,
         lines=lines,
+        face_up=face_up,
         endgames=endgames,
     )
     if as_json:

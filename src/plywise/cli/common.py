@@ -45,8 +45,12 @@ MemorySize = Annotated[
 ]
 Threads = Annotated[int, typer.Option("--threads", help="The most threads to use.")]
 SearchMethod = Annotated[
-    str, typer.Option(help="auto, minimax, alphabeta, expectiminimax, maxn, uct or mcts.")
+    str,
+    typer.Option(
+        help="auto, minimax, alphabeta, expectiminimax, maxn, uct, mcts, ismcts or sampling."
+    ),
 ]
+FaceUp = Annotated[bool, typer.Option("--face-up", help="Let every player see what is hidden.")]
 EvaluationFile = Annotated[
     str | None, typer.Option(help="An evaluation: mine.py or mine.py:function.")
 ]

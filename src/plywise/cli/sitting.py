@@ -72,7 +72,7 @@ class Sitting:
         with blaming(self.game):
             mover = contract.mover(bare_copy(self.game), self.players)
         if mover == CHANCE:
-            self._announce(Text("Chance:"), self.dice.choose(self.game))
+            self._announce(Text("Chance:"), self.dice.choose(self.game), is_choice=False)
         elif mover == self.seat:
             self._show_board()
             self._ask()
@@ -83,12 +83,19 @@ class Sitting:
                 move = self.opponent.choose(self.game)
             self._announce(Text.assemble(self._name(mover), " plays"), move)
 
-    def _announce(self, who: Text, move: Any) -> None:
+    def _announce(self, who: Text, move: Any, is_choice: bool = True) -> None:
         name = name_of(bare_copy(self.game), move)
         self.before, self.game = self.game, self.game.after(move)
         if self.viewer is not None:
-            seen = [terminal.observed(each, self.viewer) for each in (self.before, self.game)]
-            name = "(unseen)" if seen[0] == seen[1] or not seen[1] else f"(you see: {seen[1]})"
+            told = terminal.announcement(self.before, move, self.viewer)
+            if told is None:
+                old, new = (
+                    terminal.observed(each, self.viewer) for each in (self.before, self.game)
+                )
+                told = f"(you see: {new})" if new and new != old else "(unseen)" * is_choice
+            name = told
+        if not name and not is_choice:
+            return
         out.print(Text.assemble(who, " ", (name, "bold")))
 
     def _ask(self) -> None:
@@ -151,7 +158,9 @@ class Sitting:
                 file.write(text + "\n")
         except OSError as error:
             raise FormatError(f"Cannot write {path}: {error.strerror}.") from None
-        out.print(f"Saved to {path}.")
+        out.print(
+            f"Saved to {path}." + " It holds the hidden moves too." * (self.viewer is not None)
+        )
 
     def _do_quit(self, _: str) -> None:
         raise _Quit

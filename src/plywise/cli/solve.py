@@ -10,6 +10,7 @@ from rich.text import Text
 
 from plywise.cli.common import (
     AsJson,
+    FaceUp,
     GameSpec,
     LiveLine,
     MemorySize,
@@ -74,6 +75,7 @@ def solve(
             help="Where to keep progress. By default, in the cache until the solve ends.",
         ),
     ] = None,
+    face_up: FaceUp = False,
     seconds: Seconds = None,
     threads: Threads = 1,
     memory: MemorySize = None,
@@ -89,7 +91,9 @@ def solve(
         _solve_all(start, save, common, as_json)
         return
     own = {"threads": threads, "all_moves": all_moves, "shortest": shortest, "hooks": hooks}
-    result = _solve_one(start, checkpoint, common | own | {"book": book or not no_book})
+    result = _solve_one(
+        start, checkpoint, common | own | {"book": book or not no_book, "face_up": face_up}
+    )
     if as_json:
         print_json(result_fields(result))
     else:

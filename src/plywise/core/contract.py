@@ -18,6 +18,8 @@ from plywise.core.values import attributes, is_numpy_scalar
 
 PROBABILITY_TOLERANCE = 1e-6
 REPETITION_RULES = ("allowed", "draw", "forbidden")
+_MANY, _LONG_DECK = 20_000, 10
+"""Ten cards have more orders than a position may have moves."""
 _REQUIRED = ("to_move", "legal_moves", "play", "utility")
 
 
@@ -93,15 +95,35 @@ def sorted_moves(moves: Iterable[Any]) -> list[Any]:
     return sorted(moves, key=_sort_key)
 
 
+def _are_orders_of_a_deck(one: Any, other: Any) -> bool:
+    """Either may be paired with its probability, or with a word such as "deal"."""
+    if not isinstance(one, tuple | list | str) or type(one) is not type(other) or one == other:
+        return False
+    if len(one) < _LONG_DECK:
+        return not isinstance(one, str) and any(map(_are_orders_of_a_deck, one, other))
+    return sorted(map(repr, one)) == sorted(map(repr, other))
+
+
 def listed(answer: Any, method: str) -> list[Any]:
     """What a rule returned or yielded, as a list of our own."""
     if type(answer) is list and len(answer) <= MAX_MOVES:
         return answer[:]
     if not isinstance(answer, Iterable):
         raise Breach(f"{method}() must return or yield moves, not {answer!r}.", "moves")
-    moves = list(itertools.islice(answer, MAX_MOVES + 1))
-    if len(moves) > MAX_MOVES:
-        raise LimitExceeded(f"{method}() gives more than {MAX_MOVES:,} moves in one position.")
+    rest = iter(answer)
+    moves = list(itertools.islice(rest, _MANY))
+    is_shuffle = len(moves) == _MANY and _are_orders_of_a_deck(moves[0], moves[-1])
+    moves += (
+        itertools.islice(rest, MAX_MOVES + 1 - _MANY)
+        if len(moves) == _MANY and not is_shuffle
+        else ()
+    )
+    if is_shuffle or len(moves) > MAX_MOVES:
+        what = "every order of a deck" if is_shuffle else f"more than {MAX_MOVES:,} moves"
+        raise LimitExceeded(
+            f"{method}() gives {what} in one position. In place of a whole shuffle or deal, draw "
+            "card by card, with a chance turn for each."
+        )
     from_set = isinstance(answer, Set) and not hasattr(answer, "mapping")
     return sorted_moves(moves) if from_set else moves
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import enum
+import importlib
 import inspect
 import math
 import os
+import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Self
 
+from plywise.core.advice import Advice, Effort
 from plywise.core.display import Displayed
 from plywise.core.errors import RulesError
 from plywise.core.limits import MASK_BITS
@@ -123,6 +126,20 @@ class Game(Displayed):
     def observe(self, player: int) -> Any:
         """What the player sees now. Defining it says that the game hides information."""
         return self.key()
+
+    def resample(self, player: int, rng: random.Random) -> Self:
+        """A position that the player cannot tell from this one: by default, from the history."""
+        advising = importlib.import_module("plywise.engines.search.hidden.advising")
+        world: Self = advising.sample(self, player, rng)
+        return world
+
+    def announce(self, move: Any, player: int) -> str | None:
+        """What a person is told of another's move. With `None`, they see what they observe."""
+        return None
+
+    def specialist(self, effort: Effort) -> Iterable[Advice]:
+        """The game's own way to choose a move, which `auto` prefers: ever better advice."""
+        return ()
 
     def key(self) -> Any:
         """Equal only for positions with the same mover, moves and futures."""

@@ -74,6 +74,8 @@ def find_move(game: Game, legal: Sequence[Any], given: Any) -> Any:
             ]
             if found and all(move == found[0] for move in found):
                 return found[0]
+            if found and (move := type(game).read_move(game, given)) in found:
+                return move
             if found:
                 raise IllegalMove(f"{given!r} could mean any of {', '.join(map(repr, found))}.")
         if legal and (move := type(game).read_move(game, given)) is not None and move in legal:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any, Literal
 
 Cell = tuple[int, int]
 """A row from the top and a column from the left, each from 0."""
-_OBJECTS_WRITTEN, _STACK_WRITTEN = 30, 5
+_OBJECTS_WRITTEN, _STACK_WRITTEN, _SHORT_NOTE = 30, 5, 3
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Piece:
     owner: int | None = None
     figure: str = ""
     """A shape to draw in its place: pawn, knight, bishop, rook, queen, king or crown."""
+    note: str = ""
+    """Small print, on a card or a tile."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,13 +53,15 @@ class Grid(View):
     cells: Sequence[Sequence[Piece | None]]
     column_labels: Sequence[str] = ()
     row_labels: Sequence[str] = ()
-    style: Literal["squares", "checkered", "felt", "holes", "intersections", "hexes"] = field(
-        default="squares", kw_only=True
+    style: Literal["squares", "checkered", "felt", "holes", "intersections", "hexes", "tiles"] = (
+        field(default="squares", kw_only=True)
     )
     discs: bool = field(default=False, kw_only=True)
     """Whether players' pieces are plain discs, with no glyph."""
     links: Sequence[tuple[Cell, Cell]] = field(default=(), kw_only=True)
     """Ways from one cell to another: a ladder if it leads up, and else a snake."""
+    shades: Mapping[Cell, str] = field(default_factory=dict, kw_only=True)
+    """Squares that are tinted with one of the players' colours, by its name."""
 
     def footer(self) -> list[str]:
         def name(cell: Cell) -> str:
@@ -153,10 +158,36 @@ class Cards(View):
 
     def lines(self) -> list[str]:
         labels = [f"{label}: " for label in self.labels] or [""] * len(self.rows)
-        return [
-            label + " ".join(card.glyph if card else "??" for card in row)
-            for label, row in zip(labels, self.rows, strict=True)
-        ]
+        lines = []
+        for label, row in zip(labels, self.rows, strict=True):
+            names = [
+                f"{card.glyph} ({card.note})"
+                if card and card.note
+                else card.glyph
+                if card
+                else "??"
+                for card in row
+            ]
+            is_wordy = any(card and len(card.note) > _SHORT_NOTE for card in row)
+            lines.append(label + ("\n" + " " * len(label) if is_wordy else " ").join(names))
+        return lines
+
+
+@dataclass(frozen=True)
+class Panels(View):
+    """Several views, one under another. A place is the view's number, and then its own place."""
+
+    views: Sequence[View]
+    across: bool = field(default=False, kw_only=True)
+    """Whether they stand side by side instead."""
+
+    def lines(self) -> list[str]:
+        blocks = [str(view).splitlines() for view in self.views]
+        if not self.across:
+            return [line for block in blocks for line in block]
+        widths = [max(map(len, block), default=0) for block in blocks]
+        rows = zip_longest(*blocks, fillvalue="")
+        return ["    ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 @dataclass(frozen=True)

@@ -40,12 +40,16 @@ class Clock:
         self._seconds = seconds
 
     @property
+    def limit(self) -> float:
+        return float("inf") if self._seconds is None else self._seconds
+
+    @property
     def elapsed(self) -> float:
         return time.perf_counter() - self.began
 
     @property
     def remaining(self) -> float:
-        return float("inf") if self._seconds is None else self._seconds - self.elapsed
+        return self.limit - self.elapsed
 
     @property
     def expired(self) -> bool:

@@ -14,6 +14,8 @@ from plywise.core.game import Game
 CLASSES = {
     "connect-four": "connect_four.ConnectFour",
     "backgammon": "backgammon.game.Backgammon",
+    "battleship": "battleship.game.Battleship",
+    "bridge": "bridge.game.Bridge",
     "centipede": "centipede.Centipede",
     "checkers": "checkers.game.Checkers",
     "chess": "chess.game.Chess",
@@ -21,11 +23,13 @@ CLASSES = {
     "ghost": "ghost.Ghost",
     "go": "go.game.Go",
     "gomoku": "gomoku.Gomoku",
+    "guess-who": "guess_who.GuessWho",
     "kuhn": "small_poker.Kuhn",
     "leduc": "small_poker.Leduc",
     "nim": "nim.Nim",
     "pig": "pig.Pig",
     "reversi": "reversi.Reversi",
+    "scrabble": "scrabble.game.Scrabble",
     "snakes-and-ladders": "snakes_and_ladders.SnakesAndLadders",
     "tic-tac-toe": "tic_tac_toe.TicTacToe",
 }
@@ -43,6 +47,11 @@ class _Notation(NamedTuple):
 _NOTATIONS = {
     "efg": _Notation("", "gambit.efg", re.compile(r"\s*EFG\b", re.IGNORECASE)),
     "nfg": _Notation("", "gambit.nfg", re.compile(r"\s*NFG\b", re.IGNORECASE)),
+    "pbn": _Notation(
+        "bridge",
+        "bridge.pbn",
+        re.compile(r'(?=\s*[%[{;]).{0,4000}?\[\s*Deal\s+"', re.DOTALL | re.I),
+    ),
     "pdn": _Notation(
         "checkers",
         "checkers.pdn",

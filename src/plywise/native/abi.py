@@ -34,6 +34,7 @@ SIGNATURES = {
     # Each key is written to `out` as two words.
     "key": Signature("int", (_STATE, _OUT)),
     "repetition_key": Signature("int", (_STATE, _OUT)),
+    "observe": Signature("int", (_STATE, _PLAYER, _OUT)),
     "evaluate": Signature("float", (_STATE, _PLAYER)),
     "move_priority": Signature("float", (_STATE, _MOVE)),
     "noisy_moves": Signature("int", (_STATE, _OUT, _ROOM)),

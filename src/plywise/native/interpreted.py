@@ -49,7 +49,7 @@ class InterpretedTable(Table):
         self._calls = self._stuck = self._last_call = 0
         self._in_rule = False
         game = profile.game
-        optional = (*abi.HOOKS, "features")
+        optional = (*abi.HOOKS, "features", "observe")
         wanted = {
             "evaluate": profile.evaluation.is_in_the_rules,
             "inputs": profile.evaluation.inputs is not None,
@@ -198,6 +198,10 @@ class InterpretedTable(Table):
                 True,
             )
         return _put_key(value, ordered, out)
+
+    def _observe(self, state: int, player: int, out: int) -> int:
+        ctypes.memmove(out, digest(type(game := self._game(state)).observe(game, player)), 16)
+        return 0
 
     def _canonical_key(self, state: int, out: int) -> int:
         game = self._game(state)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from plywise.core import contract, features, knowledge
+from plywise.core import contract, features, hiding, knowledge
 from plywise.core.blame import blame, blaming
 from plywise.core.errors import PlywiseError, RulesError
 from plywise.core.game import CHANCE, Game, defines
@@ -190,6 +190,9 @@ class Profile:
             contract.chances_of(game)
         step = 1 if thorough and len(moves) < 100 else max(len(moves) // _MOVES_SEEN_A_POSITION, 1)
         self.see_moves([*moves[::step], moves[-1]])
+        if thorough and len(self.lines) < _FEWEST_GAMES and defines(game, "resample"):
+            with contextlib.suppress(PlywiseError):  # A search that needs it will say why.
+                self.observe(hiding.resampled(game, len(line) % self.players, self._dice))
         if thorough:
             self.set_order.see(game, moves)
         if thorough or (self.evaluation.reads_features and self.feature_keys is None):
@@ -219,6 +222,7 @@ class Profile:
         cls = type(game)
         rules: dict[str, Callable[[], object]] = {
             "key": lambda: cls.key(game),
+            "observe": lambda: [cls.observe(game, player) for player in range(self.players)],
             "repetition_key": lambda: cls.repetition_key(game),
             "move_priority": lambda: [
                 contract.number(cls.move_priority(game, m), "move_priority") for m in moves

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core import contract, knowledge
+from plywise.core import contract, hiding, knowledge
 from plywise.core.blame import blaming
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.values import attributes, clone, freeze
@@ -48,6 +48,7 @@ class Verifier:
         self.weights = [1 + 1 / (number + 2) for number in range(len(profile.feature_names))]
         self.table = NativeTable(program, self.weights)
         self._keys: dict[tuple[str, bytes], object] = {}
+        self._sights: dict[str, bytes] = {}
 
     def follow(self, game: Game, line: Sequence[Any], every: int = 1) -> None:
         """Play on `game`. The costlier comparisons are made at every so many plies."""
@@ -114,6 +115,8 @@ class Verifier:
             _same("evaluate", table.call("evaluate", state, player), plain)
         for player in range(table.players) if table.has("inputs") else ():
             self._same_inputs(game, state, player)
+        for player in range(table.players) if table.has("observe") else ():
+            self._same_sight(game, state, player)
         if mover != CHANCE:
             self._same_hints(game, state, moves)
         if mover != CHANCE and table.has("noisy_moves"):
@@ -146,6 +149,14 @@ class Verifier:
         for rule in ("key", "repetition_key", "canonical_key"):
             if table.has(rule):
                 self._same_key(rule, game, state, (mover, len(moves)))
+
+    def _same_sight(self, game: Game, state: Words, player: int) -> None:
+        """What looks alike in CPython must natively, and nothing else."""
+        key, plain = np.zeros(2, np.int64), hiding.sight(game, player)
+        self.table.call("observe", state, player, key)
+        is_same = self._keys.setdefault(("observe", key.tobytes()), plain) == plain
+        if not is_same or self._sights.setdefault(repr(plain), key.tobytes()) != key.tobytes():
+            raise Disagreement("observe", "one answer for two, or two for one", plain)
 
     def _same_inputs(self, game: Game, state: Words, player: int) -> None:
         inputs, plain = self.profile.evaluation.inputs, self.profile.inputs_of(game, player)

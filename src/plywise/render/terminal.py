@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
 
 from rich.text import Text
 
@@ -12,7 +14,7 @@ from plywise.core.game import Game, view_for
 from plywise.core.history import bare_copy
 from plywise.core.notation import observation_text
 from plywise.core.results import SearchResult
-from plywise.core.view import Grid, Piece
+from plywise.core.view import Grid, Panels, Piece, View
 
 PLAYER_STYLES = ("bold red", "bold yellow", "bold cyan", "bold magenta", "bold green", "bold blue")
 _LINE_SHOWN = 12
@@ -41,10 +43,35 @@ def board(game: Game, before: Game | None = None, seat: int | None = None) -> Te
     """The position, with what has changed since `before` underlined. A `seat` limits what shows."""
     with blaming(game):
         picture = view_for(bare_copy(game), seat)
-        if not isinstance(picture, Grid):
-            return _coloured(seen_text(game, seat) if picture is None else str(picture))
-        old = None if before is None else view_for(bare_copy(before), seat)
-        return _grid(picture, old if isinstance(old, Grid) else None)
+        if picture is None:
+            return _coloured(seen_text(game, seat))
+        return _picture(picture, None if before is None else view_for(bare_copy(before), seat))
+
+
+def _picture(view: View, old: View | None) -> Text:
+    if isinstance(view, Grid):
+        return _grid(view, old if isinstance(old, Grid) else None)
+    if not isinstance(view, Panels):
+        return _coloured(str(view))
+    olds = dict(enumerate(old.views if isinstance(old, Panels) else ()))
+    blocks = [_picture(each, olds.get(number)) for number, each in enumerate(view.views)]
+    if view.across:
+        lines = [list(block.split()) for block in blocks]
+        widths = [max(map(len, block)) + 4 for block in lines]
+        blocks = [
+            Text("").join(
+                line + " " * (width - len(line)) for line, width in zip(row, widths, strict=True)
+            )
+            for row in zip_longest(*lines, fillvalue=Text())
+        ]
+    return Text("\n").join(blocks + list(map(Text, view.footer())))
+
+
+def announcement(before: Game, move: Any, seat: int) -> str | None:
+    """What the game says that the seat is told of another's move."""
+    with blaming(before):
+        told = type(before).announce(bare_copy(before), move, seat)
+    return None if told is None else str(told)
 
 
 def _grid(grid: Grid, before: Grid | None) -> Text:

@@ -37,7 +37,9 @@ class DrawingAsk(PositionAsk):
 
 
 class ChoiceAsk(PositionAsk):
-    player: Literal["auto", "trained", "random", "alphabeta", "mcts", "uct", "perfect"] = "auto"
+    player: Literal[
+        "auto", "trained", "random", "alphabeta", "mcts", "uct", "ismcts", "equilibrium", "perfect"
+    ] = "auto"
     level: Annotated[int, Field(ge=1, le=10)] = 6
 
 

@@ -12,11 +12,11 @@ from plywise.core.game import Game
 from plywise.core.history import bare_copy, past_of
 from plywise.core.notation import as_key, as_plain_data, name_of
 from plywise.core.payoffs import outcome
-from plywise.core.view import Cards, Grid, View
+from plywise.core.view import Cards, Grid, Panels, Points, View
 from plywise.engines.root import Root, root_of
 from plywise.render import svg, terminal
 from plywise.render.boards import clicks, drawing, paint
-from plywise.web.asking import MAX_MOVES_SHOWN, Refusal
+from plywise.web.asking import MAX_MOVES_SHOWN
 from plywise.web.secrecy import UNSEEN
 
 
@@ -27,7 +27,9 @@ def _place(spot: Hashable) -> str:
 def tokens(moves: list[Any], names: list[str]) -> dict[Any, Any]:
     """What a request says for each move: its name, or where two share one, its value."""
     counts = Counter(names)
-    is_misread = {name for name in names if name in moves and names[moves.index(name)] != name}
+    is_misread = {
+        move for move, name in zip(moves, names, strict=True) if type(move) is str and move != name
+    }
     return {
         as_key(move): name if counts[name] == 1 and name not in is_misread else as_plain_data(move)
         for move, name in zip(moves, names, strict=True)
@@ -61,6 +63,11 @@ def _last_change(view: View, root: Root | None, move: Any, seat: int | None) -> 
     old, new = clicks.contents(before), clicks.contents(view)
     if isinstance(view, Grid) and root.mover >= 0:
         return clicks.path_between(view, old, new, root.mover, Counter())
+    if isinstance(view, Panels):
+        grids = [number for number, own in enumerate(view.views) if isinstance(own, Grid)]
+        return [place for place in clicks.changed(old, new) if place[0] in grids]
+    if isinstance(view, Cards) and seat is not None:  # Hands close up, so places mean little.
+        return []
     return clicks.changed(old, new)[: 1 if isinstance(view, Cards) else None]
 
 
@@ -89,12 +96,7 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
     moves, names = (
         (list(root.moves), list(root.names)) if root and seat in (None, root.mover) else ([], [])
     )
-    if len(moves) > MAX_MOVES_SHOWN:
-        raise Refusal(
-            422,
-            f"This position has {len(moves):,} moves, "
-            f"and the page shows up to {MAX_MOVES_SHOWN:,}.",
-        )
+    moves, names = moves[:MAX_MOVES_SHOWN], names[:MAX_MOVES_SHOWN]  # The rest can be typed.
     can_click = view is not None and root is not None and root.mover >= 0
     paths = (
         clicks.paths_for(game, view, moves, root.mover, seat is not None)
@@ -112,7 +114,9 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
         "text": terminal.seen_text(game, seat),
         "seen": None if seat is None else terminal.observed(game, seat),
         "dice": _dice(view, seen, last_move),
-        "last": chosen(seen, last_move) if seen else earlier and {"name": UNSEEN},
+        "last": chosen(seen, last_move)
+        if seen
+        else earlier and {"name": told(earlier.game, last_move, seat)},
         "board": None,
         "moves": [
             {
@@ -136,10 +140,16 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
                 if place in painting.spots
             ],
             "has_dots": _wants_dots(view, paths),
+            "stride": 2 if isinstance(view, Points | Panels) else 1,
             "falls": bool(moves) and _falls(view, paths),
             "caption": view.caption,
         }
     return described
+
+
+def told(before: Game, move: Any, seat: int | None) -> str:
+    """The name of another's move."""
+    return terminal.announcement(before, move, seat or 0) or UNSEEN
 
 
 def chosen(root: Root, move: Any) -> dict[str, Any]:

@@ -49,7 +49,9 @@ def choose(
         if weights is None:
             raise Unsupported("There is no trained player: start the server with --weights.")
         name, options["weights"] = "auto", weights
-    if name != "random":
+    if name == "equilibrium":
+        options |= {"seconds": _PERFECT_SECONDS, "stop": stop}
+    elif name != "random":
         options |= {"memory": memory, "stop": stop}
         options |= {"seconds": _PERFECT_SECONDS} if name == "perfect" else {"level": ask.level}
     with player(name, **options) as own:
@@ -57,7 +59,7 @@ def choose(
     return (
         positions.chosen(root, move)
         if seat is None or seat == root.mover
-        else seals.seal(seat, move)
+        else seals.seal(seat, move) | {"name": positions.told(game, move, seat)}
     )
 
 

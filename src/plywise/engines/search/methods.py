@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from plywise.core import knowledge
 from plywise.core.errors import FormatError, RulesError, Unsupported
 from plywise.core.game import Game, defines
-from plywise.engines.search.settings import GAINS, METHODS, MONTE_CARLO, Settings
+from plywise.engines.search.settings import BY_SAMPLES, GAINS, METHODS, MONTE_CARLO, Settings
 from plywise.native.profile import Profile
+
+_FOR_ONE_METHOD = ("network", "inputs", "rave", "among", "endgames", "lines", "selective", *GAINS)
 
 
 def obstacle_to_alphabeta(profile: Profile) -> tuple[str, str] | None:
@@ -19,15 +22,44 @@ def obstacle_to_alphabeta(profile: Profile) -> tuple[str, str] | None:
     return None
 
 
-def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
+def method_by_samples(game: Game, settings: Settings) -> str | None:
+    """`None` where a method that sees the whole position is called for."""
     name, method = type(game).__name__, settings.method
-    if defines(game, "observe"):
+    hides = defines(game, "observe") and not settings.face_up
+    by_depth = _given(settings, ("depth", "evaluate", "weights"))
+    if method == "auto":
+        is_plain = not by_depth and not _given(settings, (*_FOR_ONE_METHOD, "exploration"))
+        if knowledge.knows(game, "specialist") and is_plain and not settings.face_up:
+            return "specialist"
+        if not hides:
+            return None
+        is_sampled = by_depth or (game.preferred_method == "sampling" and is_plain)
+        method = "sampling" if is_sampled else "ismcts"
+    if method not in BY_SAMPLES:
+        return None
+    if method == "specialist" and not defines(game, "specialist"):
+        raise Unsupported(f"{name} has no specialist().")
+    if method != "specialist" and not hides:
+        raise Unsupported(f"{method} is for games that hide information, and {name} does not.")
+    unused = by_depth * (method != "sampling") + _given(settings, _FOR_ONE_METHOD)
+    for option in unused + _given(settings, ("exploration",) * (method == "specialist")):
+        raise FormatError(f"{method} has no use for {option}=.")
+    return method
+
+
+def _given(settings: Settings, names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if getattr(settings, name) is not getattr(Settings, name)]
+
+
+def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
+    """Among those that see the whole position."""
+    name, method = type(game).__name__, settings.method
+    if defines(game, "observe") and not settings.face_up:
         raise Unsupported(
-            f"{name} hides information with observe(), and every search method here would see it. "
-            "Use equilibrium."
+            f"{name} hides information with observe(), which "
+            f"{'this' if method == 'auto' else method} "
+            "would see. Search with ismcts or sampling, or with face_up=True to let it."
         )
-    if method == "ismcts":
-        raise Unsupported(f"ismcts is for games that hide information, and {name} does not.")
     obstacle = obstacle_to_alphabeta(profile)
     if method == "auto":
         method = _automatic(game, profile, settings, obstacle[1] if obstacle else "alphabeta")
@@ -59,6 +91,7 @@ def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) 
     preferred = game.preferred_method
     if preferred is not None and preferred not in METHODS[1:]:
         raise RulesError(f"preferred_method must be one of {METHODS[1:]}, not {preferred!r}.")
+    preferred = None if preferred in BY_SAMPLES else preferred
     if any(each is not None for each in (settings.network, settings.exploration, settings.rave)):
         return "mcts"
     if preferred is not None and preferred not in MONTE_CARLO:

@@ -21,11 +21,12 @@ from plywise.engines.root import final_values, root_of
 from plywise.engines.search.alphabeta import AlphaBeta
 from plywise.engines.search.engine import Engine, Memory
 from plywise.engines.search.expectiminimax import Expectiminimax
+from plywise.engines.search.hidden.advising import Advising
 from plywise.engines.search.maxn import MaxN
 from plywise.engines.search.mcts.monte_carlo import MonteCarlo
 from plywise.engines.search.mcts.puct import Puct
 from plywise.engines.search.mcts.reuse_kernel import keep_subtree
-from plywise.engines.search.methods import choose_method, obstacle_to_alphabeta
+from plywise.engines.search.methods import choose_method, method_by_samples, obstacle_to_alphabeta
 from plywise.engines.search.settings import MONTE_CARLO, Settings
 from plywise.engines.worker import Clock, Event, Worker
 from plywise.engines.workspace import rules_needed
@@ -58,7 +59,8 @@ def search(
     The switches are alpha-beta's `table`, `ordering`, `quiescence` and `deepening`, all on by
     default; `all_moves` and `lines`, which give more moves exact values; `among`, `endgames`, and
     `selective` with its parts. Monte Carlo methods take
-    `exploration` and `rave`, or a `network` and its `batch`. Ctrl-C ends the search with the best
+    `exploration` and `rave`, or a `network` and its `batch`. With `face_up`, a game's hidden
+    information is laid open. Ctrl-C ends the search with the best
     move so far. The game is not changed.
     """
     given = {name: value for name, value in locals().items() if name not in ("game", "switches")}
@@ -72,6 +74,10 @@ def prepare(game: Game, **options: Any) -> bool:
 
 def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
     """With `again`, for a player that will search move after move."""
+    if advising := _advising(game, settings):
+        if advising.method == "specialist":
+            advising.warm_up()
+        return advising.is_native
     job = _Job(game, settings)
     native = job.open().native
     if again and job.method in MONTE_CARLO:
@@ -79,7 +85,15 @@ def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
     return native
 
 
+def _advising(game: Game, settings: Settings) -> Advising | None:
+    contract.require_game(game)
+    method = method_by_samples(game, settings)
+    return None if method is None else Advising(game, settings, method, run_search)
+
+
 def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
+    if advising := _advising(game, settings):
+        return advising.run(memory)
     job = _Job(game, settings)
     table = job.open()
     clock = Clock(settings.time_limit, settings.stop)
@@ -110,7 +124,6 @@ class _Job:
     """The rules, the method and the engine that a game and some settings call for."""
 
     def __init__(self, game: Game, settings: Settings) -> None:
-        contract.require_game(game)
         if (
             isinstance(guide := looked_up(game, settings.weights), PolicyNetwork)
             and settings.network is None

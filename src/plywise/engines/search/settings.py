@@ -16,7 +16,9 @@ from plywise.engines.worker import Event
 from plywise.native.evaluation import Evaluator
 
 MONTE_CARLO = ("uct", "mcts", "puct")
-METHODS = ("auto", "minimax", "alphabeta", "expectiminimax", "maxn", *MONTE_CARLO, "ismcts")
+BY_SAMPLES = ("ismcts", "sampling", "specialist")
+METHODS = ("auto", "minimax", "alphabeta", "expectiminimax", "maxn", *MONTE_CARLO, *BY_SAMPLES)
+WITHOUT_DEPTH = (*MONTE_CARLO, "ismcts", "specialist")
 DEFAULT_SECONDS = 1.0
 GAINS = (
     "aspiration",
@@ -51,6 +53,7 @@ class Settings:
     quiescence: bool = True
     deepening: bool | None = None
     all_moves: bool = False
+    face_up: bool = False
     lines: int = 1
     among: Sequence[Any] | None = None
     endgames: FilePath | None = None

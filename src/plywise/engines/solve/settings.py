@@ -29,6 +29,7 @@ class Settings:
     method: str = "auto"
     shortest: bool | None = None
     hooks: bool = True
+    face_up: bool = False
     checkpoint: FilePath | None = None
     memory: int = 0
     native: options.Native = True
@@ -42,7 +43,12 @@ class Settings:
         if own["seconds"] is not None:
             own["seconds"] = options.duration("seconds", own["seconds"])
         own["threads"] = min(options.whole_number("threads", own["threads"], 1), MAX_THREADS)
-        for name in ("all_moves", "hooks", *["shortest"] * (own["shortest"] is not None)):
+        for name in (
+            "all_moves",
+            "hooks",
+            "face_up",
+            *["shortest"] * (own["shortest"] is not None),
+        ):
             own[name] = options.switch(name, own[name])
         spellings = {_bare(method): method for method in METHODS}
         if _bare(own["method"]) not in spellings:

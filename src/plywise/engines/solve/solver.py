@@ -56,10 +56,11 @@ class Solver:
     def attempt(self, game: Game, work: Callable[[Job], T]) -> T:
         """Do the work, and again with wider guesses for as long as compiled rules need them."""
         contract.require_game(game)
-        if defines(game, "observe"):
+        if defines(game, "observe") and not self.settings.face_up:
             raise Unsupported(
                 f"{type(game).__name__} hides information with observe(), so a position has no "
-                "value of its own, and solve would see what the players cannot. Use equilibrium."
+                "value of its own, and solve would see what the players cannot. Use equilibrium, "
+                "or face_up=True to solve it with everything in view."
             )
         rules = rules_for(game, Evaluation(), solving=True)
         if rules is not self._rules:

@@ -27,6 +27,7 @@ def solve(
     method: str = "auto",
     shortest: bool | None = None,
     hooks: bool = True,
+    face_up: bool = False,
     checkpoint: FilePath | None = None,
     memory: int | str | None = None,
     native: Native = True,
@@ -37,7 +38,8 @@ def solve(
 
     If the time or the memory runs out, `LimitExceeded.proven` says what is known. With a
     `checkpoint` file, the same call later goes on from there. `shortest=False` spares the proof
-    of the number of plies, and `hooks=False` ignores what the game says it knows.
+    of the number of plies, and `hooks=False` ignores what the game says it knows. With
+    `face_up`, a game's hidden information is laid open.
     """
     given = {name: value for name, value in locals().items() if name != "game"}
     return Solver(Settings.checked(**given)).solve(game)

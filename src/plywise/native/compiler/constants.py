@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from plywise.core.limits import MAX_INT_BITS
-from plywise.core.values import attributes, freeze, is_large, is_plain_object
+from plywise.core.values import Shared, attributes, freeze, is_large, is_plain_object
 from plywise.native import abi
 from plywise.native.compiler import buckets, ir
 from plywise.native.compiler.lattice import Heap, Symbols, Use, join_all
@@ -174,7 +174,8 @@ class Constants:
         if is_number_array(thing):
             heap = self._heap(thing, owner, kin)
             return self._remember(thing, Array(heap, thing.dtype.name, thing.ndim))
-        if cls in CONTAINERS or (is_plain_object(thing) and not _is_library_object(thing)):
+        is_object = isinstance(thing, Shared) or is_plain_object(thing)
+        if cls in CONTAINERS or (is_object and not _is_library_object(thing)):
             if thing is self.game:
                 return GAME
             heap = self._heap(

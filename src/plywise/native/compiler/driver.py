@@ -113,6 +113,7 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
     optional = {
         "utility": True,
         "key": True,
+        "observe": defines(game, "observe"),
         "repetition_key": game.repetition != "allowed",
         "evaluate": profile.evaluation.is_in_the_rules,
         **{hook: defines(game, hook) for hook in abi.HOOKS},

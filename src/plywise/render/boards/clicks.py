@@ -10,8 +10,9 @@ from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import bare_copy
 from plywise.core.notation import as_key, name_of
-from plywise.core.view import Cards, Grid, Heaps, Piece, Points, View
+from plywise.core.view import Cards, Grid, Heaps, Panels, Piece, Points, View
 from plywise.render.boards.drawing import viewer
+from plywise.render.boards.paint import within
 from plywise.render.boards.tables import OBJECTS_DRAWN
 
 Path = list[Hashable]
@@ -20,6 +21,12 @@ _MOST_TRIED = 600
 
 
 def contents(view: View | None) -> Contents:
+    if isinstance(view, Panels):
+        return {
+            within(number, place): piece
+            for number, own in enumerate(view.views)
+            for place, piece in contents(own).items()
+        }
     if isinstance(view, Heaps):
         drawn = [] if view.goal else [min(count, OBJECTS_DRAWN) for count in view.counts]
         return {(heap, n): Piece("|") for heap, count in enumerate(drawn) for n in range(count)}

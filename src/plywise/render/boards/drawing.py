@@ -12,11 +12,11 @@ from plywise.core.errors import RulesError
 from plywise.core.game import Game, defines, view_for
 from plywise.core.history import bare_copy, past_of
 from plywise.core.values import attributes, digest
-from plywise.core.view import Branches, Cards, Grid, Heaps, Points, View
+from plywise.core.view import Branches, Cards, Grid, Heaps, Panels, Points, View
 from plywise.render import svg
 from plywise.render.boards import branches, grids, paint, tables
 from plywise.render.boards.guessing import Guess
-from plywise.render.boards.paint import UNIT, Painting
+from plywise.render.boards.paint import PAPER, UNIT, Painting
 
 _NOTEBOOK_PIXELS, _GUESSES_KEPT = 420, 16
 _guesses: weakref.WeakKeyDictionary[type, dict[bytes, Guess]] = weakref.WeakKeyDictionary()
@@ -24,9 +24,9 @@ _guesses: weakref.WeakKeyDictionary[type, dict[bytes, Guess]] = weakref.WeakKeyD
 
 def _own_view(game: Game, seat: int | None) -> View | None:
     own = view_for(game, seat)
-    if own is not None and not isinstance(own, Grid | Heaps | Points | Cards | Branches):
+    if own is not None and not isinstance(own, Grid | Heaps | Points | Cards | Branches | Panels):
         raise RulesError(
-            f"view() must return a Grid, Heaps, Points, Cards or Branches, not {own!r:.80}."
+            f"view() must return a Grid, Heaps, Points, Cards, Branches or Panels, not {own!r:.80}."
         )
     return own
 
@@ -51,7 +51,25 @@ def view_of(game: Game, seat: int | None = None) -> View | None:
         return look(bare_copy(game))
 
 
+def _panels(view: Panels) -> Painting:
+    whole, parts = Painting(0, 0), [painting_of(each) for each in view.views]
+    widest = max((part.width for part in parts), default=0)
+    for number, (own, part) in enumerate(zip(view.views, parts, strict=True)):
+        x, y = (whole.width, 0.0) if view.across else ((widest - part.width) / 2, whole.height)
+        title = paint.text(part.width / 2, part.height + 0.3 * UNIT, own.caption, 0.4 * UNIT)
+        whole.parts.append(svg.element("g", *part.parts, title, transform=f"translate({x} {y})"))
+        for place, spot in part.spots.items():
+            whole.spots[paint.within(number, place)] = spot._replace(x=spot.x + x, y=spot.y + y)
+        whole.width = max(whole.width, x + part.width)
+        whole.height = max(whole.height, y + part.height + (0.75 if title else 0.15) * UNIT)
+    ground = svg.element("rect", width=whole.width, height=whole.height, rx=10, fill=PAPER)
+    whole.parts.insert(0, ground)
+    return whole
+
+
 def painting_of(view: View, turned: bool = False) -> Painting:
+    if isinstance(view, Panels):
+        return _panels(view)
     if isinstance(view, Points):
         return tables.points(view)
     if isinstance(view, Branches):

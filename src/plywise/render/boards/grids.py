@@ -21,11 +21,15 @@ _BACKGROUNDS = {
 _LIGHT_LABELS = ("felt", "holes", "checkered")
 _ROW_OF_HEXES = math.sqrt(3) / 2
 _RIM, _LABEL_SIZE = 0.2 * UNIT, 0.3 * UNIT
+_TINT = 0.42
 _LADDER, _SNAKE = "#a9762f", "#4d9a55"
 
 
 def _cell(grid: Grid, cell: Cell, x: float, y: float) -> str:
     square = {"x": x - UNIT / 2, "y": y - UNIT / 2, "width": UNIT, "height": UNIT}
+    if (shade := paint.COLOURS.get(grid.shades.get(cell, ""))) is not None:
+        rim = {"stroke": "#cdbf9f", "stroke_width": 1.5}
+        return element("rect", **square, fill=shade[0], fill_opacity=_TINT, **rim)
     if grid.style == "holes":
         return element(
             "circle", cx=x, cy=y, r=0.41 * UNIT, fill="#e9eef7", stroke="#1b428a", stroke_width=2
@@ -44,7 +48,7 @@ def _cell(grid: Grid, cell: Cell, x: float, y: float) -> str:
     return element(
         "rect",
         **square,
-        fill=("#fffdf8", "#f3ead7")[sum(cell) % 2],
+        fill=("#fffdf8", "#f3ead7")[sum(cell) % 2 and not grid.shades],
         stroke="#cdbf9f",
         stroke_width=1.5,
     )
@@ -120,6 +124,8 @@ def _piece(grid: Grid, piece: Piece, x: float, y: float) -> str:
         return paint.text(
             x, y, piece.glyph, paint.fitted(piece.glyph, 0.8 * UNIT, 0.36 * UNIT), "#6e6654", 500
         )
+    if grid.style == "tiles":
+        return paint.tile(x, y, piece.glyph, piece.note)
     colour, reach = paint.colour_of(grid, piece.owner), 0.26 * UNIT
     if not grid.discs and grid.style == "squares" and piece.glyph in ("X", "O"):
         pen = {

@@ -118,3 +118,17 @@ def die(x: float, y: float, value: int, side: float = 0.8 * UNIT) -> str:
         )
         for row, column in places
     )
+
+
+def tile(x: float, y: float, glyph: str, note: str) -> str:
+    side = 0.92 * UNIT
+    shape = {"x": x - side / 2, "y": y - side / 2, "width": side, "height": side, "rx": 6}
+    return (
+        element("rect", **shape, fill="#f0d089", stroke="#9c7a35", stroke_width=2)
+        + text(x - 2, y - 2, glyph, fitted(glyph, 0.8 * side, 0.62 * UNIT))
+        + text(x + 0.44 * side, y + 0.3 * side, note, 0.25 * UNIT, anchor="end")
+    )
+
+
+def within(panel: int, place: Hashable) -> Hashable:
+    return (panel, *place) if isinstance(place, tuple) else (panel, place)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from plywise.core.view import Cards, Heaps, Points
+from plywise.core.view import Cards, Heaps, Piece, Points
 from plywise.render.boards import paint
 from plywise.render.boards.paint import INK, PAPER, UNIT, Painting, Spot
 from plywise.render.svg import element
@@ -13,6 +13,7 @@ BAR, OFF = "bar", "off"
 OBJECTS_DRAWN = 40
 _RIM, _LABEL_SIZE, _MATCH = 0.3 * UNIT, 0.33 * UNIT, 0.55 * UNIT
 _CARD_WIDTH, _CARD_HEIGHT = UNIT, 1.35 * UNIT
+_NOTE_SIZE, _NOTE_STEP = 0.27 * UNIT, 0.31 * UNIT
 _TALLEST_STACK = 5
 
 
@@ -59,8 +60,34 @@ def heaps(view: Heaps) -> Painting:
     return painting
 
 
+def _card(
+    view: Cards, card: Piece | None, spot: Spot, width: float, height: float
+) -> Iterator[str]:
+    shape = {"x": spot.x - width / 2, "y": spot.y - height / 2, "width": width, "height": height}
+    fill = "#fffdf8" if card else "#35508f"
+    yield element("rect", **shape, rx=7, fill=fill, stroke="#fff", stroke_width=3)
+    if card is None:
+        return
+    ink = "#c8372d" if any(suit in card.glyph for suit in "♥♦") else INK
+    ink = ink if card.owner is None else paint.colour_of(view, card.owner)[1]
+    notes = _note_lines(card)
+    top = spot.y - len(notes) * _NOTE_STEP / 2
+    size = paint.fitted(card.glyph, 0.8 * width, (0.42 if len(notes) > 1 else 0.65) * UNIT)
+    yield paint.text(spot.x, top, card.glyph, size, ink)
+    for number, note in enumerate(notes, 1):
+        yield paint.text(spot.x, top + size / 3 + number * _NOTE_STEP, note, _NOTE_SIZE, INK, 400)
+
+
+def _note_lines(card: Piece | None) -> list[str]:
+    return card.note.split(", ") if card and card.note else []
+
+
 def cards(view: Cards) -> Painting:
-    left, across, down = _margin(list(view.labels)), _CARD_WIDTH + 6, _CARD_HEIGHT + 14
+    notes = [_note_lines(card) for row in view.rows for card in row]
+    longest = max((len(line) for lines in notes for line in lines), default=0)
+    width = max(_CARD_WIDTH, 0.62 * _NOTE_SIZE * longest + _RIM)
+    height = max(_CARD_HEIGHT, 0.75 * UNIT + _NOTE_STEP * max(map(len, notes), default=0))
+    left, across, down = _margin(list(view.labels)), width + 6, height + 14
     painting = Painting(
         left + max([*map(len, view.rows), 5]) * across + _RIM, len(view.rows) * down + 2 * _RIM
     )
@@ -74,39 +101,9 @@ def cards(view: Cards) -> Painting:
                 paint.text(_RIM, y, view.labels[number], _LABEL_SIZE, "#fff", anchor="start")
             )
         for place, card in enumerate(row):
-            x = left + (place + 0.5) * across
-            painting.spots[number, place] = Spot(x, y, across / 2, down / 2)
-            painting.parts.append(
-                element(
-                    "rect",
-                    x=x - _CARD_WIDTH / 2,
-                    y=y - _CARD_HEIGHT / 2,
-                    width=_CARD_WIDTH,
-                    height=_CARD_HEIGHT,
-                    rx=7,
-                    fill="#fffdf8" if card else "#35508f",
-                    stroke="#fff",
-                    stroke_width=3,
-                )
-            )
-            if card:
-                is_red = any(suit in card.glyph for suit in "♥♦")
-                ink = (
-                    paint.colour_of(view, card.owner)[1]
-                    if card.owner is not None
-                    else "#c8372d"
-                    if is_red
-                    else INK
-                )
-                painting.parts.append(
-                    paint.text(
-                        x,
-                        y,
-                        card.glyph,
-                        paint.fitted(card.glyph, 0.8 * _CARD_WIDTH, 0.65 * UNIT),
-                        ink,
-                    )
-                )
+            spot = Spot(left + (place + 0.5) * across, y, across / 2, down / 2)
+            painting.spots[number, place] = spot
+            painting.parts += _card(view, card, spot, width, height)
     return painting
 
 

@@ -129,7 +129,7 @@ export class Board {
 
   // On a grid a path is one piece's way. Elsewhere it is pairs of from and to.
   get stride() {
-    return Object.keys(this.position.board.spots)[0].includes(",") ? 1 : 2;
+    return this.position.board.stride;
   }
 
   arrows(path, kind) {

@@ -85,7 +85,8 @@ async function review(signal) {
 }
 
 async function reply(node, signal) {
-  const pause = new Promise((resolve) => setTimeout(resolve, PACE_MS));
+  const isDealing = node.position.mover === CHANCE && node.parent?.position?.mover === CHANCE && offer()?.hides;
+  const pause = new Promise((resolve) => setTimeout(resolve, isDealing ? 0 : PACE_MS));
   const seat = node.position.mover === CHANCE ? {} : seats.at(node.position.mover);
   const { move, name } = await ask("choose", { ...request(node), ...seat }, signal);
   await pause;
@@ -115,7 +116,7 @@ async function start({ game, options = {}, moves = [], complaint }, live = !move
     for (const id of ["board", "buttons", "caption", "status", "moves"]) byId(id).replaceChildren();
   }
   setup = { game, options };
-  seats.offerTrained(Boolean(offer()?.is_trained));
+  seats.suit(offer());
   if (offer()?.hides) seats.keepOnePerson(viewer());
   dealtTo = viewer();
   byId("analyse").disabled = Boolean(offer()?.hides);

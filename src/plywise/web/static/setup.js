@@ -3,8 +3,9 @@
 import { byId, html } from "./common.js";
 
 export const PERSON = "person";
-const PLAYERS = { [PERSON]: "You", auto: "Computer", trained: "Trained", alphabeta: "Alpha-beta", mcts: "MCTS", uct: "Plain UCT", perfect: "Perfect", random: "Random" };
-const WITHOUT_LEVEL = [PERSON, "perfect", "random"];
+const PLAYERS = { [PERSON]: "You", auto: "Computer", trained: "Trained", alphabeta: "Alpha-beta", mcts: "MCTS", uct: "Plain UCT", perfect: "Perfect", ismcts: "ISMCTS", equilibrium: "Equilibrium", random: "Random" };
+const SEE_ALL = ["alphabeta", "mcts", "uct", "perfect"], SEE_THEIR_OWN = ["ismcts", "equilibrium"];
+const WITHOUT_LEVEL = [PERSON, "perfect", "equilibrium", "random"];
 const LEVELS = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [n + 1, `Level ${n + 1}`]));
 
 function menu(label, choices, chosen, onChange) {
@@ -14,7 +15,7 @@ function menu(label, choices, chosen, onChange) {
 
 export class Seats {
   constructor(onChange) {
-    Object.assign(this, { onChange, seats: [], shown: "", isTrained: false });
+    Object.assign(this, { onChange, seats: [], shown: "", isTrained: false, hides: false });
   }
 
   at(seat) {
@@ -25,11 +26,15 @@ export class Seats {
     return this.isTrained ? "trained" : "auto";
   }
 
-  // Whether the server was given weights for the game.
-  offerTrained(isTrained) {
+  // The players on offer depend on the game, and on whether the server was given weights for it.
+  suit(offer) {
     const before = this.computer();
-    this.isTrained = isTrained;
-    this.seats.forEach((own) => own.player === before && (own.player = this.computer()));
+    Object.assign(this, { isTrained: Boolean(offer?.is_trained), hides: Boolean(offer?.hides) });
+    this.seats.forEach((own) => (own.player === before || !this.offers(own.player)) && (own.player = this.computer()));
+  }
+
+  offers(player) {
+    return player === "trained" ? this.isTrained : !(this.hides ? SEE_ALL : SEE_THEIR_OWN).includes(player);
   }
 
   person(count) {
@@ -42,7 +47,7 @@ export class Seats {
   }
 
   show({ colours, mover }) {
-    const state = JSON.stringify([colours, this.isTrained, colours.map((_, seat) => this.at(seat))]);
+    const state = JSON.stringify([colours, this.isTrained, this.hides, colours.map((_, seat) => this.at(seat))]);
     if (state !== this.shown) byId("seats").replaceChildren(...colours.map((colour, seat) => this.row(colour, seat)));
     this.shown = state;
     [...byId("seats").children].forEach((row, seat) => row.classList.toggle("on-move", seat === mover));
@@ -54,7 +59,7 @@ export class Seats {
       own[field] = read(value);
       this.onChange(seat);
     };
-    const players = Object.fromEntries(Object.entries(PLAYERS).filter(([value]) => value !== "trained" || this.isTrained));
+    const players = Object.fromEntries(Object.entries(PLAYERS).filter(([value]) => this.offers(value)));
     chip.style.background = colour;
     return html(
       "div", { class: "seat" }, chip, name,

@@ -398,6 +398,10 @@ def key(game: Any) -> None:
     put_key(_absorbed(type(game).key(game), SEEDS) if setting("key") else hash_state(True))
 
 
+def observe(game: Any) -> None:
+    put_key(_absorbed(type(game).observe(game, given_player()), SEEDS))
+
+
 def canonical_key(game: Any) -> None:
     put_key(_absorbed(type(game).canonical_key(game), SEEDS))
 

@@ -1,0 +1,120 @@
+"""What a game with `observe` must hold to, if a search is not to see what it hides."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from plywise.core import contract
+from plywise.core.blame import blaming
+from plywise.core.errors import RulesError, Unsupported
+from plywise.core.game import Game
+from plywise.core.history import History, bare_copy, position_stamp, recorded_past
+from plywise.core.notation import name_of
+from plywise.core.values import attributes, clone, digest, freeze
+
+_ADVICE = (
+    "Deal with chance turns, a card at a time, or give it a method resample(self, player, rng)."
+)
+_SIGNS_OF_A_DEAL = {"shuffle", "sample", "choice", "choices", "randint", "randrange", "permutation"}
+
+
+def sight(game: Game, player: int) -> Any:
+    return freeze(type(game).observe(game, player))
+
+
+def resampled(game: Game, player: int, rng: random.Random) -> Game:
+    """The game's own `resample`, of a copy, and held to what the player sees."""
+    with blaming(game):
+        own = bare_copy(game)
+        seen, world = sight(own, player), type(game).resample(own, player, rng)
+        if type(world) is not type(game):
+            raise contract.Breach(
+                f"resample() must return a {type(game).__name__}, not {world!r:.60}.", "resample"
+            )
+        if sight(world, player) != seen:
+            raise contract.Breach(
+                f"resample() changes what player {player} sees, from {seen!r:.300} to "
+                f"{sight(world, player)!r:.300}.",
+                "resample",
+            )
+    return world
+
+
+def require_same_moves(game: Game, moves: Sequence[Any], world: Game) -> None:
+    """`world` looks to the mover just as `game` does."""
+    with blaming(world):
+        others = contract.moves_of(own := bare_copy(world))
+        if set(map(freeze, others)) != set(map(freeze, moves)) or own.to_move() != game.to_move():
+            raise contract.Breach(
+                "The legal moves give away what observe() hides. In two positions that look alike "
+                f"to player {game.to_move()}, they may play {list(moves)!r:.300} and "
+                f"{others if others and own.to_move() == game.to_move() else 'nothing'!r:.300}.",
+                "telltale-moves",
+            )
+
+
+def telltale_turn(game: Game) -> RulesError:
+    return RulesError(
+        f"In two positions of {type(game).__name__} that look alike, the turn or the legal moves "
+        "differ. That gives away what observe() hides."
+    )
+
+
+def replayable_past(game: Game) -> History:
+    """The history, if it holds all that is hidden."""
+    name = type(game).__name__
+    past = recorded_past(game, "sampling what is hidden")
+    recorded_past(past.start, "sampling what is hidden")
+    replayed, given = clone(past.start), bare_copy(game)
+    with blaming(past.start, past.moves):
+        for move in past.moves:
+            replayed.play(move)
+        for each in (replayed, given):
+            contract.moves_of(each)
+    if position_stamp(replayed) != position_stamp(given):
+        raise RulesError(f"{name}.play() is random, so a search would see the outcome. {_ADVICE}")
+    return past
+
+
+def require_open_start(start: Game, has_chance: bool) -> None:
+    """Every player knows the first position, so nothing may be dealt in it."""
+    cls, origin = type(start), getattr(start, "_plywise_origin", None)
+    names = getattr(getattr(cls.__init__, "__code__", None), "co_names", ())
+    is_dealt = not has_chance and bool(_SIGNS_OF_A_DEAL.intersection(names))
+    if origin and not is_dealt:
+        with blaming(start):
+            starts = [attributes(cls(*clone(origin[0]), **clone(origin[1]))) for _ in range(4)]
+        is_dealt = len(set(map(digest, starts))) > 1
+    if is_dealt:
+        raise Unsupported(
+            f"{cls.__name__} deals in __init__, so a search would see the deal. {_ADVICE}"
+        )
+
+
+def _parts(seen: Any) -> Iterator[Any]:
+    yield seen
+    if isinstance(seen, tuple):
+        for part in seen:
+            yield from _parts(part)
+    elif isinstance(seen, str):
+        yield from re.findall(r"\w+", seen)
+
+
+def not_shown(past: History, player: int, plies: Sequence[int], at: int) -> list[int]:
+    """Those of these plies whose moves are not spelt out in what the player saw after ply `at`."""
+    game, names = clone(past.start), {}
+    with blaming(past.start, past.moves):
+        for ply, move in enumerate(past.moves[: at + 1]):
+            if ply in plies:
+                names[ply] = name_of(game, move)
+            game.play(move)
+        parts = set(_parts(sight(game, player)))
+    texts = [part for part in parts if isinstance(part, str)]
+    return [
+        ply
+        for ply, name in names.items()
+        if freeze(past.moves[ply]) not in parts and not any(name in text for text in texts)
+    ]

@@ -1,0 +1,246 @@
+"""Running the methods that work from samples: `ismcts`, `sampling` and a game's `specialist`."""
+
+from __future__ import annotations
+
+import math
+import random
+import secrets
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any
+
+from plywise.core import contract
+from plywise.core.advice import Advice, Effort
+from plywise.core.blame import blaming
+from plywise.core.errors import Unsupported
+from plywise.core.game import Game, defines
+from plywise.core.history import Walk
+from plywise.core.notation import as_key
+from plywise.core.results import MoveResult, SearchResult
+from plywise.engines.judging import Judgement
+from plywise.engines.root import Root, final_values, root_of
+from plywise.engines.search.hidden import ismcts, ismcts_kernel, sampling
+from plywise.engines.search.hidden.histories import FromHistory
+from plywise.engines.search.hidden.worlds import Resampled, Stopped, Worlds
+from plywise.engines.search.settings import Settings
+from plywise.engines.worker import Clock, Worker
+from plywise.native.abi import Fault
+from plywise.native.rules import rules_for
+from plywise.native.table import RuleFault, Table
+
+_LEAST_MIXING_SECONDS, _MOST_MIXING_SECONDS = 3.0, 60.0
+"""A walk that is cut short would give away the true history, so it may overrun a short clock."""
+_REPORT_SECONDS, _MOST_OPENING_CHANCES = 0.1, 500
+Work = Callable[[Table, Worker], Iterator[Any]]
+
+
+class Sampler:
+    """Worlds, with the rules that they and their user need."""
+
+    def __init__(
+        self,
+        game: Game,
+        player: int,
+        settings: Settings,
+        needed: frozenset[str] = frozenset(),
+        from_history: bool = False,
+    ) -> None:
+        if game.repetition != "allowed":
+            raise Unsupported(
+                f"{type(game).__name__} has a repetition rule, which depends on the hidden past. "
+                "Keep what the rule needs in the position instead."
+            )
+        kind = Resampled if defines(game, "resample") and not from_history else FromHistory
+        self.worlds: Worlds = kind(game, player, settings.seed or 0)
+        self._needed, self._native = needed | self.worlds.rules_needed, settings.native
+        anchor = self.worlds.anchor
+        self._judgement = Judgement.of(anchor, None, None, False)
+        self.rules = rules_for(anchor, self._judgement.evaluation)
+        self.worlds.load()
+        self.table = self._open()
+
+    def _open(self) -> Table:
+        anchor = self.worlds.anchor
+        weights = self._judgement.linear(anchor, self.rules.profile)
+        return self.rules.open(anchor, self._needed, weights, self._native)
+
+    def run(self, clock: Clock, work: Work) -> Generator[Any]:
+        """What the work yields. It starts again if a guess about the rules fails."""
+        limit, anchor = clock.limit, self.worlds.anchor
+        while True:
+            if isinstance(self.worlds, FromHistory):
+                clock.limit_to(min(max(limit, _LEAST_MIXING_SECONDS), _MOST_MIXING_SECONDS))
+            try:
+                with Worker(self.table, clock) as worker:
+                    self.worlds.begin(self.table, self.rules.profile, worker, clock)
+                    for found in work(self.table, worker):
+                        clock.limit_to(limit)
+                        if not self.rules.kept_its_tables(self.table, anchor):
+                            break
+                        yield found
+                    else:
+                        return
+            except RuleFault as fault:
+                if fault.code == Fault.STOPPED:
+                    raise Stopped from None
+                self.rules.recover(self.table, fault, anchor, self._needed)
+            clock.pause_for(lambda: setattr(self, "table", self._open()))
+
+    def positions(self, clock: Clock) -> Generator[Game]:
+        return self.run(clock, lambda *_: iter(self.worlds.position, None))
+
+
+def sample(game: Game, player: int, rng: random.Random | None) -> Any:
+    """What `Game.resample` does by default."""
+    contract.require_game(game)
+    if not defines(game, "observe") or root_of(game, sort_moves=False) is None:
+        return game.after()
+    seed = secrets.randbits(62) if rng is None else rng.getrandbits(62)
+    sampler = Sampler(game, player, Settings(seed=seed), from_history=True)
+    try:
+        with closing(sampler.positions(Clock())) as positions:
+            return next(positions)
+    except Stopped:
+        raise KeyboardInterrupt from None
+
+
+class Advising:
+    """Making one compiles all that is known to be needed."""
+
+    def __init__(
+        self, game: Game, settings: Settings, method: str, search: sampling.Search
+    ) -> None:
+        self._game, self._settings, self._search = game, settings, search
+        self._root = root_of(game, sort_moves=False)
+        self._adopt(method)
+
+    def _adopt(self, method: str) -> None:
+        game, self.method = self._game, method
+        self._sampler: Sampler | None = None
+        if self._root is None:
+            return
+        if method == "ismcts":
+            ismcts_kernel.simulate.load()
+            self._sampler = Sampler(game, self._root.player, self._settings, ismcts.RULES_NEEDED)
+        elif defines(game, "observe") and (method == "sampling" or not defines(game, "resample")):
+            self._sampler = Sampler(game, self._root.player, self._settings)
+        if method == "sampling":
+            self._search(game, replace(sampling.for_each_world(self._settings), nodes=1), {})
+
+    @property
+    def is_native(self) -> bool:
+        return self._sampler is None or self._sampler.table.native
+
+    def warm_up(self) -> None:
+        """Only a specialist knows what it needs, so it is asked for a first move."""
+        walk, players = Walk(self._game), contract.player_count(self._game)
+        with blaming(self._game, walk.played):
+            while (moves := walk.moves()) and contract.mover(walk.game, players) < 0:
+                if len(walk.played) == _MOST_OPENING_CHANCES:
+                    return
+                walk.play(moves[len(walk.played) * 7 % len(moves)])
+        settings = replace(self._settings, nodes=1, on_progress=None)
+        Advising(walk.finish(), settings, self.method, self._search).run({})
+
+    def _from_specialist(
+        self, root: Root, clock: Clock, memory: dict[str, Any]
+    ) -> Iterator[Advice]:
+        """It is given a sample, so it cannot see what is hidden."""
+        game, seed = self._game, self._settings.seed or 0
+        if self._sampler is not None:
+            with closing(self._sampler.positions(clock)) as positions:
+                world = next(positions)
+        else:
+            hides = defines(game, "observe")
+            world = Resampled(game, root.player, seed).position() if hides else game.after()
+        effort = Effort(
+            random.Random(f"specialist {seed}"),
+            self._settings.nodes,
+            lambda: 0.0 if clock.expired else clock.remaining,
+            clock.pause_for,
+            memory,
+        )
+        with blaming(game):
+            advice = iter(type(game).specialist(world, effort))
+        while True:
+            with blaming(game):
+                found = next(advice, None)
+            if found is None:
+                return
+            yield found
+
+    def _advice(self, root: Root, clock: Clock, memory: dict[str, Any]) -> Generator[Advice]:
+        if self.method == "specialist":
+            has_answered = False
+            for found in self._from_specialist(root, clock, memory):
+                has_answered = True
+                yield found
+            if has_answered:
+                return
+            if not defines(self._game, "observe"):
+                raise Unsupported(f"{type(self._game).__name__}.specialist() gave no advice here.")
+            clock.pause_for(lambda: self._adopt("ismcts"))
+        sampler, settings = self._sampler, self._settings
+        assert sampler is not None
+
+        def work(table: Table, worker: Worker) -> Iterator[Advice]:
+            if self.method == "sampling":
+                return sampling.advise(root, sampler.worlds, settings, clock, self._search)
+            engine = ismcts.Ismcts(root, table, sampler.rules.profile, settings)
+            return engine.advise(sampler.worlds, worker)
+
+        yield from sampler.run(clock, work)
+
+    def run(self, memory: dict[str, Any]) -> SearchResult:
+        root, settings = self._root, self._settings
+        if root is None:
+            return SearchResult(None, *final_values(self._game), self.method, proven=True, plies=0)
+        seconds = settings.time_limit if settings.may_be_cut_short else Settings().time_limit
+        clock, shown = Clock(seconds, settings.stop), 0.0
+        clock.limit_to(min(clock.limit, settings.aim_seconds or math.inf))
+        first = contract.sorted_moves(root.moves)[0] if root.mover >= 0 else None
+        best = Advice(first, [self._game.draw_utility or 0] * contract.player_count(self._game))
+        try:
+            with suppress(Stopped), closing(self._advice(root, clock, memory)) as advice:
+                for best in advice if settings.nodes != 0 else ():
+                    if clock.expired or best.nodes >= (settings.nodes or math.inf):
+                        break
+                    if settings.on_progress and clock.elapsed >= shown + _REPORT_SECONDS:
+                        shown = clock.elapsed
+                        settings.on_progress(self._result(root, best, clock))
+        except KeyboardInterrupt:
+            clock.interrupted = True
+        return self._result(root, best, clock)
+
+    def _result(self, root: Root, advice: Advice, clock: Clock) -> SearchResult:
+        numbers = {as_key(move): number for number, move in enumerate(root.moves)}
+        with blaming(self._game):
+            is_sound = isinstance(advice, Advice) and (
+                root.mover < 0 or as_key(advice.move) in numbers
+            )
+            if not is_sound or len(advice.values) != contract.player_count(self._game):
+                raise contract.Breach(
+                    "specialist() must yield an Advice with a legal move and a value for each "
+                    f"player, not {advice!r:.200}."
+                )
+        chosen = [numbers[as_key(advice.move)]] if root.mover >= 0 else []
+        return SearchResult(
+            move=root.moves[chosen[0]] if chosen else None,
+            value=float(advice.values[root.player]),
+            values=tuple(map(float, advice.values)),
+            method=self.method,
+            line=[root.moves[number] for number in chosen],
+            line_names=[root.names[number] for number in chosen],
+            moves={
+                key: MoveResult(root.names[n], advice.moves.get(key), visits=advice.visits.get(key))
+                for key, n in numbers.items()
+            },
+            depth=len(chosen) * bool(advice.nodes),
+            nodes=advice.nodes,
+            leaves=advice.nodes,
+            seconds=clock.elapsed,
+            proven=advice.proven,
+            native=self.is_native,
+            interrupted=clock.interrupted,
+        )

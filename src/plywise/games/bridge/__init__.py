@@ -1,0 +1,1 @@
+"""The card play of contract bridge."""

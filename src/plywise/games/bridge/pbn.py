@@ -1,0 +1,114 @@
+"""Portable Bridge Notation: the deal, the contract and the play of each board."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from plywise.core.errors import FormatError, IllegalMove, Unsupported
+from plywise.core.game import Game
+from plywise.core.history import Walk, bare_copy, whole_past
+from plywise.core.options import whole_number
+from plywise.games.bridge import cards
+from plywise.games.bridge.cards import SEATS
+from plywise.games.bridge.game import Bridge
+from plywise.games.portable import Record, replayed, tag
+
+_TOKEN = re.compile(
+    r"""
+    \{[^}]*+\}?|;[^\n]*|^%[^\n]*|=[0-9]+=|\$[0-9]+|\^[A-Z]
+    |\[\s*(?P<tag>\w+)\s*"(?P<text>(?:\\.|[^"\n])*+)"\s*\]
+    |(?P<gap>\n[ \t]*(?=\n))|(?P<word>[^\s{;!?$^=\[\0\x1a]+)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_SAME_AS_BEFORE, _NOT_PLAYED, _END = "#", ("-", "+"), "*"
+
+
+def _split(text: str) -> Iterator[Record]:
+    """A record's `moves` are its play as written: four to a trick, in the order of the seats."""
+    record, section, before = Record(1), "", dict[str, str]()
+    for found in itertools.chain(_TOKEN.finditer(text), [None]):
+        is_again = (
+            found and found["tag"] in record.tags and found["tag"].lower() in ("event", "deal")
+        )
+        if (found is None or found["gap"] or is_again) and tag(record, "Deal"):
+            yield record
+            record, section, before = Record(record.number + 1), "", before | record.tags
+        if found and found["tag"]:
+            section, value = found["tag"], re.sub(r"\\(.)", r"\1", found["text"])
+            record.tags[section] = before.get(section, "") if value == _SAME_AS_BEFORE else value
+        elif found and found["word"] and section.lower() == "play":
+            record.moves.append(found["word"])
+
+
+def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
+    contract = contract or tag(record, "Contract")
+    declarer = declarer or tag(record, "Declarer").lstrip("^")
+    if contract.lower() in ("", "?", "pass") or declarer in ("", "?"):
+        raise FormatError("the board has no contract to play. Give contract= and declarer=.")
+    record.result, first = tag(record, "Result") or "*", tag(record, "Play").strip("?")
+    is_own = (contract, declarer) == (tag(record, "Contract"), tag(record, "Declarer").lstrip("^"))
+    words = list(itertools.takewhile(_END.__ne__, record.moves)) if is_own and first else []
+    is_odd = first and is_own and (cards.read_seat(first) - cards.read_seat(declarer)) % 4 != 1
+    walk = Walk(Bridge(contract, declarer, first if is_odd else "", tag(record, "Deal")))
+    position: Any = walk.game
+    try:
+        for ply in itertools.count():
+            place = ply - ply % 4 + (position.seat_on_play() - cards.read_seat(first or "N")) % 4
+            if place >= len(words) or words[place] in _NOT_PLAYED:
+                return
+            walk.play(walk.find(words[place]))
+    except IllegalMove as error:
+        record.blame(error, f"Game {record.number}, trick {len(walk.played) // 4 + 1}")
+    finally:
+        record.game = walk.finish()
+
+
+def read_all(text: str) -> Iterator[Record]:
+    return (replayed(record, _replay) for record in _split(text))
+
+
+def read(text: str, number: int = 1, contract: str = "", declarer: str = "") -> Game:
+    wanted, count = whole_number("number", number, 1), 0
+    for count, record in enumerate(_split(text), 1):
+        if count == wanted:
+            if replayed(record, lambda own: _replay(own, str(contract), str(declarer))).error:
+                raise FormatError(record.error)
+            game: Game = record.game
+            return game
+    raise FormatError(f"There is no board {wanted}: the text has {count} with a deal.")
+
+
+def write(game: Game) -> str:
+    if not isinstance(game, Bridge):
+        raise Unsupported(f"PBN is written only for bridge, not for {type(game).__name__}.")
+    if game.undealt:
+        raise Unsupported("PBN cannot be written until the cards are dealt.")
+    past = whole_past(game, "a record")
+    position, moves = bare_copy(past.start), list(past.moves)
+    assert isinstance(position, Bridge)
+    while position.undealt:
+        position.play(moves.pop(0))
+    deal, first, rows = cards.write_deal(position.hands), position.leader, list[list[str]]()
+    for move in moves:
+        rows += [] if position.trick else [["-"] * 4]
+        rows[-1][(position.seat_on_play() - first) % 4] = move
+        position.play(move)
+    is_over, declarer = not any(game.hands), SEATS[game.declarer]
+    tags = {
+        **dict.fromkeys(("Event", "Site", "Date", "Board", "West", "North", "East", "South"), "?"),
+        "Board": "1",
+        "Dealer": declarer,
+        "Vulnerable": "None",
+        "Deal": deal,
+        "Scoring": "?",
+        "Declarer": declarer,
+        "Contract": str(cards.Contract(game.level, game.trumps, game.doubled)),
+        "Result": str(game.utility(game.declarer)) if is_over else "",
+        "Play": SEATS[first],
+    }
+    lines = [f'[{name} "{text}"]' for name, text in tags.items()]
+    return "\n".join(["% PBN 2.1", *lines, *map(" ".join, rows), *[_END] * (not is_over), ""])
