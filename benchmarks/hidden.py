@@ -34,7 +34,7 @@ def played_out(game, players, seed):
     return game
 
 
-def peeking(games=300):
+def peeking(games=200):
     """The truth is itself a sample, so two independent samples share as much as chance allows."""
 
     def shared(one, other):
@@ -54,22 +54,22 @@ def peeking(games=300):
         )
 
 
-def whist(games=400):
-    for name, other in (("random", "random"), ("greedy", greedy)):
-        bot, others, tricks = pw.player("auto", nodes=1500, seed=1), pw.player(other), []
+def whist(games=480, nodes=3000):
+    for name, other, count in (("random", "random", games // 8), ("greedy", greedy, games)):
+        bot, others, tricks = pw.player("auto", nodes=nodes, seed=1), pw.player(other), []
         others.reseed(2)
-        for number in range(games):
+        for number in range(count):
             seats = [bot if seat == number % 4 else others for seat in range(4)]
             tricks.append(played_out(Whist(), seats, number // 4).scores[number % 4])
-        by_deal = [statistics.fmean(tricks[at : at + 4]) for at in range(0, games, 4)]
+        by_deal = [statistics.fmean(tricks[at : at + 4]) for at in range(0, count, 4)]
         print(f"Tricks against three {name} players, where 2 is par: {mean(by_deal)} deals")
 
 
-def battleship(games=600):
+def battleship(games=500):
     """Each fleet is drawn whole, and again if it overlaps, so all are equally likely."""
     from plywise.games.battleship.fleet import BERTHS, COVERED
 
-    rng, gunner, shots = random.Random(0), pw.player("auto", nodes=500, seed=1), []
+    rng, gunner, shots = random.Random(0), pw.player("auto", nodes=200, seed=1), []
     while len(shots) < games:
         fleet = [rng.choice(berths) for berths in BERTHS]
         if sum(COVERED[each] for each in fleet).bit_count() == 17:

@@ -56,8 +56,8 @@ class Whist(pw.Game):
             best = max(self.trick, key=lambda each: strength(each, self.trick[0][1]))
             self.turn = (self.turn + self.trick.index(best)) % 4
             self.scores[self.turn] += 1
-            self.last_trick = self.trick
-            self.trick = []
+            self.last_trick[:] = self.trick
+            self.trick.clear()
 
     def utility(self, player):
         return self.scores[player]

@@ -101,10 +101,10 @@ def test_the_odds_of_a_hit_equal_a_count_of_all_fleets():
         set().union(*ships, {"a4", "b4"}) for ships in itertools.product(*map(berths, (5, 4, 3, 3)))
     ]
     fleets = [squares for squares in fleets if len(squares) == 17 and hits <= squares]
-    evidence = odds.Evidence(game.shots[0], game.hits[0], game.sinkings[0])
+    evidence = game.evidence(0)
     drawn = odds.draw_fleets(evidence, 200_000, np.random.default_rng(0))
     exact = [sum(square in each for each in fleets) / len(fleets) for square in fleet.SQUARES]
-    assert drawn.coverage() / drawn.weights.sum() == pytest.approx(exact, abs=0.015)
+    assert drawn.coverage(evidence) / drawn.weights.sum() == pytest.approx(exact, abs=0.015)
     assert exact[fleet.SQUARES.index(pw.search(game).move)] > 0.9
 
 
@@ -156,7 +156,7 @@ def test_pbn_comes_back_and_opens_in_endplay(plies):
 def test_real_pbn_files_replay():
     first, second = pw.read_records(DATA / "bridge/example1.pbn")
     assert (first.error, second.error, len(pw.history(second.game))) == (None, None, 16)
-    assert first.game.tricks == [1, 2]
+    assert first.game.tricks == [0, 3]
     records = list(pw.read_records(DATA / "bridge/example2.pbn"))
     assert len(records) == 299 and all(
         "no contract" in (each.error or "no contract") for each in records

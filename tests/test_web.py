@@ -297,6 +297,15 @@ def test_a_hand_of_poker(page):
     expect(page.locator("#moves button")).to_have_text(["?", "?", "bet", "?"])
 
 
+def test_cards_are_dealt_and_played_by_clicking(page):
+    page.goto('#game=bridge&options={"declarer":"W","position":"N:AK... .AK.. ..AK. ...AK"}')
+    for seat in (2, 3, 4):
+        page.get_by_label(f"Player {seat}", exact=True).select_option("random")
+    expect(page.locator("#board")).not_to_contain_text("♦")
+    spot(page, "0,1").click()
+    expect(page.locator("#moves button")).to_have_text(["SK", re.compile("dummy"), re.compile("D"), re.compile("C")])
+
+
 def test_a_double_jump_from_the_other_side(page):
     page.goto('#game=checkers&options={"position":"W:W18:B14,15,6,7"}')
     page.get_by_label("Player 2", exact=True).select_option("person")

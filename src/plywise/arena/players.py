@@ -14,7 +14,7 @@ from plywise.arena.outside.uci import UciPlayer
 from plywise.core import contract, options
 from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, RulesError, Unsupported, unknown
-from plywise.core.game import CHANCE, Game
+from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, legal_moves
 from plywise.core.modules import load_module, split_file_spec
 from plywise.core.notation import as_key
@@ -126,6 +126,9 @@ class SearchPlayer(Player):
         return run_search(game, settings, self._memory)
 
     def choose(self, game: Game) -> Any:
+        if defines(game, "observe") and len(moves := legal_moves(game)) == 1:
+            if game.to_move() != CHANCE:
+                return moves[0]  # Sampling is slow to start, and there is no table to keep warm.
         move = super().choose(game)
         return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
 

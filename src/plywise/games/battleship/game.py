@@ -26,7 +26,7 @@ from plywise.games.battleship.fleet import (
 from plywise.games.battleship.odds import Evidence, Fleets, draw_fleets
 from plywise.games.setting_up import seat_count
 
-_FLEETS_A_ROUND, _FLEETS_ENOUGH, _FLEETS_A_SAMPLE, _MOST_ROUNDS = 500, 5000, 128, 2000
+_FLEETS_A_ROUND, _FLEETS_ENOUGH, _FLEETS_A_SAMPLE, _MOST_ROUNDS = 200, 3000, 128, 2000
 _SHOTS_A_HIT = 2.6
 _SQUARE = r"([a-j])\s*(10|[1-9])"
 
@@ -97,8 +97,12 @@ class Battleship(Game):
         sunk = tuple(last for each in self.sinkings for last, _ in each)
         return self.placed, tuple(own), tuple(self.shots), tuple(self.hits), sunk
 
+    def evidence(self, player: int) -> Evidence:
+        """What the player's shots have shown."""
+        return Evidence(self.shots[player], self.hits[player], tuple(self.sinkings[player]))
+
     def _draws(self, player: int, count: int, rng: random.Random) -> Iterator[Fleets]:
-        evidence = Evidence(self.shots[player], self.hits[player], self.sinkings[player])
+        evidence = self.evidence(player)
         generator = np.random.default_rng(rng.getrandbits(62))
         for _ in range(_MOST_ROUNDS):
             if (fleets := draw_fleets(evidence, count, generator)).weights.any():
@@ -125,7 +129,8 @@ class Battleship(Game):
         count = min(effort.nodes or _FLEETS_A_ROUND, _FLEETS_A_ROUND)
         coverage, total = np.zeros(len(SQUARES)), 0.0
         for number, fleets in enumerate(self._draws(player, count, effort.rng), 1):
-            coverage, total = coverage + fleets.coverage(), total + fleets.weights.sum()
+            coverage += fleets.coverage(self.evidence(player))
+            total += fleets.weights.sum()
             odds = {move: float(coverage[SQUARES.index(move)] / total) for move in moves}
             yield Advice(max(odds, key=odds.__getitem__), self._outlook(), odds, number * count)
             if number * count >= _FLEETS_ENOUGH:

@@ -21,7 +21,7 @@ _SHIP = np.repeat(range(len(SHIPS)), [len(names) for names in BERTHS])
 class Evidence(NamedTuple):
     shots: int
     hits: int
-    sinkings: list[tuple[int, int]]
+    sinkings: tuple[tuple[int, int], ...]
     """For each ship: the shot that sank it and all the hits by then, or zeros."""
 
     def allows(self, ship: int, squares: int) -> bool:
@@ -39,10 +39,20 @@ class Fleets(NamedTuple):
     def ships(self, number: int) -> list[int]:
         return [_MASKS[berth] for berth in sorted(self.berths[number])]
 
-    def coverage(self) -> NDArray[np.float64]:
-        """For each square, the weight of the fleets that lie on it."""
-        weights = np.bincount(self.berths.ravel(), self.weights.repeat(len(SHIPS)), len(_MASKS))
-        return np.asarray((weights[:, None] * _tables()[0]).sum(axis=0))
+    def coverage(self, evidence: Evidence) -> NDArray[np.float64]:
+        """For each square, the weight of the fleets that lie on it.
+
+        Each ship is spread over all the berths that the other four leave it, which spares noise.
+        """
+        usable, on_hits, go_together = _berths_for(evidence)
+        takes_over = ~(on_hits @ ~on_hits.T)
+        is_alive, totals = self.weights > 0, np.zeros(len(usable))
+        berths, weights = np.searchsorted(usable, self.berths[is_alive]).T, self.weights[is_alive]
+        beside = go_together[berths]
+        for ship, own in enumerate(berths):
+            fits = takes_over[own] & np.delete(beside, ship, axis=0).all(axis=0)
+            totals += np.einsum("f,fb->b", weights / np.count_nonzero(fits, axis=1), fits)
+        return np.asarray(np.einsum("b,bs->s", totals, _tables()[0][usable]))
 
 
 @functools.cache
@@ -55,14 +65,18 @@ def _tables() -> tuple[Any, Any]:
     return squares, (shared == 0) & (_SHIP[:, None] != _SHIP)
 
 
-def draw_fleets(evidence: Evidence, count: int, rng: np.random.Generator) -> Fleets:
-    """A draw that comes to a dead end weighs nothing."""
+@functools.lru_cache(maxsize=4)
+def _berths_for(evidence: Evidence) -> tuple[Any, Any, Any]:
+    """Those that it allows, the hits that each covers, and which two go together."""
     usable = np.flatnonzero(list(map(evidence.allows, _SHIP.tolist(), _MASKS)))
     squares, go_together = _tables()
-    on_hits, go_together = (
-        squares[usable][:, each_of(evidence.hits)],
-        go_together[usable][:, usable],
-    )
+    together = go_together[usable].take(usable, axis=1)
+    return usable, squares[usable].take(each_of(evidence.hits), axis=1), together
+
+
+def draw_fleets(evidence: Evidence, count: int, rng: np.random.Generator) -> Fleets:
+    """A draw that comes to a dead end weighs nothing."""
+    usable, on_hits, go_together = _berths_for(evidence)
     ships, rows = _SHIP[usable], np.arange(count)
     options = np.vstack([on_hits.T, ships == np.arange(len(SHIPS))[:, None]])
     """The berths that would meet each need: a hit to cover, or a ship to place."""

@@ -110,7 +110,7 @@ class FromHistory(Worlds):
         self._run(kernel.WALK, proposals)
         wanted = _CHANGES_A_PLY * int(steps["has_changed"].sum())
         rounds = math.ceil(wanted / max(int(record["accepted"]), 1))
-        record["stride"] = max(rounds, 1) * (len(free) // 2 + 4)
+        record["stride"] = max(rounds, 1) * (len(free) // 4 + 2)
         stuck = self._stuck_plies()
         if rounds <= 1 and not stuck:
             return

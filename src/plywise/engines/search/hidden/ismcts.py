@@ -25,7 +25,7 @@ from plywise.native.table import RuleFault, Table, address_of
 
 RULES_NEEDED = frozenset({"utility", "observe", "playout_move"})
 _EXPLORATION, _FIRST_POOL, _POOL = 0.7, 8, 32
-_NODES_A_REUSE, _MOST_REUSE = 256, 48
+_NODES_A_REUSE, _MOST_REUSE = 64, 48
 """A world costs more than a simulation, so the longer a search runs, the more each is used."""
 
 
