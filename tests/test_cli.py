@@ -26,6 +26,7 @@ def test_games():
         "deterrence",
         "kuhn",
         "leduc",
+        *("battleship", "guess-who", "bridge", "scrabble"),
     }
     assert "connect-four:width=7,height=6" in run("games").stdout
 

@@ -55,6 +55,7 @@ def address(rules):
         "nim",
         "kuhn",
         "checkers",
+        "bridge",
         "ghost:words=('ghost','gate')",
         *files,
     ]
@@ -294,7 +295,7 @@ def test_a_hand_of_poker(page):
     page.goto("#game=kuhn")
     page.get_by_role("button", name="bet").click()
     expect(page.locator("#status")).to_contain_text("win")
-    expect(page.locator("#moves button")).to_have_text(["?", "?", "bet", "?"])
+    expect(page.locator("#moves button")).to_have_text(["bet", "?"])
 
 
 def test_cards_are_dealt_and_played_by_clicking(page):
@@ -303,7 +304,9 @@ def test_cards_are_dealt_and_played_by_clicking(page):
         page.get_by_label(f"Player {seat}", exact=True).select_option("random")
     expect(page.locator("#board")).not_to_contain_text("♦")
     spot(page, "0,1").click()
-    expect(page.locator("#moves button")).to_have_text(["SK", re.compile("dummy"), re.compile("D"), re.compile("C")])
+    expect(page.locator("#moves button")).to_have_text(
+        ["SK", re.compile("dummy"), re.compile("D"), re.compile("C")]
+    )
 
 
 def test_a_double_jump_from_the_other_side(page):

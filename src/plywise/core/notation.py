@@ -5,7 +5,6 @@ from __future__ import annotations
 import enum
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from plywise.core.errors import IllegalMove
@@ -100,10 +99,13 @@ def take_move(game: Game, legal: Sequence[Any], text: str) -> tuple[Any, str]:
 
     Moves may be split by spaces or commas, or by nothing where only one name fits.
     """
+    reasons = []
     for pattern in (r"[;,\n]|$", r"\s|$") if defines(game, "read_move") else ():
         head, *rest = re.split(pattern, text.strip(" \t\r\n,;"), maxsplit=1)
-        with suppress(IllegalMove):
+        try:
             return find_move(game, legal, head), "".join(rest).strip(" \t\r\n,;")
+        except IllegalMove as reason:
+            reasons.append(reason)
     text = _SEPARATORS.sub(" ", _DECORATION.sub(" ", text)).strip()
     names = [_SEPARATORS.sub(" ", _DECORATION.sub(" ", name_of(game, m))).strip() for m in legal]
     for spell in (str, str.lower):
@@ -118,4 +120,6 @@ def take_move(game: Game, legal: Sequence[Any], text: str) -> tuple[Any, str]:
             found = starts
         if len(found) == 1:
             return legal[found[0]], text[len(names[found[0]]) :].strip()
+    if reasons:  # The game may have said why.
+        raise reasons[0 if any(" " in name for name in names) else 1]
     raise illegal(game, legal, text.split(" ")[0])

@@ -75,7 +75,7 @@ def _wants_dots(view: View, paths: list[list[clicks.Path]]) -> bool:
     """Not where they would cover what is written."""
     filled = clicks.contents(view)
     firsts = (filled.get(path[0]) for own in paths for path in own)
-    return not any(piece and piece.owner is None for piece in firsts)
+    return not any(piece and (piece.owner is None or piece.note) for piece in firsts)
 
 
 def _dice(view: View | None, root: Root | None, move: Any) -> str | None:

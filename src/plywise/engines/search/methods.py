@@ -56,9 +56,9 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
     name, method = type(game).__name__, settings.method
     if defines(game, "observe") and not settings.face_up:
         raise Unsupported(
-            f"{name} hides information with observe(), which "
-            f"{'this' if method == 'auto' else method} "
-            "would see. Search with ismcts or sampling, or with face_up=True to let it."
+            f"{name} hides information with observe(), and "
+            f"{'a tree of whole positions' if method == 'auto' else method} would see it. Search "
+            "with ismcts or sampling, or lay it open with face_up=True."
         )
     obstacle = obstacle_to_alphabeta(profile)
     if method == "auto":

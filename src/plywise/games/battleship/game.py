@@ -183,7 +183,7 @@ class Battleship(Game):
         shots, hits = self.shots[shooter], self.hits[shooter]
         ships = sum(self.fleets[shooter]) if shows_ships else hits
         marks = dict.fromkeys(each_of(ships), Piece("#", 0))
-        marks |= dict.fromkeys(each_of(shots), Piece("o")) | dict.fromkeys(
+        marks |= dict.fromkeys(each_of(shots), Piece("o", 2)) | dict.fromkeys(
             each_of(hits), Piece("X", 1)
         )
         sunk = []
@@ -197,7 +197,7 @@ class Battleship(Game):
             shades={
                 divmod(n, SIDE): "black" if ships >> n & 1 else "blue" for n in range(SIDE * SIDE)
             },
-            colours=("black", "red"),
+            colours=("black", "red", "white"),
             caption=f"{whose}: {len(SHIPS) - len(sunk)} afloat",
         )
 

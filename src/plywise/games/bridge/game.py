@@ -172,7 +172,7 @@ class Bridge(Game):
                 "Last trick",
             ],
             caption=f"{self.level}{strain}{self.doubled} by {SEAT_NAMES[self.declarer]}, who has "
-            f"{self.tricks[side]} tricks and has lost {self.tricks[1 - side]}."
+            f"won {self.tricks[side]} and lost {self.tricks[1 - side]}."
             + f" {on_play} to play."
             * (not self.undealt and any(self.hands)),
             clicks=self._clicks,

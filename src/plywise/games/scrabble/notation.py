@@ -42,7 +42,9 @@ def name(game: Rules, move: Move) -> str:
     square, step, tiles = move
     if step in (DRAW, EXCHANGE):
         letters = "".join(LETTERS[tile] for tile in plays.unpacked(tiles))
-        return letters if step == DRAW else f"exchange {letters}" if letters else "pass"
+        if step == DRAW:
+            return letters.replace(LETTERS[BLANK], "blank")
+        return f"exchange {letters}" if letters else "pass"
     board, (row, column) = game.board[:], cell_of(square)
     for place, face in plays.laid_out(board, move):
         board[place] = face

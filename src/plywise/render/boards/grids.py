@@ -127,7 +127,7 @@ def _piece(grid: Grid, piece: Piece, x: float, y: float) -> str:
     if grid.style == "tiles":
         return paint.tile(x, y, piece.glyph, piece.note)
     colour, reach = paint.colour_of(grid, piece.owner), 0.26 * UNIT
-    if not grid.discs and grid.style == "squares" and piece.glyph in ("X", "O"):
+    if not grid.discs and grid.style == "squares" and piece.glyph in ("X", "O") and not grid.shades:
         pen = {
             "fill": "none",
             "stroke": colour[0],

@@ -72,7 +72,7 @@ def _card(
     ink = ink if card.owner is None else paint.colour_of(view, card.owner)[1]
     notes = _note_lines(card)
     top = spot.y - len(notes) * _NOTE_STEP / 2
-    size = paint.fitted(card.glyph, 0.8 * width, (0.42 if len(notes) > 1 else 0.65) * UNIT)
+    size = paint.fitted(card.glyph, 0.8 * width, (0.36 if len(notes) > 1 else 0.52) * UNIT)
     yield paint.text(spot.x, top, card.glyph, size, ink)
     for number, note in enumerate(notes, 1):
         yield paint.text(spot.x, top + size / 3 + number * _NOTE_STEP, note, _NOTE_SIZE, INK, 400)

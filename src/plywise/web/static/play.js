@@ -179,7 +179,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   byId(KEYS[event.key]).click();
 });
-addEventListener("hashchange", guarded(async () => linked() && start(linked())));
+addEventListener("hashchange", guarded(async () => offers.length && linked() && start(linked())));
 byId("game").addEventListener("change", (event) => start({ game: event.target.value }));
 byId("analyse").addEventListener("change", () => go(here, isLive));
 byId("typed").addEventListener("submit", guarded(async (event) => {

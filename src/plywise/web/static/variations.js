@@ -33,6 +33,10 @@ export class Node {
     return node;
   }
 
+  get isUnseenDeal() {
+    return this.name === "?" && this.parent?.position?.mover < 0;
+  }
+
   // By how much of the mover's prospects the move gave away.
   get fault() {
     const mover = this.parent?.position?.mover, before = this.parent?.analysis;
@@ -59,7 +63,7 @@ export function moveList(root, here, go) {
     const parts = [];
     for (let node = start; node.children.length; node = node.children[0]) {
       const [main, ...others] = node.children;
-      parts.push(...entry(main));
+      if (main === here || !main.isUnseenDeal) parts.push(...entry(main));
       for (const other of others) parts.push(html("span", { class: "variation" }, ...entry(other), ...after(other)));
     }
     return parts;
