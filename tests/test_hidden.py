@@ -120,7 +120,7 @@ def test_first_samples_are_no_nearer_the_truth_than_to_each_other():
 def test_a_secret_that_cannot_be_sampled_is_not_peeked_at():
     digits = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7]
     assert pw.search(Secret().after(*digits), nodes=200).move == 3
-    with pytest.raises(pw.LimitExceeded, match=r"no other moves 1, 2.*resample\(self"):
+    with pytest.raises(pw.LimitExceeded, match=r"for plies 1, 2.*resample\(self"):
         pw.search(Secret(modulus=10**9 + 7).after(*digits), nodes=200)
     short = Secret(5, 10**4 + 7).after(*digits[:5])
     assert len({tuple(world.digits) for world in worlds(short, 0, 50)}) > 3
@@ -197,6 +197,21 @@ class SeeThrough(Coin):
         return pw.Cards([[pw.Piece(str(self.coin))]])
 
 
+class HalfHearted(LoadedSum):
+    """It never redraws the first die."""
+
+    def observe(self, player):
+        return tuple(self.numbers[:2]) if player else ()
+
+    def legal_moves(self):
+        return [0, 1, 2] if len(self.numbers) < 5 else []
+
+    def resample(self, player, rng):
+        for place in range(1 + player, min(len(self.numbers), 4)):
+            self.numbers[place] = rng.randrange(3)
+        return self
+
+
 class Flipping(Coin):
     def resample(self, player, rng):
         if self.coin and rng.random() < 0.5:
@@ -211,6 +226,7 @@ class Flipping(Coin):
         (Idle, "resample", "never changes"),
         (Revealing, "resample", "changes what player 1 sees"),
         (SeeThrough, "telltale-view", "view"),
+        (HalfHearted, "resample-depends", "redraw all"),
         (Flipping, "resample-depends", "sort"),
     ],
 )

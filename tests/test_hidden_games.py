@@ -54,7 +54,7 @@ def test_the_move_does_not_depend_on_what_is_hidden(name, method):
     game = wander(*GAMES[name], 1)
     while game.to_move() == pw.CHANCE:
         game = wander(game, 1, 1)
-    twin = game.after().resample(game.to_move(), random.Random(5))
+    twin = game.resample(game.to_move(), random.Random(5))
     assert vars(twin) != vars(game) and twin.view(game.to_move()) == game.view(game.to_move())
     one, other = (pw.search(each, method=method, nodes=6, seed=2) for each in (game, twin))
     assert (one.move, one.moves) == (other.move, other.moves)

@@ -24,7 +24,11 @@ from plywise.engines.search.settings import Settings
 from plywise.engines.worker import Clock
 
 _PROBES, _WORLDS, _PLIES_PLAYED_ON, _SECONDS, _SECONDS_A_PROBE = 40, 6, 12, 1.5, 0.3
-_MOST_SECONDS = 5.0
+_MOST_SECONDS, _SHORT_LINE, _TWINS = 5.0, 24, 3
+_DEPENDS = (
+    "With one seed, what resample() gives depends on what is hidden. Does it redraw all of that? "
+    "If so, sort the unseen cards before shuffling them."
+)
 
 
 def _from_history(position: Game, player: int, seed: int) -> list[Game]:
@@ -103,17 +107,27 @@ class _Prober:
             text = "resample() is random apart from `rng`, so a seed does not repeat a search."
             yield self._problem(text, "resample-seed", line, is_error=False)
         elif first != from_other:
-            text = (
-                "With one seed, what resample() gives depends on what is hidden. Does it redraw "
-                "all "
-                "of that? If so, sort the unseen cards before shuffling them."
-            )
-            yield self._problem(text, "resample-depends", line, is_error=False)
+            yield self._problem(_DEPENDS, "resample-depends", line, is_error=False)
         world, played = bare_copy(worlds[0]), list[Any]()
         with blaming(worlds[0], played):
             while len(played) < _PLIES_PLAYED_ON and (moves := contract.moves_of(world)):
                 played.append(self._rng.choice(moves))
                 contract.make_move(world, played[-1])
+
+    def what_resample_follows(self) -> Iterator[Problem]:
+        """Another history that looks the same must lead `resample` to the same world."""
+        short = [each for each in self.probed if len(each[2]) <= _SHORT_LINE]
+        for position, player, line in short[:_TWINS] if defines(self._game, "resample") else ():
+            try:
+                twins = _from_history(position, player, 0)
+                own, *others = (
+                    hiding.resampled(each, player, random.Random(0)) for each in (position, *twins)
+                )
+            except (LimitExceeded, Unsupported, RulesError):
+                return
+            if _changed(own, others, player) - {None}:
+                yield self._problem(_DEPENDS, "resample-depends", line, is_error=False)
+                return
 
     def what_resample_keeps(self) -> Iterator[Problem]:
         """The history shows what could have been otherwise."""
@@ -152,4 +166,4 @@ def leaks(game: Game, playouts: Sequence[Playout]) -> list[Problem]:
             break
     if not any(problem.is_error for problem in problems.values()):
         problems |= {problem.kind: problem for problem in prober.what_resample_keeps()}
-    return list(problems.values())
+    return list(problems.values() or prober.what_resample_follows())

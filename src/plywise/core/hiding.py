@@ -9,9 +9,9 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import RulesError, Unsupported
+from plywise.core.errors import FormatError, RulesError, Unsupported
 from plywise.core.game import Game
-from plywise.core.history import History, bare_copy, position_stamp, recorded_past
+from plywise.core.history import G, History, bare_copy, position_stamp, recorded_past
 from plywise.core.notation import name_of
 from plywise.core.values import attributes, clone, digest, freeze
 
@@ -19,6 +19,15 @@ _ADVICE = (
     "Deal with chance turns, a card at a time, or give it a method resample(self, player, rng)."
 )
 _SIGNS_OF_A_DEAL = {"shuffle", "sample", "choice", "choices", "randint", "randrange", "permutation"}
+
+
+def copy_to_resample(game: G, player: int, rng: random.Random) -> G:
+    """With the arguments checked."""
+    if player not in range(count := contract.player_count(game)):
+        raise FormatError(f"resample() takes a player from 0 to {count - 1}, not {player!r}.")
+    if not isinstance(rng, random.Random):
+        raise FormatError(f"resample() takes a random.Random, not {rng!r}.")
+    return bare_copy(game)
 
 
 def sight(game: Game, player: int) -> Any:
@@ -103,15 +112,15 @@ def _parts(seen: Any) -> Iterator[Any]:
         yield from re.findall(r"\w+", seen)
 
 
-def not_shown(past: History, player: int, plies: Sequence[int], at: int) -> list[int]:
-    """Those of these plies whose moves are not spelt out in what the player saw after ply `at`."""
-    game, names = clone(past.start), {}
+def not_shown(past: History, player: int, plies: Sequence[int]) -> list[int]:
+    """Those of these plies whose moves are not spelt out in anything that the player saw later."""
+    game, names, parts = clone(past.start), dict[int, str](), set[Any]()
     with blaming(past.start, past.moves):
-        for ply, move in enumerate(past.moves[: at + 1]):
+        for ply, move in enumerate(past.moves):
             if ply in plies:
                 names[ply] = name_of(game, move)
             game.play(move)
-        parts = set(_parts(sight(game, player)))
+            parts.update(_parts(sight(game, player)) if names else ())
     texts = [part for part in parts if isinstance(part, str)]
     return [
         ply

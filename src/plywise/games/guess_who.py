@@ -11,6 +11,7 @@ from typing import Self
 from plywise.core.advice import Advice, Effort
 from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
+from plywise.core.hiding import copy_to_resample
 from plywise.core.options import whole_number
 from plywise.core.view import Cards, Piece
 
@@ -115,10 +116,11 @@ class GuessWho(Game):
         return own, self.candidates[0], self.candidates[1]
 
     def resample(self, player: int, rng: random.Random) -> Self:
-        if 1 - player < len(self.secrets):
-            left = self.candidates[player]
-            self.secrets[1 - player] = rng.choice([n for n in range(len(NAMES)) if left >> n & 1])
-        return self
+        world = copy_to_resample(self, player, rng)
+        if 1 - player < len(world.secrets):
+            left = world.candidates[player]
+            world.secrets[1 - player] = rng.choice([n for n in range(len(NAMES)) if left >> n & 1])
+        return world
 
     def specialist(self, effort: Effort) -> Iterator[Advice]:
         """Only the counts matter. Whoever is behind gambles on an uneven split."""

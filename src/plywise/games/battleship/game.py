@@ -12,6 +12,7 @@ import numpy as np
 from plywise.core.advice import Advice, Effort
 from plywise.core.errors import FormatError, IllegalMove, LimitExceeded
 from plywise.core.game import CHANCE, Game
+from plywise.core.hiding import copy_to_resample
 from plywise.core.view import Grid, Panels, Piece
 from plywise.games.battleship.fleet import (
     BERTHS,
@@ -114,9 +115,10 @@ class Battleship(Game):
         return fleets.ships(rng.choices(range(_FLEETS_A_SAMPLE), fleets.weights.tolist())[0])
 
     def resample(self, player: int, rng: random.Random) -> Self:
-        pairs = zip(self._any_fleet(player, rng), self.fleets[player], strict=True)
-        self.fleets[player] = [new if old else 0 for new, old in pairs]
-        return self
+        world = copy_to_resample(self, player, rng)
+        pairs = zip(world._any_fleet(player, rng), world.fleets[player], strict=True)
+        world.fleets[player] = [new if old else 0 for new, old in pairs]
+        return world
 
     def specialist(self, effort: Effort) -> Iterator[Advice]:
         """A move's value is its chance of a hit. The position's is a rough count of shots."""

@@ -10,6 +10,7 @@ from typing import Self
 from plywise.core.advice import Advice, Effort
 from plywise.core.errors import IllegalMove
 from plywise.core.game import CHANCE, Game
+from plywise.core.hiding import copy_to_resample
 from plywise.core.view import Cards, Piece
 from plywise.games.bridge import cards, double_dummy
 from plywise.games.bridge.cards import (
@@ -108,13 +109,14 @@ class Bridge(Game):
         return self.hands[player], dummy, tuple(self.trick or self.last_trick)
 
     def resample(self, player: int, rng: random.Random) -> Self:
-        unseen = [seat for seat in range(4) if not self._sees(player, seat)]
-        hands, ruled_out = [self.hands[n] for n in unseen], [self.shown_out[n] for n in unseen]
-        dealt = redeal([*hands, self.undealt], [*ruled_out, 0], rng)
+        world = copy_to_resample(self, player, rng)
+        unseen = [seat for seat in range(4) if not world._sees(player, seat)]
+        hands, ruled_out = [world.hands[n] for n in unseen], [world.shown_out[n] for n in unseen]
+        dealt = redeal([*hands, world.undealt], [*ruled_out, 0], rng)
         for seat, hand in zip(unseen, dealt, strict=False):
-            self.hands[seat] = hand
-        self.undealt = dealt[-1]
-        return self
+            world.hands[seat] = hand
+        world.undealt = dealt[-1]
+        return world
 
     def specialist(self, effort: Effort) -> Iterator[Advice]:
         """The card that takes most tricks on average, or of equals the lowest."""

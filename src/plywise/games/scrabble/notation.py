@@ -28,7 +28,7 @@ from plywise.games.scrabble.tiles import (
 _PLAY = re.compile(
     r"(?:([0-9]{1,2})([A-O])|([A-O])([0-9]{1,2}))[\s:]+([A-Z.()]{2,40})", re.I | re.A
 )
-_EXCHANGE = re.compile(r"(?:exchange|exch|swap|-)\s*([A-Z?]{1,7})", re.I | re.A)
+_EXCHANGE = re.compile(r"(?:(?:exchange|exch|swap)\s|-)\s*([A-Z?]{1,7})", re.I | re.A)
 
 
 def _word_through(board: list[int], square: int, step: int) -> str:

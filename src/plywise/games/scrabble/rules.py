@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any, Self
 
 from plywise.core.game import CHANCE, Game
+from plywise.core.hiding import copy_to_resample
 from plywise.games.scrabble import plays
 from plywise.games.scrabble.lexicon import Lexicon
 from plywise.games.scrabble.plays import Move
@@ -118,11 +119,12 @@ class Rules(Game):
         return own, aside, sizes, tuple(self.scores), self.turn, tuple(self.board)
 
     def resample(self, player: int, rng: random.Random) -> Self:
-        heaps: list[Any] = [self.racks[1 - player], self.bag]
-        heaps += [self.set_aside] * (player == self.turn)
+        world = copy_to_resample(self, player, rng)
+        heaps: list[Any] = [world.racks[1 - player], world.bag]
+        heaps += [world.set_aside] * (player == world.turn)
         unseen = sorted(tile for heap in heaps for tile in tiles_in(heap))
         rng.shuffle(unseen)
         for heap in heaps:
             drawn = [unseen.pop() for _ in range(sum(heap))]
             heap[:] = map(drawn.count, range(len(COUNTS)))
-        return self
+        return world

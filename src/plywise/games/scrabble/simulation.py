@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from plywise.core.advice import Advice, Effort
-from plywise.core.history import bare_copy
 from plywise.core.limits import MIN_MEMORY
 from plywise.engines.search.hidden.worlds import write_world
 from plywise.engines.search.searching import prepare, search
@@ -69,7 +68,7 @@ class _Simulator:
         return float(table.call("utility" if answer else "evaluate", state, self._game.turn))
 
     def round(self, moves: list[Move]) -> list[float]:
-        world = bare_copy(self._game).resample(self._game.turn, self._effort.rng)
+        world = self._game.resample(self._game.turn, self._effort.rng)
         self._effort.rng.shuffle(bag := tiles_in(world.bag))
         while True:
             line: list[Any] = []

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 import random
-import secrets
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from plywise.core import contract
+from plywise.core import contract, hiding
 from plywise.core.advice import Advice, Effort
 from plywise.core.blame import blaming
 from plywise.core.errors import Unsupported
@@ -91,12 +90,12 @@ class Sampler:
         return self.run(clock, lambda *_: iter(self.worlds.position, None))
 
 
-def sample(game: Game, player: int, rng: random.Random | None) -> Any:
+def sample(game: Game, player: int, rng: random.Random) -> Any:
     """What `Game.resample` does by default."""
-    contract.require_game(game)
+    hiding.copy_to_resample(game, player, rng)
     if not defines(game, "observe") or root_of(game, sort_moves=False) is None:
         return game.after()
-    seed = secrets.randbits(62) if rng is None else rng.getrandbits(62)
+    seed = rng.getrandbits(62)
     sampler = Sampler(game, player, Settings(seed=seed), from_history=True)
     try:
         with closing(sampler.positions(Clock())) as positions:

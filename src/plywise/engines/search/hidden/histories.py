@@ -91,7 +91,8 @@ class FromHistory(Worlds):
         return LimitExceeded(
             f"What is hidden in this {type(self.game).__name__} cannot be sampled from its "
             f"history: {why}. Give it a method resample(self, player, rng), which returns a "
-            "position that the player cannot tell from the present one."
+            "position that the player cannot tell from the present one. Or draw each card when it "
+            "is needed, and not all at the start."
         )
 
     def _list(self, tries: dict[bool, int]) -> bool:
@@ -115,11 +116,11 @@ class FromHistory(Worlds):
         if rounds <= 1 and not stuck:
             return
         tries = _LONG_TRIES[self._table.native]
-        if (stuck or self._orders < math.log(tries)) and self._list(_LONG_TRIES):
+        if self._orders < (2 if stuck else 1) * math.log(tries) and self._list(_LONG_TRIES):
             return
         if len(stuck) and math.prod(steps["fitting"][stuck].tolist()) > _MOST_GUESSED:
             numbers = ", ".join(str(ply + 1) for ply in stuck[:8]) + ", ..." * (len(stuck) > 8)
-            raise self._failure(f"no other moves {numbers} were found that fit what was seen")
+            raise self._failure(f"nothing else that fits was found for plies {numbers}")
         self._run(kernel.WALK, proposals * (_MOST_ROUNDS if stuck else min(rounds, _MOST_ROUNDS)))
 
     def _stuck_plies(self) -> list[int]:
@@ -127,11 +128,10 @@ class FromHistory(Worlds):
         steps, groups = self._steps[:-1], defaultdict(list)
         for ply in np.flatnonzero((steps["fitting"] > 1) & (steps["has_changed"] == 0)).tolist():
             groups[int(steps["refuted_at"][ply])].append(ply)
-        unshown = [
-            hiding.not_shown(self._past, self.player, plies, at)
-            for at, plies in groups.items()
-            if len(plies) > 1
-        ]
+        together = [plies for plies in groups.values() if len(plies) > 1]
+        doubtful = [ply for plies in together for ply in plies]
+        hidden = hiding.not_shown(self._past, self.player, doubtful) if doubtful else []
+        unshown = [[ply for ply in plies if ply in hidden] for plies in together]
         return max((plies for plies in unshown if len(plies) > 1), key=len, default=[])
 
     def fill(self, pool: Words) -> None:
