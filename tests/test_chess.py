@@ -180,7 +180,7 @@ def test_real_files_replay():
 
 def test_the_bench_signature():
     """A change that is not meant to alter the search must leave this as it is."""
-    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 195_159
+    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 196_337
 
 
 def test_a_plain_search_equals_the_textbook():

@@ -176,3 +176,15 @@ def test_a_fault_in_self_play_shows_the_users_error():
             4,
             network=lambda _, legal: (legal * [0, 0, 1, 0], np.zeros((len(legal), 2))),
         )
+
+
+@pytest.mark.parametrize("masks", [(1,), (1, -1), (1, 1 << 6)])
+def test_masks_that_do_not_fit_the_shape_are_refused(masks):
+    class Masked(Subtraction):
+        input_shape = (70,)
+
+        def input_masks(self, player):
+            return masks
+
+    with pytest.raises(pw.RulesError, match=r"input_masks|70 inputs"):
+        pw.encoding(Masked()).features(Masked())
