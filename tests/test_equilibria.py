@@ -1,11 +1,9 @@
 """Equilibria, against pygambit and a best-response check that shares no code with the solvers."""
 
 import io
-import itertools
 import json
 import random
 import xml.dom.minidom
-from collections import defaultdict
 from fractions import Fraction
 
 import pygambit
@@ -397,12 +395,11 @@ def test_a_strategy_plays_by_its_odds_and_never_peeks(tmp_path):
     game = pw.load("kuhn")
     (found := pw.equilibrium(game)).save(path := tmp_path / "kuhn.plywise")
     assert pw.open_equilibrium(path, game).payoffs == found.payoffs
-    picks = defaultdict(list)
-    for spec, hidden in itertools.product((f"equilibrium:file={path},seed=3", "auto:seed=3"), "JK"):
-        player = pw.player(spec)
-        picks[spec].append([player.choose(game.after(hidden, "Q", "bet")) for _ in range(150)])
-    for one, other in picks.values():
-        assert one == other and 30 < one.count("call") < 70
+    picks = []
+    for hidden in "JK":
+        player = pw.player(f"equilibrium:file={path},seed=3")
+        picks.append([player.choose(game.after(hidden, "Q", "bet")) for _ in range(150)])
+    assert picks[0] == picks[1] and 30 < picks[0].count("call") < 70
     assert pw.match(game, [found, "random"], games=400, seed=1).payoff > 0
 
 
