@@ -19,9 +19,8 @@ from plywise.core.game import Game, defines, view_for
 from plywise.core.history import advance, bare_copy, position_stamp
 from plywise.engines.root import root_of
 from plywise.engines.search.hidden.advising import Sampler
-from plywise.engines.search.hidden.worlds import Stopped
 from plywise.engines.search.settings import Settings
-from plywise.engines.worker import Clock
+from plywise.engines.worker import Clock, Stopped
 
 _PROBES, _WORLDS, _PLIES_PLAYED_ON, _SECONDS, _SECONDS_A_PROBE = 40, 6, 12, 1.5, 0.3
 _MOST_SECONDS, _SHORT_LINE, _TWINS = 5.0, 24, 3
@@ -53,7 +52,8 @@ def _changed(position: Game, worlds: Sequence[Game], player: int) -> set[int | N
         changed: set[int | None] = {
             seat for seat in others for world in worlds if hiding.sight(world, seat) != sights[seat]
         }
-    is_any = any(position_stamp(world) != position_stamp(position) for world in worlds)
+    stamp = position_stamp(position)
+    is_any = any(position_stamp(world) != stamp for world in worlds)
     return changed | ({None} if is_any else set())
 
 

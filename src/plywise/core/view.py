@@ -149,6 +149,12 @@ class Points(View):
         ]
 
 
+def _card_text(card: Piece | None) -> str:
+    if card is None:
+        return "??"
+    return f"{card.glyph} ({card.note})" if card.note else card.glyph
+
+
 @dataclass(frozen=True)
 class Cards(View):
     """Rows of cards or tiles. `None` is one that lies face down."""
@@ -160,14 +166,7 @@ class Cards(View):
         labels = [f"{label}: " for label in self.labels] or [""] * len(self.rows)
         lines = []
         for label, row in zip(labels, self.rows, strict=True):
-            names = [
-                f"{card.glyph} ({card.note})"
-                if card and card.note
-                else card.glyph
-                if card
-                else "??"
-                for card in row
-            ]
+            names = map(_card_text, row)
             is_wordy = any(card and len(card.note) > _SHORT_NOTE for card in row)
             lines.append(label + ("\n" + " " * len(label) if is_wordy else " ").join(names))
         return lines

@@ -18,6 +18,10 @@ _POLL_SECONDS, _EVENT_POLL_SECONDS = 0.05, 0.002
 _stack_size_lock = threading.Lock()
 
 
+class Stopped(Exception):
+    """The clock, Ctrl-C or the caller has ended the work."""
+
+
 class Event(Protocol):
     def is_set(self) -> bool: ...
 

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plywise.core.game import Game
-from plywise.engines.worker import start_with_deep_stack
-from plywise.learn.episodes import Stopped
+from plywise.engines.worker import Stopped, start_with_deep_stack
 from plywise.native.rules import Rules
 from plywise.native.table import RuleFault, Table
 

@@ -72,10 +72,6 @@ class Sparring(Protocol):
         """From another thread. `play` then raises `Stopped`."""
 
 
-class Stopped(Exception):
-    pass
-
-
 def round_score(play: Callable[[int], Sequence[float]], seats: int) -> float:
     """A player's mean score from 0 to 1. `play` gives the payoffs with that player in one seat.
 

@@ -16,8 +16,9 @@ from plywise.engines.search.engine import reserve_lines
 from plywise.engines.search.settings import Settings
 from plywise.engines.search.sparring import kernel
 from plywise.engines.search.transpositions import Transpositions
+from plywise.engines.worker import Stopped
 from plywise.engines.workspace import Workspace
-from plywise.learn.episodes import MOST_PLIES, Episode, Stopped
+from plywise.learn.episodes import MOST_PLIES, Episode
 from plywise.native.abi import INPUT
 from plywise.native.profile import Profile
 from plywise.native.table import RuleFault, Table, address_of

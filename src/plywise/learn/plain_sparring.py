@@ -21,7 +21,8 @@ from plywise.engines.search.searching import run_search
 from plywise.engines.search.settings import Settings
 from plywise.engines.solve import settings as solving
 from plywise.engines.solve.solver import Solver
-from plywise.learn.episodes import MOST_PLIES, Episode, Stopped
+from plywise.engines.worker import Stopped
+from plywise.learn.episodes import MOST_PLIES, Episode
 from plywise.native.profile import Profile
 
 _SOLVING_SECONDS, _MEMORY = 0.02, 32 << 20

@@ -20,9 +20,10 @@ from plywise.engines.networks import td, td_kernel, td_play_kernel
 from plywise.engines.networks.lanes import SINGLES
 from plywise.engines.networks.network import aligned
 from plywise.engines.networks.td_play_kernel import EVERY_SEAT
+from plywise.engines.worker import Stopped
 from plywise.engines.workspace import Workspace, rules_needed
 from plywise.learn.crew import Budget, Crew
-from plywise.learn.episodes import Stopped, round_score
+from plywise.learn.episodes import round_score
 from plywise.learn.replay import Arrays
 from plywise.learn.scales import input_scales, payoff_range
 from plywise.learn.trainer import Lesson, Trainer, annealed

@@ -27,9 +27,9 @@ from plywise.engines.solve import books, files
 from plywise.engines.solve.books import Line, Notebook
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.narrowing import Narrowing
-from plywise.engines.solve.prover import Stopped
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
+from plywise.engines.worker import Stopped
 
 _SAVE_SECONDS = 30.0
 

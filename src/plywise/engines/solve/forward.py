@@ -17,8 +17,9 @@ from plywise.engines.solve.checkpoints import Checkpoint
 from plywise.engines.solve.files import Opened
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.narrowing import Narrowing
-from plywise.engines.solve.prover import Prover, Stopped
+from plywise.engines.solve.prover import Prover
 from plywise.engines.solve.settings import ALPHABETA, DFPN
+from plywise.engines.worker import Stopped
 
 _keyed_books: weakref.WeakKeyDictionary[Any, dict[Any, Any]] = weakref.WeakKeyDictionary()
 """For each compiled program, the books that were replayed on it."""

@@ -14,9 +14,9 @@ from plywise.core.history import bare_copy
 from plywise.engines import path as paths
 from plywise.engines.search.engine import finite_bound
 from plywise.engines.solve import graph_kernel, induction_kernel, retrograde_kernel
-from plywise.engines.solve.prover import Stopped
 from plywise.engines.solve.retrograde_kernel import UNKNOWN
 from plywise.engines.solve.settings import INDUCTION, RETROGRADE, VALUE_ITERATION
+from plywise.engines.worker import Stopped
 from plywise.engines.workspace import Workspace
 from plywise.native.abi import OVER, WORD
 from plywise.native.codec import DoesNotFit

@@ -10,9 +10,8 @@ from typing import Any, TypeVar
 from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game, defines
 from plywise.core.results import SolveProgress
-from plywise.engines.solve.prover import Stopped
 from plywise.engines.solve.settings import Settings
-from plywise.engines.worker import Clock, Worker
+from plywise.engines.worker import Clock, Stopped, Worker
 from plywise.engines.workspace import rules_needed
 from plywise.native.abi import Fault
 from plywise.native.payoff_bounds import payoff_bounds

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from plywise.core.errors import RulesError
-from plywise.engines.solve.prover import Answer, Endless, Prover, Stopped
+from plywise.engines.solve.prover import Answer, Endless, Prover
 from plywise.engines.solve.scores import (
     FAR,
     HOPELESS,
@@ -16,6 +16,7 @@ from plywise.engines.solve.scores import (
     plies_in,
     rank_in,
 )
+from plywise.engines.worker import Stopped
 
 _FIRST_BUDGET = 1 << 14
 _PROBING_SHARE = 4

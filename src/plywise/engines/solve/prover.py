@@ -22,7 +22,7 @@ from plywise.engines.solve import book_kernel, dfpn_kernel, exact_kernel, nodes,
 from plywise.engines.solve.proofs import Proofs
 from plywise.engines.solve.scores import HOPELESS, Ladder, any_score_of, make_score, rank_in
 from plywise.engines.solve.settings import Settings
-from plywise.engines.worker import start_with_deep_stack
+from plywise.engines.worker import Stopped, start_with_deep_stack
 from plywise.engines.workspace import Workspace
 from plywise.native.abi import Fault
 from plywise.native.codec import DoesNotFit
@@ -39,10 +39,6 @@ _UNKNOWN_WORK = 1000.0
 _BOOK_REACH = 10
 _ALONE_AT_FIRST = 20_000
 """Helpers take longer to start than a question of this many nodes takes to answer."""
-
-
-class Stopped(Exception):
-    """By the clock, Ctrl-C or the stop event."""
 
 
 class Endless(Exception):

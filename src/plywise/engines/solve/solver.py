@@ -23,10 +23,10 @@ from plywise.engines.solve.files import Opened
 from plywise.engines.solve.forward import Forward
 from plywise.engines.solve.graph import Graph, TooLarge
 from plywise.engines.solve.jobs import Job
-from plywise.engines.solve.prover import Endless, Prover, Stopped, path_matters, repetition_matters
+from plywise.engines.solve.prover import Endless, Prover, path_matters, repetition_matters
 from plywise.engines.solve.settings import ALPHABETA, DFPN, INDUCTION, RETROGRADE, Settings
 from plywise.engines.solve.solution import Solution
-from plywise.engines.worker import Clock
+from plywise.engines.worker import Clock, Stopped
 from plywise.native.evaluation import Evaluation
 from plywise.native.rules import Rules, rules_for
 from plywise.native.table import RuleFault, Table

@@ -21,9 +21,9 @@ from plywise.engines.judging import Judgement
 from plywise.engines.root import Root, final_values, root_of
 from plywise.engines.search.hidden import ismcts, ismcts_kernel, sampling
 from plywise.engines.search.hidden.histories import FromHistory
-from plywise.engines.search.hidden.worlds import Resampled, Stopped, Worlds
-from plywise.engines.search.settings import Settings
-from plywise.engines.worker import Clock, Worker
+from plywise.engines.search.hidden.worlds import Resampled, Worlds
+from plywise.engines.search.settings import DEFAULT_SECONDS, Settings
+from plywise.engines.worker import Clock, Stopped, Worker
 from plywise.native.abi import Fault
 from plywise.native.rules import rules_for
 from plywise.native.table import RuleFault, Table
@@ -195,7 +195,7 @@ class Advising:
         root, settings = self._root, self._settings
         if root is None:
             return SearchResult(None, *final_values(self._game), self.method, proven=True, plies=0)
-        seconds = settings.time_limit if settings.may_be_cut_short else Settings().time_limit
+        seconds = settings.time_limit if settings.may_be_cut_short else DEFAULT_SECONDS
         clock, shown = Clock(seconds, settings.stop), 0.0
         clock.limit_to(min(clock.limit, settings.aim_seconds or math.inf))
         first = contract.sorted_moves(root.moves)[0] if root.mover >= 0 else None

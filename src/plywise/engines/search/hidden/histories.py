@@ -14,8 +14,8 @@ from plywise.core.game import Game
 from plywise.core.history import Walk
 from plywise.core.limits import DEFAULT_MEMORY
 from plywise.engines.search.hidden import history_kernel as kernel
-from plywise.engines.search.hidden.worlds import Stopped, Worlds, write_world
-from plywise.engines.worker import Clock, Worker
+from plywise.engines.search.hidden.worlds import Worlds, write_world
+from plywise.engines.worker import Clock, Stopped, Worker
 from plywise.engines.workspace import Workspace
 from plywise.native.abi import Fault
 from plywise.native.codec import DoesNotFit

@@ -15,9 +15,9 @@ from plywise.core.notation import as_key
 from plywise.engines.root import Root
 from plywise.engines.search.engine import finite_bound
 from plywise.engines.search.hidden import ismcts_kernel as kernel
-from plywise.engines.search.hidden.worlds import Stopped, Worlds
+from plywise.engines.search.hidden.worlds import Worlds
 from plywise.engines.search.settings import Settings
-from plywise.engines.worker import Worker
+from plywise.engines.worker import Stopped, Worker
 from plywise.engines.workspace import OutOfRoom, Workspace
 from plywise.native.abi import WORD
 from plywise.native.profile import Profile

@@ -20,9 +20,9 @@ from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.results import SearchResult
 from plywise.engines.root import Root
-from plywise.engines.search.hidden.worlds import Stopped, Worlds
+from plywise.engines.search.hidden.worlds import Worlds
 from plywise.engines.search.settings import Settings
-from plywise.engines.worker import Clock
+from plywise.engines.worker import Clock, Stopped
 
 Search = Callable[[Game, Settings, dict[str, Any]], SearchResult]
 _NODES_A_WORLD, _MEMORY = 2000, 16 << 20

@@ -15,10 +15,6 @@ from plywise.native.program import NativeTable
 from plywise.native.table import RuleFault, Table, Words
 
 
-class Stopped(Exception):
-    """The clock, Ctrl-C or the caller has ended the work."""
-
-
 class Worlds(abc.ABC):
     """A source of them."""
 
