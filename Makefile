@@ -36,6 +36,7 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/checkers.py
 	$(BIN)/python benchmarks/tuning.py
 	$(BIN)/python benchmarks/hidden.py
+	$(BIN)/python benchmarks/holdem.py
 	$(BIN)/python benchmarks/gnubg.py
 	$(BIN)/python benchmarks/learning.py
 

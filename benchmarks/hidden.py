@@ -5,26 +5,18 @@ With no argument, all of them. A number after the name is how many games, deals 
 
 import random
 import statistics
-import sys
 import time
-from pathlib import Path
 
-from measuring import data_file
+from measuring import data_file, mean, run_chosen
 
 import plywise as pw
 from plywise.games.bridge import double_dummy
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+# isort: split
 from hidden_games import Whist, greedy
 from scrabble_referee import Referee
 from support import wander
 from test_hidden_games import ending, solve_board
-
-
-def mean(numbers):
-    margin = 1.96 * statistics.stdev(numbers) / len(numbers) ** 0.5
-    middle = statistics.fmean(numbers)
-    return f"{middle:.3f} ({middle - margin:.3f} to {middle + margin:.3f}) of {len(numbers)}"
 
 
 def played_out(game, players, seed):
@@ -140,6 +132,4 @@ def scrabble(games=100, rounds=12):
 
 
 if __name__ == "__main__":
-    parts = ("peeking", "whist", "battleship", "endings", "bridge", "plays", "scrabble")
-    for part in sys.argv[1:2] or parts:
-        globals()[part](*map(int, sys.argv[2:]))
+    run_chosen(peeking, whist, battleship, endings, bridge, plays, scrabble)

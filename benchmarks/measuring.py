@@ -2,12 +2,13 @@
 
 import importlib
 import json
+import statistics
 import sys
 import time
 from pathlib import Path
 
 FIRST_TRY = Path(__file__).parent.parent / "tests" / "first_try"
-sys.path.insert(0, str(FIRST_TRY))
+sys.path[:0] = str(FIRST_TRY), str(FIRST_TRY.parent)  # The tests have the referees.
 EXPECTED = json.loads((FIRST_TRY / "expected.json").read_text())
 
 
@@ -44,3 +45,16 @@ def data_file(name):
         print(f"Skipped: the reference data is not at {path}.")
         sys.exit()
     return path
+
+
+def mean(numbers):
+    """With its 95% interval."""
+    margin = 1.96 * statistics.stdev(numbers) / len(numbers) ** 0.5
+    middle = statistics.fmean(numbers)
+    return f"{middle:.3f} ({middle - margin:.3f} to {middle + margin:.3f}) of {len(numbers)}"
+
+
+def run_chosen(*parts):
+    """The part that the command line names, with its numbers, or else all of them."""
+    for part in [{each.__name__: each for each in parts}[sys.argv[1]]] if sys.argv[1:] else parts:
+        part(*map(int, sys.argv[2:]))

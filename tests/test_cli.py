@@ -24,6 +24,7 @@ def test_games():
         "checkers",
         "centipede",
         "deterrence",
+        "holdem",
         "kuhn",
         "leduc",
         *("battleship", "guess-who", "bridge", "scrabble"),

@@ -32,6 +32,7 @@ SPECS = [
     "checkers",
     "kuhn",
     "leduc",
+    "holdem:stack=12",
 ]
 
 

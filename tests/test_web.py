@@ -54,6 +54,7 @@ def address(rules):
         "go",
         "nim",
         "kuhn",
+        "holdem",
         "checkers",
         "bridge",
         "ghost:words=('ghost','gate')",
@@ -296,6 +297,21 @@ def test_a_hand_of_poker(page):
     page.get_by_role("button", name="bet").click()
     expect(page.locator("#status")).to_contain_text("win")
     expect(page.locator("#moves button")).to_have_text(["bet", "?"])
+
+
+def test_a_table_of_holdem(page):
+    heard = []
+    page.on("response", lambda response: heard.append(response) if "/api/" in response.url else 0)
+    page.goto('#game=holdem&options={"position":"AsKd 7h7c call"}')
+    page.get_by_label("Amount").fill("13")
+    expect(page.locator("#buttons button")).to_have_text(["check", "raise 13"])
+    told = "".join(each.text() for each in heard if each.url.endswith("position"))
+    assert "A\\u2660" in told and not re.search(r"7h|7c|7\\u266", told)
+    page.get_by_label("Size").fill("200")
+    page.get_by_role("button", name="raise 200").click()
+    expect(page.locator("#total")).to_contain_text("in 1 game")
+    page.get_by_role("button", name="Change seats").click()
+    expect(page.get_by_label("Player 2", exact=True)).to_have_value("person")
 
 
 def test_cards_are_dealt_and_played_by_clicking(page):

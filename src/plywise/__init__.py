@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from plywise.core.advice import Advice, Effort
+from plywise.core.advice import Advice, Course, Effort
 from plywise.core.errors import (
     FormatError,
     IllegalMove,
@@ -119,6 +119,7 @@ __all__ = [
     "Branches",
     "Cards",
     "CompiledRules",
+    "Course",
     "Effort",
     "Encoding",
     "Equilibrium",
@@ -194,6 +195,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "poker":
+        return importlib.import_module("plywise.poker")
     if name not in _HOMES:
         raise AttributeError(f"module 'plywise' has no attribute {name!r}")
     value = globals()[name] = getattr(importlib.import_module(f"plywise.{_HOMES[name]}"), name)

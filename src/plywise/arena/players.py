@@ -89,12 +89,12 @@ class SearchPlayer(Player):
     def __init__(self, settings: Settings, blunders: float = 0) -> None:
         self._settings, self._blunders = settings, blunders
         self._rng = random.Random(settings.seed)
-        self._memory: Memory = {}
+        self.memory: Memory = {}
         self._allowed: float | None = None
         self._aim: float | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_memory": {}}
+        return vars(self) | {"memory": {}}
 
     @property
     def seconds(self) -> float:
@@ -123,7 +123,7 @@ class SearchPlayer(Player):
         )
         if self._aim != self._allowed:
             settings = replace(settings, aim_seconds=self._aim)
-        return run_search(game, settings, self._memory)
+        return run_search(game, settings, self.memory)
 
     def choose(self, game: Game) -> Any:
         if defines(game, "observe") and len(moves := legal_moves(game)) == 1:
@@ -133,10 +133,10 @@ class SearchPlayer(Player):
         return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
 
     def new_game(self) -> None:
-        self._memory.clear()
+        self.memory = {}
 
     def close(self) -> None:
-        self._memory.clear()
+        self.memory = {}
 
     def __repr__(self) -> str:
         return f"player({self._settings.method!r})"

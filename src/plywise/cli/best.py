@@ -153,6 +153,8 @@ def _print_result(result: SearchResult, all_moves: bool) -> None:
         else "none: chance is to move"
     }
     rows["Value"] = terminal.value(result)
+    if mix := [each for each in result.moves.values() if (each.probability or 0) >= 0.005]:
+        rows["Mix"] = ", ".join(f"{each.name} {each.probability:.0%}" for each in mix)
     if len(result.line) > 1:
         rows["Line"] = terminal.line(result)
     how = (

@@ -139,7 +139,7 @@ def check(
 
 
 def replay(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A PGN, PDN, PBN or EPD file.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A PGN, PDN, PBN, PHH or EPD file.")],
     as_json: AsJson = False,
 ) -> None:
     """Replay every game of a file, and report those that are faulty."""

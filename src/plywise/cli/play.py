@@ -22,6 +22,9 @@ def play(
     opponent: Annotated[
         str | None, typer.Option(help="Any player, such as random or alphabeta:depth=4.")
     ] = None,
+    games: Annotated[
+        int, typer.Option(min=1, help="How many, moving to the next seat after each.")
+    ] = 1,
     moves: Moves = "",
     position: Position = None,
     record: Record = None,
@@ -39,4 +42,4 @@ def play(
     if level is not None and opponent is not None:
         raise FormatError("Give --level or --opponent, not both.")
     spec = opponent or f"auto:level={DEFAULT_LEVEL if level is None else level}"
-    Sitting(start, seat - 1, spec, seed).run()
+    Sitting(start, seat - 1, spec, seed).run(games)

@@ -1,4 +1,4 @@
-"""One game at the terminal, between a person and the computer."""
+"""Games at the terminal, between a person and the computer."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy, legal_moves
-from plywise.core.notation import list_moves, name_of
+from plywise.core.notation import list_moves, name_of, short_list
 from plywise.core.payoffs import outcome
 from plywise.core.player import Player
 from plywise.engines.search.searching import search
@@ -36,8 +36,6 @@ class _Quit(Exception):
 class Sitting:
     def __init__(self, game: Game, seat: int, opponent: str, seed: int | None) -> None:
         self.game, self.seat, self.seed = game, seat, seed
-        self.viewer = seat if seat >= 0 and defines(game, "observe") else None
-        """The seat from which information is hidden, if any is."""
         self.players = contract.player_count(game)
         self.opponent = self._make(opponent)
         self.adviser = self._make(f"auto:seconds={_HINT_SECONDS}")
@@ -45,20 +43,39 @@ class Sitting:
         self.before: Game | None = None
         self.own_turns: list[Game] = []
 
+    @property
+    def viewer(self) -> int | None:
+        """The seat from which information is hidden, if any is."""
+        return self.seat if self.seat >= 0 and defines(self.game, "observe") else None
+
     def _make(self, spec: str) -> Player:
         return player(spec, **({} if self.seed is None else {"seed": self.seed}))
 
-    def run(self) -> None:
+    def run(self, games: int) -> None:
+        """After each game the person moves to the next seat."""
         if sys.stdin.isatty():
             with contextlib.suppress(ImportError):
                 import readline  # noqa: F401  It gives input() line editing.
-        if self.seat >= 0:
-            out.print(Text.assemble("You are ", self._name(self.seat, plainly=True), f". {_HELP}"))
+        start, total = self.game, 0.0
         with contextlib.suppress(_Quit):
-            while (payoffs := outcome(self.game)) is None:
-                self._turn()
-            self._show_board()
-            out.print(self._verdict(payoffs), style="bold")
+            for number in range(1, games + 1):
+                payoffs = self._play(start, _HELP * (number == 1))
+                if games > 1 and self.seat >= 0:
+                    total += payoffs[self.seat]
+                    out.print(f"Your total after game {number} of {games}: {total:+g}\n")
+                    self.seat = (self.seat + 1) % self.players
+
+    def _play(self, start: Game, advice: str) -> tuple[float, ...]:
+        self.game, self.before, self.own_turns = start, None, []
+        self.opponent.new_game()
+        if self.seat >= 0:
+            you = self._name(self.seat, plainly=True)
+            out.print(Text.assemble("You are ", you, f". {advice}".rstrip()))
+        while (payoffs := outcome(self.game)) is None:
+            self._turn()
+        self._show_board()
+        out.print(self._verdict(payoffs), style="bold")
+        return payoffs
 
     def _name(self, seat: int, plainly: bool = False) -> Text:
         name = f"player {seat + 1}" if plainly else f"Player {seat + 1}"
@@ -101,7 +118,7 @@ class Sitting:
     def _ask(self) -> None:
         """Returns once the position has changed."""
         game = self.game
-        if len(moves := legal_moves(game)) <= 12:
+        if len(short_list(bare_copy(game), moves := legal_moves(game))) <= 12:
             out.print(f"Moves: {list_moves(bare_copy(game), moves)}", style="dim")
         while self.game is game:
             try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 import statistics
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -62,6 +63,9 @@ def _show(trained: TrainedPlayer) -> None:
             terminal.columns(("Feature", "Openings", "Score with it", "Worth"), rows, left=(0, 3))
         )
         return
+    if not trained.opponent:
+        out.print(f"{trained.curve[-1].games:,} games in {trained.curve[-1].seconds:,.0f} s.")
+        return
     tested = [each for each in trained.curve if each.strength]
     rows = [
         (
@@ -95,7 +99,9 @@ def _show(trained: TrainedPlayer) -> None:
 
 def train(
     game: GameSpec,
-    method: Annotated[str, typer.Option(help="tune, ablate, td, nnue or alphazero.")] = "tune",
+    method: Annotated[
+        str, typer.Option(help="tune, ablate, td, nnue, alphazero or specialist.")
+    ] = "auto",
     file: Annotated[
         str | None,
         typer.Option(
@@ -103,7 +109,8 @@ def train(
         ),
     ] = None,
     seconds: Annotated[
-        float | None, typer.Option(help="How long in all: 60 if no limit is given.")
+        float | None,
+        typer.Option(help="How long in all: 60, or for holdem 3600, if no limit is given."),
     ] = None,
     games: Annotated[int | None, typer.Option(help="How many games in all.")] = None,
     target: Annotated[
@@ -121,6 +128,9 @@ def train(
     ] = None,
     inputs: Annotated[
         str | None, typer.Option(help="What a network sees: own, features or attributes.")
+    ] = None,
+    buckets: Annotated[
+        int | None, typer.Option(help="For holdem: the kinds of hand on a street.")
     ] = None,
     threads: Annotated[int | None, typer.Option(help="By default, every core up to eight.")] = None,
     moves: Moves = "",
@@ -141,6 +151,7 @@ def train(
         "width": width,
         "layers": layers,
         "inputs": inputs,
+        "buckets": buckets,
     }
     start = open_game(game, moves, position, None)
     if file is not None and method != "ablate" and training.checkpoint_path(file).exists():
@@ -168,7 +179,7 @@ def train(
         )
     else:
         _show(trained)
-    if file is not None and not trained.worth:
+    if file is not None and not trained.worth and os.path.exists(os.path.expanduser(file)):
         err.print(f"Saved to {file}. Use it as the player auto:weights={file}", style="dim")
     if trained.interrupted:
         raise KeyboardInterrupt

@@ -1,10 +1,11 @@
-"""What a game's `specialist` is given, and what it yields."""
+"""What a game's `specialist` is given and yields, and what its training is given."""
 
 from __future__ import annotations
 
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 
@@ -21,6 +22,8 @@ class Advice:
     """The samples, or the like, that it rests on."""
     visits: Mapping[Any, int] = field(default_factory=dict)
     proven: bool = False
+    probabilities: Mapping[Any, float] = field(default_factory=dict)
+    """Where `move` was drawn from a mix: the chance of each."""
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,18 @@ class Effort:
     """Calls a function, such as one that compiles, without counting its time."""
     memory: dict[str, Any]
     """A player keeps this from one move to the next."""
+    weights: Any = None
+    """The file that `train_specialist` made, if one was given."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """The work goes on from whatever an earlier one left, and the limits count that too."""
+
+    out: Path
+    checkpoint: Path
+    seconds: float | None
+    games: int | None
+    seed: int
+    report: Callable[[float, int], object]
+    """Call it often, with the seconds and the games so far."""

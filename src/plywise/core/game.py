@@ -11,7 +11,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Self
 
-from plywise.core.advice import Advice, Effort
+from plywise.core.advice import Advice, Course, Effort
 from plywise.core.display import Displayed
 from plywise.core.errors import RulesError
 from plywise.core.limits import MASK_BITS
@@ -140,6 +140,10 @@ class Game(Displayed):
     def specialist(self, effort: Effort) -> Iterable[Advice]:
         """The game's own way to choose a move, which `auto` prefers: ever better advice."""
         return ()
+
+    def train_specialist(self, course: Course) -> None:
+        """For `train`: write the file that `specialist` is then given as `weights`."""
+        raise _missing(self, "train_specialist(self, course)")
 
     def key(self) -> Any:
         """Equal only for positions with the same mover, moves and futures."""

@@ -16,7 +16,7 @@ _NOT_RULES = {
     *("sparse_features", "must_respond", "null_move", "exchange_gain", "selective_margin"),
     *("move_name", "read_move", "playout_move", "view", "feature_weights", "preferred_method"),
     *("threatens", "active_inputs", "input_masks", "input_shape", "named_weights"),
-    *("specialist", "announce"),
+    *("specialist", "train_specialist", "announce"),
 }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import itertools
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +12,8 @@ from plywise.core.errors import IllegalMove
 from plywise.core.game import Game, defines
 from plywise.core.values import freeze, is_array
 
-_MOVES_LISTED = 60
+_MOVES_LISTED, _SHORT_RUN = 60, 8
+_NUMBERED = re.compile(r"([^\W\d]+) [0-9]{1,18}")
 _DECORATION = re.compile(r"[()\[\]'\"]")
 _SEPARATORS = re.compile(r"[\s,;]+")
 
@@ -88,9 +90,31 @@ def illegal(game: Game, legal: Sequence[Any], given: Any) -> IllegalMove:
     return IllegalMove(f"{given!r} is not a legal move. Legal moves: {list_moves(game, legal)}")
 
 
+def short_list(game: Game, legal: Sequence[Any]) -> list[str]:
+    """The first names, where a long run such as "bid 1", "bid 2", ... counts as one."""
+    names: list[str] = []
+    runs = itertools.groupby((name_of(game, move) for move in legal), _stem)
+    for stem, members in runs:
+        run = list(members if stem else itertools.islice(members, _MOVES_LISTED + 1))
+        amounts = [int(name.split()[-1]) for name in run] if stem else []
+        is_even = (
+            len(run) > _SHORT_RUN and len({b - a for a, b in itertools.pairwise(amounts)}) == 1
+        )
+        names += [f"{run[0]}, {amounts[1]} ... {amounts[-1]}"] if is_even else run
+        if len(names) > _MOVES_LISTED:
+            break
+    return names
+
+
+def _stem(name: str) -> str | None:
+    found = _NUMBERED.fullmatch(name)
+    return found[1] if found else None
+
+
 def list_moves(game: Game, legal: Sequence[Any]) -> str:
-    names = [name_of(game, move) for move in legal[:_MOVES_LISTED]]
-    more = f" ... ({len(legal):,} in all)" if len(legal) > _MOVES_LISTED else ""
+    names = short_list(game, legal)
+    more = f" ... ({len(legal):,} in all)" if len(names) > _MOVES_LISTED else ""
+    names = names[:_MOVES_LISTED]
     return ("; " if any(" " in name for name in names) else " ").join(names) + more
 
 

@@ -26,6 +26,8 @@ class MoveResult:
     """As in `SolveResult`, counting this move."""
     line: list[Any] = field(default_factory=list)
     """With `lines=`: the play that the search expects, starting with this move."""
+    probability: float | None = None
+    """Where the move to play is drawn from a mix: this one's chance."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -24,6 +24,7 @@ CLASSES = {
     "go": "go.game.Go",
     "gomoku": "gomoku.Gomoku",
     "guess-who": "guess_who.GuessWho",
+    "holdem": "holdem.game.Holdem",
     "kuhn": "small_poker.Kuhn",
     "leduc": "small_poker.Leduc",
     "nim": "nim.Nim",
@@ -47,6 +48,14 @@ class _Notation(NamedTuple):
 _NOTATIONS = {
     "efg": _Notation("", "gambit.efg", re.compile(r"\s*EFG\b", re.IGNORECASE)),
     "nfg": _Notation("", "gambit.nfg", re.compile(r"\s*NFG\b", re.IGNORECASE)),
+    "phh": _Notation(
+        "holdem",
+        "holdem.phh",
+        re.compile(
+            r"(?!\s*{).{0,4000}?^[ \t]*(?:variant|starting_stacks)[ \t]*=", re.DOTALL | re.MULTILINE
+        ),
+    ),
+    "phhs": _Notation("holdem", "holdem.phh", re.compile(r"(?!)")),
     "pbn": _Notation(
         "bridge",
         "bridge.pbn",
@@ -68,6 +77,9 @@ _NOTATIONS = {
 _OTHER_NAMES = {
     "draughts": "checkers",
     "othello": "reversi",
+    "hold'em": "holdem",
+    "poker": "holdem",
+    "texasholdem": "holdem",
     "kuhnpoker": "kuhn",
     "leducpoker": "leduc",
     "connect4": "connect-four",

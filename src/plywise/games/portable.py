@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from plywise.core.errors import FormatError, PlywiseError
 from plywise.core.game import Game
@@ -14,6 +14,7 @@ from plywise.core.history import bare_copy, whole_past
 from plywise.core.options import whole_number
 from plywise.core.payoffs import outcome
 
+T = TypeVar("T")
 _TOKEN = re.compile(
     r"""
     (?P<skipped>\{(?:(?!\n\[\w+[ ]+")[^}])*+\}|;[^\n]*|^%[^\n]*|\$[0-9]+|e\.p\.
@@ -156,15 +157,20 @@ def read_all(text: str, replay: Callable[[Record], None]) -> Iterator[Record]:
     return (replayed(record, replay) for record in _split(text))
 
 
-def read_one(text: str, replay: Callable[[Record], None], number: int) -> Game:
+def chosen(games: Iterable[T], number: int, replay: Callable[[T], Record]) -> Game:
+    """Only the game with this number is replayed."""
     wanted, count = whole_number("number", number, 1), 0
-    for count, record in enumerate(_split(text), 1):
+    for count, each in enumerate(games, 1):
         if count == wanted:
-            if replayed(record, replay).error:
+            if (record := replay(each)).error:
                 raise FormatError(record.error)
             game: Game = record.game
             return game
     raise FormatError(f"There is no game {wanted}: the text has {count}.")
+
+
+def read_one(text: str, replay: Callable[[Record], None], number: int) -> Game:
+    return chosen(_split(text), number, lambda record: replayed(record, replay))
 
 
 def tag(record: Record, name: str) -> str:

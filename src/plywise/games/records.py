@@ -130,10 +130,10 @@ def _replayed(start: Game, moves: list[Any]) -> Game:
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
-    """Every game of a PGN, PDN or PBN file, or position of an EPD file, with any `error`."""
+    """Every game of a PGN, PDN, PBN or PHH file, or position of an EPD file, with any `error`."""
     text, form = read_text(path), format_of_file(os.fspath(path))
     module = notation(form) if form != "json" or (form := format_of_text(text)) != "json" else None
     if not hasattr(module, "read_all"):
-        raise FormatError(f"{path} is not a PGN, PDN, PBN or EPD file.")
+        raise FormatError(f"{path} is not a PGN, PDN, PBN, PHH or EPD file.")
     records: Iterator[Record] = module.read_all(text)  # type: ignore[union-attr]
     return records

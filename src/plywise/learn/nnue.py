@@ -15,9 +15,9 @@ from plywise.core.errors import FormatError, LimitExceeded, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.weights import Weights, resolve_weights
 from plywise.engines.encoding.encoding import inputs_of
+from plywise.engines.lanes import SHORTS
 from plywise.engines.networks import nnue_fit_kernel as fitting
 from plywise.engines.networks import nnue_kernel
-from plywise.engines.networks.lanes import SHORTS
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.nnue import Nnue, buckets_by_count
 from plywise.engines.networks.nnue_kernel import CEILING

@@ -13,7 +13,7 @@ def require_learnable(game: Game) -> None:
     if defines(game, "observe"):
         raise Unsupported(
             f"{type(game).__name__} hides information, which these players would see. Use "
-            "equilibrium."
+            + ("the method specialist." if defines(game, "train_specialist") else "equilibrium.")
         )
     if outcome(game) is not None:
         raise Unsupported("There is nothing to learn here: the game is over.")

@@ -16,8 +16,8 @@ from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.engines.encoding.encoding import inputs_of
 from plywise.engines.judging import Judgement
+from plywise.engines.lanes import SINGLES
 from plywise.engines.networks import td, td_kernel, td_play_kernel
-from plywise.engines.networks.lanes import SINGLES
 from plywise.engines.networks.network import aligned
 from plywise.engines.networks.td_play_kernel import EVERY_SEAT
 from plywise.engines.worker import Stopped

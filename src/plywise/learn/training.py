@@ -16,10 +16,12 @@ from typing import Any
 import numpy as np
 
 from plywise.checks.checking import check
-from plywise.core import identity, options, storage, weights
+from plywise.core import contract, identity, options, storage, weights
+from plywise.core.advice import Course
+from plywise.core.blame import blaming
 from plywise.core.display import drawing
-from plywise.core.errors import FormatError, RulesError, TrainingWarning, unknown
-from plywise.core.game import Game
+from plywise.core.errors import FormatError, RulesError, TrainingWarning, Unsupported, unknown
+from plywise.core.game import Game, defines
 from plywise.core.storage import FilePath
 from plywise.learn.ablation import ablate
 from plywise.learn.crew import Budget
@@ -33,7 +35,7 @@ _TRAINERS = {
     "nnue": "nnue.NnueTrainer",
     "alphazero": "alphazero.trainer.AlphaZeroTrainer",
 }
-METHODS = (*_TRAINERS, "ablate")
+METHODS = ("auto", *_TRAINERS, "ablate", "specialist")
 CHECKPOINT = "training"
 _USUAL_SECONDS, _FEWEST_ROUNDS, _LONGEST_ROUND, _MEASURING_SHARE = 60.0, 8, 40.0, 0.05
 _CHECKED_GAMES, _ROUNDS_JUDGED = 5, 3
@@ -224,10 +226,39 @@ def _check_rules(game: Game) -> None:
         raise RulesError(f"The rules must be mended first.\n{report}")
 
 
+def _train_specialist(
+    game: Game,
+    out: FilePath | None,
+    limits: tuple[float | None, int | None, int],
+    report: Callable[[TrainingProgress], object],
+    given: dict[str, Any],
+) -> TrainedPlayer:
+    if not defines(game, "train_specialist"):
+        raise Unsupported(f"{type(game).__name__} has no train_specialist().")
+    if out is None:
+        raise FormatError(
+            f"{type(game).__name__} is trained into a file. Say which: --out, or out=."
+        )
+    options.check_names(given, (options.option_names(type(game).train_specialist) or [])[2:])
+    curve, interrupted = [TrainingProgress()], False
+
+    def note(seconds: float, games: int) -> None:
+        curve[0] = TrainingProgress(seconds, games, stage="Playing" if games else "Preparing")
+        report(curve[0])
+
+    try:
+        with blaming(game):
+            course = Course(Path(out).expanduser(), checkpoint_path(out), *limits, note)
+            type(game).train_specialist(game.after(), course, **given)
+    except KeyboardInterrupt:
+        interrupted = True
+    return TrainedPlayer(out, "", curve, interrupted=interrupted)
+
+
 def train(
     game: Game,
     *,
-    method: str = "tune",
+    method: str = "auto",
     seconds: float | None = None,
     games: int | None = None,
     out: FilePath | None = None,
@@ -257,6 +288,12 @@ def train(
     )
     if out is not None:
         storage.check_writable(out)
+    contract.require_game(game)
+    if method == "auto":
+        method = "specialist" if defines(game, "train_specialist") else "tune"
+    if method == "specialist":
+        limits = seconds and total.seconds, games and int(total.games), seed or 0
+        return _train_specialist(game, out, limits, report, given)
     report(TrainingProgress(stage="Checking the rules"))
     _check_rules(game)
     if method == "ablate":

@@ -29,6 +29,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _PACKAGE = Path(__file__).parent.parent
 _log = logging.getLogger("plywise")
+_SIGNS_OF_KERNELS = (b"native.kernels import", b"Kernels compile this file too.")
 
 
 @functools.cache
@@ -39,7 +40,7 @@ def _cache_folder(home: Path) -> str:
     """
     folders = [folder for folder in (home, *home.parents) if _PACKAGE in folder.parents]
     engines = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
-    sources = [text for text in engines if b"native.kernels import" in text]
+    sources = [text for text in engines if any(sign in text for sign in _SIGNS_OF_KERNELS)]
     sources += [Path(file).read_bytes() for file in (__file__, abi.__file__)]
     stamp = hashlib.sha256(b"".join(sources) + numba.__version__.encode())
     return str(cache_root() / f"engines-{stamp.hexdigest()[:16]}")
@@ -176,6 +177,12 @@ input_at = record_view(abi.INPUT)
 _single_pointer = _cast(types.CPointer(types.float32), 4)
 _int32_pointer = _cast(types.CPointer(types.int32), 4)
 _int16_pointer = _cast(types.CPointer(types.int16), 2)
+_byte_pointer = _cast(types.CPointer(types.uint8), 1)
+
+
+@inlined
+def uint8s(address: int) -> Any:
+    return _byte_pointer(address, 0)
 
 
 @inlined

@@ -6,6 +6,7 @@ client gets an early answer, and none keeps a table while it waits.
 
 from __future__ import annotations
 
+import functools
 import math
 import secrets
 import threading
@@ -13,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from plywise.arena.players import player
+from plywise.arena.players import SearchPlayer, player
 from plywise.core.errors import LimitExceeded, Unsupported
 from plywise.core.game import CHANCE, Game
 from plywise.core.notation import as_key
@@ -30,6 +31,17 @@ ANALYSTS = 2
 """Analyses at once. One more thread chooses moves, so that a game never waits for them."""
 _FIRST_SECONDS, _GROWTH, _MOST_SOLVING_SECONDS, _PERFECT_SECONDS = 0.1, 4, 2.0, 20
 _STEEPNESS, _DECISIVE_MARGINS, _LINE_SHOWN = 1.5, 6, 14
+
+
+@functools.lru_cache(maxsize=2)
+def _memory_for(*_: object) -> dict[str, Any]:
+    """What a specialist keeps between its moves, for the last few games."""
+    return {}
+
+
+def _deal_of(ask: ChoiceAsk) -> str:
+    """The first sealed move is a token of its own."""
+    return next((text for move in ask.moves if (text := str(move)).startswith(secrecy.UNSEEN)), "")
 
 
 def choose(
@@ -54,8 +66,11 @@ def choose(
     elif name != "random":
         options |= {"memory": memory, "stop": stop}
         options |= {"seconds": _PERFECT_SECONDS} if name == "perfect" else {"level": ask.level}
+    seat = secrecy.viewer(game, ask)
     with player(name, **options) as own:
-        move, seat = own.choose(game), secrecy.viewer(game, ask)
+        if isinstance(own, SearchPlayer) and seat is not None:
+            own.memory = _memory_for(ask.game, _deal_of(ask), root.mover) if _deal_of(ask) else {}
+        move = own.choose(game)
     return (
         positions.chosen(root, move)
         if seat is None or seat == root.mover

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines import chance
-from plywise.engines.networks import lanes
-from plywise.engines.networks.lanes import BLOCK
+from plywise.engines import chance, lanes
+from plywise.engines.lanes import BLOCK
 from plywise.native.kernels import (
     inlined,
     int16s,

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.networks import lanes
-from plywise.engines.networks.lanes import BLOCK
+from plywise.engines import lanes
+from plywise.engines.lanes import BLOCK
 from plywise.native import kernels as rule
 from plywise.native.kernels import (
     context_at,

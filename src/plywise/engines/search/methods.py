@@ -26,7 +26,8 @@ def method_by_samples(game: Game, settings: Settings) -> str | None:
     """`None` where a method that sees the whole position is called for."""
     name, method = type(game).__name__, settings.method
     hides = defines(game, "observe") and not settings.face_up
-    by_depth = _given(settings, ("depth", "evaluate", "weights"))
+    is_trained = defines(game, "train_specialist") and method in ("auto", "specialist")
+    by_depth = _given(settings, ("depth", "evaluate", *["weights"] * (not is_trained)))
     if method == "auto":
         is_plain = not by_depth and not _given(settings, (*_FOR_ONE_METHOD, "exploration"))
         if knowledge.knows(game, "specialist") and is_plain and not settings.face_up:

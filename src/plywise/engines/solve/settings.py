@@ -63,7 +63,7 @@ class Settings:
         if own["stop"] is not None and not hasattr(own["stop"], "is_set"):
             raise FormatError(f"stop= takes a threading.Event, not {own['stop']!r}.")
         options.check_native(own["native"])
-        own["memory"] = options.memory_budget(_usual() if own["memory"] is None else own["memory"])
+        own["memory"] = solving_budget(own["memory"])
         return cls(**own)
 
 
@@ -71,7 +71,8 @@ def _bare(method: object) -> str:
     return "".join(filter(str.isalpha, str(method).lower()))
 
 
-def _usual() -> int:
+def solving_budget(memory: int | str | None) -> int:
+    usual = SOLVING_MEMORY
     with contextlib.suppress(AttributeError, ValueError, OSError):
-        return min(SOLVING_MEMORY, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4)
-    return SOLVING_MEMORY
+        usual = min(usual, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4)
+    return options.memory_budget(usual if memory is None else memory)

@@ -87,7 +87,12 @@ def cards(view: Cards) -> Painting:
     longest = max((len(line) for lines in notes for line in lines), default=0)
     width = max(_CARD_WIDTH, 0.62 * _NOTE_SIZE * longest + _RIM)
     height = max(_CARD_HEIGHT, 0.75 * UNIT + _NOTE_STEP * max(map(len, notes), default=0))
-    left, across, down = _margin(list(view.labels)), width + 6, height + 14
+    labels = [label.split(", ", 1) for label in view.labels]
+    left, across, down = (
+        _margin([line for lines in labels for line in lines]),
+        width + 6,
+        height + 14,
+    )
     painting = Painting(
         left + max([*map(len, view.rows), 5]) * across + _RIM, len(view.rows) * down + 2 * _RIM
     )
@@ -96,9 +101,10 @@ def cards(view: Cards) -> Painting:
     )
     for number, row in enumerate(view.rows):
         y = _RIM + (number + 0.5) * down
-        if view.labels:
+        for line, text in enumerate(lines := labels[number] if labels else []):
+            middle = y + 1.3 * _LABEL_SIZE * (line - (len(lines) - 1) / 2)
             painting.parts.append(
-                paint.text(_RIM, y, view.labels[number], _LABEL_SIZE, "#fff", anchor="start")
+                paint.text(_RIM, middle, text, _LABEL_SIZE, "#fff", anchor="start")
             )
         for place, card in enumerate(row):
             spot = Spot(left + (place + 0.5) * across, y, across / 2, down / 2)

@@ -1,5 +1,6 @@
 // The board: it shows a position, and turns clicks, drags and keys into a move.
 
+import { amountsAmong, NUMBERED, slider } from "./amounts.js";
 import { html, picture, svg } from "./common.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -203,11 +204,12 @@ export class Board {
     }
     const values = new Map(this.values.map((each) => [each.name, each.text]));
     const offered = this.choices ?? (this.canMove ? moves.filter((move) => !move.paths.length) : []);
-    this.buttons.replaceChildren(...offered.slice(0, board ? MOST_BUTTONS : undefined).map((move) => html(
+    const amounts = amountsAmong(offered), plain = amounts.length ? offered.filter((move) => !NUMBERED.test(move.name)) : offered;
+    this.buttons.replaceChildren(...plain.slice(0, board ? MOST_BUTTONS : undefined).map((move) => html(
       "button",
       { class: move.name === best && "best", onclick: () => this.onMove(move) },
       move.name,
       values.get(move.name) && html("small", {}, values.get(move.name)),
-    )));
+    )), ...(amounts.length ? [slider(amounts, best, this.onMove)] : []));
   }
 }

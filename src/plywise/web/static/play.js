@@ -8,6 +8,7 @@ import { chart, moveList, Node } from "./variations.js";
 const CHANCE = -1, PACE_MS = 350, WATCH_MS = 1000, ANALYSIS_SECONDS = 8, REVIEW_SECONDS = 0.15;
 let offers = [], setup = { game: "", options: {} }, root = new Node(), here = root;
 let work = new AbortController(), isLive = true, version = null, dealtTo = null, seatCount = 2;
+const results = new Map();
 
 const board = new Board(byId("board"), byId("buttons"), ({ move, name }) => go(here.child(move, name), true));
 const seats = new Seats((seat) => {
@@ -54,6 +55,15 @@ function showRecord() {
   board.annotate(found?.moves ?? []);
 }
 
+// With hidden information one game says little, so a person's payoffs are added up.
+function showTotal({ payoffs }) {
+  if (payoffs && dealtTo !== null && isLive && !results.has(root)) results.set(root, payoffs[dealtTo]);
+  const sum = [...results.values()].reduce((total, each) => total + each, 0);
+  byId("total").hidden = !results.size;
+  byId("total").textContent = `Your total: ${sum > 0 ? "+" : ""}${sum} in ${results.size} game${results.size > 1 ? "s" : ""}`;
+  byId("swap").hidden = dealtTo === null || payoffs === null;
+}
+
 function show() {
   const { position } = here, isOver = Boolean(position.payoffs), link = linkTo(request(here));
   history.replaceState(null, "", link);
@@ -67,6 +77,7 @@ function show() {
   for (const id of ["undo", "first", "back"]) byId(id).disabled = !here.parent;
   for (const id of ["forward", "last"]) byId(id).disabled = !here.children.length;
   seatCount = position.colours.length;
+  showTotal(position);
   seats.show(position);
   board.show(position, isPersons(here) || !isLive);
   showRecord();
@@ -112,6 +123,7 @@ const go = guarded(async (node, live = false) => {
 async function start({ game, options = {}, moves = [], complaint }, live = !moves.length) {
   if (game !== setup.game) {
     version = null;
+    results.clear();
     history.replaceState(null, "", linkTo({ game, options, moves }));
     for (const id of ["board", "buttons", "caption", "status", "moves"]) byId(id).replaceChildren();
   }
@@ -157,6 +169,10 @@ const watch = guarded(async () => {
 
 const actions = {
   new: () => start(setup),
+  swap: () => {
+    seats.rotate(seatCount);
+    start(setup);
+  },
   undo,
   hint,
   resume: () => go(here, true),

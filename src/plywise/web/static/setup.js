@@ -41,6 +41,10 @@ export class Seats {
     return Array.from({ length: count }, (_, seat) => seat).find((seat) => this.at(seat).player === PERSON) ?? null;
   }
 
+  rotate(count) {
+    this.seats = Array.from({ length: count }, (_, seat) => this.at((seat + count - 1) % count));
+  }
+
   keepOnePerson(seat) {
     if (seat === null || this.at(seat).player !== PERSON) return;
     this.seats.forEach((own, other) => other !== seat && own.player === PERSON && (own.player = "auto"));

@@ -159,6 +159,7 @@ class Advising:
             lambda: 0.0 if clock.expired else clock.remaining,
             clock.pause_for,
             memory,
+            self._settings.weights,
         )
         with blaming(game):
             advice = iter(type(game).specialist(world, effort))
@@ -232,7 +233,14 @@ class Advising:
             line=[root.moves[number] for number in chosen],
             line_names=[root.names[number] for number in chosen],
             moves={
-                key: MoveResult(root.names[n], advice.moves.get(key), visits=advice.visits.get(key))
+                key: MoveResult(
+                    root.names[n],
+                    advice.moves.get(key),
+                    visits=advice.visits.get(key),
+                    probability=advice.probabilities.get(key, 0.0)
+                    if advice.probabilities
+                    else None,
+                )
                 for key, n in numbers.items()
             },
             depth=len(chosen) * bool(advice.nodes),

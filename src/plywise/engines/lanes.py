@@ -16,24 +16,24 @@ BLOCK = 128
 SINGLES, SHORTS = BLOCK // 4, BLOCK // 2
 
 
-class _Block(types.Type):  # type: ignore[misc]
+class Block(types.Type):  # type: ignore[misc]
     def __init__(self, element: Any, count: int) -> None:
         self.element, self.count = element, count
         super().__init__(f"{count} x {element}")
 
 
-@register_model(_Block)
+@register_model(Block)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, block: _Block) -> None:
+    def __init__(self, manager: Any, block: Block) -> None:
         element = manager.lookup(block.element).get_value_type()
         super().__init__(manager, block, ir.VectorType(element, block.count))
 
 
-_SINGLES, _SHORTS = _Block(types.float32, SINGLES), _Block(types.int16, SHORTS)
+_SINGLES, _SHORTS = Block(types.float32, SINGLES), Block(types.int16, SHORTS)
 _WIDE = ir.VectorType(ir.IntType(32), SHORTS)
 
 
-def _operation(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Any]:
+def operation(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Any]:
     """A function that kernels call, from one that emits its instructions."""
 
     def decorate(body: Callable[..., Any]) -> Any:
@@ -48,7 +48,7 @@ def _operation(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], A
     return decorate
 
 
-def _spread(builder: Any, number: Any, count: int) -> Any:
+def spread(builder: Any, number: Any, count: int) -> Any:
     first = builder.insert_element(
         ir.VectorType(number.type, count)(ir.Undefined), number, ir.IntType(32)(0)
     )
@@ -60,46 +60,46 @@ def _call(builder: Any, name: str, result: Any, *values: Any, **flags: Any) -> A
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values, **flags)
 
 
-def _load(builder: Any, address: Any, element: Any, count: int) -> Any:
+def emit_load(builder: Any, address: Any, element: Any, count: int) -> Any:
     return builder.load(
         builder.inttoptr(address, ir.VectorType(element, count).as_pointer()), align=1
     )
 
 
-def _store(builder: Any, address: Any, block: Any) -> None:
+def emit_store(builder: Any, address: Any, block: Any) -> None:
     builder.store(block, builder.inttoptr(address, block.type.as_pointer()), align=1)
 
 
 def _clamp(builder: Any, block: Any, low: Any, high: Any) -> Any:
     compare = builder.fcmp_ordered if block.type.element == ir.FloatType() else builder.icmp_signed
-    low, high = (_spread(builder, each, block.type.count) for each in (low, high))
+    low, high = (spread(builder, each, block.type.count) for each in (low, high))
     block = builder.select(compare(">", block, low), block, low)
     return builder.select(compare("<", block, high), block, high)
 
 
-@_operation(_SINGLES, types.int64)
+@operation(_SINGLES, types.int64)
 def load(builder: Any, address: Any) -> Any:
-    return _load(builder, address, ir.FloatType(), SINGLES)
+    return emit_load(builder, address, ir.FloatType(), SINGLES)
 
 
-@_operation(_SINGLES, types.float32)
+@operation(_SINGLES, types.float32)
 def filled(builder: Any, number: Any) -> Any:
-    return _spread(builder, number, SINGLES)
+    return spread(builder, number, SINGLES)
 
 
-@_operation(_SINGLES, _SINGLES, _SINGLES, _SINGLES)
+@operation(_SINGLES, _SINGLES, _SINGLES, _SINGLES)
 def add_product(builder: Any, total: Any, one: Any, other: Any) -> Any:
     return _call(builder, f"llvm.fmuladd.v{SINGLES}f32", total.type, one, other, total)
 
 
-@_operation(_SINGLES, _SINGLES, types.float32, types.float32)
+@operation(_SINGLES, _SINGLES, types.float32, types.float32)
 def where_below(builder: Any, block: Any, limit: Any, number: Any) -> Any:
     """The number in each lane that is below the limit, and 0 in the others."""
-    is_below = builder.fcmp_ordered("<", block, _spread(builder, limit, SINGLES))
-    return builder.select(is_below, _spread(builder, number, SINGLES), block.type(None))
+    is_below = builder.fcmp_ordered("<", block, spread(builder, limit, SINGLES))
+    return builder.select(is_below, spread(builder, number, SINGLES), block.type(None))
 
 
-@_operation(types.float32, _SINGLES)
+@operation(types.float32, _SINGLES)
 def total(builder: Any, block: Any) -> Any:
     return _call(
         builder,
@@ -111,12 +111,12 @@ def total(builder: Any, block: Any) -> Any:
     )
 
 
-@_operation(_SHORTS, types.int64)
+@operation(_SHORTS, types.int64)
 def load_shorts(builder: Any, address: Any) -> Any:
-    return _load(builder, address, ir.IntType(16), SHORTS)
+    return emit_load(builder, address, ir.IntType(16), SHORTS)
 
 
-@_operation(types.int64, _SHORTS, types.int16, _SHORTS)
+@operation(types.int64, _SHORTS, types.int16, _SHORTS)
 def weigh_squares(builder: Any, block: Any, ceiling: Any, weights: Any) -> Any:
     """The sum of each weight times its number squared, with numbers held between 0 and the ceiling.
 
@@ -132,9 +132,9 @@ def weigh_squares(builder: Any, block: Any, ceiling: Any, weights: Any) -> Any:
     )
 
 
-store = _operation(types.none, types.int64, _SINGLES)(_store)
-store_shorts = _operation(types.none, types.int64, _SHORTS)(_store)
-clamp = _operation(_SINGLES, _SINGLES, types.float32, types.float32)(_clamp)
-add = _operation(_SINGLES, _SINGLES, _SINGLES)(ir.IRBuilder.fadd)
-multiply = _operation(_SINGLES, _SINGLES, _SINGLES)(ir.IRBuilder.fmul)
-add_shorts = _operation(_SHORTS, _SHORTS, _SHORTS)(ir.IRBuilder.add)
+store = operation(types.none, types.int64, _SINGLES)(emit_store)
+store_shorts = operation(types.none, types.int64, _SHORTS)(emit_store)
+clamp = operation(_SINGLES, _SINGLES, types.float32, types.float32)(_clamp)
+add = operation(_SINGLES, _SINGLES, _SINGLES)(ir.IRBuilder.fadd)
+multiply = operation(_SINGLES, _SINGLES, _SINGLES)(ir.IRBuilder.fmul)
+add_shorts = operation(_SHORTS, _SHORTS, _SHORTS)(ir.IRBuilder.add)

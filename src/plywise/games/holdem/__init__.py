@@ -1,0 +1,1 @@
+"""No-limit Texas hold'em: its rules and records, a solver for ranges, and a player."""

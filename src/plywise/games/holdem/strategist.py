@@ -1,0 +1,247 @@
+"""The heads-up player: the blueprint until the turn, and then safe, nested re-solving.
+
+All its thought is about whole ranges, from what is public. Its own cards only pick a column.
+"""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.core.advice import Advice, Effort
+from plywise.core.errors import Unsupported
+from plywise.engines.ranges import kernel
+from plywise.engines.ranges.hands import Hands, Range
+from plywise.engines.ranges.resolving import Resolve
+from plywise.engines.ranges.subgame import Subgame
+from plywise.engines.ranges.tree import DEAL
+from plywise.games.holdem import bucket_kernel, showdowns
+from plywise.games.holdem.betting import (
+    ALL_IN,
+    BLUEPRINT_SIZES,
+    NEARLY_ALL_IN,
+    Betting,
+    share_of_pot,
+    stake_after,
+)
+from plywise.games.holdem.blueprint import Blueprint, open_blueprint
+from plywise.games.holdem.cards import HAND_COUNT, NUMBERS, RIVER, TURN, hand_number
+from plywise.games.holdem.public import Public, move_for
+from plywise.games.holdem.rules import UNKNOWN, Rules
+from plywise.games.holdem.translation import Translation, translated
+from plywise.games.shipped import NETWORKS
+
+SHIPPED = NETWORKS / "holdem.plywise"
+_SIZES = {
+    TURN: BLUEPRINT_SIZES,
+    RIVER: {RIVER: ((0.33, 0.75, 1.25, 2, ALL_IN), (0.4, 0.75, ALL_IN), (0.6, ALL_IN), (ALL_IN,))},
+}
+_LARGEST_ALL_IN = 3
+"""Of the pot, for oneself. Larger ones gain little, and are costly until CFR has unlearnt them."""
+_FEWEST_NODES, _MOST_NODES, _ITERATIONS_A_NODE = 20, 150, {TURN: 1, RIVER: 5}
+_LEAST_SECONDS = {TURN: 0.3, RIVER: 0.02}
+_OWN_DOUBT, _DOUBT = 1e-3, 0.02
+"""The share of a range that an action tells nothing about: one's own, and the other's."""
+
+
+class Outlook(NamedTuple):
+    """What a re-solve starts from, for each of `HANDS`."""
+
+    own: Range
+    expected: Range
+    limits: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to do at one decision with each of `HANDS`."""
+
+    public: Public
+    stakes: Sequence[float | None]
+    mix: NDArray[Any]
+    values: NDArray[Any]
+    """Of each hand, and then if it was re-solved, after each action."""
+    resolve: Resolve | None = field(default=None, repr=False)
+    nodes: int = 1
+
+
+@functools.lru_cache(maxsize=4)
+def hands_on(board: tuple[int, ...]) -> Hands:
+    return showdowns.hands_on(board, np.flatnonzero(showdowns.possible_hands(board)))
+
+
+def _for_every_hand(rows: NDArray[Any], board: Sequence[int]) -> NDArray[Any]:
+    full = np.zeros((*rows.shape[:-1], HAND_COUNT))
+    full[..., showdowns.possible_hands(board)] = rows
+    return full
+
+
+def _narrowed(weights: Range, chances: NDArray[Any], doubt: float) -> Range:
+    usual = weights @ chances / weights.sum()
+    narrowed: Range = weights * (chances + doubt * usual) if usual else weights
+    return narrowed / narrowed.max()  # type: ignore[no-any-return]
+
+
+def _anchor(public: Public) -> int:
+    """The decision at which limits are taken: the other's last, if it was on this street.
+
+    Their best action there sets the limit, so it also holds for a size that no tree had.
+    """
+    return len(public.past) - public.now.has_acted
+
+
+class Strategist:
+    def __init__(self, blueprint: Blueprint, public: Public, secret: int) -> None:
+        self._blueprint, self._public, self._player = blueprint, public, public.now.player
+        self._translation = Translation(blueprint, public, secret)
+
+    def by_blueprint(self) -> Plan:
+        public, place = self._public, self._translation.places[-1]
+        values = self._blueprint.worth(place.node, public.board) * max(public.now.stakes)
+        return Plan(public, place.stakes, self._translation.mix(place), values[None])
+
+    def _from_blueprint(self) -> Outlook:
+        public, places, board = self._public, self._translation.places, self._public.board
+        possible, hands = showdowns.possible_hands(board), hands_on(board)
+        ranges = [possible.astype(float) for _ in range(2)]
+        for place in (each for each in places if each.taken):
+            mover, chances = (
+                place.turn.player,
+                self._translation.mix(place)[place.taken].sum(axis=0),
+            )
+            doubt = _OWN_DOUBT if mover == self._player else _DOUBT
+            ranges[mover] = _narrowed(ranges[mover], chances, doubt)
+        anchor, own = places[_anchor(public)], ranges[self._player]
+        boards = (board, *showdowns.runouts(board))
+        buckets = np.array([self._blueprint.buckets.of_hands(each)[possible] for each in boards])
+        subgame = Subgame(self._blueprint.subtree(anchor.node), hands, buckets)
+        best = subgame.values(1 - self._player, own[possible], best=True)[0]
+        scale = max(anchor.turn.stakes) / max(subgame.root.stakes)
+        limits = _for_every_hand(hands.per_hand(best, own[possible]) * scale, board)
+        return Outlook(own, ranges[1 - self._player], limits)
+
+    def _from_plan(self, earlier: Plan) -> Outlook | None:
+        """`None` if one's own play has left it."""
+        public, resolve, board = self._public, earlier.resolve, earlier.public.board
+        assert resolve is not None
+        subgame, runout = resolve.subgame, 0
+        if len(public.board) > len(board):
+            runout = 1 + showdowns.runouts(board).index(list(public.board))
+        node, anchor, own, expected = subgame.root, None, resolve.own, resolve.expected
+        for number, turn in enumerate(
+            public.past[len(earlier.public.past) :], len(earlier.public.past)
+        ):
+            anchor = node if number == _anchor(public) else anchor
+            stakes, mix = (
+                [stake_after(node, c) for c in node.children],
+                subgame.strategy(node, runout),
+            )
+            raises = [n for n, stake in enumerate(stakes) if (stake or 0) > max(node.stakes)]
+            if turn.stake in stakes:
+                chances, node = (
+                    mix[stakes.index(turn.stake)],
+                    node.children[stakes.index(turn.stake)],
+                )
+                node = node.children[0] if node.kind == DEAL else node
+            elif anchor is not None and raises:
+                shares = [share_of_pot(node.stakes, stakes[n] or 0) for n in raises]
+                chances = (
+                    translated(share_of_pot(node.stakes, turn.stake or 0), shares) @ mix[raises]
+                )
+            else:
+                return None
+            if turn.player == self._player:
+                own = own * chances
+            else:
+                expected = _narrowed(expected, chances, _DOUBT)
+        own = own * (subgame.hands.strengths[runout - 1] >= 0) if runout else own
+        if not own.any():
+            return None
+        best = subgame.values(1 - self._player, resolve.own, anchor or node, runout, best=True)[0]
+        own, expected, limits = _for_every_hand(
+            np.array([own, expected, subgame.hands.per_hand(best, own)]), board
+        )
+        return Outlook(own + _OWN_DOUBT**2 * own.max(), expected, limits)
+
+    def resolving(self, earlier: Plan | None) -> Resolve:
+        public, possible = self._public, showdowns.possible_hands(self._public.board)
+        outlook = (earlier and self._from_plan(earlier)) or self._from_blueprint()
+        sizes, spot = (
+            _SIZES[public.now.street],
+            public.now._replace(raises=min(public.now.raises, 1)),
+        )
+        largest = [_LARGEST_ALL_IN if seat == self._player else ALL_IN for seat in range(2)]
+        betting = Betting(
+            public.stack, sizes, public.big_blind, public.chip, NEARLY_ALL_IN, largest
+        )
+        hands, ranges = hands_on(public.board), (each[possible] for each in outlook)
+        return Resolve(betting.tree(spot), hands, self._player, *ranges)
+
+    def by_resolving(self, resolve: Resolve, nodes: int) -> Plan:
+        subgame, board = resolve.subgame, self._public.board
+        values = subgame.hands.per_hand(
+            subgame.values(self._player, resolve.expected), resolve.expected
+        )
+        return Plan(
+            self._public,
+            [stake_after(subgame.root, child) for child in subgame.root.children],
+            _for_every_hand(subgame.strategy(subgame.root), board),
+            _for_every_hand(values, board),
+            resolve,
+            nodes,
+        )
+
+
+def plans(blueprint: Blueprint, public: Public, effort: Effort) -> Iterator[Plan]:
+    """The blueprint's, and then if there is the time, a better one."""
+    memory, street = effort.memory, public.now.street
+    strategist = Strategist(
+        blueprint, public, memory.setdefault("secret", effort.rng.getrandbits(62))
+    )
+    kept = [plan for plan in memory.get("plans", ()) if public.follows(plan.public)]
+    memory["plans"] = kept = [plan for plan in kept if plan.public.now.player == public.now.player][
+        -1:
+    ]
+    yield strategist.by_blueprint()
+    most = min(_MOST_NODES, effort.nodes or _MOST_NODES)
+    if street < TURN or most < _FEWEST_NODES or effort.seconds_left() < _LEAST_SECONDS[street]:
+        return
+    resolve, slowest, nodes = strategist.resolving(kept[0] if kept else None), 0.0, 0
+    while nodes < most and effort.seconds_left() > 1.5 * slowest:
+        began = time.perf_counter()
+        for _ in range(_ITERATIONS_A_NODE[street]):
+            resolve.iterate()
+        nodes, slowest = nodes + 1, max(slowest / 2, time.perf_counter() - began)
+    if resolve.subgame.iterations >= _FEWEST_NODES:
+        memory["plans"] = [*kept, strategist.by_resolving(resolve, nodes)]
+        yield memory["plans"][-1]
+
+
+def advise(game: Rules, effort: Effort) -> Iterator[Advice]:
+    player, loaded = game.turn, list[Blueprint]()
+    if UNKNOWN in game.hand_of(player):
+        raise Unsupported(f"Player {player + 1} is to move, and their cards are not given.")
+    for own in (kernel.traverse, bucket_kernel.sort_board, showdowns.evaluate_in_place):
+        effort.off_the_clock(own.load)
+    effort.off_the_clock(lambda: loaded.append(open_blueprint(effort.weights or SHIPPED)))
+    hand, public = hand_number(*(NUMBERS[card] for card in game.hand_of(player))), Public.of(game)
+    shift, draw = (game.antes[1 - player] - game.antes[player]) / 2, effort.rng.random()
+    for plan in plans(loaded[0], public, effort):
+        moves, mix = [move_for(game, public, stake) for stake in plan.stakes], plan.mix[:, hand]
+        chances = dict.fromkeys(moves, 0.0)
+        for move, chance in zip(moves, mix.tolist(), strict=True):
+            chances[move] += chance
+        value, *worth = (plan.values[:, hand] + shift).tolist()
+        yield Advice(
+            moves[int(np.searchsorted(mix.cumsum(), draw * mix.sum(), "right"))],
+            (-value, value) if player else (value, -value),
+            dict(zip(moves, worth, strict=False)),
+            plan.nodes,
+            probabilities=chances,
+        )

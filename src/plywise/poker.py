@@ -1,0 +1,56 @@
+"""Tools for hold'em beside the game itself: the solver for ranges, and the hand evaluator."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from plywise.core.errors import FormatError
+from plywise.games.holdem import ranking, showdowns
+from plywise.games.holdem.cards import CARDS, DECK_SIZE, as_set, read_cards
+from plywise.games.holdem.solution import Decision, Play, RangeSolution
+from plywise.games.holdem.solving import solve
+
+__all__ = [
+    "CARDS",
+    "Decision",
+    "Play",
+    "RangeSolution",
+    "category",
+    "solve",
+    "strength",
+    "strengths",
+]
+_HAND_SIZES = (5, 6, 7)
+
+
+def strength(cards: str | Sequence[str]) -> int:
+    """Of the best five among five to seven cards. Higher is better, and equal hands are equal."""
+    if len(numbers := read_cards(cards)) not in _HAND_SIZES:
+        raise FormatError(f"A hand is 5, 6 or 7 cards, not {len(numbers)}.")
+    return ranking.strength(as_set(numbers))
+
+
+def strengths(hands: ArrayLike) -> NDArray[Any]:
+    """The `strength` of each row, at native speed. A card is its place in `CARDS`."""
+    rows = np.asarray(hands)
+    is_table = rows.ndim == 2 and rows.shape[1] in _HAND_SIZES and rows.dtype.kind in "iu"
+    if not is_table or ((rows < 0) | (rows >= DECK_SIZE)).any():
+        raise FormatError(f"Give rows of 5, 6 or 7 whole numbers from 0 to {DECK_SIZE - 1}.")
+    sets = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        sets |= 1 << column.astype(np.int64)
+    for row in np.flatnonzero(np.bitwise_count(sets) != rows.shape[1])[:1]:
+        names = " ".join(CARDS[card] for card in rows[row])
+        raise FormatError(f"Row {row} repeats a card: {names}.")
+    return showdowns.strengths(sets)
+
+
+def category(strength: int) -> str:
+    """Such as `"two pair"`."""
+    if not 0 <= (number := strength >> ranking.CATEGORY_SHIFT) < len(ranking.CATEGORIES):
+        raise FormatError(f"{strength} is the strength of no hand.")
+    return ranking.CATEGORIES[number]

@@ -1,0 +1,266 @@
+"""Hold'em: the cards, the rules, hand histories, the solver for ranges, and the player."""
+
+import json
+import math
+import random
+import re
+import tomllib
+
+import numpy as np
+import pytest
+
+import plywise as pw
+import poker_referee as referee
+from plywise import poker
+from plywise.games.holdem.cards import hand_name
+from plywise.games.holdem.ranges import read_range
+from support import data_file, run
+
+RIVER = "Qs Jh 2h 7d 4c"
+TO_THE_TURN = "raise 5 call Qs9h2h check raise 7 call 3c"
+
+
+def holdem(position="", **options):
+    return pw.load("holdem", position=position, **options)
+
+
+def test_the_evaluator_gives_the_known_counts_and_agrees_with_phevaluator():
+    assert referee.category_counts() == (referee.FIVE_CARD_COUNTS, 7462)
+    assert referee.evaluator_disagreements(50_000) == 0
+    wheel, six_high = poker.strength("A♠ 2d 3c 4h 5s Kd"), poker.strength("2d3c4h5s6c")
+    assert (poker.category(wheel), wheel < six_high) == ("straight", True)
+    with pytest.raises(pw.FormatError, match="Row 1 repeats a card"):
+        poker.strengths([[0, 1, 2, 3, 4], [0, 1, 2, 3, 3]])
+
+
+@pytest.mark.parametrize(("players", "hands"), [(2, 120), (6, 40)])
+def test_moves_payoffs_and_histories_agree_with_pokerkit(players, hands):
+    for seed in range(hands):
+        game, payoffs = referee.hand_beside_pokerkit(seed, players)
+        text = pw.dumps(game, "phh")
+        assert pw.outcome(game) == payoffs == tuple(referee.replayed_by_pokerkit(text).payoffs)
+        assert pw.history(pw.loads(text)) == pw.history(game)
+
+
+def test_real_hand_histories_end_with_their_stacks():
+    folder = data_file("poker")
+    for path in [*folder.glob("pluribus-100/*.phh"), folder / "wsop-2023-43-5-1.phh"]:
+        game, fields = pw.load(path), tomllib.loads(path.read_text())
+        assert np.add(game.stacks, pw.outcome(game)).tolist() == fields["finishing_stacks"]
+    assert pw.outcome(pw.load(folder / "dwan-ivey-2009.phh")) == (-553_500, -2500, 556_000)
+    with pytest.raises(pw.FormatError, match="variant is 'PO'"):
+        pw.load(folder / "antonius-blom-2009.phh")
+
+
+def history(actions, stacks="[50.5, 100]"):
+    return (
+        "variant = 'NT'\nantes = [0, 0]\nblinds_or_straddles = [0.5, 1]\nmin_bet = 1\n"
+        f"starting_stacks = {stacks}\nactions = {actions.split(', ')}\n"
+    )
+
+
+def test_histories_with_cents_unknown_cards_and_mucks(tmp_path):
+    shove = "d dh p1 AsAd, d dh p2 ????, p2 cbr 100, p1 cc, d db 2c7d9h, d db Js, d db 3c"
+    shown, mucked = history(f"{shove}, p2 sm 9s9d"), history(f"{shove}, p2 sm 4s4d, p1 sm")
+    assert pw.outcome(pw.loads(history(shove))) == (5050, -5050)
+    assert pw.outcome(pw.loads(shown)) == pw.outcome(pw.loads(mucked)) == (-5050, 5050)
+    (path := tmp_path / "two hands.phhs").write_text(
+        f"[1]\n{shown}[2]\n{history('p1 cc')}", "utf-16"
+    )
+    first, second = pw.read_records(path)
+    assert (first.result, "action 1, 'p1 cc'" in second.error) == ("0 150.5", True)
+    with pytest.raises(pw.FormatError, match="As is repeated"):
+        pw.loads(history("d dh p1 AsAd, d dh p2 KsAs"))
+
+
+@pytest.mark.parametrize(
+    ("move", "words"),
+    [
+        (
+            "raise 7",
+            "raise to 7 is not legal. You can fold or call 4, or raise to between 10 and 200",
+        ),
+        ("raise 201", "between 10 and 200"),
+        ("raise 10.5", "between 10 and 200"),
+        ("check", "You can fold or call 4"),
+    ],
+)
+def test_an_illegal_move_is_named_with_what_is_allowed(move, words):
+    with pytest.raises(pw.IllegalMove, match=words):
+        holdem("AsKd 7h7c raise 6").after(move)
+
+
+def test_other_spellings_and_repeated_cards():
+    game = holdem("as, K♦ 10h 7C").after("Bet 6", "r20", "ALL IN", "c")
+    assert pw.history(game) == ["raise 6", "raise 20", "raise 200", "call"]
+    with pytest.raises(pw.IllegalMove, match="Th is repeated"):
+        game.after("Th")
+
+
+def hands_in(text):
+    weights = read_range(text)
+    return {hand_name(hand): weights[hand] for hand in np.flatnonzero(weights)}
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "same"),
+    [
+        ("QQ+,AKs,A5s:0.5", 24, "aa kk; QQ ,kas\n a5S : 50%"),
+        ("ATs+", 16, "AKs-ATs"),
+        ("66-33", 24, "33,44,55,66"),
+        ("T9o - 76o", 48, "109o,98o,87o,76o"),
+        ("AK,AsKs:0", 15, "AKo,AhKh,KdAd,a♣k♣"),
+        ("any,22+:0", 1248, "A2+,K2+,Q2+,J2+,T2+,92+,82+,72+,62+,52+,42+,32"),
+    ],
+)
+def test_range_notation(text, size, same):
+    assert (sum(hands_in(text).values()), hands_in(text)) == (size, hands_in(same))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"ranges": ("AA,AKx", "KK")}, "first range: 'AKx' is not part of a range. Write hands"),
+        ({"ranges": ("AA", "KKs")}, "second range: 'KKs'"),
+        ({"ranges": ("AA", "AKs-Q9s")}, "'AKs-Q9s'"),
+        ({"ranges": ("AA:1.5", "KK")}, "from 0 to 1"),
+        ({"ranges": ("AsAs", "KK")}, "As is repeated"),
+        ({"ranges": ("QsAs", "KK")}, "no hand that is possible"),
+        ({"ranges": ("AsKs", "AsKd")}, "cannot meet"),
+        ({"board": "Qs Jh 2h Qs"}, "Qs is repeated"),
+        ({"board": "Qs Jh 2h"}, "4 or 5 cards, not 3"),
+        ({"bets": "33,75"}, "bets has '33'"),
+        ({"pot": 0}, "pot must be above 0"),
+        ({"stack": math.nan}, "stack must be a number"),
+    ],
+)
+def test_a_bad_spot_is_named(change, words):
+    with pytest.raises(pw.FormatError, match=words):
+        poker.solve(**{"board": RIVER, "pot": 10, "stack": 50} | change)
+
+
+def test_a_tree_that_is_too_large_is_refused_with_its_size():
+    spot = {"board": RIVER[:-3], "pot": 10, "stack": 50, "iterations": 1}
+    found = poker.solve(**spot)
+    with pytest.raises(pw.LimitExceeded, match=f"{found.nodes:,} nodes and needs .* MB"):
+        poker.solve(**spot, memory=found.memory - 1)
+    with pytest.raises(pw.LimitExceeded, match=r"over 100,000 different spots"):
+        poker.solve(**spot | {"stack": 1e6}, raises="10%,21%,33%,47%,75%", max_raises=20)
+
+
+@pytest.mark.parametrize(("seed", "cards", "hands"), [(0, 5, 8), (1, 5, 8), (2, 5, 5), (0, 4, 3)])
+def test_the_value_agrees_with_the_linear_program(seed, cards, hands):
+    exact, found = referee.solved_both_ways(seed, cards, hands)
+    assert found.converged and abs(found.values[0] - exact) <= 2 * found.exploitability + 1e-5
+
+
+def test_the_textbook_bluff():
+    """With a bet of the pot, a third of the bets are bluffs, and half of them are called."""
+    found = poker.solve(RIVER, ("AA,33", "KK"), pot=10, stack=10, bets="pot", target=1e-5)
+    bluffs, answer = found.at().classes["33"], found.at("bet 10")
+    assert found.values == pytest.approx((7.5, 2.5), abs=1e-3)
+    assert bluffs.strategy["raise 10"] == pytest.approx(0.5, abs=0.01)
+    assert answer.strategy == pytest.approx({"fold": 0.5, "call": 0.5}, abs=0.01)
+    assert found.at().hands["AsAh"].values == pytest.approx({"check": 10, "raise 10": 15}, abs=0.05)
+    with pytest.raises(pw.IllegalMove, match="The moves are: check, raise 10"):
+        found.at("raise 7")
+
+
+def test_the_command_for_ranges(tmp_path):
+    spot = ("ranges", RIVER[:-3], "--pot", 10, "--stack", "40,60", "--oop", "TT+,AQs", "--ip", "KQ")
+    shown = run(*spot, "--hands", "--svg", tmp_path / "grid.svg").stdout
+    assert len(re.findall(r"^(?:[2-9TJQKA]{2}[so]? *){13}$", shown, re.MULTILINE)) == 13
+    assert (tmp_path / "grid.svg").read_text().count("<g>") == 169
+    found = json.loads(run(*spot, "--moves", "check check As", "--json").stdout)
+    assert (found["board"][-1], found["exploitability"] <= 0.03) == ("As", True)
+    assert sorted(name for name in found["hands"] if name[::2] == "AA") == ["AdAc", "AhAc", "AhAd"]
+
+
+@pytest.mark.parametrize(("strong", "rounds"), [(1, 300), (0, 30), (0, 300)])
+def test_safe_resolving_of_leduc_never_adds_more_than_its_residual(strong, rounds):
+    leduc = referee.CoarseLeduc(strong, rounds)
+    before = leduc.exploitability()
+    residual = sum(leduc.resolve(player, 300) for player in range(2)) / 2
+    assert leduc.exploitability() <= before + residual and residual < 0.01
+
+
+def test_unsafe_resolving_of_leduc_does():
+    leduc = referee.CoarseLeduc(0, 300)
+    before = leduc.exploitability()
+    for player in range(2):
+        leduc.resolve(player, 200, is_safe=False)
+    assert leduc.exploitability() > before + 0.05
+
+
+def mix(result):
+    return {move: each.probability for move, each in result.moves.items() if each.probability}
+
+
+def test_the_player_cannot_see_the_other_hand():
+    for line in ("raise 6", f"{TO_THE_TURN} check check 8s check raise 11"):
+        one, other = (
+            pw.search(holdem(f"Ac9c {hand} {line}"), nodes=20, seed=3) for hand in ("QdQh", "????")
+        )
+        assert (one.move, one.value, mix(one)) == (other.move, other.value, mix(other))
+        assert sum(mix(one).values()) == pytest.approx(1)
+
+
+def test_the_player_knows_the_obvious():
+    assert mix(pw.search(holdem("AsAd ???? raise 200"))) == {"call": 1}
+    assert mix(pw.search(holdem("7s2d ???? raise 200"))) == {"fold": 1}
+    river = f"{TO_THE_TURN} check check Kh check raise 137"
+    assert mix(pw.search(holdem(f"Ah5h ???? {river}"), nodes=40)).get("fold", 0) < 0.001
+    assert mix(pw.search(holdem(f"5c4d ???? {river}"), nodes=40))["fold"] > 0.95
+
+
+def test_nested_resolving_answers_sizes_outside_every_tree_within_its_limits():
+    player, game = pw.player("auto:nodes=40", seed=1), holdem(f"Ac9c QdTd {TO_THE_TURN}")
+    while pw.outcome(game) is None:
+        if game.to_move() == 0:
+            result, plan = player.search(game), player.memory["plans"][-1]
+            assert (result.nodes, plan.public.now.stakes) == (40, (game.stake(0), game.stake(1)))
+            assert plan.resolve.excess().mean() < 0.03 * game.pot()
+        plain = "call" if game.to_call() else "check"
+        game = game.after(("8s", plain, "raise 9")[game.to_move() + 1])
+    assert len(player.memory["plans"]) == 2
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"stack": (9, 31)},
+        {"stack": (5000, 3000), "blinds": (10, 20), "chip": 5, "antes": (0, 5)},
+    ],
+)
+def test_the_player_moves_legally_whatever_the_other_does(options):
+    rng = random.Random(0)
+
+    def wild(game):
+        moves = [move for move in pw.legal_moves(game) if move != "fold"]
+        return rng.choice(moves[: rng.choice([1, 2, 2, 12, len(moves)])])
+
+    result = pw.match(holdem(**options), ["auto:seconds=0.05", wild], games=24)
+    assert (len(result.games), list(result.forfeits)) == (24, [])
+
+
+def test_training_resumes_to_the_same_blueprint(tmp_path):
+    game, files = holdem(stack=10), [tmp_path / name for name in ("whole", "parts")]
+    pw.train(game, games=6, out=files[0], buckets=2)
+    for games in (2, 6):
+        trained = pw.train(game, games=games, out=files[1], buckets=2)
+    position = game.after("As", "Kd", "7h", "7c")
+    whole = pw.search(position, weights=files[0])
+    assert mix(whole) == mix(trained.search(position)) != mix(pw.search(position))
+    assert trained.curve[-1].games == 6
+    with pytest.raises(pw.FormatError, match="was made with buckets=2"):
+        pw.train(game, games=7, out=files[0], buckets=3)
+
+
+def test_the_table_in_the_terminal_shows_only_your_cards():
+    table = ("play", "holdem", "--position", "AsKd 7h7c", "--opponent", "random", "--games", 2)
+    shown = run(*table, "--seat", 2, "--seed", 1, typed="raise 3\nfold\nquit\n").stdout
+    first = shown.partition("You are player 1")[0]
+    assert "7♥ 7♣" in first and "A♠" not in first and "As" not in first
+    assert "raise 4, 5 ... 200" in first and "between 4 and 200" in first
+    assert "Your total after game 1 of 2: -1" in first
