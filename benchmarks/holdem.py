@@ -88,7 +88,9 @@ def leduc():
 
 def _play_match(rival, name, hands):
     players = {"player": f"auto:nodes={NODES}", name: rival}
-    result = pw.match(pw.load("holdem"), players, games=hands, workers=2, on_progress=_progress)
+    result = pw.match(
+        pw.load("holdem"), players, games=hands, workers=2, timeout=None, on_progress=_progress
+    )
     print(f"Against {name}: {_summary(result)}", flush=True)
 
 
@@ -104,13 +106,13 @@ def _progress(result):
     print(f"{len(result.games):,} hands", end="\r", file=sys.stderr)
 
 
-def matches(hands=300):
+def matches(hands=200):
     for rival, share in (
         (opponents.always_call, 1),
         (opponents.always_raise_least, 1),
-        (opponents.always_raise_pot, 4),
+        (opponents.always_raise_pot, 5),
         (opponents.always_all_in, 20),
-        (opponents.by_hand_strength, 5),
+        (opponents.by_hand_strength, 6),
     ):
         _play_match(rival, rival.__name__, hands * share)
 
@@ -137,11 +139,11 @@ def _without_luck(deal):
     return MILLI_BLINDS * (payoffs[0] - payoffs[1]) / 2
 
 
-def duplicate(hands=6000):
+def duplicate(hands=4000):
     _play_match("auto:nodes=1", "its blueprint", hands)
 
 
-def blueprint(deals=400, first=0):
+def blueprint(deals=200, first=0):
     gains = list(map(_without_luck, range(first, first + deals)))
     print(f"Against its blueprint, in mbb a hand: {mean(gains)} deals")
 
@@ -152,8 +154,8 @@ def _responding(deal, seat, nodes, street):
     return game.utility(seat), opponents.against_range(game, board, seat, victim.range)
 
 
-def response(hands=1000):
-    for name, nodes, share in (("the blueprint", 1, 5), ("the player", NODES, 1)):
+def response(hands=240):
+    for name, nodes, share in (("the blueprint", 1, 10), ("the player", NODES, 1)):
         for street in (0, 2):
             pairs = [
                 [_responding(n, seat, nodes, street) for seat in (0, 1)]

@@ -264,3 +264,25 @@ def test_the_table_in_the_terminal_shows_only_your_cards():
     assert "7♥ 7♣" in first and "A♠" not in first and "As" not in first
     assert "raise 4, 5 ... 200" in first and "between 4 and 200" in first
     assert "Your total after game 1 of 2: -1" in first
+
+
+def test_all_in_is_not_taken_for_the_largest_bet():
+    found = poker.solve(RIVER, ("AA,33", "KK"), pot=10, stack=40, iterations=1)
+    assert list(found.at("bet $10", "shove").strategy) == ["fold", "call"]
+    with pytest.raises(pw.IllegalMove, match="'all in' is not in the tree"):
+        found.at("all in")
+
+
+def test_histories_with_odd_deep_stacks_or_no_hand_shown():
+    shove = "d dh p1 AsAd, d dh p2 ????, p2 cbr 12000.11, p1 cc, d db 2c7d9h, d db Js, d db 3c"
+    game = pw.loads(history(f"{shove}, p1 sm", "[3000, 12000.11]"))
+    assert pw.outcome(game) == pw.outcome(pw.loads(pw.dumps(game, "phh"))) == (-300_000, 300_000)
+    with pytest.raises(pw.FormatError, match="cannot be judged"):
+        pw.loads(history(shove.replace("AsAd", "????"), "[3000, 12000.11]"))
+
+
+def test_the_blueprint_keeps_the_nuts_and_gives_possible_values(caplog):
+    royal = "2c3d ???? call check QsJsTs check check As check check Ks check raise 198"
+    assert mix(pw.search(holdem(royal), nodes=1)) == {"call": 1}
+    assert pw.search(holdem("7s2d ???? raise 200")).value == -2
+    assert pw.search(holdem("???? AsAd", stack=4)).value <= 4 and "plays 2 poorly" in caplog.text

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from plywise.engines.encoding.encoding import Encoding, encoding
     from plywise.engines.endgames.building import build_endgames
     from plywise.engines.search.searching import prepare, search
+    from plywise.engines.solve.book_building import build_book
     from plywise.engines.solve.solution import Solution
     from plywise.engines.solve.solving import open_solution, solve, solve_all
     from plywise.engines.theory.building import chance, decision, matrix, tree
@@ -64,6 +65,7 @@ __version__ = "0.1.0"
 
 # These need NumPy and Numba, or may load them, so they are imported when first used.
 _HOMES = {
+    "build_book": "engines.solve.book_building",
     "SelfPlay": "learn.self_play",
     "self_play": "learn.self_play",
     "Record": "games.portable",
@@ -157,6 +159,7 @@ __all__ = [
     "Unsupported",
     "as_easyai",
     "as_openspiel",
+    "build_book",
     "build_endgames",
     "chance",
     "check",

@@ -39,7 +39,9 @@ def strengths(hands: ArrayLike) -> NDArray[Any]:
     rows = np.asarray(hands)
     is_table = rows.ndim == 2 and rows.shape[1] in _HAND_SIZES and rows.dtype.kind in "iu"
     if not is_table or ((rows < 0) | (rows >= DECK_SIZE)).any():
-        raise FormatError(f"Give rows of 5, 6 or 7 whole numbers from 0 to {DECK_SIZE - 1}.")
+        raise FormatError(
+            f"Give rows of 5, 6 or 7 places in poker.CARDS, from 0 to {DECK_SIZE - 1}."
+        )
     sets = np.zeros(len(rows), np.int64)
     for column in rows.T:
         sets |= 1 << column.astype(np.int64)
@@ -51,6 +53,7 @@ def strengths(hands: ArrayLike) -> NDArray[Any]:
 
 def category(strength: int) -> str:
     """Such as `"two pair"`."""
-    if not 0 <= (number := strength >> ranking.CATEGORY_SHIFT) < len(ranking.CATEGORIES):
-        raise FormatError(f"{strength} is the strength of no hand.")
+    number = strength >> ranking.CATEGORY_SHIFT if isinstance(strength, int | np.integer) else -1
+    if not 0 <= number < len(ranking.CATEGORIES):
+        raise FormatError(f"category() takes what strength() gives, not {strength!r:.80}.")
     return ranking.CATEGORIES[number]

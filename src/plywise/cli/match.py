@@ -1,4 +1,4 @@
-"""`plywise match` and `plywise gtp`."""
+"""`plywise match`."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from plywise.cli.cluster import Scheduler, executor_at
 from plywise.cli.common import (
     INTERRUPTED,
     AsJson,
@@ -66,6 +67,7 @@ def match(
         ),
     ] = None,
     workers: Annotated[int, typer.Option(help="How many games to play at once.")] = 1,
+    scheduler: Scheduler = None,
     log: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Record the games, and resume from those that it has."),
@@ -91,13 +93,18 @@ def match(
         signal.signal(signal.SIGTERM, signal.default_int_handler),
     )
     try:
-        with LiveLine("Playing") as line, redirect_stdout(sys.stderr):  # Players may print.
+        with (
+            executor_at(scheduler) as executor,
+            LiveLine("Playing") as line,
+            redirect_stdout(sys.stderr),  # Players may print.
+        ):
             result = matching.match(
                 start,
                 players,
                 games=games,
                 seed=seed,
                 workers=workers,
+                executor=executor,
                 openings=_openings(openings),
                 seconds=seconds,
                 clock=clock,

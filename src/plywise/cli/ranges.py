@@ -64,7 +64,8 @@ def _show(found: RangeSolution, decision: Decision, lists_hands: bool) -> None:
         )
     summary = {
         "Values": ", ".join(
-            f"{value:.5g} for player {n}" for n, value in enumerate(found.values, 1)
+            f"{round(value / found.pot, 6) * found.pot + 0.0:.5g} for player {n}"
+            for n, value in enumerate(found.values, 1)
         ),
         "Exploit": _accuracy(found) + " (short of the target)" * (not found.converged),
         "Work": f"{found.iterations:,} iterations over {found.nodes:,} nodes, in "

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich.text import Text
 
+from plywise.cli.cluster import Scheduler, executor_at
 from plywise.cli.common import (
     AsJson,
     FaceUp,
@@ -78,6 +79,8 @@ def solve(
     face_up: FaceUp = False,
     seconds: Seconds = None,
     threads: Threads = 1,
+    scheduler: Scheduler = None,
+    split: Annotated[int, typer.Option(help="With --scheduler: the plies to a task.")] = 1,
     memory: MemorySize = None,
     native: NativeChoice = "yes",
     as_json: AsJson = False,
@@ -88,12 +91,19 @@ def solve(
     start = open_game(game, moves, position, record)
     common = {"seconds": seconds, "method": method, "memory": memory, "native": parse_value(native)}
     if everything or save is not None:
+        if scheduler is not None:
+            raise FormatError("--all and --save need one table, and cannot use --scheduler.")
         _solve_all(start, save, common, as_json)
         return
-    own = {"threads": threads, "all_moves": all_moves, "shortest": shortest, "hooks": hooks}
-    result = _solve_one(
-        start, checkpoint, common | own | {"book": book or not no_book, "face_up": face_up}
-    )
+    own: dict[str, Any] = {
+        "threads": threads,
+        "all_moves": all_moves,
+        "shortest": shortest,
+        "hooks": hooks,
+    }
+    own |= {"book": book or not no_book, "face_up": face_up, "split": split}
+    with executor_at(scheduler) as executor:
+        result = _solve_one(start, checkpoint, common | own | {"executor": executor})
     if as_json:
         print_json(result_fields(result))
     else:
@@ -107,7 +117,8 @@ def _solve_one(start: Game, checkpoint: str | None, options: dict[str, Any]) -> 
     from plywise.engines.solve import solving
     from plywise.engines.solve.checkpoints import usual_place
 
-    path = usual_place(start, options["hooks"]) if checkpoint is None else Path(checkpoint)
+    split = options["split"] if options["executor"] else 0
+    path = usual_place(start, options["hooks"], split) if checkpoint is None else Path(checkpoint)
     if path is not None and path.expanduser().is_file():
         err.print(f"Resuming from the checkpoint {path}", style="dim")
     try:
@@ -171,18 +182,27 @@ def book(
     position: Position = None,
     seconds: Seconds = None,
     threads: Threads = 1,
+    scheduler: Scheduler = None,
     memory: MemorySize = None,
 ) -> None:
     """Make an opening book for the perfect player. After Ctrl-C, the same command goes on."""
     from plywise.engines.solve.book_building import build_book
-    from plywise.engines.solve.settings import Settings
 
     def words(p: BookProgress) -> str:
         counts = f"{p.solved:,} positions solved, {p.waiting:,} waiting, {p.kept:,} kept"
         return f"{counts}; {p.nodes:,} nodes in {p.seconds:,.0f} s"
 
-    settings = Settings.checked(seconds=seconds, threads=threads, memory=memory)
     start = open_game(game, moves, position, None)
-    with LiveLine("Solving") as line:
-        done = build_book(start, file, plies, cost, settings, lambda p: line.show(words(p)))
+    with executor_at(scheduler) as executor, LiveLine("Solving") as line:
+        done = build_book(
+            start,
+            file,
+            plies=plies,
+            cost=cost,
+            seconds=seconds,
+            threads=threads,
+            executor=executor,
+            memory=memory,
+            on_progress=lambda p: line.show(words(p)),
+        )
     out.print(f"{file}: {words(done)}")

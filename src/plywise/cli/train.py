@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from plywise.cli.cluster import Scheduler, executor_at
 from plywise.cli.common import (
     AsJson,
     FeatureWeights,
@@ -133,6 +134,7 @@ def train(
         int | None, typer.Option(help="For holdem: the kinds of hand on a street.")
     ] = None,
     threads: Annotated[int | None, typer.Option(help="By default, every core up to eight.")] = None,
+    scheduler: Scheduler = None,
     moves: Moves = "",
     position: Position = None,
     seed: Seed = None,
@@ -156,7 +158,7 @@ def train(
     start = open_game(game, moves, position, None)
     if file is not None and method != "ablate" and training.checkpoint_path(file).exists():
         err.print(f"Resuming from {training.checkpoint_path(file)}", style="dim")
-    with LiveLine("Starting") as line:
+    with executor_at(scheduler) as executor, LiveLine("Starting") as line:
         trained = training.train(
             start,
             method=method.lower(),
@@ -164,6 +166,7 @@ def train(
             games=games,
             out=file,
             threads=threads,
+            executor=executor,
             seed=seed,
             on_progress=lambda now: line.show(_progress(now)),
             **{name: value for name, value in given.items() if value is not None},

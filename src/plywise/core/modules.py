@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import linecache
 import re
 import sys
 import types
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from plywise.core.blame import user_traceback
 from plywise.core.errors import RulesError
+from plywise.core.sources import remember
 from plywise.core.text import read_text
 
 _PYTHON_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
@@ -33,8 +33,7 @@ def run_source(path: str, text: str) -> types.ModuleType:
     file = Path(path)
     stamp = hashlib.sha256(f"{file}\0{text}".encode(errors="replace")).hexdigest()[:12]
     name = f"plywise_rules_{stamp}"
-    # With no time of change, the entry outlives edits to the file: the compiler sees what ran.
-    linecache.cache[str(file)] = (len(text), None, text.splitlines(keepends=True), str(file))
+    remember(str(file), text)
     if name in sys.modules:
         return sys.modules[name]
     module = sys.modules[name] = types.ModuleType(name)

@@ -37,9 +37,8 @@ def switch(name: str, value: Any) -> bool:
 def memory_budget(memory: int | str | None) -> int:
     budget = DEFAULT_MEMORY if memory is None else parse_size(memory)
     if budget < MIN_MEMORY:
-        raise FormatError(
-            f"memory must be at least 1MB, not {budget} bytes. Give a unit: '{budget}MB'."
-        )
+        hint = f" Give a unit: '{budget}MB'." * (str(memory) == str(budget))
+        raise FormatError(f"memory must be at least 1MB, not {budget} bytes.{hint}")
     return budget
 
 

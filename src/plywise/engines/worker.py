@@ -63,6 +63,10 @@ class Clock:
             or (self._stop is not None and self._stop.is_set())
         )
 
+    def check(self) -> None:
+        if self.expired:
+            raise Stopped
+
     @property
     def patience(self) -> float:
         return max(

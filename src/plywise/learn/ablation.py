@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import nullcontext, suppress
 from functools import partial
 
 from plywise.core.errors import Unsupported
@@ -19,6 +21,7 @@ def ablate(
     seed: int,
     budget: Budget,
     report: Callable[[str], object],
+    executor: Executor | None,
     weights: Weights | None = None,
     depth: int | None = None,
     nodes: int | None = None,
@@ -35,15 +38,13 @@ def ablate(
             "Every weight is 0, so none can be dropped. Tune them first, or give weights=."
         )
     distinct = list(dict.fromkeys(groups))
-    try:
+    with suppress(KeyboardInterrupt), gym.share_out(executor) if executor else nullcontext():
         for number, group in enumerate(distinct, 1):
             gym.crew.on_game = partial(report, f"Without {group}, {number} of {len(distinct)}")
             without = [weight * (own != group) for weight, own in zip(whole, groups, strict=True)]
             worth[group] = Strength.of(
                 gym.duel(whole, without, seed, budget.part(1 / len(distinct)))
             )
-    except KeyboardInterrupt:
-        pass
     return TrainedPlayer(
         dict(zip(names, whole, strict=True)),
         "the same without it",

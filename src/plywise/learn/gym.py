@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import statistics
+import threading
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+from plywise.core.errands import Errands
+from plywise.core.errors import RulesError
 from plywise.core.game import Game
+from plywise.engines.encoding.encoding import inputs_of
 from plywise.engines.search import alphabeta_setup
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.search.root_kernel import search_root
 from plywise.engines.search.searching import prepare_search
 from plywise.engines.search.settings import Settings
 from plywise.engines.search.sparring.kernel import play_game
+from plywise.engines.worker import Clock
 from plywise.engines.workspace import rules_needed
 from plywise.learn.crew import Budget, Crew
 from plywise.learn.episodes import Episode, Sparring, round_score
@@ -25,6 +32,37 @@ from plywise.native.rules import rules_for
 from plywise.native.table import Table
 
 _MOST_OPENING_PLIES, _OPENING_SHARE = 10, 0.4
+_MOST_JOBS = 1 << 40
+
+
+class _Recipe(NamedTuple):
+    """From which a worker makes a gym of its own."""
+
+    game: Game
+    evaluation: Evaluation
+    inputs: str | None
+    settings: Settings
+    solves: bool
+    features: tuple[str, ...]
+
+
+class _Share(NamedTuple):
+    sides: Sequence[Any]
+    """Weights: one set for self-play, or two for a duel."""
+    seed: int
+    budget: Budget
+
+
+def _play_share(recipe: _Recipe, share: _Share, stop: threading.Event) -> list[Any]:
+    inputs = inputs_of(recipe.game, recipe.inputs) if recipe.inputs else None
+    gym = Gym(
+        recipe.game, replace(recipe.evaluation, inputs=inputs), recipe.settings, recipe.solves
+    )
+    if gym.profile.feature_names != recipe.features:
+        raise RulesError("On a worker, features() gives other names, or another order.")
+    gym.crew.on_game = Clock(stop=stop).check
+    play: Any = gym.self_play if len(share.sides) == 1 else gym.duel
+    return list(play(*share.sides, share.seed, share.budget))
 
 
 class Gym:
@@ -32,6 +70,8 @@ class Gym:
         self, game: Game, evaluation: Evaluation, settings: Settings, solves: bool = False
     ) -> None:
         self.game, self._settings, self._solves = game, settings, solves
+        self._evaluation = evaluation
+        self._errands: Errands | None = None
         rules = rules_for(game, evaluation)
         self.profile = rules.profile
         self.is_won_or_lost = obstacle_to_alphabeta(self.profile) is None
@@ -66,7 +106,35 @@ class Gym:
             self._solves,
         )
 
+    def share_out(self, executor: Executor) -> Errands:
+        inputs = self._evaluation.inputs
+        recipe = _Recipe(
+            self.game,
+            replace(self._evaluation, inputs=None),
+            inputs.source if inputs else None,
+            replace(self._settings, threads=1),
+            self._solves,
+            self.profile.feature_names,
+        )
+        self._errands = Errands(executor, _play_share, recipe)
+        return self._errands
+
+    def _elsewhere(
+        self, errands: Errands, sides: Any, seed: int, budget: Budget, seats: int = 1
+    ) -> list[Any]:
+        """One share of the seeds for each worker, which plays until they or the time run out."""
+        jobs = min(budget.games / seats, _MOST_JOBS)
+        each = math.ceil(jobs / errands.size)
+        tasks = [
+            _Share(sides, seed + first, Budget(budget.seconds, min(each, jobs - first) * seats))
+            for first in range(0, math.ceil(jobs), each)
+        ]
+        done = sorted(errands.each(tasks, self.crew.on_game), key=lambda pair: pair[0].seed)
+        return [answer for _, answers in done for answer in answers]
+
     def self_play(self, weights: Any, seed: int, budget: Budget) -> list[Episode]:
+        if self._errands is not None:
+            return self._elsewhere(self._errands, [weights], seed, budget)
         sides = [weights] * self.profile.players
         return self.crew.run(
             partial(self._sparring, True),
@@ -77,6 +145,8 @@ class Gym:
     def duel(self, own: Any, other: Any, seed: int, budget: Budget) -> list[float]:
         """The mean score of `own` in each round, in which it takes every seat on one opening."""
         seats = range(self.profile.players)
+        if self._errands is not None:
+            return self._elsewhere(self._errands, [own, other], seed, budget, len(seats))
 
         def play_round(sparring: Sparring, number: int) -> float:
             def play(seat: int) -> Sequence[float]:

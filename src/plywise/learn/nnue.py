@@ -5,12 +5,14 @@ from __future__ import annotations
 import itertools
 import math
 import time
+from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
 from scipy import special
 
 from plywise.core import identity, options
+from plywise.core.errands import Errands
 from plywise.core.errors import FormatError, LimitExceeded, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.weights import Weights, resolve_weights
@@ -209,6 +211,9 @@ class NnueTrainer(Trainer):
             if has_board and step % _STEPS_A_SMOOTHING == 0:
                 self._smooth(_STEPS_A_SMOOTHING * passes * pace / _RATE)
         return float(record["loss"][0]) / (steps * batch)
+
+    def share_out(self, executor: Executor) -> Errands:
+        return self._gym.share_out(executor)
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         began = time.monotonic()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import random
+import threading
 from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.core import options
+from plywise.core.errands import Errands
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.engines.encoding.encoding import inputs_of
 from plywise.engines.judging import looked_up
 from plywise.engines.networks.policy import PolicyNetwork
-from plywise.engines.search.gumbel.hall import Hall, Plan
+from plywise.engines.search.gumbel.hall import Plan
+from plywise.learn.halls import Share, play_share, shares
 from plywise.learn.scales import payoff_range
 from plywise.learn.suitability import require_learnable
 from plywise.native.evaluation import Evaluation
@@ -54,13 +57,15 @@ def self_play(
     batch: int = 256,
     random_plies: int = 0,
     seed: int | None = 0,
+    executor: Executor | None = None,
 ) -> SelfPlay:
     """Play `batch` games at once by Gumbel search, each from up to `random_plies` random moves.
 
     `network` is as for `search`, and `weights` are those of `alphazero`. With neither, positions
-    are valued by random playouts.
+    are valued by random playouts. An `executor` shares the games out.
     """
     require_learnable(game)
+    guide: Any = network
     if weights is not None:
         if network is not None or not isinstance(
             trained := looked_up(game, weights), PolicyNetwork
@@ -70,21 +75,27 @@ def self_play(
             )
         if inputs not in (None, own := trained.details["inputs"]):
             raise FormatError(f"{trained.origin} reads inputs={own}, not {inputs}.")
-        network, inputs = trained.for_game(game), own
-    if network is not None and not callable(network):
+        guide, inputs = trained, own
+    elif network is not None and not callable(network):
         raise FormatError(
             f"network= takes a function of features and legal moves, not {network!r}."
         )
     games, batch = options.whole_number("games", games, 1), options.whole_number("batch", batch, 1)
     plan = Plan(
-        1 if network is None else min(games, batch),
+        1 if guide is None else min(games, batch),
         options.whole_number("simulations", simulations, 2),
         payoff_range(game, rules_for(game, Evaluation(inputs=inputs_of(game, inputs))).profile),
         inputs,
         options.whole_number("random_plies", random_plies, 0),
     )
-    hall = Hall(game, plan, random.Random(seed).getrandbits(62))
-    found = sorted(hall.play(network, games, math.inf, lambda: None), key=lambda each: each.number)
+    seed = random.Random(seed).getrandbits(62)
+    if executor is None:
+        found = play_share((game, guide), Share(plan, seed, range(games)), threading.Event())
+    else:
+        with Errands(executor, play_share, (game, guide)) as errands:
+            tasks = shares(plan, seed, games, min(-(-games // errands.size), batch))
+            found = [each for _, own in errands.each(tasks, lambda: None) for each in own]
+    found.sort(key=lambda each: each.number)
     players, features, policy, values = (
         np.concatenate([getattr(each, name) for each in found])
         for name in ("players", "features", "policy", "values")

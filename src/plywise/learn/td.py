@@ -6,12 +6,15 @@ import itertools
 import math
 import random
 import time
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from plywise.core import identity, options
+from plywise.core.errands import Errands
+from plywise.core.errors import Unsupported
 from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.engines.encoding.encoding import inputs_of
@@ -144,6 +147,12 @@ class TdTrainer(Trainer):
         self.advice = " Try inputs=attributes." * (self._inputs.source == "features")
         for kernel in (td_kernel.evaluate, td_play_kernel.play_and_learn):
             kernel.load()
+
+    def share_out(self, executor: Executor) -> Errands:
+        raise Unsupported(
+            "td changes its weights after every game, so its games cannot be played elsewhere. "
+            "Use threads, or the method alphazero."
+        )
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         began = time.monotonic()

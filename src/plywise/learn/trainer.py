@@ -5,10 +5,12 @@ from __future__ import annotations
 import abc
 import math
 from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
+from plywise.core.errands import Errands
 from plywise.core.storage import FilePath
 from plywise.learn.crew import Budget
 from plywise.learn.replay import Arrays, Replay
@@ -40,6 +42,10 @@ class Trainer(abc.ABC):
     """For a run that does not learn."""
     on_game: Callable[[], object]
     """Called often from the thread that trains."""
+
+    @abc.abstractmethod
+    def share_out(self, executor: Executor) -> Errands:
+        """Play on this from now on, until the errands are closed."""
 
     @abc.abstractmethod
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:

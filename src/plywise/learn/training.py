@@ -10,6 +10,7 @@ import random
 import time
 import warnings
 from collections.abc import Callable
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
@@ -263,6 +264,7 @@ def train(
     games: int | None = None,
     out: FilePath | None = None,
     threads: int | None = None,
+    executor: Executor | None = None,
     seed: int | None = 0,
     on_progress: Callable[[TrainingProgress], object] | None = None,
     **given: Any,
@@ -271,6 +273,7 @@ def train(
 
     The weights go to `out` after every round, with a checkpoint and a learning curve beside them.
     The same call goes on from that checkpoint, and its limits count the earlier work.
+    With an `executor` the games are played there, and the fitting is done here.
     """
     if method not in METHODS:
         raise unknown("method", method, METHODS)
@@ -292,6 +295,8 @@ def train(
     if method == "auto":
         method = "specialist" if defines(game, "train_specialist") else "tune"
     if method == "specialist":
+        if executor is not None:
+            raise Unsupported("A specialist is trained in this process, not on an executor.")
         limits = seconds and total.seconds, games and int(total.games), seed or 0
         return _train_specialist(game, out, limits, report, given)
     report(TrainingProgress(stage="Checking the rules"))
@@ -304,6 +309,7 @@ def train(
             seed or 0,
             total,
             lambda stage: report(TrainingProgress(stage=stage)),
+            executor,
             **given,
         )
     module, name = _TRAINERS[method].rsplit(".", 1)
@@ -316,6 +322,7 @@ def train(
     )
     length = min(usual.seconds, _LONGEST_ROUND)
     run.resume()
+    errands = None if executor is None else run.trainer.share_out(executor)
     try:
         while (
             left := total.seconds - run.done.seconds
@@ -331,6 +338,9 @@ def train(
         run.warn_if_stuck()
     except KeyboardInterrupt:
         interrupted = True
+    finally:
+        if errands is not None:
+            errands.close()
     if out is not None and run.is_sound:
         run.trainer.save(out)
     return TrainedPlayer(

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from concurrent.futures import Executor
 
 import numpy as np
 
+from plywise.core.errands import Errands
 from plywise.core.errors import FormatError, LimitExceeded, Unsupported, unknown
 from plywise.core.game import Game, defines
 from plywise.core.storage import FilePath
@@ -77,6 +79,9 @@ class Tuner(Trainer):
         if not self._gym.is_won_or_lost:
             return Fit.starting_from(self._first, 0.0)
         return Fit.starting_from(self._first, steepness(inputs @ self._first, results_of(episodes)))
+
+    def share_out(self, executor: Executor) -> Errands:
+        return self._gym.share_out(executor)
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         episodes = self._gym.self_play(self._now, seed, budget)

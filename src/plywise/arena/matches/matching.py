@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from plywise.arena.matches import schedule, standings, statistics
@@ -16,13 +19,14 @@ from plywise.arena.matches.referee import Referee
 from plywise.arena.matches.results import GameRecord, MatchResult, SequentialTest
 from plywise.arena.matches.workers import Pool
 from plywise.core import contract
+from plywise.core.errands import Errands
 from plywise.core.errors import FormatError, MatchWarning, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.identity import fingerprint, identity_of
 from plywise.core.options import duration, whole_number
 from plywise.core.payoffs import outcome
 from plywise.core.storage import FilePath
-from plywise.engines.worker import Event
+from plywise.engines.worker import Clock, Event, Stopped
 
 _USUAL_GAMES, _MOST_TESTED_GAMES = 100, 100_000
 _ERROR_RATE = 0.05
@@ -36,6 +40,7 @@ def match(
     games: int | None = None,
     seed: int | None = 0,
     workers: int = 1,
+    executor: Executor | None = None,
     openings: int | FilePath | Sequence[Any] | None = None,
     seconds: float | None = None,
     clock: str | float | tuple[float, float] | None = None,
@@ -52,6 +57,7 @@ def match(
 
     Seats are swapped, on the same opening and dice. A player that fails forfeits that game.
     Ctrl-C gives the result so far, and with a `log`, the same call later goes on from there.
+    Games are played in `workers` processes, or on an `executor`.
     """
     contract.require_game(game)
     if outcome(game) is not None:
@@ -81,8 +87,8 @@ def match(
     kept = None if log is None else Log(log, _description(conditions, seed, starts))
     running = _Match(conditions, games, _hypotheses(sprt, conditions), kept, on_progress)
     try:
-        running.play(schedule.fixtures(conditions, games, seed, starts), workers, stop)
-    except KeyboardInterrupt:
+        running.play(schedule.fixtures(conditions, games, seed, starts), workers, executor, stop)
+    except (KeyboardInterrupt, Stopped):
         running.interrupted = True
     result = running.result()
     for text in result.warnings:
@@ -194,11 +200,16 @@ class _Match:
             else:
                 yield fixture
 
-    def play(self, fixtures: Iterator[schedule.Fixture], workers: int, stop: Event | None) -> None:
-        host = Referee(self._conditions) if workers == 1 else Pool(self._conditions, workers)
-        with closing(host):
-            unplayed = self._unplayed(fixtures)
-            for game in host.play(unplayed) if isinstance(host, Pool) else map(host.play, unplayed):
+    def play(
+        self,
+        fixtures: Iterator[schedule.Fixture],
+        workers: int,
+        executor: Executor | None,
+        stop: Event | None,
+    ) -> None:
+        games = _played(self._conditions, self._unplayed(fixtures), workers, executor, stop)
+        with closing(games):
+            for game in games:
                 if self._log is not None:
                     self._log.add(game)
                 self._add(game)
@@ -206,3 +217,28 @@ class _Match:
                 self.interrupted = stop is not None and stop.is_set()
                 if self._is_decided or self.interrupted:
                     return
+
+
+def _play_one(conditions: Conditions, fixture: schedule.Fixture, _: object) -> GameRecord:
+    """On an executor, whose threads must not share a `Player`."""
+    with closing(Referee(replace(conditions, entrants=copy.deepcopy(conditions.entrants)))) as own:
+        return own.play(fixture)
+
+
+def _played(
+    conditions: Conditions,
+    fixtures: Iterator[schedule.Fixture],
+    workers: int,
+    executor: Executor | None,
+    stop: Event | None,
+) -> Generator[GameRecord]:
+    """In the order in which they end."""
+    if executor is not None:
+        with Errands(executor, _play_one, conditions, workers if workers > 1 else None) as errands:
+            yield from (game for _, game in errands.each(fixtures, Clock(stop=stop).check))
+    elif workers > 1:
+        with closing(Pool(conditions, workers)) as pool:
+            yield from pool.play(fixtures)
+    else:
+        with closing(Referee(conditions)) as referee:
+            yield from map(referee.play, fixtures)

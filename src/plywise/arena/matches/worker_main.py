@@ -7,14 +7,15 @@ import pickle
 import queue
 import signal
 import threading
-import traceback
 import warnings
 from contextlib import suppress
 from typing import IO, Any
 
-from plywise.arena import processes, shipping
+from plywise.arena import processes
 from plywise.arena.matches.referee import Referee, Sheet
-from plywise.core.errors import InterpretedWarning, PlywiseError
+from plywise.core.errands import for_the_journey
+from plywise.core.errors import InterpretedWarning
+from plywise.core.shipping import Shipment
 
 
 def _listen(source: IO[bytes], parcels: queue.SimpleQueue[bytes | None]) -> None:
@@ -47,18 +48,13 @@ def main() -> None:
         told = len(sheet.moves)
 
     try:
-        referee = Referee(shipping.unpack(parcels.get() or b""), watch)
+        shipment = Shipment.opened(parcels.get() or b"")
+        referee = Referee(shipment.contents, watch)
         while (parcel := parcels.get()) is not None:
-            fixture = shipping.unpack(parcel)
+            fixture = shipment.read(parcel)
             told = len(referee.new_sheet(fixture).moves)
             tell(referee.play(fixture))
         referee.close()
-    except PlywiseError as error:
-        tell(
-            (type(error) if type(error).__module__ == PlywiseError.__module__ else PlywiseError)(
-                str(error)
-            )
-        )
-    except Exception:
-        tell(PlywiseError(f"A worker failed:\n{traceback.format_exc()}"))
+    except Exception as error:
+        tell(for_the_journey(error))
     os._exit(0)

@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from plywise.arena import processes, shipping
+from plywise.arena import processes
 from plywise.arena.matches.conditions import Conditions
 from plywise.arena.matches.referee import Failure, Referee
 from plywise.arena.matches.results import GameRecord
 from plywise.arena.matches.schedule import Fixture
 from plywise.core.errors import PlywiseError
+from plywise.core.shipping import Shipment
 
 _LAST_WORD_SECONDS = 3.0
 """Past a player's limit, how long its own referee has to say so."""
@@ -28,13 +29,14 @@ Inbox = queue.SimpleQueue[tuple["_Worker", Any]]
 
 
 class _Worker:
-    def __init__(self, conditions: bytes, inbox: Inbox) -> None:
+    def __init__(self, shipment: Shipment, parcel: bytes, inbox: Inbox) -> None:
+        self._shipment = shipment
         self.process = processes.start([sys.executable, "-c", _PROGRAM, *sys.path])
         self.fixture: Fixture | None = None
         threading.Thread(
             target=self._listen, args=(self.process.stdout, inbox), daemon=True
         ).start()
-        self.send(conditions)
+        self.send(parcel)
 
     def _listen(self, source: IO[bytes], inbox: Inbox) -> None:
         with source, suppress(Exception):
@@ -52,7 +54,7 @@ class _Worker:
         self.fixture, self.is_retry, self.sheet = fixture, is_retry, referee.new_sheet(fixture)
         self.seat: int | None = None
         self.deadline: float | None = None
-        self.send(shipping.pack(fixture))
+        self.send(self._shipment.write(fixture))
 
     def note(self, moves: list[Any], seat: int | None, limit: float | None) -> None:
         self.sheet.moves += moves
@@ -62,7 +64,7 @@ class _Worker:
 class Pool:
     def __init__(self, conditions: Conditions, size: int) -> None:
         self._conditions, self._size = conditions, size
-        self._parcel, self._referee = shipping.pack(conditions), Referee(conditions)
+        self._packed, self._referee = Shipment.packed(conditions), Referee(conditions)
         self._inbox: Inbox = queue.SimpleQueue()
         self._workers: list[_Worker] = []
 
@@ -72,7 +74,7 @@ class Pool:
             processes.end(worker.process, None if worker.fixture else pickle.dumps(None))
 
     def _hire(self) -> _Worker:
-        self._workers.append(_Worker(self._parcel, self._inbox))
+        self._workers.append(_Worker(*self._packed, self._inbox))
         return self._workers[-1]
 
     def _lose(self, worker: _Worker, is_stuck: bool) -> GameRecord | None:

@@ -8,28 +8,34 @@ from __future__ import annotations
 
 import heapq
 import itertools
+import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from plywise.core.errors import FormatError, Unsupported
+from plywise.core.errands import Errands
+from plywise.core.errors import FormatError, PlywiseError, RulesError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import advance
 from plywise.core.identity import identity_of
 from plywise.core.notation import as_key
 from plywise.core.options import whole_number
+from plywise.core.payoffs import outcome
 from plywise.core.storage import FilePath, check_writable
-from plywise.engines.root import root_of
+from plywise.engines.root import Root, root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.solve import books, files
-from plywise.engines.solve.books import Line, Notebook
+from plywise.engines.solve.books import Book, Line, Notebook
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.narrowing import Narrowing
+from plywise.engines.solve.prover import Prover
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
-from plywise.engines.worker import Stopped
+from plywise.engines.worker import Event, Stopped
 
 _SAVE_SECONDS = 30.0
 
@@ -45,19 +51,73 @@ class BookProgress:
 
 def build_book(
     game: Game,
-    path: FilePath,
-    plies: int,
-    cost: int,
-    settings: Settings,
-    on_progress: Callable[[BookProgress], object],
+    out: FilePath,
+    *,
+    plies: int = 2,
+    cost: int = 1_000_000,
+    seconds: float | None = None,
+    threads: int = 1,
+    executor: Executor | None = None,
+    memory: int | str | None = None,
+    stop: Event | None = None,
+    on_progress: Callable[[BookProgress], object] | None = None,
 ) -> BookProgress:
-    """`cost` is in nodes. A book that is at `path` already is extended."""
-    check_writable(path)
+    """Cover every opening of so many `plies`, keeping the positions that `cost` so many nodes.
+
+    A book that is at `out` already is extended. On an `executor`, each position is a task.
+    """
+    check_writable(out)
     plies, cost = whole_number("plies", plies, 0), whole_number("cost", cost, 1)
-    solver = Solver(settings)
+    solver = Solver(Settings.checked(seconds=seconds, threads=threads, memory=memory, stop=stop))
+    report = on_progress or (lambda _: None)
     return solver.attempt(
-        game, lambda job: _Builder(solver, job, path, cost, on_progress).build(plies)
+        game, lambda job: _Builder(solver, job, out, cost, report).build(plies, executor)
     )
+
+
+class _Opening(NamedTuple):
+    moves: tuple[Any, ...]
+    line: Line
+    free: int
+    """The plies at its start that are not the player's own choice."""
+
+
+def _solve_root(prover: Prover, root: Root, pause: Callable[[], object]) -> tuple[int, int]:
+    """The number of a best move, and the nodes that it took."""
+    narrowing, began = Narrowing(prover, root.mover, pause), prover.nodes
+    narrowing.find_payoff()
+    narrowing.find_plies(insist=True)
+    best = as_key(narrowing.find_move())
+    return list(map(as_key, root.moves)).index(best), prover.nodes - began
+
+
+def _solve_elsewhere(
+    shared: tuple[Game, Settings, int], task: tuple[_Opening, float | None], stop: threading.Event
+) -> tuple[int, int, Book]:
+    """What `_solve_root` gives, and the costly positions below the opening."""
+    (game, settings, cost), (opening, seconds) = shared, task
+    solver, position = (
+        Solver(replace(settings, seconds=seconds, stop=stop)),
+        advance(game, opening.moves),
+    )
+
+    def work(job: Job) -> tuple[int, int, Book]:
+        prover, root = solver.prover(job), root_of(position, job.rules.guesses.sort_moves)
+        notebook = Notebook(prover.ladder.even)
+
+        def solve() -> tuple[int, int, Book]:
+            assert root is not None
+            prover.enter(position)
+            best, nodes = _solve_root(prover, root, lambda: None)
+            notebook.collect(prover, (), cost)
+            if outcome(after := advance(position, [root.moves[best]])) is None:
+                prover.enter(after)
+                notebook.collect(prover, ((best, len(root.moves)),), cost)
+            return best, nodes, notebook.as_book()
+
+        return job.run(prover.tables[0], solve)
+
+    return solver.attempt(game, work)
 
 
 class _Builder:
@@ -78,26 +138,34 @@ class _Builder:
         self._prover = solver.prover(job)
         self._identity = identity_of(game, in_order=not job.rules.guesses.sort_moves)
         self._notebook = Notebook(self._prover.ladder.even)
-        self._waiting: list[tuple[tuple[float, ...], int, Line, tuple[Any, ...]]] = []
-        self._arrivals = itertools.count()
+        self._waiting: list[tuple[tuple[float, ...], int, Line, tuple[Any, ...]]] = [
+            ((0, 0), 0, (), ())
+        ]
+        self._arrivals, self._nodes_elsewhere = itertools.count(1), 0
+        self._opened: set[Line] = set()
         self._solved: set[Line] = set()
         self._line: Line = ()
         self._saved = time.monotonic()
 
-    def build(self, plies: int) -> BookProgress:
+    def build(self, plies: int, executor: Executor | None) -> BookProgress:
         job, table = self._job, self._prover.tables[0]
         self._plies = plies
         job.run(table, self._resume)
         try:
-            job.run(table, self._solve_all)
-        except Stopped:
+            job.run(table, partial(self._solve_on, executor) if executor else self._solve_here)
             job.without_limits().run(table, self._save)
+        except (Stopped, PlywiseError) as error:
+            if not isinstance(error, RulesError):
+                job.without_limits().run(table, self._save)
+            job.clock.check()
             raise
         return self._progress()
 
     def _progress(self) -> BookProgress:
         counts = len(self._solved), len(self._waiting), len(self._notebook.notes)
-        return BookProgress(*counts, self._prover.nodes, self._job.clock.elapsed)
+        return BookProgress(
+            *counts, self._prover.nodes + self._nodes_elsewhere, self._job.clock.elapsed
+        )
 
     def _resume(self) -> None:
         job, prover = self._job, self._prover
@@ -136,32 +204,60 @@ class _Builder:
             longer = (*line, (number, len(root.moves)))
             heapq.heappush(self._waiting, (rank, next(self._arrivals), longer, (*moves, move)))
 
-    def _solve_all(self) -> None:
+    def _next(self) -> tuple[_Opening, Root] | None:
         """Openings that need fewer free plies come first, and within those, the costlier lines."""
-        prover, notebook = self._prover, self._notebook
-        self._waiting = [((0, 0), next(self._arrivals), (), ())]
-        opened: set[Line] = set()
         while self._waiting:
             (free, _), _, line, moves = heapq.heappop(self._waiting)
-            root = self._enter(moves, line)
-            if root is None:
+            if (root := self._enter(moves, line)) is None:
                 continue
-            name = notebook.collect(prover, line, self._cost).line  # The same for transpositions.
-            if free == len(line) < self._plies and name not in opened:
-                opened.add(name)
+            name = self._notebook.collect(self._prover, line, self._cost).line  # As transposed.
+            if free == len(line) < self._plies and name not in self._opened:
+                self._opened.add(name)
                 self._queue_replies(root, moves, line, (free + 1, -float("inf")))
-            if name in self._solved:
-                continue
-            narrowing, began = Narrowing(prover, root.mover, self._pause), prover.nodes
-            narrowing.find_payoff()
-            narrowing.find_plies(insist=True)
-            best = narrowing.find_move()
-            work = max(notebook.collect(prover, line, self._cost).work, prover.nodes - began)
-            self._solved.add(name)
-            number = list(map(as_key, root.moves)).index(as_key(best))
-            moves, line = (*moves, best), (*line, (number, len(root.moves)))
-            if (after := self._enter(moves, line)) is not None:
-                work = max(notebook.collect(prover, line, self._cost).work, work)
-                if work >= self._cost:
-                    self._queue_replies(after, moves, line, (free, -work))
-        self._save()
+            if name not in self._solved:
+                self._solved.add(name)
+                return _Opening(moves, line, int(free)), root
+        return None
+
+    def _go_on(self, opening: _Opening, root: Root, best: int, nodes: int) -> None:
+        """The opening is solved, and entered. After its best move, the replies may be worth it."""
+        prover, notebook = self._prover, self._notebook
+        work = max(notebook.collect(prover, opening.line, self._cost).work, nodes)
+        moves, line = (*opening.moves, root.moves[best]), (*opening.line, (best, len(root.moves)))
+        if (after := self._enter(moves, line)) is not None:
+            work = max(notebook.collect(prover, line, self._cost).work, work)
+            if work >= self._cost:
+                self._queue_replies(after, moves, line, (opening.free, -work))
+
+    def _solve_here(self) -> None:
+        while due := self._next():
+            self._go_on(*due, *_solve_root(self._prover, due[1], self._pause))
+
+    def _wait(self) -> None:
+        self._job.clock.check()
+        self._pause()
+
+    def _take(self, opening: _Opening, best: int, nodes: int, book: Book) -> None:
+        root, self._nodes_elsewhere = (
+            self._enter(opening.moves, opening.line),
+            self._nodes_elsewhere + nodes,
+        )
+        if (keys := book.keys(self._prover)) is None:
+            raise RulesError("A worker's rules list other moves than these do.")
+        book.pour_into(self._prover, keys)
+        self._notebook.add(book, keys, opening.line)
+        self._go_on(opening, root, best, nodes)
+
+    def _solve_on(self, executor: Executor) -> None:
+        job, prover = self._job, self._prover
+        shared = job.game, replace(job.settings, stop=None), self._cost
+        with Errands(executor, _solve_elsewhere, shared) as errands:
+            while self._waiting or errands.pending:
+                if errands.pending <= errands.size and (due := self._next()):
+                    if sum(prover.look().sure) == 0:  # Its bounds meet, from the book so far.
+                        self._go_on(*due, *_solve_root(prover, due[1], self._pause))
+                    else:
+                        errands.send((due[0], job.settings.seconds and max(job.clock.remaining, 0)))
+                elif errands.pending:
+                    (opening, _), answer = errands.receive(self._wait)
+                    self._take(opening, *answer)

@@ -23,9 +23,9 @@ _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500
 
 
-def usual_place(game: Game, hooks: bool) -> Path | None:
+def usual_place(game: Game, hooks: bool, split: int = 0) -> Path | None:
     """A file in the cache. Nobody asked for it, so any edit to the rules must rename it."""
-    name = hashlib.sha256(repr((identity_of(game, in_order=False), hooks)).encode())
+    name = hashlib.sha256(repr((identity_of(game, in_order=False), hooks, split)).encode())
     name.update(digest(attributes(game)))
     sources = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
     own = {getattr(sys.modules.get(cls.__module__), "__file__", None) for cls in type(game).__mro__}

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import Executor
 
 from plywise.core.errors import Unsupported
 from plywise.core.game import Game
-from plywise.core.options import Native
+from plywise.core.options import Native, whole_number
+from plywise.core.payoffs import outcome
 from plywise.core.results import SolveProgress, SolveResult
 from plywise.core.storage import FilePath
 from plywise.engines.solve import files
@@ -14,6 +16,7 @@ from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.settings import ALPHABETA, DFPN, Settings
 from plywise.engines.solve.solution import SOLUTION, Solution
 from plywise.engines.solve.solver import Solver
+from plywise.engines.solve.splitting import Split
 from plywise.engines.worker import Event
 
 
@@ -29,6 +32,8 @@ def solve(
     hooks: bool = True,
     face_up: bool = False,
     checkpoint: FilePath | None = None,
+    executor: Executor | None = None,
+    split: int = 1,
     memory: int | str | None = None,
     native: Native = True,
     stop: Event | None = None,
@@ -39,10 +44,16 @@ def solve(
     If the time or the memory runs out, `LimitExceeded.proven` says what is known. With a
     `checkpoint` file, the same call later goes on from there. `shortest=False` spares the proof
     of the number of plies, and `hooks=False` ignores what the game says it knows. With
-    `face_up`, a game's hidden information is laid open.
+    `face_up`, a game's hidden information is laid open. On an `executor`, each position `split`
+    plies on is solved by itself.
     """
-    given = {name: value for name, value in locals().items() if name != "game"}
-    return Solver(Settings.checked(**given)).solve(game)
+    given = {
+        name: value for name, value in locals().items() if name not in ("game", "executor", "split")
+    }
+    solver, split = Solver(Settings.checked(**given)), whole_number("split", split, 1)
+    if executor is None or outcome(game) is not None:
+        return solver.solve(game)
+    return solver.attempt(game, lambda job: Split(job, split).solve(executor))
 
 
 def solve_all(

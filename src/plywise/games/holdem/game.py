@@ -16,18 +16,19 @@ from plywise.core.view import Cards, Piece
 from plywise.games.holdem import cards
 from plywise.games.holdem.cards import BOARD_SIZES, CARDS, RIVER, STREETS, SUITS, SYMBOLS
 from plywise.games.holdem.ranking import CATEGORIES, CATEGORY_SHIFT
-from plywise.games.holdem.rules import RAISE, UNKNOWN, Rules
+from plywise.games.holdem.rules import MUCKED, RAISE, UNKNOWN, Rules
 
 _RAISING = r"(?:raise|bet|cbr|r|b)\s*(?:to\s*)?\$?(-?[0-9]{1,18}(?:\.[0-9]{1,9})?)"
 _ALL_IN = r"all[\s-]?in|shove"
 _IN_POSITION = re.compile(
-    rf"{_RAISING}(?!\w)|{_ALL_IN}|\?\?|(?:10|[2-9tjqka])[cdhs♣♦♥♠]|[^\s,;|/()\[\]]+", re.IGNORECASE
+    rf"{_RAISING}(?!\w)|{_ALL_IN}|\?\?|--|(?:10|[2-9tjqka])[cdhs♣♦♥♠]|[^\s,;|/()\[\]]+",
+    re.IGNORECASE,
 )
 _SHORT = {"f": "fold", "x": "check", "k": "check"}
 
 
 def _face(card: str) -> Piece | None:
-    if card == UNKNOWN:
+    if card in (UNKNOWN, MUCKED):
         return None
     return Piece(card[0].replace("T", "10") + SYMBOLS[SUITS.index(card[1])])
 
@@ -52,8 +53,8 @@ class Holdem(Rules):
         super().__init__(players, stack, blinds, antes, chip, min_bet)
         for number, found in enumerate(_IN_POSITION.finditer(str(position)), 1):
             try:
-                if found[0] == UNKNOWN and len(self.hole_cards) < 2 * self.players:
-                    self.play(UNKNOWN)
+                if found[0] in (UNKNOWN, MUCKED) and len(self.hole_cards) < 2 * self.players:
+                    self.play(found[0])
                 else:
                     self.play(find_move(self, list(self.legal_moves()), found[0]))
             except IllegalMove as error:

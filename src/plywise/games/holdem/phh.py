@@ -13,9 +13,10 @@ from typing import Any
 from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import Walk
+from plywise.core.limits import MAX_MOVES
 from plywise.games.holdem.cards import BOARD_SIZES, CARDS, RIVER, read_cards
 from plywise.games.holdem.game import Holdem
-from plywise.games.holdem.rules import MOST_PLAYERS, RAISE, UNKNOWN
+from plywise.games.holdem.rules import MOST_PLAYERS, MUCKED, RAISE, UNKNOWN
 from plywise.games.portable import Record, chosen, replayed
 
 _ACTION = re.compile(
@@ -55,16 +56,21 @@ class _Hand:
         lines = (" ".join(str(each).partition("#")[0].split()) for each in fields["actions"])
         record.moves = list(filter(None, lines))
         self._actions = list(map(self._parse, record.moves))
-        amounts = [Decimal(action["amount"]) for action in self._actions if action["amount"]]
-        amounts += [_amount("min_bet", fields["min_bet"]), *itertools.chain(*self._lists.values())]
+        bets = [Decimal(action["amount"]) for action in self._actions if action["amount"]]
+        bets.append(_amount("min_bet", fields["min_bet"]))
+        amounts = [*bets, *itertools.chain(*self._lists.values())]
         self._scale = 1 if all(each % 1 == 0 for each in amounts) else 100
         if any(each * self._scale % 1 for each in amounts):
             raise FormatError("an amount has more than two decimals.")
         record.warnings += [f"Game {record.number}: amounts are counted in hundredths."] * (
             self._scale > 1
         )
-        is_fine = max(self._chips("starting_stacks")) <= _FINE_STACK
-        self._chip = 1 if is_fine else math.gcd(*(int(each * self._scale) for each in amounts))
+        deepest = max(self._chips("starting_stacks"))
+        self._chip = (
+            1 if deepest <= _FINE_STACK else math.gcd(*(int(n * self._scale) for n in bets)) or 1
+        )
+        if deepest // self._chip > MAX_MOVES:  # With luck, only the all-in bets are odd.
+            self._chip = 10 ** len(str(deepest // MAX_MOVES))
 
     def _parse(self, text: str) -> re.Match[str]:
         found = _ACTION.fullmatch(text)
@@ -86,6 +92,10 @@ class _Hand:
             )
             if text and text != "-":
                 cards = [UNKNOWN] * 2 if "?" in text else [CARDS[n] for n in read_cards(text)]
+                if "?" in text and text.strip("? ") and action["shown"]:
+                    self._record.warnings.append(
+                        f"Game {self._record.number}: p{seat} shows one card, which is left out."
+                    )
                 known = hands.get(seat, [UNKNOWN])
                 if len(cards) != 2 or (UNKNOWN not in known + cards and set(known) != set(cards)):
                     raise FormatError(f"{action[0]!r:.60} must give p{seat}'s two cards.")
@@ -120,7 +130,7 @@ class _Hand:
 
     def _play(self, hole_cards: list[str]) -> Holdem:
         """Unknown cards are no legal moves, so with any, the deal is the first position."""
-        is_known = UNKNOWN not in hole_cards
+        is_known = set(hole_cards) <= set(CARDS)
         walk = Walk(self._start("" if is_known else " ".join(hole_cards)))
         position: Any = walk.game
         place = "the deal"
@@ -132,7 +142,8 @@ class _Hand:
                 for move in self._moves(action, position):
                     walk.play(walk.find(move))
         except (IllegalMove, FormatError) as error:
-            self._record.blame(error, f"Game {self._record.number}, {place}")
+            unit = ", with amounts in hundredths" * (self._scale > 1)
+            self._record.blame(error, f"Game {self._record.number}, {place}{unit}")
         game: Holdem = walk.finish()
         return game
 
@@ -145,8 +156,11 @@ class _Hand:
             seat = int(action["seat"] or 0) - 1
             has_mucked = action[0].lower().endswith(" sm")
             if has_mucked and game.utility(seat) > game.behind[seat] - game.stacks[seat]:
-                hole_cards[2 * seat : 2 * seat + 2] = [UNKNOWN] * 2
+                hole_cards[2 * seat : 2 * seat + 2] = [MUCKED] * 2
                 record.game = game = self._play(hole_cards)
+        worths = sorted(map(game.strength_of, game.contenders()))
+        if len(worths) > 1 and worths[-2] == worths[-1] < 0:
+            raise FormatError("nobody shows a whole hand, so the showdown cannot be judged.")
         stacks = [Decimal(own + game.utility(n)) / self._scale for n, own in enumerate(game.stacks)]
         record.result = " ".join(map(str, stacks))
         if self._fields.get("finishing_stacks", stacks) != stacks:
@@ -182,7 +196,7 @@ def read(text: str, number: int = 1) -> Game:
 
 def _actions(game: Holdem) -> Iterator[str]:
     for seat in range(len(game.hole_cards) // 2):
-        yield f"d dh p{seat + 1} {''.join(game.hand_of(seat))}"
+        yield f"d dh p{seat + 1} {''.join(game.hand_of(seat)).replace(MUCKED, UNKNOWN)}"
     last_bets = game.actions[-1].street if game.actions else 0
     for street in range(RIVER + 1):
         if cards := game.board[BOARD_SIZES[max(street - 1, 0)] : BOARD_SIZES[street]]:
@@ -193,7 +207,8 @@ def _actions(game: Holdem) -> Iterator[str]:
         if street == last_bets and game.is_over() and len(game.contenders()) > 1:
             for seat in game.contenders():
                 hand = "".join(game.hand_of(seat))
-                yield f"p{seat + 1} sm" + f" {hand}" * (UNKNOWN not in hand)
+                if UNKNOWN not in hand or max(map(game.strength_of, game.contenders())) >= 0:
+                    yield f"p{seat + 1} sm" + f" {hand}" * (game.strength_of(seat) >= 0)
 
 
 def write(game: Game) -> str:

@@ -75,4 +75,4 @@ def move_for(game: Rules, public: Public, stake: float | None) -> str:
     if stake <= max(public.now.stakes):
         return "call" if game.to_call() else "check"
     amount = max(game.bets) + round(stake - max(public.now.stakes))
-    return f"{RAISE}{max(amount, game.raise_amounts()[0])}"
+    return f"{RAISE}{next(each for each in game.raise_amounts() if each >= amount)}"

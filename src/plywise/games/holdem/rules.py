@@ -12,8 +12,8 @@ from plywise.core.options import whole_number
 from plywise.games.holdem.cards import BOARD_SIZES, CARDS, NUMBERS, PREFLOP, RIVER
 from plywise.games.holdem.ranking import strength
 
-UNKNOWN = "??"
-"""A card that a record does not give. A hand with one loses any showdown, as if it were mucked."""
+UNKNOWN, MUCKED = "??", "--"
+"""For hole cards of a record: a hand that is not shown loses, and one thrown away loses to that."""
 MOST_PLAYERS, RAISE = 10, "raise "
 
 
@@ -71,9 +71,6 @@ class Rules(Game):
         self._open_betting(last_blind + 1)
 
     def _check_amounts(self) -> None:
-        for amount in (*self.stacks, *self.blinds, *self.antes, self.min_bet):
-            if amount % self.chip:
-                raise FormatError(f"{amount} cannot be paid in chips of {self.chip}.")
         if any(ante >= own for own, ante in zip(self.stacks, self.antes, strict=True)):
             raise FormatError("Each stack must be more than its ante.")
         if max(self.stacks) // self.chip > MAX_MOVES:
@@ -122,14 +119,15 @@ class Rules(Game):
     def to_call(self) -> int:
         return min(max(self.bets) - self.bets[self.turn], self.behind[self.turn])
 
-    def raise_amounts(self) -> range:
-        """What the mover's bet on this street may be raised to."""
+    def raise_amounts(self) -> list[int]:
+        """What the mover's bet on this street may be raised to: whole chips, or all in."""
         seat, bet = self.turn, max(self.bets)
         most = self.bets[seat] + self.behind[seat]
         is_reopened = not self.has_acted[seat] or bet - self.bets[seat] >= self.largest_raise
-        may_raise = is_reopened and min(most, self._covered(seat)) > bet
-        least = min(bet + max(self.largest_raise, self.min_bet), most)
-        return range(least, most + 1 if may_raise else least, self.chip)
+        if not is_reopened or min(most, self._covered(seat)) <= bet:
+            return []
+        least = bet + max(self.largest_raise, self.min_bet)
+        return [*range(least + -least % self.chip, most, self.chip), most]
 
     def legal_moves(self) -> Iterator[str]:
         if self.is_over():
@@ -180,12 +178,14 @@ class Rules(Game):
 
     def strength_of(self, player: int) -> int:
         cards = self.hand_of(player) + self.board
-        return -1 if UNKNOWN in cards else strength(sum(1 << NUMBERS[card] for card in cards))
+        if UNKNOWN in cards or MUCKED in cards:
+            return -1 - (MUCKED in cards)
+        return strength(sum(1 << NUMBERS[card] for card in cards))
 
     def _winners(self, level: int) -> list[int]:
         """Among those who have staked so much."""
         rivals = [seat for seat in self.contenders() if self.stake(seat) >= level]
-        best = max([self.strength_of(seat) for seat in rivals] + [-1])
+        best = max([self.strength_of(seat) for seat in rivals] + [-2])
         return [seat for seat in rivals if self.strength_of(seat) == best]
 
     def utility(self, player: int) -> int:

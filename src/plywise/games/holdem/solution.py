@@ -29,10 +29,12 @@ from plywise.games.holdem.cards import (
     read_cards,
 )
 
+_ALL_IN = r"all[\s-]?in|shove"
 _MOVE = re.compile(
-    r"(?:raise|bet|r|b)\s*(?:to\s*)?([0-9]{1,15}\.?[0-9]{0,9})|all[\s-]?in|[^\s,;]+", re.IGNORECASE
+    rf"(?:raise|bet|r|b)\s*(?:to\s*)?\$?([0-9]{{1,15}}\.?[0-9]{{0,9}})|{_ALL_IN}|[^\s,;]+",
+    re.IGNORECASE,
 )
-_SHORT, _NEAR = {"f": "fold", "x": "check", "k": "check", "c": "call"}, 0.005
+_SHORT, _NEAR = {"f": "fold", "x": "check", "k": "check"}, 0.005
 
 
 class Play(NamedTuple):
@@ -89,12 +91,14 @@ class Decision:
         return f"Decision(player={self.player}, {mix})"
 
 
-def _chosen(found: re.Match[str], names: list[str]) -> int:
+def _chosen(found: re.Match[str], names: list[str], ends_all_in: bool) -> int:
     typed = _SHORT.get(found[0].lower(), found[0].lower())
     amounts = {n: float(name.split()[1]) for n, name in enumerate(names) if " " in name}
     if typed in names:
         return names.index(typed)
-    if amounts and typed.startswith("all"):
+    if typed == "c":
+        return int("fold" in names)
+    if amounts and ends_all_in and re.fullmatch(_ALL_IN, typed):
         return len(names) - 1
     for number in sorted(amounts, key=lambda n: abs(amounts[n] - float(found[1] or 0)))[:1]:
         if found[1] and math.isclose(amounts[number], float(found[1]), rel_tol=_NEAR):
@@ -116,6 +120,7 @@ class RangeSolution:
         board: Sequence[int],
         numbers: NDArray[Any],
         ranges: Sequence[Range],
+        stack: float,
         nodes: int,
         memory: int,
         target: float,
@@ -128,6 +133,7 @@ class RangeSolution:
             ranges,
         )
         self.pot, self.nodes, self.memory = sum(subgame.root.stakes), nodes, memory
+        self._stack = stack
         self.iterations, self.interrupted = subgame.iterations, clock.interrupted
         self.exploitability = max(sum(subgame.best_responses(ranges)) / 2, 0.0)
         self.converged = self.exploitability <= target * self.pot
@@ -150,9 +156,8 @@ class RangeSolution:
                 ranges = [each * (subgame.hands.strengths[runout - 1] >= 0) for each in ranges]
                 node, floor = node.children[0], node.stakes[0]
             elif node.kind == DECISION:
-                action = _chosen(
-                    found, [action_name(node, child, floor) for child in node.children]
-                )
+                names = [action_name(node, child, floor) for child in node.children]
+                action = _chosen(found, names, max(node.children[-1].stakes) == self._stack)
                 ranges[node.player] = ranges[node.player] * subgame.strategy(node, runout)[action]
                 node = node.children[action]
             else:

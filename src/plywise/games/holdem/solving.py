@@ -169,7 +169,7 @@ def solve(
     clock = Clock(None if seconds is None else options.duration("seconds", seconds), stop)
     subgame, next_check = Subgame(betting.tree(start), hands), _FIRST_CHECK
     measured = functools.partial(
-        RangeSolution, subgame, cards, numbers, weights, *size, target, clock
+        RangeSolution, subgame, cards, numbers, weights, betting.stack, *size, target, clock
     )
     try:
         while subgame.iterations < most and not clock.expired:

@@ -6,6 +6,7 @@ All its thought is about whole ranges, from what is public. Its own cards only p
 from __future__ import annotations
 
 import functools
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -33,7 +34,7 @@ from plywise.games.holdem.betting import (
 from plywise.games.holdem.blueprint import Blueprint, open_blueprint
 from plywise.games.holdem.cards import HAND_COUNT, NUMBERS, RIVER, TURN, hand_number
 from plywise.games.holdem.public import Public, move_for
-from plywise.games.holdem.rules import UNKNOWN, Rules
+from plywise.games.holdem.rules import Rules
 from plywise.games.holdem.translation import Translation, translated
 from plywise.games.shipped import NETWORKS
 
@@ -104,7 +105,9 @@ class Strategist:
     def by_blueprint(self) -> Plan:
         public, place = self._public, self._translation.places[-1]
         values = self._blueprint.worth(place.node, public.board) * max(public.now.stakes)
-        return Plan(public, place.stakes, self._translation.mix(place), values[None])
+        mix, folded = self._translation.mix(place), -public.now.stakes[self._player]
+        values = np.where((mix[0] == 1) & (place.stakes[0] is None), folded, values)
+        return Plan(public, place.stakes, mix, values.clip(folded, public.stack)[None])
 
     def _from_blueprint(self) -> Outlook:
         public, places, board = self._public, self._translation.places, self._public.board
@@ -223,14 +226,27 @@ def plans(blueprint: Blueprint, public: Public, effort: Effort) -> Iterator[Plan
         yield memory["plans"][-1]
 
 
+@functools.cache
+def _note_depths(trained: int, real: int) -> None:
+    """Once for each."""
+    if not trained / 2 <= real <= 2 * trained:
+        logging.getLogger("plywise").warning(
+            "The blueprint is for stacks of %d big blinds, and plays %d poorly. "
+            "`plywise train` makes one that fits.",
+            *(trained, real),
+        )
+
+
 def advise(game: Rules, effort: Effort) -> Iterator[Advice]:
     player, loaded = game.turn, list[Blueprint]()
-    if UNKNOWN in game.hand_of(player):
+    if not set(game.hand_of(player)) <= NUMBERS.keys():
         raise Unsupported(f"Player {player + 1} is to move, and their cards are not given.")
     for own in (kernel.traverse, bucket_kernel.sort_board, showdowns.evaluate_in_place):
         effort.off_the_clock(own.load)
     effort.off_the_clock(lambda: loaded.append(open_blueprint(effort.weights or SHIPPED)))
     hand, public = hand_number(*(NUMBERS[card] for card in game.hand_of(player))), Public.of(game)
+    stakes = loaded[0].nodes["stakes"]
+    _note_depths(round(stakes.max() / stakes[0].max()), round(public.stack / public.big_blind))
     shift, draw = (game.antes[1 - player] - game.antes[player]) / 2, effort.rng.random()
     for plan in plans(loaded[0], public, effort):
         moves, mix = [move_for(game, public, stake) for stake in plan.stakes], plan.mix[:, hand]

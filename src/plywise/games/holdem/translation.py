@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from plywise.engines.ranges.tree import DEAL, DECISION, FOLD
 from plywise.games.holdem.betting import share_of_pot
 from plywise.games.holdem.blueprint import Blueprint
-from plywise.games.holdem.cards import PREFLOP
+from plywise.games.holdem.cards import PREFLOP, RIVER
 from plywise.games.holdem.public import Public, Turn
+from plywise.games.holdem.showdowns import strengths_by_runout
 
 _ASTRAY = 1.8
 """Past this ratio between the real pot and the blueprint's, another line is sought."""
@@ -141,4 +142,8 @@ class Translation:
             if real < _CHEAPER * usual:
                 kept = mix[0] * chance_of_smaller(real, 0, _CHEAPER * usual)
                 mix[0], mix[1] = mix[0] - kept, mix[1] + kept
+        if place.stakes[0] is None and place.turn.street == RIVER:  # A bucket may hide the nuts.
+            strengths = strengths_by_runout(self._public.board)[0]
+            kept = mix[0] * (strengths == strengths.max())
+            mix[0], mix[1] = mix[0] - kept, mix[1] + kept
         return mix

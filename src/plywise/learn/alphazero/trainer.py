@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import statistics
 import time
+from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,15 +13,17 @@ from typing import Any
 import numpy as np
 
 from plywise.core import identity, options
+from plywise.core.errands import Errands
 from plywise.core.errors import Unsupported, unknown
 from plywise.core.game import Game
 from plywise.engines.encoding.encoding import encoding, inputs_of
 from plywise.engines.networks import policy
-from plywise.engines.search.gumbel.hall import Hall, Plan, numbered_moves
+from plywise.engines.search.gumbel.hall import Hall, Plan, Record, numbered_moves
 from plywise.learn.alphazero import fitting, layout
 from plywise.learn.alphazero.samples import Samples
 from plywise.learn.crew import Budget
 from plywise.learn.episodes import round_score
+from plywise.learn.halls import play_share, shares
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.scales import input_scales, payoff_range
 from plywise.learn.trainer import Lesson, Trainer, annealed
@@ -134,6 +137,7 @@ class AlphaZeroTrainer(Trainer):
             else " Give it longer."
         )
         self._hall: Hall | None = None
+        self._errands: Errands | None = None
         self._seconds_a_round = math.inf
         self._compile(len(moves) + 1)
 
@@ -158,6 +162,17 @@ class AlphaZeroTrainer(Trainer):
             partial(self._learner.logits, size=plan.slots), self._players, *plan.payoffs
         )
 
+    def share_out(self, executor: Executor) -> Errands:
+        self._errands = Errands(executor, play_share, (self._game, None))
+        return self._errands
+
+    def _play_elsewhere(self, errands: Errands, seed: int, most: float) -> list[Record]:
+        """A hall of games on each worker, where NumPy runs the network."""
+        games = int(min(most, errands.size * self._plan.slots))
+        tasks = shares(self._plan, seed, games, -(-games // errands.size), self.weights())
+        found = [each for _, own in errands.each(tasks, self.on_game) for each in own]
+        return sorted(found, key=lambda each: each.number)
+
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         assert self.replay is not None
         hall = self._hall = self._hall or Hall(self._game, self._plan, seed)
@@ -168,12 +183,11 @@ class AlphaZeroTrainer(Trainer):
         )
         games, positions, losses, playing, hall.network_seconds = 0, 0, list[float](), 0.0, 0.0
         while games < budget.games and (began := time.monotonic()) < deadline:
-            found = hall.play(
-                self._guide(self._plan),
-                limit,
-                min(_SPELL_SECONDS, budget.seconds / _SPELLS_A_BUDGET),
-                self.on_game,
-            )
+            if self._errands is not None:
+                found = self._play_elsewhere(self._errands, seed + games, budget.games - games)
+            else:
+                spell = min(_SPELL_SECONDS, budget.seconds / _SPELLS_A_BUDGET)
+                found = hall.play(self._guide(self._plan), limit, spell, self.on_game)
             games, playing = games + len(found), playing + time.monotonic() - began
             if found := [each for each in found if len(each.players)]:
                 self.replay.add(rows := self._samples.rows(found), goes_on=positions > 0)

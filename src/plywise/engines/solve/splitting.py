@@ -1,0 +1,210 @@
+"""Solving on an executor: each position a few plies on is a task, and values are backed up."""
+
+from __future__ import annotations
+
+import threading
+from collections import defaultdict
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from plywise.core import contract, storage
+from plywise.core.blame import blaming
+from plywise.core.errands import Errands
+from plywise.core.errors import FormatError, LimitExceeded
+from plywise.core.game import Game
+from plywise.core.history import bare_copy, position_stamp
+from plywise.core.identity import identity_of
+from plywise.core.notation import as_key
+from plywise.core.results import MoveResult, SolveProgress, SolveResult
+from plywise.engines.root import Root, final_values, root_of
+from plywise.engines.search.methods import obstacle_to_alphabeta
+from plywise.engines.solve.jobs import Job
+from plywise.engines.solve.settings import Settings
+from plywise.engines.solve.solver import Solver
+
+KIND, VERSION = "split checkpoint", 1
+_MOST_PARTS, _REPORT_SECONDS, _SAVE_SECONDS = 100_000, 0.2, 2.0
+
+
+class Worth(NamedTuple):
+    values: tuple[float, ...]
+    plies: int | None
+    shortest: bool = True
+    error: float = 0.0
+
+
+@dataclass(eq=False)
+class _Node:
+    game: Game
+    line: tuple[Any, ...]
+    root: Root | None
+    children: list[_Node] = field(default_factory=list)
+    worth: Worth | None = None
+
+
+def _solve_part(
+    shared: tuple[Game, Settings],
+    task: tuple[int, tuple[Any, ...], float | None],
+    stop: threading.Event,
+) -> SolveResult:
+    (game, settings), (_, line, seconds) = shared, task
+    return Solver(replace(settings, seconds=seconds, stop=stop)).solve(game.after(*line))
+
+
+class Split:
+    def __init__(self, job: Job, plies: int) -> None:
+        self._job, self._plies = job, plies
+        self._is_won_or_lost = obstacle_to_alphabeta(job.rules.profile) is None
+        self._parts: list[_Node] = []
+        self._met: dict[tuple[int, bytes], _Node] = {}
+        self._top = self._grow(job.game, ())
+        self._nodes, self._native, self._method = 0, True, job.settings.method
+        self._reported = self._saved = 0.0
+
+    def _grow(self, game: Game, line: tuple[Any, ...]) -> _Node:
+        place = len(line), position_stamp(game)
+        if place in self._met and game.repetition == "allowed":
+            return self._met[place]
+        node = self._met[place] = _Node(game, line, root_of(game, sort_moves=True))
+        if node.root is None:
+            values = final_values(game)[1]
+            node.worth = Worth(
+                values, None if self._is_won_or_lost and len(set(values)) == 1 else 0
+            )
+        elif len(line) < self._plies:
+            node.children = [
+                self._grow(game.after(move), (*line, move)) for move in node.root.moves
+            ]
+        elif len(self._parts) < _MOST_PARTS:
+            self._parts.append(node)
+        else:
+            raise LimitExceeded(f"split={self._plies} makes over {_MOST_PARTS:,} tasks. Give less.")
+        return node
+
+    def _rank(self, worth: Worth, mover: int) -> tuple[float, float]:
+        """A win or a puzzle's end is better sooner, and a loss later."""
+        own, plies = worth.values[mover], worth.plies or 0
+        if self._is_won_or_lost:
+            return own, plies if own < worth.values[1 - mover] else -plies
+        return own, -plies * (len(worth.values) == 1)
+
+    def _after_move(self, child: _Node) -> Worth:
+        worth = self._back_up(child)
+        return worth._replace(plies=None if worth.plies is None else worth.plies + 1)
+
+    def _back_up(self, node: _Node) -> Worth:
+        if node.worth is not None:
+            return node.worth
+        assert node.root is not None
+        worths, mover = list(map(self._after_move, node.children)), node.root.mover
+        if mover >= 0:
+            best = max(worths, key=lambda each: self._rank(each, mover))
+        else:
+            odds = defaultdict[Any, float](float)
+            with blaming(node.game):
+                for move, chance in contract.chances_of(bare_copy(node.game)):
+                    odds[as_key(move)] += chance
+            values = dict(
+                zip(map(as_key, node.root.moves), (each.values for each in worths), strict=True)
+            )
+            seats = range(len(worths[0].values))
+            best = Worth(
+                tuple(sum(p * values[m][n] for m, p in odds.items() if p) for n in seats), None
+            )
+        node.worth = best._replace(
+            shortest=all(each.shortest for each in worths if each.values == best.values),
+            error=max(each.error for each in worths),
+        )
+        return node.worth
+
+    def _progress(self) -> SolveProgress:
+        done = sum(part.worth is not None for part in self._parts)
+        stage = f"{done:,} of {len(self._parts):,} parts are solved"
+        return self._job.nothing_proven(self._method, self._nodes, stage)
+
+    def _identity(self) -> dict[str, Any]:
+        return identity_of(self._job.game, in_order=False)
+
+    def _resume(self, path: storage.FilePath) -> None:
+        stored, own = storage.read(path, {KIND: VERSION}), self._identity()
+        is_same = all(stored.game[name] == own[name] for name in ("fingerprint", "moves"))
+        if not is_same or (stored.details["split"], len(stored.details["parts"])) != (
+            self._plies,
+            len(self._parts),
+        ):
+            raise FormatError(
+                f"{path} is the checkpoint of another position or split. Give another file."
+            )
+        for part, kept in zip(self._parts, stored.details["parts"], strict=True):
+            if kept and (kept[2] or self._job.settings.shortest is not True):
+                part.worth = Worth(tuple(kept[0]), *kept[1:])
+
+    def _save(self) -> None:
+        if (path := self._job.settings.checkpoint) is not None:
+            details = {"split": self._plies, "parts": [part.worth for part in self._parts]}
+            storage.write(path, storage.Stored(KIND, VERSION, self._identity(), details, {}))
+        self._saved = self._job.clock.elapsed
+
+    def _wait(self) -> None:
+        job = self._job
+        job.clock.check()
+        if job.settings.on_progress and job.clock.elapsed > self._reported + _REPORT_SECONDS:
+            self._reported = job.clock.elapsed
+            job.settings.on_progress(self._progress())
+
+    def _solve_parts(self, executor: Executor) -> None:
+        job, clock = self._job, self._job.clock
+        settings = replace(
+            job.settings, all_moves=False, checkpoint=None, stop=None, on_progress=None
+        )
+        tasks = (
+            (number, part.line, job.settings.seconds and max(clock.remaining, 0))
+            for number, part in enumerate(self._parts)
+            if part.worth is None
+        )
+        with Errands(executor, _solve_part, (job.game, settings)) as errands:
+            for (number, *_), found in errands.each(tasks, self._wait):
+                self._parts[number].worth = Worth(
+                    found.values, found.plies, found.shortest, found.error
+                )
+                self._nodes, self._method = self._nodes + found.nodes, found.method
+                self._native &= found.native
+                if clock.elapsed > self._saved + _SAVE_SECONDS:
+                    self._save()
+
+    def solve(self, executor: Executor) -> SolveResult:
+        job, root, path = self._job, self._top.root, self._job.settings.checkpoint
+        assert root is not None
+        job.progress = self._progress
+        if path is not None and Path(path).expanduser().exists():
+            self._resume(path)
+        try:
+            self._solve_parts(executor)
+        except LimitExceeded:
+            job.clock.check()  # A part that ran out of time would speak of its own position.
+            raise
+        finally:
+            self._save()
+        worth, after = self._back_up(self._top), list(map(self._after_move, self._top.children))
+        best = max(range(len(after)), key=lambda n: self._rank(after[n], root.player))
+        return SolveResult(
+            root.moves[best] if root.mover >= 0 else None,
+            worth.values[root.player],
+            worth.values,
+            self._method,
+            worth.plies,
+            worth.shortest,
+            {
+                as_key(move): MoveResult(
+                    name, own.values[root.player], values=own.values, plies=own.plies
+                )
+                for move, name, own in zip(root.moves, root.names, after, strict=True)
+            },
+            self._nodes,
+            job.clock.elapsed,
+            worth.error,
+            self._native,
+            self._is_won_or_lost,
+        )
