@@ -39,6 +39,7 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/holdem.py
 	$(BIN)/python benchmarks/gnubg.py
 	$(BIN)/python benchmarks/learning.py
+	$(BIN)/python benchmarks/robustness.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

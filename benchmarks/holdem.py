@@ -1,6 +1,6 @@
 """Hold'em: `cards`, `solver`, `leduc`, `matches`, `duplicate`, `blueprint`, `response`.
 
-With no argument, all of them. Numbers after the name are how many hands, and the first deal.
+With no argument, all of them. Numbers after the name are that function's arguments.
 """
 
 import copy
@@ -106,15 +106,15 @@ def _progress(result):
     print(f"{len(result.games):,} hands", end="\r", file=sys.stderr)
 
 
-def matches(hands=200):
-    for rival, share in (
-        (opponents.always_call, 1),
-        (opponents.always_raise_least, 1),
-        (opponents.always_raise_pot, 5),
-        (opponents.always_all_in, 20),
-        (opponents.by_hand_strength, 6),
+def matches(percent=100):
+    for rival, hands in (
+        (opponents.always_call, 800),
+        (opponents.always_raise_least, 200),
+        (opponents.always_raise_pot, 1000),
+        (opponents.always_all_in, 4000),
+        (opponents.by_hand_strength, 4000),
     ):
-        _play_match(rival, rival.__name__, hands * share)
+        _play_match(rival, rival.__name__, hands * percent // 100)
 
 
 def _report(title, pairs):

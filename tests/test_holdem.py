@@ -217,12 +217,12 @@ def test_nested_resolving_answers_sizes_outside_every_tree_within_its_limits():
     player, game = pw.player("auto:nodes=40", seed=1), holdem(f"Ac9c QdTd {TO_THE_TURN}")
     while pw.outcome(game) is None:
         if game.to_move() == 0:
-            result, plan = player.search(game), player.memory["plans"][-1]
+            result, plan = player.search(game), player._memory["plans"][-1]
             assert (result.nodes, plan.public.now.stakes) == (40, (game.stake(0), game.stake(1)))
             assert plan.resolve.excess().mean() < 0.03 * game.pot()
         plain = "call" if game.to_call() else "check"
         game = game.after(("8s", plain, "raise 9")[game.to_move() + 1])
-    assert len(player.memory["plans"]) == 2
+    assert len(player._memory["plans"]) == 2
 
 
 @pytest.mark.parametrize(

@@ -89,20 +89,20 @@ class SearchPlayer(Player):
     def __init__(self, settings: Settings, blunders: float = 0) -> None:
         self._settings, self._blunders = settings, blunders
         self._rng = random.Random(settings.seed)
-        self.memory: Memory = {}
+        self._memory: Memory = {}
         self._allowed: float | None = None
         self._aim: float | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"memory": {}}
+        return vars(self) | {"_memory": {}}
 
     @property
-    def seconds(self) -> float:
+    def _seconds(self) -> float:
         """Its own limit for a move, or 0."""
         return self._settings.seconds or 0
 
     @property
-    def has_own_code(self) -> bool:
+    def _has_own_code(self) -> bool:
         return self._settings.evaluate is not None or self._settings.network is not None
 
     def prepare(self, game: Game) -> bool | None:
@@ -123,7 +123,7 @@ class SearchPlayer(Player):
         )
         if self._aim != self._allowed:
             settings = replace(settings, aim_seconds=self._aim)
-        return run_search(game, settings, self.memory)
+        return run_search(game, settings, self._memory)
 
     def choose(self, game: Game) -> Any:
         if defines(game, "observe") and len(moves := legal_moves(game)) == 1:
@@ -133,10 +133,10 @@ class SearchPlayer(Player):
         return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
 
     def new_game(self) -> None:
-        self.memory = {}
+        self._memory = {}
 
     def close(self) -> None:
-        self.memory = {}
+        self._memory = {}
 
     def __repr__(self) -> str:
         return f"player({self._settings.method!r})"

@@ -56,7 +56,7 @@ class Report:
     def ok(self) -> bool:
         return not any(problem.is_error for problem in self.problems)
 
-    def facts(self) -> dict[str, str]:
+    def _facts(self) -> dict[str, str]:
         if not self.games:
             return {}
         kind = [
@@ -104,7 +104,7 @@ class Report:
         return facts
 
     def __str__(self) -> str:
-        lines = [self.name, *(f"  {label:<10} {text}" for label, text in self.facts().items())]
+        lines = [self.name, *(f"  {label:<10} {text}" for label, text in self._facts().items())]
         lines += [
             f"{'Error' if problem.is_error else 'Warning'}: {problem}" for problem in self.problems
         ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import hashlib
 import json
 import weakref
@@ -17,6 +16,7 @@ from plywise.core.game import Game
 from plywise.core.history import History, Walk, advance, bare_copy, past_of, position_stamp
 from plywise.core.making import make, options_of
 from plywise.core.notation import as_plain_data, name_of
+from plywise.core.text import literal
 
 _PLAIN = (int, float, str, type(None))
 _STORED_GAMES, _STORED_PLIES = 16, 300
@@ -69,8 +69,7 @@ def saved_options(game: Game) -> dict[str, Any] | None:
 def read_options(saved: dict[str, Any] | None) -> dict[str, Any] | None:
     try:
         return saved and {
-            name: ast.literal_eval(v["python"]) if isinstance(v, dict) else v
-            for name, v in saved.items()
+            name: literal(v["python"]) if isinstance(v, dict) else v for name, v in saved.items()
         }
     except (KeyError, ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         raise FormatError("The saved game's options cannot be read.") from None
@@ -140,6 +139,11 @@ def usual_start(game: Game) -> Game:
     options = options_of(start) or {}
     kept = {name: value for name, value in options.items() if name not in _NOT_RULES}
     return start if kept == options else make(type(start), kept)
+
+
+def identity_of_rules(game: Game) -> dict[str, Any]:
+    """For a stored file that holds for any position."""
+    return identity_of(usual_start(game), in_order=False)
 
 
 def require_rules(identity: dict[str, Any], game: Game, what: str) -> None:

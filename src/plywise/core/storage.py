@@ -8,8 +8,10 @@ from __future__ import annotations
 import json
 import os
 import secrets
+import time
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +24,7 @@ from numpy.typing import NDArray
 from plywise.core.errors import FormatError
 
 FilePath = str | os.PathLike[str]
-_HEADER = "plywise"
+_HEADER, _ABANDONED_SECONDS = "plywise", 60
 _GAME_FIELDS = {"name", "options", "moves", "in_order", "fingerprint"}
 
 
@@ -64,7 +66,12 @@ def replace(path: FilePath, data: bytes) -> None:
     """The old file stays whole until the new one is."""
     check_writable(path)
     target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".plywise-{secrets.token_hex(6)}.part")
+    stem = f".plywise-{zlib.crc32(os.fsencode(target.name)):08x}"
+    draft = target.with_name(f"{stem}-{secrets.token_hex(6)}.part")
+    with suppress(OSError):
+        for left in target.parent.glob(f"{stem}-*.part"):  # By a run that was killed.
+            if left.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                left.unlink()
     try:
         with draft.open("wb") as file:
             file.write(data)

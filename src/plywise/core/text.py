@@ -7,6 +7,7 @@ import codecs
 import json
 import os
 import re
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ _MARKS = (
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w.-]*\s*=)")
 _STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
-_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?", re.IGNORECASE)
+_SIZE = re.compile(r"([0-9]{1,20}(?:\.[0-9]+)?)\s*(?:([kmgt])i?)?b?", re.IGNORECASE)
 
 
 def decode(data: bytes) -> str:
@@ -60,12 +61,17 @@ def parse_options(text: str) -> dict[str, Any]:
     return options
 
 
+def literal(text: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # Python warns of some text, such as "2if".
+        return ast.literal_eval(text)
+
+
 def parse_value(text: str) -> Any:
     """A number, a truth value, a tuple or list of such, or else the text itself."""
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     try:
-        return ast.literal_eval(text)
+        return literal(text)
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return text
 

@@ -38,12 +38,12 @@ class View:
     def lines(self) -> list[str]:
         raise NotImplementedError
 
-    def footer(self) -> list[str]:
+    def _footer(self) -> list[str]:
         dice = ["Dice: " + " ".join(map(str, self.dice))] * bool(self.dice)
         return dice + [self.caption] * bool(self.caption)
 
     def __str__(self) -> str:
-        return "\n".join(self.lines() + self.footer())
+        return "\n".join(self.lines() + self._footer())
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,13 @@ class Grid(View):
     shades: Mapping[Cell, str] = field(default_factory=dict, kw_only=True)
     """Squares that are tinted with one of the players' colours, by its name."""
 
-    def footer(self) -> list[str]:
+    def _footer(self) -> list[str]:
         def name(cell: Cell) -> str:
             piece = self.cells[cell[0]][cell[1]]
             return piece.glyph if piece else f"{cell[0] + 1},{cell[1] + 1}"
 
         ways = " ".join(f"{name(start)}>{name(end)}" for start, end in self.links)
-        return [ways] * bool(ways) + super().footer()
+        return [ways] * bool(ways) + super()._footer()
 
     def lines(self) -> list[str]:
         rows = [[piece.glyph if piece else "." for piece in row] for row in self.cells]
@@ -94,13 +94,13 @@ class Heaps(View):
     labels: Sequence[str] = ()
     goal: int | None = field(default=None, kw_only=True)
 
-    def label(self, heap: int) -> str:
+    def _label(self, heap: int) -> str:
         return self.labels[heap] if self.labels else str(heap + 1)
 
     def lines(self) -> list[str]:
-        margin = max((len(self.label(heap)) for heap in range(len(self.counts))), default=0)
+        margin = max((len(self._label(heap)) for heap in range(len(self.counts))), default=0)
         return [
-            f"{self.label(heap):>{margin}}: "
+            f"{self._label(heap):>{margin}}: "
             + (
                 f"{count} of {self.goal}"
                 if self.goal

@@ -75,9 +75,7 @@ def save_linear(path: FilePath, game: Game, weights: Mapping[str, float]) -> Non
     )
     storage.write(
         path,
-        storage.Stored(
-            KIND, VERSION, identity.identity_of(identity.usual_start(game), False), details, arrays
-        ),
+        storage.Stored(KIND, VERSION, identity.identity_of_rules(game), details, arrays),
     )
 
 

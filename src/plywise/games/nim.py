@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
+from plywise.core.limits import MAX_MOVES
 from plywise.core.options import switch, whole_number
 from plywise.core.view import Heaps
 from plywise.games.setting_up import numbers_in
@@ -29,6 +30,8 @@ class Nim(Game):
         self.heaps = [whole_number("A heap", size, 0) for size in sizes]
         if not self.heaps:
             raise FormatError("Nim needs at least one heap.")
+        if sum(self.heaps) > MAX_MOVES:
+            raise FormatError(f"Each object is a move, so the heaps can hold {MAX_MOVES:,} in all.")
         self.misere = switch("misere", misere)
         self.turn = 0
 

@@ -47,13 +47,16 @@ class Record:
     warnings: list[str] = field(default_factory=list)
     """What was written wrongly, but could be read in only one way."""
 
-    def place(self, ply: int, first_ply: int) -> str:
-        number, is_reply = divmod(first_ply + ply, 2)
-        dots = "..." if is_reply else "."
-        return f"Game {self.number}, move {number + 1}{dots} {self.moves[ply][:30]}"
 
-    def blame(self, complaint: object, place: str = "") -> None:
-        self.error = self.error or f"{place or f'Game {self.number}'}: {complaint}"
+def place_of(record: Record, ply: int, first_ply: int) -> str:
+    number, is_reply = divmod(first_ply + ply, 2)
+    dots = "..." if is_reply else "."
+    return f"Game {record.number}, move {number + 1}{dots} {record.moves[ply][:30]}"
+
+
+def fault(record: Record, complaint: object, place: str = "") -> None:
+    """Only a record's first is kept."""
+    record.error = record.error or f"{place or f'Game {record.number}'}: {complaint}"
 
 
 class _Splitter:
@@ -69,7 +72,7 @@ class _Splitter:
     def finish(self) -> None:
         record, tagged = self.record, self.record.tags.get("Result", "*")
         if self._depth:
-            record.blame("a variation is never closed.")
+            fault(record, "a variation is never closed.")
         if record.result == "*":
             record.result = tagged
         elif tagged[:2] not in ("*", "", record.result[:2]):
@@ -131,7 +134,7 @@ class _Splitter:
             self.finish()
         if not self.record.error:
             line = found.string.count("\n", 0, found.start()) + 1
-            self.record.blame(f"a {found[0]!r} on line {line} has no partner.")
+            fault(self.record, f"a {found[0]!r} on line {line} has no partner.")
 
 
 def _split(text: str) -> Iterator[Record]:
@@ -149,7 +152,7 @@ def replayed(record: Record, replay: Callable[[Record], None]) -> Record:
     try:
         replay(record)
     except PlywiseError as error:
-        record.blame(error)
+        fault(record, error)
     return record
 
 

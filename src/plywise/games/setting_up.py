@@ -11,6 +11,8 @@ from plywise.core.limits import MAX_PLAYERS
 from plywise.core.notation import list_moves, name_of
 from plywise.core.options import whole_number
 
+_MOST_DIGITS = 18
+
 
 def play_named(game: Game, name: str, number: int) -> None:
     legal = [] if game.is_over() else list(game.legal_moves())
@@ -30,7 +32,10 @@ def play_all(game: Game, names: Iterable[str]) -> None:
 def numbers_in(position: object) -> list[int]:
     if not re.fullmatch(r"[0-9\s,;()\[\]]*", str(position)):
         raise FormatError(f"Give whole numbers split by commas or spaces, not {position!r}.")
-    return [int(number) for number in re.findall("[0-9]+", str(position))]
+    numbers = re.findall("[0-9]+", str(position))
+    if any(len(number) > _MOST_DIGITS for number in numbers):
+        raise FormatError(f"A number in a position can have at most {_MOST_DIGITS} digits.")
+    return list(map(int, numbers))
 
 
 def seat_count(players: object, fewest: int) -> int:

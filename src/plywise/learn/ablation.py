@@ -11,7 +11,7 @@ from plywise.core.errors import Unsupported
 from plywise.core.game import Game
 from plywise.core.weights import Weights, resolve_weights
 from plywise.learn.crew import Budget
-from plywise.learn.results import Strength, TrainedPlayer
+from plywise.learn.results import TrainedPlayer, strength_of
 from plywise.learn.tuning import gym_for
 
 
@@ -42,7 +42,7 @@ def ablate(
         for number, group in enumerate(distinct, 1):
             gym.crew.on_game = partial(report, f"Without {group}, {number} of {len(distinct)}")
             without = [weight * (own != group) for weight, own in zip(whole, groups, strict=True)]
-            worth[group] = Strength.of(
+            worth[group] = strength_of(
                 gym.duel(whole, without, seed, budget.part(1 / len(distinct)))
             )
     return TrainedPlayer(

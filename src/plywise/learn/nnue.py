@@ -92,7 +92,7 @@ class NnueTrainer(Trainer):
         self._names = self._gym.profile.feature_names if has_linear else ()
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
         self._width = -(-options.whole_number("width", width, 1) // SHORTS) * SHORTS
-        self._identity = identity.identity_of(identity.usual_start(game), False)
+        self._identity = identity.identity_of_rules(game)
         self.opponent = "the linear evaluation" if has_linear else "no evaluation"
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         self.design = {"width": self._width, "weights": self._linear.tolist()}

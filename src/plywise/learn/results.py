@@ -21,10 +21,6 @@ class Strength:
     """95%."""
     rounds: int
 
-    @classmethod
-    def of(cls, scores: Sequence[float]) -> Strength:
-        return cls(*statistics.score_interval([(2 * score, 2) for score in scores]), len(scores))
-
     @property
     def elo(self) -> float:
         return statistics.elo_of(self.score)
@@ -32,6 +28,10 @@ class Strength:
     @property
     def elo_interval(self) -> tuple[float, float]:
         return statistics.elo_of(self.interval[0]), statistics.elo_of(self.interval[1])
+
+
+def strength_of(scores: Sequence[float]) -> Strength:
+    return Strength(*statistics.score_interval([(2 * score, 2) for score in scores]), len(scores))
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ class TdTrainer(Trainer):
         self._crew = Crew(game, rules, needed, threads, rival.linear(game, rules.profile))
         self._crew.on_game = lambda: self.on_game()
         self._identity, self.features = (
-            identity.identity_of(identity.usual_start(game), False),
+            identity.identity_of_rules(game),
             self._inputs.names,
         )
         self.design = {"width": (width := options.whole_number("width", width, 1))}

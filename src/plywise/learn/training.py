@@ -26,7 +26,7 @@ from plywise.core.game import Game, defines
 from plywise.core.storage import FilePath
 from plywise.learn.ablation import ablate
 from plywise.learn.crew import Budget
-from plywise.learn.results import Strength, TrainedPlayer, TrainingProgress
+from plywise.learn.results import Strength, TrainedPlayer, TrainingProgress, strength_of
 from plywise.learn.suitability import require_learnable
 from plywise.learn.trainer import Trainer
 
@@ -132,7 +132,7 @@ class _Run:
             "features": list(self.trainer.features),
             "curve": list(map(dataclasses.asdict, self.curve)),
         }
-        game = identity.identity_of(identity.usual_start(self._game), False)
+        game = identity.identity_of_rules(self._game)
         if replay is not None:
             replay.write(replay_path(out), game)
         storage.write(
@@ -159,7 +159,7 @@ class _Run:
         if self._testing_seconds <= 0 and not is_last:
             return None
         self._stage, began = "Testing", time.monotonic()
-        strength = Strength.of(self.trainer.measure(seed, budget))
+        strength = strength_of(self.trainer.measure(seed, budget))
         self._testing_seconds = min(self._testing_seconds - time.monotonic() + began, 0)
         return strength
 

@@ -64,7 +64,7 @@ def _picture(view: View, old: View | None) -> Text:
             )
             for row in zip_longest(*lines, fillvalue=Text())
         ]
-    return Text("\n").join(blocks + list(map(Text, view.footer())))
+    return Text("\n").join(blocks + list(map(Text, view._footer())))
 
 
 def announcement(before: Game, move: Any, seat: int) -> str | None:
@@ -94,7 +94,7 @@ def _grid(grid: Grid, before: Grid | None) -> Text:
         lines.append(
             Text(" " * margin + " ".join(label.rjust(width) for label in grid.column_labels), "dim")
         )
-    return Text("\n").join(lines + list(map(Text, grid.footer())))
+    return Text("\n").join(lines + list(map(Text, grid._footer())))
 
 
 def _cell(piece: Piece | None, width: int, changed: bool) -> Text:

@@ -69,7 +69,7 @@ def choose(
     seat = secrecy.viewer(game, ask)
     with player(name, **options) as own:
         if isinstance(own, SearchPlayer) and seat is not None:
-            own.memory = _memory_for(ask.game, _deal_of(ask), root.mover) if _deal_of(ask) else {}
+            own._memory = _memory_for(ask.game, _deal_of(ask), root.mover) if _deal_of(ask) else {}
         move = own.choose(game)
     return (
         positions.chosen(root, move)

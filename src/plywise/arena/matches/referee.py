@@ -56,7 +56,7 @@ def _is_the_organisers(player: Player | None, error: BaseException | None) -> bo
     """A wrong option for one of our engines, or a bug that it met in code that is no entrant's."""
     if not isinstance(player, SearchPlayer | PerfectPlayer):
         return False
-    has_own_code = isinstance(player, SearchPlayer) and player.has_own_code
+    has_own_code = isinstance(player, SearchPlayer) and player._has_own_code
     return isinstance(
         error, Unsupported if has_own_code else Unsupported | FormatError | RulesError
     )
@@ -128,7 +128,7 @@ class Referee:
             return player.choose(position)
 
         limit = conditions.timeout and conditions.timeout + (
-            player.seconds if isinstance(player, SearchPlayer) else 0
+            player._seconds if isinstance(player, SearchPlayer) else 0
         )
         if clock is not None:
             limit = max((clocks[seat] if conditions.clock else clock[0]) + GRACE_SECONDS, 1e-3)

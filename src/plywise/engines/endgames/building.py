@@ -97,7 +97,7 @@ def _solve(
 
 def build_endgames(
     game: Game,
-    path: storage.FilePath,
+    out: storage.FilePath,
     *,
     pieces: int = 4,
     memory: int | str | None = None,
@@ -106,7 +106,7 @@ def build_endgames(
     """Solve every position with up to so many pieces, and store them for `endgames=`."""
     contract.require_game(game)
     require_hooks(game)
-    storage.check_writable(path)
+    storage.check_writable(out)
     start, budget = usual_start(game), memory_budget(SOLVING_MEMORY if memory is None else memory)
     with blaming(start):
         count = type(start).endgame_count(start, pieces := whole_number("pieces", pieces, 1))
@@ -139,7 +139,7 @@ def build_endgames(
         if clock.interrupted:
             raise KeyboardInterrupt
         save_endgames(
-            path, start, Endgames(plies, float(np.nan_to_num(space.record["win"])), pieces)
+            out, start, Endgames(plies, float(np.nan_to_num(space.record["win"])), pieces)
         )
         return EndgameCounts(
             int((plies > 0).sum()),

@@ -53,12 +53,12 @@ class Solution:
     def __contains__(self, game: Game) -> bool:
         return self._find(game) is not None
 
-    def has_rules_of(self, game: Game) -> bool:
+    def _has_rules_of(self, game: Game) -> bool:
         contract.require_game(game)
         return self._rules.are_those_of(game)
 
     def _find(self, game: Game) -> tuple[int, list[Any]] | None:
-        if not self.has_rules_of(game) or repetition_matters(game):
+        if not self._has_rules_of(game) or repetition_matters(game):
             return None
         with self._rules.lock:
             return self._graph.find(game)

@@ -242,7 +242,7 @@ class Solver:
             with blaming(game):
                 given = type(game).opening_book(bare_copy(game))
         if isinstance(given, Solution):
-            if not given.has_rules_of(game):
+            if not given._has_rules_of(game):
                 raise FormatError(
                     f"The {given!r} is for other rules than this {type(game).__name__}."
                 )

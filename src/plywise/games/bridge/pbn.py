@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -10,11 +11,10 @@ from typing import Any
 from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy, whole_past
-from plywise.core.options import whole_number
 from plywise.games.bridge import cards
 from plywise.games.bridge.cards import SEATS
 from plywise.games.bridge.game import Bridge
-from plywise.games.portable import Record, replayed, tag
+from plywise.games.portable import Record, chosen, fault, replayed, tag
 
 _TOKEN = re.compile(
     r"""
@@ -62,7 +62,7 @@ def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
                 return
             walk.play(walk.find(words[place]))
     except IllegalMove as error:
-        record.blame(error, f"Game {record.number}, trick {len(walk.played) // 4 + 1}")
+        fault(record, error, f"Game {record.number}, trick {len(walk.played) // 4 + 1}")
     finally:
         record.game = walk.finish()
 
@@ -72,14 +72,8 @@ def read_all(text: str) -> Iterator[Record]:
 
 
 def read(text: str, number: int = 1, contract: str = "", declarer: str = "") -> Game:
-    wanted, count = whole_number("number", number, 1), 0
-    for count, record in enumerate(_split(text), 1):
-        if count == wanted:
-            if replayed(record, lambda own: _replay(own, str(contract), str(declarer))).error:
-                raise FormatError(record.error)
-            game: Game = record.game
-            return game
-    raise FormatError(f"There is no board {wanted}: the text has {count} with a deal.")
+    replay = functools.partial(_replay, contract=str(contract), declarer=str(declarer))
+    return chosen(_split(text), number, lambda record: replayed(record, replay))
 
 
 def write(game: Game) -> str:

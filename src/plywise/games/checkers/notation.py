@@ -13,7 +13,9 @@ _MOST_PIECES = 12
 
 
 def _read_fields(game: Rules, text: str) -> None:
-    turn, *lists = re.sub(r'[\s"]|:H[0-9]+|:F[0-9]+', "", text.upper()).rstrip(".").split(":")
+    turn, *lists = (
+        re.sub(r'[\s"[\]]|FEN|:H[0-9]+|:F[0-9]+', "", text.upper()).rstrip(".").split(":")
+    )
     if turn not in _SIDES or sorted(_SIDES.get(each[:1], -1) for each in lists) != [BLACK, WHITE]:
         raise ValueError(
             "write the side to move and then each side's squares, as in B:W21,K22:B1-3"

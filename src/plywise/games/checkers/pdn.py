@@ -13,7 +13,7 @@ from plywise.games import portable
 from plywise.games.checkers import notation
 from plywise.games.checkers.game import Checkers
 from plywise.games.checkers.rules import Move
-from plywise.games.portable import Record
+from plywise.games.portable import Record, fault, place_of
 
 _ENGLISH, _MOST_READINGS = "21", 64
 _GLUED_WORDS = re.compile("[A-Za-z]{3,}$")
@@ -44,16 +44,16 @@ def _moves_of(record: Record, start: Checkers) -> list[Move]:
     texts = [_GLUED_WORDS.sub("", text) for text in record.moves]
     (end, moves), *others = _longest_readings(start, texts)
     if len(moves) < len(texts):
-        record.blame(f"it is not legal in {end.fen()}", record.place(len(moves), start.turn))
+        fault(record, f"it is not legal in {end.fen()}", place_of(record, len(moves), start.turn))
     position = bare_copy(start)
     for ply, move in enumerate(moves):
         if len(move) > 2 and len(options := notation.fitting(position, texts[ply])) > 1:
             doubt = f"it could be {' or '.join(map(notation.name_of, options))}"
             if any(line[ply] != move for _, line in others):
-                record.blame(f"{doubt}.", record.place(ply, start.turn))
+                fault(record, f"{doubt}.", place_of(record, ply, start.turn))
                 return moves[:ply]
             record.warnings.append(
-                f"{record.place(ply, start.turn)}: {doubt}. The game goes on only after "
+                f"{place_of(record, ply, start.turn)}: {doubt}. The game goes on only after "
                 f"{notation.name_of(move)}."
             )
         position.play(move)

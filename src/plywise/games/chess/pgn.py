@@ -11,7 +11,7 @@ from plywise.core.history import bare_copy, past_of
 from plywise.games import portable
 from plywise.games.chess.game import Chess
 from plywise.games.chess.notation import START
-from plywise.games.portable import Record
+from plywise.games.portable import Record, fault, place_of
 
 _NULL_MOVES = ("--", "Z0", "@@@@")
 
@@ -40,7 +40,7 @@ def _replay(record: Record, draws: bool) -> None:
                 moves.append(move)
                 position.play(move)
         except IllegalMove as error:
-            record.blame(error, record.place(ply, first_ply))
+            fault(record, error, place_of(record, ply, first_ply))
             break
     given = {"position": fen} if fen else {}
     try:

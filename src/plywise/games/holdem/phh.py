@@ -17,7 +17,7 @@ from plywise.core.limits import MAX_MOVES
 from plywise.games.holdem.cards import BOARD_SIZES, CARDS, RIVER, read_cards
 from plywise.games.holdem.game import Holdem
 from plywise.games.holdem.rules import MOST_PLAYERS, MUCKED, RAISE, UNKNOWN
-from plywise.games.portable import Record, chosen, replayed
+from plywise.games.portable import Record, chosen, fault, replayed
 
 _ACTION = re.compile(
     r"d dh p(?P<dealt>[1-9][0-9]?) (?P<hole>.+)|d db (?P<board>.+)|p(?P<seat>[1-9][0-9]?) "
@@ -143,7 +143,7 @@ class _Hand:
                     walk.play(walk.find(move))
         except (IllegalMove, FormatError) as error:
             unit = ", with amounts in hundredths" * (self._scale > 1)
-            self._record.blame(error, f"Game {self._record.number}, {place}{unit}")
+            fault(self._record, error, f"Game {self._record.number}, {place}{unit}")
         game: Holdem = walk.finish()
         return game
 

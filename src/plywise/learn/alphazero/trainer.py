@@ -232,7 +232,7 @@ class AlphaZeroTrainer(Trainer):
         self._learner.restore(arrays)
 
     def weights(self) -> Any:
-        game = identity.identity_of(identity.usual_start(self._game), False)
+        game = identity.identity_of_rules(self._game)
         return policy.PolicyNetwork.new(
             game, self._inputs, self._details, self._learner.weights | self._fixed
         )

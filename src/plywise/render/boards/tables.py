@@ -28,7 +28,7 @@ def _match(x: float, y: float) -> str:
 
 
 def heaps(view: Heaps) -> Painting:
-    labels, step = [view.label(heap) for heap in range(len(view.counts))], 1.2 * UNIT
+    labels, step = [view._label(heap) for heap in range(len(view.counts))], 1.2 * UNIT
     left, longest = _margin(labels), min(max([*view.counts, 7]), OBJECTS_DRAWN)
     length = 6 * UNIT if view.goal else longest * _MATCH
     painting = Painting(left + length + UNIT + _RIM, len(labels) * step + 2 * _RIM)
