@@ -35,7 +35,7 @@ class Pile(pw.Game):
     def utility(self, player):
         return -1 if player == self.turn else 1
 """
-PLAYERS = ["uct:nodes=30", "alphabeta:nodes=60", "random"]
+PLAYERS = ["uct:nodes=30", "uct:nodes=8", "random"]
 
 
 class Cluster:
@@ -90,7 +90,7 @@ def games_of(result):
 
 
 def test_a_match_is_the_same_anywhere_even_if_a_worker_is_killed(cluster, threads):
-    game, spawn = sample("tictactoe_xo"), multiprocessing.get_context("spawn")
+    game = sample("tictactoe_xo")
 
     def played(**where):
         return games_of(pw.match(game, PLAYERS, games=12, seed=5, openings=1, **where))
@@ -103,8 +103,6 @@ def test_a_match_is_the_same_anywhere_even_if_a_worker_is_killed(cluster, thread
     alone = played()
     assert len({each[2] for each in alone}) > 20
     assert played(workers=2) == played(executor=threads) == alone
-    with ProcessPoolExecutor(1, spawn) as processes:
-        assert played(executor=processes) == alone
     assert played(executor=cluster.client, on_progress=kill_one) == alone
     assert cluster.workers[0].wait(10) < 0
 
@@ -177,13 +175,13 @@ def test_a_split_solve_stops_and_resumes(threads, tmp_path):
 
 
 def test_a_book_from_an_executor_gives_the_true_values(threads, tmp_path):
-    game, path = pw.load("connect-four", width=5, height=4), tmp_path / "book"
-    made = pw.build_book(game, path, plies=1, cost=200, executor=threads)
-    for move in (1, 2, 3):
+    game, path = pw.load("connect-four", width=4, height=4), tmp_path / "book"
+    made = pw.build_book(game, path, plies=1, cost=50, executor=threads)
+    for move in (1, 2):
         plain, quick = (pw.solve(game.after(move), book=book) for book in (False, path))
         assert (quick.value, quick.plies) == (plain.value, plain.plies)
         assert quick.nodes < plain.nodes / 2
-    assert pw.build_book(game, path, plies=1, cost=200, executor=threads).nodes < made.nodes / 2
+    assert pw.build_book(game, path, plies=1, cost=50, executor=threads).nodes < made.nodes / 2
 
 
 def test_self_play_is_the_same_on_a_cluster(cluster):

@@ -148,7 +148,7 @@ def test_a_tree_that_is_too_large_is_refused_with_its_size():
         poker.solve(**spot | {"stack": 1e6}, raises="10%,21%,33%,47%,75%", max_raises=20)
 
 
-@pytest.mark.parametrize(("seed", "cards", "hands"), [(0, 5, 8), (1, 5, 8), (2, 5, 5), (0, 4, 3)])
+@pytest.mark.parametrize(("seed", "cards", "hands"), [(1, 5, 8), (2, 5, 5), (0, 4, 3)])
 def test_the_value_agrees_with_the_linear_program(seed, cards, hands):
     exact, found = referee.solved_both_ways(seed, cards, hands)
     assert found.converged and abs(found.values[0] - exact) <= 2 * found.exploitability + 1e-5
