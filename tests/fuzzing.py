@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 import traceback
+import warnings
 from pathlib import Path
 
 import plywise as pw
@@ -22,7 +23,7 @@ from plywise.engines.search.settings import Settings
 from plywise.games.chess import uci
 from plywise.games.go import gtp
 from plywise.games.holdem.ranges import read_range
-from plywise.games.records import read_in
+from plywise.games.saving import read_in
 from support import wander
 
 ODD = [
@@ -133,7 +134,8 @@ def record_of(form, seed):
 
 
 def _read_record(form, text):
-    pw.loads(text) if form == "json" else read_in(form, text, {})
+    with warnings.catch_warnings(action="ignore", category=pw.RecordWarning):
+        pw.loads(text) if form == "json" else read_in(form, text, {})
 
 
 def _read_position(name, text):

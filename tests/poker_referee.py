@@ -44,7 +44,7 @@ def hand_beside_pokerkit(seed, players=2):
         rng.choice([200, 200, rng.randint(4, 12), rng.randint(4, 300)]) for _ in range(players)
     ]
     blinds, ante = rng.choice([(1, 2), (1, 2), (2, 5)]), rng.choice([0, 0, 1])
-    game = pw.load("holdem", players=players, stack=stacks, blinds=blinds, antes=ante)
+    game = pw.load("holdem", players=players, stack=stacks, blinds=blinds, ante=ante)
     by_hand = {"HOLE_DEALING", "BOARD_DEALING", "CARD_BURNING"}
     automations = tuple(each for each in pokerkit.Automation if each.name not in by_hand)
     state = pokerkit.NoLimitTexasHoldem.create_state(

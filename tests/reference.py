@@ -11,6 +11,7 @@ import typer
 import plywise as pw
 from plywise import poker
 from plywise.cli.main import app
+from plywise.engines.search.settings import Settings
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 OPENING = """# Reference
@@ -23,6 +24,7 @@ This page is made by `python tests/reference.py`.
 
 RETURNED = {
     "arena.matches.results": "GameRecord Forfeit Standing SeatResult SequentialTest",
+    "engines.access.compiled": "MoveLists",
     "engines.encoding.symmetries": "Symmetry",
     "engines.endgames.building": "EndgameCounts",
     "engines.explain.nodes": "Node Step",
@@ -30,6 +32,8 @@ RETURNED = {
     "engines.solve.solution": "PlyCount",
     "engines.theory.commitment": "Commitment",
     "engines.theory.normal_form": "Dominance",
+    "engines.theory.subgames": "Threat",
+    "engines.theory.watch": "EquilibriumProgress",
     "learn.results": "TrainingProgress Strength",
 }
 """Classes that users are given, and never need to name."""
@@ -100,6 +104,9 @@ def page():
                 ["Call", "Gives"],
                 [[f"`{n}{signature(f)}`", summary(f)] for n, f in functions.items()],
             ),
+            "\nThe options of `search` and of players: "
+            + ", ".join(f"`{each.name}`" for each in dataclasses.fields(Settings))
+            + ".\n",
             table(
                 "Classes",
                 ["Class", "Members"],

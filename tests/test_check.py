@@ -161,7 +161,7 @@ def test_why_rules_did_not_compile():
 
 def test_what_kind_of_game():
     report = pw.check(pw.load("tic-tac-toe"), games=1000)
-    assert (report.players, report.chance, report.hidden_information, report.zero_sum) == (
+    assert (report.players, report.chance, report.hidden_information, report.constant_sum) == (
         2,
         False,
         False,

@@ -39,13 +39,13 @@ SPECS = [
 @pytest.mark.parametrize("spec", SPECS)
 def test_check_passes(spec):
     report = pw.check(pw.load(spec), games=15)
-    assert (report.problems, report.native, report.zero_sum) == ([], True, True)
+    assert (report.problems, report.native, report.constant_sum) == ([], True, True)
 
 
 @pytest.mark.parametrize("spec", ["centipede:length=9", "deterrence"])
 def test_check_passes_where_both_may_gain(spec):
     report = pw.check(pw.load(spec), games=15)
-    assert (report.problems, report.native, report.zero_sum) == ([], True, False)
+    assert (report.problems, report.native, report.constant_sum) == ([], True, False)
 
 
 @pytest.mark.parametrize("spec", spiel.GAMES)

@@ -24,7 +24,7 @@ from hidden_games import (
     trail,
 )
 from plywise.engines.search.hidden import histories
-from plywise.engines.search.hidden.advising import Sampler
+from plywise.engines.search.hidden.sampler import Sampler
 from plywise.engines.search.settings import Settings
 from plywise.engines.worker import Clock
 from support import TESTS, wander

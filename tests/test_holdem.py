@@ -168,7 +168,7 @@ def test_the_textbook_bluff():
 
 def test_the_command_for_ranges(tmp_path):
     spot = ("ranges", RIVER[:-3], "--pot", 10, "--stack", "40,60", "--oop", "TT+,AQs", "--ip", "KQ")
-    shown = run(*spot, "--hands", "--svg", tmp_path / "grid.svg").stdout
+    shown = run(*spot, "--hands", "--draw", tmp_path / "grid.svg").stdout
     assert len(re.findall(r"^(?:[2-9TJQKA]{2}[so]? *){13}$", shown, re.MULTILINE)) == 13
     assert (tmp_path / "grid.svg").read_text().count("<g>") == 169
     found = json.loads(run(*spot, "--moves", "check check As", "--json").stdout)
@@ -230,7 +230,7 @@ def test_nested_resolving_answers_sizes_outside_every_tree_within_its_limits():
     [
         {},
         {"stack": (9, 31)},
-        {"stack": (5000, 3000), "blinds": (10, 20), "chip": 5, "antes": (0, 5)},
+        {"stack": (5000, 3000), "blinds": (10, 20), "chip": 5, "ante": (0, 5)},
     ],
 )
 def test_the_player_moves_legally_whatever_the_other_does(options):

@@ -11,7 +11,7 @@ import pytest
 
 import plywise as pw
 from plywise.engines.judging import looked_up
-from plywise.learn import training
+from plywise.learn import runs
 from plywise.web.app import Service, application
 from support import Subtraction, run, sample, wander
 from test_training import Gamble
@@ -84,7 +84,7 @@ def test_a_loss_that_is_no_number_keeps_the_last_good_files(tmp_path):
     ):
         patch.setattr("plywise.learn.td.TdTrainer", Diverging)
         pw.train(Subtraction(), method="td", games=400, out=tmp_path / "w", threads=1)
-    assert training.checkpoint_path(tmp_path / "w") in kept
+    assert runs.checkpoint_path(tmp_path / "w") in kept
     assert kept == {path: path.read_bytes() for path in tmp_path.iterdir()}
 
 

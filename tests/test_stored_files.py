@@ -151,7 +151,7 @@ def test_the_command(tmp_path):
     fields = json.loads(run("solve", "nim:heaps=1,2", "--all-moves", "--json").stdout)
     assert (fields["move"], fields["value"], fields["plies"]) == ([2, 1], 1, 3)
     assert fields["moves"]["1,1"]["plies"] == 2
-    text = run("solve", "tic-tac-toe", "--save", tmp_path / "all").stdout
+    text = run("solve", "tic-tac-toe", "--out", tmp_path / "all").stdout
     assert ["All", "5,478", "2,936", "1,068", "1,474"] in [
         line.split() for line in text.splitlines()
     ]

@@ -14,6 +14,7 @@ from plywise.core.errors import (
     MatchWarning,
     PlayerError,
     PlywiseError,
+    RecordWarning,
     Resigned,
     RulesError,
     TrainingWarning,
@@ -24,13 +25,13 @@ from plywise.core.history import history, legal_moves
 from plywise.core.payoffs import outcome
 from plywise.core.player import Player
 from plywise.core.results import MoveResult, SearchResult, SolveProgress, SolveResult
-from plywise.core.view import Branch, Branches, Cards, Grid, Heaps, Panels, Piece, Points
+from plywise.core.view import Branch, Branches, Cards, Grid, Heaps, Panels, Piece, Points, View
 
 if TYPE_CHECKING:
     from plywise.arena.adapters import as_easyai, as_openspiel, from_easyai, from_openspiel
     from plywise.arena.matches.matching import match
     from plywise.arena.matches.results import MatchResult
-    from plywise.arena.players import player
+    from plywise.arena.specs import player
     from plywise.checks.checking import check
     from plywise.checks.report import Problem, Report
     from plywise.engines.access.compiled import CompiledRules, rules
@@ -54,12 +55,13 @@ if TYPE_CHECKING:
     )
     from plywise.engines.theory.strategy import Strategy
     from plywise.games.loading import load
-    from plywise.games.portable import Record
-    from plywise.games.records import dumps, loads, read_records
+    from plywise.games.record import Record
+    from plywise.games.saving import dumps, loads, read_records
     from plywise.learn.results import TrainedPlayer
     from plywise.learn.self_play import SelfPlay, self_play
     from plywise.learn.training import train
-    from plywise.render.trees.explanation import Explanation, explain
+    from plywise.render.trees.explaining import explain
+    from plywise.render.trees.explanation import Explanation
 
 __version__ = "0.1.0"
 
@@ -68,8 +70,8 @@ _HOMES = {
     "build_book": "engines.solve.book_building",
     "SelfPlay": "learn.self_play",
     "self_play": "learn.self_play",
-    "Record": "games.portable",
-    "read_records": "games.records",
+    "Record": "games.record",
+    "read_records": "games.saving",
     "build_endgames": "engines.endgames.building",
     "TrainedPlayer": "learn.results",
     "train": "learn.training",
@@ -95,15 +97,15 @@ _HOMES = {
     "check": "checks.checking",
     "Encoding": "engines.encoding.encoding",
     "encoding": "engines.encoding.encoding",
-    "dumps": "games.records",
+    "dumps": "games.saving",
     "load": "games.loading",
-    "loads": "games.records",
+    "loads": "games.saving",
     "match": "arena.matches.matching",
     "MatchResult": "arena.matches.results",
-    "explain": "render.trees.explanation",
+    "explain": "render.trees.explaining",
     "Explanation": "render.trees.explanation",
     "perft": "engines.counting",
-    "player": "arena.players",
+    "player": "arena.specs",
     "prepare": "engines.search.searching",
     "rules": "engines.access.compiled",
     "CompiledRules": "engines.access.compiled",
@@ -145,6 +147,7 @@ __all__ = [
     "Points",
     "Problem",
     "Record",
+    "RecordWarning",
     "Report",
     "Resigned",
     "RulesError",
@@ -157,6 +160,7 @@ __all__ = [
     "TrainedPlayer",
     "TrainingWarning",
     "Unsupported",
+    "View",
     "as_easyai",
     "as_openspiel",
     "build_book",
@@ -207,4 +211,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__", "poker"]

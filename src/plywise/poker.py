@@ -36,7 +36,10 @@ def strength(cards: str | Sequence[str]) -> int:
 
 def strengths(hands: ArrayLike) -> NDArray[Any]:
     """The `strength` of each row, at native speed. A card is its place in `CARDS`."""
-    rows = np.asarray(hands)
+    try:
+        rows = np.asarray(hands)
+    except ValueError:
+        raise FormatError("Every row must have the same number of cards.") from None
     is_table = rows.ndim == 2 and rows.shape[1] in _HAND_SIZES and rows.dtype.kind in "iu"
     if not is_table or ((rows < 0) | (rows >= DECK_SIZE)).any():
         raise FormatError(

@@ -1,1 +1,1 @@
-"""Players."""
+"""Players, and matches between them."""

@@ -8,7 +8,7 @@ import io
 from collections.abc import Callable
 from typing import Any
 
-from plywise.arena.players import player as make_player
+from plywise.arena.specs import player as make_player
 from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import CHANCE, Game, Interpreted
 from plywise.core.values import clone

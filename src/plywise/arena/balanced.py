@@ -7,7 +7,7 @@ from typing import Any
 
 from plywise.core import options
 from plywise.core.game import Game
-from plywise.core.player import Player
+from plywise.core.player import Player, described
 from plywise.core.storage import FilePath
 from plywise.engines.theory.solving import equilibrium, open_equilibrium
 from plywise.engines.theory.strategy import Strategy
@@ -46,4 +46,4 @@ class EquilibriumPlayer(Player):
         return strategy.choose(game)
 
     def __repr__(self) -> str:
-        return "player('equilibrium')"
+        return described("equilibrium", {"file": self._file} | self._options)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.notation import as_key
-from plywise.core.player import Player
+from plywise.core.player import Player, described
 from plywise.core.results import SearchResult
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
@@ -17,10 +18,12 @@ class PerfectPlayer(Player):
 
     def __init__(self, seed: int | None = None, **options: Any) -> None:
         """It takes a seed as every player does, and has no use for it."""
-        self._solver = Solver(Settings.checked(**options))
+        if "checkpoint" in options:
+            raise FormatError("A checkpoint is of one position, so a player cannot keep one.")
+        self._solver, self._options = Solver(Settings.checked(**options)), options
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_solver": Solver(self._solver.settings)}
+        return vars(self) | {"_solver": Solver(self._solver.settings)}
 
     def prepare(self, game: Game) -> bool:
         return self._solver.prepare(game)
@@ -50,4 +53,7 @@ class PerfectPlayer(Player):
         self._solver.forget()
 
     def __repr__(self) -> str:
-        return "player('perfect')"
+        return described("perfect", self._options)
+
+    def _own_seconds(self) -> float:
+        return self._solver.settings.seconds or 0

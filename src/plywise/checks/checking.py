@@ -133,7 +133,7 @@ def _describe(report: Report, game: Game, playouts: list[Playout]) -> Payoffs:
     )
     report.length = statistics.fmean([len(playout.line) for playout in ended] or [0])
     if payoffs.total is not None:
-        report.zero_sum, report.payoffs = payoffs.constant_sum, (payoffs.low, payoffs.high)
+        report.constant_sum, report.payoff_range = payoffs.constant_sum, (payoffs.low, payoffs.high)
     if not report.unfinished:
         # A random line stands for as many nodes at each ply as the product of the choices before
         # it.

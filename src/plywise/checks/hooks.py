@@ -15,7 +15,7 @@ from plywise.core.errors import InterpretedWarning, LimitExceeded, RulesError, U
 from plywise.core.game import Game
 from plywise.core.history import advance, bare_copy
 from plywise.core.notation import as_key
-from plywise.core.results import MoveResult, SolveResult
+from plywise.core.results import MoveResult, SolveResult, even_share
 from plywise.core.values import digest
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
@@ -73,7 +73,7 @@ def _complaints(
         return
     worth = _in_words(truth)
     if "value_bounds" in hooks:
-        even = 0.0 if truth.values[0] == -truth.values[1] else sum(truth.values) / 2
+        even = even_share(truth.values)
         bounds = knowledge.value_bounds(game)
         for (payoff, plies), sign in zip(bounds, (1, -1), strict=True):
             length = truth.plies if plies == knowledge.ANY_PLIES else plies

@@ -31,9 +31,9 @@ class Report:
     players: int = 0
     chance: bool = False
     hidden_information: bool = False
-    zero_sum: bool | None = None
+    constant_sum: bool | None = None
     """Whether the payoffs of every ending had one sum. `None` if no game ended."""
-    payoffs: tuple[float, float] | None = None
+    payoff_range: tuple[float, float] | None = None
     """The lowest and the highest seen."""
     branching: float = 0.0
     """The mean number of legal moves."""
@@ -64,11 +64,11 @@ class Report:
             "chance" if self.chance else "no chance",
         ]
         kind.append("hidden information" if self.hidden_information else "perfect information")
-        if self.zero_sum is not None and self.players > 1:
-            kind.append("zero-sum" if self.zero_sum else "not zero-sum")
+        if self.constant_sum is not None and self.players > 1:
+            kind.append("zero-sum" if self.constant_sum else "not zero-sum")
         facts = {"Kind": ", ".join(kind)}
-        if self.payoffs:
-            facts["Payoffs"] = f"{self.payoffs[0]:g} to {self.payoffs[1]:g}"
+        if self.payoff_range:
+            facts["Payoffs"] = f"{self.payoff_range[0]:g} to {self.payoff_range[1]:g}"
         facts["Branching"] = f"{self.branching:.1f} moves a position"
         cut_off = f" ({self.unfinished} did not end)" if self.unfinished else ""
         ended = f"{self.length:.1f} plies" if self.games > self.unfinished else "unknown"

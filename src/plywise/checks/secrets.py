@@ -18,7 +18,7 @@ from plywise.core.errors import InterpretedWarning, LimitExceeded, RulesError, U
 from plywise.core.game import Game, defines, view_for
 from plywise.core.history import advance, bare_copy, position_stamp
 from plywise.engines.root import root_of
-from plywise.engines.search.hidden.advising import Sampler
+from plywise.engines.search.hidden.sampler import Sampler
 from plywise.engines.search.settings import Settings
 from plywise.engines.worker import Clock, Stopped
 

@@ -29,7 +29,7 @@ from plywise.cli.common import (
     result_fields,
 )
 from plywise.core.blame import line_names
-from plywise.core.results import SearchResult
+from plywise.core.results import SearchResult, even_share
 from plywise.core.text import parse_value
 from plywise.render import terminal
 
@@ -86,7 +86,7 @@ def best(
     as_json: AsJson = False,
 ) -> None:
     """Find the best move. Ctrl-C gives the best so far."""
-    from plywise.arena.players import load_evaluation
+    from plywise.arena.specs import load_evaluation
     from plywise.engines.search.searching import search
 
     start = open_game(game, moves, position, record)
@@ -120,7 +120,7 @@ def best(
         _print_result(result, all_moves)
         for each in result.lines[:lines]:
             worth = (
-                f"{'wins' if (each.value or 0) > sum(result.values) / 2 else 'loses'} in "
+                f"{'wins' if (each.value or 0) > even_share(result.values) else 'loses'} in "
                 f"{each.plies}"
                 if each.plies
                 else f"{each.value:+.4g}"

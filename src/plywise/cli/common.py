@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import time
+from fractions import Fraction
 from typing import Annotated, Any, Self
 
 import typer
@@ -16,7 +17,7 @@ from plywise.core.notation import as_plain_data
 from plywise.core.results import SearchResult, SolveResult
 from plywise.core.text import json_text, parse_options, read_text
 from plywise.games.loading import load
-from plywise.games.records import loads
+from plywise.games.saving import loads
 
 GameSpec = Annotated[
     str,
@@ -47,7 +48,8 @@ Threads = Annotated[int, typer.Option("--threads", help="The most threads to use
 SearchMethod = Annotated[
     str,
     typer.Option(
-        help="auto, minimax, alphabeta, expectiminimax, maxn, uct, mcts, ismcts or sampling."
+        help="auto, minimax, alphabeta, expectiminimax, maxn, uct, mcts, puct, ismcts, sampling "
+        "or specialist."
     ),
 ]
 FaceUp = Annotated[bool, typer.Option("--face-up", help="Let every player see what is hidden.")]
@@ -81,7 +83,7 @@ def read_weights(text: str | None) -> dict[str, Any] | str | None:
 
 
 def print_json(fields: dict[str, Any]) -> None:
-    print(json_text(fields, as_plain_data))
+    print(json_text(fields, lambda n: float(n) if isinstance(n, Fraction) else as_plain_data(n)))
 
 
 def result_fields(result: SearchResult | SolveResult) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from contextlib import suppress
-from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -20,12 +19,11 @@ from plywise.cli.common import (
     err,
     open_game,
     out,
+    print_json,
 )
 from plywise.core.contract import player_count
 from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game
-from plywise.core.notation import as_plain_data
-from plywise.core.text import json_text
 
 if TYPE_CHECKING:
     from plywise.engines.theory.results import Equilibrium
@@ -50,7 +48,7 @@ _FIELDS = (
 
 
 def _file(name: str, help: str) -> Any:
-    return typer.Option(*name.split(), metavar="FILE", help=help)
+    return typer.Option(name, metavar="FILE", help=help)
 
 
 def equilibrium(
@@ -79,7 +77,7 @@ def equilibrium(
     ] = False,
     save: Annotated[
         str | None,
-        _file("--save --out", "Store the strategy, for the player equilibrium:file=FILE."),
+        _file("--out", "Store the strategy, for the player equilibrium:file=FILE."),
     ] = None,
     checkpoint: Annotated[
         str | None, _file("--checkpoint", "Keep CFR's progress here, and go on from it.")
@@ -123,6 +121,8 @@ def equilibrium(
     if export:
         return _export(start, export)
     if table:
+        if seconds is not None:
+            raise FormatError("--normal-form is bounded by its size, and takes no --seconds.")
         return _normal_form(start, not full, as_json)
     with LiveLine("Building the tree") as line:
         limits: dict[str, Any] = {
@@ -150,23 +150,16 @@ def equilibrium(
         return _commitments(found, start, as_json)
     if everything:
         return _several(found, most, as_json)
+    _write_files(found, save, draw, plot)
     if as_json:
-        _print_json(_fields(found))
+        print_json(_fields(found))
     else:
         out.print(equilibria.result(found, most))
         with suppress(Unsupported):
             if moves or record:
                 odds = {start.move_name(m): share for m, share in found.strategy.at(start).items()}
                 out.print(f"{'Here':<10} {equilibria.mixture(odds)}")
-    return _write_files(found, save, draw, plot)
-
-
-def _print_json(fields: dict[str, Any]) -> None:
-    print(
-        json_text(
-            fields, lambda each: float(each) if isinstance(each, Fraction) else as_plain_data(each)
-        )
-    )
+    return None
 
 
 def _fields(found: Equilibrium) -> dict[str, Any]:
@@ -197,7 +190,7 @@ def _write_files(found: Equilibrium, save: str | None, draw: str | None, plot: s
 
 def _export(start: Game, path: str) -> None:
     from plywise.core.storage import replace
-    from plywise.games.records import dumps
+    from plywise.games.saving import dumps
 
     if (form := path.rpartition(".")[2].lower()) not in ("efg", "nfg"):
         raise FormatError(f"--export writes a .efg or a .nfg file, not {path}.")
@@ -209,7 +202,7 @@ def _several(found: list[Equilibrium], most: int | None, as_json: bool) -> None:
     from plywise.render import equilibria
 
     if as_json:
-        return _print_json({"equilibria": list(map(_fields, found))})
+        return print_json({"equilibria": list(map(_fields, found))})
     for number, each in enumerate(found, 1):
         out.print(f"Equilibrium {number} of {len(found)} ({each.method})", style="bold")
         out.print(equilibria.strategy(each.strategy, most), equilibria.summary(each), "", sep="\n")
@@ -221,7 +214,7 @@ def _commitments(found: list[Any], start: Game, as_json: bool) -> None:
     from plywise.engines.theory.tree import player_names
 
     if as_json:
-        return _print_json({"commitments": list(map(dataclasses.asdict, found))})
+        return print_json({"commitments": list(map(dataclasses.asdict, found))})
     names = start.tree.players if isinstance(start, TreeGame) else player_names(player_count(start))
     lines = [f"{names[each.player]}: {each}." for each in found]
     return out.print("\n".join(lines) or "No player gains by giving up one or two actions.")
@@ -235,7 +228,7 @@ def _normal_form(start: Game, reduced: bool, as_json: bool) -> None:
         form = normal_form(start, reduced=reduced)
         dominated = form.dominated(weak=True)
     if as_json:
-        return _print_json(
+        return print_json(
             {
                 "players": form.players,
                 "strategies": form.strategies,

@@ -24,7 +24,7 @@ from plywise.cli.common import (
     print_json,
     read_weights,
 )
-from plywise.core.errors import LimitExceeded, unknown
+from plywise.core.errors import FormatError, LimitExceeded, unknown
 from plywise.render import terminal
 
 if TYPE_CHECKING:
@@ -76,13 +76,15 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show a small search: every node's value, alpha and beta, and what is pruned."""
-    from plywise.arena.players import load_evaluation
+    from plywise.arena.specs import load_evaluation
     from plywise.core.storage import replace
-    from plywise.render.trees import explanation
+    from plywise.render.trees import explaining
 
     form = (form or (file and Path(file).suffix[1:]) or "text").lower()
     if form not in _FORMATS:
         raise unknown("format", form, ["text", "svg", "dot"])
+    if as_json and file is not None:
+        raise FormatError("--json prints its result. Give it or --out, not both.")
     start = (
         game if game.lstrip().startswith(("[", "(")) else open_game(game, moves, position, record)
     )
@@ -97,7 +99,7 @@ def explain(
         "evaluate": evaluate and load_evaluation(evaluate),
         "weights": read_weights(weights),
     }
-    found = explanation.explain(start, method=method.lower(), **given)
+    found = explaining.explain(start, method=method.lower(), **given)
     if as_json:
         names = ("value", "move", "method", "nodes", "leaves", "conventions")
         print_json(
@@ -115,7 +117,7 @@ def explain(
         rows = {"Value": f"{found.value:g}", found.method: _counts(found)}
         if found.method == "alphabeta":
             with suppress(LimitExceeded):
-                rows["minimax"] = _counts(explanation.explain(start, method="minimax", **given))
+                rows["minimax"] = _counts(explaining.explain(start, method="minimax", **given))
         if found.root.features:
             terms = [
                 (name, f"{value:.4g}", f"{weight:.4g}", f"{value * weight + 0.0:+.4g}")

@@ -1,4 +1,4 @@
-"""`plywise games`, `perft` and `check`."""
+"""`plywise games`, `perft`, `check` and `replay`."""
 
 from __future__ import annotations
 
@@ -143,7 +143,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Replay every game of a file, and report those that are faulty."""
-    from plywise.games.records import read_records
+    from plywise.games.saving import read_records
 
     games: list[dict[str, Any]] = []
     with LiveLine("Replaying") as line:

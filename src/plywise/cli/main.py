@@ -27,7 +27,13 @@ from plywise.cli import (
 )
 from plywise.cli.common import INTERRUPTED, USER_ERROR, err
 from plywise.core.blame import user_frames
-from plywise.core.errors import InterpretedWarning, MatchWarning, PlywiseError, TrainingWarning
+from plywise.core.errors import (
+    InterpretedWarning,
+    MatchWarning,
+    PlywiseError,
+    RecordWarning,
+    TrainingWarning,
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -87,7 +93,7 @@ for _function in (
     inspection.check,
     inspection.perft,
     solve.book,
-    train.endgames,
+    solve.endgames,
     inspection.replay,
     protocols.uci,
     protocols.gtp,
@@ -99,7 +105,9 @@ def main() -> None:
     usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
-        if issubclass(category, InterpretedWarning | MatchWarning | TrainingWarning):
+        if issubclass(
+            category, InterpretedWarning | MatchWarning | RecordWarning | TrainingWarning
+        ):
             err.print(f"Warning: {message}", style="yellow")
         else:
             usual(message, category, *rest, **more)

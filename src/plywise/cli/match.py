@@ -25,9 +25,12 @@ from plywise.cli.common import (
     print_json,
 )
 from plywise.core.errors import FormatError
+from plywise.core.game import Game
+from plywise.core.history import history
+from plywise.core.making import make, options_of
 from plywise.core.text import parse_value
 from plywise.games.catalogue import format_of_file
-from plywise.games.records import read_records
+from plywise.games.saving import read_records
 from plywise.render import matches
 
 
@@ -102,10 +105,10 @@ def match(
                 start,
                 players,
                 games=games,
-                seed=seed,
+                seed=seed or 0,
                 workers=workers,
                 executor=executor,
-                openings=_openings(openings),
+                openings=_openings(openings, start),
                 seconds=seconds,
                 clock=clock,
                 depth=depth,
@@ -129,7 +132,7 @@ def match(
         raise typer.Exit(INTERRUPTED)
 
 
-def _openings(given: str | None) -> Any:
+def _openings(given: str | None, game: Game) -> Any:
     if given is None or given.isdecimal():
         return given and int(given)
     if format_of_file(given) not in ("pgn", "pdn"):
@@ -137,4 +140,14 @@ def _openings(given: str | None) -> Any:
     records = list(read_records(given))
     if faults := [each.error for each in records if each.error]:
         raise FormatError(f"{given}: {faults[0]}")
-    return [each.game for each in records]
+    return [_under_rules_of(game, each.game) for each in records]
+
+
+def _under_rules_of(game: Game, opening: Game) -> Game:
+    """A record is read with the usual options, and the match may have others."""
+    if not isinstance(game, type(opening)):
+        raise FormatError(f"The openings are of {type(opening).__name__}, not of this game.")
+    own = {name: value for name, value in (options_of(game) or {}).items() if name != "position"}
+    if position := (options_of(opening) or {}).get("position"):
+        own["position"] = position
+    return make(type(game), own).after(*history(opening))

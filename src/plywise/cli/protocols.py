@@ -26,7 +26,7 @@ def gtp(
     resign: Annotated[bool, typer.Option(help="Whether to resign a hopeless game.")] = True,
 ) -> None:
     """Play Go by the Go Text Protocol, for a GUI or another program to drive."""
-    from plywise.arena import players
+    from plywise.arena import specs
     from plywise.games.go.gtp import Session
 
     given = {
@@ -35,7 +35,7 @@ def gtp(
         "seed": seed,
         "threads": threads if threads != 1 else None,
     }
-    with players.player(
+    with specs.player(
         player, **{name: value for name, value in given.items() if value is not None}
     ) as own:
         lines = (line.decode(errors="replace") for line in sys.stdin.buffer)

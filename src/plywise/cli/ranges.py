@@ -99,7 +99,7 @@ def ranges(
         str, typer.Option(help="Show the decision after these: 'check, raise 5'.")
     ] = "",
     lists_hands: Annotated[bool, typer.Option("--hands", help="List each hand too.")] = False,
-    svg: Annotated[str | None, typer.Option(metavar="FILE", help="Draw the grid.")] = None,
+    draw: Annotated[str | None, typer.Option(metavar="FILE", help="Draw the grid.")] = None,
     memory: MemorySize = None,
     as_json: AsJson = False,
 ) -> None:
@@ -107,8 +107,8 @@ def ranges(
     from plywise import poker
     from plywise.core import storage
 
-    if svg is not None:
-        storage.check_writable(svg)
+    if draw is not None:
+        storage.check_writable(draw)
     spot: dict[str, Any] = {"pot": pot, "stack": parse_value(stack), "bets": bets, "raises": raises}
     spot |= {"river_bets": river_bets, "max_raises": max_raises, "memory": memory}
     with LiveLine("Solving") as line:
@@ -124,10 +124,10 @@ def ranges(
             on_progress=lambda now: line.show(f"Iteration {now.iterations:,}: {_accuracy(now)}"),
         )
     decision = found.at(moves)
+    if draw is not None:
+        storage.replace(draw, decision.svg().encode())
+        err.print(f"Saved to {draw}", style="dim")
     if as_json:
         print_json(_fields(found, decision))
     else:
         _show(found, decision, lists_hands)
-    if svg is not None:
-        storage.replace(svg, decision.svg().encode())
-        err.print(f"Saved to {svg}", style="dim")

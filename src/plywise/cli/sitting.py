@@ -9,11 +9,12 @@ from typing import Any
 
 from rich.text import Text
 
-from plywise.arena.players import RandomPlayer, player
+from plywise.arena.players import RandomPlayer
+from plywise.arena.specs import player
 from plywise.cli.common import err, out
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, IllegalMove, Unsupported
+from plywise.core.errors import FormatError, IllegalMove, Resigned, Unsupported
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy, legal_moves
 from plywise.core.notation import list_moves, name_of, short_list
@@ -21,7 +22,7 @@ from plywise.core.payoffs import outcome
 from plywise.core.player import Player
 from plywise.engines.search.searching import search
 from plywise.games.catalogue import format_of_file
-from plywise.games.records import dumps
+from plywise.games.saving import dumps
 from plywise.render import terminal
 
 DEFAULT_LEVEL = 6
@@ -57,7 +58,8 @@ class Sitting:
             with contextlib.suppress(ImportError):
                 import readline  # noqa: F401  It gives input() line editing.
         start, total = self.game, 0.0
-        with contextlib.suppress(_Quit):
+        with contextlib.suppress(_Quit), contextlib.ExitStack() as leaving:
+            leaving.callback(lambda: self.opponent.close())
             for number in range(1, games + 1):
                 payoffs = self._play(start, _HELP * (number == 1))
                 if games > 1 and self.seat >= 0:
@@ -71,8 +73,12 @@ class Sitting:
         if self.seat >= 0:
             you = self._name(self.seat, plainly=True)
             out.print(Text.assemble("You are ", you, f". {advice}".rstrip()))
-        while (payoffs := outcome(self.game)) is None:
-            self._turn()
+        try:
+            while (payoffs := outcome(self.game)) is None:
+                self._turn()
+        except Resigned:
+            out.print("The computer resigns.", style="bold")
+            raise _Quit from None
         self._show_board()
         out.print(self._verdict(payoffs), style="bold")
         return payoffs
@@ -163,7 +169,9 @@ class Sitting:
         self.before, self.game = None, self.own_turns.pop()
 
     def _do_level(self, level: str) -> None:
-        self.opponent = self._make(f"auto:level={int(level) if level.isdecimal() else 0}")
+        opponent = self._make(f"auto:level={int(level) if level.isdecimal() else 0}")
+        self.opponent.close()
+        self.opponent = opponent
         out.print(f"The computer now plays at level {level}.")
 
     def _do_save(self, name: str) -> None:

@@ -1,4 +1,4 @@
-"""`plywise solve` and `plywise book`."""
+"""`plywise solve`, `book` and `endgames`."""
 
 from __future__ import annotations
 
@@ -50,9 +50,7 @@ def solve(
     ] = False,
     save: Annotated[
         str | None,
-        typer.Option(
-            "--save", "--out", metavar="FILE", help="Solve every position, and store the solution."
-        ),
+        typer.Option("--out", metavar="FILE", help="Solve every position, and store the solution."),
     ] = None,
     book: Annotated[
         str | None, typer.Option(metavar="FILE", help="A book or a stored solution to use.")
@@ -90,9 +88,16 @@ def solve(
         raise FormatError("Give --book or --no-book, not both.")
     start = open_game(game, moves, position, record)
     common = {"seconds": seconds, "method": method, "memory": memory, "native": parse_value(native)}
+    common["face_up"] = face_up
     if everything or save is not None:
-        if scheduler is not None:
-            raise FormatError("--all and --save need one table, and cannot use --scheduler.")
+        for flag, is_given in {
+            "--scheduler": scheduler is not None,
+            "--threads": threads != 1,
+            "--book": book is not None,
+            "--checkpoint": checkpoint is not None,
+        }.items():
+            if is_given:
+                raise FormatError(f"--all and --out fill one table in one go, and take no {flag}.")
         _solve_all(start, save, common, as_json)
         return
     own: dict[str, Any] = {
@@ -101,7 +106,7 @@ def solve(
         "shortest": shortest,
         "hooks": hooks,
     }
-    own |= {"book": book or not no_book, "face_up": face_up, "split": split}
+    own |= {"book": book or not no_book, "split": split}
     with executor_at(scheduler) as executor:
         result = _solve_one(start, checkpoint, common | own | {"executor": executor})
     if as_json:
@@ -206,3 +211,31 @@ def book(
             on_progress=lambda p: line.show(words(p)),
         )
     out.print(f"{file}: {words(done)}")
+
+
+def endgames(
+    game: GameSpec,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The database to make.")],
+    pieces: Annotated[int, typer.Option(help="Cover every position with up to this many.")] = 4,
+    memory: MemorySize = None,
+    as_json: AsJson = False,
+) -> None:
+    """Solve every position with few pieces, for searches to look up."""
+    from plywise.engines.endgames.building import build_endgames
+
+    with LiveLine("Starting") as line:
+        counts = build_endgames(
+            open_game(game, "", None, None),
+            file,
+            pieces=pieces,
+            memory=memory,
+            on_progress=line.show,
+        )
+    if as_json:
+        print_json(dataclasses.asdict(counts))
+    else:
+        out.print(
+            f"{counts.won:,} won, {counts.drawn:,} drawn and {counts.lost:,} lost, in up to "
+            f"{counts.longest} plies. It took {counts.seconds:.1f} s."
+        )
+    err.print(f"Saved to {file}. Use it as the player auto:endgames={file}", style="dim")

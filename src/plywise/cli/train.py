@@ -15,7 +15,6 @@ from plywise.cli.common import (
     FeatureWeights,
     GameSpec,
     LiveLine,
-    MemorySize,
     Moves,
     Position,
     Seed,
@@ -141,7 +140,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Learn to play by self-play, or find what each feature is worth."""
-    from plywise.learn import training
+    from plywise.learn import runs, training
 
     given: dict[str, Any] = {
         "target": target,
@@ -156,8 +155,8 @@ def train(
         "buckets": buckets,
     }
     start = open_game(game, moves, position, None)
-    if file is not None and method != "ablate" and training.checkpoint_path(file).exists():
-        err.print(f"Resuming from {training.checkpoint_path(file)}", style="dim")
+    if file is not None and method != "ablate" and runs.checkpoint_path(file).exists():
+        err.print(f"Resuming from {runs.checkpoint_path(file)}", style="dim")
     with executor_at(scheduler) as executor, LiveLine("Starting") as line:
         trained = training.train(
             start,
@@ -167,7 +166,7 @@ def train(
             out=file,
             threads=threads,
             executor=executor,
-            seed=seed,
+            seed=seed or 0,
             on_progress=lambda now: line.show(_progress(now)),
             **{name: value for name, value in given.items() if value is not None},
         )
@@ -182,35 +181,12 @@ def train(
         )
     else:
         _show(trained)
-    if file is not None and not trained.worth and os.path.exists(os.path.expanduser(file)):
+    if (
+        file is not None
+        and trained.curve
+        and not trained.worth
+        and os.path.exists(os.path.expanduser(file))
+    ):
         err.print(f"Saved to {file}. Use it as the player auto:weights={file}", style="dim")
     if trained.interrupted:
         raise KeyboardInterrupt
-
-
-def endgames(
-    game: GameSpec,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="The database to make.")],
-    pieces: Annotated[int, typer.Option(help="Cover every position with up to this many.")] = 4,
-    memory: MemorySize = None,
-    as_json: AsJson = False,
-) -> None:
-    """Solve every position with few pieces, for searches to look up."""
-    from plywise.engines.endgames.building import build_endgames
-
-    with LiveLine("Starting") as line:
-        counts = build_endgames(
-            open_game(game, "", None, None),
-            file,
-            pieces=pieces,
-            memory=memory,
-            on_progress=line.show,
-        )
-    if as_json:
-        print_json(dataclasses.asdict(counts))
-    else:
-        out.print(
-            f"{counts.won:,} won, {counts.drawn:,} drawn and {counts.lost:,} lost, in up to "
-            f"{counts.longest} plies. It took {counts.seconds:.1f} s."
-        )
-    err.print(f"Saved to {file}. Use it as the player auto:endgames={file}", style="dim")

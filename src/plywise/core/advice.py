@@ -36,7 +36,7 @@ class Effort:
     """It is 0 once the search is stopped, and may be infinite."""
     off_the_clock: Callable[[Callable[[], object]], None]
     """Calls a function, such as one that compiles, without counting its time."""
-    memory: dict[str, Any]
+    notes: dict[str, Any]
     """A player keeps this from one move to the next."""
     weights: Any = None
     """The file that `train_specialist` made, if one was given."""

@@ -30,7 +30,7 @@ def user_frames(error: BaseException) -> list[traceback.FrameSummary]:
 
 
 def _is_built_in_game(path: Path) -> bool:
-    return path.parent == _PACKAGE / "games" and path.stem not in ("loading", "records")
+    return _PACKAGE / "games" in path.parents and path.stem not in ("loading", "saving")
 
 
 def user_traceback(error: BaseException) -> str:

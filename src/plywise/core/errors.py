@@ -1,4 +1,4 @@
-"""The errors and the warning that Plywise raises."""
+"""The errors and the warnings that Plywise raises."""
 
 from __future__ import annotations
 
@@ -56,6 +56,10 @@ class PlayerError(PlywiseError):
 
 class MatchWarning(UserWarning):
     """A match's result may not mean what it seems to."""
+
+
+class RecordWarning(UserWarning):
+    """A record was written wrongly, and has been read in the one way that makes sense."""
 
 
 class TrainingWarning(UserWarning):

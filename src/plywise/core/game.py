@@ -129,8 +129,8 @@ class Game(Displayed):
 
     def resample(self, player: int, rng: random.Random) -> Self:
         """A position that the player cannot tell from this one: by default, from the history."""
-        advising = importlib.import_module("plywise.engines.search.hidden.advising")
-        world: Self = advising.sample(self, player, rng)
+        sampler = importlib.import_module("plywise.engines.search.hidden.sampler")
+        world: Self = sampler.sample(self, player, rng)
         return world
 
     def announce(self, move: Any, player: int) -> str | None:

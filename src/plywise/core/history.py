@@ -121,16 +121,19 @@ class Walk:
         self.game = bare_copy(game)
         self.played: list[Any] = []
         self._seen: list[bytes] = []
-        if repeats and self.past.seen[-1:] == (repetition_digest(self.game),):
-            self._seen = list(self.past.seen)
-        elif repeats:
-            earlier = clone(self.past.start)
+        if repeats:
             with blaming(self.past.start, self.past.moves):
-                for move in self.past.moves:
-                    self._seen.append(repetition_digest(earlier))
-                    contract.moves_of(earlier)
-                    earlier.play(move)
-                self._seen.append(repetition_digest(earlier))
+                self._seen = self._digests_so_far()
+
+    def _digests_so_far(self) -> list[bytes]:
+        if self.past.seen[-1:] == (repetition_digest(self.game),):
+            return list(self.past.seen)
+        earlier, seen = clone(self.past.start), []
+        for move in self.past.moves:
+            seen.append(repetition_digest(earlier))
+            contract.moves_of(earlier)
+            earlier.play(move)
+        return [*seen, repetition_digest(earlier)]
 
     def drawn(self) -> bool:
         """Whether repetition has ended the game."""

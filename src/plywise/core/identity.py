@@ -20,8 +20,8 @@ from plywise.core.text import literal
 
 _PLAIN = (int, float, str, type(None))
 _STORED_GAMES, _STORED_PLIES = 16, 300
-_NOT_RULES = ("position", "draws")
-"""Options that leave what is learnt about a game as good as it was."""
+_MOVES_LISTED = 200_000
+"""A game of a fingerprint is cut off once its positions have had so many moves between them."""
 _fingerprints: weakref.WeakKeyDictionary[type, dict[bytes, str]] = weakref.WeakKeyDictionary()
 
 
@@ -34,8 +34,14 @@ def fingerprint(start: Game, games: int = 3, plies: int = 80, in_order: bool = F
     for _ in range(games):
         game = bare_copy(start)
         line: list[Any] = []
+        listed = 0
         with blaming(start, line):
-            while len(line) < plies and (moves := contract.moves_of(game)):
+            while len(line) < plies and listed < _MOVES_LISTED:
+                if not (moves := contract.moves_of(game)):
+                    payoffs = contract.utilities(game, contract.player_count(game))
+                    state.update(" ".join(f"{payoff + 0.0:.9g}" for payoff in payoffs).encode())
+                    break
+                listed += len(moves)
                 moves = moves if in_order else contract.sorted_moves(moves)
                 named = [(name_of(game, move), move) for move in moves]
                 if not in_order:
@@ -44,9 +50,6 @@ def fingerprint(start: Game, games: int = 3, plies: int = 80, in_order: bool = F
                 state.update(json.dumps([mover, [name for name, _ in named]]).encode())
                 line.append(named[int.from_bytes(state.digest()[:8]) % len(named)][1])
                 game.play(line[-1])
-            if len(line) < plies:
-                payoffs = contract.utilities(game, contract.player_count(game))
-                state.update(" ".join(f"{payoff + 0.0:.9g}" for payoff in payoffs).encode())
     return state.hexdigest()[:16]
 
 
@@ -137,7 +140,8 @@ def usual_start(game: Game) -> Game:
     """The first position, without any `position=` that it was given."""
     start = past_of(game).start
     options = options_of(start) or {}
-    kept = {name: value for name, value in options.items() if name not in _NOT_RULES}
+    ignored = ("position", *getattr(start, "_options_beside_the_rules", ()))
+    kept = {name: value for name, value in options.items() if name not in ignored}
     return start if kept == options else make(type(start), kept)
 
 

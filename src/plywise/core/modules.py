@@ -50,3 +50,9 @@ def run_source(path: str, text: str) -> types.ModuleType:
         sys.path.remove(str(file.parent))
     loaded[name] = path, text
     return module
+
+
+def name_and_options(rest: str) -> tuple[str, str]:
+    """What follows a file is `name`, `option=value` or `name:option=value`."""
+    name, _, options = rest.partition(":")
+    return ("", rest) if "=" in name else (name, options)

@@ -64,3 +64,10 @@ def check_names(given: Iterable[str], known: Iterable[str]) -> None:
     for name in given:
         if name not in names:
             raise unknown("option", name, names)
+
+
+def check_watchers(stop: object = None, on_progress: object = None) -> None:
+    if stop is not None and not callable(getattr(stop, "is_set", None)):
+        raise FormatError(f"stop= takes a threading.Event, not {stop!r:.80}.")
+    if on_progress is not None and not callable(on_progress):
+        raise FormatError(f"on_progress= takes a function, not {on_progress!r:.80}.")

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from types import TracebackType
 from typing import Any, Self
 
 from plywise.core.errors import Unsupported
 from plywise.core.game import Game
 from plywise.core.results import SearchResult
+
+
+def described(name: str, options: Mapping[str, Any]) -> str:
+    """The call that makes a player, with the options that can be read."""
+    plain = {n: value for n, value in options.items() if isinstance(value, int | float | str)}
+    return f"player({', '.join([repr(name), *(f'{n}={value!r}' for n, value in plain.items())])})"
 
 
 class Player:
@@ -43,6 +50,10 @@ class Player:
 
     def close(self) -> None:
         """Give back memory and processes."""
+
+    def _own_seconds(self) -> float:
+        """How long it was told to think about a move, which is no hang."""
+        return 0
 
     def __enter__(self) -> Self:
         return self

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from plywise.core.display import Displayed
+
+
+def even_share(values: Sequence[float]) -> float:
+    """What lies between a win and a loss for two players, whose payoffs may be infinite."""
+    return 0.0 if values[0] == -values[-1] else sum(values) / 2
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class SearchResult(Displayed):
         """With `lines=`: the moves that have lines, best first. There may be more than that."""
 
         def rank(move: MoveResult) -> tuple[bool, float, float]:
-            side = move.plies and (1 if (move.value or 0) > sum(self.values) / 2 else -1)
+            side = move.plies and (1 if (move.value or 0) > even_share(self.values) else -1)
             return (
                 move.line[0] == self.move,
                 side or 0,

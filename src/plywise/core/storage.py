@@ -46,11 +46,19 @@ class Stored:
         return total
 
 
+def _expanded(path: FilePath) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise FormatError(f"A file's path is needed, not {path!r:.80}.")
+    return Path(os.path.expanduser(path))
+
+
 def check_writable(path: FilePath) -> None:
     """Fail now, rather than after the work that the file is for."""
-    target = Path(path).expanduser()
-    if target.is_dir():
+    target = _expanded(path)
+    if os.path.isdir(target):
         raise FormatError(f"Cannot write {path}: it is a folder.")
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise FormatError(f"Cannot write {path}: it is a device or a pipe, and would be replaced.")
     if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
         raise FormatError(f"Cannot write {path}: its folder is missing or read-only.")
 
@@ -65,7 +73,7 @@ def write(path: FilePath, stored: Stored) -> None:
 def replace(path: FilePath, data: bytes) -> None:
     """The old file stays whole until the new one is."""
     check_writable(path)
-    target = Path(path).expanduser().resolve()
+    target = _expanded(path).resolve()
     stem = f".plywise-{zlib.crc32(os.fsencode(target.name)):08x}"
     draft = target.with_name(f"{stem}-{secrets.token_hex(6)}.part")
     with suppress(OSError):
@@ -86,7 +94,7 @@ def replace(path: FilePath, data: bytes) -> None:
 
 def read(path: FilePath, versions: Mapping[str, int]) -> Stored:
     """`versions` has each kind of file that is wanted, with the newest version that is known."""
-    source = Path(path).expanduser()
+    source = _expanded(path)
     try:
         source.open("rb").close()
     except OSError as error:

@@ -7,12 +7,12 @@ import codecs
 import json
 import os
 import re
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from plywise.core.errors import FormatError
+from plywise.core.quiet import quietly
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
@@ -21,10 +21,20 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_DECLARED = re.compile(rb"(?<![A-Z])CA\[([\w-]{3,20})\]")
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w.-]*\s*=)")
 _STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
 _SIZE = re.compile(r"([0-9]{1,20}(?:\.[0-9]+)?)\s*(?:([kmgt])i?)?b?", re.IGNORECASE)
+
+
+def _as_declared(data: bytes) -> str | None:
+    """SGF names its encoding. In some, such as Big5, half of a letter looks like a bracket."""
+    found = _DECLARED.search(data)
+    try:
+        return data.decode(found[1].decode()) if found else None
+    except (ValueError, LookupError):
+        return None
 
 
 def decode(data: bytes) -> str:
@@ -35,7 +45,11 @@ def decode(data: bytes) -> str:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
-        text = data.decode("latin-1")
+        text = _as_declared(data) or data.decode("latin-1")
+    return plain_lines(text)
+
+
+def plain_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -62,7 +76,7 @@ def parse_options(text: str) -> dict[str, Any]:
 
 
 def literal(text: str) -> Any:
-    with warnings.catch_warnings(action="ignore"):  # Python warns of some text, such as "2if".
+    with quietly():  # Python warns of some text, such as "2if".
         return ast.literal_eval(text)
 
 

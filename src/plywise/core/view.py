@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 Cell = tuple[int, int]
 """A row from the top and a column from the left, each from 0."""
+Style = Literal["squares", "checkered", "felt", "holes", "intersections", "hexes", "tiles"]
 _OBJECTS_WRITTEN, _STACK_WRITTEN, _SHORT_NOTE = 30, 5, 3
 
 
@@ -23,6 +25,26 @@ class Piece:
     note: str = ""
     """Small print, on a card or a tile."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "glyph", str(self.glyph))
+        object.__setattr__(self, "note", str(self.note))
+        if self.owner is not None:
+            object.__setattr__(self, "owner", operator.index(self.owner))
+
+
+def _keep_pieces(view: View, name: str) -> None:
+    rows = [list(row) for row in getattr(view, name)]
+    for cell in (cell for row in rows for cell in row if not isinstance(cell, Piece | None)):
+        raise TypeError(f"{type(view).__name__} takes a Piece or None for each, not {cell!r:.40}.")
+    object.__setattr__(view, name, rows)
+
+
+def _keep_labels(view: View, name: str, count: int) -> None:
+    labels = [str(label) for label in getattr(view, name)]
+    if labels and len(labels) != count:
+        raise ValueError(f"{type(view).__name__} needs {count} {name}, not {len(labels)}.")
+    object.__setattr__(view, name, labels)
+
 
 @dataclass(frozen=True, kw_only=True)
 class View:
@@ -35,7 +57,7 @@ class View:
     )
     """Gives moves, each with the places to click. By default, those that the move changes."""
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         raise NotImplementedError
 
     def _footer(self) -> list[str]:
@@ -43,7 +65,7 @@ class View:
         return dice + [self.caption] * bool(self.caption)
 
     def __str__(self) -> str:
-        return "\n".join(self.lines() + self._footer())
+        return "\n".join(self._lines() + self._footer())
 
 
 @dataclass(frozen=True)
@@ -53,15 +75,23 @@ class Grid(View):
     cells: Sequence[Sequence[Piece | None]]
     column_labels: Sequence[str] = ()
     row_labels: Sequence[str] = ()
-    style: Literal["squares", "checkered", "felt", "holes", "intersections", "hexes", "tiles"] = (
-        field(default="squares", kw_only=True)
-    )
+    style: Style = field(default="squares", kw_only=True)
     discs: bool = field(default=False, kw_only=True)
     """Whether players' pieces are plain discs, with no glyph."""
     links: Sequence[tuple[Cell, Cell]] = field(default=(), kw_only=True)
     """Ways from one cell to another: a ladder if it leads up, and else a snake."""
     shades: Mapping[Cell, str] = field(default_factory=dict, kw_only=True)
     """Squares that are tinted with one of the players' colours, by its name."""
+
+    def __post_init__(self) -> None:
+        _keep_pieces(self, "cells")
+        _keep_labels(self, "row_labels", len(self.cells))
+        _keep_labels(self, "column_labels", max(map(len, self.cells), default=0))
+        if self.style not in get_args(Style):
+            raise ValueError(f"A Grid's style is one of {get_args(Style)}, not {self.style!r}.")
+        for row, column in (*self.shades, *(end for link in self.links for end in link)):
+            if not (0 <= row < len(self.cells) and 0 <= column < len(self.cells[row])):
+                raise ValueError(f"The Grid has no cell {(row, column)} to shade or link.")
 
     def _footer(self) -> list[str]:
         def name(cell: Cell) -> str:
@@ -71,7 +101,7 @@ class Grid(View):
         ways = " ".join(f"{name(start)}>{name(end)}" for start, end in self.links)
         return [ways] * bool(ways) + super()._footer()
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         rows = [[piece.glyph if piece else "." for piece in row] for row in self.cells]
         labels = list(self.row_labels) or [""] * len(rows)
         if self.column_labels:
@@ -94,10 +124,13 @@ class Heaps(View):
     labels: Sequence[str] = ()
     goal: int | None = field(default=None, kw_only=True)
 
+    def __post_init__(self) -> None:
+        _keep_labels(self, "labels", len(self.counts))
+
     def _label(self, heap: int) -> str:
         return self.labels[heap] if self.labels else str(heap + 1)
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         margin = max((len(self._label(heap)) for heap in range(len(self.counts))), default=0)
         return [
             f"{self._label(heap):>{margin}}: "
@@ -120,7 +153,7 @@ class Points(View):
     bar: Sequence[int]
     off: Sequence[int]
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         half = len(self.stacks) // 2
 
         def cell(point: int, row: int) -> str:
@@ -162,7 +195,11 @@ class Cards(View):
     rows: Sequence[Sequence[Piece | None]]
     labels: Sequence[str] = ()
 
-    def lines(self) -> list[str]:
+    def __post_init__(self) -> None:
+        _keep_pieces(self, "rows")
+        _keep_labels(self, "labels", len(self.rows))
+
+    def _lines(self) -> list[str]:
         labels = [f"{label}: " for label in self.labels] or [""] * len(self.rows)
         lines = []
         for label, row in zip(labels, self.rows, strict=True):
@@ -180,7 +217,7 @@ class Panels(View):
     across: bool = field(default=False, kw_only=True)
     """Whether they stand side by side instead."""
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         blocks = [str(view).splitlines() for view in self.views]
         if not self.across:
             return [line for block in blocks for line in block]
@@ -211,7 +248,7 @@ class Branches(View):
 
     nodes: Sequence[Branch]
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         return [
             "  " * node.depth
             + f"{'*' if node.weight else '-'} {node.action}: " * bool(node.depth)

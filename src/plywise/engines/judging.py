@@ -46,7 +46,7 @@ class Judgement:
         if isinstance(weights, Estimator) and evaluate is None:
             return cls(weights.evaluation(game), weights.linear, weights)
         if isinstance(weights, Network) and evaluate is None:
-            raise FormatError(f"{weights.origin} guides mcts, and is no evaluation.")
+            raise FormatError(f"{weights.origin} guides a search by mcts, and is no evaluation.")
         return cls(Evaluation.choose(game, evaluate, weights is not None), weights)
 
     def linear(self, game: Game, profile: Profile) -> list[float]:

@@ -6,6 +6,7 @@ and the kernel must unwind.
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ key_at = record_view(KEY)
 
 STOPPED, MOVES_FULL, SURPRISE = int(Fault.STOPPED), int(Fault.MOVES_FULL), int(Fault.SURPRISE)
 KEY_SIZE = KEY.itemsize
-_SPREAD = 0x2545F4914F6CDD1D
+SPREAD = 0x2545F4914F6CDD1D
 
 
 @inlined
@@ -97,6 +98,26 @@ def move_at(path: Any, index: int) -> int:
 
 
 @inlined
+def copy_state(path: Any, target: int, source: int) -> None:
+    for at in range(path.state_size // WORD):
+        words(target)[at] = words(source)[at]
+
+
+@inlined
+def finite(payoff: float, bound: float) -> float:
+    """An infinite payoff cannot be averaged, so it counts as the bound."""
+    return payoff if abs(payoff) < np.inf else math.copysign(bound, payoff)
+
+
+@inlined
+def is_same_move(path: Any, one: int, other: int) -> bool:
+    is_same, at = words(one)[0] == words(other)[0], 1
+    while is_same and at * WORD < path.move_size:
+        is_same, at = words(one)[at] == words(other)[at], at + 1
+    return bool(is_same)
+
+
+@inlined
 def copy_move(path: Any, target: int, source: int) -> None:
     words(target)[0] = words(source)[0]
     at = 1
@@ -108,9 +129,9 @@ def copy_move(path: Any, target: int, source: int) -> None:
 @inlined
 def move_hash(path: Any, move: int) -> int:
     """Its low 24 bits are well mixed."""
-    mixed, at = words(move)[0] * _SPREAD, 1
+    mixed, at = words(move)[0] * SPREAD, 1
     while at * WORD < path.move_size:
-        mixed, at = (mixed + (mixed >> 32) + words(move)[at]) * _SPREAD, at + 1
+        mixed, at = (mixed + (mixed >> 32) + words(move)[at]) * SPREAD, at + 1
     return int(mixed >> 40)
 
 

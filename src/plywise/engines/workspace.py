@@ -80,7 +80,7 @@ class Workspace:
         self.line = self.reserve("line", (self.max_ply + 2, table.move_words))
         self.moves = self.reserve("moves", (self.move_room, table.move_words))
         self.reserve("odds", self.move_room, np.float64)
-        self.payoffs = self.reserve("payoffs", table.players, np.float64)
+        self.reserve("payoffs", table.players, np.float64)
         self._past = past_for(game)
         record["past"] = len(self._past.moves) if self._past else 0
         self.keys = self.reserve("keys", (int(record["past"]) + self.max_ply + 2, 2))

@@ -45,6 +45,8 @@ class _Notation(NamedTuple):
     start: re.Pattern[str]
 
 
+_REMARKS = r'(?:\s|[%;#][^\n]*+|\{(?!\s*")[^}]*+\})*+'
+_NUMBERED_MOVE = "[1-9][0-9]? ?[-x] ?[1-9]"
 _NOTATIONS = {
     "efg": _Notation("", "gambit.efg", re.compile(r"\s*EFG\b", re.IGNORECASE)),
     "nfg": _Notation("", "gambit.nfg", re.compile(r"\s*NFG\b", re.IGNORECASE)),
@@ -65,14 +67,17 @@ _NOTATIONS = {
         "checkers",
         "checkers.pdn",
         re.compile(
-            r'(?=\s*(?:\[\w+\s|1\.)).{0,2000}?(?:FEN\s+"[BWR]:|\[GameType|(?<![\w"])1\.+\s*[1-9][0-9]?[-x][1-9])',
+            rf"{_REMARKS}(?:{_NUMBERED_MOVE}|(?=\[\s*\w+\s|1[.\s]).{{0,2000}}?"
+            rf'(?:FEN\s+"[BWR]:|\[\s*GameType|(?<![\w"])1(?:\.+\s*| +){_NUMBERED_MOVE}))',
             re.DOTALL,
         ),
     ),
-    "pgn": _Notation("chess", "chess.pgn", re.compile(r'\s*(?:\[\w+\s+"|1\.)')),
-    "fen": _Notation("chess", "chess.epd", re.compile(r"\s*(?:[pnbrqkPNBRQK1-8]+/){7}")),
+    "pgn": _Notation(
+        "chess", "chess.pgn", re.compile(rf'{_REMARKS}(?:\[\s*\w+\s+"|1\.|1\s+[a-hN])')
+    ),
+    "fen": _Notation("chess", "chess.epd", re.compile(_REMARKS + "(?:[pnbrqkPNBRQK1-8]+/){7}")),
     "epd": _Notation("chess", "chess.epd", re.compile(r"(?!)")),
-    "sgf": _Notation("go", "go.records", re.compile(r"[^{]*?\(\s*;", re.DOTALL)),
+    "sgf": _Notation("go", "go.sgf", re.compile(r"[^{]*?\(\s*;", re.DOTALL)),
 }
 _OTHER_NAMES = {
     "draughts": "checkers",

@@ -17,7 +17,7 @@ from plywise.core.view import Grid, Piece
 from plywise.games.setting_up import play_all
 
 MARKS = "XO"
-_RULES = {"freestyle": False, "exact": True, "exactly-five": True, "standard": True}
+_RULES = {"freestyle": False, "exact": True}
 _SMALL_AREA = 64
 """Up to here whole games can be solved, so symmetry and proofs of a draw are worth their cost."""
 

@@ -78,7 +78,7 @@ class GuessWho(Game):
     utility_bounds = (-1, 1)
 
     def __init__(self, characters: int = len(NAMES)) -> None:
-        if whole_number("characters", characters, 2) > len(NAMES):
+        if (characters := whole_number("characters", characters, 2)) > len(NAMES):
             raise FormatError(f"There are only {len(NAMES)} characters.")
         self.characters = characters
         self.secrets: list[int] = []

@@ -10,10 +10,10 @@ from typing import Any
 from plywise.core.errors import FormatError, unknown
 from plywise.core.game import Game, defines
 from plywise.core.making import make
-from plywise.core.modules import load_module, split_file_spec
+from plywise.core.modules import load_module, name_and_options, split_file_spec
 from plywise.core.text import parse_options, read_text
 from plywise.games.catalogue import built_in, format_of_file
-from plywise.games.records import loads, read_in
+from plywise.games.saving import loads, read_in
 
 
 def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
@@ -28,12 +28,14 @@ def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
     if name.lower() == "openspiel":
         from plywise.arena.adapters import from_openspiel
 
+        if options:
+            raise FormatError(
+                f"OpenSpiel's options go in its name: openspiel:{rest}({next(iter(options))}=...)."
+            )
         return from_openspiel(rest)
     has_options = "=" in rest and not any(mark in name for mark in "./\\") and len(name) > 1
     if not has_options and (file := split_file_spec(spec)):
-        path, rest = file
-        class_name, colon, after = rest.partition(":")
-        class_name, rest = (class_name, after) if colon or "=" not in rest else ("", rest)
+        path, (class_name, rest) = file[0], name_and_options(file[1])
         cls = _game_class(load_module(path), class_name, path)
     elif not has_options and (Path(spec).suffix or any(mark in spec for mark in "/\\")):
         text, form = read_text(spec), format_of_file(spec)

@@ -21,9 +21,9 @@ class Nim(Game):
         self,
         heaps: Sequence[int] | int | str = (3, 4, 5),
         misere: bool = False,
-        position: str | None = None,
+        position: str = "",
     ) -> None:
-        given = heaps if position is None else position
+        given = heaps if str(position) == "" else position
         if isinstance(given, str):
             given = numbers_in(given)
         sizes = list(given) if hasattr(given, "__iter__") else [given]

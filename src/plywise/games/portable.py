@@ -4,48 +4,29 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from plywise.core.errors import FormatError, PlywiseError
 from plywise.core.game import Game
 from plywise.core.history import bare_copy, whole_past
-from plywise.core.options import whole_number
 from plywise.core.payoffs import outcome
+from plywise.games.record import Record, chosen, fault, replayed
 
-T = TypeVar("T")
 _TOKEN = re.compile(
     r"""
-    (?P<skipped>\{(?:(?!\n\[\w+[ ]+")[^}])*+\}|;[^\n]*|^%[^\n]*|\$[0-9]+|e\.p\.
+    (?P<skipped>\{(?:(?!\n\[\w+[ ]+")[^}])*+\}|;[^\n]*|^%[^\n]*|\$[0-9]+|e\.p\.|(?<=[!?])\*
         |[-+=/]{1,3}(?<!--)(?=\s))
-    |\[\s*(?P<tag>\w+)\s*(?:"(?P<text>(?:(?!"\s*\])[^\n])*+)"\s*|(?P<bare>[^]"\n]*+))\]
+    |\[\s*+(?P<tag>[A-Za-z]\w*+)\s*+(?:"(?P<text>(?:(?!"\s*\])[^\n]){0,4000}+)"\s*
+        |(?P<bare>[^]"\n]{0,4000}+))\]
     |(?P<open>\()|(?P<close>\))
     |(?P<result>1[-\u2013]0|0[-\u2013]1|1/2(?:[-\u2013]1/2)?|\u00bd(?:[-\u2013]\u00bd)?
         |2-0|0-2|1-1|\*)(?![\w-])
     |(?P<number>[0-9]{1,6}[ ]?[.\u2026]+)
-    |(?P<move>[0-9]{1,2}(?:[ ][-x][ ][0-9]{1,2})+
+    |(?P<move>[0-9]{1,2}(?:(?:[ ][-x][ ]|[-x][ ](?=[0-9](?![0-9.])))[0-9]{1,2})+
         |(?:(?!e\.p\.)[^\s{}()\[\];$.,!?\0\x1a\ufeff\u2026\u00b1\u2213\u221e])++(?:\([QRBN]\))?)
-    |(?P<stray>[{}\[])
+    |(?P<stray>\{(?:(?!\n\[\w+[ ]+")[^}])*+|[}\[])
     """,
     re.VERBOSE | re.MULTILINE,
 )
-
-
-@dataclass
-class Record:
-    """One game of a file."""
-
-    number: int
-    tags: dict[str, str] = field(default_factory=dict)
-    moves: list[str] = field(default_factory=list)
-    """The main line, as it is written."""
-    result: str = "*"
-    game: Any = None
-    """As far as it replays. `None` if its first position is faulty."""
-    error: str | None = None
-    warnings: list[str] = field(default_factory=list)
-    """What was written wrongly, but could be read in only one way."""
 
 
 def place_of(record: Record, ply: int, first_ply: int) -> str:
@@ -54,16 +35,12 @@ def place_of(record: Record, ply: int, first_ply: int) -> str:
     return f"Game {record.number}, move {number + 1}{dots} {record.moves[ply][:30]}"
 
 
-def fault(record: Record, complaint: object, place: str = "") -> None:
-    """Only a record's first is kept."""
-    record.error = record.error or f"{place or f'Game {record.number}'}: {complaint}"
-
-
 class _Splitter:
     """Each method takes one kind of token."""
 
     def __init__(self) -> None:
         self.finished: list[Record] = []
+        self._line, self._counted_to = 1, 0
         self._begin(1)
 
     def _begin(self, number: int) -> None:
@@ -86,7 +63,11 @@ class _Splitter:
             self.record.warnings.append(text)
 
     def tag(self, found: re.Match[str]) -> None:
-        if self.record.moves or self._has_ended or self._number or found["tag"] in self.record.tags:
+        has_begun = bool(self.record.moves or self._number)
+        if found["text"] is None and has_begun and not self._has_ended:
+            fault(self.record, f"{found[0][:30]} is neither a tag nor a move.")
+            return
+        if has_begun or self._has_ended or found["tag"] == next(iter(self.record.tags), None):
             self.finish()
         self.record.tags[found["tag"]] = re.sub(
             r'\\(["\\])', r"\1", found["text"] or found["bare"] or ""
@@ -133,8 +114,9 @@ class _Splitter:
         if self._has_ended and found[0] == "[":
             self.finish()
         if not self.record.error:
-            line = found.string.count("\n", 0, found.start()) + 1
-            fault(self.record, f"a {found[0]!r} on line {line} has no partner.")
+            self._line += found.string.count("\n", self._counted_to, found.start())
+            self._counted_to = found.start()
+            fault(self.record, f"a {found[0][0]!r} on line {self._line} has no partner.")
 
 
 def _split(text: str) -> Iterator[Record]:
@@ -148,36 +130,12 @@ def _split(text: str) -> Iterator[Record]:
     yield from splitter.finished
 
 
-def replayed(record: Record, replay: Callable[[Record], None]) -> Record:
-    try:
-        replay(record)
-    except PlywiseError as error:
-        fault(record, error)
-    return record
-
-
 def read_all(text: str, replay: Callable[[Record], None]) -> Iterator[Record]:
     return (replayed(record, replay) for record in _split(text))
 
 
-def chosen(games: Iterable[T], number: int, replay: Callable[[T], Record]) -> Game:
-    """Only the game with this number is replayed."""
-    wanted, count = whole_number("number", number, 1), 0
-    for count, each in enumerate(games, 1):
-        if count == wanted:
-            if (record := replay(each)).error:
-                raise FormatError(record.error)
-            game: Game = record.game
-            return game
-    raise FormatError(f"There is no game {wanted}: the text has {count}.")
-
-
 def read_one(text: str, replay: Callable[[Record], None], number: int) -> Game:
     return chosen(_split(text), number, lambda record: replayed(record, replay))
-
-
-def tag(record: Record, name: str) -> str:
-    return next((text for own, text in record.tags.items() if own.lower() == name.lower()), "")
 
 
 def write(game: Game, tags: Mapping[str, str], first_ply: int) -> str:

@@ -63,10 +63,10 @@ class Reversi(Game):
         """The discs of the side to move, and the opponent's."""
         self.options = self.targets(self.own, self.other)
         self.turn = 0
-        self._set_up(str(position).partition(";")[0])
+        self._set_up(str(position))
 
     def _set_up(self, position: str) -> None:
-        letters = re.sub(r"[\s/|,]", "", position).upper()
+        letters = re.sub(r"[\s/|,]", "", position.partition(";")[0]).upper()
         if letters and set(letters) <= _OWNERS.keys():
             *squares, side = (_OWNERS[letter] for letter in letters)
             if len(squares) != self.size**2 or side is None:
@@ -80,7 +80,9 @@ class Reversi(Game):
             )
             self.turn, self.options = side, self.targets(self.own, self.other)
             return
-        for number, move in enumerate(split_moves(letters, r"pass|[a-z]\d+"), 1):
+        for number, move in enumerate(
+            split_moves(re.sub(r"[/|]", "", position), r"pass|[a-z]\d+"), 1
+        ):
             if move != PASS and not self.is_over() and list(self.legal_moves()) == [PASS]:
                 self.play(PASS)  # Transcripts leave passes out.
             play_named(self, move, number)

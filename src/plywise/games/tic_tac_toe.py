@@ -22,8 +22,8 @@ class TicTacToe(Game):
     utility_bounds = (-1, 1)
     preferred_method = "alphabeta"
 
-    def __init__(self, position: str = ".........") -> None:
-        cells = [each for each in str(position).upper() if each not in " /|\r\n\t"]
+    def __init__(self, position: str = "") -> None:
+        cells = [each for each in (str(position) or "." * 9).upper() if each not in " /|\r\n\t"]
         if len(cells) != 9 or set(cells) - set("XO.-_"):
             raise FormatError(
                 f"A position is nine of X, O and '.', such as X../.O./..., not {position!r}."

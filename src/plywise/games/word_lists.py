@@ -14,6 +14,18 @@ Words = str | os.PathLike[str] | Iterable[str] | None
 _SYSTEM_LISTS = ("/usr/share/dict/words", "/usr/dict/words")
 
 
+def _words_on(number: int, line: str, path: object) -> list[str]:
+    """What follows a tab is a definition, and what follows `#` a comment."""
+    words = line.partition("#")[0].partition("\t")[0].replace(",", " ").split()
+    is_mixed = any(map(str.isupper, words[:1])) and any(map(str.islower, words[1:]))
+    if len(words) > 1 and (is_mixed or any(word[-1] in ".:])" for word in words)):
+        raise FormatError(
+            f"Line {number} of {path} has more than words: {line[:60]!r}. Put a tab before a "
+            "definition, and # before a comment."
+        )
+    return words
+
+
 def read_words(words: Words) -> set[str]:
     """From a file, a collection or the system, in lower case. Only words of letters count."""
     if words is None:
@@ -26,7 +38,7 @@ def read_words(words: Words) -> set[str]:
         # There, a capital marks a name or an abbreviation.
         return read_words([line for _, line in read_lines(path) if line.islower()])
     if isinstance(words, str | os.PathLike):
-        entries = [word for _, line in read_lines(words) for word in line.replace(",", " ").split()]
+        entries = [word for line in read_lines(words) for word in _words_on(*line, words)]
     elif isinstance(words, Iterable):
         entries = [str(word).strip() for word in words]
     else:

@@ -103,7 +103,8 @@ class NativeSparring:
             rng.randint(self._opening_plies // 2, self._opening_plies),
             rng.getrandbits(63),
         )
-        record["salt"] = random.Random(f"{seed} {record['salt']}").getrandbits(62)
+        self._transpositions.clear()  # A seed gives one game, whichever thread plays it.
+        alphabeta_setup.forget_ordering(space)
         record["keeps"] = learning * (kernel.FEATURES if self._inputs is None else kernel.INPUTS)
         # In a duel, one side's estimate is no judge.
         record["hopeless"] = _HOPELESS_MARGINS * (

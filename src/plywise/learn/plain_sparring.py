@@ -95,7 +95,9 @@ class PlainSparring:
             if (player := bare_copy(game).to_move()) == CHANCE or ply < opening:
                 game = game.after(dice.choose(game))
                 continue
-            found = run_search(game, replace(self._settings, weights=list(sides[player])), {})
+            found = run_search(
+                game, replace(self._settings, weights=list(sides[player]), threads=1), {}
+            )
             positions.append(game)
             players.append(player)
             is_estimate = self._is_won_or_lost and not found.plies

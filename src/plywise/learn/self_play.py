@@ -56,7 +56,7 @@ def self_play(
     inputs: str | None = None,
     batch: int = 256,
     random_plies: int = 0,
-    seed: int | None = 0,
+    seed: int = 0,
     executor: Executor | None = None,
 ) -> SelfPlay:
     """Play `batch` games at once by Gumbel search, each from up to `random_plies` random moves.

@@ -93,11 +93,7 @@ class InterpretedTable(Table):
         return game
 
     def _number(self, move: Any) -> int:
-        key = (
-            move
-            if type(move) is int
-            else (repr(move) if type(move) in (str, tuple) else (type(move), repr(freeze(move))))
-        )
+        key = move if type(move) in (int, str) else (repr(move), repr(freeze(move)))
         number = self._numbers.get(key)
         if number is None:
             if len(self._moves) >= _MOVES_REMEMBERED:

@@ -37,7 +37,6 @@ class MachineCode:
             builder.getModulePassManager().run(module, builder)
         _inline_arena(module, context, _pass_builder(machine, 1))
         _link(module, context, runtime.wide_helpers(str(module)))
-        self.module = module
         self._engine = llvm.create_mcjit_compiler(module, machine)
         self._engine.finalize_object()
         weakref.finalize(self, _unload, self._engine, context).atexit = False

@@ -20,6 +20,7 @@ from numba.core import caching, cgutils
 from numba.core import types as numba_types
 from numba.extending import intrinsic
 
+from plywise.core import limits
 from plywise.core.cache import cache_root
 from plywise.native import abi
 
@@ -41,7 +42,7 @@ def _cache_folder(home: Path) -> str:
     folders = [folder for folder in (home, *home.parents) if _PACKAGE in folder.parents]
     engines = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
     sources = [text for text in engines if any(sign in text for sign in _SIGNS_OF_KERNELS)]
-    sources += [Path(file).read_bytes() for file in (__file__, abi.__file__)]
+    sources += [Path(file).read_bytes() for file in (__file__, abi.__file__, limits.__file__)]
     stamp = hashlib.sha256(b"".join(sources) + numba.__version__.encode())
     return str(cache_root() / f"engines-{stamp.hexdigest()[:16]}")
 

@@ -127,6 +127,11 @@ class Profile:
             last[mover] = now
         return kept / max(offered, 1)
 
+    @property
+    def is_opposed(self) -> bool:
+        """Whether one number says how every player stands."""
+        return self.players == 1 or (self.players == 2 and self.payoffs.constant_sum)
+
     def fresh(self) -> Game:
         """A copy of the profiled position to play on."""
         own = attributes(self.game)

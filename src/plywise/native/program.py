@@ -113,8 +113,13 @@ class NativeTable(Table):
         context["arena_end"] = address_of(self._arena) + program.arena_size
         context["max_recursion"] = min(sys.getrecursionlimit(), _MAX_RECURSION)
 
+    def is_outgrown(self) -> bool:
+        """Whether a new table would have a larger arena."""
+        return bool(len(self._arena) < self.program.arena_size + abi.SLACK)
+
     def add_playouts(self) -> None:
-        if (code := self.program.playout_code) is not None:
+        self._playout_code = code = self.program.playout_code  # Another thread may replace it.
+        if code is not None:
             self.context["play_out_at"] = code.address(playout.NAME)
 
     def write_state(self, game: Game, state: Words) -> None:

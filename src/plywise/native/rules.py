@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import warnings
+import weakref
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,7 @@ class Rules:
             name: Snapshot(item) for name, item in attributes(self.profile.game).items()
         }
         self._last_program: Program | None = None
+        self._traits_at_opening = weakref.WeakKeyDictionary[Table, tuple[Any, ...]]()
 
     def is_current(self) -> bool:
         program = self._last_program
@@ -71,16 +73,17 @@ class Rules:
         )
 
     def suits(self, game: Game) -> bool:
-        if self.program is not None and not self.program.refused:
-            return _settings_of(game) == self._settings and self.program.suits(game)
-        return self.are_those_of(game) and (self.program is None or self.program.suits(game))
+        program = self.program  # Another thread may drop it.
+        if program is not None and not program.refused:
+            return _settings_of(game) == self._settings and program.suits(game)
+        return self.are_those_of(game) and (program is None or program.suits(game))
 
     def are_those_of(self, game: Game) -> bool:
         """Whether the position has the same constants, though it may need more room."""
         if type(game) is not type(self.profile.game) or _settings_of(game) != self._settings:
             return False
-        if self.program is not None and not self.program.refused:
-            return self.program.has_constants_of(game)
+        if (program := self.program) is not None and not program.refused:
+            return program.has_constants_of(game)
         own, changing = attributes(game), self.profile.shapes
         return all(
             kept.matches(own.get(n)) for n, kept in self._snapshots.items() if n not in changing
@@ -114,7 +117,15 @@ class Rules:
                     return NativeTable(self.program, weights)
                 self.profile.observe(game, tables_too=True)
                 self.program = None
-            return InterpretedTable(self.profile, weights, self.guesses.sort_moves)
+            table = InterpretedTable(self.profile, weights, self.guesses.sort_moves)
+            self._traits_at_opening[table] = self._traits()
+            return table
+
+    def make_room_for(self, moves: Sequence[Any]) -> None:
+        """The next table can hold these moves, which no profiled game has met."""
+        with self.lock:
+            self.profile.see_moves(list(moves))
+            self.program = None
 
     def _fall_back(self, why: CannotCompile, native: Any) -> None:
         name = type(self.profile.game).__name__
@@ -184,12 +195,14 @@ class Rules:
         with self.lock:
             if isinstance(table, NativeTable):
                 # Another thread may already have widened it.
+                if fault.code == abi.Fault.ARENA_FULL and table.is_outgrown():
+                    return
                 if table.program is self.program and not self._widen(
                     table.program, fault, game, needed
                 ):
                     self.program = None
                 return
-            before = self._traits()
+            before = self._traits_at_opening.get(table, self._traits())
             self.profile.replay(game, fault.line, needed)
             if self._traits() == before:
                 raise RulesError(

@@ -29,7 +29,7 @@ _PATIENCE_SECONDS = 10.0
 class Disagreement(Exception):
     def __init__(self, rule: str, native: Any, plain: Any, in_order_only: bool = False) -> None:
         super().__init__(f"{rule} gives {_brief(native)} natively but {_brief(plain)} in CPython")
-        self.rule, self.in_order_only = rule, in_order_only
+        self.in_order_only = in_order_only
         self.line: list[Any] = []
 
 
@@ -86,7 +86,7 @@ class Verifier:
             timer.cancel()
 
     def _compare(self, game: Game, state: Words, thorough: bool) -> None:
-        table, cls = self.table, type(game)
+        table = self.table
         moves = contract.moves_of(game)
         self._same_moves(
             "legal_moves", state, contract.sorted_moves(moves) if self.sort_moves else moves
@@ -108,6 +108,18 @@ class Verifier:
                 odds, sorted(p for _, p in contract.chances_of(game)), strict=False
             ):
                 _same("chances", native, plain)
+        self._same_estimates(game, state, mover)
+        for player in range(table.players) if table.has("observe") else ():
+            self._same_sight(game, state, player)
+        if mover != CHANCE:
+            self._same_hints(game, state, moves)
+            self._same_knowledge(game, state)
+        for rule in ("key", "repetition_key", "canonical_key"):
+            if table.has(rule):
+                self._same_key(rule, game, state, (mover, len(moves)))
+
+    def _same_estimates(self, game: Game, state: Words, mover: int) -> None:
+        table = self.table
         for player in range(table.players) if table.has("evaluate") else ():
             plain = self.profile.evaluation.estimate(
                 game, player, self.profile.feature_names, self.weights
@@ -115,20 +127,6 @@ class Verifier:
             _same("evaluate", table.call("evaluate", state, player), plain)
         for player in range(table.players) if table.has("inputs") else ():
             self._same_inputs(game, state, player)
-        for player in range(table.players) if table.has("observe") else ():
-            self._same_sight(game, state, player)
-        if mover != CHANCE:
-            self._same_hints(game, state, moves)
-        if mover != CHANCE and table.has("noisy_moves"):
-            self._same_moves(
-                "noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves")
-            )
-        if mover != CHANCE and table.has("playout_move"):
-            words, random = np.zeros(table.move_words, np.int64), zlib.crc32(state.tobytes())
-            is_given = table.call("playout_move", state, words, random) > 0
-            own, move = table.read_move(words) if is_given else None, cls.playout_move(game, random)
-            if own != move:
-                raise Disagreement("playout_move", own, move)
         if table.has("features"):
             values = np.zeros(len(self.profile.feature_names))
             table.call("features", state, max(mover, 0), values)
@@ -136,19 +134,29 @@ class Verifier:
                 values, self.profile.features_of(game, max(mover, 0)), strict=True
             ):
                 _same("features", native, plain)
-        for hook in knowledge.MOVE_HOOKS if mover != CHANCE else ():
+
+    def _same_knowledge(self, game: Game, state: Words) -> None:
+        table, cls = self.table, type(game)
+        if table.has("noisy_moves"):
+            self._same_moves(
+                "noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves")
+            )
+        if table.has("playout_move"):
+            words, random = np.zeros(table.move_words, np.int64), zlib.crc32(state.tobytes())
+            is_given = table.call("playout_move", state, words, random) > 0
+            own, move = table.read_move(words) if is_given else None, cls.playout_move(game, random)
+            if own != move:
+                raise Disagreement("playout_move", own, move)
+        for hook in knowledge.MOVE_HOOKS:
             if table.has(hook):
                 self._same_moves(hook, state, knowledge.hook_moves(game, hook))
-        if mover != CHANCE and table.has("value_bounds"):
+        if table.has("value_bounds"):
             bounds = np.zeros((2, 2))
             table.call("value_bounds", state, bounds)
             for native, plain in zip(
                 bounds.flat, np.ravel(knowledge.value_bounds(game)), strict=True
             ):
                 _same("value_bounds", native, plain)
-        for rule in ("key", "repetition_key", "canonical_key"):
-            if table.has(rule):
-                self._same_key(rule, game, state, (mover, len(moves)))
 
     def _same_sight(self, game: Game, state: Words, player: int) -> None:
         """What looks alike in CPython must natively, and nothing else."""

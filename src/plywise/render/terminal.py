@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Container, Mapping, Sequence
 from itertools import zip_longest
@@ -91,6 +92,7 @@ def _grid(grid: Grid, before: Grid | None) -> Text:
         ]
         lines.append(Text.assemble(" " * r * (grid.style == "hexes"), label, Text(" ").join(cells)))
     if grid.column_labels:
+        margin += (len(grid.cells) - 1) * (grid.style == "hexes")
         lines.append(
             Text(" " * margin + " ".join(label.rjust(width) for label in grid.column_labels), "dim")
         )
@@ -103,18 +105,23 @@ def _cell(piece: Piece | None, width: int, changed: bool) -> Text:
     return Text(piece.glyph.rjust(width), player_style(piece.owner) + " underline" * changed)
 
 
+_USUAL_OWNERS = {"X": 0, "x": 0, "O": 1, "o": 1}
+"""These keep their colours whatever else is on the board."""
+
+
 def _coloured(picture: str) -> Text:
     """A picture with a few different letters in it shows pieces, so each letter gets a colour."""
     text = Text.from_ansi(picture.rstrip("\n"))
-    letters = sorted(
-        set(re.findall(r"[^\W\d_]", text.plain)), key=lambda letter: "XxRBWOo".find(letter) % 9
-    )
+    letters = sorted(set(re.findall(r"[^\W\d_]", text.plain)))
     if len(letters) > 4:
         for number, letter in enumerate("XO"):
             text.highlight_regex(rf"\b{letter}\b", player_style(number))
     if not text.spans and len(letters) <= 4:
-        for number, letter in enumerate(letters):
-            text.highlight_regex(re.escape(letter), player_style(number))
+        usual = {letter: _USUAL_OWNERS[letter] for letter in letters if letter in _USUAL_OWNERS}
+        spare = (seat for seat in itertools.count() if seat not in usual.values())
+        for letter in letters:
+            seat = usual[letter] if letter in usual else next(spare)
+            text.highlight_regex(re.escape(letter), player_style(seat))
     return text
 
 

@@ -21,8 +21,9 @@ from plywise.core.blame import user_traceback
 from plywise.core.errors import PlywiseError
 from plywise.core.notation import as_plain_data
 from plywise.core.text import json_text
-from plywise.games.records import dumps
-from plywise.web import asking, positions, records, secrecy, thinking, trees
+from plywise.games.saving import dumps
+from plywise.web import asking, choosing, positions, records, secrecy, trees
+from plywise.web.analysis import ANALYSTS, Analysis, slices
 from plywise.web.asking import (
     AnalysisAsk,
     ChoiceAsk,
@@ -57,9 +58,9 @@ def _within(job: Callable[[], Any], seconds: float) -> Any:
 class Service:
     def __init__(self, specs: Sequence[str], memory: int, weights: Any = None) -> None:
         self._weights = weights
-        self.shelf, self._memory = Shelf(specs), memory // (thinking.ANALYSTS + 1)
+        self.shelf, self._memory = Shelf(specs), memory // (ANALYSTS + 1)
         self._drawing, self._choosing = ThreadPoolExecutor(_DRAWING_THREADS), ThreadPoolExecutor(1)
-        self._analysing = ThreadPoolExecutor(thinking.ANALYSTS)
+        self._analysing = ThreadPoolExecutor(ANALYSTS)
         self._streams: set[threading.Event] = set()
 
     async def _draw(self, job: Callable[[], Any]) -> Any:
@@ -102,7 +103,7 @@ class Service:
     async def choose(self, ask: ChoiceAsk, request: Request) -> Response:
         game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
         job = partial(
-            thinking.choose, game, ask, self._memory, stop, self.shelf.seals, self._weights
+            choosing.choose, game, ask, self._memory, stop, self.shelf.seals, self._weights
         )
         return _json(await self._think(self._choosing, job, request, stop))
 
@@ -111,12 +112,12 @@ class Service:
             raise Refusal(429, f"{asking.MAX_STREAMS} analyses are running already.")
         game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
         secrecy.refuse_if_hidden(game, ask, "Analysis")
-        analysis = thinking.Analysis(game, self._memory, stop)
+        analysis = Analysis(game, self._memory, stop)
 
         async def lines() -> AsyncIterator[str]:
             self._streams.add(stop)
             try:
-                for seconds in thinking.slices(ask.seconds):
+                for seconds in slices(ask.seconds):
                     found = await self._think(
                         self._analysing, partial(analysis.step, seconds), request, stop
                     )

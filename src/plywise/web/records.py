@@ -7,7 +7,7 @@ from typing import Any
 from plywise.core.history import past_of
 from plywise.core.identity import read_options, spelt_moves
 from plywise.core.making import options_of
-from plywise.games import records
+from plywise.games import saving
 from plywise.games.catalogue import built_in_name, format_of_text
 from plywise.web.asking import MAX_PLIES, OpeningAsk, PositionAsk, Refusal
 from plywise.web.shelf import Shelf
@@ -16,10 +16,10 @@ from plywise.web.shelf import Shelf
 def opened(shelf: Shelf, ask: OpeningAsk) -> dict[str, Any]:
     text = ask.text.lstrip("\ufeff")
     if format_of_text(text) == "json":
-        record = records.parse(text)
+        record = saving.parse(text)
         name, options, moves = record["game"], read_options(record.get("options")), record["moves"]
     else:
-        past = past_of(records.loads(text))
+        past = past_of(saving.loads(text))
         name, options, moves = (
             built_in_name(type(past.start)),
             options_of(past.start),

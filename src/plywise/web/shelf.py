@@ -8,6 +8,7 @@ import threading
 import zlib
 from collections import OrderedDict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -136,7 +137,9 @@ class Offer:
         return {name: value for name, value in options.items() if given.get(name) != value}
 
     def is_called(self, name: str) -> bool:
-        return name == self.name or (self._file is not None and name == self._load()[0].__name__)
+        with suppress(PlywiseError):  # One broken file must not hide the other games.
+            return name == self.name or (bool(self._file) and name == self._load()[0].__name__)
+        return False
 
 
 def _are_numbers(value: Any) -> bool:

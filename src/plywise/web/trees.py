@@ -9,7 +9,8 @@ from typing import Any
 from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game
 from plywise.engines.explain.nodes import LEAF, Step
-from plywise.render.trees.explanation import Explanation, explain
+from plywise.render.trees.explaining import explain
+from plywise.render.trees.explanation import Explanation
 from plywise.render.trees.labels import kind_name, number
 from plywise.web.asking import MAX_TREE_NODES, Refusal, TreeAsk
 from plywise.web.shelf import Shelf
@@ -19,7 +20,7 @@ _SEARCHED = {"depth", "method", "ordering", "quiescence", "fail", "root", "nodes
 
 @functools.lru_cache(8)
 def _explained(start: Game | str, **options: Any) -> Explanation:
-    return explain(start, most_nodes=MAX_TREE_NODES, **options)
+    return explain(start, max_nodes=MAX_TREE_NODES, **options)
 
 
 def _narration(step: Step) -> str:

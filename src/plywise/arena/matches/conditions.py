@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from plywise.arena.players import player_with_budget
+from plywise.arena.specs import player_with_budget
 from plywise.core import contract, options
 from plywise.core.errors import FormatError, RulesError
 from plywise.core.game import Game

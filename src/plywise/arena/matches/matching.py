@@ -23,7 +23,7 @@ from plywise.core.errands import Errands
 from plywise.core.errors import FormatError, MatchWarning, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.identity import fingerprint, identity_of
-from plywise.core.options import duration, whole_number
+from plywise.core.options import check_watchers, duration, whole_number
 from plywise.core.payoffs import outcome
 from plywise.core.storage import FilePath
 from plywise.engines.worker import Clock, Event, Stopped
@@ -38,7 +38,7 @@ def match(
     players: Sequence[Any] | Mapping[str, Any],
     *,
     games: int | None = None,
-    seed: int | None = 0,
+    seed: int = 0,
     workers: int = 1,
     executor: Executor | None = None,
     openings: int | FilePath | Sequence[Any] | None = None,
@@ -60,6 +60,7 @@ def match(
     Games are played in `workers` processes, or on an `executor`.
     """
     contract.require_game(game)
+    check_watchers(stop, on_progress)
     if outcome(game) is not None:
         raise Unsupported("No match can start here: the game is over.")
     if seconds is not None and clock is not None:
@@ -81,7 +82,7 @@ def match(
     usual = _USUAL_GAMES if sprt is None else _MOST_TESTED_GAMES
     games, seed = (
         whole_number("games", usual if games is None else games, 1),
-        whole_number("seed", seed or 0, -(1 << 64)),
+        whole_number("seed", seed, -(1 << 64)),
     )
     workers, starts = whole_number("workers", workers, 1), schedule.Openings(game, openings)
     kept = None if log is None else Log(log, _description(conditions, seed, starts))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import copy
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
+from plywise.arena.balanced import EquilibriumPlayer
 from plywise.arena.matches.conditions import Conditions
 from plywise.arena.matches.results import Forfeit, GameRecord
 from plywise.arena.matches.schedule import Fixture, derived_seed
@@ -54,7 +57,7 @@ class Sheet:
 
 def _is_the_organisers(player: Player | None, error: BaseException | None) -> bool:
     """A wrong option for one of our engines, or a bug that it met in code that is no entrant's."""
-    if not isinstance(player, SearchPlayer | PerfectPlayer):
+    if not isinstance(player, SearchPlayer | PerfectPlayer | EquilibriumPlayer):
         return False
     has_own_code = isinstance(player, SearchPlayer) and player._has_own_code
     return isinstance(
@@ -103,9 +106,16 @@ class Referee:
             seat, kind, str(value) if isinstance(value, PlywiseError) else user_traceback(value)
         ) from value
 
+    def _unshared(self, player: Player) -> Player:
+        """One that sat in two seats would know both hands, and have one seed for both."""
+        if any(player is other for other in self._players.values()):
+            with suppress(TypeError, copy.Error):
+                return copy.deepcopy(player)
+        return player
+
     def _seat(self, fixture: Fixture, seat: int, place: tuple[int, int]) -> bool | None:
         if place not in self._players:
-            self._players[place] = self._conditions.new_player(place[0])
+            self._players[place] = self._unshared(self._conditions.new_player(place[0]))
         player = self._players[place]
         player.new_game()
         player.reseed(derived_seed(fixture.seed, seat))
@@ -127,9 +137,7 @@ class Referee:
                 player.set_clock(*clock)
             return player.choose(position)
 
-        limit = conditions.timeout and conditions.timeout + (
-            player._seconds if isinstance(player, SearchPlayer) else 0
-        )
+        limit = conditions.timeout and conditions.timeout + player._own_seconds()
         if clock is not None:
             limit = max((clocks[seat] if conditions.clock else clock[0]) + GRACE_SECONDS, 1e-3)
         try:

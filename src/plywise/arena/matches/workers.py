@@ -101,9 +101,10 @@ class Pool:
         return self._referee.lost(fixture, worker.sheet, Failure(worker.seat, kind, reason))
 
     def _hear(self) -> GameRecord | None:
-        for worker in self._workers:
-            if worker.fixture and worker.deadline and time.monotonic() > worker.deadline:
-                return self._lose(worker, is_stuck=True)
+        if self._inbox.empty():  # Or an answer that came in time may still be unread.
+            for worker in self._workers:
+                if worker.fixture and worker.deadline and time.monotonic() > worker.deadline:
+                    return self._lose(worker, is_stuck=True)
         try:
             worker, message = self._inbox.get(timeout=_POLL_SECONDS)
         except queue.Empty:

@@ -132,5 +132,8 @@ class Program(Player):
             self._ending.detach()
             processes.end(process, farewell)
 
+    def _own_seconds(self) -> float:
+        return self._seconds or 0
+
     def close(self) -> None:
         self._end(b"quit\n")

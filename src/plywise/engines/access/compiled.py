@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,8 @@ from plywise.native.table import RuleFault, Words, address_of
 Floats = NDArray[np.float64]
 
 
-class MoveLists(NamedTuple):
+@dataclass(frozen=True)
+class MoveLists:
     """The moves of many states, end to end: state `i` has `moves[starts[i]:starts[i + 1]]`."""
 
     moves: Words

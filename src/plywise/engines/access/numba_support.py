@@ -20,11 +20,13 @@ from numba.extending import (
 )
 
 from plywise.core.errors import RulesError
+from plywise.engines import path as paths
 from plywise.native import kernels as rule
-from plywise.native.abi import SIGNATURES, WORD
+from plywise.native.abi import SIGNATURES, SLACK, WORD
 from plywise.native.kernels import context_at, inlined, record_type, record_view, words
 from plywise.native.table import address_of
 
+_PAGE = 4096
 _HANDLE = record_type("rules", "last_call")
 _handle_at = record_view(_HANDLE)
 _RULES = tuple(SIGNATURES)
@@ -121,6 +123,26 @@ def _state(rules: Any, state: Any) -> Any:
     return _row(state, _context(rules).state_size // WORD)
 
 
+@inlined
+def _ends_a_page(rules: Any, state: int) -> bool:
+    """The rules may read a little past a state, and a user's array may have nothing there."""
+    return bool((state + _context(rules).state_size - 1) % _PAGE + SLACK >= _PAGE)
+
+
+@inlined
+def _spare(rules: Any, number: int) -> Any:
+    return _handle_at(_address(rules), 0).last_call + number * _context(rules).state_size
+
+
+@numba.njit(forceinline=True)  # type: ignore[untyped-decorator]
+def _readable(rules: Any, state: Any) -> Any:
+    address = _state(rules, state)
+    if not _ends_a_page(rules, address):
+        return address
+    paths.copy_state(_context(rules), _spare(rules, 0), address)
+    return _spare(rules, 0)
+
+
 @numba.njit(forceinline=True)  # type: ignore[untyped-decorator]
 def _check(rules: Any, number: int, state: int, move: int, failed: bool) -> None:
     context = _context(rules)
@@ -144,30 +166,35 @@ def _room(rules: Any, moves: Any) -> Any:
 
 
 def _to_move(rules: Any, state: Any) -> Any:
-    answer = rule.to_move(_table(rules), (_state(rules, state),))
+    answer = rule.to_move(_table(rules), (_readable(rules, state),))
     _check(rules, _TO_MOVE, _state(rules, state), 0, False)
     return answer
 
 
 def _is_over(rules: Any, state: Any) -> Any:
-    answer = rule.is_over(_table(rules), (_state(rules, state),))
+    answer = rule.is_over(_table(rules), (_readable(rules, state),))
     _check(rules, _IS_OVER, _state(rules, state), 0, False)
     return answer != 0
 
 
 def _legal_moves(rules: Any, state: Any, moves: Any) -> Any:
     out = _row(moves, _context(rules).move_words)
-    count = rule.legal_moves(_table(rules), (_state(rules, state), out, _room(rules, moves)))
+    count = rule.legal_moves(_table(rules), (_readable(rules, state), out, _room(rules, moves)))
     _check(rules, _LEGAL_MOVES, _state(rules, state), 0, False)
     if count > len(moves):
         raise ValueError("The array for moves has fewer rows than there are legal moves.")
     return count
 
 
-def _chances(rules: Any, state: Any, moves: Any, odds: Any) -> Any:
+def _chances(rules: Any, state: Any, moves: Any, probabilities: Any) -> Any:
     _check(rules, _CHANCES, _state(rules, state), 0, _context(rules).chances_at == 0)
-    out, room = _row(moves, _context(rules).move_words), min(_room(rules, moves), len(odds))
-    count = rule.chances(_table(rules), (_state(rules, state), out, room, _row(odds, len(odds))))
+    out, room = (
+        _row(moves, _context(rules).move_words),
+        min(_room(rules, moves), len(probabilities)),
+    )
+    count = rule.chances(
+        _table(rules), (_state(rules, state), out, room, _row(probabilities, len(probabilities)))
+    )
     _check(rules, _CHANCES, _state(rules, state), 0, False)
     if count > room:
         raise ValueError("The arrays for moves and probabilities are too short.")
@@ -178,7 +205,11 @@ def _play(rules: Any, state: Any, move: Any, child: Any) -> Any:
     parent, given = _state(rules, state), _row(move, _context(rules).move_words)
     if parent == _state(rules, child):
         raise ValueError("play() needs another row for the new state.")
-    rule.play(_table(rules), (parent, _state(rules, child), given))
+    if _ends_a_page(rules, _state(rules, child)):
+        rule.play(_table(rules), (_readable(rules, state), _spare(rules, 1), given))
+        paths.copy_state(_context(rules), _state(rules, child), _spare(rules, 1))
+    else:
+        rule.play(_table(rules), (_readable(rules, state), _state(rules, child), given))
     _check(rules, _PLAY, parent, given, False)
 
 
@@ -190,14 +221,14 @@ def _player(rules: Any, player: int) -> Any:
 
 
 def _utility(rules: Any, state: Any, player: Any) -> Any:
-    answer = rule.utility(_table(rules), (_state(rules, state), _player(rules, player)))
+    answer = rule.utility(_table(rules), (_readable(rules, state), _player(rules, player)))
     _check(rules, _UTILITY, _state(rules, state), 0, False)
     return answer
 
 
 def _evaluate(rules: Any, state: Any, player: Any) -> Any:
     _check(rules, _EVALUATE, _state(rules, state), 0, _context(rules).evaluate_at == 0)
-    answer = rule.evaluate(_table(rules), (_state(rules, state), _player(rules, player)))
+    answer = rule.evaluate(_table(rules), (_readable(rules, state), _player(rules, player)))
     _check(rules, _EVALUATE, _state(rules, state), 0, False)
     return answer
 
@@ -205,7 +236,7 @@ def _evaluate(rules: Any, state: Any, player: Any) -> Any:
 def _key(rules: Any, state: Any) -> Any:
     _check(rules, _KEY, _state(rules, state), 0, _context(rules).key_at == 0)
     out = _handle_at(_address(rules), 0).last_call
-    rule.key(_table(rules), (_state(rules, state), out))
+    rule.key(_table(rules), (_readable(rules, state), out))
     _check(rules, _KEY, _state(rules, state), 0, False)
     return words(out)[0], words(out)[1]
 
@@ -226,9 +257,9 @@ _METHODS: dict[Callable[..., Any], Callable[..., Any]] = {
     _play: lambda rules, state, move, child: (
         _play if all(map(_is_array, (state, move, child))) else None
     ),
-    _chances: lambda rules, state, moves, odds: (
+    _chances: lambda rules, state, moves, probabilities: (
         _chances
-        if _is_array(state) and _is_array(moves, 2) and _is_array(odds, 1, types.float64)
+        if _is_array(state) and _is_array(moves, 2) and _is_array(probabilities, 1, types.float64)
         else None
     ),
 }

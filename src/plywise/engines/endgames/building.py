@@ -138,8 +138,16 @@ def build_endgames(
                 continue
         if clock.interrupted:
             raise KeyboardInterrupt
+        if not rules.kept_its_tables(table, start):
+            continue
         save_endgames(
-            out, start, Endgames(plies, float(np.nan_to_num(space.record["win"])), pieces)
+            out,
+            start,
+            Endgames(
+                plies,
+                float(np.nan_to_num(space.record["win"], posinf=np.inf, neginf=-np.inf)),
+                pieces,
+            ),
         )
         return EndgameCounts(
             int((plies > 0).sum()),

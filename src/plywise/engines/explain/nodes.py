@@ -19,7 +19,7 @@ class Node:
     """`"max"`, `"min"`, `"chance"`, `"leaf"`, or `"player"` where the players are not opposed."""
     move: Any = None
     mover: int | None = None
-    odds: float | None = None
+    probability: float | None = None
     value: float | None = None
     values: tuple[float, ...] | None = None
     bound: Literal["exact", "lower", "upper"] = "exact"
@@ -51,3 +51,10 @@ class Step:
     """The node's, so far."""
     alpha: float | None
     beta: float | None
+
+
+def kind_of(mover: int, player: int, is_opposed: bool) -> str:
+    """`player` is MAX."""
+    if mover < 0:
+        return CHANCE
+    return (MAX if mover == player else MIN) if is_opposed else PLAYER

@@ -66,7 +66,7 @@ class TypedPosition(Position):
             if maximises
             else nodes.MIN
         )
-        self.node = Node("", kind, place, odds=odds)
+        self.node = Node("", kind, place, probability=odds)
 
     def children(self) -> list[TypedPosition]:
         if self.node.kind == nodes.CHANCE:
@@ -84,7 +84,11 @@ class TypedPosition(Position):
     def _true_value(self) -> float:
         below = self.children()
         if self.node.kind == nodes.CHANCE:
-            return sum(each.node.odds * each._true_value() for each in below if each.node.odds)
+            return sum(
+                each.node.probability * each._true_value()
+                for each in below
+                if each.node.probability
+            )
         return (
             (max if self._maximises else min)(each._true_value() for each in below)
             if below
@@ -119,8 +123,7 @@ class Judge:
 
     @property
     def is_opposed(self) -> bool:
-        players = self.profile.players
-        return players == 1 or (players == 2 and self.profile.payoffs.constant_sum)
+        return self.profile.is_opposed
 
     def estimate(self, game: Game, player: int) -> float:
         profile = self.profile
@@ -151,17 +154,9 @@ class GamePosition(Position):
                 total = sum(odds or 0 for _, odds in options)
                 options = [(move, odds and odds / total) for move, odds in options]
             names = [name_of(walk.game, move) for move, _ in options]
-        self.node.kind = (
-            nodes.CHANCE
-            if mover < 0
-            else nodes.PLAYER
-            if not judge.is_opposed
-            else nodes.MAX
-            if mover == judge.player
-            else nodes.MIN
-        )
+        self.node.kind = nodes.kind_of(mover, judge.player, judge.is_opposed)
         return [
-            GamePosition(self._game, [move], judge, Node(name, nodes.LEAF, move, odds=odds))
+            GamePosition(self._game, [move], judge, Node(name, nodes.LEAF, move, probability=odds))
             for name, (move, odds) in zip(names, options, strict=True)
         ]
 

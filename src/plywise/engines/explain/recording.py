@@ -26,8 +26,8 @@ class Conventions:
 
 
 class Recorder:
-    def __init__(self, conventions: Conventions, most_nodes: int) -> None:
-        self._rules, self._most_nodes, self._nodes = conventions, most_nodes, 1
+    def __init__(self, conventions: Conventions, max_nodes: int) -> None:
+        self._rules, self._max_nodes, self._nodes = conventions, max_nodes, 1
         self.steps: list[Step] = []
         self.leaves = 0
 
@@ -44,10 +44,10 @@ class Recorder:
     def _count(self, children: int, ply: int) -> None:
         """Pruned children count too, since they are drawn."""
         self._nodes += children
-        if self._nodes > self._most_nodes or ply > 2 * DEEPEST:
+        if self._nodes > self._max_nodes or ply > 2 * DEEPEST:
             size = (
-                f"more than {self._most_nodes:,} nodes"
-                if self._nodes > self._most_nodes
+                f"more than {self._max_nodes:,} nodes"
+                if self._nodes > self._max_nodes
                 else f"lines of over {2 * DEEPEST} plies"
             )
             raise LimitExceeded(f"This tree has {size}, too many to show. Give less depth.")
@@ -85,7 +85,7 @@ class Recorder:
         """No window passes a chance node."""
         mean = 0.0
         for child in children:
-            value, odds = self.search(child, depth - 1, ply=ply + 1)[1], child.node.odds
+            value, odds = self.search(child, depth - 1, ply=ply + 1)[1], child.node.probability
             mean += odds * value if odds else 0
             if odds and child.node.values is not None:
                 so_far = node.values or [0.0] * len(child.node.values)

@@ -35,15 +35,7 @@ def simulated(game: Game, settings: Settings, depth: int, is_opposed: bool) -> N
             if not visited or not left:
                 return
             mover = node.mover = int(tree.nodes["mover"][index])
-            node.kind = (
-                nodes.CHANCE
-                if mover < 0
-                else nodes.PLAYER
-                if not is_opposed
-                else nodes.MAX
-                if mover == player
-                else nodes.MIN
-            )
+            node.kind = nodes.kind_of(mover, player, is_opposed)
             for child in sorted(visited, key=lambda each: -tree.nodes["visits"][each]):
                 move, mean = tree.table.read_move(tree.edges[child]), tree.mean(child)
                 with blaming(position):
@@ -54,7 +46,7 @@ def simulated(game: Game, settings: Settings, depth: int, is_opposed: bool) -> N
                     name,
                     nodes.LEAF,
                     move,
-                    odds=odds,
+                    probability=odds,
                     value=total - mean if is_turned else mean,
                     visits=int(tree.nodes["visits"][child]),
                 )

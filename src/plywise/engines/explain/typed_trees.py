@@ -12,7 +12,7 @@ from plywise.core.contract import PROBABILITY_TOLERANCE
 from plywise.core.errors import FormatError
 
 DEEPEST = 100
-_TOKEN = re.compile(r"[-+]?(?:inf(?:inity)?|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?:/\d+)?)|[^\s,;]")
+_TOKEN = re.compile(r"[][()]|[^][()\s,;]+")
 _SPELLINGS = str.maketrans({"\u2212": "-", "\u2013": "-", "\u221e": "inf", "\ufeff": ""})
 _CLOSERS = {"[": "]", "(": ")"}
 

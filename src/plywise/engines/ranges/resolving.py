@@ -33,8 +33,7 @@ class Resolve:
         """`limits` has the payoff that each of the other's hands may expect at most."""
         self.subgame, self.player = Subgame(root, hands), player
         self.own, self.expected = own / own.max(), expected / expected.max()
-        self._met = hands.unblocked(self.own)
-        self._limits = limits * self._met
+        self._limits = limits * hands.unblocked(self.own)
         self._regrets = np.zeros((2, hands.count))
         """For taking the limit, and for playing on."""
         self._playing_on = np.zeros(hands.count)

@@ -167,7 +167,7 @@ class AlphaBeta(Engine):
         ):
             if self.record[name]:
                 self.record[name] = address_of(memory.setdefault(name, self.space.reserved(name)))
-        depths = self.depths(by_default=self.method == "alphabeta")
+        depths = self.depths(by_default=self.settings.method != "minimax")
         with self._helped(memory, depths):
             yield from self._iterate(worker, clock, depths)
 

@@ -135,3 +135,10 @@ def note_past(space: Workspace) -> None:
     past_filter = space.reserved("past_filter")
     past_filter[:] = 0
     past_filter[space.keys[: space.record["past"] + 1, 0] & leaves.FILTER_SIZE - 1] = 1
+
+
+def forget_ordering(space: Workspace) -> None:
+    space.reserved("killers").fill(-1)
+    for name in ("history", "follow_ups", "estimates"):
+        if space.record[name]:
+            space.reserved(name).fill(0)

@@ -26,7 +26,7 @@ class Expectiminimax(Engine):
 
     @staticmethod
     def suits(profile: Profile) -> bool:
-        return profile.players == 1 or (profile.players == 2 and profile.payoffs.constant_sum)
+        return profile.is_opposed
 
     @staticmethod
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:

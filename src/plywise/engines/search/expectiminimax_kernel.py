@@ -7,7 +7,6 @@ move after each outcome first often gives a bound that is enough (Star2).
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ SEARCH = record_type(
     "broke_bounds",  # Whether an estimate was outside them, which voids the pruning.
     *("table", "table_size", "scratch"),
     "notes",  # Beside each move on the stack: its priority, or an outcome's bound.
-    *("root_values", "root_exact", "root_best", "root_count", "roots_done"),
+    *("root_values", "root_exact", "root_best", "roots_done"),
     *lines.FIELDS,
     base=paths.PATH,
 )
@@ -55,7 +54,7 @@ def _leaf(search: Any, ply: int, finished: bool) -> float:
         )
         if search.has_estimate and not paths.failed(search):
             value = rule.evaluate(search.rules, (paths.state_at(search, ply), search.player))
-    value = value if abs(value) < np.inf else math.copysign(search.bound, value)
+    value = paths.finite(value, search.bound)
     if not search.floor <= value <= search.ceiling and not paths.failed(search):
         search.broke_bounds = 1
         paths.fail(search, paths.STOPPED)
@@ -248,6 +247,6 @@ def _side_of_outcomes(search: Any, ply: int, first: int, count: int) -> int:
 def search_root(address: int, depth: int) -> int:
     search = search_at(address, 0)
     search.roots_done = search.ply = 0
-    widest = np.inf * (1 + search.ply)  # No literals: see `_perft`.
+    widest = np.inf * (1 + search.ply)  # Literals break Numba's cache.
     search.value = _visit(search, search.ply, depth, search.ply, -widest, widest, search.ply)
     return 0

@@ -20,7 +20,7 @@ SEARCH = record_type(
     ("bound", np.float64),  # What an infinite value counts as in a mean.
     "horizons",
     "values",  # For each ply: every player's value, then the length of the line behind them.
-    *("root_values", "root_count", "roots_done"),
+    *("root_values", "roots_done"),
     *lines.FIELDS,
     base=paths.PATH,
 )
@@ -112,5 +112,5 @@ def _visit(search: Any, ply: int, depth: int, first: int) -> None:
 def search_root(address: int, depth: int) -> int:
     search = search_at(address, 0)
     search.roots_done, search.ply = 0, 0
-    _visit(search, search.ply, depth, search.roots_done)  # No literals: see `_perft`.
+    _visit(search, search.ply, depth, search.roots_done)  # Literals break Numba's cache.
     return 0

@@ -61,6 +61,8 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
             f"{'a tree of whole positions' if method == 'auto' else method} would see it. Search "
             "with ismcts or sampling, or lay it open with face_up=True."
         )
+    if method in BY_SAMPLES:
+        raise Unsupported(f"{method} works from samples, and has no tree of whole positions.")
     obstacle = obstacle_to_alphabeta(profile)
     if method == "auto":
         method = _automatic(game, profile, settings, obstacle[1] if obstacle else "alphabeta")
@@ -71,7 +73,9 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
     method = "puct" if method == "mcts" and settings.network is not None else method
     if method == "puct" and settings.network is None:
         raise FormatError("puct needs network=, a function that values a batch of positions.")
-    unused = ["depth", "evaluate", "weights"] if method in MONTE_CARLO else ["exploration"]
+    unused = (
+        ["depth", "deepening", "evaluate", "weights"] if method in MONTE_CARLO else ["exploration"]
+    )
     unused += ["network", "inputs"] * (method != "puct") + ["rave"] * (
         method not in ("uct", "mcts")
     )
@@ -103,6 +107,8 @@ def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) 
         settings.evaluate,
         settings.weights,
         settings.endgames,
+        settings.among,
+        settings.selective or settings.lines > 1 or None,
     )
     if any(each is not None for each in asked) or (profile.evaluation.exists and not preferred):
         return by_depth

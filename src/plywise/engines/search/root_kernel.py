@@ -65,7 +65,7 @@ def _reduction(search: Any, depth: int, turn: int, move: int) -> int:
 def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
     """The root's moves are on the stack, and are tried in the order of `roots`."""
     search.roots_done, search.ply = 0, 0
-    ply, count, best = search.ply, search.root_count, low  # No literals: see `_perft`.
+    ply, count, best = search.ply, search.root_count, low  # Literals break Numba's cache.
     for turn in range(count):
         root = root_at(search.roots, turn)
         move = paths.move_at(search, root.index)

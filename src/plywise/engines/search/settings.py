@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -77,6 +78,7 @@ class Settings:
         if isinstance(given.get("seed"), int):
             given["seed"] %= 1 << 64
         options.check_names(given, (field.name for field in fields(cls)))
+        given = {name: value for name, value in given.items() if value is not None}
         for name, lowest in (
             ("depth", 0),
             ("nodes", 0),
@@ -85,22 +87,21 @@ class Settings:
             ("batch", 1),
             ("lines", 1),
         ):
-            if given.get(name) is not None:
+            if name in given:
                 given[name] = options.whole_number(name, given[name], lowest)
         for name in [field.name for field in fields(cls) if str(field.type).startswith("bool")]:
-            if given.get(name) is not None:
+            if name in given:
                 given[name] = options.switch(name, given[name])
         for name in ("seconds", "aim_seconds", "exploration"):
-            if given.get(name) is not None:
+            if name in given:
                 given[name] = options.duration(name, given[name])
+        if given.get("exploration") == math.inf:
+            raise FormatError("exploration must be finite.")
         given["threads"] = min(given.get("threads") or 1, MAX_THREADS)
         settings = cls(**given)
         if settings.method not in METHODS:
             raise unknown("method", settings.method, METHODS)
-        if settings.stop is not None and not hasattr(settings.stop, "is_set"):
-            raise FormatError(f"stop= takes a threading.Event, not {settings.stop!r}.")
-        if settings.on_progress is not None and not callable(settings.on_progress):
-            raise FormatError(f"on_progress= takes a function, not {settings.on_progress!r}.")
+        options.check_watchers(settings.stop, settings.on_progress)
         if settings.network is not None and not callable(settings.network):
             raise FormatError(f"network= takes a function, not {settings.network!r}.")
         if settings.among is not None and (
@@ -124,4 +125,8 @@ class Settings:
         """With no limit, minimax and a search without deepening go to the end of the game."""
         to_the_end = self.deepening is False or self.method == "minimax"
         unlimited = self.depth is None and not self.may_be_cut_short
-        return DEFAULT_SECONDS if unlimited and not to_the_end else self.seconds
+        return self.usual_seconds if unlimited and not to_the_end else self.seconds
+
+    @property
+    def usual_seconds(self) -> float:
+        return max(DEFAULT_SECONDS, self.aim_seconds or 0)

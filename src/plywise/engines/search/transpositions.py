@@ -55,11 +55,15 @@ class Transpositions:
     def __init__(self, budget: int) -> None:
         pairs = 1 << (budget // (2 * _ENTRY_BYTES)).bit_length() - 1
         self._entries = borrow(self, 2 * pairs * _ENTRY_BYTES)
-        self._entries[: 2 * _FIRST_PAIRS * _ENTRY_BYTES] = 0
         self._status = np.array(
             [(address_of(self._entries), _FIRST_PAIRS - 1, pairs - 1, 0, 0)], STATUS
         )
         self.address = address_of(self._status)
+        self.clear()
+
+    def clear(self) -> None:
+        self._entries[: 2 * _FIRST_PAIRS * _ENTRY_BYTES] = 0
+        self._status["mask"], self._status["filled"], self._status["age"] = _FIRST_PAIRS - 1, 0, 0
 
     def begin_search(self) -> None:
         self._status["age"] = self._status["age"] % _AGES + 1

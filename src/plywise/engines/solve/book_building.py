@@ -8,31 +8,29 @@ from __future__ import annotations
 
 import heapq
 import itertools
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from plywise.core import contract
 from plywise.core.errands import Errands
-from plywise.core.errors import FormatError, PlywiseError, RulesError, Unsupported
-from plywise.core.game import Game
+from plywise.core.errors import FormatError, LimitExceeded, PlywiseError, RulesError, Unsupported
+from plywise.core.game import Game, defines
 from plywise.core.history import advance
 from plywise.core.identity import identity_of
-from plywise.core.notation import as_key
 from plywise.core.options import whole_number
-from plywise.core.payoffs import outcome
 from plywise.core.storage import FilePath, check_writable
 from plywise.engines.root import Root, root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.solve import books, files
+from plywise.engines.solve.book_tasks import Opening, solve_elsewhere, solve_root
 from plywise.engines.solve.books import Book, Line, Notebook
 from plywise.engines.solve.jobs import Job
-from plywise.engines.solve.narrowing import Narrowing
-from plywise.engines.solve.prover import Prover
+from plywise.engines.solve.prover import Endless
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
 from plywise.engines.worker import Event, Stopped
@@ -68,56 +66,12 @@ def build_book(
     """
     check_writable(out)
     plies, cost = whole_number("plies", plies, 0), whole_number("cost", cost, 1)
-    solver = Solver(Settings.checked(seconds=seconds, threads=threads, memory=memory, stop=stop))
-    report = on_progress or (lambda _: None)
-    return solver.attempt(
-        game, lambda job: _Builder(solver, job, out, cost, report).build(plies, executor)
-    )
-
-
-class _Opening(NamedTuple):
-    moves: tuple[Any, ...]
-    line: Line
-    free: int
-    """The plies at its start that are not the player's own choice."""
-
-
-def _solve_root(prover: Prover, root: Root, pause: Callable[[], object]) -> tuple[int, int]:
-    """The number of a best move, and the nodes that it took."""
-    narrowing, began = Narrowing(prover, root.mover, pause), prover.nodes
-    narrowing.find_payoff()
-    narrowing.find_plies(insist=True)
-    best = as_key(narrowing.find_move())
-    return list(map(as_key, root.moves)).index(best), prover.nodes - began
-
-
-def _solve_elsewhere(
-    shared: tuple[Game, Settings, int], task: tuple[_Opening, float | None], stop: threading.Event
-) -> tuple[int, int, Book]:
-    """What `_solve_root` gives, and the costly positions below the opening."""
-    (game, settings, cost), (opening, seconds) = shared, task
-    solver, position = (
-        Solver(replace(settings, seconds=seconds, stop=stop)),
-        advance(game, opening.moves),
-    )
-
-    def work(job: Job) -> tuple[int, int, Book]:
-        prover, root = solver.prover(job), root_of(position, job.rules.guesses.sort_moves)
-        notebook = Notebook(prover.ladder.even)
-
-        def solve() -> tuple[int, int, Book]:
-            assert root is not None
-            prover.enter(position)
-            best, nodes = _solve_root(prover, root, lambda: None)
-            notebook.collect(prover, (), cost)
-            if outcome(after := advance(position, [root.moves[best]])) is None:
-                prover.enter(after)
-                notebook.collect(prover, ((best, len(root.moves)),), cost)
-            return best, nodes, notebook.as_book()
-
-        return job.run(prover.tables[0], solve)
-
-    return solver.attempt(game, work)
+    contract.require_game(game)
+    if defines(game, "observe"):
+        raise Unsupported(f"{type(game).__name__} can have no book: it hides information.")
+    limits = {"seconds": seconds, "threads": threads, "memory": memory, "stop": stop}
+    solver = Solver(Settings.checked(**limits, on_progress=on_progress))
+    return solver.attempt(game, lambda job: _Builder(solver, job, out, cost).build(plies, executor))
 
 
 class _Builder:
@@ -127,14 +81,13 @@ class _Builder:
         job: Job,
         path: FilePath,
         cost: int,
-        report: Callable[[BookProgress], object],
     ) -> None:
         game = job.game
         obstacle = obstacle_to_alphabeta(job.rules.profile)
         if obstacle or game.repetition != "allowed":
             why = obstacle[0] if obstacle else "it has a repetition rule"
             raise Unsupported(f"{type(game).__name__} can have no book: {why}. Use solve --all.")
-        self._job, self._path, self._cost, self._report = job, path, cost, report
+        self._job, self._path, self._cost = job, path, cost
         self._prover = solver.prover(job)
         self._identity = identity_of(game, in_order=not job.rules.guesses.sort_moves)
         self._notebook = Notebook(self._prover.ladder.even)
@@ -151,14 +104,23 @@ class _Builder:
         job, table = self._job, self._prover.tables[0]
         self._plies = plies
         job.run(table, self._resume)
+        job.progress = self._progress
         try:
             job.run(table, partial(self._solve_on, executor) if executor else self._solve_here)
             job.without_limits().run(table, self._save)
-        except (Stopped, PlywiseError) as error:
+        except (Stopped, Endless, PlywiseError) as error:
             if not isinstance(error, RulesError):
                 job.without_limits().run(table, self._save)
-            job.clock.check()
+            if job.clock.interrupted:
+                raise KeyboardInterrupt from None
+            if job.clock.expired:
+                raise LimitExceeded(
+                    f"The book is not finished. {self._path} has what is proven so far, and the "
+                    "same call goes on from there."
+                ) from None
             raise
+        finally:
+            job.progress = None
         return self._progress()
 
     def _progress(self) -> BookProgress:
@@ -187,7 +149,6 @@ class _Builder:
 
     def _pause(self) -> None:
         self._save(only_if_due=True)
-        self._report(self._progress())
 
     def _enter(self, moves: tuple[Any, ...], line: Line) -> Any:
         position = advance(self._job.game, moves)
@@ -204,7 +165,7 @@ class _Builder:
             longer = (*line, (number, len(root.moves)))
             heapq.heappush(self._waiting, (rank, next(self._arrivals), longer, (*moves, move)))
 
-    def _next(self) -> tuple[_Opening, Root] | None:
+    def _next(self) -> tuple[Opening, Root] | None:
         """Openings that need fewer free plies come first, and within those, the costlier lines."""
         while self._waiting:
             (free, _), _, line, moves = heapq.heappop(self._waiting)
@@ -216,10 +177,10 @@ class _Builder:
                 self._queue_replies(root, moves, line, (free + 1, -float("inf")))
             if name not in self._solved:
                 self._solved.add(name)
-                return _Opening(moves, line, int(free)), root
+                return Opening(moves, line, int(free)), root
         return None
 
-    def _go_on(self, opening: _Opening, root: Root, best: int, nodes: int) -> None:
+    def _go_on(self, opening: Opening, root: Root, best: int, nodes: int) -> None:
         """The opening is solved, and entered. After its best move, the replies may be worth it."""
         prover, notebook = self._prover, self._notebook
         work = max(notebook.collect(prover, opening.line, self._cost).work, nodes)
@@ -231,13 +192,13 @@ class _Builder:
 
     def _solve_here(self) -> None:
         while due := self._next():
-            self._go_on(*due, *_solve_root(self._prover, due[1], self._pause))
+            self._go_on(*due, *solve_root(self._prover, due[1], self._pause))
 
     def _wait(self) -> None:
         self._job.clock.check()
         self._pause()
 
-    def _take(self, opening: _Opening, best: int, nodes: int, book: Book) -> None:
+    def _take(self, opening: Opening, best: int, nodes: int, book: Book) -> None:
         root, self._nodes_elsewhere = (
             self._enter(opening.moves, opening.line),
             self._nodes_elsewhere + nodes,
@@ -250,12 +211,12 @@ class _Builder:
 
     def _solve_on(self, executor: Executor) -> None:
         job, prover = self._job, self._prover
-        shared = job.game, replace(job.settings, stop=None), self._cost
-        with Errands(executor, _solve_elsewhere, shared) as errands:
+        shared = job.game, replace(job.settings, stop=None, on_progress=None), self._cost
+        with Errands(executor, solve_elsewhere, shared) as errands:
             while self._waiting or errands.pending:
                 if errands.pending <= errands.size and (due := self._next()):
                     if sum(prover.look().sure) == 0:  # Its bounds meet, from the book so far.
-                        self._go_on(*due, *_solve_root(prover, due[1], self._pause))
+                        self._go_on(*due, *solve_root(prover, due[1], self._pause))
                     else:
                         errands.send((due[0], job.settings.seconds and max(job.clock.remaining, 0)))
                 elif errands.pending:

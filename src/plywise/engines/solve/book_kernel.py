@@ -100,5 +100,5 @@ def work_on_lines(address: int, task: int) -> int:
         _absorb(search)
     else:
         search.line_count = 0
-        _collect(search, search.ply, search.ply, search.ply, search.ply)  # See `_perft`.
+        _collect(search, search.ply, search.ply, search.ply, search.ply)  # No literals.
     return 0

@@ -168,7 +168,7 @@ def _visit(search: Any, ply: int, first: int, place: int, own_limit: int, other_
 
 @kernel("proof-number")
 def search_root(address: int, limit: int) -> int:
-    """The root is the first node on the stack. `limit` is `IMPOSSIBLE`: see `_perft`."""
+    """The root is the first node on the stack. `limit` is `IMPOSSIBLE`, but is no literal."""
     search = nodes.search_at(address, 0)
     search.root_move = 0
     nodes.enter_root(search)

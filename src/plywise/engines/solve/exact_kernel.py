@@ -255,7 +255,7 @@ def search_root(address: int, wants_move: int) -> int:
         nodes.enter_root(search)
         if paths.failed(search) or (nodes.is_decided(search, root) and not wants_move):
             break
-        _visit(search, search.ply, search.ply + 1, search.root)  # No literals: see `_perft`.
+        _visit(search, search.ply, search.ply + 1, search.root)  # Literals break Numba's cache.
         if teamwork.recalled_to(search) > 0 or search.root_move:
             break
     return 0

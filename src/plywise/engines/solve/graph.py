@@ -76,10 +76,7 @@ class Graph:
     @property
     def is_won_or_lost(self) -> bool:
         """Whether retrograde analysis applies."""
-        players, payoffs = self.table.players, self.profile.payoffs
-        return not self.profile.has_chance and (
-            players == 1 or (players == 2 and payoffs.constant_sum)
-        )
+        return self.profile.is_opposed and not self.profile.has_chance
 
     @property
     def kernels(self) -> list[Kernel]:

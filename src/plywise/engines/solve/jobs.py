@@ -28,7 +28,7 @@ class Job:
     rules: Rules
     settings: Settings
     clock: Clock = field(default_factory=Clock)
-    progress: Callable[[], SolveProgress] | None = None
+    progress: Callable[[], Any] | None = None
     """Whoever is at work sets this. Any thread may call it."""
 
     @property

@@ -96,7 +96,7 @@ class Prover:
         self._spaces: list[Workspace] = []
         self._nodes_before = 0
         self._book = np.zeros(0, nodes.BOOK_ENTRY)
-        self.book_steps: Any = None
+        self._keyed_book: Any = None
         self.book_source: object = None
         self.kernels = [exact_kernel.search_root, *[dfpn_kernel.search_root] * self.uses_numbers]
         self.kernels += [book_kernel.work_on_lines] * (settings.checkpoint is not None)
@@ -120,11 +120,11 @@ class Prover:
         self.proofs.clear()
         for space in self._spaces:
             space.record["stored"] = 0
-        self.set_book(self.book_steps)
+        self.set_book(self._keyed_book)
 
     def set_book(self, keyed: Any) -> None:
         """`keyed` is a book and its positions' keys, or `None`."""
-        self.book_steps = keyed
+        self._keyed_book = keyed
         self._book = np.zeros(0, nodes.BOOK_ENTRY)
         if keyed is not None:
             book, keys = keyed
@@ -161,7 +161,7 @@ class Prover:
         stack = space.reserve("children", space.move_room + 1, nodes.NODE)
         record["root"] = record["children"]
         if member == 0:
-            self._root, self._stack = stack[0], stack
+            self._root = stack[0]
         return space
 
     def _describe(self) -> None:

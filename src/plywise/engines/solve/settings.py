@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from plywise.core import options
-from plywise.core.errors import FormatError, unknown
+from plywise.core.errors import unknown
 from plywise.core.limits import MAX_THREADS, SOLVING_MEMORY
 from plywise.core.results import SolveProgress
 from plywise.core.storage import FilePath, check_writable
@@ -55,13 +55,8 @@ class Settings:
             raise unknown("solving method", own["method"], METHODS)
         own["method"] = spellings[_bare(own["method"])]
         if own["checkpoint"] is not None:
-            if not isinstance(own["checkpoint"], str | os.PathLike):
-                raise FormatError(f"checkpoint= takes a path, not {own['checkpoint']!r}.")
             check_writable(own["checkpoint"])
-        if own["on_progress"] is not None and not callable(own["on_progress"]):
-            raise FormatError(f"on_progress= takes a function, not {own['on_progress']!r}.")
-        if own["stop"] is not None and not hasattr(own["stop"], "is_set"):
-            raise FormatError(f"stop= takes a threading.Event, not {own['stop']!r}.")
+        options.check_watchers(own["stop"], own["on_progress"])
         options.check_native(own["native"])
         own["memory"] = solving_budget(own["memory"])
         return cls(**own)

@@ -106,7 +106,8 @@ class Solution:
                     values=after,
                     plies=self._plies(child, 1),
                 )
-                if graph.is_whole or after == values
+                if graph.is_whole
+                or (after == values and self._plies(child, 1) == self._plies(position, 0))
                 else MoveResult(own[as_key(move)][1], values[root.player], "upper")
             )
         best = None if root.mover == CHANCE else own[as_key(moves[graph["best"][position]])][0]

@@ -118,7 +118,7 @@ class Solver:
             return SolveResult(
                 None,
                 *final_values(game),
-                method,
+                INDUCTION if method == "auto" else method,
                 plies=0,
                 native=self._table.native,
                 is_won_or_lost=obstacle is None,
@@ -185,7 +185,7 @@ class Solver:
         game = job.game
         if path_matters(game):
             self.prover(job).watches_cycles = True
-        if game.repetition == "draw" and path_matters(game):
+        if game.repetition == "draw" and any(map(repetition_matters, self._starts(game, root))):
             self._require_even_draws(job)
         try:
             return Forward(job, self.prover(job), root, book).solve()
@@ -200,6 +200,10 @@ class Solver:
         self._require_even_draws(job)
         self.prover(job).watches_cycles = True
         return Forward(job, self.prover(job), root, book).solve()
+
+    def _starts(self, game: Game, root: Root) -> list[Game]:
+        """The positions that are solved in their own right."""
+        return [game, *(map(game.after, root.moves) if self.settings.all_moves else ())]
 
     @staticmethod
     def _require_even_draws(job: Job) -> None:
@@ -217,6 +221,7 @@ class Solver:
             job.game,
             seconds=min(max(job.clock.remaining, 0), 1e9),
             method="maxn",
+            face_up=settings.face_up,
             deepening=False,
             memory=settings.memory,
             native=settings.native,

@@ -61,6 +61,7 @@ def solve_all(
     *,
     seconds: float | None = None,
     method: str = "auto",
+    face_up: bool = False,
     memory: int | str | None = None,
     native: Native = True,
     stop: Event | None = None,
@@ -82,7 +83,9 @@ def open_solution(
     on_progress: Callable[[SolveProgress], object] | None = None,
 ) -> Solution:
     """What `Solution.save` stored. Give any position of the same rules."""
-    solver = Solver(Settings.checked(native=native, on_progress=on_progress, hooks=False))
+    solver = Solver(
+        Settings.checked(native=native, on_progress=on_progress, hooks=False, face_up=True)
+    )
 
     def work(job: Job) -> Solution:
         return solver.reopen(job, files.open_for(path, game, job.rules, SOLUTION))

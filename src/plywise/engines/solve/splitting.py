@@ -22,6 +22,7 @@ from plywise.engines.root import Root, final_values, root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.settings import Settings
+from plywise.engines.solve.solution import Solution
 from plywise.engines.solve.solver import Solver
 
 KIND, VERSION = "split checkpoint", 1
@@ -55,6 +56,8 @@ def _solve_part(
 
 class Split:
     def __init__(self, job: Job, plies: int) -> None:
+        if isinstance(job.settings.book, Solution):
+            raise FormatError("A Solution cannot go to an executor. Save it, and give its path.")
         self._job, self._plies = job, plies
         self._is_won_or_lost = obstacle_to_alphabeta(job.rules.profile) is None
         self._parts: list[_Node] = []

@@ -112,6 +112,8 @@ def _seat(player: int | str, names: tuple[str, ...]) -> int:
 def tree(root: Any, players: Sequence[str] | int | None = None, title: str = "") -> TreeGame:
     """A game from nested `decision`s, `chance`s and payoffs, or the whole tree of a small game."""
     if isinstance(root, Game):
+        if players is not None or title:
+            raise FormatError("players= and title= are for a tree of decisions, not for a game.")
         return game_of(tree_of(start_of(root), Watch()))
     leaf = root
     while isinstance(leaf, Fork):
@@ -185,7 +187,8 @@ def matrix(
     shape = table.shape[:count]
     names = [[""] * size for size in shape] if actions is None else actions
     if (
-        tuple(len(each) if isinstance(each, Sized) else 0 for each in names) != shape
+        not isinstance(names, Sized)
+        or tuple(len(each) if isinstance(each, Sized) else 0 for each in names) != shape
         or len(own := _players(players, count)) != count
     ):
         raise FormatError(

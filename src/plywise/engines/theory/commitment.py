@@ -5,13 +5,14 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 from plywise.core import options
 from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game
-from plywise.engines.theory import solving, subgames
+from plywise.engines.theory import methods, solving, subgames
 from plywise.engines.theory.exact import Number, written
 from plywise.engines.theory.induction import perfect_plays
 from plywise.engines.theory.normal_form import NormalForm
@@ -21,6 +22,8 @@ from plywise.engines.theory.watch import Watch
 from plywise.engines.worker import Event
 
 _MOST_NODES_TRIED = 5_000_000
+Choice = tuple[int, int]
+"""An information set and an action, by number."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Commitment:
 def _perfect_payoffs(tree: Tree, watch: Watch) -> list[Payoffs]:
     if not tree.hides_information:
         return [play.payoffs for play in perfect_plays(tree, {})]
-    found = solving.listed_behaviours(tree, solving.listing_method(tree), True, watch)
+    found = methods.listed_behaviours(tree, methods.listing_method(tree), True, watch)
     perfect = [each for each in found if not subgames.threats_in(tree, each)]
     return [
         expected_payoffs(tree, each) for each in perfect or [subgames.subgame_perfect(tree, watch)]
@@ -53,6 +56,33 @@ def _perfect_payoffs(tree: Tree, watch: Watch) -> list[Payoffs]:
 
 def _range(payoffs: list[Payoffs], player: int) -> tuple[Number, Number]:
     return min(each[player] for each in payoffs), max(each[player] for each in payoffs)
+
+
+def _sets_of(own: list[Choice], at_most: int, counts: list[int]) -> Iterator[tuple[Choice, ...]]:
+    """Smaller ones first. Each leaves an action at every information set."""
+    for size in range(1, min(at_most, len(own)) + 1):
+        for actions in itertools.combinations(own, size):
+            if all(gone < counts[n] for n, gone in Counter(n for n, _ in actions).items()):
+                yield actions
+
+
+def _paying(
+    tree: Tree,
+    player: int,
+    candidates: Iterator[tuple[Choice, ...]],
+    before: tuple[Number, Number],
+    watch: Watch,
+) -> Iterator[Commitment]:
+    paying = {frozenset[Choice](): before}
+    for count, actions in enumerate(candidates):
+        watch.tick("commitments", count)
+        after = _range(_perfect_payoffs(tree.part(0, {}, frozenset(actions))[0], watch), player)
+        parts = (payoffs for part, payoffs in paying.items() if part.issubset(actions))
+        if all(after[0] > low or after[1] > high for low, high in parts):
+            paying[frozenset(actions)], end = after, int(after[0] <= before[0])
+            names = tuple((tree.set_names[n], tree.set_turns[n].actions[own]) for n, own in actions)
+            is_sure = after[0] > before[1]
+            yield Commitment(player, names, Fraction(before[end]), Fraction(after[end]), is_sure)
 
 
 def commitments(
@@ -71,7 +101,7 @@ def commitments(
         options.whole_number("at_most", at_most, 1),
         solving.watch_for(seconds, stop, on_progress),
     )
-    tree, found = solving.unfolded(game, watch)[1], []
+    tree = solving.unfolded(game, watch)[1]
     sequences_of(tree).require_recall("Commitment")
     counts = [len(turn.actions) for turn in tree.set_turns]
     choices = [
@@ -89,36 +119,10 @@ def commitments(
             "too many." + " Give a smaller at_most=." * (at_most > 1)
         )
     usual = _perfect_payoffs(tree, watch)
-    for player, own in enumerate(choices):
-        before = _range(usual, player)
-        paying = {frozenset[tuple[int, int]](): before}
-        for count, actions in enumerate(
-            each
-            for size in range(1, min(at_most, len(own)) + 1)
-            for each in itertools.combinations(own, size)
-        ):
-            watch.tick("commitments", count)
-            if any(
-                counts[number] == gone for number, gone in Counter(n for n, _ in actions).items()
-            ):
-                continue
-            after = _range(_perfect_payoffs(tree.part(0, {}, frozenset(actions))[0], watch), player)
-            if all(
-                after[0] > low or after[1] > high
-                for part, (low, high) in paying.items()
-                if part.issubset(actions)
-            ):
-                paying[frozenset(actions)], end = after, int(after[0] <= before[0])
-                names = tuple(
-                    (tree.set_names[n], tree.set_turns[n].actions[action]) for n, action in actions
-                )
-                found.append(
-                    Commitment(
-                        player,
-                        names,
-                        Fraction(before[end]),
-                        Fraction(after[end]),
-                        after[0] > before[1],
-                    )
-                )
-    return found
+    return [
+        each
+        for player, own in enumerate(choices)
+        for each in _paying(
+            tree, player, _sets_of(own, at_most, counts), _range(usual, player), watch
+        )
+    ]

@@ -22,8 +22,7 @@ class Threat:
     """What a player would not really do, if the game got there."""
 
     player: int
-    where: str
-    """The information set."""
+    information_set: str
     action: str
     better: str
     payoff: Fraction
@@ -32,7 +31,7 @@ class Threat:
 
     def __str__(self) -> str:
         why = f"{self.better!r} pays {written(self.better_payoff)}, not {written(self.payoff)}"
-        return f"{self.action!r} at {self.where!r} is not credible: {why}"
+        return f"{self.action!r} at {self.information_set!r} is not credible: {why}"
 
 
 def _roots(tree: Tree) -> list[int]:

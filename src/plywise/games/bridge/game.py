@@ -42,7 +42,11 @@ class Bridge(Game):
     players = 4
 
     def __init__(
-        self, contract: str = "3NT", declarer: str = "N", leader: str = "", position: str = ""
+        self,
+        contract: str = "3NT",
+        declarer: str = "N",
+        leader: str | None = None,
+        position: str = "",
     ) -> None:
         self.level, self.trumps, self.doubled = cards.read_contract(contract)
         self.declarer = cards.read_seat(declarer)

@@ -14,34 +14,53 @@ from plywise.core.history import Walk, bare_copy, whole_past
 from plywise.games.bridge import cards
 from plywise.games.bridge.cards import SEATS
 from plywise.games.bridge.game import Bridge
-from plywise.games.portable import Record, chosen, fault, replayed, tag
+from plywise.games.record import Record, chosen, fault, replayed, tag
 
 _TOKEN = re.compile(
     r"""
-    \{[^}]*+\}?|;[^\n]*|^%[^\n]*|=[0-9]+=|\$[0-9]+|\^[A-Z]
-    |\[\s*(?P<tag>\w+)\s*"(?P<text>(?:\\.|[^"\n])*+)"\s*\]
+    \{[^}]*+\}|(?P<unclosed>\{[^}]*+)|;[^\n]*|^%[^\n]*|=[0-9]+=|\$[0-9]+|\^[A-Z]
+    |\[\s*+(?P<tag>\w++)\s*+(?:"(?P<text>(?:\\.|[^"\n]){0,4000}+)"|(?P<bare>[^]"\n]{0,200}+))\s*\]
     |(?P<gap>\n[ \t]*(?=\n))|(?P<word>[^\s{;!?$^=\[\0\x1a]+)
     """,
     re.VERBOSE | re.MULTILINE,
 )
 _SAME_AS_BEFORE, _NOT_PLAYED, _END = "#", ("-", "+"), "*"
+_AFTER_A_DEAL = ("declarer", "contract", "result", "auction", "play", "note")
+"""A blank line ends a board, unless one of these follows that the board still lacks."""
 
 
 def _split(text: str) -> Iterator[Record]:
     """A record's `moves` are its play as written: four to a trick, in the order of the seats."""
     record, section, before = Record(1), "", dict[str, str]()
-    for found in itertools.chain(_TOKEN.finditer(text), [None]):
-        is_again = (
-            found and found["tag"] in record.tags and found["tag"].lower() in ("event", "deal")
-        )
-        if (found is None or found["gap"] or is_again) and tag(record, "Deal"):
-            yield record
-            record, section, before = Record(record.number + 1), "", before | record.tags
-        if found and found["tag"]:
-            section, value = found["tag"], re.sub(r"\\(.)", r"\1", found["text"])
-            record.tags[section] = before.get(section, "") if value == _SAME_AS_BEFORE else value
-        elif found and found["word"] and section.lower() == "play":
+    is_after_gap = False
+    for found in _TOKEN.finditer(text):
+        if name := found["tag"]:
+            is_again = name in record.tags and name.lower() in ("event", "deal")
+            is_more = name.lower() in _AFTER_A_DEAL and not tag(record, name)
+            if (is_again or (is_after_gap and not is_more)) and tag(record, "Deal"):
+                yield record
+                record, before = Record(record.number + 1), before | record.tags
+            section, is_after_gap = name, False
+            value = re.sub(r"\\(.)", r"\1", found["text"] or (found["bare"] or "").strip())
+            record.tags[name] = before.get(name, "") if value == _SAME_AS_BEFORE else value
+        elif found["gap"]:
+            is_after_gap = True
+        elif found["unclosed"]:
+            fault(record, "a comment is never closed.")
+        elif found["word"] and section.lower() == "play":
             record.moves.append(found["word"])
+    if tag(record, "Deal") or record.error:
+        yield record
+
+
+def _is_own(record: Record, contract: str, declarer: str) -> bool:
+    """The play that is written is of the board's own contract only."""
+    given = cards.read_contract(contract), cards.read_seat(declarer)
+    try:
+        own = cards.read_contract(tag(record, "Contract"))
+        return given == (own, cards.read_seat(tag(record, "Declarer").lstrip("^")))
+    except FormatError:
+        return False
 
 
 def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
@@ -50,10 +69,10 @@ def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
     if contract.lower() in ("", "?", "pass") or declarer in ("", "?"):
         raise FormatError("the board has no contract to play. Give contract= and declarer=.")
     record.result, first = tag(record, "Result") or "*", tag(record, "Play").strip("?")
-    is_own = (contract, declarer) == (tag(record, "Contract"), tag(record, "Declarer").lstrip("^"))
+    is_own = _is_own(record, contract, declarer)
     words = list(itertools.takewhile(_END.__ne__, record.moves)) if is_own and first else []
     is_odd = first and is_own and (cards.read_seat(first) - cards.read_seat(declarer)) % 4 != 1
-    walk = Walk(Bridge(contract, declarer, first if is_odd else "", tag(record, "Deal")))
+    walk = Walk(Bridge(contract, declarer, first if is_odd else None, tag(record, "Deal")))
     position: Any = walk.game
     try:
         for ply in itertools.count():

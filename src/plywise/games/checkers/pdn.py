@@ -13,10 +13,11 @@ from plywise.games import portable
 from plywise.games.checkers import notation
 from plywise.games.checkers.game import Checkers
 from plywise.games.checkers.rules import Move
-from plywise.games.portable import Record, fault, place_of
+from plywise.games.portable import place_of
+from plywise.games.record import Record, fault, tag
 
 _ENGLISH, _MOST_READINGS = "21", 64
-_GLUED_WORDS = re.compile("[A-Za-z]{3,}$")
+_GLUED_WORDS = re.compile("(?<![A-Za-z])[A-Za-z]{3,}+$")
 
 
 def _longest_readings(start: Checkers, texts: list[str]) -> list[tuple[Checkers, list[Move]]]:
@@ -60,11 +61,11 @@ def _moves_of(record: Record, start: Checkers) -> list[Move]:
     return moves
 
 
-def _replay(record: Record, draws: bool) -> None:
+def _replay(record: Record, draws: bool = True) -> None:
     """A draw must be claimed, so a record may go on past one. It is then played without draws."""
-    if (kind := portable.tag(record, "GameType").partition(",")[0].strip()) not in ("", _ENGLISH):
+    if (kind := tag(record, "GameType").partition(",")[0].strip()) not in ("", _ENGLISH):
         raise FormatError(f"game type {kind} is not English checkers, which is {_ENGLISH}.")
-    start = Checkers(draws, fen := notation.crowned(given := portable.tag(record, "FEN")))
+    start = Checkers(draws, fen := notation.crowned(given := tag(record, "FEN")))
     if fen != given:
         record.warnings.append(
             f"Game {record.number}: a man on its crowning row is taken for a king."
@@ -76,8 +77,8 @@ def _replay(record: Record, draws: bool) -> None:
         record.game = Checkers(False, fen).after(*moves)
 
 
-def read_all(text: str, draws: bool = True) -> Iterator[Record]:
-    return portable.read_all(text, partial(_replay, draws=draws))
+def read_all(text: str) -> Iterator[Record]:
+    return portable.read_all(text, _replay)
 
 
 def read(text: str, number: int = 1, draws: bool = True) -> Game:

@@ -9,7 +9,7 @@ from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game
 from plywise.core.options import whole_number
 from plywise.games.chess.game import Chess
-from plywise.games.portable import Record, replayed
+from plywise.games.record import Record, replayed
 
 _OPERATION = re.compile(r'([A-Za-z]\w*)((?:"[^"]*"|[^;"])*)')
 
@@ -20,7 +20,7 @@ def _lines(text: str) -> list[str]:
     ]
 
 
-def _record(number: int, line: str, draws: bool) -> Record:
+def _record(number: int, line: str) -> Record:
     """Its tags are the operations, such as `bm` and `id`."""
     operations = "".join(line.replace(";", " ;").split(maxsplit=4)[4:])
     tags = {
@@ -28,12 +28,12 @@ def _record(number: int, line: str, draws: bool) -> Record:
         for name, text in _OPERATION.findall(operations)
     }
     return replayed(
-        Record(number, tags), lambda record: setattr(record, "game", Chess(draws, line))
+        Record(number, tags), lambda record: setattr(record, "game", Chess(position=line))
     )
 
 
-def read_all(text: str, draws: bool = True) -> Iterator[Record]:
-    return (_record(number, line, draws) for number, line in enumerate(_lines(text), 1))
+def read_all(text: str) -> Iterator[Record]:
+    return (_record(number, line) for number, line in enumerate(_lines(text), 1))
 
 
 def read(text: str, number: int = 1, draws: bool = True) -> Game:

@@ -27,6 +27,7 @@ _CASTLING = {"K": 7, "Q": 0, "k": 63, "q": 56}
 """The rook's square for each right."""
 _MOVE = re.compile(r"([KQRBNP])?([a-h])?([1-8])?[-x:]?([a-h][1-8])[=/]?\(?([QRBNqrbn])?\)?")
 _DECORATION = re.compile(r"^\d+\.+\s*|\s*(e\.?p\.?)?[-+#!?=/\s]*$")
+_COORDINATES, _LONGEST_MOVE = re.compile("[a-h][1-8][-x:]?[a-h][1-8]", re.IGNORECASE), 30
 _FIGURINES = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟\u00d7\u2013", "KQRBNPKQRBNPx-")
 
 
@@ -123,6 +124,8 @@ def set_up(game: Rules, text: str) -> None:
     """From a FEN, or a line of EPD."""
     fields = text.strip("\0\ufeff\"' \t\r\n").partition(";")[0].split()
     try:
+        if "moves" in fields[:8]:
+            raise ValueError("moves cannot follow it here, so give them apart from it")
         counts = dict(re.findall(r"\b(hmvc|fmvn) +([0-9]{1,9})", text))
         game.quiet_plies, game.move_number = (
             int(counts.get("hmvc", 0)),
@@ -204,11 +207,19 @@ def _fitting(game: Rules, text: str, moves: list[str]) -> list[str]:
 
 def read_move(game: Rules, text: str) -> str | None:
     """SAN as people write it, or coordinates."""
+    if len(text.strip()) > _LONGEST_MOVE:
+        return None
     moves, king = list(game.generate(False)), SQUARE_NAMES[game.king_of(game.turn)]
     bare = _DECORATION.sub("", text.strip().translate(_FIGURINES))
     if castling := {"oo": "g", "ooo": "c"}.get(bare.lower().replace("0", "o").replace("-", "")):
         bare = f"K{king}{castling}{king[1]}" if king[0] == "e" else ""
-    for spelling in (bare, bare.capitalize(), bare.lower()):
+    if _COORDINATES.match(bare):
+        # Only three bishops make it right to write B2b4 for one of them.
+        is_a_bishops = bare[0] == "B" and bare[1:].islower() and _fitting(game, bare, moves)
+        bare = bare if is_a_bishops else bare.lower()
+    for spelling in (
+        (bare,) if _COORDINATES.match(bare) else (bare, bare.capitalize(), bare.lower())
+    ):
         if len(fitting := _fitting(game, spelling, moves)) > 1:
             raise IllegalMove(
                 f"{text!r} is ambiguous: it could be "

@@ -8,17 +8,19 @@ from functools import partial
 from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import bare_copy, past_of
+from plywise.core.options import switch
 from plywise.games import portable
 from plywise.games.chess.game import Chess
 from plywise.games.chess.notation import START
-from plywise.games.portable import Record, fault, place_of
+from plywise.games.portable import place_of
+from plywise.games.record import Record, fault, tag
 
 _NULL_MOVES = ("--", "Z0", "@@@@")
 
 
-def _replay(record: Record, draws: bool) -> None:
+def _replay(record: Record, draws: bool = True) -> None:
     """A draw must be claimed, so a record may go on past one. It is then played without draws."""
-    if (variant := portable.tag(record, "Variant")).lower() not in (
+    if (variant := tag(record, "Variant")).lower() not in (
         "",
         "standard",
         "normal",
@@ -26,7 +28,7 @@ def _replay(record: Record, draws: bool) -> None:
         "from position",
     ):
         raise FormatError(f"the variant {variant} is not played.")
-    position = Chess(position=(fen := portable.tag(record, "FEN")))
+    position = Chess(position=(fen := tag(record, "FEN")))
     first_ply, moves = 2 * position.move_number - 2 + position.turn, list[str]()
     for ply, text in enumerate(record.moves):
         try:
@@ -49,12 +51,12 @@ def _replay(record: Record, draws: bool) -> None:
         record.game = Chess(False, **given).after(*moves)
 
 
-def read_all(text: str, draws: bool = True) -> Iterator[Record]:
-    return portable.read_all(text, partial(_replay, draws=draws))
+def read_all(text: str) -> Iterator[Record]:
+    return portable.read_all(text, _replay)
 
 
 def read(text: str, number: int = 1, draws: bool = True) -> Game:
-    return portable.read_one(text, partial(_replay, draws=draws), number)
+    return portable.read_one(text, partial(_replay, draws=switch("draws", draws)), number)
 
 
 def write(game: Game) -> str:

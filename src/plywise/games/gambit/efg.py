@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Hashable, Iterator
 
-from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
 from plywise.core.limits import MAX_TREE_NODES
 from plywise.engines.theory.exact import shares, written
@@ -81,7 +79,7 @@ class _Reader:
         tokens, tree, outcomes = self._tokens, self._tree, {}
         waiting = [(0,) * len(tree.players)]  # For each node still to come, what was paid above it.
         while waiting:
-            if (node := len(tree)) >= MAX_TREE_NODES:
+            if (node := len(tree)) + len(waiting) > MAX_TREE_NODES:
                 raise refuse_large(f"over {MAX_TREE_NODES:,}")
             kind, paid = tokens.word("p", "c", "t"), waiting.pop()
             if label := tokens.text("the node's name"):
@@ -98,67 +96,64 @@ class _Reader:
         return tree
 
 
-def refuse_options(options: dict[str, Any]) -> None:
-    if options:
-        raise FormatError(
-            f"A Gambit file takes no options, so {next(iter(options))} cannot be given."
-        )
-
-
-def read(text: str, **options: Any) -> Game:
-    refuse_options(options)
+def read(text: str) -> Game:
     return game_of(_Reader(text).read())
 
 
-def write(game: Game) -> str:
-    tree = unfolded(game, Watch())[1]
-    lines = [
-        f"EFG 2 R {quoted(tree.title)} {braced(map(quoted, tree.players))}",
-        quoted(tree.comment),
-        "",
-    ]
-    sets: list[dict[Hashable, int]] = [{} for _ in range(len(tree.players) + 1)]
-    outcomes: dict[tuple[str, Payoffs], int] = {}
-    taken: set[Hashable] = set()
+class _Writer:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._sets: list[dict[Hashable, int]] = [{} for _ in range(len(tree.players) + 1)]
+        self._outcomes: dict[tuple[str, Payoffs], int] = {}
+        self._labels: dict[Hashable, str] = {}
+        self._taken: set[Hashable] = set()
 
-    def unique(scope: Hashable, label: str, number: int) -> str:
+    def _label(self, scope: Hashable, number: int, label: str) -> str:
         """Gambit 17 refuses a label that is used twice."""
-        label = " ".join(label.split())
-        while label and (scope, label) in taken:
-            label += f" #{number}"
-        taken.add((scope, label))
-        return quoted(label)
+        if (scope, number) not in self._labels:
+            label = " ".join(label.split())
+            while label and (scope, label) in self._taken:
+                label += f" #{number}"
+            self._taken.add((scope, label))
+            self._labels[scope, number] = quoted(label)
+        return self._labels[scope, number]
 
-    labels: dict[Hashable, str] = {}
-    for node, turn in enumerate(tree.turns):
-        kind = "t" if turn is None else "c" if turn.odds else "p"
-        line = f"{kind} {unique('node', tree.node_labels.get(node, ''), node)}"
-        if turn is not None:
-            own, key = sets[turn.player], tree.keys.get(node)
-            number = own.setdefault(("alone", node) if key is None else ("set", key), len(own) + 1)
-            actions = [
-                f"{quoted(name)} {odds}"
-                for name, odds in zip(turn.actions, turn.odds, strict=False)
-            ] or map(quoted, turn.actions)
-            if (place := (turn.player, number)) not in labels:
-                labels[place] = unique(turn.player, tree.set_labels.get(key, ""), number)
-            line += (
-                f" {turn.player + 1}" * (not turn.odds)
-                + f" {number} {labels[place]} {braced(actions)}"
-            )
-        outcome = (
-            tree.outcomes.get(node)
-            if tree.outcomes is not None
-            else None
-            if turn
-            else ("", tree.payoffs[node])
-        )
-        if outcome is None:
-            lines.append(f"{line} 0")
+    def _turn(self, node: int, turn: Turn) -> str:
+        own, key = self._sets[turn.player], self._tree.keys.get(node)
+        number = own.setdefault(("alone", node) if key is None else ("set", key), len(own) + 1)
+        label = self._label(turn.player, number, self._tree.set_labels.get(key, ""))
+        if turn.odds:
+            pairs = zip(turn.actions, turn.odds, strict=True)
+            return f"{number} {label} {braced(f'{quoted(name)} {odds}' for name, odds in pairs)}"
+        return f"{turn.player + 1} {number} {label} {braced(map(quoted, turn.actions))}"
+
+    def _outcome(self, node: int) -> str:
+        tree = self._tree
+        if tree.outcomes is not None:
+            outcome = tree.outcomes.get(node)
         else:
-            if (number := outcomes.setdefault(outcome, len(outcomes) + 1)) not in labels:
-                labels[number] = unique("outcome", outcome[0], number)
-            lines.append(
-                f"{line} {number} {labels[number]} {{ {', '.join(map(str, outcome[1]))} }}"
-            )
-    return "\n".join(lines) + "\n"
+            outcome = None if tree.turns[node] else ("", tree.payoffs[node])
+        if outcome is None:
+            return "0"
+        number = self._outcomes.setdefault(outcome, len(self._outcomes) + 1)
+        label, payoffs = outcome
+        return (
+            f"{number} {self._label('outcome', number, label)} {{ {', '.join(map(str, payoffs))} }}"
+        )
+
+    def lines(self) -> Iterator[str]:
+        tree = self._tree
+        yield f"EFG 2 R {quoted(tree.title)} {braced(map(quoted, tree.players))}"
+        yield quoted(tree.comment)
+        yield ""
+        for node, turn in enumerate(tree.turns):
+            label = self._label("node", node, tree.node_labels.get(node, ""))
+            if turn is None:
+                yield f"t {label} {self._outcome(node)}"
+            else:
+                kind = "c" if turn.odds else "p"
+                yield f"{kind} {label} {self._turn(node, turn)} {self._outcome(node)}"
+
+
+def write(game: Game) -> str:
+    return "".join(f"{line}\n" for line in _Writer(unfolded(game, Watch())[1]).lines())

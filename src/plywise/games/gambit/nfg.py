@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from plywise.engines.theory.building import simultaneous
 from plywise.engines.theory.playing import game_of
 from plywise.engines.theory.solving import normal_form
 from plywise.engines.theory.tree import Payoffs, distinct
-from plywise.games.gambit.efg import refuse_options
 from plywise.games.gambit.tokens import Tokens, braced, quoted
 
 
@@ -51,8 +49,7 @@ def _cells(tokens: Tokens, players: int, count: int) -> list[Payoffs]:
     return [outcomes[tokens.count(what, 0, len(outcomes) - 1)] for _ in range(count)]
 
 
-def read(text: str, **options: Any) -> Game:
-    refuse_options(options)
+def read(text: str) -> Game:
     tokens = Tokens(text)
     title, players = tokens.prologue("NFG", "1")
     strategies, comment = _strategies(tokens, len(players)), tokens.text()

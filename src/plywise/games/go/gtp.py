@@ -16,7 +16,7 @@ from plywise.core.game import Game
 from plywise.core.history import past_of
 from plywise.core.player import Player
 from plywise.core.text import read_text
-from plywise.games.go import records
+from plywise.games.go import sgf
 from plywise.games.go.game import Go
 from plywise.games.go.rules import COLOURS, LETTERS, PASS, handicap_points
 
@@ -101,7 +101,7 @@ class Session:
 
     def _play(self, colour: int, move: str) -> None:
         try:
-            self._games.append(records.extended(self._game, [(colour, move)]))
+            self._games.append(sgf.extended(self._game, [(colour, move)]))
         except IllegalMove:
             raise _Refusal("illegal move") from None
         self._moves.append((colour, move))
@@ -142,7 +142,7 @@ class Session:
     def do_komi(self, komi: str) -> None:
         first = self._games[0]
         self._replay(
-            records.restarted(first, first.turn, komi=_number(komi, float)).after(), self._moves
+            sgf.restarted(first, first.turn, komi=_number(komi, float)).after(), self._moves
         )
 
     def do_fixed_handicap(self, stones: str) -> str:
@@ -208,7 +208,7 @@ class Session:
     def do_reg_genmove(self, colour: str) -> str:
         game, side = self._game, _colour(colour)
         if game.is_over() or game.turn != side:
-            game = records.restarted(game, side)
+            game = sgf.restarted(game, side)
         self._set_clock(side)
         if type(self._player).search is Player.search or not self._resigns:
             with suppress(Resigned):
@@ -248,7 +248,7 @@ class Session:
     def do_loadsgf(self, path: str, before_move: str | None = None) -> None:
         plies = None if before_move is None else max(_number(before_move) - 1, 0)
         try:
-            past = past_of(records.read(read_text(path), plies))
+            past = past_of(sgf.read(read_text(path), plies))
         except FormatError:
             raise _Refusal("cannot load file") from None
         assert isinstance(past.start, Go)
@@ -258,4 +258,4 @@ class Session:
         )
 
     def do_printsgf(self) -> str:
-        return records.write(self._game).strip()
+        return sgf.write(self._game).strip()

@@ -78,6 +78,7 @@ class Rules(Game):
         self.repetition = "allowed" if self.ko_rule == "simple" else "forbidden"
         self._lay_out()
         first = COLOURS[handicap > 1] if first is None else str(first).lower()
+        first = {colour[0]: colour for colour in COLOURS}.get(first, first)
         if first not in COLOURS:
             raise unknown("colour", first, COLOURS)
         given = handicap_points(self.size, handicap) if handicap > 1 else []

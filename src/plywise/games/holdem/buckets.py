@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import threading
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plywise.core.quiet import quietly
 from plywise.games.holdem import bucket_kernel
 from plywise.games.holdem.cards import BOARD_SIZES, DECK_SIZE, HAND_COUNT, as_set
 from plywise.games.holdem.showdowns import HAND_CLASSES, possible_hands
@@ -62,7 +62,7 @@ def fit_centres(count: int, seed: int, waiting: Callable[[], object]) -> NDArray
             waiting()
         points = np.concatenate(samples).astype(float)
         first = rng.choice(np.unique(points, axis=0), count, replace=False)
-        with warnings.catch_warnings(action="ignore"):  # An empty bucket does no harm.
+        with quietly():  # An empty bucket does no harm.
             found = kmeans2(points, first, _ROUNDS, minit="matrix")[0]
         # In order of strength, neighbours have like strategies, which pack better.
         centres[street] = found[np.argsort(found[:, bucket_kernel.MEAN])]

@@ -17,14 +17,12 @@ from plywise.games.holdem import cards
 from plywise.games.holdem.cards import BOARD_SIZES, CARDS, RIVER, STREETS, SUITS, SYMBOLS
 from plywise.games.holdem.ranking import CATEGORIES, CATEGORY_SHIFT
 from plywise.games.holdem.rules import MUCKED, RAISE, UNKNOWN, Rules
+from plywise.games.holdem.words import ALL_IN, RAISING, SHORT_MOVES
 
-_RAISING = r"(?:raise|bet|cbr|r|b)\s*(?:to\s*)?\$?(-?[0-9]{1,18}(?:\.[0-9]{1,9})?)"
-_ALL_IN = r"all[\s-]?in|shove"
 _IN_POSITION = re.compile(
-    rf"{_RAISING}(?!\w)|{_ALL_IN}|\?\?|--|(?:10|[2-9tjqka])[cdhs♣♦♥♠]|[^\s,;|/()\[\]]+",
+    rf"{RAISING}(?!\w)|{ALL_IN}|\?\?|--|(?:10|[2-9tjqka])[cdhs♣♦♥♠]|[^\s,;|/()\[\]]+",
     re.IGNORECASE,
 )
-_SHORT = {"f": "fold", "x": "check", "k": "check"}
 
 
 def _face(card: str) -> Piece | None:
@@ -45,12 +43,12 @@ class Holdem(Rules):
         stack: int | Sequence[int] = 200,
         blinds: Sequence[int] = (1, 2),
         players: int = 2,
-        antes: int | Sequence[int] = 0,
+        ante: int | Sequence[int] = 0,
         chip: int = 1,
-        min_bet: int = 0,
+        min_bet: int | None = None,
         position: str = "",
     ) -> None:
-        super().__init__(players, stack, blinds, antes, chip, min_bet)
+        super().__init__(players, stack, blinds, ante, chip, min_bet)
         for number, found in enumerate(_IN_POSITION.finditer(str(position)), 1):
             try:
                 if found[0] in (UNKNOWN, MUCKED) and len(self.hole_cards) < 2 * self.players:
@@ -118,12 +116,12 @@ class Holdem(Rules):
             return self._read_card(text)
         typed, amounts = text.strip().lower(), self.raise_amounts()
         level = "call" if self.to_call() else "check"
-        move = _SHORT.get(typed, typed)
+        move = SHORT_MOVES.get(typed, typed)
         if typed in ("c", "cc") or re.fullmatch(rf"call\s+{self.to_call()}", typed):
             move = level
-        elif re.fullmatch(_ALL_IN, typed):
+        elif re.fullmatch(ALL_IN, typed):
             move = f"{RAISE}{amounts[-1]}" if amounts else level
-        elif found := re.fullmatch(_RAISING, typed):
+        elif found := re.fullmatch(RAISING, typed):
             if not (amount := float(found[1])).is_integer() or int(amount) not in amounts:
                 raise IllegalMove(f"A raise to {found[1]} is not legal. {self._allowed()}")
             move = f"{RAISE}{int(amount)}"

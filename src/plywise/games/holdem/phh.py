@@ -17,7 +17,7 @@ from plywise.core.limits import MAX_MOVES
 from plywise.games.holdem.cards import BOARD_SIZES, CARDS, RIVER, read_cards
 from plywise.games.holdem.game import Holdem
 from plywise.games.holdem.rules import MOST_PLAYERS, MUCKED, RAISE, UNKNOWN
-from plywise.games.portable import Record, chosen, fault, replayed
+from plywise.games.record import Record, chosen, fault, replayed
 
 _ACTION = re.compile(
     r"d dh p(?P<dealt>[1-9][0-9]?) (?P<hole>.+)|d db (?P<board>.+)|p(?P<seat>[1-9][0-9]?) "
@@ -112,9 +112,9 @@ class _Hand:
             stack=self._chips("starting_stacks"),
             blinds=self._chips("blinds_or_straddles"),
             players=self._players,
-            antes=antes,
+            ante=antes,
             chip=self._chip,
-            min_bet=int(self._fields["min_bet"] * self._scale),
+            min_bet=int(self._fields["min_bet"] * self._scale) or None,
             position=position,
         )
 

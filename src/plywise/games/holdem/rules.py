@@ -40,9 +40,9 @@ class Rules(Game):
         players: int,
         stack: int | Sequence[int],
         blinds: Sequence[int],
-        antes: int | Sequence[int],
+        ante: int | Sequence[int],
         chip: int,
-        min_bet: int,
+        min_bet: int | None,
     ) -> None:
         self.players = count = whole_number("players", players, 2)
         if count > MOST_PLAYERS:
@@ -52,10 +52,12 @@ class Rules(Game):
         self.blinds = _amounts("blinds", (*blinds, *[0] * (count - len(blinds))), count, 0)
         self.stacks, self.antes = (
             _amounts("stack", stack, count, 1),
-            _amounts("antes", antes, count, 0),
+            _amounts("ante", ante, count, 0),
         )
         self.chip = whole_number("chip", chip, 1)
-        self.min_bet = whole_number("min_bet", min_bet, 0) or max(*self.blinds[:2], self.chip)
+        self.min_bet = whole_number(
+            "min_bet", max(*self.blinds[:2], self.chip) if min_bet is None else min_bet, 1
+        )
         self._check_amounts()
         posted = self.blinds[::-1] if count == 2 else self.blinds  # The button posts the small one.
         self.behind = [own - ante for own, ante in zip(self.stacks, self.antes, strict=True)]

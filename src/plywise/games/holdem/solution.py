@@ -28,13 +28,10 @@ from plywise.games.holdem.cards import (
     hand_name,
     read_cards,
 )
+from plywise.games.holdem.words import ALL_IN, RAISING, SHORT_MOVES
 
-_ALL_IN = r"all[\s-]?in|shove"
-_MOVE = re.compile(
-    rf"(?:raise|bet|r|b)\s*(?:to\s*)?\$?([0-9]{{1,15}}\.?[0-9]{{0,9}})|{_ALL_IN}|[^\s,;]+",
-    re.IGNORECASE,
-)
-_SHORT, _NEAR = {"f": "fold", "x": "check", "k": "check"}, 0.005
+_MOVE = re.compile(rf"{RAISING}|{ALL_IN}|[^\s,;]+", re.IGNORECASE)
+_NEAR = 0.005
 
 
 class Play(NamedTuple):
@@ -92,13 +89,13 @@ class Decision:
 
 
 def _chosen(found: re.Match[str], names: list[str], ends_all_in: bool) -> int:
-    typed = _SHORT.get(found[0].lower(), found[0].lower())
+    typed = SHORT_MOVES.get(found[0].lower(), found[0].lower())
     amounts = {n: float(name.split()[1]) for n, name in enumerate(names) if " " in name}
     if typed in names:
         return names.index(typed)
     if typed == "c":
         return int("fold" in names)
-    if amounts and ends_all_in and re.fullmatch(_ALL_IN, typed):
+    if amounts and ends_all_in and re.fullmatch(ALL_IN, typed):
         return len(names) - 1
     for number in sorted(amounts, key=lambda n: abs(amounts[n] - float(found[1] or 0)))[:1]:
         if found[1] and math.isclose(amounts[number], float(found[1]), rel_tol=_NEAR):

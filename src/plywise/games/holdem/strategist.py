@@ -203,12 +203,12 @@ class Strategist:
 
 def plans(blueprint: Blueprint, public: Public, effort: Effort) -> Iterator[Plan]:
     """The blueprint's, and then if there is the time, a better one."""
-    memory, street = effort.memory, public.now.street
+    notes, street = effort.notes, public.now.street
     strategist = Strategist(
-        blueprint, public, memory.setdefault("secret", effort.rng.getrandbits(62))
+        blueprint, public, notes.setdefault("secret", effort.rng.getrandbits(62))
     )
-    kept = [plan for plan in memory.get("plans", ()) if public.follows(plan.public)]
-    memory["plans"] = kept = [plan for plan in kept if plan.public.now.player == public.now.player][
+    kept = [plan for plan in notes.get("plans", ()) if public.follows(plan.public)]
+    notes["plans"] = kept = [plan for plan in kept if plan.public.now.player == public.now.player][
         -1:
     ]
     yield strategist.by_blueprint()
@@ -222,8 +222,8 @@ def plans(blueprint: Blueprint, public: Public, effort: Effort) -> Iterator[Plan
             resolve.iterate()
         nodes, slowest = nodes + 1, max(slowest / 2, time.perf_counter() - began)
     if resolve.subgame.iterations >= _FEWEST_NODES:
-        memory["plans"] = [*kept, strategist.by_resolving(resolve, nodes)]
-        yield memory["plans"][-1]
+        notes["plans"] = [*kept, strategist.by_resolving(resolve, nodes)]
+        yield notes["plans"][-1]
 
 
 @functools.cache

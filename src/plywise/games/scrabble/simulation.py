@@ -76,8 +76,7 @@ class _Simulator:
                 write_world(self._table, world, self._states[2])
                 return [self._spread_after(move, bag, line := []) for move in moves]
             except DoesNotFit:
-                self._rules.profile.see_moves([*moves, *DRAWS])
-                self._rules.program = None
+                self._rules.make_room_for([*moves, *DRAWS])
             except RuleFault as fault:
                 failure = RuleFault(fault.code, [self._table.read_move(words) for words in line])
                 self._rules.recover(self._table, failure, world, _NEEDED)

@@ -142,6 +142,8 @@ def put(code: Emitter, owner: Value, name: str, value: Value, bypass: bool = Fal
             calls.call_object(code, member.fset, [target, value], {})
         elif isinstance(member, property) or (buckets.is_generated(hook) and not bypass):
             code.throw(AttributeError)
+        elif isinstance(getattr(type(member), "__set__", None), types.FunctionType):
+            raise CannotCompile(f"{cls.__name__}.{name} has a __set__ of its own")
         elif isinstance(hook, types.FunctionType) and not bypass:
             raise CannotCompile(f"{cls.__name__} has a __setattr__ of its own")
         elif isinstance(target.type, GameSelf):

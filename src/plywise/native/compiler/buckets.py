@@ -34,7 +34,14 @@ def is_generated(function: Any) -> bool:
     return hasattr(function, "__code__") and function.__code__.co_filename == "<string>"
 
 
+def is_odd_tuple(cls: type) -> bool:
+    """Whether it has an `__eq__` of its own, so that equal ones may have other items."""
+    return issubclass(cls, tuple) and cls.__eq__ is not tuple.__eq__
+
+
 def bucket(key: Any) -> int:
+    if is_odd_tuple(type(key)):
+        return 0
     if isinstance(key, complex):
         return bucket((key.real, key.imag) if key.imag else key.real)
     if isinstance(key, str | tuple | bytes):

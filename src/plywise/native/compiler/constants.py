@@ -38,6 +38,7 @@ from plywise.native.compiler.types import (
     Tuple,
     Type,
     Union,
+    heaps_under,
     is_text,
     members_of,
 )
@@ -160,7 +161,10 @@ class Constants:
             if kept is not thing:
                 return self._remember(thing, self.type_of(kept, owner, kin))
         if id(thing) in self._types:
-            return self._types[id(thing)][1]
+            known = self._types[id(thing)][1]
+            for heap in heaps_under(known) if owner else ():  # Two attributes may share it.
+                heap.root().owners.add(str(owner))
+            return known
         cls = type(thing)
         kin = {} if kin is None else kin
         if number := number_type(thing):

@@ -19,7 +19,7 @@ from plywise.native.compiler.planning import Planner
 from plywise.native.compiler.prelude import entries
 from plywise.native.compiler.scopes import Scope
 from plywise.native.compiler.signals import CannotCompile, Guesses, Location, StartAgain
-from plywise.native.compiler.unit import Effects, Instance, Unit
+from plywise.native.compiler.unit import Effects, Instance, Unit, carried_by
 from plywise.native.profile import Profile
 
 REQUIRED = ("legal_moves", "play", "to_move", "is_over", "chances")
@@ -94,7 +94,8 @@ def _describe(unit: Unit, profile: Profile) -> None:
         unit.class_attribute(type(game), name)
     unit.settings["players"] = contract.player_count(game)
     unit.settings["sort_moves"] = unit.guesses.sort_moves
-    unit.settings["evaluator"] = profile.evaluation.function
+    unit.settings["evaluator"] = evaluator = profile.evaluation.function
+    unit.assume("evaluator", lambda: carried_by(evaluator))
     unit.settings["weighted"] = profile.evaluation.weighted
     if (inputs := profile.evaluation.inputs) is not None:
         unit.settings |= {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from operator import attrgetter
 
+from plywise.core.values import freeze
 from plywise.native import abi
 from plywise.native.compiler import integers, storage
 from plywise.native.compiler.emitter import Emitter
@@ -18,7 +19,22 @@ from plywise.native.compiler.layouts import (
     Record,
     Shared,
 )
-from plywise.native.compiler.types import WORD, Float, Ref, Symbol, Value, items_of, make_tuple
+from plywise.native.compiler.signals import CannotCompile
+from plywise.native.compiler.types import (
+    WORD,
+    Float,
+    Int,
+    Ref,
+    Run,
+    Symbol,
+    Tuple,
+    Type,
+    Value,
+    heaps_under,
+    items_of,
+    make_tuple,
+    members_of,
+)
 from plywise.native.compiler.unit import Pool, StateAttribute
 
 # The fractional digits of pi: any irregular words would do.
@@ -74,6 +90,35 @@ def absorb_scalar(code: Emitter, key: Value, value: Value) -> Value:
     for first, second in zip(words[::2], [*words[1::2], "0"], strict=False):
         pair = absorb(code, pair, first, second)
     return as_value(pair)
+
+
+def _has_two_spellings(code: Emitter, kind: Type) -> bool:
+    """Whether it may hold one value in two forms, such as 1 and an IntEnum's 1."""
+    members = members_of(kind)
+    symbols = [
+        s for each in members if isinstance(each, Symbol) for s in code.unit.symbols.of(each)
+    ]
+    plain = [freeze(each) for each in symbols if isinstance(each, int | str)]
+    integers = sum(isinstance(each, Int) for each in members)
+    integers += any(isinstance(each, int) for each in plain)
+    return integers > 1 or len(set(plain)) < len(plain)
+
+
+def _require_one_spelling(code: Emitter) -> None:
+    """A repeat must be seen, and equal positions would have unequal bytes."""
+    for name, slot in code.unit.state.items():
+        inner = (each.type for heap in heaps_under(slot.type) for each in heap.slots.values())
+        waiting = [slot.type, *inner]
+        for kind in waiting:
+            if _has_two_spellings(code, kind):
+                raise CannotCompile(
+                    f"self.{name} mixes plain values with enum members or NumPy's, under a "
+                    "repetition rule",
+                    "Keep to one kind, or write repetition_key().",
+                )
+            for member in members_of(kind):
+                waiting += member.items if isinstance(member, Tuple) else ()
+                waiting += [member.item] if isinstance(member, Run) else ()
 
 
 class _StateHash:
@@ -179,6 +224,8 @@ def hash_state(code: Emitter, by_order: Value) -> Value:
     """With `by_order`, dicts whose order may affect play differ if their order does."""
     key, plan = _START, code.unit.plan
     if plan is not None:
+        if not code.known(by_order):
+            _require_one_spelling(code)
         parts: list[StateAttribute | Pool] = [*plan.attributes.values(), *plan.pools.values()]
         state = Record(None, tuple(part.layout for part in sorted(parts, key=attrgetter("offset"))))
         key = _StateHash(code, code.known(by_order)).of(key, state, "%state")

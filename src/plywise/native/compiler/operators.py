@@ -40,7 +40,6 @@ from plywise.native.compiler.types import (
     make_tuple,
     within,
 )
-from plywise.native.shapes import MISSING
 
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _MAX_PAIRS = 256
@@ -391,7 +390,3 @@ def is_instance(code: Emitter, value: Value, classes: Value) -> Value:
     return code.by_class(
         value, lambda each: code.constant(issubclass(class_of(code, each), wanted))
     )
-
-
-def has_attribute(code: Emitter, owner: Value, name: str) -> bool:
-    return find_member(code, class_of(code, owner), name) is not MISSING

@@ -7,12 +7,12 @@ import dis
 import functools
 import linecache
 import types
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from plywise.core.quiet import quietly
 from plywise.native.compiler.signals import CannotCompile, Location
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -97,8 +97,7 @@ def _facts(node: Any) -> Facts:
 def _parse(text: str) -> dict[tuple[int, str], list[Any]]:
     """The functions of a file, by their first line and name."""
     functions: dict[tuple[int, str], list[Any]] = {}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with quietly():
         tree = ast.parse(text)
     for node in ast.walk(tree):
         if isinstance(node, ast.ClassDef):
@@ -117,8 +116,7 @@ def _mangle(class_node: ast.ClassDef) -> None:
 
 @functools.lru_cache(maxsize=16)
 def _compile(text: str) -> list[types.CodeType]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with quietly():
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         codes = [compile(text, "", "exec", flags=flags, dont_inherit=True)]
     for code in codes:

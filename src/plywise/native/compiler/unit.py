@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plywise.core.game import Game
-from plywise.core.values import SCALARS, Snapshot, attributes, is_atom
+from plywise.core.values import SCALARS, Snapshot, attributes, is_atom, is_plain_object
 from plywise.native.abi import Fault
 from plywise.native.compiler.constants import Constants
 from plywise.native.compiler.lattice import Heap, Slot, Symbols
@@ -183,6 +183,7 @@ class Unit:
             self._sources[function] = source_of(function, trusted=is_library(function))
             if not is_library(function):
                 self.assume((function, "code"), lambda: function.__code__, by_identity=True)
+                self.assume((function, "defaults"), lambda: _defaults_of(function))
         return self._sources[function]
 
     def assume(self, key: Hashable, look_up: Callable[[], Any], by_identity: bool = False) -> Any:
@@ -208,3 +209,17 @@ class Unit:
 
 def _by_value(value: object) -> bool:
     return isinstance(value, int | float | str)
+
+
+def _defaults_of(function: types.FunctionType) -> list[Any] | None:
+    given = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    return given or None
+
+
+def carried_by(function: Any) -> list[Any]:
+    """The data that a method, a `partial` or a callable object brings with it."""
+    if isinstance(function, functools.partial):
+        return [function.args, function.keywords, carried_by(function.func)]
+    if isinstance(function, types.MethodType):
+        return [function.__self__]
+    return [attributes(function)] if is_plain_object(function) else []

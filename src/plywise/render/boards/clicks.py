@@ -90,9 +90,9 @@ def paths_for(
     """For each move, the ways to click it. A move with none needs a button."""
     with blaming(game):
         if view.clicks is not None:
-            given = defaultdict(list)
+            given = defaultdict[Any, list[Path]](list)
             for move, path in view.clicks():
-                given[as_key(move)].append(list(path))
+                given[as_key(move)] += [list(path)] * bool(path)
             return [given[as_key(move)] for move in moves]
         own = bare_copy(game)
         paths = _by_labels(view, [name_of(own, move) for move in moves])

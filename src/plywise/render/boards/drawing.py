@@ -68,13 +68,13 @@ def _panels(view: Panels) -> Painting:
 
 
 def painting_of(view: View, turned: bool = False) -> Painting:
-    if isinstance(view, Panels):
-        return _panels(view)
     if isinstance(view, Points):
         return tables.points(view)
-    if isinstance(view, Branches):
-        return branches.draw(view)
-    if isinstance(view, Grid):
+    if isinstance(view, Panels):
+        painting = _panels(view)
+    elif isinstance(view, Branches):
+        painting = branches.draw(view)
+    elif isinstance(view, Grid):
         painting = (
             grids.draw_turned(view) if turned and view.style == "checkered" else grids.draw(view)
         )

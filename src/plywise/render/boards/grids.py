@@ -212,13 +212,18 @@ def draw(grid: Grid) -> Painting:
 def draw_turned(grid: Grid) -> Painting:
     """As the other side sees it."""
     cells, last_row = [row[::-1] for row in grid.cells[::-1]], len(grid.cells) - 1
+
+    def turned(cell: Cell) -> Cell:
+        return last_row - cell[0], len(grid.cells[cell[0]]) - 1 - cell[1]
+
     painting = draw(
         replace(
             grid,
             cells=cells,
             column_labels=grid.column_labels[::-1],
             row_labels=grid.row_labels[::-1],
-            links=(),
+            links=[(turned(start), turned(end)) for start, end in grid.links],
+            shades={turned(cell): colour for cell, colour in grid.shades.items()},
         )
     )
     painting.spots = {

@@ -35,7 +35,7 @@ def kind_name(node: Node) -> str:
 
 
 def edge_name(node: Node, names_moves: bool) -> str:
-    odds = "" if node.odds is None else f"p={node.odds:.3g}"
+    odds = "" if node.probability is None else f"p={node.probability:.3g}"
     return f"{node.name * names_moves} {odds}".strip()
 
 

@@ -127,6 +127,7 @@ async function start({ game, options = {}, moves = [], complaint }, live = !move
     history.replaceState(null, "", linkTo({ game, options, moves }));
     for (const id of ["board", "buttons", "caption", "status", "moves"]) byId(id).replaceChildren();
   }
+  if (JSON.stringify(setup) !== JSON.stringify({ game, options })) seatCount = 2; // Until its first position says.
   setup = { game, options };
   seats.suit(offer());
   if (offer()?.hides) seats.keepOnePerson(viewer());

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plywise.core.errors import Unsupported
+from plywise.core.errors import RulesError, Unsupported
 from plywise.core.game import Game
 from plywise.engines.batches import Batch
 from plywise.engines.encoding.encoding import encoding, inputs_of
@@ -176,6 +176,11 @@ class Hall:
             )
             try:
                 self._feed(network, clock, seconds, on_step, found)
+                if not self._rules.kept_its_tables(self._space.table, self._game):
+                    raise RulesError(
+                        f"{type(self._game).__name__} changed a large attribute that had seemed "
+                        "constant, so these games are void. Call again: it is now copied."
+                    )
                 return found
             except RuleFault as fault:
                 self._rules.recover(self._space.table, fault, self._game, self._needed)

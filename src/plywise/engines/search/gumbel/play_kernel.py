@@ -20,9 +20,7 @@ from plywise.engines.search.gumbel.records import (
 )
 from plywise.native import kernels as rule
 from plywise.native.abi import WORD
-from plywise.native.kernels import floats, inlined, kernel, routine, singles, words
-
-_SPREAD = 0x2545F4914F6CDD1D
+from plywise.native.kernels import floats, inlined, kernel, routine, singles
 
 
 @inlined
@@ -40,8 +38,7 @@ def _enter(play: Any, slot: Any) -> None:
         0,
         _own_state(play, slot),
     )
-    for at in range(play.state_size // WORD):
-        words(play.states)[at] = words(own)[at]
+    paths.copy_state(play, play.states, own)
 
 
 @routine
@@ -49,8 +46,8 @@ def _begin(play: Any, slot: Any) -> None:
     """Against a rival, the network takes each seat in turn on one opening."""
     seats = max(play.players, 2) if play.rival_simulations else 1
     slot.seat = slot.game % seats if play.rival_simulations else EVERY_SEAT
-    mixed = (play.seed + slot.game // seats) * _SPREAD
-    slot.random, slot.plies, slot.node_count = (mixed ^ mixed >> 29) * _SPREAD, 0, 0
+    mixed = (play.seed + slot.game // seats) * paths.SPREAD
+    slot.random, slot.plies, slot.node_count = (mixed ^ mixed >> 29) * paths.SPREAD, 0, 0
     slot.opening = chance.below(slot, play.opening_plies + 1)
 
 

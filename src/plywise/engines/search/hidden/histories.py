@@ -91,8 +91,8 @@ class FromHistory(Worlds):
         return LimitExceeded(
             f"What is hidden in this {type(self.game).__name__} cannot be sampled from its "
             f"history: {why}. Give it a method resample(self, player, rng), which returns a "
-            "position that the player cannot tell from the present one. Or draw each card when it "
-            "is needed, and not all at the start."
+            "position that the player cannot tell from the present one. Or make each hidden chance "
+            "move when it is needed, and not all at the start."
         )
 
     def _list(self, tries: dict[bool, int]) -> bool:

@@ -59,14 +59,6 @@ def _state_before(walk: Any, ply: int, on_trial: bool) -> int:
 
 
 @inlined
-def _is_same(walk: Any, one: int, other: int) -> bool:
-    is_same, at = words(one)[0] == words(other)[0], 1
-    while is_same and at * WORD < walk.move_size:
-        is_same, at = words(one)[at] == words(other)[at], at + 1
-    return bool(is_same)
-
-
-@inlined
 def _note(walk: Any, ply: int, move: int) -> None:
     paths.copy_move(walk, walk.line + ply * walk.move_size, move)
     walk.ply = ply + 1
@@ -112,7 +104,9 @@ def _odds_of(walk: Any, move: int, count: int) -> float:
     """A deck may list a card twice."""
     total = 0.0
     for index in range(count):
-        total += floats(walk.odds)[index] * _is_same(walk, move, paths.move_at(walk, index))
+        total += floats(walk.odds)[index] * paths.is_same_move(
+            walk, move, paths.move_at(walk, index)
+        )
     return total
 
 
@@ -162,7 +156,7 @@ def _way_back(walk: Any, start: int) -> float:
     ratio, spare = 1.0, paths.state_at(walk, 2 * walk.plies + 1)
     for ply in range(start, walk.plies):
         own, move = _move(walk, ply, False), _wanted(walk, ply, True)
-        if move == _NO_MOVE or not _is_same(walk, own, move):
+        if move == _NO_MOVE or not paths.is_same_move(walk, own, move):
             parent = _state_before(walk, ply, False)
             count = _list(walk, ply, parent, start - start)
             is_legal = move != _NO_MOVE and _odds_of(walk, move, count) > 0
@@ -187,7 +181,7 @@ def _edit(walk: Any) -> tuple[int, bool]:
         alike = walk.chance_count if is_chance else walk.free_count - walk.chance_count
         other = free[chance.below(walk, alike) + (0 if is_chance else walk.chance_count)]
         _step_at(walk.steps, one).source, _step_at(walk.steps, other).source = other, one
-        is_idle = _is_same(walk, _move(walk, one, False), _move(walk, other, False))
+        is_idle = paths.is_same_move(walk, _move(walk, one, False), _move(walk, other, False))
         return walk.plies if is_idle else min(one, other), False
     _step_at(walk.steps, one).source = FORGOTTEN
     if _SINGLES <= kind < _PAIRS:
@@ -219,7 +213,9 @@ def _walk(walk: Any, proposals: int) -> None:
         for ply in range(start, walk.plies):
             step = _step_at(walk.steps, ply)
             if is_taken:
-                differs = not _is_same(walk, _move(walk, ply, False), _move(walk, ply, True))
+                differs = not paths.is_same_move(
+                    walk, _move(walk, ply, False), _move(walk, ply, True)
+                )
                 step.has_changed, is_new = step.has_changed | differs, is_new | differs
                 step.side, step.odds = step.side ^ 1, step.trial_odds
             _note(walk, ply, _move(walk, ply, False))
@@ -262,7 +258,7 @@ def _list_all(walk: Any, ply: int, first: int, odds: float) -> bool:
         return True
     for index in range(first, first + count):
         step, move = _step_at(walk.steps, ply), paths.move_at(walk, index)
-        if step.is_own and not _is_same(walk, move, _move(walk, ply, False)):
+        if step.is_own and not paths.is_same_move(walk, move, _move(walk, ply, False)):
             continue
         walk.tries_left -= 1
         if walk.tries_left < 0 or not paths.count_node(walk):

@@ -45,13 +45,13 @@ CHOICE = record_type("node", "edge", "mover")
 _search_at, _node_at = record_view(SEARCH), record_view(NODE)
 _edge_at, _choice_at = record_view(EDGE), record_view(CHOICE)
 BUCKETS, ROOT = 1 << 18, 1
-_LEFT, _NO_NODE, _SPREAD = 0, 0, 0x2545F4914F6CDD1D
+_LEFT, _NO_NODE = 0, 0
 
 
 @inlined
 def _mixed(known: int, news: int) -> int:
-    mixed = (known ^ known >> RANDOM_BITS) * _SPREAD + news
-    return (mixed ^ mixed >> RANDOM_BITS) * _SPREAD | 1
+    mixed = (known ^ known >> RANDOM_BITS) * paths.SPREAD + news
+    return (mixed ^ mixed >> RANDOM_BITS) * paths.SPREAD | 1
 
 
 @inlined
@@ -166,10 +166,7 @@ def _back_up(search: Any, is_root_a_choice: bool) -> None:
     payoffs = floats(search.payoffs)
     row = _choice_at(search.choices, 0).edge if is_root_a_choice else 0
     for player in range(search.players):
-        payoff = payoffs[player]
-        payoffs[player] = payoff = (
-            math.copysign(search.bound, payoff) if math.isinf(payoff) else payoff
-        )
+        payoffs[player] = payoff = paths.finite(payoffs[player], search.bound)
         floats(search.root_totals)[row * search.players + player] += payoff
         search.samples, gap = search.samples + 1, payoff - search.mean
         search.mean += gap / search.samples
@@ -184,8 +181,7 @@ def _back_up(search: Any, is_root_a_choice: bool) -> None:
 @routine
 def _simulate(search: Any) -> None:
     world, trails = search.pool + search.world * search.state_size, words(search.trails)
-    for at in range(search.state_size // WORD):
-        words(search.states)[at] = words(world)[at]
+    paths.copy_state(search, search.states, world)
     for player in range(search.players):
         trails[player] = 1
     search.ply = search.choice_count = 0

@@ -65,6 +65,8 @@ class MonteCarlo(Engine):
         return self._bounds is None and payoffs.simply_won_or_lost and payoffs.low < payoffs.high
 
     def _best_payoff(self) -> float:
+        if self.settings.all_moves:  # A win does not end the look at the other moves.
+            return math.inf
         if self._guesses_best_payoff:
             return self.profile.payoffs.high
         return self._bounds[1] if self._bounds else math.inf

@@ -67,16 +67,14 @@ def proof_at(search: Any, index: int) -> Any:
 
 @inlined
 def scaled(search: Any, payoff: float) -> float:
-    finite = payoff if abs(payoff) < np.inf else math.copysign(search.bound, payoff)
-    return float((finite - search.zero) * search.scale)
+    return float((paths.finite(payoff, search.bound) - search.zero) * search.scale)
 
 
 @inlined
 def start_descent(search: Any) -> None:
     search.ply = words(search.trail)[0] = 0
     search.simulation += 1
-    for at in range(search.state_size // WORD):
-        words(search.states)[at] = words(search.root_state)[at]
+    paths.copy_state(search, search.states, search.root_state)
 
 
 @inlined
@@ -134,9 +132,7 @@ def _note_at_root(search: Any, child: int) -> None:
     totals[0] += 1
     for player in range(search.players):
         payoff = payoffs[player]
-        totals[1 + player] += (
-            payoff if abs(payoff) < np.inf else math.copysign(search.bound, payoff)
-        )
+        totals[1 + player] += paths.finite(payoff, search.bound)
 
 
 @inlined

@@ -18,20 +18,18 @@ from plywise.native.kernels import (
     call_kernel,
     context_at,
     floats,
-    inlined,
     input_at,
     int32s,
     kernel,
     record_type,
     record_view,
     routine,
-    words,
 )
 
 NOTHING, FEATURES, INPUTS = range(3)
 """What is kept of each quiet position."""
 SPARRING = record_type(
-    *("search_at", "sides", "salt", "random", "opening", "depth_limit", "node_aim", "most_roots"),
+    *("search_at", "sides", "random", "opening", "depth_limit", "node_aim", "most_roots"),
     ("hopeless", np.float64),  # An estimate that ends the game.
     *("spare_states", "game_line", "plies", "most_plies"),
     *("keeps", "notes", "note_count", "kept", "kept_count", "feature_count", "listed"),
@@ -60,7 +58,7 @@ def _think(search: Any, address: int, count: int, player: int) -> float:
         side.network,
         side.evaluate_at,
     )
-    search.player, search.key_salt, search.best_ending = player, search.salt + player, -BEYOND
+    search.player, search.key_salt, search.best_ending = player, player, -BEYOND
     search.root_count = search.root_room = count
     search.nodes, search.node_limit = 0, _ENDLESS
     for index in range(count):
@@ -84,14 +82,6 @@ def _think(search: Any, address: int, count: int, player: int) -> float:
     return amount(search.best_detail)
 
 
-@inlined
-def _is_same_move(search: Any, one: int, other: int) -> bool:
-    differences = 0
-    for at in range(search.move_size // WORD):
-        differences += words(one)[at] != words(other)[at]
-    return differences == 0
-
-
 @routine
 def _is_quiet(search: Any, move: int) -> bool:
     if search.has_threats and rule.must_respond(search.rules, (search.states,)):
@@ -103,7 +93,7 @@ def _is_quiet(search: Any, move: int) -> bool:
         else 0
     )
     for index in range(min(count, search.move_room)):
-        if _is_same_move(search, move, paths.move_at(search, index)):
+        if paths.is_same_move(search, move, paths.move_at(search, index)):
             return False
     return not paths.failed(search)
 
@@ -147,8 +137,7 @@ def _move_on(search: Any, move: int) -> None:
     paths.copy_move(search, played, move)
     search.plies, search.ply = search.plies + 1, 0
     rule.play(search.rules, (search.states, child, played))
-    for at in range(search.state_size // WORD):
-        words(search.states)[at] = words(child)[at]
+    paths.copy_state(search, search.states, child)
     if search.repetition != paths.ALLOWED and not paths.failed(search):
         search.past += 1
         rule.repetition_key(search.rules, (child, search.keys + search.past * paths.KEY_SIZE))

@@ -356,6 +356,8 @@ def value_bounds(game: Any) -> Any:
 
 @by_class
 def _absorbed(value: Any, key: Any) -> Any:
+    if is_symbol(value) and isinstance(value, int):  # An IntEnum's member equals its number.
+        return absorb(key, int(value))
     if is_number(value) or (is_symbol(value) and not isinstance(value, str)):
         return absorb(key, value)
     if isinstance(value, (set, frozenset, dict)):

@@ -76,6 +76,19 @@ def _copy_in(nested: Any, target: Any) -> None:
             _copy_in(item, target[position])
 
 
+@by_class
+def _lacks_floats(nested: Any) -> Any:
+    """Whether it has numbers, and they are all whole, whatever its type allows."""
+    if isinstance(nested, np.ndarray):
+        return False
+    if not isinstance(nested, (list, tuple)):
+        return isinstance(nested, int)
+    for item in nested:
+        if not _lacks_floats(item):
+            return False
+    return len(nested) > 0
+
+
 @replaces(np.array, np.copy)
 @by_class
 def array(nested: Any, dtype: Any = None) -> Any:
@@ -88,6 +101,8 @@ def array(nested: Any, dtype: Any = None) -> Any:
         cannot_compile("an array of no dimensions has no native form")
     if dtype is None and cls is not np.float64 and len(nested) == 0:
         give_up("an array is made from an empty list, and so is of floats")
+    if dtype is None and cls is np.float64 and _lacks_floats(nested):
+        give_up("an array is made from a list that has floats in some positions only")
     result = new_array(_nested_shape(nested, depth), cls if dtype is None else dtype)
     _copy_in(nested, result)
     return result

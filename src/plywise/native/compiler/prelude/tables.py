@@ -52,6 +52,8 @@ def bucket(key: Any) -> Any:
         raise TypeError
     if is_symbol(key) or (is_constant(key) and isinstance(key, (int, tuple))):
         return at_compile_time(buckets.bucket, key)
+    if at_compile_time(buckets.is_odd_tuple, type(key)):
+        return 0
     if isinstance(key, complex):
         return bucket((key.real, key.imag)) if key.imag else bucket(key.real)
     if isinstance(key, (str, tuple, bytes)):

@@ -12,11 +12,19 @@ from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import advance, whole_past
 from plywise.core.making import make
+from plywise.core.options import whole_number
 from plywise.games.go.game import Go
 from plywise.games.go.rules import COLOURS, LETTERS, PASS
 
 Place = tuple[int, int] | None
-_SITUATIONAL_RULES = ("aga", "nz", "new zealand")
+_RULES_BY_KO = {
+    "positional": ("Chinese",),
+    "situational": ("AGA", "NZ", "New Zealand"),
+    "simple": ("Chinese with simple ko", "Japanese", "Korean"),
+}
+"""The first of each is written."""
+_ABSURD_KOMI = 250
+"""Some servers write 3.75 stones as 375."""
 
 
 def restarted(game: Go, colour: int, **changes: Any) -> Go:
@@ -69,21 +77,44 @@ def _with_stones(game: Go, node: Any, colour: int) -> Go:
     )
 
 
+def _options_in(record: Any, given: dict[str, Any]) -> dict[str, Any]:
+    root = record.get_root()
+    has_komi = root.has_property("KM") and root.get_raw("KM")
+    options = {"size": record.get_size(), "komi": root.get("KM") if has_komi else 0}
+    if abs(options["komi"]) >= _ABSURD_KOMI and "komi" not in given:
+        raise FormatError(f"The record's komi is {options['komi']:g}. Give the true one: komi=7.5.")
+    rules = root.get("RU").lower() if root.has_property("RU") else ""
+    for ko, names in _RULES_BY_KO.items():
+        if ko != "positional" and rules in map(str.lower, names):
+            options["ko"] = ko
+    return options | given
+
+
+def _require_handicap_stones(record: Any) -> None:
+    """They may be set up or played, but where they are neither their places are not known."""
+    nodes = record.get_main_sequence()
+    colours = [colour for node in nodes if (colour := node.get_raw_move()[0])]
+    is_placed = colours[:1] == ["b"] or any(node.has_setup_stones() for node in nodes)
+    if colours and (record.get_handicap() or 0) > 1 and not is_placed:
+        raise FormatError(
+            f"The record has a handicap of {record.get_handicap()}, but no stones for it. "
+            f"For the usual places, give handicap={record.get_handicap()}."
+        )
+
+
 def _replay(record: Any, options: dict[str, Any], plies: int | None) -> Go:
     root, nodes = record.get_root(), record.get_main_sequence()
     if root.has_property("GM") and root.get("GM") != 1:
         raise FormatError(f"This SGF record is of game number {root.get('GM')}, and Go is 1.")
-    own = {
-        "size": record.get_size(),
-        "komi": root.get("KM") if root.has_property("KM") and root.get_raw("KM") else 0,
-    }
-    if root.has_property("RU") and root.get("RU").lower() in _SITUATIONAL_RULES:
-        own["ko"] = "situational"
-    game = make(Go, own | options)
+    if not options.keys() & {"handicap", "black"}:
+        _require_handicap_stones(record)
+    game = make(Go, _options_in(record, options))
     assert isinstance(game, Go)
     moves: list[tuple[int, str]] = []
     played = 0
     for number, node in enumerate(nodes):
+        if node.has_property("B") and node.has_property("W"):
+            raise FormatError(f"Move {played + 1} is both Black's and White's: a ';' is missing.")
         colour, place = node.get_move()
         if node.has_setup_stones() or node.has_property("PL") or number == 0:
             later = (each.get_raw_move()[0] for each in nodes[number:])
@@ -102,6 +133,7 @@ def _replay(record: Any, options: dict[str, Any], plies: int | None) -> Go:
 
 def read(text: str, plies: int | None = None, **options: Any) -> Go:
     """The main line of the first game, or so many plies of it. Options replace the record's own."""
+    plies = None if plies is None else whole_number("plies", plies, 0)
     try:
         record = sgf.Sgf_game.from_bytes(text.encode(errors="replace"), override_encoding="UTF-8")
         if record.get_size() > len(LETTERS):
@@ -127,7 +159,7 @@ def write(game: Game) -> str:
     record = sgf.Sgf_game(game.size)
     root = record.get_root()
     root.set("KM", game.komi)
-    root.set("RU", "AGA" if game.ko_rule == "situational" else "Chinese")
+    root.set("RU", _RULES_BY_KO[game.ko_rule][0])
     black, white = (list(map(_place, names)) for names in past.start.stones_by_colour().values())
     root.set_setup_stones(black, white)
     if black or white or past.start.turn:

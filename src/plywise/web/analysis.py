@@ -1,4 +1,4 @@
-"""Choosing and analysing for many clients, in a fixed number of threads and so of memory.
+"""Analysing for many clients, in a fixed number of threads and so of memory.
 
 An analysis is a series of longer and longer searches. Each joins the back of the queue, so every
 client gets an early answer, and none keeps a table while it waits.
@@ -6,76 +6,25 @@ client gets an early answer, and none keeps a table while it waits.
 
 from __future__ import annotations
 
-import functools
 import math
-import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from plywise.arena.players import SearchPlayer, player
 from plywise.core.errors import LimitExceeded, Unsupported
-from plywise.core.game import CHANCE, Game
+from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult, SolveResult
 from plywise.engines.judging import Judgement
-from plywise.engines.root import root_of
 from plywise.engines.search.searching import search
 from plywise.engines.solve.solving import solve
 from plywise.native.rules import rules_for
-from plywise.web import positions, secrecy
-from plywise.web.asking import ChoiceAsk
 
 ANALYSTS = 2
 """Analyses at once. One more thread chooses moves, so that a game never waits for them."""
-_FIRST_SECONDS, _GROWTH, _MOST_SOLVING_SECONDS, _PERFECT_SECONDS = 0.1, 4, 2.0, 20
+_FIRST_SECONDS, _GROWTH, _MOST_SOLVING_SECONDS = 0.1, 4, 2.0
 _STEEPNESS, _DECISIVE_MARGINS, _LINE_SHOWN = 1.5, 6, 14
-
-
-@functools.lru_cache(maxsize=2)
-def _memory_for(*_: object) -> dict[str, Any]:
-    """What a specialist keeps between its moves, for the last few games."""
-    return {}
-
-
-def _deal_of(ask: ChoiceAsk) -> str:
-    """The first sealed move is a token of its own."""
-    return next((text for move in ask.moves if (text := str(move)).startswith(secrecy.UNSEEN)), "")
-
-
-def choose(
-    game: Game,
-    ask: ChoiceAsk,
-    memory: int,
-    stop: threading.Event,
-    seals: secrecy.Seals,
-    weights: Any,
-) -> dict[str, Any]:
-    root = root_of(game, sort_moves=False)
-    if root is None:
-        raise Unsupported("No player has a move here: the game is over.")
-    options: dict[str, Any] = {"seed": secrets.randbits(60)}
-    name = "random" if root.mover == CHANCE else ask.player
-    if name == "trained":
-        if weights is None:
-            raise Unsupported("There is no trained player: start the server with --weights.")
-        name, options["weights"] = "auto", weights
-    if name == "equilibrium":
-        options |= {"seconds": _PERFECT_SECONDS, "stop": stop}
-    elif name != "random":
-        options |= {"memory": memory, "stop": stop}
-        options |= {"seconds": _PERFECT_SECONDS} if name == "perfect" else {"level": ask.level}
-    seat = secrecy.viewer(game, ask)
-    with player(name, **options) as own:
-        if isinstance(own, SearchPlayer) and seat is not None:
-            own._memory = _memory_for(ask.game, _deal_of(ask), root.mover) if _deal_of(ask) else {}
-        move = own.choose(game)
-    return (
-        positions.chosen(root, move)
-        if seat is None or seat == root.mover
-        else seals.seal(seat, move) | {"name": positions.told(game, move, seat)}
-    )
 
 
 def slices(seconds: float) -> Iterator[float]:

@@ -14,7 +14,7 @@ from plywise.core.history import advance, past_of, recorded_past
 from plywise.core.identity import fingerprint, read_options, remade, saved_options, spelt_moves
 from plywise.core.making import make
 from plywise.core.options import check_names, option_names
-from plywise.core.text import decode, read_text
+from plywise.core.text import decode, plain_lines, read_text
 from plywise.games.catalogue import (
     built_in,
     built_in_name,
@@ -22,7 +22,7 @@ from plywise.games.catalogue import (
     format_of_text,
     notation,
 )
-from plywise.games.portable import Record
+from plywise.games.record import Record
 
 FORMAT, VERSION = "plywise-game", 1
 
@@ -48,7 +48,12 @@ def parse(text: str) -> dict[str, Any]:
     try:
         record = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise FormatError(f"This is not a saved game: it is not JSON ({error}).") from None
+        if text.lstrip().startswith("{"):
+            raise FormatError(f"This is not a saved game: it is not JSON ({error}).") from None
+        raise FormatError(
+            "This is not a saved game: it is not JSON, and it does not begin as PGN, PDN, SGF, "
+            "PBN, PHH, FEN or a Gambit file does. A file is also known by its suffix."
+        ) from None
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise FormatError(f'This is not a saved game: it lacks "format": "{FORMAT}".')
     if record.get("version") != VERSION:
@@ -74,7 +79,7 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
     """
     if not isinstance(text, str | bytes):
         raise FormatError(f"loads() takes the text of a saved game, not {type(text).__name__}.")
-    text = decode(text) if isinstance(text, bytes) else text.lstrip("\ufeff")
+    text = decode(text) if isinstance(text, bytes) else plain_lines(text.lstrip("\ufeff"))
     if (format := format_of_text(text)) != "json":
         found = read_in(format, text, changes)
         if game is not None and not isinstance(
@@ -86,7 +91,10 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
         raise FormatError(
             f"A saved game brings its own options, so {next(iter(changes))} cannot be given."
         )
-    record = parse(text)
+    return _from_json(parse(text), game)
+
+
+def _from_json(record: dict[str, Any], game: Game | type[Game] | None) -> Game:
     options, name = read_options(record.get("options")), record["game"]
     if game is None:
         try:
@@ -103,8 +111,9 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
         starts = [past_of(game).start, remade(type(game), options)]
         if saved_options(game) != record.get("options"):
             starts.reverse()
+    stored = record.get("fingerprint")
     for start in starts:
-        if start is not None and record.get("fingerprint") in (None, fingerprint(start)):
+        if start is not None and (stored is None or stored == fingerprint(start)):
             return _replayed(start, record["moves"])
     own = type(next(start for start in starts if start is not None)).__name__
     raise FormatError(

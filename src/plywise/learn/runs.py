@@ -1,0 +1,205 @@
+"""A run of training: its rounds, each followed by a test of strength and a checkpoint."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import os
+import random
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from plywise.core import identity, storage, weights
+from plywise.core.display import drawing
+from plywise.core.errors import FormatError, RulesError, TrainingWarning
+from plywise.core.game import Game
+from plywise.core.storage import FilePath
+from plywise.learn.crew import Budget
+from plywise.learn.results import Strength, TrainingProgress, strength_of
+from plywise.learn.trainer import Trainer
+
+CHECKPOINT = "training"
+_MEASURING_SHARE, _ROUNDS_JUDGED = 0.05, 3
+
+
+def checkpoint_path(out: FilePath) -> Path:
+    return Path(f"{os.fspath(out)}.checkpoint").expanduser()
+
+
+def replay_path(out: FilePath) -> Path:
+    return Path(f"{os.fspath(out)}.positions").expanduser()
+
+
+def curve_path(out: FilePath) -> Path:
+    return Path(f"{os.fspath(out)}.svg").expanduser()
+
+
+class Run:
+    def __init__(
+        self,
+        game: Game,
+        method: str,
+        trainer: Trainer,
+        out: FilePath | None,
+        on_progress: Callable[[TrainingProgress], object],
+    ) -> None:
+        self._game, self._method, self.trainer, self._out, self._on_progress = (
+            game,
+            method,
+            trainer,
+            out,
+            on_progress,
+        )
+        self.curve: list[TrainingProgress] = []
+        self._began, self._stage = time.monotonic(), ""
+        self._testing_seconds = 0.0
+        trainer.on_game = self._report
+
+    @property
+    def done(self) -> TrainingProgress:
+        return self.curve[-1] if self.curve else TrainingProgress()
+
+    @property
+    def is_sound(self) -> bool:
+        return all(np.isfinite(each).all() for each in self.trainer.state().values())
+
+    def _report(self) -> None:
+        self._on_progress(
+            dataclasses.replace(
+                self.done,
+                seconds=self.done.seconds + time.monotonic() - self._began,
+                stage=self._stage,
+                strength=next(
+                    (each.strength for each in reversed(self.curve) if each.strength), None
+                ),
+            )
+        )
+
+    def resume(self) -> None:
+        if self._out is None or not (path := checkpoint_path(self._out)).exists():
+            return
+        try:
+            stored = weights.open_weights(path, self._game, CHECKPOINT)
+            if stored.details["method"] != self._method:
+                raise FormatError(f"{path} was made by {stored.details['method']}.")
+            weights.require_features(path, stored.details["features"], self.trainer.features)
+            for name, own in self.trainer.design.items():
+                if stored.details["design"][name] != own:
+                    raise FormatError(f"{path} was made with another {name}=.")
+            if self.trainer.replay is not None:
+                self.trainer.replay.read(replay_path(self._out), stored.details["replay"])
+            self.trainer.restore({name: array.copy() for name, array in stored.arrays.items()})
+        except FormatError as error:
+            raise FormatError(f"{error} Remove {path} to start again.") from None
+        for each in stored.details["curve"]:
+            own = each["strength"]
+            self.curve.append(
+                TrainingProgress(
+                    **each
+                    | {
+                        "strength": own
+                        and Strength(own["score"], tuple(own["interval"]), own["rounds"])
+                    }
+                )
+            )
+
+    def _keep(self, out: FilePath) -> None:
+        replay = self.trainer.replay
+        details = {
+            "design": dict(self.trainer.design),
+            "replay": list(replay.shards) if replay else [],
+            "method": self._method,
+            "features": list(self.trainer.features),
+            "curve": list(map(dataclasses.asdict, self.curve)),
+        }
+        game = identity.identity_of_rules(self._game)
+        if replay is not None:
+            replay.write(replay_path(out), game)
+        storage.write(
+            checkpoint_path(out),
+            storage.Stored(CHECKPOINT, weights.VERSION, game, details, self.trainer.state()),
+        )
+        self.trainer.save(out)
+        if replay is not None:
+            replay.tidy(replay_path(out))
+        drawing("plots").learning_curve(
+            [
+                (each.seconds, each.strength.score, *each.strength.interval)
+                for each in self.curve
+                if each.strength
+            ],
+            [(each.seconds, each.loss) for each in self.curve if each.loss],
+            f"{type(self._game).__name__} by {self._method}, against {self.trainer.opponent}",
+            curve_path(out),
+        )
+
+    def _test(self, seed: int, budget: Budget, is_last: bool) -> Strength | None:
+        """Where even the shortest test takes more than its share, some rounds go without."""
+        self._testing_seconds += budget.seconds
+        if self._testing_seconds <= 0 and not is_last:
+            return None
+        self._stage, began = "Testing", time.monotonic()
+        strength = strength_of(self.trainer.measure(seed, budget))
+        self._testing_seconds = min(self._testing_seconds - time.monotonic() + began, 0)
+        return strength
+
+    def round(self, seed: int, budget: Budget, total: Budget) -> None:
+        rng, before = random.Random(f"{seed} {len(self.curve)}"), self.done
+        self._began, self._stage = time.monotonic(), "Playing"
+        progress = max(before.seconds / total.seconds, before.games / total.games)
+        lesson = self.trainer.learn(
+            rng.getrandbits(48),
+            Budget(budget.seconds * (1 - _MEASURING_SHARE), budget.games),
+            progress,
+        )
+        if not math.isfinite(lesson.loss) or not self.is_sound:
+            kept = f" The last good weights are in {self._out}." * bool(self._out and self.curve)
+            raise RulesError(
+                f"The loss is no longer a number, after {before.games:,} games. Are some features "
+                f"or payoffs huge or infinite?{kept}"
+            )
+        is_last = (
+            before.games + lesson.games >= total.games
+            or before.seconds + 1.5 * budget.seconds >= total.seconds
+        )
+        has_learnt, testing = before.games + lesson.games > 0, budget.part(_MEASURING_SHARE)
+        strength = self._test(rng.getrandbits(48), testing, is_last) if has_learnt else None
+        spent = before.seconds + time.monotonic() - self._began
+        self.curve.append(
+            TrainingProgress(
+                spent,
+                before.games + lesson.games,
+                before.positions + lesson.positions,
+                lesson.loss,
+                strength,
+                games_a_second=lesson.games / lesson.playing_seconds
+                if lesson.playing_seconds
+                else None,
+                network_share=lesson.network_seconds / lesson.playing_seconds
+                if lesson.network_seconds
+                else None,
+            )
+        )
+        if self._out is not None:
+            self._keep(self._out)
+        self._began = time.monotonic()
+        self._report()
+
+    def warn_if_stuck(self) -> None:
+        if not self.done.games:
+            warnings.warn("No game has ended yet. Give it longer.", TrainingWarning, stacklevel=4)
+        last = [each.strength for each in self.curve if each.strength][-_ROUNDS_JUDGED:]
+        score = sum(each.score * each.rounds for each in last) / max(
+            sum(each.rounds for each in last), 1
+        )
+        if last and score <= 0.5 and score <= (self.curve[0].strength or last[0]).score + 0.02:
+            warnings.warn(
+                f"It does not seem to be learning: it scores {score:.0%} against "
+                f"{self.trainer.opponent}, which is no better than at first.{self.trainer.advice}",
+                TrainingWarning,
+                stacklevel=4,
+            )
