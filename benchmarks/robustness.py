@@ -1,4 +1,4 @@
-"""`start`, `install`, `kills`, `memory`, `threads` and `growth`. With no argument, all of them."""
+"""`start`, `install`, `kills`, `memory`, `threads`, `growth` and `refusals`, or all of them."""
 
 import json
 import multiprocessing
@@ -14,7 +14,7 @@ import time
 import tracemalloc
 import urllib.request
 import warnings
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -29,6 +29,7 @@ from plywise.games.holdem.ranges import read_range
 import fuzzing
 
 ROOT = Path(__file__).parent.parent
+SIZES = [number / 4 for number in range(1, 10)]
 ONE_FUNCTION = "import numba\n@numba.njit(cache=True)\ndef f(n):\n    return n + 1\nf(1)\n"
 
 
@@ -116,7 +117,7 @@ def install():
 
 
 def _solve(folder):
-    game = pw.load("connect-four", width=7, height=5)
+    game = pw.load("connect-four", width=6, height=5)
     found = pw.solve(game, checkpoint=folder / "solve.plywise", all_moves=True)
     return found.value, [each.value for each in found.moves.values()]
 
@@ -287,5 +288,51 @@ def growth():
         print_row(name, f"{count:,}", f"{short:.3f}", f"{long / short:.1f}", f"{large / small:.1f}")
 
 
+def _wide_tree(count):
+    row = 'c "" 1 "" { "a" 1/2 "b" 1/2 } 0\nt "" 0\n'
+    return 'EFG 2 R "" { "A" "B" }\n' + row * (count // 2) + 't "" 0\n'
+
+
+TOO_LARGE = {
+    "An EFG of 6,000,000 nodes": lambda: pw.loads(_wide_tree(6_000_000)),
+    "An NFG of 10^12 cells": lambda: pw.loads('NFG 1 R "" { "A" "B" } { 1000000 1000000 } 1 2'),
+    "A PGN tag of 50 MB": lambda: pw.loads('[Event "' + "x" * 50_000_000 + '"]\n1. e4'),
+    "JSON a million deep": lambda: pw.loads('{"moves": ' + "[" * 10**6),
+    "A typed tree a million deep": lambda: pw.explain("[" * 10**6 + "1" + "]" * 10**6),
+    "An SGF board of 10^6": lambda: pw.loads("(;SZ[1000000])"),
+    "Nim with 10^12 objects": lambda: pw.load("nim", heaps=10**12),
+    "Gomoku 10^6 wide": lambda: pw.load("gomoku", width=10**6),
+    "Connect Four 10^6 wide": lambda: pw.load("connect-four", width=10**6),
+    "A stack of 10^12 chips": lambda: pw.load("holdem", stack=10**12),
+    "A turn with nine bet sizes": lambda: pw.poker.solve(
+        "Qs Jh 2h 7d", pot=2, stack=10**4, bets=SIZES, raises=SIZES
+    ),
+    "Endgames of 12 pieces": lambda: pw.build_endgames(pw.load("checkers"), "unmade", pieces=12),
+    "Chess explained to depth 9": lambda: pw.explain(pw.load("chess"), depth=9),
+    "Connect Four's whole table": lambda: pw.solve_all(pw.load("connect-four"), memory="256MB"),
+    "The tree of chess": lambda: pw.equilibrium(pw.load("chess")),
+    "Leduc's normal form": lambda: pw.normal_form(pw.load("leduc")),
+}
+
+
+def _refuse(name):
+    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+    began = time.process_time()
+    try:
+        TOO_LARGE[name]()
+    except pw.PlywiseError as error:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+        return type(error).__name__, f"{time.process_time() - began:.1f}", peak
+    raise AssertionError(f"{name} was not refused.")
+
+
+def refusals():
+    """Each in a new process, with 2 GB of address space."""
+    print_header("Past the limits", "Input", "Error", "Seconds", "MB")
+    for name in TOO_LARGE:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            print_row(name, *process.submit(_refuse, name).result())
+
+
 if __name__ == "__main__":
-    run_chosen(start, install, kills, memory, threads, growth)
+    run_chosen(start, install, kills, memory, threads, growth, refusals)

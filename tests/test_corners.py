@@ -223,7 +223,7 @@ def test_none_is_the_default_of_every_option():
         (lambda game: pw.search(game, exploration=math.inf), "finite"),
         (lambda game: pw.explain(game, method="ismcts"), "samples"),
         (lambda game: pw.explain("[1.5.2, 3]"), "1.5.2"),
-        (lambda game: pw.explain("[1, 3]", depth=1), "depth"),
+        (lambda game: pw.explain("[[1], 3]", depth=1), "depth"),
         (lambda game: pw.tree(game, title="mine"), "title"),
         (lambda game: pw.matrix([[1, 2], [3, 4]], actions=2), "actions"),
         (lambda game: pw.equilibrium(game, seed="x"), "seed"),

@@ -209,3 +209,10 @@ def test_what_an_executor_cannot_do_is_said(threads):
     doomed = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
     with doomed, pytest.raises(pw.PlywiseError, match=r"lost a task\. BrokenProcessPool"):
         pw.match(game, ["random", lambda _: os._exit(3)], executor=doomed)
+
+
+def test_a_pool_of_processes_plays_the_same_games():
+    game = pw.load("connect-four", width=5, height=4)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        here, there = (pw.match(game, PLAYERS[1:], games=4, executor=e) for e in (None, pool))
+    assert [each.moves for each in here.games] == [each.moves for each in there.games]

@@ -127,7 +127,7 @@ def test_a_secret_that_cannot_be_sampled_is_not_peeked_at():
 
 
 def test_a_walk_that_runs_out_of_time_says_so(monkeypatch):
-    monkeypatch.setattr("plywise.engines.search.hidden.advising._MOST_MIXING_SECONDS", 0.001)
+    monkeypatch.setattr("plywise.engines.search.hidden.sampler._MOST_MIXING_SECONDS", 0.001)
     with pytest.raises(pw.LimitExceeded, match=r"was not enough.*resample"):
         pw.search(wander(Whist(), 40, 0), nodes=10)
 

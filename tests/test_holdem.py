@@ -59,6 +59,7 @@ def history(actions, stacks="[50.5, 100]"):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*in hundredths")
 def test_histories_with_cents_unknown_cards_and_mucks(tmp_path):
     shove = "d dh p1 AsAd, d dh p2 ????, p2 cbr 100, p1 cc, d db 2c7d9h, d db Js, d db 3c"
     shown, mucked = history(f"{shove}, p2 sm 9s9d"), history(f"{shove}, p2 sm 4s4d, p1 sm")
@@ -273,6 +274,7 @@ def test_all_in_is_not_taken_for_the_largest_bet():
         found.at("all in")
 
 
+@pytest.mark.filterwarnings("ignore:.*in hundredths")
 def test_histories_with_odd_deep_stacks_or_no_hand_shown():
     shove = "d dh p1 AsAd, d dh p2 ????, p2 cbr 12000.11, p1 cc, d db 2c7d9h, d db Js, d db 3c"
     game = pw.loads(history(f"{shove}, p1 sm", "[3000, 12000.11]"))

@@ -46,7 +46,7 @@ def shown(shelf: Shelf, ask: TreeAsk) -> dict[str, Any]:
         if type(start).__hash__ in (object.__hash__, str.__hash__)
         else _explained.__wrapped__
     )
-    options = ask.model_dump(include=_SEARCHED)
+    options = ask.model_dump(include=_SEARCHED if ask.position else _SEARCHED - {"depth", "nodes"})
     found = search(start, **options)
     counts: dict[str, Any] = {found.method: {"nodes": found.nodes, "leaves": found.leaves}}
     if found.method == "alphabeta":

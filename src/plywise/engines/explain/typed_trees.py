@@ -50,9 +50,10 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, numbers.Real) and not math.isnan(value)
 
 
-def check(tree: Any, depth: int = 0) -> None:
+def check(tree: Any, depth: int = 0) -> int:
+    """Gives the depth of its deepest leaf."""
     if _is_number(tree):
-        return
+        return depth
     if not isinstance(tree, list) or not tree:
         raise FormatError(f"A node is a number or a list of nodes, not {tree!r:.60}.")
     if depth >= DEEPEST:
@@ -72,5 +73,4 @@ def check(tree: Any, depth: int = 0) -> None:
                 "Thirds are 1/3."
             )
         tree = [subtree for _, subtree in tree]
-    for subtree in tree:
-        check(subtree, depth + 1)
+    return max(check(subtree, depth + 1) for subtree in tree)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
+import re
 from collections.abc import Hashable, Iterator
 
 from plywise.core.game import CHANCE, Game
@@ -15,6 +17,8 @@ from plywise.engines.theory.tree import Payoffs, Tree, Turn, distinct
 from plywise.engines.theory.watch import Watch
 from plywise.games.gambit.tokens import Tokens, braced, quoted
 
+_NODE = re.compile(r'\s[pct] +"')
+"""Counting these is much quicker than reading them."""
 _ROUNDING = 1e-5
 """Older files write 1/3 as 0.333333."""
 
@@ -97,6 +101,8 @@ class _Reader:
 
 
 def read(text: str) -> Game:
+    if next(itertools.islice(_NODE.finditer(text), MAX_TREE_NODES, None), None):
+        raise refuse_large(f"over {MAX_TREE_NODES:,}")
     return game_of(_Reader(text).read())
 
 

@@ -115,11 +115,13 @@ def explain(
     )
     max_nodes = options.whole_number("max_nodes", max_nodes, 1)
     if isinstance(game, list | str):
-        for_games = {"depth": depth, "nodes": nodes, "evaluate": evaluate, "weights": weights}
+        for_games = {"nodes": nodes, "evaluate": evaluate, "weights": weights}
         for name in (name for name, given in for_games.items() if given is not None):
-            raise FormatError(f"A typed tree is searched whole, so it takes no {name}=.")
+            raise FormatError(f"A typed tree has no use for {name}=.")
         tree = typed_trees.parse(game) if isinstance(game, str) else game
-        typed_trees.check(tree)
+        height = typed_trees.check(tree)
+        if depth is not None and options.whole_number("depth", depth, 0) < height:
+            raise FormatError(f"A typed tree is searched to its leaves, which is depth {height}.")
         method = _choice("method for a typed tree", method, _FOR_TYPED_TREES).replace(
             "auto", "alphabeta"
         )
