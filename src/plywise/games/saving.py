@@ -56,12 +56,13 @@ def parse(text: str) -> dict[str, Any]:
         ) from None
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise FormatError(f'This is not a saved game: it lacks "format": "{FORMAT}".')
-    if record.get("version") != VERSION:
+    if isinstance(record.get("version"), int) and record["version"] != VERSION:
         raise FormatError(
             f"The saved game has version {record.get('version')!r}, and this "
             f"Plywise reads {VERSION}. Upgrade Plywise."
         )
     for name, kind in (
+        ("version", int),
         ("game", str),
         ("moves", list),
         ("options", dict | None),

@@ -22,6 +22,8 @@ from plywise.native.profile import Profile
 
 Rank = tuple[int, float]
 """1 for a won ending and -1 for a lost one, which outrank any estimate, and then the value."""
+_FEW_FEATURES = 64
+"""With more, a node lists only those that are not 0."""
 
 
 class Position(abc.ABC):
@@ -184,9 +186,12 @@ class GamePosition(Position):
                 own = features.listed(
                     type(game).features(game, judge.player), profile.feature_names
                 )
-                self.node.features = dict(
-                    zip(profile.feature_names, zip(own, judge.weights, strict=True), strict=True)
-                )
+                terms = zip(profile.feature_names, own, judge.weights, strict=True)
+                self.node.features = {
+                    name: (amount, weight)
+                    for name, amount, weight in terms
+                    if amount or len(own) <= _FEW_FEATURES
+                }
                 if (network := judge.judgement.network) is not None:
                     self.node.features["network"] = network.estimate(game, judge.player), 1.0
         if profile.has_chance:
