@@ -295,3 +295,45 @@ def test_ctrl_c_keeps_the_last_whole_round_and_threads_change_nothing(tmp_path):
     assert one == two
     assert pw.train(game, games=32, nodes=50, out=out, on_progress=interrupt).interrupted
     assert [out.read_bytes()] == seen
+
+
+class Heaps(pw.Game):
+    def __init__(self, heaps, lock=None):
+        self.heaps, self.turn = [heaps.pop(), *heaps], 0
+
+    def to_move(self):
+        return self.turn
+
+    def legal_moves(self):
+        return [place for place, size in enumerate(self.heaps) if size]
+
+    def play(self, move):
+        self.heaps[move] -= 1
+        self.turn = 1 - self.turn
+
+    def utility(self, player):
+        return -1 if player == self.turn else 1
+
+
+def test_a_saved_game_keeps_its_options_as_they_were_given():
+    heaps = [3, 4]
+    game = Heaps(heaps, lock=None).after(0)
+    heaps[0] = 9
+    assert pw.loads(pw.dumps(game), Heaps).heaps == [3, 3]
+    assert Heaps([3, 4], [threading.Lock()]).heaps == [4, 3]
+
+
+class Uncompiled(Steps):
+    def play(self, move):
+        super().play(eval(str(move)))
+
+    def value_bounds(self):
+        return -100, 100
+
+
+def test_a_check_leaves_the_warning_of_interpreted_rules_to_the_search():
+    with warnings.catch_warnings(action="error"):
+        report = pw.check(Uncompiled(), games=3)
+    assert report.ok and not report.native
+    with pytest.warns(pw.InterpretedWarning):
+        pw.search(Uncompiled(), depth=2)

@@ -19,9 +19,10 @@ from plywise.core.blame import blaming, user_traceback
 from plywise.core.errors import PlywiseError, RulesError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.history import Walk
+from plywise.core.making import remade
 from plywise.core.options import duration, whole_number
 from plywise.core.payoffs import Payoffs
-from plywise.core.values import attributes, clone, digest
+from plywise.core.values import attributes, digest
 from plywise.engines.search.methods import choose_method, method_by_samples
 from plywise.engines.search.settings import Settings
 from plywise.native import abi
@@ -91,13 +92,8 @@ def check(
 
 
 def _random_start(game: Game) -> Iterator[Problem]:
-    origin = getattr(game, "_plywise_origin", None)
-    if origin is None:
-        return
     try:
-        starts = [
-            attributes(type(game)(*clone(origin[0]), **clone(origin[1]))) for _ in range(_NEW_GAMES)
-        ]
+        starts = list(map(attributes, remade(game, _NEW_GAMES)))
     except Exception as error:
         yield Problem(
             f"__init__ fails when it is called again:\n{user_traceback(error)}",
@@ -105,7 +101,8 @@ def _random_start(game: Game) -> Iterator[Problem]:
             is_error=False,
         )
         return
-    varying = [name for name in starts[0] if len({digest(each.get(name)) for each in starts}) > 1]
+    names = starts[0] if starts else {}
+    varying = [name for name in names if len({digest(each.get(name)) for each in starts}) > 1]
     if varying:
         yield Problem(
             "__init__ is random: each new game has another "

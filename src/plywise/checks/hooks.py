@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,10 +10,11 @@ from plywise.checks.playouts import Playout
 from plywise.checks.report import Problem
 from plywise.core import contract, knowledge
 from plywise.core.blame import blaming, where
-from plywise.core.errors import InterpretedWarning, LimitExceeded, RulesError, Unsupported
+from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import advance, bare_copy
 from plywise.core.notation import as_key
+from plywise.core.quiet import interpreting_unsaid
 from plywise.core.results import MoveResult, SolveResult, even_share
 from plywise.core.values import digest
 from plywise.engines.solve.settings import Settings
@@ -37,7 +37,7 @@ def wrong_hooks(game: Game, playouts: Sequence[Playout]) -> Iterator[Problem]:
             line, began = playout.line[:length], time.monotonic()
             position = advance(game, line)
             try:
-                with warnings.catch_warnings(action="ignore", category=InterpretedWarning):
+                with interpreting_unsaid():
                     truth = solver.solve(position)
                 with blaming(game, line):
                     wrong = next(_complaints(bare_copy(position), truth, hooks, seen, line), None)

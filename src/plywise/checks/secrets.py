@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import random
 import time
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from typing import Any
@@ -14,9 +13,10 @@ from plywise.checks.playouts import Playout
 from plywise.checks.report import Problem
 from plywise.core import contract, hiding
 from plywise.core.blame import blaming, where
-from plywise.core.errors import InterpretedWarning, LimitExceeded, RulesError, Unsupported
+from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import Game, defines, view_for
 from plywise.core.history import advance, bare_copy, position_stamp
+from plywise.core.quiet import interpreting_unsaid
 from plywise.engines.root import root_of
 from plywise.engines.search.hidden.sampler import Sampler
 from plywise.engines.search.settings import Settings
@@ -32,7 +32,7 @@ _DEPENDS = (
 
 def _from_history(position: Game, player: int, seed: int) -> list[Game]:
     found: list[Game] = []
-    with warnings.catch_warnings(action="ignore", category=InterpretedWarning):
+    with interpreting_unsaid():
         sampler, clock = (
             Sampler(position, player, Settings(seed=seed), from_history=True),
             Clock(_MOST_SECONDS),

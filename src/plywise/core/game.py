@@ -8,14 +8,16 @@ import inspect
 import math
 import os
 import random
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Final, Self
 
 from plywise.core.advice import Advice, Course, Effort
 from plywise.core.display import Displayed
 from plywise.core.errors import RulesError
 from plywise.core.limits import MASK_BITS
-from plywise.core.values import LIBRARY_SLOTS, attributes, freeze
+from plywise.core.values import LIBRARY_SLOTS, attributes, clone, freeze, is_array
 from plywise.core.view import View
 
 CHANCE: Final = -1
@@ -65,8 +67,12 @@ class Game(Displayed):
 
     def __new__(cls, *args: Any, **options: Any) -> Self:
         game = super().__new__(cls)
-        # A saved game names the options that it was made with.
-        object.__setattr__(game, "_plywise_origin", (args, options))
+        # A saved game names the options that it was made with, and their owner may change them.
+        kept = (
+            tuple(map(_as_given, args)),
+            {key: _as_given(each) for key, each in options.items()},
+        )
+        object.__setattr__(game, "_plywise_origin", kept)
         return game
 
     def to_move(self) -> int:
@@ -267,6 +273,13 @@ def defines(game: Game | type[Game], method: str) -> bool:
     own = getattr(game if isinstance(game, type) else type(game), method)
     is_derived = method in _DERIVED and defines(game, _DERIVED[method])
     return is_derived or (own is not getattr(Game, method) and callable(own))
+
+
+def _as_given(option: Any) -> Any:
+    if isinstance(option, list | tuple | dict | set | deque | bytearray) or is_array(option):
+        with suppress(Exception):  # It holds something that cannot be copied, such as a lock.
+            return clone(option)
+    return option
 
 
 def _missing(game: Game, signature: str) -> RulesError:

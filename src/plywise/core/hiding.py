@@ -12,6 +12,7 @@ from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, RulesError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import G, History, bare_copy, position_stamp, recorded_past
+from plywise.core.making import remade
 from plywise.core.notation import name_of
 from plywise.core.values import attributes, clone, digest, freeze
 
@@ -90,12 +91,12 @@ def replayable_past(game: Game) -> History:
 
 def require_open_start(start: Game, has_chance: bool) -> None:
     """Every player knows the first position, so nothing may be dealt in it."""
-    cls, origin = type(start), getattr(start, "_plywise_origin", None)
+    cls = type(start)
     names = getattr(getattr(cls.__init__, "__code__", None), "co_names", ())
     is_dealt = not has_chance and bool(_SIGNS_OF_A_DEAL.intersection(names))
-    if origin and not is_dealt:
+    if not is_dealt:
         with blaming(start):
-            starts = [attributes(cls(*clone(origin[0]), **clone(origin[1]))) for _ in range(4)]
+            starts = list(map(attributes, remade(start, 4)))
         is_dealt = len(set(map(digest, starts))) > 1
     if is_dealt:
         raise Unsupported(

@@ -11,6 +11,7 @@ from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.errors import IllegalMove, RulesError
 from plywise.core.game import Game, defines
+from plywise.core.making import remade
 from plywise.core.notation import find_move, list_moves, name_of, take_move
 from plywise.core.values import attributes, clone, digest, is_large, table_digest
 
@@ -88,15 +89,12 @@ def whole_past(game: Game, needed_for: str) -> History:
 
 def recorded_past(game: Game, needed_for: str) -> History:
     """As `whole_past`, but it also notices a game that only `play` has ever changed."""
-    origin = getattr(game, "_plywise_origin", None)
-    if origin and getattr(game, "_plywise_history", None) is None:
+    if getattr(game, "_plywise_history", None) is None:
         with blaming(game):
-            first, second = (
-                bare_copy(type(game)(*clone(origin[0]), **clone(origin[1]))) for _ in range(2)
-            )
-            for each in (first, second, mine := bare_copy(game)):
+            *starts, mine = copies = list(map(bare_copy, [*remade(game, 2), game]))
+            for each in copies:
                 contract.moves_of(each)
-        if digest(first) == digest(second) != digest(mine):
+        if starts and digest(starts[0]) == digest(starts[1]) != digest(mine):
             raise RulesError(
                 f"This {type(game).__name__} was changed by play() or by assignment, which keep "
                 f"no history, and {needed_for} needs it. Make moves with game = game.after(move)."

@@ -10,6 +10,7 @@ from plywise.core.blame import user_traceback
 from plywise.core.errors import FormatError, PlywiseError, RulesError
 from plywise.core.game import Game
 from plywise.core.options import check_names, option_names
+from plywise.core.values import clone
 
 
 def make(cls: type[Game], options: Mapping[str, Any]) -> Game:
@@ -44,3 +45,11 @@ def options_of(game: Game) -> dict[str, Any] | None:
         if len(arguments) <= len(names)
         else None
     )
+
+
+def remade(game: Game, count: int) -> list[Game]:
+    """New games with the options that this one was made with, or none if those are unknown."""
+    origin = getattr(game, "_plywise_origin", None)
+    if origin is None:
+        return []
+    return [type(game)(*clone(origin[0]), **clone(origin[1])) for _ in range(count)]

@@ -23,6 +23,7 @@ from plywise.core.errors import (
 )
 from plywise.core.game import Game, Interpreted
 from plywise.core.limits import MAX_INT_BITS, MAX_SCRATCH_BYTES
+from plywise.core.quiet import warns_of_interpreting
 from plywise.core.values import Snapshot, attributes
 from plywise.native import abi
 from plywise.native.compiler.signals import CannotCompile, Cause, Guesses, Location
@@ -131,7 +132,8 @@ class Rules:
         name = type(self.profile.game).__name__
         if native == "require":
             raise Unsupported(f"{name} does not compile. {why}")
-        if str(why) not in self._warned and not isinstance(self.profile.game, Interpreted):
+        is_news = str(why) not in self._warned and not isinstance(self.profile.game, Interpreted)
+        if is_news and warns_of_interpreting.get():
             self._warned.add(str(why))
             message = f"{name} runs interpreted, which is much slower. {why}"
             warnings.warn(message, InterpretedWarning, stacklevel=_callers_level())
