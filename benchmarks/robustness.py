@@ -11,10 +11,12 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 import tracemalloc
 import urllib.request
 import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -277,9 +279,9 @@ def growth():
         read(count)
         costs = []
         for size in (count, 10 * count):
-            began = time.process_time()
-            read(size)
-            seconds = time.process_time() - began
+            seconds = min(
+                timeit.repeat(partial(read, size), "gc.enable()", time.process_time, 5, 1)
+            )
             tracemalloc.start()
             read(size)
             costs.append((seconds, tracemalloc.get_traced_memory()[1]))
