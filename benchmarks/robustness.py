@@ -40,7 +40,8 @@ def _output(*command, **options):
 
 
 def start(runs=9):
-    """Wall-clock medians, taken in turn."""
+    """Wall-clock medians, taken in turn, with the bytecode that an installation has."""
+    warm = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
     command = Path(sys.executable).with_name("plywise")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "one.py").write_text(ONE_FUNCTION)
@@ -59,7 +60,7 @@ def start(runs=9):
         for _ in range(runs + 1):
             for name, job in jobs.items():
                 began = time.perf_counter()
-                _output(*job)
+                _output(*job, env=warm)
                 times[name].append(time.perf_counter() - began)
     for name, own in times.items():
         print(f"{name}: {statistics.median(own[1:]):.3f} s")

@@ -35,13 +35,10 @@ from plywise.render import terminal
 
 _PROGRESS_SECONDS = 0.25
 _SIMULATING = ("uct", "mcts", "puct", "ismcts", "sampling", "specialist")
-_ALPHA_BETA = "Alpha-beta"
 
 
 def _switch(name: str, what: str) -> Any:
-    return typer.Option(
-        f"--{name}/--no-{name}", help=what, rich_help_panel=_ALPHA_BETA, show_default=False
-    )
+    return typer.Option(f"--{name}/--no-{name}", help=f"Alpha-beta: {what}", show_default=False)
 
 
 def best(
@@ -62,21 +59,19 @@ def best(
     all_moves: Annotated[
         bool, typer.Option("--all-moves", help="Give every move's value.")
     ] = False,
-    table: Annotated[bool, _switch("table", "Remember positions.")] = True,
-    ordering: Annotated[bool, _switch("ordering", "Try promising moves first.")] = True,
+    table: Annotated[bool, _switch("table", "remember positions.")] = True,
+    ordering: Annotated[bool, _switch("ordering", "try promising moves first.")] = True,
     quiescence: Annotated[
-        bool, _switch("quiescence", "Follow noisy moves past the horizon.")
+        bool, _switch("quiescence", "follow noisy moves past the horizon.")
     ] = True,
-    deepening: Annotated[bool | None, _switch("deepening", "Search each depth in turn.")] = None,
+    deepening: Annotated[bool | None, _switch("deepening", "search each depth in turn.")] = None,
     selective: Annotated[
-        bool | None, _switch("selective", "Prune and reduce. On if the game has a margin.")
+        bool | None, _switch("selective", "prune and reduce. On if the game has a margin.")
     ] = None,
-    lines: Annotated[
-        int, typer.Option(help="How many best lines to give.", rich_help_panel=_ALPHA_BETA)
-    ] = 1,
+    lines: Annotated[int, typer.Option(help="Alpha-beta: how many best lines to give.")] = 1,
     endgames: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="An endgame database.", rich_help_panel=_ALPHA_BETA),
+        typer.Option(metavar="FILE", help="Alpha-beta: an endgame database."),
     ] = None,
     face_up: FaceUp = False,
     threads: Threads = 1,

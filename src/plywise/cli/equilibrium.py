@@ -97,7 +97,7 @@ def equilibrium(
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find equilibria: of games that are not simply won or lost, or that hide information."""
+    """Find equilibria. For games that are not simply won or lost, or that hide information."""
     from plywise.core.storage import check_writable
     from plywise.engines.theory import solving
     from plywise.render import equilibria

@@ -75,7 +75,7 @@ def explain(
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a small search: every node's value, alpha and beta, and what is pruned."""
+    """Show a small search. It gives every node's value, alpha and beta, and what is pruned."""
     from plywise.arena.specs import load_evaluation
     from plywise.core.storage import replace
     from plywise.render.trees import explaining

@@ -142,7 +142,7 @@ def replay(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A PGN, PDN, PBN, PHH or EPD file.")],
     as_json: AsJson = False,
 ) -> None:
-    """Replay every game of a file, and report those that are faulty."""
+    """Replay every game of a file, and report faulty ones."""
     from plywise.games.saving import read_records
 
     games: list[dict[str, Any]] = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import io
 import sys
 import warnings
@@ -35,7 +36,15 @@ from plywise.core.errors import (
     TrainingWarning,
 )
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
+)
 
 
 def _print_version(wanted: bool) -> None:
@@ -115,4 +124,7 @@ def main() -> None:
     warnings.showwarning = show
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has card suits.
+    # Looking through modules for garbage would take much of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.freeze()
     app(prog_name="plywise")

@@ -25,7 +25,7 @@ def gtp(
     seed: Seed = None,
     resign: Annotated[bool, typer.Option(help="Whether to resign a hopeless game.")] = True,
 ) -> None:
-    """Play Go by the Go Text Protocol, for a GUI or another program to drive."""
+    """Play Go by the Go Text Protocol. A GUI or another program drives it."""
     from plywise.arena import specs
     from plywise.games.go.gtp import Session
 
@@ -48,7 +48,7 @@ def uci(
     weights: FeatureWeights = None,
     threads: Threads = 1,
 ) -> None:
-    """Play chess by the Universal Chess Interface, for a GUI or another program to drive."""
+    """Play chess by the Universal Chess Interface. A GUI or another program drives it."""
     from plywise.engines.search.settings import Settings
     from plywise.games.chess.uci import Session
 

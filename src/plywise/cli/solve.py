@@ -220,7 +220,7 @@ def endgames(
     memory: MemorySize = None,
     as_json: AsJson = False,
 ) -> None:
-    """Solve every position with few pieces, for searches to look up."""
+    """Solve every position with few pieces. Searches can look them up."""
     from plywise.engines.endgames.building import build_endgames
 
     with LiveLine("Starting") as line:

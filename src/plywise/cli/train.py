@@ -139,7 +139,7 @@ def train(
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn to play by self-play, or find what each feature is worth."""
+    """Learn by self-play, or find what each feature is worth."""
     from plywise.learn import runs, training
 
     given: dict[str, Any] = {

@@ -18,6 +18,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import caching, cgutils
 from numba.core import types as numba_types
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from plywise.core import limits
@@ -71,6 +72,11 @@ class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _Storage
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports SciPy and all that it can compile, which only take time."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 class Kernel:
