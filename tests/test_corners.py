@@ -298,7 +298,7 @@ def test_ctrl_c_keeps_the_last_whole_round_and_threads_change_nothing(tmp_path):
 
 
 class Heaps(pw.Game):
-    def __init__(self, heaps, lock=None):
+    def __init__(self, heaps):
         self.heaps, self.turn = [heaps.pop(), *heaps], 0
 
     def to_move(self):
@@ -317,10 +317,9 @@ class Heaps(pw.Game):
 
 def test_a_saved_game_keeps_its_options_as_they_were_given():
     heaps = [3, 4]
-    game = Heaps(heaps, lock=None).after(0)
+    game = Heaps(heaps).after(0)
     heaps[0] = 9
     assert pw.loads(pw.dumps(game), Heaps).heaps == [3, 3]
-    assert Heaps([3, 4], [threading.Lock()]).heaps == [4, 3]
 
 
 class Uncompiled(Steps):

@@ -19,7 +19,7 @@ from plywise.core.blame import blaming, user_traceback
 from plywise.core.errors import PlywiseError, RulesError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.history import Walk
-from plywise.core.making import remade
+from plywise.core.making import made_again
 from plywise.core.options import duration, whole_number
 from plywise.core.payoffs import Payoffs
 from plywise.core.values import attributes, digest
@@ -93,7 +93,7 @@ def check(
 
 def _random_start(game: Game) -> Iterator[Problem]:
     try:
-        starts = list(map(attributes, remade(game, _NEW_GAMES)))
+        starts = list(map(attributes, made_again(game, _NEW_GAMES)))
     except Exception as error:
         yield Problem(
             f"__init__ fails when it is called again:\n{user_traceback(error)}",

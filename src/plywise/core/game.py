@@ -8,16 +8,14 @@ import inspect
 import math
 import os
 import random
-from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, Final, Self
 
 from plywise.core.advice import Advice, Course, Effort
 from plywise.core.display import Displayed
 from plywise.core.errors import RulesError
 from plywise.core.limits import MASK_BITS
-from plywise.core.values import LIBRARY_SLOTS, attributes, clone, freeze, is_array
+from plywise.core.values import LARGE, LIBRARY_SLOTS, attributes, freeze
 from plywise.core.view import View
 
 CHANCE: Final = -1
@@ -276,10 +274,8 @@ def defines(game: Game | type[Game], method: str) -> bool:
 
 
 def _as_given(option: Any) -> Any:
-    if isinstance(option, list | tuple | dict | set | deque | bytearray) or is_array(option):
-        with suppress(Exception):  # It holds something that cannot be copied, such as a lock.
-            return clone(option)
-    return option
+    """No deep copy: some games call their constructor for every position."""
+    return option.copy() if type(option) in (list, dict, set) and len(option) < LARGE else option
 
 
 def _missing(game: Game, signature: str) -> RulesError:

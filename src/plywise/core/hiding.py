@@ -12,7 +12,7 @@ from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, RulesError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import G, History, bare_copy, position_stamp, recorded_past
-from plywise.core.making import remade
+from plywise.core.making import made_again
 from plywise.core.notation import name_of
 from plywise.core.values import attributes, clone, digest, freeze
 
@@ -96,7 +96,7 @@ def require_open_start(start: Game, has_chance: bool) -> None:
     is_dealt = not has_chance and bool(_SIGNS_OF_A_DEAL.intersection(names))
     if not is_dealt:
         with blaming(start):
-            starts = list(map(attributes, remade(start, 4)))
+            starts = list(map(attributes, made_again(start, 4)))
         is_dealt = len(set(map(digest, starts))) > 1
     if is_dealt:
         raise Unsupported(

@@ -11,7 +11,7 @@ from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.errors import IllegalMove, RulesError
 from plywise.core.game import Game, defines
-from plywise.core.making import remade
+from plywise.core.making import made_again
 from plywise.core.notation import find_move, list_moves, name_of, take_move
 from plywise.core.values import attributes, clone, digest, is_large, table_digest
 
@@ -91,7 +91,7 @@ def recorded_past(game: Game, needed_for: str) -> History:
     """As `whole_past`, but it also notices a game that only `play` has ever changed."""
     if getattr(game, "_plywise_history", None) is None:
         with blaming(game):
-            *starts, mine = copies = list(map(bare_copy, [*remade(game, 2), game]))
+            *starts, mine = copies = list(map(bare_copy, [*made_again(game, 2), game]))
             for each in copies:
                 contract.moves_of(each)
         if starts and digest(starts[0]) == digest(starts[1]) != digest(mine):

@@ -47,7 +47,7 @@ def options_of(game: Game) -> dict[str, Any] | None:
     )
 
 
-def remade(game: Game, count: int) -> list[Game]:
+def made_again(game: Game, count: int) -> list[Game]:
     """New games with the options that this one was made with, or none if those are unknown."""
     origin = getattr(game, "_plywise_origin", None)
     if origin is None:
