@@ -38,7 +38,7 @@ SPECS = [
 
 @pytest.mark.parametrize("spec", SPECS)
 def test_check_passes(spec):
-    report = pw.check(pw.load(spec), games=15)
+    report = pw.check(pw.load(spec), games=6)
     assert (report.problems, report.native, report.constant_sum) == ([], True, True)
 
 

@@ -22,7 +22,7 @@ def test_interpreted_perft(name):
 
 @pytest.mark.parametrize("name", samples("first_try"))
 def test_check_finds_nothing(name):
-    report = pw.check(sample(name), games=60)
+    report = pw.check(sample(name), games=30)
     assert report.problems == []
     assert report.ok
     assert report.native

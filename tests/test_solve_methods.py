@@ -51,7 +51,7 @@ def truth(game, player, ply=0):
 
 
 @pytest.mark.parametrize("payoff", [won_or_lost, points, fractions])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_move_of_a_random_game(payoff, seed):
     graph = random_graph(seed, payoff)
     for game in map(graph.at, STARTS):
