@@ -21,6 +21,7 @@ lint: .venv/lint.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: export PATH := $(PATH):/usr/games
 bench: .venv/bench.installed
 	$(BIN)/python benchmarks/perft.py
 	$(BIN)/python benchmarks/negamax.py
@@ -28,11 +29,11 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/connect_four.py
 	$(BIN)/python benchmarks/proofs.py
 	$(BIN)/python benchmarks/uct.py
+	$(BIN)/python benchmarks/gnugo.py
 	$(BIN)/python benchmarks/depth.py
 	$(BIN)/python benchmarks/clients.py
 	$(BIN)/python benchmarks/cfr.py
 	$(BIN)/python benchmarks/chess_engine.py
-	$(BIN)/python benchmarks/chess_engine.py stockfish
 	$(BIN)/python benchmarks/gains.py chess
 	$(BIN)/python benchmarks/gains.py checkers
 	$(BIN)/python benchmarks/checkers.py
@@ -42,6 +43,9 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/gnubg.py
 	$(BIN)/python benchmarks/learning.py
 	$(BIN)/python benchmarks/robustness.py
+	$(BIN)/python tests/differential.py 0 2000
+	$(BIN)/python tests/spiel.py 1000
+	$(BIN)/python tests/fuzzing.py 600
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -10,7 +10,7 @@ from pathlib import Path
 import numba
 import numpy as np
 import pyspiel
-from measuring import FIRST_TRY
+from measuring import FIRST_TRY, run_chosen
 from uct import their_bot
 
 import plywise as pw
@@ -127,5 +127,4 @@ def endgames(pieces=4):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:2] or ("strength", "endgames"):
-        globals()[part](*sys.argv[2:])
+    run_chosen(strength, endgames)

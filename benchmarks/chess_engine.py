@@ -1,6 +1,6 @@
 """Chess: `perft`, `speed`, `tactics`, `mates`, `stockfish [ELO [GAMES]]` or `threads`.
 
-With no argument, the first four.
+With no argument, all of them.
 """
 
 import os
@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import chess
 import chess.engine
-from measuring import data_file, print_header, print_row, side_by_side
+from measuring import data_file, print_header, print_row, run_chosen, side_by_side
 
 import plywise as pw
 from plywise.arena.matches.statistics import score_interval
@@ -174,5 +174,4 @@ def stockfish(elo=2400, games=100, *options):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:2] or ("perft", "speed", "tactics", "mates"):
-        globals()[part](*sys.argv[2:])
+    run_chosen(perft, speed, threads, tactics, mates, stockfish)

@@ -1,15 +1,14 @@
 """Connect Four solved on one core with no book, beside BitBully, and then on two threads.
 
-`python connect_four.py scores` instead checks every score of the five easier sets, and the first
-200 of the hardest. `empty` solves the empty board, and `perfect` times the perfect player.
+`scores` checks every score of the five easier sets, and the first 200 of the hardest.
+`empty` solves the empty board, and `perfect` times the perfect player.
 """
 
 import random
-import sys
 import time
 
 from bitbully import BitBully, Board
-from measuring import cpu_seconds, data_file, print_header, print_row
+from measuring import cpu_seconds, data_file, print_header, print_row, run_chosen
 
 import plywise as pw
 
@@ -121,5 +120,4 @@ def perfect(games=200):
 
 if __name__ == "__main__":
     our_score("4453546111")  # Compiles, off the clock.
-    for job in sys.argv[1:] or ["beside_bitbully", "on_two_threads"]:
-        globals()[job]()
+    run_chosen(beside_bitbully, on_two_threads, scores, empty, perfect)

@@ -51,7 +51,7 @@ def play(choose, seat, seed):
     return game.utility(seat), luck
 
 
-def main(games=300, plies=2, weights=None):
+def main(games=250, plies=2, weights=None):
     choose = pw.player("auto", depth=2 * int(plies) - 1, weights=weights).choose
     for dice in ("31", "61"):
         game = pw.load("backgammon").after(dice)

@@ -1,9 +1,11 @@
-"""Trained players against fixed ones: `uct GAME WEIGHTS [GAMES]`, `blunders` or `nnue [GAMES]`."""
+"""Trained players: `uct GAME WEIGHTS [GAMES]`, `hex5`, `blunders` or `nnue [GAMES]`."""
 
-import sys
+import tempfile
+from pathlib import Path
 
 from bitbully import BitBully, Board
 from connect_four import positions
+from measuring import FIRST_TRY, run_chosen
 
 import plywise as pw
 
@@ -19,7 +21,7 @@ def report(title, result):
     )
 
 
-def uct(game="connect-four", weights="alphazero", games=200, rival="uct"):
+def uct(game="connect-four", weights="alphazero", games=100, rival="uct"):
     players = {
         "network": pw.player("auto", weights=weights, nodes=SIMULATIONS),
         "rival": pw.player(rival, nodes=SIMULATIONS),
@@ -28,6 +30,14 @@ def uct(game="connect-four", weights="alphazero", games=200, rival="uct"):
         f"{game} against {rival}",
         pw.match(pw.load(game), players, games=int(games), openings=2),
     )
+
+
+def hex5(seconds=300, games=100):
+    rules = FIRST_TRY / "hex5.py"
+    with tempfile.TemporaryDirectory() as folder:
+        weights = Path(folder, "hex5.plywise")
+        pw.train(pw.load(rules), method="alphazero", seconds=seconds, threads=1, out=weights)
+        uct(rules, weights, games)
 
 
 def blunders(weights="alphazero"):
@@ -53,7 +63,7 @@ def blunders(weights="alphazero"):
         print(f"{name}: {lost} value-losing moves in {len(rows)} positions, {lost / len(rows):.1%}")
 
 
-def nnue(games=200, weights="nnue", seconds=0.02):
+def nnue(games=120, weights="nnue", seconds=0.02):
     players = {each: pw.player("auto", weights=each) for each in (weights, "linear")}
     report(
         f"Chess at {seconds} s a move",
@@ -62,5 +72,4 @@ def nnue(games=200, weights="nnue", seconds=0.02):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:2] or ("uct", "blunders", "nnue"):
-        globals()[part](*sys.argv[2:])
+    run_chosen(uct, hex5, blunders, nnue)

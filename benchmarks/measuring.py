@@ -5,6 +5,7 @@ import json
 import statistics
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 FIRST_TRY = Path(__file__).parent.parent / "tests" / "first_try"
@@ -55,6 +56,7 @@ def mean(numbers):
 
 
 def run_chosen(*parts):
-    """The part that the command line names, with its numbers, or else all of them."""
+    """The part that the command line names, with its arguments, or else all of them."""
     for part in [{each.__name__: each for each in parts}[sys.argv[1]]] if sys.argv[1:] else parts:
-        part(*map(int, sys.argv[2:]))
+        with suppress(SystemExit):  # Its data is missing, as it has said.
+            part(*(int(word) if word.isdigit() else word for word in sys.argv[2:]))

@@ -2,7 +2,7 @@
 
 import sys
 
-from measuring import FIRST_TRY, cpu_seconds, data_file, print_header, print_row
+from measuring import FIRST_TRY, cpu_seconds, data_file, print_header, print_row, run_chosen
 
 import plywise as pw
 
@@ -53,5 +53,4 @@ def reversi():
 
 
 if __name__ == "__main__":
-    for job in sys.argv[1:] or ["gomoku", "reversi"]:
-        globals()[job]()
+    run_chosen(gomoku, reversi)

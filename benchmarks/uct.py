@@ -1,6 +1,6 @@
 """Plain UCT beside OpenSpiel's C++ MCTSBot, one rollout a simulation, and then on two threads.
 
-`python uct.py strength` instead plays our default MCTS against that bot, at equal time.
+`strength` plays our default MCTS against that bot, at equal time.
 """
 
 import math
@@ -8,7 +8,7 @@ import sys
 import time
 
 import pyspiel
-from measuring import FIRST_TRY, print_header, print_row, side_by_side
+from measuring import FIRST_TRY, print_header, print_row, run_chosen, side_by_side
 
 import plywise as pw
 
@@ -111,5 +111,4 @@ def strength(seconds=0.05, games=40):
 
 
 if __name__ == "__main__":
-    for job in sys.argv[1:] or ["speed", "threads"]:
-        globals()[job]()
+    run_chosen(speed, threads, strength)
