@@ -70,6 +70,7 @@ def main(names):
     # The engines are compiled once, for all games.
     pw.perft(pw.load("nim"), 1)
     pw.prepare(pw.load("nim"))
+    pw.prepare(pw.load("pig"), depth=1)
     pw.prepare(first_try("nim3p")([1]), depth=1)
     print_header("Perft", "Game", "Compile", "Depth", "Count", "CPython", "Plywise", "Ratio")
     print(f"\nGeometric mean: {statistics.geometric_mean([measure(name) for name in names]):.0f}x")

@@ -26,6 +26,8 @@ from plywise.native.profile import Profile
 from plywise.native.table import PROTOTYPES, Table, Words, address_of
 
 _MOVES_REMEMBERED = 1 << 21
+_PLAIN = frozenset({int, str})
+"""Two of these are equal only if they are the same move. `True == 1` is not."""
 _PATIENCE = 3
 """How many calls of `interrupt` one call of a rule may outlast."""
 _word_at = ctypes.c_int64.from_address
@@ -93,7 +95,9 @@ class InterpretedTable(Table):
         return game
 
     def _number(self, move: Any) -> int:
-        key = move if type(move) in (int, str) else (repr(move), repr(freeze(move)))
+        kind = type(move)
+        is_plain = kind in _PLAIN or (kind is tuple and _PLAIN.issuperset(map(type, move)))
+        key = move if is_plain else (kind, repr(move), repr(freeze(move)))
         number = self._numbers.get(key)
         if number is None:
             if len(self._moves) >= _MOVES_REMEMBERED:
@@ -163,7 +167,7 @@ class InterpretedTable(Table):
 
     def _play(self, parent: int, state: int, move: int) -> int:
         game, given = self._child(parent, state), self._moves[_word_at(move).value]
-        contract.make_move(game, given if type(given) in (int, str) else clone(given))
+        contract.make_move(game, given if type(given) in _PLAIN else clone(given))
         return 0
 
     def _is_over(self, state: int) -> int:
