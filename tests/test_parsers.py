@@ -97,3 +97,9 @@ def test_definitions_and_comments_are_no_words(tmp_path):
     path.write_text("CAT a small animal\n")
     with pytest.raises(pw.FormatError, match="Line 1"):
         read_words(path)
+
+
+@pytest.mark.parametrize("size", [float("-inf"), float("inf"), float("nan"), -1.0])
+def test_a_size_that_is_no_amount_is_refused(size):
+    with pytest.raises(pw.FormatError, match="Give memory in bytes"):
+        pw.search(pw.load("nim"), depth=1, memory=size)

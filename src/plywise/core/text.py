@@ -92,7 +92,9 @@ def parse_value(text: str) -> Any:
 
 def parse_size(size: object) -> int:
     """Bytes, from a number of them or from text such as `512MB`."""
-    found = _SIZE.fullmatch(str(int(size) if isinstance(size, float) and size < 1e18 else size))
+    found = _SIZE.fullmatch(
+        str(int(size) if isinstance(size, float) and 0 <= size < 1e18 else size)
+    )
     if not found:
         raise FormatError(f"Give memory in bytes, or as text such as '512MB', not {size!r}.")
     power = " kmgt".index((found[2] or " ").lower())
