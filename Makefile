@@ -21,31 +21,24 @@ lint: .venv/lint.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: export PATH := $(PATH):/usr/games
-bench: .venv/bench.installed
-	$(BIN)/python benchmarks/perft.py
-	$(BIN)/python benchmarks/negamax.py
-	$(BIN)/python benchmarks/deadlines.py
-	$(BIN)/python benchmarks/connect_four.py
-	$(BIN)/python benchmarks/proofs.py
-	$(BIN)/python benchmarks/uct.py
-	$(BIN)/python benchmarks/gnugo.py
-	$(BIN)/python benchmarks/depth.py
-	$(BIN)/python benchmarks/clients.py
-	$(BIN)/python benchmarks/cfr.py
-	$(BIN)/python benchmarks/chess_engine.py
-	$(BIN)/python benchmarks/gains.py chess
-	$(BIN)/python benchmarks/gains.py checkers
-	$(BIN)/python benchmarks/checkers.py
-	$(BIN)/python benchmarks/tuning.py
-	$(BIN)/python benchmarks/hidden.py
-	$(BIN)/python benchmarks/holdem.py
-	$(BIN)/python benchmarks/gnubg.py
-	$(BIN)/python benchmarks/learning.py
-	$(BIN)/python benchmarks/robustness.py
-	$(BIN)/python tests/differential.py 0 2000
-	$(BIN)/python tests/spiel.py 1000
-	$(BIN)/python tests/fuzzing.py 600
+# A finished script is not run again until the code changes.
+BENCHMARKS := perft negamax deadlines connect_four proofs uct gnugo depth clients cfr chess_engine \
+	gains-chess gains-checkers checkers tuning hidden holdem gnubg learning robustness \
+	differential spiel fuzzing
+MEASURED := $(shell find src benchmarks tests -name '*.py' -o -name '*.plywise')
+SCRIPT = benchmarks/$*.py
+
+bench: $(BENCHMARKS:%=.bench/%.txt)
+	@echo "The figures are in .bench."
+
+.bench/gains-%.txt: SCRIPT = benchmarks/gains.py $(*:gains-%=%)
+.bench/differential.txt: SCRIPT = tests/differential.py 0 2000
+.bench/spiel.txt: SCRIPT = tests/spiel.py 1000
+.bench/fuzzing.txt: SCRIPT = tests/fuzzing.py 600
+.bench/%.txt: $(MEASURED) .venv/bench.installed
+	@mkdir -p .bench
+	bash -o pipefail -c '$(BIN)/python -u $(SCRIPT) | tee $@.part'
+	@mv $@.part $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -54,6 +47,7 @@ $(BIN)/python:
 	$(INSTALL) .
 	@touch $@
 
+.PRECIOUS: .venv/%.installed
 .venv/%.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) ".[$*]"
 	@touch $@

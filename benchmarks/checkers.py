@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import numba
 import numpy as np
 import pyspiel
-from measuring import FIRST_TRY, run_chosen
+from measuring import run_chosen
 from uct import their_bot
 
 import plywise as pw
@@ -20,7 +19,7 @@ from plywise.native.evaluation import Evaluation
 from plywise.native.rules import rules_for
 from plywise.native.table import address_of
 
-sys.path.insert(0, str(FIRST_TRY.parent))
+# isort: split
 from endgame_referee import all_indices, disagreements
 
 SECONDS, SAMPLE, ROOM = 0.05, 100_000, 64
@@ -66,7 +65,7 @@ def play(player, seat, seed):
 
 def strength(games=40):
     player = pw.player("auto", seconds=SECONDS)
-    scores = [play(player, number % 2, number) for number in range(int(games))]
+    scores = [play(player, number % 2, number) for number in range(games)]
     counts = "-".join(str(scores.count(each)) for each in (1, 0.5, 0))
     print(f"At {SECONDS} s a move: {counts} won-drawn-lost, {sum(scores) / len(scores):.1%}")
 
@@ -113,11 +112,9 @@ def native_disagreements(path):
 def endgames(pieces=4):
     with tempfile.TemporaryDirectory() as folder:
         print(
-            pw.build_endgames(
-                pw.load("checkers"), path := Path(folder) / "endgames", pieces=int(pieces)
-            )
+            pw.build_endgames(pw.load("checkers"), path := Path(folder) / "endgames", pieces=pieces)
         )
-        indices = all_indices(int(pieces))
+        indices = all_indices(pieces)
         print(
             f"Natively, {native_disagreements(path)} of {len(indices):,} entries disagree with "
             "their successors"

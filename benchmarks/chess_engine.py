@@ -5,7 +5,6 @@ With no argument, all of them.
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -13,12 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import chess
 import chess.engine
-from measuring import data_file, print_header, print_row, run_chosen, side_by_side
+from measuring import data_file, print_header, print_row, program, run_chosen, side_by_side
 
 import plywise as pw
 from plywise.arena.matches.statistics import score_interval
 
-STOCKFISH = shutil.which("stockfish", path=os.environ["PATH"] + ":/usr/games")
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -"
 BASE, INCREMENT = 10, 0.1
 
@@ -69,7 +67,9 @@ def speed():
     pw.prepare(games[0])
     print_header("Nodes a second", "Round", "Stockfish bench", "Plywise", "Ratio")
     for number in range(3):
-        report = subprocess.run([STOCKFISH, "bench"], capture_output=True, text=True).stderr
+        report = subprocess.run(
+            [program("stockfish"), "bench"], capture_output=True, text=True
+        ).stderr
         theirs, found = (
             int(re.search(r"Nodes/second\s*: (\d+)", report)[1]),
             [pw.search(game, nodes=250_000, memory="32MB") for game in games],
@@ -142,14 +142,16 @@ def level_openings(count):
 
 
 def stockfish(elo=2400, games=100, *options):
+    peer = program("stockfish")
+
     def play_rounds(fens):
         with (
             chess.engine.SimpleEngine.popen_uci(
-                [sys.executable, "-m", "plywise", "uci", *options], timeout=120
+                [sys.executable, "-m", "plywise", "uci", *map(str, options)], timeout=120
             ) as ours,
-            chess.engine.SimpleEngine.popen_uci(STOCKFISH) as theirs,
+            chess.engine.SimpleEngine.popen_uci(peer) as theirs,
         ):
-            theirs.configure({"UCI_LimitStrength": True, "UCI_Elo": int(elo)})
+            theirs.configure({"UCI_LimitStrength": True, "UCI_Elo": elo})
             ours.ping()
             rounds = []
             for fen in fens:
@@ -157,7 +159,7 @@ def stockfish(elo=2400, games=100, *options):
                 print(rounds[-1], file=sys.stderr, flush=True)
             return rounds
 
-    fens, workers = level_openings(int(games) // 2), int(os.environ.get("WORKERS", 2))
+    fens, workers = level_openings(games // 2), int(os.environ.get("WORKERS", 2))
     with ThreadPoolExecutor(workers) as pool:
         rounds = [
             each

@@ -28,7 +28,7 @@ def uct(game="connect-four", weights="alphazero", games=100, rival="uct"):
     }
     report(
         f"{game} against {rival}",
-        pw.match(pw.load(game), players, games=int(games), openings=2),
+        pw.match(pw.load(game), players, games=games, openings=2),
     )
 
 
@@ -67,7 +67,7 @@ def nnue(games=120, weights="nnue", seconds=0.02):
     players = {each: pw.player("auto", weights=each) for each in (weights, "linear")}
     report(
         f"Chess at {seconds} s a move",
-        pw.match(pw.load("chess"), players, games=int(games), seconds=float(seconds), openings=6),
+        pw.match(pw.load("chess"), players, games=games, seconds=float(seconds), openings=6),
     )
 
 

@@ -2,10 +2,10 @@
 
 import importlib
 import json
+import shutil
 import statistics
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 FIRST_TRY = Path(__file__).parent.parent / "tests" / "first_try"
@@ -40,11 +40,21 @@ def print_header(title, *columns):
     print_row(*["---"] * len(columns))
 
 
+class MissingError(Exception):
+    """This machine lacks what a part needs."""
+
+
 def data_file(name):
     path = Path(__file__).parent.parent.parent / "shared" / "data" / name
     if not path.exists():
-        print(f"Skipped: the reference data is not at {path}.")
-        sys.exit()
+        raise MissingError(f"the reference data is not at {path}")
+    return path
+
+
+def program(name):
+    path = shutil.which(name) or shutil.which(name, path="/usr/games")  # Debian's place.
+    if path is None:
+        raise MissingError(f"{name} is not installed")
     return path
 
 
@@ -57,6 +67,11 @@ def mean(numbers):
 
 def run_chosen(*parts):
     """The part that the command line names, with its arguments, or else all of them."""
-    for part in [{each.__name__: each for each in parts}[sys.argv[1]]] if sys.argv[1:] else parts:
-        with suppress(SystemExit):  # Its data is missing, as it has said.
-            part(*(int(word) if word.isdigit() else word for word in sys.argv[2:]))
+    named = {part.__name__: part for part in parts}
+    if sys.argv[1:] and sys.argv[1] not in named:
+        sys.exit(f"The parts are: {', '.join(named)}.")
+    for name in sys.argv[1:2] or named:
+        try:
+            named[name](*(int(word) if word.isdigit() else word for word in sys.argv[2:]))
+        except MissingError as error:
+            print(f"Skipped {name}: {error}.")

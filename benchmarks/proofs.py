@@ -1,12 +1,10 @@
 """The FFO Reversi endgames, and deep wins at Gomoku, each replayed against every defence."""
 
-import sys
-
-from measuring import FIRST_TRY, cpu_seconds, data_file, print_header, print_row, run_chosen
+from measuring import cpu_seconds, data_file, print_header, print_row, run_chosen
 
 import plywise as pw
 
-sys.path.insert(0, str(FIRST_TRY.parent))
+# isort: split
 import gomoku_referee
 
 DEEP_WINS = [

@@ -4,7 +4,6 @@
 """
 
 import math
-import sys
 import time
 
 import pyspiel
@@ -12,7 +11,7 @@ from measuring import FIRST_TRY, print_header, print_row, run_chosen, side_by_si
 
 import plywise as pw
 
-sys.path.insert(0, str(FIRST_TRY.parent))
+# isort: split
 import spiel
 
 GAMES = [

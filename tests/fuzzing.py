@@ -279,12 +279,15 @@ def main(seconds, *chosen):
     for name in chosen or PARSERS:
         parser(name)
         began = last = time.process_time()
-        found, slowest, count = {}, (0, ""), 0
+        found, slowest, count = set(), (0, ""), 0
         for text, error in faults(name, range(1 << 60)):
             if error is not None:
                 cause = error.__cause__ or error
                 place = traceback.extract_tb(cause.__traceback__)[-1]
-                found.setdefault((type(error), place.filename, place.lineno), (cause, text))
+                fault = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
+                if fault not in found:
+                    found.add(fault)
+                    print(f"  {name}: {fault} {cause!r:.150} for {text!a:.300}", flush=True)
             now = time.process_time()
             slowest, last, count = max(slowest, (now - last, text)), now, count + 1
             if now - began > float(seconds):
@@ -293,8 +296,6 @@ def main(seconds, *chosen):
             f"{name}: {count:,} texts, {len(found)} faults, the slowest {slowest[0]:.2f} s",
             flush=True,
         )
-        for (kind, file, line), (error, text) in found.items():
-            print(f"  {kind.__name__} at {Path(file).name}:{line} {error!r:.150} for {text!a:.300}")
         if slowest[0] > 1:
             print(f"  slow: {slowest[1]!a:.300}")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
@@ -20,6 +20,15 @@ def looked_up(game: Game, weights: Any) -> Any:
     """A network, in place of its name or its file."""
     weights = named(game, weights)
     return network_in(weights) or weights
+
+
+class Estimate(NamedTuple):
+    by_rules: float
+    by_network: float | None = None
+
+    @property
+    def value(self) -> float:
+        return self.by_rules if self.by_network is None else self.by_rules + self.by_network
 
 
 @dataclass(frozen=True)
@@ -60,11 +69,11 @@ class Judgement:
             self.network.attach(table, self.evaluation.inputs)
         return table
 
-    def estimate(self, profile: Profile, linear: list[float], game: Game, player: int) -> float:
+    def estimate(self, profile: Profile, linear: list[float], game: Game, player: int) -> Estimate:
         """In plain Python."""
         own = (
             self.evaluation.estimate(game, player, profile.feature_names, linear)
             if self.evaluation.is_in_the_rules
             else 0.0
         )
-        return own + self.network.estimate(game, player) if self.network else own
+        return Estimate(own, self.network.estimate(game, player) if self.network else None)

@@ -17,7 +17,7 @@ from plywise.core.notation import name_of
 from plywise.core.payoffs import outcome
 from plywise.engines.explain import nodes, typed_trees
 from plywise.engines.explain.nodes import Node
-from plywise.engines.judging import Judgement
+from plywise.engines.judging import Estimate, Judgement
 from plywise.native.profile import Profile
 
 Rank = tuple[int, float]
@@ -127,11 +127,24 @@ class Judge:
     def is_opposed(self) -> bool:
         return self.profile.is_opposed
 
-    def estimate(self, game: Game, player: int) -> float:
+    def estimate(self, game: Game, player: int) -> Estimate:
         profile = self.profile
         if not profile.evaluation.exists:
-            return profile.payoffs.draw_utility(game)
+            return Estimate(profile.payoffs.draw_utility(game))
         return self.judgement.estimate(profile, self.weights, game, player)
+
+    def terms(self, game: Game, estimate: Estimate) -> dict[str, tuple[float, float]]:
+        """What the estimate is the sum of, as amounts and their weights."""
+        names = self.profile.feature_names
+        amounts = features.listed(type(game).features(game, self.player), names)
+        terms = {
+            name: (amount, weight)
+            for name, amount, weight in zip(names, amounts, self.weights, strict=True)
+            if amount or len(names) <= _FEW_FEATURES
+        }
+        if estimate.by_network is not None:
+            terms["network"] = estimate.by_network, 1.0
+        return terms
 
 
 class GamePosition(Position):
@@ -180,20 +193,14 @@ class GamePosition(Position):
         game, judge, profile = self._game.after(), self._judge, self._judge.profile
         players = [judge.player] if judge.is_opposed else range(profile.players)
         payoffs = outcome(game)
-        with blaming(self._game):
-            values = [judge.estimate(game, p) if payoffs is None else payoffs[p] for p in players]
-            if payoffs is None and profile.evaluation.weighted:
-                own = features.listed(
-                    type(game).features(game, judge.player), profile.feature_names
-                )
-                terms = zip(profile.feature_names, own, judge.weights, strict=True)
-                self.node.features = {
-                    name: (amount, weight)
-                    for name, amount, weight in terms
-                    if amount or len(own) <= _FEW_FEATURES
-                }
-                if (network := judge.judgement.network) is not None:
-                    self.node.features["network"] = network.estimate(game, judge.player), 1.0
+        if payoffs is None:
+            with blaming(self._game):
+                estimates = {player: judge.estimate(game, player) for player in players}
+                if profile.evaluation.weighted:
+                    self.node.features = judge.terms(game, estimates[judge.player])
+            values = [each.value for each in estimates.values()]
+        else:
+            values = [payoffs[player] for player in players]
         if profile.has_chance:
             values = [
                 each if math.isfinite(each) else math.copysign(judge.bound, each) for each in values
@@ -216,7 +223,7 @@ class GamePosition(Position):
         payoffs, mover = outcome(child._game), self.node.mover
         with blaming(child._game):
             return (
-                self._judge.estimate(child._game.after(), mover)
+                self._judge.estimate(child._game.after(), mover).value
                 if payoffs is None
                 else payoffs[mover]
             )
