@@ -6,6 +6,7 @@ import functools
 import math
 import mmap
 import threading
+import time
 import warnings
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ import pytest
 
 import plywise as pw
 from plywise.core.identity import identity_of_rules
+from plywise.native import watched
+from plywise.native.abi import Fault
+from plywise.native.evaluation import Evaluation
+from plywise.native.rules import rules_for
+from plywise.native.table import RuleFault
 
 
 class Steps(pw.Game):
@@ -336,3 +342,28 @@ def test_a_check_leaves_the_warning_of_interpreted_rules_to_the_search():
     assert report.ok and not report.native
     with pytest.warns(pw.InterpretedWarning):
         pw.search(Uncompiled(), depth=2)
+
+
+class Spinning(Steps):
+    def to_move(self):
+        while self.total == 6 and self.plies == 0:  # No game gets here.
+            pass
+        return self.plies % 2
+
+
+def test_only_an_endless_native_call_is_stopped_while_rules_are_verified(monkeypatch):
+    monkeypatch.setattr(watched, "_LOOK_SECONDS", 0.04)
+    game = Spinning()
+    table = watched.WatchedTable(
+        rules_for(game, Evaluation()).open(game, [], (), "require").program, []
+    )
+    state = table.new_states(1)[0]
+    with table.watched():
+        table.write_state(game, state)
+        time.sleep(0.6)  # As slow rules in CPython would.
+        assert table.call("to_move", state) == 0 and not table.context["stop"]
+        game.total = 6
+        table.write_state(game, state)
+        with pytest.raises(RuleFault) as caught:
+            table.call("to_move", state)
+    assert caught.value.code == Fault.STOPPED

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-import threading
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,12 +16,12 @@ from plywise.core.values import attributes, clone, freeze
 from plywise.native import abi
 from plywise.native.codec import DoesNotFit
 from plywise.native.profile import Profile
-from plywise.native.program import NativeTable, Program
+from plywise.native.program import Program
 from plywise.native.table import RuleFault, Words
+from plywise.native.watched import WatchedTable
 
 _ROUNDING = 1e-9
 """NumPy and BLAS may add floats in another order."""
-_PATIENCE_SECONDS = 10.0
 
 
 class Disagreement(Exception):
@@ -46,7 +44,7 @@ class Verifier:
     def __init__(self, program: Program, profile: Profile, sort_moves: bool) -> None:
         self.profile, self.sort_moves = profile, sort_moves
         self.weights = [1 + 1 / (number + 2) for number in range(len(profile.feature_names))]
-        self.table = NativeTable(program, self.weights)
+        self.table = WatchedTable(program, self.weights)
         self._keys: dict[tuple[str, bytes], object] = {}
         self._sights: dict[str, bytes] = {}
 
@@ -54,7 +52,7 @@ class Verifier:
         """Play on `game`. The costlier comparisons are made at every so many plies."""
         states, played = self.table.new_states(2), []
         try:
-            with self._watchdog():
+            with self.table.watched():
                 self.table.write_state(game, states[0])
                 for ply in range(len(line) + 1):
                     state = states[ply % 2]
@@ -73,17 +71,6 @@ class Verifier:
         except Exception:
             with blaming(self.profile.game, played):
                 raise
-
-    @contextmanager
-    def _watchdog(self) -> Iterator[None]:
-        """Compiled rules that wrongly loop for ever must not hang the caller."""
-        timer = threading.Timer(_PATIENCE_SECONDS, self.table.context.__setitem__, ("stop", 1))
-        timer.daemon = True
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
 
     def _compare(self, game: Game, state: Words, thorough: bool) -> None:
         table = self.table
