@@ -28,20 +28,51 @@ from plywise.learn.replay import Arrays, Replay
 from plywise.learn.scales import input_scales, payoff_range
 from plywise.learn.trainer import Lesson, Trainer, annealed
 from plywise.native.evaluation import Evaluation
+from plywise.native.profile import Profile
 from plywise.native.rules import rules_for
 
 _USUAL_SIMULATIONS = {"dense": 32, "residual": 16}
 _RATE, _REUSE, _WINDOW, _REPLAY_BYTES = 0.002, 4, 0.25, 2 << 30
-_BATCHES, _FEWEST_SLOTS, _MOST_SLOTS = (
-    {"dense": 512, "residual": 128},
-    {"dense": 32, "residual": 8},
-    256,
-)
+_BATCHES = {"dense": 512, "residual": 128}
+_FEWEST_SLOTS, _MOST_SLOTS = {"dense": 32, "residual": 8}, 256
 _PRODUCTS_AT_ONCE, _ACCELERATED = 1e11, 16
 """Only so many games are played at once that they end within a few seconds."""
 _SPELL_SECONDS, _SPELLS_A_BUDGET = 2.0, 8
 _OPENING_SHARE, _MOST_OPENING_PLIES, _TESTING_PLIES = 0.6, 14, 4
 _RIVAL_PLIES, _MOST_RIVAL_SIMULATIONS, _MOST_ROUNDS = 40_000, 400, 100
+_FEWEST_RIVAL_SIMULATIONS, _INTERPRETED_COST = 8, 10
+
+
+def _or_usual(name: str, given: int | None, usual: int, least: int) -> int:
+    return usual if given is None else options.whole_number(name, given, least)
+
+
+def _values_to_learn(profile: Profile, payoffs: tuple[float, float]) -> int:
+    """One, where a player's payoff says what the other's is."""
+    is_opposed = (
+        profile.players == 2
+        and profile.payoffs.constant_sum
+        and math.isclose(sum(payoffs), profile.payoffs.total or 0)
+    )
+    return 1 if is_opposed else profile.players
+
+
+def _slots(network: str, products_a_game: float) -> int:
+    """How many games to play at once: a power of two."""
+    affordable = 1 << int(_PRODUCTS_AT_ONCE / products_a_game).bit_length() >> 1
+    return min(max(affordable, _FEWEST_SLOTS[network]), _MOST_SLOTS)
+
+
+def _test_plan(game: Game, plan: Plan, network: str, usual_plies: float) -> Plan:
+    rival = min(int(_RIVAL_PLIES / usual_plies), _MOST_RIVAL_SIMULATIONS)
+    if not Hall(game, plan).native:
+        rival //= _INTERPRETED_COST
+    return replace(
+        plan,
+        slots=_FEWEST_SLOTS[network],
+        opening_plies=min(_TESTING_PLIES, plan.opening_plies),
+        rival_simulations=max(rival, _FEWEST_RIVAL_SIMULATIONS),
+    )
 
 
 class AlphaZeroTrainer(Trainer):
@@ -57,16 +88,10 @@ class AlphaZeroTrainer(Trainer):
     ) -> None:
         if network not in layout.USUAL:
             raise unknown("network", network, layout.USUAL)
-        width, layers, simulations = (
-            usual if given is None else options.whole_number(name, given, least)
-            for name, given, usual, least in zip(
-                ("width", "layers", "simulations"),
-                (width, layers, simulations),
-                (*layout.USUAL[network], _USUAL_SIMULATIONS[network]),
-                (1, 0, 2),
-                strict=True,
-            )
-        )
+        usual_width, usual_layers = layout.USUAL[network]
+        width = _or_usual("width", width, usual_width, 1)
+        layers = _or_usual("layers", layers, usual_layers, 0)
+        simulations = _or_usual("simulations", simulations, _USUAL_SIMULATIONS[network], 2)
         numbers, self._inputs, self._game = encoding(game, inputs), inputs_of(game, inputs), game
         if network == "residual" and numbers.grid is None:
             raise Unsupported(
@@ -74,19 +99,11 @@ class AlphaZeroTrainer(Trainer):
                 f"{type(game).__name__} ({numbers.source}). Use network=dense, or give it "
                 "active_inputs()."
             )
-        profile, moves = (
-            rules_for(game, Evaluation(inputs=self._inputs)).profile,
-            policy.move_labels(numbered_moves(game, inputs)),
-        )
+        profile = rules_for(game, Evaluation(inputs=self._inputs)).profile
+        moves = policy.move_labels(numbered_moves(game, inputs))
         self._players, payoffs = profile.players, payoff_range(game, profile)
-        is_opposed = (
-            self._players == 2
-            and profile.payoffs.constant_sum
-            and math.isclose(sum(payoffs), profile.payoffs.total or 0)
-        )
-        self._samples = Samples(
-            self._inputs, numbers.symmetries, payoffs, 1 if is_opposed else self._players
-        )
+        values = _values_to_learn(profile, payoffs)
+        self._samples = Samples(self._inputs, numbers.symmetries, payoffs, values)
         self._fixed: Arrays = {"scales": input_scales(game, self._inputs)}
         if network == "residual" and numbers.grid is not None:
             self._fixed |= {
@@ -94,41 +111,19 @@ class AlphaZeroTrainer(Trainer):
                 "move_cells": layout.move_cells(game, numbers),
             }
         weights = layout.first_weights(
-            numbers, network == "residual", width, layers, self._players, self._samples.values
+            numbers, network == "residual", width, layers, self._players, values
         )
-        scale, length = (
-            _ACCELERATED if fitting.start_devices(threads) else 1,
-            max(statistics.median(map(len, profile.lines)), 1),
-        )
-        fitting_in = _PRODUCTS_AT_ONCE / (
-            layout.products(weights, 1 if numbers.grid is None else numbers.grid[0].size)
-            * simulations
-            * length
-        )
-        slots = scale * min(
-            max(1 << int(fitting_in).bit_length() >> 1, _FEWEST_SLOTS[network]), _MOST_SLOTS
-        )
-        self._plan = Plan(
-            slots,
-            simulations,
-            payoffs,
-            inputs,
-            min(int(_OPENING_SHARE * length), _MOST_OPENING_PLIES),
-        )
+        usual_plies = max(statistics.median(map(len, profile.lines)), 1)
+        products = layout.products(weights, 1 if numbers.grid is None else numbers.grid[0].size)
+        slots = _slots(network, products * simulations * usual_plies)
+        if fitting.start_devices(threads):
+            slots *= _ACCELERATED
+        opening_plies = min(int(_OPENING_SHARE * usual_plies), _MOST_OPENING_PLIES)
+        self._plan = Plan(slots, simulations, payoffs, inputs, opening_plies)
+        self._test = _test_plan(game, self._plan, network, usual_plies)
         self._learner, self._batch = fitting.Learner(weights, self._fixed), _BATCHES[network]
-        rival = min(int(_RIVAL_PLIES / length), _MOST_RIVAL_SIMULATIONS) // (
-            1 if Hall(game, self._plan).native else 10
-        )
-        self._test = replace(
-            self._plan,
-            slots=_FEWEST_SLOTS[network],
-            opening_plies=min(_TESTING_PLIES, self._plan.opening_plies),
-            rival_simulations=max(rival, 8),
-        )
-        self.opponent, self._details = (
-            f"a search by {self._test.rival_simulations} random playouts",
-            {"moves": moves, "payoffs": list(payoffs)},
-        )
+        self.opponent = f"a search by {self._test.rival_simulations} random playouts"
+        self._details = {"moves": moves, "payoffs": list(payoffs)}
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         self.design = {"network": network, "width": width, "layers": layers, "moves": moves}
         self.advice = (
