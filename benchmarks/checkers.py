@@ -48,12 +48,10 @@ def play(player, seat, seed):
             if game.to_move() == seat:
                 action = state.string_to_action(actions(moves[0])[len(legs)])
             else:
-                began, action = (
-                    time.perf_counter(),
-                    their_bot(
-                        theirs, simulations, seed * 1000 + state.move_number(), solve=True
-                    ).step(state),
-                )
+                began = time.perf_counter()
+                action = their_bot(
+                    theirs, simulations, seed * 1000 + state.move_number(), solve=True
+                ).step(state)
                 simulations = max(
                     int(simulations * min(SECONDS / (time.perf_counter() - began), 1.5)), 50
                 )

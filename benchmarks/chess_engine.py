@@ -70,10 +70,8 @@ def speed():
         report = subprocess.run(
             [program("stockfish"), "bench"], capture_output=True, text=True
         ).stderr
-        theirs, found = (
-            int(re.search(r"Nodes/second\s*: (\d+)", report)[1]),
-            [pw.search(game, nodes=250_000, memory="32MB") for game in games],
-        )
+        theirs = int(re.search(r"Nodes/second\s*: (\d+)", report)[1])
+        found = [pw.search(game, nodes=250_000, memory="32MB") for game in games]
         ours = sum(each.nodes for each in found) / sum(each.seconds for each in found)
         print_row(number + 1, f"{theirs:,}", f"{ours:,.0f}", f"{ours / theirs:.2f}x")
 

@@ -18,10 +18,8 @@ if __name__ == "__main__":
         players = {depth: f"alphabeta:depth={depth}" for depth in DEPTHS}
         result = pw.match(pw.load(name), players, games=GAMES, openings=OPENING_PLIES)
         standings = sorted(result.standings, key=lambda each: int(each.name))
-        elos, errors = (
-            [each.elo for each in standings],
-            [each.elo_interval[1] - each.elo for each in standings],
-        )
+        elos = [each.elo for each in standings]
+        errors = [each.elo_interval[1] - each.elo for each in standings]
         print_row(
             name, *(f"{elo:+.0f} ± {error:.0f}" for elo, error in zip(elos, errors, strict=True))
         )

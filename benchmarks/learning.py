@@ -42,10 +42,8 @@ def hex5(seconds=300, games=100):
 
 def blunders(weights="alphazero"):
     """The share of moves that turn a win into less, or a draw into a loss."""
-    peer, rows = (
-        BitBully(opening_book=None),
-        [row for row in positions("Test_L2_R2", 1000) if row[1] >= 0],
-    )
+    peer = BitBully(opening_book=None)
+    rows = [row for row in positions("Test_L2_R2", 1000) if row[1] >= 0]
     scores = [
         peer.score_all_moves(Board([int(column) - 1 for column in moves])) for moves, _ in rows
     ]

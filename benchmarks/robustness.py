@@ -80,10 +80,8 @@ def _use(command, **options):
     ) as server:
         try:
             address = server.stdout.readline().strip().rstrip("/")
-            body, kind = (
-                b'{"game": "connect-four", "level": 4}',
-                {"Content-Type": "application/json"},
-            )
+            body = b'{"game": "connect-four", "level": 4}'
+            kind = {"Content-Type": "application/json"}
             with urllib.request.urlopen(
                 urllib.request.Request(f"{address}/api/choose", body, kind)
             ) as reply:

@@ -22,10 +22,8 @@ def call_within(job: Callable[[], Any], limit: float | None) -> tuple[bool, Any]
         except BaseException as error:
             answers.append((False, error))
 
-    thread, deadline = (
-        threading.Thread(target=run, daemon=True),
-        time.monotonic() + (limit or math.inf),
-    )
+    thread = threading.Thread(target=run, daemon=True)
+    deadline = time.monotonic() + (limit or math.inf)
     thread.start()
     try:
         while not answers and time.monotonic() < deadline:

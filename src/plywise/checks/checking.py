@@ -43,10 +43,8 @@ def check(
     Play stops early once `seconds` have passed. With `profile`, it also reports what each rule
     costs, what the state is made of, and attributes that hide transpositions.
     """
-    games, deadline = (
-        whole_number("games", games, 1),
-        time.monotonic() + duration("seconds", seconds),
-    )
+    games = whole_number("games", games, 1)
+    deadline = time.monotonic() + duration("seconds", seconds)
     report = Report(type(game).__name__)
     try:
         Walk(game)

@@ -33,10 +33,8 @@ _DEPENDS = (
 def _from_history(position: Game, player: int, seed: int) -> list[Game]:
     found: list[Game] = []
     with interpreting_unsaid():
-        sampler, clock = (
-            Sampler(position, player, Settings(seed=seed), from_history=True),
-            Clock(_MOST_SECONDS),
-        )
+        sampler = Sampler(position, player, Settings(seed=seed), from_history=True)
+        clock = Clock(_MOST_SECONDS)
         with suppress(Stopped), closing(sampler.positions(clock)) as positions:
             found.extend(itertools.islice(positions, _WORLDS))
     if clock.interrupted:

@@ -91,10 +91,8 @@ def match(
 
     from plywise.arena.matches import matching
 
-    start, usual = (
-        open_game(game, moves, position, record),
-        signal.signal(signal.SIGTERM, signal.default_int_handler),
-    )
+    start = open_game(game, moves, position, record)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with (
             executor_at(scheduler) as executor,

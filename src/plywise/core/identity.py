@@ -157,10 +157,8 @@ def require_rules(identity: dict[str, Any], game: Game, what: str) -> None:
     if (key := position_stamp(start)) not in known:
         known[key] = fingerprint(start, _STORED_GAMES, _STORED_PLIES)
     if known[key] != identity["fingerprint"]:
-        theirs, ours = (
-            described(identity["name"], read_options(identity["options"])),
-            described(type(game).__name__, options_of(start)),
-        )
+        theirs = described(identity["name"], read_options(identity["options"]))
+        ours = described(type(game).__name__, options_of(start))
         raise FormatError(
             f"{what} for {theirs}, "
             + ("whose rules have changed since." if theirs == ours else f"not for {ours}.")

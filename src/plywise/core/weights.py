@@ -69,10 +69,8 @@ def save_linear(path: FilePath, game: Game, weights: Mapping[str, float]) -> Non
             ).encode(),
         )
         return
-    details, arrays = (
-        {"model": "linear", "features": list(weights)},
-        {"weights": np.array(list(weights.values()), float)},
-    )
+    details = {"model": "linear", "features": list(weights)}
+    arrays = {"weights": np.array(list(weights.values()), float)}
     storage.write(
         path,
         storage.Stored(KIND, VERSION, identity.identity_of_rules(game), details, arrays),

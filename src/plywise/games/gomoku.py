@@ -153,10 +153,8 @@ class Gomoku(Game):
         return wins, fours, defences
 
     def open_windows(self, player: int, step: int) -> int:
-        free, windows = (
-            self.board ^ self.stones[1 - player],
-            self.unhemmed(self.stones[player], step),
-        )
+        free = self.board ^ self.stones[1 - player]
+        windows = self.unhemmed(self.stones[player], step)
         for place in range(self.k):
             windows &= free >> place * step
         return windows

@@ -29,10 +29,8 @@ def ablate(
     """Features whose names are alike up to a dot are dropped together."""
     gym, worth = gym_for(game, threads, depth, nodes), {}
     names = gym.profile.feature_names
-    whole, groups = (
-        resolve_weights(game, names, weights),
-        [name.partition(".")[0] for name in names],
-    )
+    whole = resolve_weights(game, names, weights)
+    groups = [name.partition(".")[0] for name in names]
     if not any(whole):
         raise Unsupported(
             "Every weight is 0, so none can be dropped. Tune them first, or give weights=."

@@ -200,10 +200,8 @@ class NnueTrainer(Trainer):
         record["row_size"], record["to_gradient"] = arrays["biases"].nbytes, self._all.nbytes
         record["random"], record["steepness"] = seed, self._steepness
         steps, add_gradient = positions * _REUSE // batch + 1, fitting.add_gradient.load()
-        has_board, passes = (
-            self._inputs.grid is not None,
-            min(batch / sum(each[-1] for each in shards), 0.1),
-        )
+        has_board = self._inputs.grid is not None
+        passes = min(batch / sum(each[-1] for each in shards), 0.1)
         for step in range(steps):
             add_gradient(address_of(record), batch)
             pace = rate * (1 - step / steps)  # So that a round ends on settled weights.

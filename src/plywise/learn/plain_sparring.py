@@ -38,12 +38,10 @@ class PlainSparring:
         is_won_or_lost: bool,
         solves: bool,
     ) -> None:
-        self._game, self._profile, self._opening_plies, self._is_won_or_lost = (
-            game,
-            profile,
-            opening_plies,
-            is_won_or_lost,
-        )
+        self._game = game
+        self._profile = profile
+        self._opening_plies = opening_plies
+        self._is_won_or_lost = is_won_or_lost
         self._stop = threading.Event()
         self._settings = replace(settings, memory=_MEMORY, stop=self._stop)
         self._solver = (
@@ -83,10 +81,8 @@ class PlainSparring:
     def play(self, seed: int, sides: Sequence[Any], learning: bool) -> Episode:
         rng, dice, game = random.Random(seed), RandomPlayer(seed), self._game
         positions, players, values, is_kept = [], [], [], []
-        opening, is_solving = (
-            rng.randint(self._opening_plies // 2, self._opening_plies),
-            learning and self._solver is not None,
-        )
+        opening = rng.randint(self._opening_plies // 2, self._opening_plies)
+        is_solving = learning and self._solver is not None
         for ply in range(MOST_PLIES):
             if outcome(game) is not None:
                 break

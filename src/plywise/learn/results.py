@@ -65,10 +65,8 @@ class TrainedPlayer(SearchPlayer):
         interrupted: bool = False,
     ) -> None:
         super().__init__(Settings.checked(weights=weights))
-        self.weights, self.opponent, self.curve, self.worth, self.interrupted = (
-            weights,
-            opponent,
-            list(curve),
-            worth or {},
-            interrupted,
-        )
+        self.weights = weights
+        self.opponent = opponent
+        self.curve = list(curve)
+        self.worth = worth or {}
+        self.interrupted = interrupted

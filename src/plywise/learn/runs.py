@@ -47,13 +47,11 @@ class Run:
         out: FilePath | None,
         on_progress: Callable[[TrainingProgress], object],
     ) -> None:
-        self._game, self._method, self.trainer, self._out, self._on_progress = (
-            game,
-            method,
-            trainer,
-            out,
-            on_progress,
-        )
+        self._game = game
+        self._method = method
+        self.trainer = trainer
+        self._out = out
+        self._on_progress = on_progress
         self.curve: list[TrainingProgress] = []
         self._began, self._stage = time.monotonic(), ""
         self._testing_seconds = 0.0

@@ -96,12 +96,10 @@ def train(
         else options.duration("seconds", seconds),
         math.inf if games is None else options.whole_number("games", games, 1),
     )
-    threads, report = (
-        options.whole_number(
-            "threads", min(os.cpu_count() or 1, 8) if threads is None else threads, 1
-        ),
-        on_progress or (lambda _: None),
+    threads = options.whole_number(
+        "threads", min(os.cpu_count() or 1, 8) if threads is None else threads, 1
     )
+    report = on_progress or (lambda _: None)
     options.check_watchers(on_progress=on_progress)
     seed = options.whole_number("seed", seed, -(1 << 64))
     if out is not None:

@@ -193,10 +193,8 @@ class InterpretedTable(Table):
             value, ordered = type(game).key(game), False
         else:
             own = attributes(game)
-            value, ordered = (
-                [(n, item) for n, item in own.items() if id(item) not in self._shared],
-                True,
-            )
+            value = [(n, item) for n, item in own.items() if id(item) not in self._shared]
+            ordered = True
         return _put_key(value, ordered, out)
 
     def _observe(self, state: int, player: int, out: int) -> int:

@@ -105,12 +105,10 @@ class _Reader:
         if source.function is type(self.game).utility and name == source.node.args.args[-1].arg:
             stores, given = 0, {0, 1}
         else:
-            stores, given = (
-                sum(
-                    each.arg == name for each in ast.walk(source.node) if isinstance(each, ast.arg)
-                ),
-                set(),
+            stores = sum(
+                each.arg == name for each in ast.walk(source.node) if isinstance(each, ast.arg)
             )
+            given = set()
         nodes = list(ast.walk(source.node))
         stores += sum(
             isinstance(n, ast.Name) and n.id == name and isinstance(n.ctx, ast.Store) for n in nodes

@@ -72,10 +72,8 @@ def _text(x: float, y: float, text: str, size: int, anchor: str = "start") -> st
 
 def _cell(chart: Chart, cell: ChartCell, x: float, y: float) -> str:
     side = _CELL - 2
-    parts, height = (
-        [element("rect", x=x, y=y, width=side, height=side, fill=_EMPTY)],
-        side * cell.fullness,
-    )
+    parts = [element("rect", x=x, y=y, width=side, height=side, fill=_EMPTY)]
+    height = side * cell.fullness
     starts = itertools.accumulate(cell.shares, initial=0.0)
     for share, start, fill in zip(cell.shares, starts, _colours(chart), strict=False):
         place = {"x": x + side * start, "y": y + side - height}

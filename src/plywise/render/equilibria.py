@@ -53,11 +53,11 @@ def strategy(shown: Strategy, most: int | None = None) -> Text:
         for number in tree.sets_of(player)[: most and most // len(shown) + 1]
     ]
     for number in numbers:
-        turn, name = (
-            tree.set_turns[number],
+        turn = tree.set_turns[number]
+        name = (
             tree.set_names[number]
             if len(tree) < 100_000 or not most
-            else tree.name_of(tree.firsts[number]),
+            else tree.name_of(tree.firsts[number])
         )
         rows.append(
             (

@@ -20,11 +20,9 @@ def opened(shelf: Shelf, ask: OpeningAsk) -> dict[str, Any]:
         name, options, moves = record["game"], read_options(record.get("options")), record["moves"]
     else:
         past = past_of(saving.loads(text))
-        name, options, moves = (
-            built_in_name(type(past.start)),
-            options_of(past.start),
-            spelt_moves(past),
-        )
+        name = built_in_name(type(past.start))
+        options = options_of(past.start)
+        moves = spelt_moves(past)
     offers = sorted(shelf.offers.values(), key=lambda offer: offer.name != ask.game)
     offer = next((each for each in offers if each.is_called(name)), None) or shelf.offer(name)
     if len(moves) > MAX_PLIES:

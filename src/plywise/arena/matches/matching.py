@@ -80,10 +80,8 @@ def match(
     )
     conditions.check_entrants()
     usual = _USUAL_GAMES if sprt is None else _MOST_TESTED_GAMES
-    games, seed = (
-        whole_number("games", usual if games is None else games, 1),
-        whole_number("seed", seed, -(1 << 64)),
-    )
+    games = whole_number("games", usual if games is None else games, 1)
+    seed = whole_number("seed", seed, -(1 << 64))
     workers, starts = whole_number("workers", workers, 1), schedule.Openings(game, openings)
     kept = None if log is None else Log(log, _description(conditions, seed, starts))
     running = _Match(conditions, games, _hypotheses(sprt, conditions), kept, on_progress)
@@ -138,12 +136,10 @@ class _Match:
         log: Log | None,
         on_progress: Callable[[MatchResult], object] | None,
     ) -> None:
-        self._conditions, self._hypotheses, self._log, self._on_progress = (
-            conditions,
-            hypotheses,
-            log,
-            on_progress,
-        )
+        self._conditions = conditions
+        self._hypotheses = hypotheses
+        self._log = log
+        self._on_progress = on_progress
         self._names = [entrant.name for entrant in conditions.entrants]
         groups = schedule.groups_of(len(self._names), conditions.seats)
         self._planned, self._round_size = games * len(groups), len(groups[0])

@@ -128,10 +128,8 @@ class CompiledRules:
         """The state after each move. Without `check`, a move that is not legal may crash the
         process.
         """
-        rows, given = (
-            self._rows(states, self.state_words, "state"),
-            self._rows(moves, self.move_words, "move"),
-        )
+        rows = self._rows(states, self.state_words, "state")
+        given = self._rows(moves, self.move_words, "move")
         if len(rows) != len(given):
             raise FormatError(f"Give a move for each state, not {len(given)} for {len(rows)}.")
         children = self._table.new_states(len(rows))

@@ -147,10 +147,8 @@ def _readable(rules: Any, state: Any) -> Any:
 def _check(rules: Any, number: int, state: int, move: int, failed: bool) -> None:
     context = _context(rules)
     if context.fault or failed:
-        kept, state_words = (
-            words(_handle_at(_address(rules), 0).last_call),
-            context.state_size // WORD,
-        )
+        kept = words(_handle_at(_address(rules), 0).last_call)
+        state_words = context.state_size // WORD
         for word in range(state_words):
             kept[word] = words(state)[word]
         for word in range(context.move_words if move else 0):
@@ -188,10 +186,8 @@ def _legal_moves(rules: Any, state: Any, moves: Any) -> Any:
 
 def _chances(rules: Any, state: Any, moves: Any, probabilities: Any) -> Any:
     _check(rules, _CHANCES, _state(rules, state), 0, _context(rules).chances_at == 0)
-    out, room = (
-        _row(moves, _context(rules).move_words),
-        min(_room(rules, moves), len(probabilities)),
-    )
+    out = _row(moves, _context(rules).move_words)
+    room = min(_room(rules, moves), len(probabilities))
     count = rule.chances(
         _table(rules), (_state(rules, state), out, room, _row(probabilities, len(probabilities)))
     )

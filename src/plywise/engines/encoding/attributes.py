@@ -337,10 +337,8 @@ def inputs_from_attributes(positions: list[Game]) -> Inputs:
         "chance to move",
         *(f"player {seat} to move" for seat in range(contract.player_count(positions[0]))),
     ]
-    source, file = (
-        "\n".join(["def read(game, player):", *_indented(lines), ""]),
-        f"<inputs {next(_serial)}>",
-    )
+    source = "\n".join(["def read(game, player):", *_indented(lines), ""])
+    file = f"<inputs {next(_serial)}>"
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
     exec(
         compile(source, file, "exec"), writer.constants

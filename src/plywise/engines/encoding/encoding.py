@@ -121,10 +121,8 @@ def encoding(game: Game, inputs: str | None = None) -> Encoding:
             f"inputs={inputs} needs {_HOOKS[inputs]}(), which {type(game).__name__} does not have."
         )
     start = usual_start(game)
-    known, key = (
-        _known.setdefault(type(game), {}),
-        (digest(attributes(start)), inputs, type(game).active_inputs, type(game).features),
-    )
+    known = _known.setdefault(type(game), {})
+    key = (digest(attributes(start)), inputs, type(game).active_inputs, type(game).features)
     if key not in known:
         known[key] = Encoding(start, inputs)
     return known[key]

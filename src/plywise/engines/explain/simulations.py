@@ -21,10 +21,8 @@ def simulated(game: Game, settings: Settings, depth: int, is_opposed: bool) -> N
     root = Node("", nodes.LEAF, value=result.value, visits=result.nodes)
     if "trees" in memory:
         tree: Tree = memory["trees"][0][0]
-        player, total = (
-            max(int(tree.nodes["mover"][0]), 0),
-            sum(result.values) * (len(result.values) > 1),
-        )
+        player = max(int(tree.nodes["mover"][0]), 0)
+        total = sum(result.values) * (len(result.values) > 1)
 
         def fill(node: Node, index: int, position: Game, left: int) -> None:
             visited = [

@@ -47,10 +47,8 @@ def _index(indices: int, place: int) -> int:
 @inlined
 def _draw(fit: Any, item: int) -> None:
     while True:
-        shard, place = (
-            _shard_at(fit.shards, chance.below(fit, fit.shard_count)),
-            chance.below(fit, fit.largest_shard),
-        )
+        shard = _shard_at(fit.shards, chance.below(fit, fit.shard_count))
+        place = chance.below(fit, fit.largest_shard)
         if place < shard.count:
             drawn = _drawn_at(fit.drawn, item)
             drawn.sample, drawn.indices = shard.samples + place * _SAMPLE_SIZE, shard.indices

@@ -113,10 +113,8 @@ def evaluate(rules: int, state: int, player: int) -> float:
         _bring_up(net, seat, changed)
     bucket, size, total = words(net.buckets)[_seat_at(net.seats, mover).count], net.row_size, 0
     for side in range(2):
-        sums, weights = (
-            _seat_at(net.seats, mover ^ side).sums,
-            net.outputs + (2 * bucket + side) * size,
-        )
+        sums = _seat_at(net.seats, mover ^ side).sums
+        weights = net.outputs + (2 * bucket + side) * size
         for at in range(0, size, BLOCK):
             total += lanes.weigh_squares(
                 lanes.load_shorts(sums + at), np.int16(CEILING), lanes.load_shorts(weights + at)

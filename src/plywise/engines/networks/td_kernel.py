@@ -113,10 +113,8 @@ def descend(net: Any, rate: float) -> None:
             lanes.store(earlier.errors + at, lanes.filled(_ZERO))
         for place in range(layer.count):
             each, blame = input_at(layer.listed, place), lanes.filled(_ZERO)
-            row, own_step = (
-                layer.rows + each.index * size,
-                lanes.filled(np.float32(-rate) * each.amount),
-            )
+            row = layer.rows + each.index * size
+            own_step = lanes.filled(np.float32(-rate) * each.amount)
             for at in range(0, size, BLOCK):
                 weights, error = lanes.load(row + at), lanes.load(errors + at)
                 blame = lanes.add_product(blame, weights, error)

@@ -98,12 +98,10 @@ def _scaling(weights: int, count: int, row_bytes: int) -> Any:
 
 @routine
 def _spread_reach(task: Any, board: Any, step: Any) -> None:
-    player, count, row_bytes, is_learning = (
-        task.player,
-        step.count,
-        board.row_bytes,
-        task.aim == LEARN,
-    )
+    player = task.player
+    count = step.count
+    row_bytes = board.row_bytes
+    is_learning = task.aim == LEARN
     weights, sums = _weights(task, board, step), board.sums + step.row * row_bytes
     reach, first = step.reach[player], _child(task, step, 0).reach[player]
     apart, weight = _board_at(task.boards, 0).row_bytes, filled(task.weight)

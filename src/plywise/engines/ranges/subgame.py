@@ -138,10 +138,8 @@ class Subgame:
 
     def strategy(self, node: Node, board: int = 0) -> NDArray[Any]:
         """The chance of each action with each hand. One that never gets there goes by regrets."""
-        board, row = (
-            self._board_of(node, board),
-            self._layout.steps["row"][self._layout.numbers[node]],
-        )
+        board = self._board_of(node, board)
+        row = self._layout.steps["row"][self._layout.numbers[node]]
         order, weights = self.hands.orders[board], np.zeros((len(node.children), self.hands.count))
         regrets, sums = self._learnt[board][:, row : row + len(node.children), : len(order)]
         weights[:, order] = np.where(sums.any(axis=0), sums, regrets)

@@ -109,16 +109,12 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
         return leaves.draw(search)
     if search.selective and selection.is_too_long(search, ply, low, high):
         return low if low[0] > search.level else high
-    state, frame, is_whole = (
-        paths.state_at(search, ply),
-        frame_at(search.frames, ply),
-        left_out == NO_HINT,
-    )
-    horizons, repeats, is_scout = (
-        search.horizons,
-        search.repeats,
-        low[0] == high[0] and low[1] + 1 == high[1],
-    )
+    state = paths.state_at(search, ply)
+    frame = frame_at(search.frames, ply)
+    is_whole = left_out == NO_HINT
+    horizons = search.horizons
+    repeats = search.repeats
+    is_scout = low[0] == high[0] and low[1] + 1 == high[1]
 
     # 2. A threat that must be met is searched a ply further.
     is_forced = search.has_threats and rule.must_respond(search.rules, (state,)) != 0
@@ -153,15 +149,11 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     kept_hint, known_bounds, known_depth = left_out, 0, 0
     if uses_table and table.look_up(search, key_low, key_high):
         entry = table.found(search)
-        kept_hint, known = (
-            NO_HINT if entry.move == NO_MOVE else entry.move,
-            table.stored_score(search, entry, ply),
-        )
+        kept_hint = NO_HINT if entry.move == NO_MOVE else entry.move
+        known = table.stored_score(search, entry, ply)
         known_bounds, known_depth = entry.flags * (known[0] == search.level), entry.depth
-        too_high, too_low = (
-            entry.flags & AT_LEAST and not below(known, high),
-            entry.flags & AT_MOST and not below(low, known),
-        )
+        too_high = entry.flags & AT_LEAST and not below(known, high)
+        too_low = entry.flags & AT_MOST and not below(low, known)
         if (too_high or too_low) and _is_trusted(search, entry, depth):
             search.horizons += entry.depth != TO_THE_END
             return known
@@ -228,20 +220,16 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     depth -= kept_hint == NO_HINT and selection.is_unguided(search, depth)
 
     # 9. Each move in turn. Those that promise nothing are skipped, once some move does not lose.
-    hint, best_index = (
-        kept_hint if search.ordering and kept_hint < count and not is_quiescent else NO_HINT,
-        NO_HINT,
-    )
+    hint = kept_hint if search.ordering and kept_hint < count and not is_quiescent else NO_HINT
+    best_index = NO_HINT
     is_hopeless = False  # Once one quiet move is, the order of the rest does not matter.
     for tried in range(not is_whole and hint != NO_HINT, count):
         index, priority, learnt = _next_move(
             search, ply, depth, first, count, tried, hint, sign, is_hopeless
         )
-        move, may_skip, reduced = (
-            paths.move_at(search, first + index),
-            search.selective and best[0] >= level,
-            0,
-        )
+        move = paths.move_at(search, first + index)
+        may_skip = search.selective and best[0] >= level
+        reduced = 0
         deficit = amount(alpha[1]) - frame.estimate if alpha[0] == level else np.nan
         if may_skip and not paths.failed(search):
             reduced = selection.before_playing(
@@ -282,10 +270,8 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
         # 10. Principal-variation search: show that a later move is no better, or search it in full.
         scouting = reduced > 0 or (search.ordering and tried > 0 and depth > 1 and not is_scout)
         while True:
-            limit, left = (
-                (alpha[0], alpha[1] + 1) if scouting else beta,
-                depth - 1 - reduced + (is_singular and tried == 0),
-            )
+            limit = (alpha[0], alpha[1] + 1) if scouting else beta
+            left = depth - 1 - reduced + (is_singular and tried == 0)
             window = (alpha, limit) if sign > 0 else (seen_by(sign, limit), seen_by(sign, alpha))
             frame_at(search.frames, ply + 1).expects_cutoff = scouting or (
                 is_scout and not frame.expects_cutoff

@@ -113,10 +113,8 @@ def _visit(
     hint, key_low, key_high, entry = -1, 0, 0, _entry_at(search.table, 0)
     if search.table_size:
         rule.key(search.rules, (paths.state_at(search, ply), search.scratch))
-        key_low, key_high = (
-            paths.key_at(search.scratch, 0).low,
-            paths.key_at(search.scratch, 0).high,
-        )
+        key_low = paths.key_at(search.scratch, 0).low
+        key_high = paths.key_at(search.scratch, 0).high
         entry = _entry_at(search.table, key_low & search.table_size - 1)
         if entry.key_low == key_low and entry.key_high == key_high:
             hint = entry.best

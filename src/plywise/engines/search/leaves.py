@@ -58,10 +58,8 @@ def estimate(search: Any, ply: int) -> float:
     if not (search.selective and search.estimates):
         return float(rule.evaluate(search.rules, given))
     key = paths.key_at(search.keys, search.past + ply)
-    kept, check = (
-        estimate_at(search.estimates, key.low & ESTIMATES_KEPT - 1),
-        key.high ^ search.key_salt,
-    )
+    kept = estimate_at(search.estimates, key.low & ESTIMATES_KEPT - 1)
+    check = key.high ^ search.key_salt
     if kept.key != check:
         kept.key, kept.value = check, rule.evaluate(search.rules, given)
     return float(kept.value)

@@ -36,10 +36,8 @@ def extend_line(search: Any, ply: int, move: int) -> None:
 def keep_reply(search: Any, root_move: int) -> None:
     """Copy the best line after a root move to that move's own place."""
     size, length = search.move_size, words(search.best_lengths)[1]
-    own, reply = (
-        search.root_lines + root_move * search.line_room * size,
-        search.best_lines + search.line_room * size,
-    )
+    own = search.root_lines + root_move * search.line_room * size
+    reply = search.best_lines + search.line_room * size
     for step in range(length):
         paths.copy_move(search, own + step * size, reply + step * size)
     words(search.root_lengths)[root_move] = length

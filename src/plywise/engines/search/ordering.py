@@ -64,11 +64,9 @@ def set_hint(rank: Any, hint: float) -> None:
 def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without: int) -> None:
     """Fill in the ranks at `first`. The move at `without`, if any, was tried and comes first."""
     killers, search.ply = words(search.killers + ply * KILLERS_A_PLY * WORD), ply
-    answer, sequel, follow_ups = (
-        _follow_up_salt(search, ply, 1),
-        _follow_up_salt(search, ply, 2),
-        int16s(search.follow_ups),
-    )
+    answer = _follow_up_salt(search, ply, 1)
+    sequel = _follow_up_salt(search, ply, 2)
+    follow_ups = int16s(search.follow_ups)
     for index in range(count):
         rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, sign)
         rank.index = index
@@ -133,10 +131,8 @@ def reward(
         search.ply, given = ply, (paths.state_at(search, ply), paths.move_at(search, first + index))
         if rule.move_priority(search.rules, given) > 0:
             return  # Noisy moves come first anyway.
-    code, killers = (
-        move_code(search, first + index, sign),
-        words(search.killers + ply * KILLERS_A_PLY * WORD),
-    )
+    code = move_code(search, first + index, sign)
+    killers = words(search.killers + ply * KILLERS_A_PLY * WORD)
     if killers[0] != code:
         killers[1], killers[0] = killers[0], code
     bonus = (

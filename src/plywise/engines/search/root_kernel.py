@@ -129,10 +129,8 @@ def search_root(address: int, depth: int) -> int:
         # An aspiration window: the value is seldom far from the last, and narrow is quick.
         low, high = floor, ceiling
         if width < _WIDEST and abs(centre) < np.inf:
-            low, high = (
-                (search.level, ordinal(centre - width * search.margin)),
-                (search.level, ordinal(centre + width * search.margin)),
-            )
+            low = (search.level, ordinal(centre - width * search.margin))
+            high = (search.level, ordinal(centre + width * search.margin))
         best = _search_moves(search, depth, low, high)
         if paths.failed(search) or low == floor or (below(low, best) and below(best, high)):
             return 0

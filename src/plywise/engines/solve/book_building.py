@@ -199,10 +199,8 @@ class _Builder:
         self._pause()
 
     def _take(self, opening: Opening, best: int, nodes: int, book: Book) -> None:
-        root, self._nodes_elsewhere = (
-            self._enter(opening.moves, opening.line),
-            self._nodes_elsewhere + nodes,
-        )
+        root = self._enter(opening.moves, opening.line)
+        self._nodes_elsewhere += nodes
         if (keys := book.keys(self._prover)) is None:
             raise RulesError("A worker's rules list other moves than these do.")
         book.pour_into(self._prover, keys)

@@ -41,10 +41,8 @@ def solve_elsewhere(
 ) -> tuple[int, int, Book]:
     """What `solve_root` gives, and the costly positions below the opening."""
     (game, settings, cost), (opening, seconds) = shared, task
-    solver, position = (
-        Solver(replace(settings, seconds=seconds, stop=stop)),
-        advance(game, opening.moves),
-    )
+    solver = Solver(replace(settings, seconds=seconds, stop=stop))
+    position = advance(game, opening.moves)
 
     def work(job: Job) -> tuple[int, int, Book]:
         prover, root = solver.prover(job), root_of(position, job.rules.guesses.sort_moves)

@@ -127,10 +127,8 @@ def _expand(graph: Any, position: int, next_start: int) -> None:
     for index in range(count):
         if paths.failed(graph):
             return
-        state, move = (
-            graph.next_layer + (graph.count - next_start) * graph.state_size,
-            paths.move_at(graph, index),
-        )
+        state = graph.next_layer + (graph.count - next_start) * graph.state_size
+        move = paths.move_at(graph, index)
         paths.copy_move(graph, graph.line, move)
         graph.ply = 1
         rule.play(graph.rules, (graph.states, state, move))

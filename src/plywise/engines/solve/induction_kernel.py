@@ -29,11 +29,9 @@ def _is_possible(graph: Any, position: int, edge: int) -> bool:
 @routine
 def _back_up(graph: Any, position: int) -> None:
     """Of equal moves the first is taken, but a lone player takes the shortest."""
-    mover, targets, plies = (
-        int32s(graph.movers)[position],
-        int32s(graph.targets),
-        int32s(graph.plies),
-    )
+    mover = int32s(graph.movers)[position]
+    targets = int32s(graph.targets)
+    plies = int32s(graph.plies)
     if mover == CHANCE:
         for player in range(graph.players):
             column = graph.values + WORD * player
@@ -43,10 +41,8 @@ def _back_up(graph: Any, position: int) -> None:
     elif mover >= 0:
         first = best = words(graph.first_edges)[position]
         for edge in edges_of(graph, position):
-            own, rival = (
-                values_of(graph, targets[best])[mover],
-                values_of(graph, targets[edge])[mover],
-            )
+            own = values_of(graph, targets[best])[mover]
+            rival = values_of(graph, targets[edge])[mover]
             is_shorter = graph.players == 1 and 0 <= plies[targets[edge]] < plies[targets[best]]
             if rival > own or (rival == own and is_shorter):
                 best = edge

@@ -34,10 +34,8 @@ def mean(graph: Any, position: int, column: int, stride: int) -> float:
     """Kept within its terms, so that rounding gains nothing round a cycle."""
     total, weight, lowest, highest = 0.0, 0.0, np.inf, -np.inf
     for edge in edges_of(graph, position):
-        odds, value = (
-            floats(graph.edge_odds)[edge],
-            floats(column)[int32s(graph.targets)[edge] * stride],
-        )
+        odds = floats(graph.edge_odds)[edge]
+        value = floats(column)[int32s(graph.targets)[edge] * stride]
         if odds > 0:
             total, weight = total + odds * value, weight + odds
             lowest, highest = min(lowest, value), max(highest, value)

@@ -136,10 +136,8 @@ def make_room(table: int, positions: int) -> None:
         share_word(table, 1)
         doubled = 2 * header.buckets
         for old in range(header.buckets - 1, -1, -1):  # Bucket n splits into 2n and 2n + 1.
-            bucket, halves = (
-                header.entries + old * BUCKET_SIZE,
-                header.entries + 2 * old * BUCKET_SIZE,
-            )
+            bucket = header.entries + old * BUCKET_SIZE
+            halves = header.entries + 2 * old * BUCKET_SIZE
             held = _contents(entry_at(bucket, 0)), _contents(entry_at(bucket, 1))
             for place in range(2 * WAYS):
                 _write(entry_at(halves, place), 0, 0, 0, 0, 0.0)

@@ -59,10 +59,8 @@ class Minimiser:
         for player, own in enumerate((payoffs, -payoffs)):
             self._set_up(player, places[:, player], places[:, 1 - player], own)
         if method == "mccfr":
-            self._nodes, self._visits = (
-                self._node_records(),
-                np.zeros(len(sequences.tree), cfr_kernel.VISIT),
-            )
+            self._nodes = self._node_records()
+            self._visits = np.zeros(len(sequences.tree), cfr_kernel.VISIT)
             solver["nodes"], solver["visits"] = address_of(self._nodes), address_of(self._visits)
 
     def _set_up(
@@ -70,10 +68,8 @@ class Minimiser:
     ) -> None:
         sequences, side = self._sequences, self._sides[player]
         sets, count = sequences.tree.sets_of(player), sequences.counts[player]
-        own, order = (
-            slice(player * sequences.counts[0], player * sequences.counts[0] + count),
-            np.argsort(rows, kind="stable"),
-        )
+        own = slice(player * sequences.counts[0], player * sequences.counts[0] + count)
+        order = np.argsort(rows, kind="stable")
         arrays: dict[str, Any] = {
             "starts": np.array([*(sequences.starts[number] for number in sets), count], np.int64),
             "before": np.array([sequences.before[number] for number in sets], np.int64),

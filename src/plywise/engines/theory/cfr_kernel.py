@@ -78,12 +78,10 @@ def _weigh(side: Any, source: int) -> None:
 
 @routine
 def _multiply(side: Any, other: Any) -> None:
-    rows, columns, payoffs, weights = (
-        int32s(side.rows),
-        int32s(side.columns),
-        floats(side.payoffs),
-        floats(other.weights),
-    )
+    rows = int32s(side.rows)
+    columns = int32s(side.columns)
+    payoffs = floats(side.payoffs)
+    weights = floats(other.weights)
     for sequence in range(side.sequences):
         total = 0.0
         for entry in range(rows[sequence], rows[sequence + 1]):
@@ -93,12 +91,10 @@ def _multiply(side: Any, other: Any) -> None:
 
 @routine
 def _regret(side: Any, positive_kept: float, negative_kept: float) -> None:
-    starts, odds, worth, regrets = (
-        words(side.starts),
-        floats(side.odds),
-        floats(side.worth),
-        floats(side.regrets),
-    )
+    starts = words(side.starts)
+    odds = floats(side.odds)
+    worth = floats(side.worth)
+    regrets = floats(side.regrets)
     for number in range(side.sets - 1, -1, -1):
         first, end, value = starts[number], starts[number + 1], 0.0
         for each in range(first, end):
@@ -117,11 +113,9 @@ def _iterate(solver: Any) -> None:
     if solver.variant == PLUS:
         weight, negative_kept = t, 0.0
     elif solver.variant == DISCOUNTED:
-        weight, positive_kept, negative_kept = (
-            t * t,
-            1 - 1 / (t**_POSITIVE_POWER + 1),
-            _NEGATIVE_KEPT,
-        )
+        weight = t * t
+        positive_kept = 1 - 1 / (t**_POSITIVE_POWER + 1)
+        negative_kept = _NEGATIVE_KEPT
     for player in range(2):
         side = side_at(solver.sides, player)
         for each in range(side.sequences):

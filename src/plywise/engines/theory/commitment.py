@@ -97,10 +97,8 @@ def commitments(
 
     Play is subgame perfect before and after.
     """
-    at_most, watch = (
-        options.whole_number("at_most", at_most, 1),
-        solving.watch_for(seconds, stop, on_progress),
-    )
+    at_most = options.whole_number("at_most", at_most, 1)
+    watch = solving.watch_for(seconds, stop, on_progress)
     tree = solving.unfolded(game, watch)[1]
     sequences_of(tree).require_recall("Commitment")
     counts = [len(turn.actions) for turn in tree.set_turns]

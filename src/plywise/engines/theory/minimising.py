@@ -41,19 +41,15 @@ def minimise(
     seed: int | None,
     checkpoint: FilePath | None,
 ) -> Equilibrium:
-    tree_seconds, is_open = (
-        watch.clock.elapsed,
-        watch.clock.remaining == float("inf") and iterations is None,
-    )
+    tree_seconds = watch.clock.elapsed
+    is_open = watch.clock.remaining == float("inf") and iterations is None
     watch.clock.pause_for(cfr_kernel.run.load)
     began = time.perf_counter()
     (sequences := sequences_of(tree)).require_opposed(method)
     if target is None and is_open:
         watch.clock.limit_to(watch.clock.elapsed + _USUAL_SECONDS)
-    target, training = (
-        _usual_target(sequences, target, not is_open),
-        cfr.Training.fresh(sequences, seed),
-    )
+    target = _usual_target(sequences, target, not is_open)
+    training = cfr.Training.fresh(sequences, seed)
     if checkpoint is not None and Path(checkpoint).expanduser().exists():
         earlier = read_equilibrium(checkpoint, start, tree)
         if earlier.method != method or earlier._training is None:

@@ -42,11 +42,9 @@ class Tableau:
         for other in itertools.chain([RIGHT], range(len(rows))):
             if len(candidates) == 1:
                 break
-            least, top, bottom = (
-                candidates[:1],
-                rows[candidates[0]].get(other, 0),
-                abs(rows[candidates[0]][column]),
-            )
+            least = candidates[:1]
+            top = rows[candidates[0]].get(other, 0)
+            bottom = abs(rows[candidates[0]][column])
             for number in candidates[1:]:
                 above, below = rows[number].get(other, 0), abs(rows[number][column])
                 if (gap := above * bottom - top * below) < 0:

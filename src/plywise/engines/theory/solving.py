@@ -113,10 +113,8 @@ def equilibria(
 
     With `backward-induction`, every subgame-perfect one in pure strategies.
     """
-    method, watch = (
-        _method(method, ("auto", *LISTING_METHODS)),
-        watch_for(seconds, stop, on_progress),
-    )
+    method = _method(method, ("auto", *LISTING_METHODS))
+    watch = watch_for(seconds, stop, on_progress)
     start, tree = unfolded(game, watch)
     method, tree_seconds = listing_method(tree) if method == "auto" else method, watch.clock.elapsed
     found = listed_behaviours(tree, method, options.switch("reduced", reduced), watch)

@@ -77,11 +77,9 @@ def active(checkers: list[list[int]], player: int, on_roll: int) -> Iterator[int
         first = _SIDE
     has_contact = rears[0] + rears[1] > BAR
     for side in range(2 * has_contact):
-        first, free, behind = (
-            _SIDE * (side != player),
-            _BOARD ^ blocks[side],
-            (1 << rears[side]) - 1,
-        )
+        first = _SIDE * (side != player)
+        free = _BOARD ^ blocks[side]
+        behind = (1 << rears[side]) - 1
         yield first + _BLOCKS_AHEAD + (blocks[side] & (behind ^ behind >> HOME)).bit_count()
         yield first + _TARGETS + min((blots[side] & behind).bit_count(), _MOST_COUNTED)
         shots = (

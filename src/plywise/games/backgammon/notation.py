@@ -101,10 +101,8 @@ def read_position(text: str) -> tuple[list[int], list[int], int, tuple[int, int]
     seat = 0
     if found["match"]:
         match = int.from_bytes(base64.b64decode(found["match"]), "little")
-        seat, dice = (
-            match >> _ON_ROLL_BIT & 1,
-            (match >> _DICE_BITS[0] & 7, match >> _DICE_BITS[1] & 7),
-        )
+        seat = match >> _ON_ROLL_BIT & 1
+        dice = (match >> _DICE_BITS[0] & 7, match >> _DICE_BITS[1] & 7)
         if max(dice) > 6 or (min(dice) == 0) != (max(dice) == 0):
             raise FormatError(f"The match ID {found['match']} has the dice {dice}.")
     return rolling, waiting, seat, (max(dice), min(dice))

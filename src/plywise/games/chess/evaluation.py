@@ -217,10 +217,8 @@ def _piece_terms(game: Rules, side: int, reach: list[int]) -> Terms:
                 )
             else:
                 targets = bishop_reach(square, occupied) | rook_reach(square, occupied)
-            attacked, pressure = (
-                attacked | targets,
-                pressure + (targets & zone).bit_count() + ((targets & zone) != 0),
-            )
+            attacked |= targets
+            pressure += (targets & zone).bit_count() + ((targets & zone) != 0)
             yield _SQUARES + 32 * kind + _SQUARE_TERMS[side][square], 1
             yield _MOBILITY[kind - KNIGHT] + (targets & room).bit_count(), 1
         reach[6 * side + kind] = attacked

@@ -134,10 +134,8 @@ class Chess(Rules):
         """Each side takes back with its cheapest piece, for as long as that pays."""
         origin, target, promotion = PARTS[move]
         balance = most = self._haul(origin, target, promotion)
-        least, at_stake = (
-            -WORTH[KING],
-            WORTH[self.kinds[origin] if promotion == NO_PROMOTION else promotion],
-        )
+        least = -WORTH[KING]
+        at_stake = WORTH[self.kinds[origin] if promotion == NO_PROMOTION else promotion]
         side, occupied = self.turn ^ 1, (self.sides[WHITE] | self.sides[BLACK]) ^ BITS[origin]
         while attackers := self.attackers(target, side, occupied) & occupied:
             if side == self.turn:
@@ -151,11 +149,9 @@ class Chess(Rules):
             kind = PAWN
             while not attackers & self.pieces[kind]:
                 kind += 1
-            side, occupied, at_stake = (
-                side ^ 1,
-                occupied ^ BITS[lowest(attackers & self.pieces[kind])],
-                WORTH[kind],
-            )
+            side ^= 1
+            occupied ^= BITS[lowest(attackers & self.pieces[kind])]
+            at_stake = WORTH[kind]
         return least if side == self.turn else most
 
     def fen(self) -> str:

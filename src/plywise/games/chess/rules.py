@@ -120,12 +120,10 @@ class Rules(Game):
 
     def find_threats(self) -> None:
         """Note what checks the mover's king, and which of their pieces shield it."""
-        pieces, own, other, king = (
-            self.pieces,
-            self.sides[self.turn],
-            self.sides[self.turn ^ 1],
-            self.king_of(self.turn),
-        )
+        pieces = self.pieces
+        own = self.sides[self.turn]
+        other = self.sides[self.turn ^ 1]
+        king = self.king_of(self.turn)
         checkers = other & (
             PAWN_REACH[self.turn][king] & pieces[PAWN] | KNIGHT_REACH[king] & pieces[KNIGHT]
         )
@@ -157,11 +155,9 @@ class Rules(Game):
 
     def _pawn_moves(self, pawns: int, allowed: int, noisy: bool) -> Iterator[str]:
         side, other = self.turn, self.sides[self.turn ^ 1]
-        empty, ahead, step = (
-            FULL ^ (self.sides[side] | other),
-            forward(pawns, side),
-            8 if side == WHITE else -8,
-        )
+        empty = FULL ^ (self.sides[side] | other)
+        ahead = forward(pawns, side)
+        step = 8 if side == WHITE else -8
         pushes = ahead & empty
         ways = (
             (0, pushes & LAST_RANKS if noisy else pushes),
@@ -193,12 +189,10 @@ class Rules(Game):
     def generate(self, noisy: bool) -> Iterator[str]:
         """The legal moves, or only the captures and promotions to a queen."""
         pieces, own, other = self.pieces, self.sides[self.turn], self.sides[self.turn ^ 1]
-        king, wanted, checkers, pinned = (
-            self.king_of(self.turn),
-            other if noisy else FULL ^ own,
-            self.checkers,
-            self.pinned,
-        )
+        king = self.king_of(self.turn)
+        wanted = other if noisy else FULL ^ own
+        checkers = self.checkers
+        pinned = self.pinned
         if checkers.bit_count() < 2:
             allowed = BETWEEN[king][lowest(checkers)] | checkers if checkers else FULL
             pawns, line = pieces[PAWN] & own & ~pinned, FULL

@@ -78,21 +78,17 @@ class _Thought:
     def __init__(self, words: list[str], before: _Thought | None) -> None:
         self.before: _Thought | None = before if before and before.thread.is_alive() else None
         """One that must answer first."""
-        self.began, self.stop, self.may_answer = (
-            time.monotonic(),
-            threading.Event(),
-            threading.Event(),
-        )
+        self.began = time.monotonic()
+        self.stop = threading.Event()
+        self.may_answer = threading.Event()
         self.counts = {
             name: int(float(text))
             for name, text in itertools.pairwise(words)
             if name in _COUNTS and re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]*)?", text)
         }
         self.named = words[words.index("searchmoves") + 1 :] if "searchmoves" in words else []
-        self.is_pondering, self.is_endless = (
-            "ponder" in words,
-            "infinite" in words or "ponder" in words,
-        )
+        self.is_pondering = "ponder" in words
+        self.is_endless = "infinite" in words or "ponder" in words
         self.aim: float | None = None
         self.thread: threading.Thread = threading.Thread()
         if not self.is_endless:
@@ -222,10 +218,8 @@ class Session:
             }
         side = side if f"{side}time" in counts else "bw"[game.turn]
         if f"{side}time" in counts:
-            left, increment = (
-                max(counts[f"{side}time"] - overhead, 0) / 1000,
-                max(counts.get(f"{side}inc", 0), 0) / 1000,
-            )
+            left = max(counts[f"{side}time"] - overhead, 0) / 1000
+            increment = max(counts.get(f"{side}inc", 0), 0) / 1000
             moves = counts.get("movestogo", 0)
             limits["aim_seconds"], limits["seconds"] = allowance(
                 left, increment, moves + 1 if moves > 0 else None

@@ -15,16 +15,14 @@ _LARGEST_SACRIFICE = 5
 _LAPSES = 10
 """A playout ignores each piece of knowledge one time in this many, for variety."""
 _CHOICE_BITS = 16
-_POINTLESS, _SELF_ATARI, _TACTICS, _SHAPE, _CLOSE, _NEAR, _FIRST_LINE, _SECOND_LINE = (
-    -10,
-    -6,
-    6,
-    3,
-    2,
-    2,
-    -6,
-    -3,
-)
+_POINTLESS = -10
+_SELF_ATARI = -6
+_TACTICS = 6
+_SHAPE = 3
+_CLOSE = 2
+_NEAR = 2
+_FIRST_LINE = -6
+_SECOND_LINE = -3
 
 
 def _one_of(points: int, random: int) -> int:
@@ -98,11 +96,9 @@ class Go(Rules):
 
     def playout_move(self, random: int) -> str:
         """Answer an atari, else make shape by the last move, else capture, else play anywhere."""
-        legal, last, lapse = (
-            self.legal_points(),
-            1 << self.last & self.board,
-            (random >> _CHOICE_BITS) % _LAPSES,
-        )
+        legal = self.legal_points()
+        last = 1 << self.last & self.board
+        lapse = (random >> _CHOICE_BITS) % _LAPSES
         urgent = 0
         if lapse != 0 and (last | self.beside(last)) & self.in_atari:
             urgent = self.answers_to_atari(last, legal)

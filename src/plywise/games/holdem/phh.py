@@ -86,10 +86,8 @@ class _Hand:
     def _hole_cards(self) -> list[str]:
         hands: dict[int, list[str]] = {}
         for action in self._actions:
-            seat, text = (
-                int(action["dealt"] or action["seat"] or 0),
-                action["hole"] or action["shown"],
-            )
+            seat = int(action["dealt"] or action["seat"] or 0)
+            text = action["hole"] or action["shown"]
             if text and text != "-":
                 cards = [UNKNOWN] * 2 if "?" in text else [CARDS[n] for n in read_cards(text)]
                 if "?" in text and text.strip("? ") and action["shown"]:

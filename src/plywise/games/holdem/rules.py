@@ -50,10 +50,8 @@ class Rules(Game):
         if not isinstance(blinds, list | tuple) or not 2 <= len(blinds) <= count:
             raise FormatError(f"blinds are the small and the big, as in (1, 2), not {blinds!r}.")
         self.blinds = _amounts("blinds", (*blinds, *[0] * (count - len(blinds))), count, 0)
-        self.stacks, self.antes = (
-            _amounts("stack", stack, count, 1),
-            _amounts("ante", ante, count, 0),
-        )
+        self.stacks = _amounts("stack", stack, count, 1)
+        self.antes = _amounts("ante", ante, count, 0)
         self.chip = whole_number("chip", chip, 1)
         self.min_bet = whole_number(
             "min_bet", max(*self.blinds[:2], self.chip) if min_bet is None else min_bet, 1

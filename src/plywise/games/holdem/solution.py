@@ -123,12 +123,10 @@ class RangeSolution:
         target: float,
         clock: Clock,
     ) -> None:
-        self._subgame, self._board, self._numbers, self._ranges = (
-            subgame,
-            list(board),
-            numbers,
-            ranges,
-        )
+        self._subgame = subgame
+        self._board = list(board)
+        self._numbers = numbers
+        self._ranges = ranges
         self.pot, self.nodes, self.memory = sum(subgame.root.stakes), nodes, memory
         self._stack = stack
         self.iterations, self.interrupted = subgame.iterations, clock.interrupted

@@ -114,10 +114,8 @@ class Strategist:
         possible, hands = showdowns.possible_hands(board), hands_on(board)
         ranges = [possible.astype(float) for _ in range(2)]
         for place in (each for each in places if each.taken):
-            mover, chances = (
-                place.turn.player,
-                self._translation.mix(place)[place.taken].sum(axis=0),
-            )
+            mover = place.turn.player
+            chances = self._translation.mix(place)[place.taken].sum(axis=0)
             doubt = _OWN_DOUBT if mover == self._player else _DOUBT
             ranges[mover] = _narrowed(ranges[mover], chances, doubt)
         anchor, own = places[_anchor(public)], ranges[self._player]
@@ -141,16 +139,12 @@ class Strategist:
             public.past[len(earlier.public.past) :], len(earlier.public.past)
         ):
             anchor = node if number == _anchor(public) else anchor
-            stakes, mix = (
-                [stake_after(node, c) for c in node.children],
-                subgame.strategy(node, runout),
-            )
+            stakes = [stake_after(node, c) for c in node.children]
+            mix = subgame.strategy(node, runout)
             raises = [n for n, stake in enumerate(stakes) if (stake or 0) > max(node.stakes)]
             if turn.stake in stakes:
-                chances, node = (
-                    mix[stakes.index(turn.stake)],
-                    node.children[stakes.index(turn.stake)],
-                )
+                chances = mix[stakes.index(turn.stake)]
+                node = node.children[stakes.index(turn.stake)]
                 node = node.children[0] if node.kind == DEAL else node
             elif anchor is not None and raises:
                 shares = [share_of_pot(node.stakes, stakes[n] or 0) for n in raises]
@@ -175,10 +169,8 @@ class Strategist:
     def resolving(self, earlier: Plan | None) -> Resolve:
         public, possible = self._public, showdowns.possible_hands(self._public.board)
         outlook = (earlier and self._from_plan(earlier)) or self._from_blueprint()
-        sizes, spot = (
-            _SIZES[public.now.street],
-            public.now._replace(raises=min(public.now.raises, 1)),
-        )
+        sizes = _SIZES[public.now.street]
+        spot = public.now._replace(raises=min(public.now.raises, 1))
         largest = [_LARGEST_ALL_IN if seat == self._player else ALL_IN for seat in range(2)]
         betting = Betting(
             public.stack, sizes, public.big_blind, public.chip, NEARLY_ALL_IN, largest

@@ -138,12 +138,10 @@ class AlphaZeroTrainer(Trainer):
 
     def _compile(self, moves: int) -> None:
         """Off the clock."""
-        before, (features, targets, values) = (
-            self.state(),
-            (
-                np.zeros((self._batch, size), np.float32)
-                for size in (self._inputs.count, moves, self._samples.values)
-            ),
+        before = self.state()
+        features, targets, values = (
+            np.zeros((self._batch, size), np.float32)
+            for size in (self._inputs.count, moves, self._samples.values)
         )
         self._learner.step(
             0, (features, movers := np.zeros(self._batch, np.int32), targets, values)
@@ -171,11 +169,9 @@ class AlphaZeroTrainer(Trainer):
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         assert self.replay is not None
         hall = self._hall = self._hall or Hall(self._game, self._plan, seed)
-        rng, deadline, limit = (
-            np.random.default_rng(seed),
-            time.monotonic() + budget.seconds,
-            hall.ended + budget.games,
-        )
+        rng = np.random.default_rng(seed)
+        deadline = time.monotonic() + budget.seconds
+        limit = hall.ended + budget.games
         games, positions, losses, playing, hall.network_seconds = 0, 0, list[float](), 0.0, 0.0
         while games < budget.games and (began := time.monotonic()) < deadline:
             if self._errands is not None:

@@ -190,10 +190,8 @@ class Emitter(Flow):
         for column in zip(
             *((each if isinstance(each, tuple) else usual)[0] for each in outcomes), strict=True
         ):
-            kind, numbers = (
-                int_between(min(column), max(column)),
-                [each % (1 << 64) for each in column],
-            )
+            kind = int_between(min(column), max(column))
+            numbers = [each % (1 << 64) for each in column]
             items.append(
                 integer(kind.low)
                 if kind.low == kind.high

@@ -32,10 +32,8 @@ def _field(code: Emitter, value: Value, conversion: str | None, spec: str) -> Va
         text = code.call(str, member)
         if not found["width"]:
             return text
-        width, fill = (
-            code.constant(int(found["width"])),
-            found["fill"] or ("0" if found["zero"] else " "),
-        )
+        width = code.constant(int(found["width"]))
+        fill = found["fill"] or ("0" if found["zero"] else " ")
         if found["zero"] and is_number and not found["align"]:
             return code.method(code.as_run(text), "zfill", width)
         to_the_right = found["align"] == ">" or (is_number and not found["align"])

@@ -95,10 +95,8 @@ def _augmented(code: Emitter, node: ast.AugAssign) -> None:
         old, put = names.read(code, target.id), partial(names.bind, code, target.id)
     elif isinstance(target, ast.Attribute):
         owner = code.expression(target.value)
-        old, put = (
-            attributes.get(code, owner, target.attr),
-            partial(attributes.put, code, owner, target.attr),
-        )
+        old = attributes.get(code, owner, target.attr)
+        put = partial(attributes.put, code, owner, target.attr)
     else:
         owner, index = code.expression(target.value), code.expression(target.slice)
         old, put = operators.get_item(code, owner, index), partial(_set_item, code, owner, index)

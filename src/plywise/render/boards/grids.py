@@ -81,10 +81,8 @@ def _lines(spots: dict[Cell, Spot], rows: int, columns: int) -> Iterator[str]:
 
 
 def _link(start: Spot, end: Spot) -> str:
-    length, angle = (
-        math.dist(start[:2], end[:2]),
-        math.degrees(math.atan2(end.y - start.y, end.x - start.x)),
-    )
+    length = math.dist(start[:2], end[:2])
+    angle = math.degrees(math.atan2(end.y - start.y, end.x - start.x))
     if end.y < start.y:
         rungs = "".join(f"M{at} -7v14" for at in range(8, int(length), 16))
         shape = element(
@@ -166,10 +164,8 @@ def draw(grid: Grid) -> Painting:
         for c in range(columns)
     }
     bottom = _RIM + UNIT + max(rows - 1, 0) * step
-    width, height = (
-        left + columns * UNIT + max(rows - 1, 0) * slant + _RIM,
-        bottom + _RIM + label_size * bool(grid.column_labels),
-    )
+    width = left + columns * UNIT + max(rows - 1, 0) * slant + _RIM
+    height = bottom + _RIM + label_size * bool(grid.column_labels)
     parts = [
         element("rect", width=width, height=height, rx=10, fill=_BACKGROUNDS.get(grid.style, PAPER))
     ]

@@ -88,11 +88,9 @@ def cards(view: Cards) -> Painting:
     width = max(_CARD_WIDTH, 0.62 * _NOTE_SIZE * longest + _RIM)
     height = max(_CARD_HEIGHT, 0.75 * UNIT + _NOTE_STEP * max(map(len, notes), default=0))
     labels = [label.split(", ", 1) for label in view.labels]
-    left, across, down = (
-        _margin([line for lines in labels for line in lines]),
-        width + 6,
-        height + 14,
-    )
+    left = _margin([line for lines in labels for line in lines])
+    across = width + 6
+    down = height + 14
     painting = Painting(
         left + max([*map(len, view.rows), 5]) * across + _RIM, len(view.rows) * down + 2 * _RIM
     )

@@ -114,10 +114,8 @@ class _Drawing:
             stroke_width=3.5 if label.is_current else 1.2,
             stroke_dasharray="4 3" if label.is_pruned else None,
         )
-        baseline, size = (
-            {nodes.MAX: 10, nodes.MIN: -1}.get(node.kind, 5),
-            11 if len(label.value) > 3 else 14,
-        )
+        baseline = {nodes.MAX: 10, nodes.MIN: -1}.get(node.kind, 5)
+        size = 11 if len(label.value) > 3 else 14
         return element(
             "g",
             element("title", words(_tooltip(node))),

@@ -103,10 +103,8 @@ def explain(
     A game is searched to a `depth` of 2 unless told. For `mcts` and `uct`, `nodes` is the
     simulations, and `depth` is how much of their tree to show.
     """
-    fails_hard, maximises = (
-        _choice("fail", fail, ("soft", "hard")) == "hard",
-        _choice("root", root, ("max", "min")) == "max",
-    )
+    fails_hard = _choice("fail", fail, ("soft", "hard")) == "hard"
+    maximises = _choice("root", root, ("max", "min")) == "max"
     rules = Conventions(
         True,
         fails_hard,

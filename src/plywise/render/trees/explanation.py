@@ -23,13 +23,11 @@ class Explanation:
         leaves: int = 0,
         unpruned: Callable[[], Node] | None = None,
     ) -> None:
-        self.root, self.method, self.conventions, self.steps, self.leaves = (
-            root,
-            method,
-            conventions,
-            steps,
-            leaves,
-        )
+        self.root = root
+        self.method = method
+        self.conventions = conventions
+        self.steps = steps
+        self.leaves = leaves
         self._names_moves, self._unpruned = names_moves, unpruned
         self.value = root.value
         self.move = root.best and root.best.move

@@ -67,10 +67,8 @@ class Hall:
     def __init__(self, game: Game, plan: Plan, seed: int = 0) -> None:
         self._game, self._plan, self._seed = game, plan, seed
         self._inputs, self._moves = inputs_of(game, plan.inputs), numbered_moves(game, plan.inputs)
-        self._rules, self._needed = (
-            rules_for(game, Evaluation(inputs=self._inputs)),
-            rules_needed(game, "utility", "inputs"),
-        )
+        self._rules = rules_for(game, Evaluation(inputs=self._inputs))
+        self._needed = rules_needed(game, "utility", "inputs")
         self.network_seconds, self.begun = 0.0, 0
         self._exchange = play_kernel.exchange.load()
         self._open()

@@ -77,10 +77,8 @@ def _note_search(play: Any, slot: Any) -> None:
     batch_kernel.describe(
         play, play.ply, root.mover, play.note_features + 4 * item * play.feature_count
     )
-    policy, values = (
-        singles(play.note_policy + 4 * item * width),
-        floats(play.note_values + WORD * item * play.players),
-    )
+    policy = singles(play.note_policy + 4 * item * width)
+    values = floats(play.note_values + WORD * item * play.players)
     for number in range(width):
         policy[number] = -1  # It is not legal.
     for index in range(1, 1 + root.count):

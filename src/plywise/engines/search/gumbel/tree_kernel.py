@@ -42,10 +42,8 @@ def improve(slot: Any, node: Any) -> int:
         child = node_at(slot.nodes, index)
         if child.visits:
             visits, most = visits + child.visits, max(most, child.visits)
-            weight, weighted = (
-                weight + child.prior,
-                weighted + child.prior * child.total / child.visits,
-            )
+            weight += child.prior
+            weighted += child.prior * child.total / child.visits
     untried = (node.value + visits * weighted / weight) / (1 + visits) if visits else node.value
     best, total = -np.inf, 0.0
     for index in range(node.first, node.first + node.count):

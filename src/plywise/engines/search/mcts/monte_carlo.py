@@ -114,10 +114,8 @@ class MonteCarlo(Engine):
 
     def _played_since(self, kept: Any, game: Game) -> tuple[Any, ...] | None:
         trees, before, rules = kept
-        now, same_code = (
-            past_of(game),
-            getattr(trees[0].table, "program", None) is getattr(self.table, "program", None),
-        )
+        now = past_of(game)
+        same_code = getattr(trees[0].table, "program", None) is getattr(self.table, "program", None)
         is_later = now.start is before.start and now.moves[: len(before.moves)] == before.moves
         fits = same_code and rules == (self.profile, self._best_payoff(), self._parts())
         return now.moves[len(before.moves) :] if is_later and fits else None

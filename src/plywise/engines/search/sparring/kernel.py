@@ -130,10 +130,8 @@ def _take_note(search: Any, player: int, value: float) -> None:
 @routine
 def _move_on(search: Any, move: int) -> None:
     """An interpreted position lasts until its address is written again, hence the spare states."""
-    played, child = (
-        search.game_line + search.plies * search.move_size,
-        search.spare_states + search.plies % 2 * search.state_size,
-    )
+    played = search.game_line + search.plies * search.move_size
+    child = search.spare_states + search.plies % 2 * search.state_size
     paths.copy_move(search, played, move)
     search.plies, search.ply = search.plies + 1, 0
     rule.play(search.rules, (search.states, child, played))
