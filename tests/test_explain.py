@@ -9,6 +9,7 @@ import pytest
 
 import plywise as pw
 from plywise.engines import textbook
+from plywise.engines.explain.positions import GamePosition
 from support import Subtraction, run, sample, wander
 
 CLASSIC = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
@@ -72,6 +73,22 @@ def test_games_agree_with_the_engines():
     pig, nim = wander(sample("pig_to_20"), 6, 1), wander(sample("nim3p"), 3, 0)
     assert pw.explain(pig, depth=4).value == pytest.approx(pw.search(pig, depth=4).value)
     assert list(pw.explain(nim, depth=3).root.values) == textbook.maxn(nim, 3)
+
+
+@pytest.mark.parametrize("ordering", [False, True])
+def test_a_tree_of_max_nodes_is_shown_and_a_larger_is_refused(ordering):
+    reversi = wander(pw.load("reversi"), 9, 0)
+    for game in (Subtraction(9), reversi, wander(sample("pig_to_20"), 6, 1), sample("nim3p")):
+        size = len(list(pw.explain(game, depth=3, ordering=ordering).root.walk()))
+        pw.explain(game, depth=3, ordering=ordering, max_nodes=size)
+        with pytest.raises(pw.LimitExceeded, match="less depth"):
+            pw.explain(game, depth=3, ordering=ordering, max_nodes=size - 1)
+
+
+def test_a_hopeless_depth_is_refused_before_any_leaf_is_read(monkeypatch):
+    monkeypatch.setattr(GamePosition, "read", lambda _: pytest.fail("A leaf was read."))
+    with pytest.raises(pw.LimitExceeded, match="500 nodes"):
+        pw.explain(pw.load("reversi"), depth=9, max_nodes=500)
 
 
 def test_an_estimate_by_feature():

@@ -56,19 +56,44 @@ class Recorder:
         self.leaves += 1
         return position.read()
 
-    def search(
-        self, position: Position, depth: float, alpha: Rank = WORST, beta: Rank = BEST, ply: int = 0
-    ) -> Rank:
-        node, is_noisy = position.node, self._rules.quiescence and -_QUIET_AFTER < depth <= 0
-        node.past_horizon = depth < 0
+    def _children(self, position: Position, depth: float, ply: int) -> Sequence[Position]:
+        is_noisy = self._rules.quiescence and -_QUIET_AFTER < depth <= 0
         children = (
             position.children() if depth > 0 else position.noisy_children() if is_noisy else []
         )
         self._count(len(children), ply)
+        if children and self._rules.ordering and position.node.kind != nodes.CHANCE:
+            return sorted(children, key=lambda child: -position.promise(child))
+        return children
+
+    def count_least(
+        self,
+        position: Position,
+        depth: float,
+        bounded_by: frozenset[str] = frozenset(),
+        ply: int = 0,
+    ) -> None:
+        """Counts the nodes that no values could spare, and reads no leaf, which is the slow part.
+
+        This is Knuth and Moore's minimal tree: no cutoff comes until the other side has a bound.
+        """
+        children = self._children(position, depth, ply) if depth > 0 else []
+        kind = position.node.kind
+        for child in children:
+            passed_on = frozenset() if kind == nodes.CHANCE else bounded_by
+            self.count_least(child, depth - 1, passed_on, ply + 1)
+            if self._rules.prunes and kind != nodes.CHANCE:
+                if bounded_by - {kind}:
+                    break
+                bounded_by |= {kind}
+
+    def search(
+        self, position: Position, depth: float, alpha: Rank = WORST, beta: Rank = BEST, ply: int = 0
+    ) -> Rank:
+        node, children = position.node, self._children(position, depth, ply)
+        node.past_horizon = depth < 0
         if not children:
             node.kind = nodes.LEAF
-        elif self._rules.ordering and node.kind != nodes.CHANCE:
-            children = sorted(children, key=lambda child: -position.promise(child))
         node.children = [child.node for child in children]
         self._note("enter", node, None, (alpha, beta))
         if not children:

@@ -58,6 +58,8 @@ def _recorded(
     limit: int,
 ) -> Explanation:
     def run(conventions: Conventions) -> tuple[Node, Recorder]:
+        if not is_typed:
+            Recorder(conventions, limit).count_least(start(), depth)
         position, recorder = start(), Recorder(conventions, limit)
         recorder.search(position, depth)
         return position.node, recorder
