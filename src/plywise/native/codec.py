@@ -10,7 +10,7 @@ import numpy as np
 
 from plywise.core.values import attributes
 from plywise.native.compiler import buckets
-from plywise.native.compiler.constants import fields_of, member_for
+from plywise.native.compiler.constant_types import fields_of, member_for
 from plywise.native.compiler.lattice import Heap, Symbols
 from plywise.native.compiler.layouts import (
     ALIAS_BYTES,

@@ -60,46 +60,41 @@ def _refine(code: Emitter, node: ast.expr, paths: Paths) -> Paths:
         return paths
     if isinstance(node, ast.Name):
         return _narrowed(code, node, yes, lambda value: code.without(value, None)), no
-    if (
-        isinstance(node, ast.Compare)
-        and isinstance(node.ops[0], ast.Is | ast.IsNot)
-        and not node.ops[1:]
-    ):
-        if isinstance(node.comparators[0], ast.Name | ast.Constant):
-            step = 1 if isinstance(node.ops[0], ast.Is) else -1
-            same, other = paths[::step]
-            assert other is not None
-            code.resume(other)
-            symbol = code.expression(node.comparators[0])
-            other, thing = code.leave(), code.known(symbol)
-            if isinstance(symbol.type, Symbol) and thing is not UNKNOWN:
-                other = _narrowed(code, node.left, other, lambda value: code.without(value, thing))
-            return (same, other)[::step]  # type: ignore[return-value]
-    if (
-        isinstance(node, ast.Call)
-        and getattr(node.func, "id", "") == "isinstance"
-        and len(node.args) == 2
-    ):
-        code.resume(yes)
-        classes = code.known(code.expression(node.args[1]))
-        yes = code.leave()
-
-        def keep(wanted: bool) -> Callable[[Value], Value]:
-            def test_member(kind: Type) -> Type | None:
-                if isinstance(kind, Symbol):
-                    things = code.unit.symbols.of(kind)
-                    kept = [thing for thing in things if isinstance(thing, classes) == wanted]
-                    return code.unit.symbols.type_of(kept) if kept else None
-                return (
-                    kind if issubclass(class_of(code, Value(kind, ())), classes) == wanted else None
-                )
-
-            return lambda value: code.narrow(value, test_member)
-
-        return _narrowed(code, node.args[0], yes, keep(True)), _narrowed(
-            code, node.args[0], no, keep(False)
-        )
+    match node:
+        case ast.Compare(subject, [ast.Is()], [ast.Name() | ast.Constant() as other]):
+            return yes, _where_it_is_not(code, subject, other, no)
+        case ast.Compare(subject, [ast.IsNot()], [ast.Name() | ast.Constant() as other]):
+            return _where_it_is_not(code, subject, other, yes), no
+        case ast.Call(ast.Name("isinstance"), [subject, classes]):
+            return _by_class(code, subject, classes, yes, no)
     return paths
+
+
+def _where_it_is_not(code: Emitter, subject: ast.expr, other: ast.expr, edge: Edge) -> Edge | None:
+    code.resume(edge)
+    symbol = code.expression(other)
+    edge, thing = code.leave(), code.known(symbol)
+    if isinstance(symbol.type, Symbol) and thing is not UNKNOWN:
+        return _narrowed(code, subject, edge, lambda value: code.without(value, thing))
+    return edge
+
+
+def _by_class(code: Emitter, subject: ast.expr, named: ast.expr, yes: Edge, no: Edge) -> Paths:
+    code.resume(yes)
+    classes = code.known(code.expression(named))
+    yes = code.leave()
+
+    def keep(wanted: bool) -> Callable[[Value], Value]:
+        def test_member(kind: Type) -> Type | None:
+            if isinstance(kind, Symbol):
+                things = code.unit.symbols.of(kind)
+                kept = [thing for thing in things if isinstance(thing, classes) == wanted]
+                return code.unit.symbols.type_of(kept) if kept else None
+            return kind if issubclass(class_of(code, Value(kind, ())), classes) == wanted else None
+
+        return lambda value: code.narrow(value, test_member)
+
+    return _narrowed(code, subject, yes, keep(True)), _narrowed(code, subject, no, keep(False))
 
 
 def _narrowed(

@@ -100,7 +100,7 @@ class Emitter(Flow):
             return integer(thing)
         known = self.unit.symbol_values.get(id(thing))
         if known is None:
-            kind = self.unit.constants.type_of(thing, owner)
+            kind = self.unit.constant_types.type_of(thing, owner)
             known = Value(kind, self.unit.constants.parts(thing, kind))
             if isinstance(kind, Symbol) and self.known(known) is thing:
                 self.unit.symbol_values[id(thing)] = known

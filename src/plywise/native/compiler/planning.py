@@ -11,7 +11,7 @@ import numpy as np
 from plywise.core.game import Game
 from plywise.core.limits import MAX_STATE_BYTES
 from plywise.native import abi
-from plywise.native.compiler.constants import number_type
+from plywise.native.compiler.constant_types import number_type
 from plywise.native.compiler.lattice import Heap, Slot, Use, join_all
 from plywise.native.compiler.layouts import (
     POOL_NUMBER_BYTES,

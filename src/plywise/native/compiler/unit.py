@@ -11,6 +11,7 @@ from typing import Any
 from plywise.core.game import Game
 from plywise.core.values import SCALARS, Snapshot, attributes, is_atom, is_plain_object
 from plywise.native.abi import Fault
+from plywise.native.compiler.constant_types import ConstantTypes
 from plywise.native.compiler.constants import Constants
 from plywise.native.compiler.lattice import Heap, Slot, Symbols
 from plywise.native.compiler.layouts import Entries, Layout
@@ -152,6 +153,7 @@ class Unit:
         """The magnitude of the game's widest integer, which a shift is expected to reach."""
         self.symbols = Symbols()
         self.symbols.type_of([None, MISSING])
+        self.constant_types = ConstantTypes(self.symbols, game)
         self.constants = Constants(self.symbols, game)
         self.symbol_values: dict[int, Value] = {}
         self.state = {name: Slot(self.symbols) for name in changing}
