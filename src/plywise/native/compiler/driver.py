@@ -171,14 +171,10 @@ def _infer(unit: Unit, rules: dict[str, Instance], refused: dict[str, CannotComp
 
 def _eager_errors(instance: Instance) -> list[CannotCompile]:
     errors = []
-    for generator_effects, body_effects, location in instance.eager_loops:
-        generator, body = generator_effects.with_callees(), body_effects.with_callees()
-        if generator.writes & (body.reads | body.writes) or body.writes & generator.reads:
-            what = (
-                "a recursive generator and the loop over it both use "
-                "something that one of them changes"
-            )
-            errors.append(CannotCompile(what, "Return a list instead of yielding.", location))
+    for ahead, loop, location in instance.eager_loops:
+        if ahead.disturbs(loop) or loop.disturbs(ahead):
+            what = "an iterator and the loop over it both use something that one of them changes"
+            errors.append(CannotCompile(what, "Loop over a list, or by index.", location))
     return errors
 
 

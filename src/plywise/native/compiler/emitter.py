@@ -20,6 +20,7 @@ from plywise.native.compiler.flow import Flow
 from plywise.native.compiler.ir import Edge
 from plywise.native.compiler.lattice import Slot, join_all
 from plywise.native.compiler.layouts import Working
+from plywise.native.compiler.scopes import Variable
 from plywise.native.compiler.signals import CannotCompile, Unreachable
 from plywise.native.compiler.types import (
     NEVER,
@@ -513,6 +514,10 @@ class Emitter(Flow):
     def note_write(self, place: Place) -> None:
         for effects in self.recorders:
             effects.writes.add(place)
+
+    def note_variable(self, variable: Variable, is_bound: bool = False) -> None:
+        for effects in self.recorders:
+            (effects.variables_bound if is_bound else effects.variables_read).add(variable)
 
     def intrinsic(self, result: str, name: str, *typed_operands: str) -> str:
         """Call an LLVM intrinsic or a pure function of the C library."""

@@ -160,7 +160,8 @@ def _inline(code: Emitter, scope: Scope, consumer: Callable[[Value], None] | Non
         frame.consumer_targets = caller.loop_targets + caller.consumer_targets
     code.frame = frame
     try:
-        run_body(code)
+        with frame.until_return:
+            run_body(code)
         result = code.merge(frame.returns)
     finally:
         code.frame, code.node, code.location = caller, node, location
@@ -245,6 +246,7 @@ def _closed_over(
                 rebound.update([variable] * (name in facts.rebinds))
         for variable in variables:
             if variable not in needed:
+                code.note_variable(variable)
                 needed[variable] = code.read(variable)
                 inner = within(needed[variable].type)
                 closures += [
@@ -345,7 +347,9 @@ def _emit_call(code: Emitter, callee: Instance, arguments: list[Value]) -> Value
     if kind.items[0] == NEVER:
         raise Unreachable
     result, *rebound = items_of(code.load_parts(kind, results))
-    code.variables.update(zip(callee.outputs, rebound, strict=True))
+    for variable, value in zip(callee.outputs, rebound, strict=True):
+        code.note_variable(variable, is_bound=True)
+        code.variables[variable] = value
     return result
 
 

@@ -36,6 +36,8 @@ def outer_object(code: Emitter, name: str) -> Any:
 
 def read(code: Emitter, name: str) -> Value:
     if variable := code.frame.scope.variable(name):
+        if not code.frame.is_library:
+            code.note_variable(variable)
         return code.present(code.read(variable), UnboundLocalError)
     thing = outer_object(code, name)
     if thing is MISSING and not code.frame.is_library:
@@ -50,6 +52,8 @@ def bind(code: Emitter, name: str, value: Value) -> None:
             f"{name} is assigned, which is shared by all positions",
             "Keep all that changes in attributes of self.",
         )
+    if not code.frame.is_library:
+        code.note_variable(variable, is_bound=True)
     code.variables[variable] = value
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from plywise.native.compiler.ir import Edge
@@ -58,6 +58,7 @@ class Frame:
     open_finally: int = 0
     order_free: bool = False
     """Whether the result is the same in whatever order its argument is iterated."""
+    until_return: ExitStack = field(default_factory=ExitStack)
 
     loop_targets: list[Variable] = field(default_factory=list)
     """The variables that the innermost loop here assigns."""

@@ -31,6 +31,9 @@ class Effects:
     reads: set[Place] = field(default_factory=set)
     writes: set[Place] = field(default_factory=set)
     callees: dict[Instance, None] = field(default_factory=dict)
+    variables_read: set[Variable] = field(default_factory=set)
+    variables_bound: set[Variable] = field(default_factory=set)
+    """These two are the recorded code's own: a callee's locals are nobody else's concern."""
 
     def reachable(self) -> list[Instance]:
         found = list(self.callees)
@@ -47,6 +50,14 @@ class Effects:
         return Effects(
             settled(set().union(*(each.reads for each in everyone))),
             settled(set().union(*(each.writes for each in everyone))),
+        )
+
+    def disturbs(self, other: Effects) -> bool:
+        """Whether it changes anything that the other uses."""
+        own, theirs = self.with_callees(), other.with_callees()
+        return bool(
+            own.writes & (theirs.reads | theirs.writes)
+            or self.variables_bound & (other.variables_read | other.variables_bound)
         )
 
 
@@ -81,7 +92,7 @@ class Instance:
     left_out: dict[Hashable, CannotCompile] = field(default_factory=dict)
     """Statements that do not compile. They fault, in the hope that no game reaches them."""
     eager_loops: list[tuple[Effects, Effects, Location]] = field(default_factory=list)
-    """Recursive generators that it runs to their end before the loop that consumes them."""
+    """What it reads to the end ahead of a loop that CPython would interleave, and that loop."""
     memory: dict[Hashable, Any] = field(default_factory=dict)
     """What earlier passes learnt about each site in it."""
 

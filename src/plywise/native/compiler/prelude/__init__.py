@@ -15,6 +15,7 @@ from plywise.native.compiler.prelude import (
     tables,
     text,
     tuples,
+    zipping,
 )
 
 __all__ = [
@@ -28,4 +29,5 @@ __all__ = [
     "tables",
     "text",
     "tuples",
+    "zipping",
 ]

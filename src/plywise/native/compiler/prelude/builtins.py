@@ -25,13 +25,8 @@ from plywise.native.compiler.prelude.primitives import (
     is_generator,
     is_instance,
     is_short_tuple,
-    item_at,
-    map_items,
-    push,
-    size,
     type_of,
 )
-from plywise.native.compiler.prelude.primitives import as_run as as_tuple
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import Symbol, Value
 
@@ -253,15 +248,40 @@ class Cursor:
 
 
 class Cycle(Cursor):
+    """The first round reads the sequence as it is by then, and later rounds repeat that."""
+
+    def __init__(self, items: Any) -> None:
+        self.items, self.position = items, 0
+        self.seen, self.repeats = empty(list), False
+
     def __iter__(self) -> Any:
-        while self.items:
-            item, self.position = self.items[self.position], (self.position + 1) % len(self.items)
-            yield item
+        while True:
+            self.repeats = self.repeats or len(self.seen) >= len(self.items)
+            if not self.repeats:
+                self.seen.append(self.items[len(self.seen)])
+            elif not self.seen:
+                return
+            place = self.position % len(self.seen)
+            self.position = place + 1
+            yield self.seen[place]
 
 
 @replaces(itertools.cycle)
+@by_class
 def cycle(items: Any) -> Any:
-    return Cycle(list(items))
+    if isinstance(items, (list, tuple, str, range)):
+        return Cycle(items)
+    is_enum = isinstance(items, type)
+    return Cycle(list(items)) if is_enum else _cycled(items)
+
+
+def _cycled(items: Any) -> Any:
+    seen = []
+    for item in items:
+        seen.append(item)
+        yield item
+    while seen:
+        yield from seen
 
 
 @replaces(next)
@@ -284,61 +304,6 @@ def reversed_(items: Any) -> Any:
         if hasattr(items, "__len__") and not callable(items)
         else iter(list(items)[::-1])
     )
-
-
-@by_class
-def indexable(items: Any) -> Any:
-    """Something with `len` and `[]` that holds the same items."""
-    return (
-        list(items)
-        if is_generator(items)
-        or not hasattr(items, "__getitem__")
-        or isinstance(items, (dict, type))
-        else items
-    )
-
-
-@replaces(zip)
-def zip_(*columns: Any, strict: Any = False) -> Any:
-    if any(map_items(lambda column: isinstance(column, Cursor), columns[1:])):
-        cannot_compile("an iterator is zipped, other than first", "Index the list instead.")
-    return _zipped(columns[0], map_items(indexable, columns[1:]), strict) if columns else iter(())
-
-
-def _zipped(first: Any, others: Any, strict: Any) -> Any:
-    position = 0
-    for item in first:
-        if any(position >= len(other) for other in others):
-            if strict:
-                raise ValueError
-            return
-        yield (item, *map_items(lambda other: other[position], others))  # noqa: B023
-        position += 1
-    if strict and any(position != len(other) for other in others):
-        raise ValueError
-
-
-@replaces(zip, starred=True)
-def transposed(rows: Any, strict: Any = False) -> Any:
-    rows = [indexable(row) for row in rows]
-    if strict and any(len(row) != len(rows[0]) for row in rows):
-        raise ValueError
-    return _columns_of(rows)
-
-
-def _columns_of(rows: Any) -> Any:
-    for position in range(min([len(row) for row in rows], default=0)):
-        column = empty(list, size(rows))
-        for number in range(size(rows)):
-            push(column, item_at(rows, number)[position])
-        yield as_tuple(column, tuple)
-
-
-@replaces(map)
-def map_(function: Any, *columns: Any) -> Any:
-    if len(columns) == 1:
-        return (function(item) for item in columns[0])
-    return (function(*row) for row in zip(*columns))  # noqa: B905
 
 
 @replaces(filter)

@@ -15,6 +15,7 @@ from plywise.native.compiler.prelude.primitives import (
     at_compile_time,
     is_constant,
     map_items,
+    read_ahead,
 )
 
 _MAX_NESTED_LOOPS = 6
@@ -169,21 +170,14 @@ def pairwise(items: Any) -> Any:
         previous = item
 
 
-@replaces(itertools.zip_longest)
-def zip_longest(*columns: Any, fillvalue: Any = None) -> Any:
-    lists = map_items(list, columns)
-    for position in range(max(map_items(len, lists))):
-        yield map_items(lambda each: each[position] if position < len(each) else fillvalue, lists)  # noqa: B023
-
-
 @replaces(itertools.groupby)
 def groupby(items: Any, key: Any = None) -> Any:
-    items = list(items)
-    ranks = items if key is None else [key(item) for item in items]
+    listed = read_ahead(lambda: list(items))
+    ranks = listed if key is None else read_ahead(lambda: [key(item) for item in listed])
     start = 0
-    for end in range(1, len(items) + 1):
-        if end == len(items) or ranks[end] != ranks[start]:
-            yield ranks[start], iter(items[start:end])
+    for end in range(1, len(listed) + 1):
+        if end == len(listed) or ranks[end] != ranks[start]:
+            yield ranks[start], iter(listed[start:end])
             start = end
 
 

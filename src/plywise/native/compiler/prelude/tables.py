@@ -36,6 +36,7 @@ from plywise.native.compiler.prelude.primitives import (
     push,
     put_tag_at,
     put_value_at,
+    read_ahead,
     record,
     shrink_to,
     size,
@@ -324,7 +325,7 @@ class View:
             yield self._at(position)
 
     def __reversed__(self: Any) -> Any:
-        return reversed(list(self))
+        yield from reversed(read_ahead(lambda: list(self)))
 
 
 class Keys(View, SetOperators):
