@@ -27,6 +27,7 @@ from plywise.native.compiler.types import (
     items_of,
     make_tuple,
     members_of,
+    within,
 )
 
 _MAX_SIDE = 1 << 30
@@ -136,8 +137,9 @@ def shape(code: Emitter, array: Value) -> Value:
 
 def rearranged(code: Emitter, array: Value, order: Value) -> Value:
     """A view with the axes in another order."""
-    axes = [axis % array.type.ndim for axis in code.needs_known(order, "an order of axes")]
-    if sorted(axes) != list(range(array.type.ndim)):
+    ndim = array.type.ndim
+    axes = [axis + ndim * (axis < 0) for axis in code.needs_known(order, "an order of axes")]
+    if sorted(axes) != list(range(ndim)):
         code.throw(ValueError)
     sides, strides = shape_of(array), _strides_of(array)
     return _view(array, array.operand, [sides[a] for a in axes], [strides[a] for a in axes])
@@ -203,7 +205,14 @@ def get_item(code: Emitter, array: Value, index: Value) -> Value:
     if not is_basic(code, index):
         return code.method(array, "_gather", index)
     view = _select(code, array, index)
-    return view if view.type.ndim else _load(code, view, view.operand)
+    if view.type.ndim:
+        return view
+    if any(
+        isinstance(kind, Symbol) and ... in code.unit.symbols.of(kind)
+        for kind in within(index.type)
+    ):
+        raise CannotCompile("an array of no dimensions has no native form", "Leave out the `...`.")
+    return _load(code, view, view.operand)
 
 
 def set_item(code: Emitter, array: Value, index: Value, value: Value) -> Value | None:
@@ -211,8 +220,10 @@ def set_item(code: Emitter, array: Value, index: Value, value: Value) -> Value |
         return code.method(array, "_scatter", index, value)
     sequences.touch(code, array)
     view = _select(code, array, index)
-    if isinstance(value.type, Ref | Tuple | Run):
+    if isinstance(value.type, Array):
         value = code.call(np.array, value)  # A copy, since the two may overlap.
+    elif isinstance(value.type, Ref | Tuple | Run):
+        value = code.call(np.array, value, code.constant(np.dtype(array.type.dtype).type))
     fill(code, view, value)
     return None
 
@@ -328,9 +339,11 @@ def nested_dtype(code: Emitter, nested: Value) -> Value:
             if isinstance(kind, Array):
                 fewer = Array(kind.origin, kind.dtype, kind.ndim - 1)
                 inner.append(fewer if fewer.ndim else numbers.scalar_type(kind.dtype))
+            elif isinstance(kind, Ref) and kind.heap.cls is bytearray:
+                inner.append(numbers.scalar_type("uint8"))
             elif isinstance(kind, Ref) and kind.heap.kind == "list":
                 inner.append(kind.heap.slot("item").read(code.instance))
-            elif isinstance(kind, Run | Tuple):
+            elif isinstance(kind, Run | Tuple) and issubclass(kind.cls, tuple):
                 inner += kind.items if isinstance(kind, Tuple) else [kind.item]
             else:
                 cells.append(np.dtype(dtype_for(code, kind)))

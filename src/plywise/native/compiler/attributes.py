@@ -156,6 +156,15 @@ def put(code: Emitter, owner: Value, name: str, value: Value, bypass: bool = Fal
     code.by_class(owner, each)
 
 
+def is_plain(code: Emitter, owner: Value, name: str) -> bool:
+    """Whether reading and setting `owner.name` run no code of the class."""
+    if not (isinstance(owner.type, GameSelf) or _is_object(owner)):
+        return False
+    member, hook = (find_member(code, class_of(code, owner), n) for n in (name, "__setattr__"))
+    is_shared = member is not MISSING and not isinstance(member, types.MemberDescriptorType)
+    return not is_shared and not isinstance(hook, types.FunctionType)
+
+
 def _is_being_built(code: Emitter, target: Value) -> bool:
     scope = code.frame.scope
     if scope.source.name not in ("__init__", "__post_init__"):

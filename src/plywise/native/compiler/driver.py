@@ -159,7 +159,9 @@ def _infer(unit: Unit, rules: dict[str, Instance], refused: dict[str, CannotComp
             break
     for name, rule in list(rules.items()):
         errors = [
-            error for each in _live({name: rule}) for error in each.errors + _eager_errors(each)
+            error
+            for each in _live({name: rule})
+            for error in each.errors + _reordering_errors(each)
         ]
         if errors:
             errors[0].rule = name
@@ -169,13 +171,12 @@ def _infer(unit: Unit, rules: dict[str, Instance], refused: dict[str, CannotComp
             del rules[name]
 
 
-def _eager_errors(instance: Instance) -> list[CannotCompile]:
-    errors = []
-    for ahead, loop, location in instance.eager_loops:
-        if ahead.disturbs(loop) or loop.disturbs(ahead):
-            what = "an iterator and the loop over it both use something that one of them changes"
-            errors.append(CannotCompile(what, "Loop over a list, or by index.", location))
-    return errors
+def _reordering_errors(instance: Instance) -> list[CannotCompile]:
+    return [
+        error
+        for early, overtaken, error in instance.reordered
+        if early.disturbs(overtaken) or overtaken.disturbs(early)
+    ]
 
 
 def _promote_written_constants(unit: Unit, rules: dict[str, Instance]) -> None:

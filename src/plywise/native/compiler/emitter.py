@@ -501,11 +501,11 @@ class Emitter(Flow):
     @contextmanager
     def recording(self) -> Iterator[Effects]:
         """What the code emitted inside reads, writes and calls."""
-        self.recorders.append(Effects())
+        self.recorders.append(effects := Effects())
         try:
-            yield self.recorders[-1]
+            yield effects
         finally:
-            self.recorders.pop()
+            self.recorders.remove(effects)
 
     def note_read(self, place: Place) -> None:
         for effects in self.recorders:

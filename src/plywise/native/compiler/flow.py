@@ -319,6 +319,14 @@ class Flow(ir.Function):
         return next((frame.handlers[-1] for frame in self.frame.chain() if frame.handlers), None)
 
     def raise_if(self, truth: str, error: type[BaseException]) -> None:
+        """CPython may accept a type that we refuse, so no `except` may act on that refusal."""
+        if error is TypeError or (error is AttributeError and self.frame.is_library):
+            what = f"a value's type has no native form here, or its {error.__name__} is caught"
+            self.give_up_if(truth, what, "Test or convert the value first.")
+        else:
+            self.raise_surely_if(truth, error)
+
+    def raise_surely_if(self, truth: str, error: type[BaseException]) -> None:
         cause, handler = Cause("raise", error), self.handler()
         if handler is None:
             self.fault_if(truth, cause)

@@ -208,6 +208,11 @@ def in_this_frame(code: Emitter, consume: Callable[[Value], None]) -> Callable[[
     return switching
 
 
+def read_ahead_error(code: Emitter) -> CannotCompile:
+    what = "an iterator and the loop over it both use something that one of them changes"
+    return CannotCompile(what, "Loop over a list, or by index.", code.location)
+
+
 def consume_generator(code: Emitter, kind: Lazy, consume: Callable[[Value], None]) -> None:
     scope = kind.scope
     started = code.truth(code.read((scope.key, STARTED)))
@@ -225,7 +230,7 @@ def consume_generator(code: Emitter, kind: Lazy, consume: Callable[[Value], None
     with code.recording() as generator:
         items = call_instance(code, kind.source, scope.parent, bound)
     with code.recording() as body:
-        code.instance.eager_loops.append((generator, body, code.location))
+        code.instance.reordered.append((generator, body, read_ahead_error(code)))
         code.iterate(items, consume)
 
 

@@ -146,7 +146,7 @@ def settle(unit: Unit, instance: Instance) -> None:
                 instance.location,
             )
         instance.stale, instance.active = False, True
-        instance.effects, instance.errors, instance.eager_loops = Effects(), [], []
+        instance.effects, instance.errors, instance.reordered = Effects(), [], []
         instance.calls = []
         frame = Frame(instance.scope, None, is_library(instance.scope.source.function))
         code = Lowering(unit, instance, frame)

@@ -94,8 +94,17 @@ def _unwrapped(code: Emitter, value: Value) -> Value:
     return value
 
 
+def _member(code: Emitter, value: Value, name: str) -> Any:
+    return find_member(code, class_of(code, value), name)
+
+
 def _has_method(code: Emitter, value: Value, name: str) -> bool:
-    return is_compilable(find_member(code, class_of(code, value), name))
+    return is_compilable(_member(code, value, name))
+
+
+def _is_subclass(code: Emitter, right: Value, left: Value) -> bool:
+    """Python then asks the right operand first."""
+    return class_of(code, left) in class_of(code, right).__mro__[1:]
 
 
 def _try_methods(
@@ -164,8 +173,11 @@ def binary(
             a, b = _unwrapped(code, a), _unwrapped(code, b)
         if isinstance(a.type, Number) and isinstance(b.type, Number):
             return numbers.binary(code, symbol, a, b, modulo)
-        attempts = [(a, _dunder(symbol, "i"), b)] * in_place
-        attempts += [(a, _dunder(symbol), b), (b, _dunder(symbol, "r"), a)]
+        reflected = _dunder(symbol, "r")
+        attempts = [(a, _dunder(symbol), b), (b, reflected, a)]
+        if _is_subclass(code, b, a) and _member(code, b, reflected) != _member(code, a, reflected):
+            attempts.reverse()
+        attempts = [(a, _dunder(symbol, "i"), b)] * in_place + attempts
         return _try_methods(code, attempts, partial(_unsupported, code, symbol, a, b))
 
     return _pairwise(code, left, right, each)
@@ -234,10 +246,20 @@ def _compare_members(code: Emitter, symbol: str, a: Value, b: Value) -> Value:
         a, b = _unwrapped(code, a), _unwrapped(code, b)
     if isinstance(a.type, Number) and isinstance(b.type, Number):
         return numbers.compare(code, symbol, a, b)
-    if symbol == "!=" and not _has_method(code, a, "__ne__"):
-        return boolean(code.negate(equal(code, a, b)))
     attempts = [(a, _dunder(symbol), b), (b, _dunder(_MIRRORED[symbol]), a)]
+    if _is_subclass(code, b, a):
+        attempts.reverse()
+    if symbol == "!=" and not _has_own_inequality(code, [attempt[0] for attempt in attempts]):
+        return boolean(code.negate(equal(code, a, b)))
     return _try_methods(code, attempts, partial(_compare_by_default, code, symbol, a, b))
+
+
+def _has_own_inequality(code: Emitter, asked: list[Value]) -> bool:
+    """Whether a `__ne__` is reached before any `__eq__`."""
+    for value in asked:
+        if _has_method(code, value, "__ne__") or _has_method(code, value, "__eq__"):
+            return _has_method(code, value, "__ne__")
+    return False
 
 
 def _compare_by_default(code: Emitter, symbol: str, a: Value, b: Value) -> Value:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from plywise.native.compiler import (
+    arrays,
     attributes,
     comprehensions,
     expressions,
@@ -22,7 +23,7 @@ from plywise.native.compiler import (
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.scopes import Exits, LoopExits
 from plywise.native.compiler.signals import CannotCompile, Location, Unreachable
-from plywise.native.compiler.types import Ref, Value
+from plywise.native.compiler.types import Array, Lazy, Ref, Tuple, Union, Value, members_of
 
 
 def lower_all(code: Emitter, nodes: Sequence[ast.stmt]) -> None:
@@ -88,28 +89,37 @@ def _assign(code: Emitter, node: ast.Assign | ast.AnnAssign) -> None:
             assign(code, target, value)
 
 
+def _is_held_item(code: Emitter, owner: Value, index: Value) -> bool:
+    """Whether `owner[index]` is what the container holds, and not a copy of it."""
+    if isinstance(owner.type, Array):
+        return not isinstance(index.type, Union) and arrays.is_basic(code, index)
+    is_slice = any(isinstance(k, Tuple) and k.cls is slice for k in members_of(index.type))
+    return isinstance(owner.type, Ref) and owner.type.heap.kind != "object" and not is_slice
+
+
 def _augmented(code: Emitter, node: ast.AugAssign) -> None:
     target, symbol = node.target, expressions.BINARY[type(node.op)]
     put: Callable[[Value], None]
     if isinstance(target, ast.Name):
         old, put = names.read(code, target.id), partial(names.bind, code, target.id)
+        is_held = True
     elif isinstance(target, ast.Attribute):
         owner = code.expression(target.value)
         old = attributes.get(code, owner, target.attr)
         put = partial(attributes.put, code, owner, target.attr)
+        is_held = attributes.is_plain(code, owner, target.attr)
     else:
         owner, index = code.expression(target.value), code.expression(target.slice)
         old, put = operators.get_item(code, owner, index), partial(_set_item, code, owner, index)
+        is_held = _is_held_item(code, owner, index)
     with code.recording() as effects:
         right = expressions.lower(
             code, node.value, expressions.mask_width(old) if symbol == "&" else 0
         )
     new = operators.binary(code, symbol, old, right, in_place=True)
     # Putting a list back where it is would only stop it from staying in the state.
-    unmoved = (
-        new == old and isinstance(old.type, Ref) and not effects.writes and not effects.callees
-    )
-    if not unmoved:
+    may_have_moved = effects.writes or effects.callees or isinstance(right.type, Lazy)
+    if not is_held or may_have_moved or new != old or not isinstance(old.type, Ref):
         put(new)
 
 
@@ -193,7 +203,8 @@ def _raise(code: Emitter, node: ast.Raise) -> None:
         code.expression(node.exc.func if isinstance(node.exc, ast.Call) else node.exc)
     )
     if isinstance(error, type) and issubclass(error, BaseException):
-        code.throw(error)
+        (code.raise_if if code.frame.is_library else code.raise_surely_if)("true", error)
+        raise Unreachable
     code.give_up_if("true", "an exception object is raised", "Write `raise SomeError(...)`.")
 
 

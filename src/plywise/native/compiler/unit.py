@@ -26,7 +26,7 @@ Place = Heap | str
 """What code can read or write: the objects of a heap, or an attribute of the game."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Effects:
     reads: set[Place] = field(default_factory=set)
     writes: set[Place] = field(default_factory=set)
@@ -91,8 +91,8 @@ class Instance:
     errors: list[CannotCompile] = field(default_factory=list)
     left_out: dict[Hashable, CannotCompile] = field(default_factory=dict)
     """Statements that do not compile. They fault, in the hope that no game reaches them."""
-    eager_loops: list[tuple[Effects, Effects, Location]] = field(default_factory=list)
-    """What it reads to the end ahead of a loop that CPython would interleave, and that loop."""
+    reordered: list[tuple[Effects, Effects, CannotCompile]] = field(default_factory=list)
+    """What runs sooner than in CPython, what it overtakes, and the error if either can tell."""
     memory: dict[Hashable, Any] = field(default_factory=dict)
     """What earlier passes learnt about each site in it."""
 

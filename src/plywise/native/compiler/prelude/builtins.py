@@ -9,6 +9,7 @@ import operator
 import sys
 import types
 import typing
+from collections import abc
 from typing import Any
 
 from plywise.native.compiler import attributes, operators
@@ -214,8 +215,15 @@ def min_(*arguments: Any, key: Any = None, default: Any = NOTHING) -> Any:
     )
 
 
-replaces(max, starred=True)(max_)
-replaces(min, starred=True)(min_)
+def _several(arguments: Any) -> Any:
+    listed = list(arguments)
+    if len(listed) == 1:
+        give_up("max() or min() is given one starred argument")
+    return listed
+
+
+replaces(max, starred=True)(lambda arguments, key=None: max_(_several(arguments), key=key))
+replaces(min, starred=True)(lambda arguments, key=None: min_(_several(arguments), key=key))
 
 
 @replaces(enumerate)
@@ -234,6 +242,7 @@ def iter_(items: Any) -> Any:
     return items if is_generator(items) or isinstance(items, Cursor) else (item for item in items)
 
 
+@abc.Iterator.register
 class Cursor:
     """An iterator over a sequence. Unlike a generator, it can be taken up again and again."""
 

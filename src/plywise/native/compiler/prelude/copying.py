@@ -17,6 +17,7 @@ from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.prelude.primitives import (
     cannot_compile,
     copy_fields,
+    give_up,
     is_short_tuple,
     item_at,
     map_items,
@@ -50,7 +51,7 @@ def address_of(code: Emitter, value: Value) -> Value:
 
 
 def _as_int(code: Emitter, value: Value) -> Value:
-    return Value(INT, (code.op(f"ptrtoint ptr {value.operand} to i64"),))
+    return Value(INT, (code.op(f"ptrtoint ptr {value.parts[0]} to i64"),))
 
 
 @primitive
@@ -111,6 +112,9 @@ def _deep(value: Any, memo: Any) -> Any:
     if isinstance(value, tuple):
         return tuple([_deep(item, memo) for item in value])
     if isinstance(value, np.ndarray):
+        if address_of(value) in memo:
+            give_up("a deep copy meets one array twice")
+        memo[address_of(value)] = pointer_of(value)
         return value.copy()
     return _deep_object(value, memo)
 

@@ -10,12 +10,13 @@ from typing import Any
 from plywise.native.compiler import operators
 from plywise.native.compiler.classes import primitive, replaces
 from plywise.native.compiler.numbers import OPERATORS
+from plywise.native.compiler.prelude.builtins import Cursor
+from plywise.native.compiler.prelude.early import read_ahead
 from plywise.native.compiler.prelude.primitives import (
     NOTHING,
     at_compile_time,
     is_constant,
     map_items,
-    read_ahead,
 )
 
 _MAX_NESTED_LOOPS = 6
@@ -110,12 +111,13 @@ def islice(items: Any, *bounds: Any) -> Any:
     stop = span.stop
     if start < 0 or step < 0 or (stop is not None and stop < 0):
         raise ValueError
-    if stop == 0:
+    drawn = None if stop is None else max(start, stop)
+    if drawn == 0:
         return
     for position, item in enumerate(items):
         if position >= start and (position - start) % step == 0:
             yield item
-        if position + 1 == stop:
+        if position + 1 == drawn:
             return
 
 
@@ -176,8 +178,10 @@ def groupby(items: Any, key: Any = None) -> Any:
     ranks = listed if key is None else read_ahead(lambda: [key(item) for item in listed])
     start = 0
     for end in range(1, len(listed) + 1):
-        if end == len(listed) or ranks[end] != ranks[start]:
-            yield ranks[start], iter(listed[start:end])
+        if end == len(listed) or not ranks[start] == ranks[end]:  # noqa: SIM201
+            group = Cursor(listed[start:end])
+            yield ranks[start], group
+            group.position = -1  # CPython empties a group once the next is asked for.
             start = end
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import deque
 from typing import Any
 
+import numpy as np
+
 from plywise.native.compiler import sequences
 from plywise.native.compiler.classes import by_class, models, primitive, replaces
 from plywise.native.compiler.prelude import sorting
@@ -18,6 +20,7 @@ from plywise.native.compiler.prelude.primitives import (
     empty_like,
     flavour_of,
     grow_to,
+    is_generator,
     item_at,
     move_entries,
     push,
@@ -152,7 +155,15 @@ class ListMethods(Mutable):
 
     def sort(self: Any, *, key: Any = None, reverse: Any = False) -> None:
         touch(self)
-        sorting.sort(self, key, reverse)
+        if key is None:
+            sorting.sort(self, None, reverse)
+            return
+        items = list(self)
+        shrink_to(self, 0)  # In CPython, the key finds the list empty.
+        try:
+            sorting.sort(items, key, reverse)
+        finally:
+            add_all(items, self)
 
 
 @replaces(list)
@@ -160,6 +171,11 @@ def list_(items: Any = ()) -> Any:
     result = empty(list)
     add_all(items, result)
     return result
+
+
+def _unless_itself(items: Any) -> Any:
+    """A copy of what may be the deque that is being extended."""
+    return items if is_generator(items) else list(items)
 
 
 @models(deque)
@@ -182,11 +198,11 @@ class DequeMethods(Mutable):
             shrink_to(self, self.maxlen)
 
     def extend(self: Any, items: Any) -> None:
-        for item in list(items):
+        for item in _unless_itself(items):
             self.append(item)
 
     def extendleft(self: Any, items: Any) -> None:
-        for item in list(items):
+        for item in _unless_itself(items):
             self.appendleft(item)
 
     def insert(self: Any, index: Any, item: Any) -> None:
@@ -219,8 +235,19 @@ def _byte(value: Any) -> Any:
     return as_index(value)
 
 
+class ByteSearches(Sequence):
+    def __contains__(self: Any, value: Any) -> Any:
+        return Sequence.__contains__(self, _byte(value))
+
+    def count(self: Any, value: Any) -> Any:
+        return Sequence.count(self, _byte(value))
+
+    def index(self: Any, value: Any, start: Any = 0, stop: Any = None) -> Any:
+        return Sequence.index(self, _byte(value), start, stop)
+
+
 @models(bytearray)
-class BytearrayMethods(Sequence):
+class BytearrayMethods(ByteSearches):
     pop, clear, reverse, copy = Mutable.pop, Mutable.clear, Mutable.reverse, Mutable.copy
 
     def __setitem__(self: Any, index: Any, value: Any) -> None:
@@ -235,9 +262,15 @@ class BytearrayMethods(Sequence):
         return bytearray(gathered(self, bounds))
 
 
+def _has_wide_cells(source: Any) -> Any:
+    return isinstance(source, np.ndarray) and source.itemsize > 1
+
+
 @replaces(bytearray)
 @by_class
 def bytearray_(source: Any) -> Any:
+    if _has_wide_cells(source):
+        cannot_compile("the memory of an array is read as bytes", "Use its tolist().")
     result = empty(bytearray)
     for value in [0] * source if isinstance(source, int) else source:
         push(result, _byte(value))
@@ -245,7 +278,7 @@ def bytearray_(source: Any) -> Any:
 
 
 @models(bytes)
-class BytesMethods(Immutable):
+class BytesMethods(ByteSearches, Immutable):
     def __add__(self: Any, other: Any) -> Any:
         return (
             concatenate(self, bytes(other))
@@ -258,16 +291,8 @@ class BytesMethods(Immutable):
 
     __rmul__ = __mul__
 
-    def __contains__(self: Any, value: Any) -> Any:
-        return Sequence.__contains__(self, _byte(value))
-
-    def count(self: Any, value: Any) -> Any:
-        return Sequence.count(self, _byte(value))
-
-    def index(self: Any, value: Any, start: Any = 0, stop: Any = None) -> Any:
-        return Sequence.index(self, _byte(value), start, stop)
-
 
 @replaces(bytes)
+@by_class
 def bytes_(source: Any) -> Any:
-    return as_run(bytearray(source), bytes)
+    return source.tobytes() if _has_wide_cells(source) else as_run(bytearray(source), bytes)

@@ -51,12 +51,20 @@ def indices(shape: Any) -> Any:
                 yield (first, *rest)
 
 
+def check_axis(array: Any, axis: Any) -> None:
+    if not -array.ndim <= axis < array.ndim:
+        give_up("an array has no such axis")
+
+
 def reduced(array: Any, axis: Any, cls: Any, reduce: Any) -> Any:
     """`reduce` on all the cells, or on each line of them along an axis."""
-    if axis is None or array.ndim == 1:
+    if axis is None:
         return reduce(array)
     if isinstance(axis, tuple):
         return reduced_in_turn(array, at_compile_time(_last_first, array.ndim, axis), cls, reduce)
+    check_axis(array, axis)
+    if array.ndim == 1:
+        return reduce(array)
     lines = rearranged(array, at_compile_time(axes_with_last, array.ndim, axis))
     result = new_array(lines.shape[:-1], cls)
     for index in indices(result.shape):
@@ -100,11 +108,15 @@ def _best(array: Any, largest: Any) -> Any:
 
 
 @by_class
-def _as_indices(part: Any) -> Any:
+def _as_indices(part: Any, side: Any) -> Any:
     array = np.asarray(part)
     if array.ndim != 1:
         cannot_compile("an array is indexed by an array of several dimensions")
-    return array.nonzero()[0] if scalar_class(array) is np.bool_ else array
+    if scalar_class(array) is not np.bool_:
+        return array
+    if len(array) != side:
+        raise IndexError
+    return array.nonzero()[0]
 
 
 def selected(array: Any, index: Any) -> Any:
@@ -120,7 +132,13 @@ def selected(array: Any, index: Any) -> Any:
         )
     if any(map_items(lambda part: isinstance(part, slice) or part is None, parts)):
         cannot_compile("an array is indexed by both a slice and a list", "Index it in two steps.")
-    columns = map_items(lambda part: part if np.isscalar(part) else _as_indices(part), parts)
+    if len(parts) > array.ndim:
+        raise IndexError
+    columns = map_items(
+        lambda part, side: part if np.isscalar(part) else _as_indices(part, side),
+        parts,
+        array.shape[: len(parts)],
+    )
     lengths = [len(column) for column in columns if not np.isscalar(column)]
     if min(lengths) != max(lengths):
         give_up("an array is indexed by lists of different lengths")
@@ -150,11 +168,11 @@ class Bytes:
     cells: Any
 
     def __eq__(self: Any, other: Any) -> Any:
-        return (
-            self.cells == other.cells
-            if isinstance(other, Bytes)
-            else cannot_compile("bytes have no native form")
-        )
+        if not isinstance(other, Bytes):
+            cannot_compile("bytes have no native form")
+        if self.cells and other.cells and type(self.cells[0]) is not type(other.cells[0]):
+            give_up("the bytes of arrays of two dtypes are compared")
+        return self.cells == other.cells
 
 
 @models(np.ndarray)
@@ -174,6 +192,10 @@ class ArrayMethods:
     @property
     def dtype(self: Any) -> Any:
         return at_compile_time(np.dtype, scalar_class(self))
+
+    @property
+    def itemsize(self: Any) -> Any:
+        return self.dtype.itemsize
 
     @property
     def T(self: Any) -> Any:  # noqa: N802
@@ -277,6 +299,8 @@ class ArrayMethods:
         return restrided(cells, 0, sides, strides_of(new_array(sides, np.bool_)))
 
     def diagonal(self: Any, offset: Any = 0) -> Any:
+        if self.ndim != 2:
+            cannot_compile("a diagonal beyond two dimensions has no native form")
         (rows, columns), (down, across) = self.shape, strides_of(self)
         top, left = max(-offset, 0), max(offset, 0)
         length = max(min(rows - top, columns - left), 0)
@@ -293,7 +317,8 @@ class ArrayMethods:
         return reduced(self, axis, cls, lambda line: math.prod(line.flat, start=cls(1)))
 
     def mean(self: Any, axis: Any = None) -> Any:
-        return self.sum(axis) / (self.size if axis is None else self.shape[axis])
+        floats = self if scalar_class(self) is np.float32 else self.astype(np.float64)
+        return floats.sum(axis) / (self.size if axis is None else self.shape[axis])
 
     def cumsum(self: Any) -> Any:
         result = self.flatten().astype(at_compile_time(sum_class, scalar_class(self)))

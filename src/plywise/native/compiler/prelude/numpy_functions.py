@@ -12,6 +12,7 @@ from plywise.native.compiler import arrays
 from plywise.native.compiler.classes import by_class, primitive, replaces
 from plywise.native.compiler.prelude.ndarrays import (
     axes_with_last,
+    check_axis,
     fill,
     indices,
     new_array,
@@ -77,16 +78,23 @@ def _copy_in(nested: Any, target: Any) -> None:
 
 
 @by_class
-def _lacks_floats(nested: Any) -> Any:
-    """Whether it has numbers, and they are all whole, whatever its type allows."""
+def _has_cell_of(nested: Any, cls: Any) -> Any:
     if isinstance(nested, np.ndarray):
-        return False
-    if not isinstance(nested, (list, tuple)):
-        return isinstance(nested, int)
+        return scalar_class(nested) is cls
+    if isinstance(nested, bytearray):
+        return cls is np.uint8
+    if isinstance(nested, (int, float, np.generic)):
+        return _promoted(nested, nested) is cls
     for item in nested:
-        if not _lacks_floats(item):
-            return False
-    return len(nested) > 0
+        if _has_cell_of(item, cls):
+            return True
+    return len(nested) == 0 and cls is np.float64
+
+
+def _check_dtype(nested: Any, cls: Any) -> None:
+    """NumPy goes by the cells that are there, and `nested_dtype` by all that might be."""
+    if not _has_cell_of(nested, cls):
+        give_up("an array is made from a list that is empty, or whose kinds of number vary")
 
 
 @replaces(np.array, np.copy)
@@ -99,10 +107,8 @@ def array(nested: Any, dtype: Any = None) -> Any:
     cls, depth = nested_dtype(nested)
     if depth == 0:
         cannot_compile("an array of no dimensions has no native form")
-    if dtype is None and cls is not np.float64 and len(nested) == 0:
-        give_up("an array is made from an empty list, and so is of floats")
-    if dtype is None and cls is np.float64 and _lacks_floats(nested):
-        give_up("an array is made from a list that has floats in some positions only")
+    if dtype is None:
+        _check_dtype(nested, cls)
     result = new_array(_nested_shape(nested, depth), cls if dtype is None else dtype)
     _copy_in(nested, result)
     return result
@@ -262,10 +268,15 @@ def _as_numpy(value: Any) -> Any:
     return cast(value, _promoted(value, value))
 
 
+def _operand(value: Any) -> Any:
+    """Python's bools add as ints, and NumPy's do not."""
+    return np.bool_(value) if isinstance(value, bool) else value
+
+
 def _ufunc(original: Any, function: Any) -> None:
     @replaces(original)
     def apply(*operands: Any) -> Any:
-        return map_cells(lambda *cells: _as_numpy(function(*cells)), *operands)
+        return map_cells(lambda *cells: _as_numpy(function(*map_items(_operand, cells))), *operands)
 
 
 def _real_ufunc(original: Any) -> None:
@@ -294,7 +305,7 @@ for _original, _function in (
     (np.isfinite, math.isfinite),
 ):
     _ufunc(_original, _function)
-_ufunc(np.square, lambda x: x * x)
+_ufunc(np.square, lambda x: np.int8(x) if isinstance(x, np.bool_) else x * x)
 _ufunc(np.sign, lambda x: x if x != x else cast(int(x > 0) - int(x < 0), _promoted(x, x)))
 _ufunc(np.logical_and, lambda x, y: bool(x) & bool(y))
 _ufunc(np.logical_or, lambda x, y: bool(x) | bool(y))
@@ -339,6 +350,7 @@ def flip(values: Any, axis: Any = None) -> Any:
     values = asarray(values)
     if axis is None:
         return values[(slice(None, None, -1),) * values.ndim]
+    check_axis(values, axis)
     return values[_along(axis % values.ndim, slice(None, None, -1))]
 
 
@@ -368,6 +380,8 @@ def roll(values: Any, shift: Any, axis: Any = None) -> Any:
     if axis is None and values.ndim > 1:
         return roll(values.flatten(), shift).reshape(values.shape)
     if is_short_tuple(shift):
+        if len(shift) != len(axis):
+            cannot_compile("np.roll() has not one shift for each axis")
         rolled = roll(values, shift[0], axis[0])
         return roll(rolled, shift[1:], axis[1:]) if shift[1:] else rolled
     result = values.copy()
@@ -427,11 +441,12 @@ def concatenate(parts: Any, axis: Any = 0) -> Any:
     parts = (
         map_items(asarray, parts) if is_short_tuple(parts) else [asarray(part) for part in parts]
     )
+    check_axis(parts[0], axis)
     axis %= parts[0].ndim
+    cls = nested_dtype(parts)[0]
+    _check_dtype(parts, cls)
     before, after = parts[0].shape[:axis], parts[0].shape[axis + 1 :]
-    result = new_array(
-        (*before, sum([part.shape[axis] for part in parts]), *after), nested_dtype(parts)[0]
-    )
+    result = new_array((*before, sum([part.shape[axis] for part in parts]), *after), cls)
     start = 0
     for part in parts:
         if part.shape[:axis] != before or part.shape[axis + 1 :] != after:
@@ -456,18 +471,25 @@ def vstack(parts: Any) -> Any:
     return array(parts) if asarray(parts[0]).ndim == 1 else concatenate(parts)
 
 
+def _in_order(cells: Any, cls: Any) -> Any:
+    listed = sorted(cells)
+    if any(cell != cell for cell in listed):
+        give_up("an array with NaN is sorted")
+    return array(listed, cls)
+
+
 @replaces(np.sort)
 def sort(values: Any) -> Any:
     values = asarray(values)
     if values.ndim != 1:
         cannot_compile("np.sort() of a table has no native form", "Sort each row.")
-    return array(sorted(values), scalar_class(values))
+    return _in_order(values, scalar_class(values))
 
 
 @replaces(np.unique)
 def unique(values: Any) -> Any:
     values = asarray(values)
-    return array(sorted(set(values.flat)), scalar_class(values))
+    return _in_order(set(values.flat), scalar_class(values))
 
 
 @replaces(np.diff)

@@ -137,18 +137,6 @@ def map_items(code: Emitter, function: Value, *tuples: Value) -> Value:
 
 
 @primitive
-def read_ahead(code: Emitter, read: Value) -> Value:
-    """`read()`, for a generator that CPython would feed bit by bit. The driver checks that
-    nothing in the rest of the generator, or in the loop over it, can tell.
-    """
-    with code.recording() as ahead:
-        result = code.call(read)
-    rest = code.frame.until_return.enter_context(code.recording())
-    code.instance.eager_loops.append((ahead, rest, code.location))
-    return result
-
-
-@primitive
 def cannot_compile(code: Emitter, what: Value, rewrite: Value | None = None) -> None:
     raise CannotCompile(code.known(what), *([code.known(rewrite)] if rewrite else []))
 

@@ -27,6 +27,8 @@ from plywise.native.compiler.prelude.primitives import (
     truncate,
 )
 
+_SHORTEST_SIDE, _LONGEST_SIDE = 1e-140, 1e140
+"""Between these, a square and its rounding error are ordinary floats."""
 NUMPY_SCALARS = (
     *(np.bool_, np.float32, np.float64),
     *(np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64),
@@ -109,7 +111,7 @@ class ComplexMethods:
         return complex(-self.real, -self.imag)
 
     def __abs__(self: Any) -> Any:
-        return math.hypot(self.real, self.imag)
+        return c_function("hypot", self.real, self.imag)
 
     def __bool__(self: Any) -> Any:
         return self.real != 0 or self.imag != 0
@@ -221,7 +223,7 @@ def round_(value: Any, digits: Any = None) -> Any:
     if not isinstance(value, (float, np.floating)):
         if digits is not None and digits < 0:
             give_up("an int is rounded to tens")
-        return int(value)
+        return _whole(value)
     if digits is None:
         return int(c_function("llvm.rint.f64", as_float(value)))
     if not 0 <= digits <= 15 or not abs(value) * 10.0**digits < 2.0**52:
@@ -294,35 +296,51 @@ def copysign(magnitude: Any, sign: Any) -> Any:
     return c_function("llvm.copysign.f64", float(magnitude), float(sign))
 
 
+def _length(sides: Any) -> Any:
+    """Rounded once, like CPython's and unlike C's: `lost` keeps what each step rounds away."""
+    total = lost = 0.0
+    for each in sides:
+        side = float(each)
+        if side != 0 and not _SHORTEST_SIDE < abs(side) < _LONGEST_SIDE:
+            give_up("a distance is very large, very small or not a number")
+        square = side * side
+        larger, smaller = max(total, square), min(total, square)
+        total = larger + smaller
+        lost += (larger - total) + smaller + c_function("fma", side, side, -square)
+    root = c_function("sqrt", total)
+    return root and root + (c_function("fma", -root, root, total) + lost) / (2 * root)
+
+
 @replaces(math.hypot)
-def hypot(x: Any, y: Any) -> Any:
-    return c_function("hypot", float(x), float(y))
+def hypot(*sides: Any) -> Any:
+    return _length(sides)
 
 
 @replaces(math.dist)
 def dist(first: Any, second: Any) -> Any:
-    (x, y), (other_x, other_y) = first, second
-    return hypot(x - other_x, y - other_y)
+    return _length(float(a) - float(b) for a, b in zip(first, second, strict=True))
+
+
+def _whole(value: Any) -> Any:
+    if not isinstance(value, (int, np.integer, np.bool_)):
+        cannot_compile("something other than a number is rounded")
+    return int(value)
 
 
 @replaces(math.floor)
 @by_class
 def floor(value: Any) -> Any:
-    return int(
-        c_function("llvm.floor.f64", as_float(value))
-        if isinstance(value, (float, np.floating))
-        else value
-    )
+    if isinstance(value, (float, np.floating)):
+        return int(c_function("llvm.floor.f64", as_float(value)))
+    return _whole(value)
 
 
 @replaces(math.ceil)
 @by_class
 def ceil(value: Any) -> Any:
-    return int(
-        c_function("llvm.ceil.f64", as_float(value))
-        if isinstance(value, (float, np.floating))
-        else value
-    )
+    if isinstance(value, (float, np.floating)):
+        return int(c_function("llvm.ceil.f64", as_float(value)))
+    return _whole(value)
 
 
 @replaces(math.isfinite)

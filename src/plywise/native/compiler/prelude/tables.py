@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections import Counter, OrderedDict, defaultdict
+from collections import Counter, OrderedDict, abc, defaultdict
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from plywise.native.compiler.buckets import (
     TAG_SHIFT,
 )
 from plywise.native.compiler.classes import by_class, models, order_free, outlined, replaces
+from plywise.native.compiler.prelude.early import default_from, read_ahead
 from plywise.native.compiler.prelude.lists import remove_span
 from plywise.native.compiler.prelude.primitives import (
     NOTHING,
@@ -36,7 +37,6 @@ from plywise.native.compiler.prelude.primitives import (
     push,
     put_tag_at,
     put_value_at,
-    read_ahead,
     record,
     shrink_to,
     size,
@@ -157,7 +157,7 @@ def add_selected(result: Any, source: Any, other: Any, shared: Any) -> Any:
 
 
 def _is_set(other: Any) -> Any:
-    return isinstance(other, (set, frozenset, Keys))
+    return isinstance(other, (set, frozenset, Keys, Items))
 
 
 class SetOperators:
@@ -328,6 +328,7 @@ class View:
         yield from reversed(read_ahead(lambda: list(self)))
 
 
+@abc.KeysView.register
 class Keys(View, SetOperators):
     def _at(self: Any, position: Any) -> Any:
         return item_at(self.table, position)
@@ -336,14 +337,34 @@ class Keys(View, SetOperators):
         return key in self.table
 
 
+@abc.ValuesView.register
 class Values(View):
     def _at(self: Any, position: Any) -> Any:
         return value_at(self.table, position)
 
 
-class Items(View):
+@abc.ItemsView.register
+class Items(View, SetOperators):
     def _at(self: Any, position: Any) -> Any:
         return item_at(self.table, position), value_at(self.table, position)
+
+
+def _pairs(source: Any) -> Any:
+    if isinstance(source, dict):
+        yield from source.items()
+    elif not is_generator(source) and hasattr(source, "keys"):
+        for key in source.keys():  # noqa: SIM118
+            yield key, source[key]
+    else:
+        yield from source
+
+
+def _merged_into(table: Any, first: Any) -> Any:
+    """`first | table`, of the class of `table`."""
+    result = empty_like(table)
+    result._fill(first)
+    result._fill(table)
+    return result
 
 
 @models(dict)
@@ -356,7 +377,7 @@ class DictMethods(Table):
             put_value_at(self, position, value)
 
     def _fill(self: Any, source: Any) -> None:
-        for key, value in source.items() if isinstance(source, dict) else source:
+        for key, value in _pairs(source):
             self._insert(key, value)
 
     def _absent(self: Any, key: Any) -> Any:
@@ -378,7 +399,7 @@ class DictMethods(Table):
             return False
         for position in range(size(self)):
             found = position_of(other, item_at(self, position))
-            if found < 0 or value_at(other, found) != value_at(self, position):
+            if found < 0 or not value_at(self, position) == value_at(other, found):
                 return False
         return True
 
@@ -463,6 +484,8 @@ def fromkeys(keys: Any, value: Any = None) -> Any:
 
 @models(OrderedDict)
 class OrderedDictMethods(DictMethods):
+    __ror__ = _merged_into
+
     def __eq__(self: Any, other: Any) -> Any:
         ordered = not isinstance(other, OrderedDict) or list(self) == list(other)
         return DictMethods.__eq__(self, other) and ordered
@@ -473,6 +496,8 @@ class OrderedDictMethods(DictMethods):
 
 @models(defaultdict)
 class DefaultdictMethods(DictMethods):
+    __ror__ = _merged_into
+
     def _absent(self: Any, key: Any) -> Any:
         factory = flavour_of(self)
         if factory is None:
@@ -493,7 +518,7 @@ def _always(value: Any) -> Any:
 @replaces(defaultdict)
 def defaultdict_(factory: Any = None, source: Any = ()) -> Any:
     if is_generator(factory):  # An inner function cannot be stored, but a constant result can.
-        factory = at_compile_time(_always, factory())
+        factory = at_compile_time(_always, default_from(factory))
     result = empty(defaultdict, 0, factory)
     result._fill(source)
     return result
@@ -523,7 +548,7 @@ class CounterMethods(DictMethods):
     def _combined(self: Any, other: Any, combine: Any) -> Any:
         result = empty(Counter)
         for key in [*self, *other]:
-            if (count := combine(self[key], other[key])) > 0:
+            if (count := combine(self[key], other.get(key, 0))) > 0:
                 result._insert(key, count)
         return result
 
@@ -534,7 +559,7 @@ class CounterMethods(DictMethods):
         return self._combined(other, lambda mine, theirs: mine - theirs)
 
     def __or__(self: Any, other: Any) -> Any:
-        return self._combined(other, max)
+        return self._combined(other, max) if isinstance(other, Counter) else NotImplemented
 
     def __and__(self: Any, other: Any) -> Any:
         return self._combined(other, min)
@@ -551,7 +576,7 @@ class CounterMethods(DictMethods):
         return self._become(self - other)
 
     def __ior__(self: Any, other: Any) -> Any:
-        return self._become(self | other)
+        return self._become(self._combined(other, max))
 
     def __iand__(self: Any, other: Any) -> Any:
         return self._become(self & other)

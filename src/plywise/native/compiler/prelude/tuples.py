@@ -131,6 +131,12 @@ def repeated(sequence: Any, times: Any) -> Any:
     return result
 
 
+def _backwards(sequence: Any, position: Any) -> Any:
+    while 0 <= position < size(sequence):
+        yield item_at(sequence, position)
+        position -= 1
+
+
 class Sequence:
     __len__ = primitive(sequences.length)
     __getitem__ = primitive(sequences.get_item)
@@ -142,10 +148,7 @@ class Sequence:
         return False
 
     def __reversed__(self: Any) -> Any:
-        position = size(self) - 1
-        while 0 <= position < size(self):
-            yield item_at(self, position)
-            position -= 1
+        return _backwards(self, size(self) - 1)
 
     def count(self: Any, value: Any) -> Any:
         total = 0
@@ -165,14 +168,14 @@ class Sequence:
         if size(self) != size(other):
             return False
         for position in range(size(self)):
-            if item_at(self, position) != item_at(other, position):
+            if not item_at(self, position) == item_at(other, position):  # noqa: SIM201
                 return False
         return True
 
     def _precedes(self: Any, other: Any, or_equal: Any) -> Any:
         for position in range(min(size(self), size(other))):
             mine, theirs = item_at(self, position), item_at(other, position)
-            if mine != theirs:
+            if not mine == theirs:  # noqa: SIM201
                 return bool(mine < theirs)
         return size(self) <= size(other) if or_equal else size(self) < size(other)
 

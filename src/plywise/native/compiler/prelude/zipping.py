@@ -10,6 +10,7 @@ import numpy as np
 
 from plywise.native.compiler.classes import by_class, replaces
 from plywise.native.compiler.prelude.builtins import Cursor
+from plywise.native.compiler.prelude.early import read_ahead
 from plywise.native.compiler.prelude.primitives import as_run as as_tuple
 from plywise.native.compiler.prelude.primitives import (
     cannot_compile,
@@ -19,7 +20,6 @@ from plywise.native.compiler.prelude.primitives import (
     item_at,
     map_items,
     push,
-    read_ahead,
     size,
 )
 

@@ -1,0 +1,329 @@
+"""Lines that no profiled game reaches, so that no comparison with CPython has vouched for them."""
+
+import copy
+import itertools
+import math
+from collections import defaultdict, deque
+from collections.abc import Set
+
+import numpy as np
+import pytest
+
+import plywise as pw
+
+pytestmark = pytest.mark.filterwarnings("ignore::plywise.InterpretedWarning")
+
+
+class Sowing(pw.Game):
+    """`sow` runs only after twenty 2s, which no profiled game has."""
+
+    def __init__(self):
+        self.pits, self.twos, self.score, self.is_open = [1, 2, 3, 4], 0, 0, True
+
+    def to_move(self):
+        return 0
+
+    players = 1
+
+    def legal_moves(self):
+        return [1, 2] if self.is_open else []
+
+    def play(self, move):
+        self.twos += 1
+        self.pits[self.twos % 4] += 1
+        self.is_open = move == 2 and self.twos < 20
+        self.score = -1000
+        if move == 2 and not self.is_open:
+            self.score = self.sow(self.pits)
+
+    def utility(self, player):
+        return self.score
+
+
+class Mirror:
+    def __init__(self, pits):
+        self.pits = pits
+
+    def __len__(self):
+        return len(self.pits)
+
+    def __getitem__(self, place):
+        return self.pits[place]
+
+    def __iter__(self):
+        yield from reversed(self.pits)
+
+
+class Lazily(Sowing):
+    def sow(self, pits):
+        total = 0
+        for place, seeds, one in zip(range(3), (each + total for each in pits), [1, 1, 1]):  # noqa: B905
+            pits[place + 1] += seeds
+            total += seeds + one
+        for place, seeds in zip(range(6), itertools.cycle(pits)):
+            pits[(place + 1) % 4] += seeds
+            total += seeds
+        for seeds, place in zip(pits, itertools.count(5)):
+            total += seeds * place
+        total += sum(place * seeds for place, seeds in zip(range(4), Mirror(pits), strict=True))
+        rest = iter(pits)
+        total += sum(one * other for one, other in zip([2, 3], rest)) + next(rest)  # noqa: B905
+        total += sum(one * other for one, other in zip(pits[:0], rest)) + next(rest)  # noqa: B905
+        total += sum(itertools.islice(itertools.cycle(seeds % 5 for seeds in pits), 7))
+        return total + sum(map(max, pits, itertools.repeat(9)))
+
+
+class TwoGenerators(Sowing):
+    def sow(self, pits):
+        for place, seeds in zip((n for n in range(3)), (each for each in pits)):  # noqa: B905
+            pits[place + 1] += seeds
+        return pits[3]
+
+
+class OnALocal(Sowing):
+    def sow(self, pits):
+        total = 0
+        for _, seeds in zip(range(4), (each + total for each in pits), strict=True):
+            total += seeds
+        return total
+
+
+class Longest(Sowing):
+    def sow(self, pits):
+        for place, seeds in itertools.zip_longest(range(3), pits, fillvalue=0):
+            pits[place + 1] += seeds
+        return pits[3]
+
+
+class Grouped(Sowing):
+    def sow(self, pits):
+        total = 0
+        for seeds, _ in itertools.groupby(pits):
+            pits[3] += 1
+            total += seeds
+        return total
+
+
+class Backwards(Sowing):
+    def sow(self, pits):
+        table, total = dict(enumerate(pits)), 0
+        for seeds in reversed(table.values()):
+            table[0] += 1
+            total += seeds
+        return total
+
+
+class Recursive(Sowing):
+    def sow(self, pits):
+        total = 0
+
+        def down(place):
+            if place:
+                yield place + total
+                yield from down(place - 1)
+
+        for seeds in down(3):
+            total += seeds
+        return total
+
+
+class Copied:
+    """Its property and its items are copies, so `+=` must put them back."""
+
+    def __init__(self, pits):
+        self._pits = list(pits)
+
+    @property
+    def pits(self):
+        return list(self._pits)
+
+    @pits.setter
+    def pits(self, pits):
+        self._pits = pits
+
+    def __getitem__(self, start):
+        return self._pits[start:]
+
+    def __setitem__(self, start, pits):
+        self._pits[start:] = pits
+
+
+class Seeds:
+    def __add__(self, other):
+        return 1
+
+    def __eq__(self, other):
+        return False
+
+    def __ne__(self, other):
+        return False
+
+
+class Stones(Seeds):
+    def __radd__(self, other):
+        return 2
+
+
+def digits(*numbers):
+    """One number that changes if any of them does."""
+    total = 0
+    for number in numbers:
+        total = (total * 1009 + int(number)) % 1_000_003
+    return total
+
+
+class InPlace(Sowing):
+    def sow(self, pits):
+        grid, row, copied = np.array([pits[:2], pits[2:]]), list(pits), Copied(pits)
+        grid[grid > 7] += 1
+        grid[[0, 0], [0, 0]] *= 2
+        grid[1] += 1
+        row[1:3] += [5]
+        copied.pits += [1]
+        copied[2] += [2, 3]
+        rows = [list(pits), [1]]
+        rows[0] += (rows.reverse() or 1 for _ in range(1))
+        return digits(grid.sum(), len(row), len(copied.pits), len(rows[0]), len(rows[1]))
+
+
+class Numerical(Sowing):
+    def sow(self, pits):
+        true = pits[0] > 1
+        return digits(
+            (np.array(pits) * 2**59).mean() / 2**59,
+            np.add(true, true),
+            np.square(true) + np.square(true),
+            (np.array(bytearray(pits)) * 100).sum(),
+            math.hypot(pits[0], pits[1], pits[2]) * 2**48,
+        )
+
+
+class Protocols(Sowing):
+    def sow(self, pits):
+        table, queue, row = dict(enumerate(pits)), deque(pits), list(pits)
+        queue.extend(queue[-1] + 1 for _ in range(3))
+        backwards = reversed(row)
+        row.append(1)
+        last = next(backwards)
+        row.sort(key=lambda seeds: seeds * len(row))
+        return digits(
+            Seeds() + Stones(),
+            [Seeds()] == [Seeds()],
+            queue[-1],
+            last,
+            row[0],
+            isinstance(table.keys(), Set),
+            table.items() == {(place, pits[place]) for place in range(4)},
+        )
+
+
+def sowing(sow):
+    return type(sow.__name__, (Sowing,), {"sow": sow})
+
+
+@sowing
+def caught_type_error(self, pits):
+    try:
+        return len(bytearray(pits) + b"a")
+    except TypeError:
+        return -1
+
+
+@sowing
+def late_default(self, pits):
+    table = defaultdict(lambda: pits[0])
+    pits[0] = 1
+    return table[3]
+
+
+@sowing
+def shared_array(self, pits):
+    grid = np.array(pits)
+    one, other = copy.deepcopy([grid, grid])
+    one[0] = 0
+    return int(other[0])
+
+
+@sowing
+def narrower_cells(self, pits):
+    cells = [np.int8(100), pits[0]]
+    cells.pop()
+    return int((np.array(cells) + np.array(cells)).sum())
+
+
+@sowing
+def bytes_of_two_dtypes(self, pits):
+    return int(np.array(pits).tobytes() == np.array(pits, np.int8).tobytes())
+
+
+@sowing
+def view_of_one_cell(self, pits):
+    grid = np.array(pits)
+    cell = grid[1, ...]
+    grid[1] = 0
+    return int(cell)
+
+
+@sowing
+def sorted_nan(self, pits):
+    return float(np.sort(np.array([pits[0], math.nan, 1.0]))[0])
+
+
+@sowing
+def cell_too_large(self, pits):
+    grid = np.array(pits, np.int8)
+    grid[:2] = [300, 1]
+    return 0
+
+
+@sowing
+def no_such_axis(self, pits):
+    return int(np.array(pits).sum(axis=1))
+
+
+@sowing
+def short_mask(self, pits):
+    return int(np.array(pits)[[True]].sum())
+
+
+@sowing
+def item_of_a_tuple(self, pits):
+    pair = (list(pits), 1)
+    pair[0] += [1]
+    return 0
+
+
+def expected(cls):
+    return pw.outcome(cls().after(*[2] * 20))[0]
+
+
+@pytest.mark.parametrize("cls", [Lazily, InPlace, Numerical, Protocols])
+def test_these_are_native_and_equal_to_cpython(cls):
+    assert pw.search(cls(), depth=20, native="require").value == expected(cls)
+
+
+@pytest.mark.parametrize(
+    "cls",
+    [
+        caught_type_error,
+        late_default,
+        shared_array,
+        narrower_cells,
+        bytes_of_two_dtypes,
+        view_of_one_cell,
+        sorted_nan,
+    ],
+)
+def test_what_native_code_would_get_wrong_falls_back(cls):
+    assert pw.search(cls(), depth=20).value == expected(cls)
+
+
+@pytest.mark.parametrize("cls", [cell_too_large, no_such_axis, short_mask, item_of_a_tuple])
+def test_an_error_of_cpython_is_not_hidden(cls):
+    with pytest.raises(pw.RulesError, match=r"OverflowError|AxisError|IndexError|TypeError"):
+        pw.search(cls(), depth=20)
+
+
+@pytest.mark.parametrize("cls", [TwoGenerators, OnALocal, Longest, Grouped, Backwards, Recursive])
+def test_nothing_is_read_ahead_of_a_loop_that_changes_it(cls):
+    assert pw.search(cls(), depth=20).value == expected(cls)
