@@ -150,7 +150,7 @@ def _line_of(name, seed):
     for move in pw.history(later)[len(pw.history(first)) :]:
         names.append(position.move_name(move))
         position = position.after(move)
-    return first, ", ".join(names)
+    return first, names
 
 
 def _speak_uci(text):
@@ -194,7 +194,9 @@ def parser(name):
         return functools.partial(_read_position, which), POSITIONS[which]
     if kind == "moves":
         lines = [_line_of(which, seed) for seed in range(4)]
-        return functools.partial(advance_by_text, lines[0][0]), [line for _, line in lines]
+        samples = [", ".join(names) for _, names in lines]
+        numbered = (f"{n}. {name} {{c}} ({n}... x)," for n, name in enumerate(lines[0][1], 1))
+        return functools.partial(advance_by_text, lines[0][0]), [*samples, " ".join(numbered)]
     if kind == "log":
         description, text = _log_sample()
         return functools.partial(_read_log, description), [text]

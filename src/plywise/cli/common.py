@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 import time
 from fractions import Fraction
 from typing import Annotated, Any, Self
@@ -11,13 +12,13 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.history import advance_by_text
 from plywise.core.notation import as_plain_data
 from plywise.core.results import SearchResult, SolveResult
-from plywise.core.text import json_text, parse_options, read_text
-from plywise.games.loading import load
-from plywise.games.saving import loads
+from plywise.core.text import json_text, parse_value
+from plywise.games.loading import load, load_onto
 
 GameSpec = Annotated[
     str,
@@ -73,13 +74,23 @@ _FIRST_LINE_SECONDS, _LINE_SECONDS = 1.0, 10.0
 def open_game(spec: str, moves: str, position: str | None, record: str | None) -> Game:
     game = load(spec, **({} if position is None else {"position": position}))
     if record is not None:
-        game = loads(read_text(record), game)
+        game = load_onto(game, record)
     return advance_by_text(game, moves) if moves.strip() else game
 
 
 def read_weights(text: str | None) -> dict[str, Any] | str | None:
     """`name=value,...` as a dict, or else the path of a file."""
-    return parse_options(text) if text and "=" in text else text
+    if not text or "=" not in text or os.path.isfile(text):
+        return text
+    weights: dict[str, Any] = {}
+    rest = text.strip(" ,")
+    while rest:  # A feature's name may have spaces and commas in it, which an option's may not.
+        name, equals, rest = rest.partition("=")
+        value, _, rest = rest.partition(",")
+        if not equals or (name := name.strip()) in weights:
+            raise FormatError(f"Write each weight once, as name=value, not {name!r}.")
+        weights[name] = parse_value(value.strip())
+    return weights
 
 
 def print_json(fields: dict[str, Any]) -> None:

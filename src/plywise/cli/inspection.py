@@ -139,7 +139,9 @@ def check(
 
 
 def replay(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A PGN, PDN, PBN, PHH or EPD file.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A PGN, PDN, SGF, PBN, PHH or EPD file.")
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Replay every game of a file, and report faulty ones."""
@@ -159,6 +161,8 @@ def replay(
                 }
             )
             line.show(f"Game {each.number:,}")
+    if not games:
+        raise FormatError(f"{file} has no games.")
     doubts = [text for each in games for text in each["warnings"]]
     faults = [str(each["error"]) for each in games if each["error"]]
     if as_json:

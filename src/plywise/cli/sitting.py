@@ -175,7 +175,7 @@ class Sitting:
         out.print(f"The computer now plays at level {level}.")
 
     def _do_save(self, name: str) -> None:
-        if not name:
+        if not (name := name.strip("\"'")):
             raise FormatError("Say where: save game.json")
         path, text = Path(name).expanduser(), dumps(self.game, format_of_file(name))
         try:

@@ -185,6 +185,7 @@ def book(
     ] = 1_000_000,
     moves: Moves = "",
     position: Position = None,
+    record: Record = None,
     seconds: Seconds = None,
     threads: Threads = 1,
     scheduler: Scheduler = None,
@@ -197,7 +198,7 @@ def book(
         counts = f"{p.solved:,} positions solved, {p.waiting:,} waiting, {p.kept:,} kept"
         return f"{counts}; {p.nodes:,} nodes in {p.seconds:,.0f} s"
 
-    start = open_game(game, moves, position, None)
+    start = open_game(game, moves, position, record)
     with executor_at(scheduler) as executor, LiveLine("Solving") as line:
         done = build_book(
             start,

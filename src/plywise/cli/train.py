@@ -17,6 +17,7 @@ from plywise.cli.common import (
     LiveLine,
     Moves,
     Position,
+    Record,
     Seed,
     err,
     open_game,
@@ -136,6 +137,7 @@ def train(
     scheduler: Scheduler = None,
     moves: Moves = "",
     position: Position = None,
+    record: Record = None,
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
@@ -154,7 +156,7 @@ def train(
         "inputs": inputs,
         "buckets": buckets,
     }
-    start = open_game(game, moves, position, None)
+    start = open_game(game, moves, position, record)
     if file is not None and method != "ablate" and runs.checkpoint_path(file).exists():
         err.print(f"Resuming from {runs.checkpoint_path(file)}", style="dim")
     with executor_at(scheduler) as executor, LiveLine("Starting") as line:

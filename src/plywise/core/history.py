@@ -12,7 +12,7 @@ from plywise.core.blame import blaming
 from plywise.core.errors import IllegalMove, RulesError
 from plywise.core.game import Game, defines
 from plywise.core.making import made_again
-from plywise.core.notation import find_move, list_moves, name_of, take_move
+from plywise.core.notation import find_move, list_moves, name_of, take_move, without_numbering
 from plywise.core.values import attributes, clone, digest, is_large, table_digest
 
 G = TypeVar("G", bound=Game)
@@ -215,6 +215,7 @@ def advance_by_text(game: G, text: str) -> G:
     walk = Walk(game)
     with blaming(game, walk.played):
         text = text.strip(" \t\r\n,;")
+        text = without_numbering(walk.game, walk.moves(), text).strip(" \t\r\n,;")
         while text:
             try:
                 move, text = take_move(walk.game, walk.moves(), text)

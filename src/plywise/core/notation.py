@@ -16,6 +16,15 @@ _MOVES_LISTED, _SHORT_RUN = 60, 8
 _NUMBERED = re.compile(r"([^\W\d]+) [0-9]{1,18}")
 _DECORATION = re.compile(r"[()\[\]'\"]")
 _SEPARATORS = re.compile(r"[\s,;]+")
+_DOTTED_NUMBER = r"[0-9]{1,6}\s?[.\u2026]++(?![0-9]++(?![-x/]))"
+"""As in `1.e4` and `1.11-15`, but not `1.5`."""
+_MOVE_NUMBER = rf"(?:{_DOTTED_NUMBER}|[0-9]{{1,6}}\))"
+_NUMBERED_PART = re.compile(
+    rf"(?P<number>(?<![^\s,;(]){_MOVE_NUMBER})|(?P<comment>\{{[^{{}}]*+\}})"
+    r"|(?P<result>(?<=\s)(?:1-0|0-1|1/2-1/2|\*)\s*+\Z)|.",
+    re.DOTALL,
+)
+_VARIATION = re.compile(rf"\s*+{_DOTTED_NUMBER}")
 
 
 def name_of(game: Game, move: Any) -> str:
@@ -116,6 +125,27 @@ def list_moves(game: Game, legal: Sequence[Any]) -> str:
     more = f" ... ({len(legal):,} in all)" if len(names) > _MOVES_LISTED else ""
     names = names[:_MOVES_LISTED]
     return ("; " if any(" " in name for name in names) else " ").join(names) + more
+
+
+def without_numbering(game: Game, legal: Sequence[Any], text: str) -> str:
+    """The moves alone of a line such as `1. e4 {best} e5 (1... c5) 2. Nf3 *`."""
+    first = re.match(_MOVE_NUMBER, text)
+    if not first or any(name_of(game, move).startswith(first[0]) for move in legal):
+        return text
+    kept: list[str] = []
+    are_variations: list[bool] = []  # One for each bracket that is open.
+    for part in _NUMBERED_PART.finditer(text):
+        closes = bool(are_variations) and part[0].endswith(")")
+        if part[0] == "(":
+            is_inside = bool(are_variations) and are_variations[-1]
+            are_variations.append(is_inside or bool(_VARIATION.match(text, part.end())))
+        if not (are_variations and are_variations[-1]):
+            kept.append(part[0] if closes or not part.lastgroup else " ")
+        if closes:
+            are_variations.pop()
+    if any(are_variations):
+        raise IllegalMove("A variation is never closed.")
+    return "".join(kept)
 
 
 def take_move(game: Game, legal: Sequence[Any], text: str) -> tuple[Any, str]:

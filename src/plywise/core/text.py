@@ -22,6 +22,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _DECLARED = re.compile(rb"(?<![A-Z])CA\[([\w-]{3,20})\]")
+_WINDOWS_LETTERS = {n: bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(0x80, 0xA0)}
+"""Windows-1252 is Latin-1 with quotes, dashes and letters in place of these control codes."""
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w.-]*\s*=)")
 _STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
@@ -38,14 +40,14 @@ def _as_declared(data: bytes) -> str | None:
 
 
 def decode(data: bytes) -> str:
-    """Text from UTF-8, UTF-16 or Latin-1, with or without a byte-order mark, in any line ends."""
+    """Text from UTF-8, UTF-16 or Windows-1252, with any byte-order mark and line ends."""
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
     if encoding == "utf-8" and b"\0" in data[:2]:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
-        text = _as_declared(data) or data.decode("latin-1")
+        text = _as_declared(data) or data.decode("latin-1").translate(_WINDOWS_LETTERS)
     return plain_lines(text)
 
 

@@ -109,12 +109,23 @@ def _by_name(game: Game, names: Sequence[str], source: Any) -> dict[str, float]:
         if isinstance(source, str) or not hasattr(source, "__len__") or len(source) != len(names):
             raise FormatError(f"Give {len(names)} weights, or name them: {', '.join(names[:40])}.")
         source = dict(zip(names, source, strict=True))
-    known = set(names)
-    for name, weight in source.items():
-        if str(name) not in known:
-            raise unknown("feature", name, names)
+    known, weights = set(names), dict[str, float]()
+    for given, weight in source.items():
+        name = str(given) if str(given) in known else _spelt_like(str(given), names)
+        if name in weights:
+            raise FormatError(f"The weight of {name} is given twice.")
         if not (type(weight) is float or isinstance(weight, numbers.Real)) or not math.isfinite(
             weight
         ):
             raise FormatError(f"The weight of {name} must be a finite number, not {weight!r}.")
-    return {str(name): float(weight) for name, weight in source.items()}
+        weights[name] = float(weight)
+    return weights
+
+
+def _spelt_like(given: str, names: Sequence[str]) -> str:
+    def loosely(name: str) -> str:
+        return name.casefold().replace("-", "_").replace(" ", "_")
+
+    if len(found := [name for name in names if loosely(name) == loosely(given)]) != 1:
+        raise unknown("feature", given, names)
+    return found[0]

@@ -75,7 +75,7 @@ _NOTATIONS = {
     "pgn": _Notation(
         "chess", "chess.pgn", re.compile(rf'{_REMARKS}(?:\[\s*\w+\s+"|1\.|1\s+[a-hN])')
     ),
-    "fen": _Notation("chess", "chess.epd", re.compile(_REMARKS + "(?:[pnbrqkPNBRQK1-8]+/){7}")),
+    "fen": _Notation("chess", "chess.fen", re.compile(_REMARKS + "(?:[pnbrqkPNBRQK1-8]+/){7}")),
     "epd": _Notation("chess", "chess.epd", re.compile(r"(?!)")),
     "sgf": _Notation("go", "go.sgf", re.compile(r"[^{]*?\(\s*;", re.DOTALL)),
 }

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 import types
 from pathlib import Path
 from typing import Any
 
 from plywise.core.errors import FormatError, unknown
 from plywise.core.game import Game, defines
-from plywise.core.making import make
+from plywise.core.history import past_of
+from plywise.core.identity import fingerprint
+from plywise.core.making import make, options_of
 from plywise.core.modules import load_module, name_and_options, split_file_spec
 from plywise.core.text import parse_options, read_text
-from plywise.games.catalogue import built_in, format_of_file
-from plywise.games.saving import loads, read_in
+from plywise.games.catalogue import built_in, format_of_file, format_of_text
+from plywise.games.saving import loads, of_game, read_in
+
+_FILE_AND_OPTIONS = re.compile(r"(.+?\.\w+):\s*([\w-]+\s*=.*)", re.DOTALL)
 
 
 def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
@@ -38,11 +43,9 @@ def load(name_or_path: str | os.PathLike[str], /, **options: Any) -> Game:
         path, (class_name, rest) = file[0], name_and_options(file[1])
         cls = _game_class(load_module(path), class_name, path)
     elif not has_options and (Path(spec).suffix or any(mark in spec for mark in "/\\")):
-        text, form = read_text(spec), format_of_file(spec)
+        text, form, own = _opened(spec)
         return (
-            loads(text, **options)
-            if form == "json" or _is_saved_game(text)
-            else read_in(form, text, options)
+            loads(text, **own | options) if form == "json" else read_in(form, text, own | options)
         )
     else:
         cls = built_in(name)
@@ -75,5 +78,26 @@ def _game_class(module: types.ModuleType, name: str, path: str) -> type[Game]:
     return complete.pop()
 
 
-def _is_saved_game(text: str) -> bool:
-    return text.lstrip().startswith('{"')
+def _opened(spec: str) -> tuple[str, str, dict[str, Any]]:
+    """The text, the format and the options of `games.pgn:number=3`."""
+    found = None if os.path.exists(spec) else _FILE_AND_OPTIONS.fullmatch(spec)
+    path, options = found.groups() if found else (spec, "")
+    text, form = read_text(path), format_of_file(path)
+    if form == "json" or text.lstrip().startswith('{"'):
+        form = format_of_text(text)
+    return text, form, parse_options(options)
+
+
+def load_onto(game: Game, spec: str) -> Game:
+    """A record of this game. The game's options are applied to it, or must agree with it."""
+    (text, form, own), given = _opened(spec), options_of(game) or {}
+    if form != "json":
+        if "position" in given:
+            raise FormatError("A record has its own first position, so none can be given with it.")
+        return of_game(read_in(form, text, given | own), game)
+    found = loads(text, game, **own)
+    start, saved = past_of(found).start, options_of(found) or {}
+    if given and fingerprint(make(type(game), saved | given)) != fingerprint(start):
+        differing = [name for name in given if name not in saved or saved[name] != given[name]]
+        raise FormatError(f"{spec} was saved with another {' or '.join(differing) or 'start'}.")
+    return found

@@ -82,17 +82,18 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
         raise FormatError(f"loads() takes the text of a saved game, not {type(text).__name__}.")
     text = decode(text) if isinstance(text, bytes) else plain_lines(text.lstrip("\ufeff"))
     if (format := format_of_text(text)) != "json":
-        found = read_in(format, text, changes)
-        if game is not None and not isinstance(
-            found, game if isinstance(game, type) else type(game)
-        ):
-            raise FormatError(f"This record is of {type(found).__name__}, not of the game given.")
-        return found
+        return of_game(read_in(format, text, changes), game)
     if changes:
         raise FormatError(
             f"A saved game brings its own options, so {next(iter(changes))} cannot be given."
         )
     return _from_json(parse(text), game)
+
+
+def of_game(found: Game, game: Game | type[Game] | None) -> Game:
+    if game is not None and not isinstance(found, game if isinstance(game, type) else type(game)):
+        raise FormatError(f"This record is of {type(found).__name__}, not of the game given.")
+    return found
 
 
 def _from_json(record: dict[str, Any], game: Game | type[Game] | None) -> Game:
@@ -140,10 +141,10 @@ def _replayed(start: Game, moves: list[Any]) -> Game:
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
-    """Every game of a PGN, PDN, PBN or PHH file, or position of an EPD file, with any `error`."""
+    """Every game of a PGN, PDN, SGF, PBN or PHH file, or EPD position, with any `error`."""
     text, form = read_text(path), format_of_file(os.fspath(path))
     module = notation(form) if form != "json" or (form := format_of_text(text)) != "json" else None
     if not hasattr(module, "read_all"):
-        raise FormatError(f"{path} is not a PGN, PDN, PBN, PHH or EPD file.")
+        raise FormatError(f"{path} is not a PGN, PDN, SGF, PBN, PHH or EPD file.")
     records: Iterator[Record] = module.read_all(text)  # type: ignore[union-attr]
     return records

@@ -140,7 +140,7 @@ class Solution:
             "parent": "parents",
             "first_child": "first_edges",
             "children": "targets",
-            **({"odds": "edge_odds"} if graph.profile.has_chance else {}),
+            **({"probabilities": "edge_odds"} if graph.profile.has_chance else {}),
         }
         arrays = {name: graph[own].view() for name, own in names.items()}
         arrays["is_over"] = arrays["mover"] == OVER

@@ -47,6 +47,8 @@ def _split(text: str) -> Iterator[Record]:
             is_after_gap = True
         elif found["unclosed"]:
             fault(record, "a comment is never closed.")
+        elif found["word"] == _END:
+            section = ""
         elif found["word"] and section.lower() == "play":
             record.moves.append(found["word"])
     if tag(record, "Deal") or record.error:
@@ -70,7 +72,7 @@ def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
         raise FormatError("the board has no contract to play. Give contract= and declarer=.")
     record.result, first = tag(record, "Result") or "*", tag(record, "Play").strip("?")
     is_own = _is_own(record, contract, declarer)
-    words = list(itertools.takewhile(_END.__ne__, record.moves)) if is_own and first else []
+    words = record.moves if is_own and first else []
     is_odd = first and is_own and (cards.read_seat(first) - cards.read_seat(declarer)) % 4 != 1
     walk = Walk(Bridge(contract, declarer, first if is_odd else None, tag(record, "Deal")))
     position: Any = walk.game

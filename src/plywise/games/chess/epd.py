@@ -42,7 +42,12 @@ def read(text: str, number: int = 1, draws: bool = True) -> Game:
     return Chess(draws, lines[number - 1])
 
 
-def write(game: Game) -> str:
+def fen_of(game: Game) -> str:
     if not isinstance(game, Chess):
         raise Unsupported(f"FEN and EPD are written only for chess, not for {type(game).__name__}.")
-    return game.fen() + "\n"
+    return game.fen()
+
+
+def write(game: Game) -> str:
+    position, quiet_plies, move_number = fen_of(game).rsplit(maxsplit=2)
+    return f"{position} hmvc {quiet_plies}; fmvn {move_number};\n"

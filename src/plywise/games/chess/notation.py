@@ -117,16 +117,17 @@ def _read_fields(game: Rules, fields: list[str]) -> None:
             if field.isalpha() and len(fields) > 6:
                 break
             raise ValueError(f"the last two fields are counts of moves, not {field!r}")
-        setattr(game, name, max(int(field), name == "move_number"))
+        setattr(game, name, max(int(field), 1 if name == "move_number" else 0))
 
 
 def set_up(game: Rules, text: str) -> None:
     """From a FEN, or a line of EPD."""
-    fields = text.strip("\0\ufeff\"' \t\r\n").partition(";")[0].split()
+    untagged = re.sub(r'^\s*\[\s*FEN\s+(".*")\s*\]', r"\1", text)
+    fields = untagged.strip("\0\ufeff\"' \t\r\n").partition(";")[0].split()
     try:
         if "moves" in fields[:8]:
             raise ValueError("moves cannot follow it here, so give them apart from it")
-        counts = dict(re.findall(r"\b(hmvc|fmvn) +([0-9]{1,9})", text))
+        counts = dict(re.findall(r"\b(hmvc|fmvn)\s+([0-9]{1,9})", text))
         game.quiet_plies, game.move_number = (
             int(counts.get("hmvc", 0)),
             max(int(counts.get("fmvn", 1)), 1),

@@ -248,7 +248,7 @@ class Session:
     def do_loadsgf(self, path: str, before_move: str | None = None) -> None:
         plies = None if before_move is None else max(_number(before_move) - 1, 0)
         try:
-            past = past_of(sgf.read(read_text(path), plies))
+            past = past_of(sgf.read(read_text(path), plies=plies))
         except FormatError:
             raise _Refusal("cannot load file") from None
         assert isinstance(past.start, Go)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from sgfmill import sgf
@@ -15,6 +16,8 @@ from plywise.core.making import make
 from plywise.core.options import whole_number
 from plywise.games.go.game import Go
 from plywise.games.go.rules import COLOURS, LETTERS, PASS
+from plywise.games.go.sgf_text import games_in, may_hide_a_node
+from plywise.games.record import Record, chosen, replayed
 
 Place = tuple[int, int] | None
 _RULES_BY_KO = {
@@ -77,10 +80,10 @@ def _with_stones(game: Go, node: Any, colour: int) -> Go:
     )
 
 
-def _options_in(record: Any, given: dict[str, Any]) -> dict[str, Any]:
-    root = record.get_root()
+def _options_in(tree: Any, given: dict[str, Any]) -> dict[str, Any]:
+    root = tree.get_root()
     has_komi = root.has_property("KM") and root.get_raw("KM")
-    options = {"size": record.get_size(), "komi": root.get("KM") if has_komi else 0}
+    options = {"size": tree.get_size(), "komi": root.get("KM") if has_komi else 0}
     if abs(options["komi"]) >= _ABSURD_KOMI and "komi" not in given:
         raise FormatError(f"The record's komi is {options['komi']:g}. Give the true one: komi=7.5.")
     rules = root.get("RU").lower() if root.has_property("RU") else ""
@@ -90,57 +93,80 @@ def _options_in(record: Any, given: dict[str, Any]) -> dict[str, Any]:
     return options | given
 
 
-def _require_handicap_stones(record: Any) -> None:
+def _handicap(tree: Any) -> int:
+    root = tree.get_root()
+    return int(root.get_raw("HA") or 0) if root.has_property("HA") else 0
+
+
+def _require_handicap_stones(tree: Any) -> None:
     """They may be set up or played, but where they are neither their places are not known."""
-    nodes = record.get_main_sequence()
+    nodes = tree.get_main_sequence()
     colours = [colour for node in nodes if (colour := node.get_raw_move()[0])]
     is_placed = colours[:1] == ["b"] or any(node.has_setup_stones() for node in nodes)
-    if colours and (record.get_handicap() or 0) > 1 and not is_placed:
+    if colours and _handicap(tree) > 1 and not is_placed:
         raise FormatError(
-            f"The record has a handicap of {record.get_handicap()}, but no stones for it. "
-            f"For the usual places, give handicap={record.get_handicap()}."
+            f"The record has a handicap of {_handicap(tree)}, but no stones for it. "
+            f"For the usual places, give handicap={_handicap(tree)}."
         )
 
 
-def _replay(record: Any, options: dict[str, Any], plies: int | None) -> Go:
-    root, nodes = record.get_root(), record.get_main_sequence()
-    if root.has_property("GM") and root.get("GM") != 1:
-        raise FormatError(f"This SGF record is of game number {root.get('GM')}, and Go is 1.")
-    if not options.keys() & {"handicap", "black"}:
-        _require_handicap_stones(record)
-    game = make(Go, _options_in(record, options))
+def _move_in(node: Any, number: int) -> tuple[str | None, Place]:
+    if node.has_property("B") and node.has_property("W"):
+        raise FormatError(f"Move {number} is both Black's and White's: a ';' is missing.")
+    colour, point = node.get_raw_move()
+    if colour and len(node.get_raw_list(colour.upper())) > 1:
+        raise FormatError(f"Move {number} has several points: a ';' may be missing.")
+    try:
+        return colour, node.get_move()[1]
+    except ValueError:
+        raise FormatError(
+            f"Move {number} is at {point.decode()[:20]!r}, which is no point of this board."
+        ) from None
+
+
+def _main_line(tree: Any, record: Record, options: dict[str, Any], plies: int | None) -> Go:
+    nodes = tree.get_main_sequence()
+    game = make(Go, _options_in(tree, options))
     assert isinstance(game, Go)
     moves: list[tuple[int, str]] = []
-    played = 0
     for number, node in enumerate(nodes):
-        if node.has_property("B") and node.has_property("W"):
-            raise FormatError(f"Move {played + 1} is both Black's and White's: a ';' is missing.")
-        colour, place = node.get_move()
+        colour, place = _move_in(node, len(record.moves) + 1)
         if node.has_setup_stones() or node.has_property("PL") or number == 0:
             later = (each.get_raw_move()[0] for each in nodes[number:])
             side = node.get("PL") if node.has_property("PL") else next(filter(None, later), None)
-            side = side or "bw"[(record.get_handicap() or 0) > 1]
+            side = side or "bw"[_handicap(tree) > 1]
             game, moves = extended(game, moves), []
             if node.has_setup_stones() or "bw".index(side) != game.turn:
                 game = _with_stones(game, node, "bw".index(side))
         if colour is not None:
-            if played == plies:
+            if len(record.moves) == plies:
                 break
-            played += 1
+            record.moves.append(_name(place))
+            is_again = moves and moves[-1][0] == "bw".index(colour)
+            if is_again and len(record.moves) > _handicap(tree) and not record.warnings:
+                record.warnings.append(
+                    f"Game {record.number}: move {len(record.moves)} is by the player who "
+                    "has just moved, so the other is taken to have passed."
+                )
             moves.append(("bw".index(colour), _name(place)))
     return extended(game, moves)
 
 
-def read(text: str, plies: int | None = None, **options: Any) -> Go:
-    """The main line of the first game, or so many plies of it. Options replace the record's own."""
-    plies = None if plies is None else whole_number("plies", plies, 0)
+def _replay(text: str, options: dict[str, Any], plies: int | None, record: Record) -> None:
     try:
-        record = sgf.Sgf_game.from_bytes(text.encode(errors="replace"), override_encoding="UTF-8")
-        if record.get_size() > len(LETTERS):
+        tree = sgf.Sgf_game.from_bytes(text.encode(errors="replace"), override_encoding="UTF-8")
+        root = tree.get_root()
+        record.tags = {name: root.get_raw(name).decode() for name in root.properties()}
+        record.result = record.tags.get("RE") or "*"
+        if root.has_property("GM") and root.get("GM") != 1:
+            raise FormatError(f"This SGF record is of game number {root.get('GM')}, and Go is 1.")
+        if tree.get_size() > len(LETTERS):
             raise FormatError(
-                f"The board is {record.get_size()} wide, and ours go up to {len(LETTERS)}."
+                f"The board is {tree.get_size()} wide, and ours go up to {len(LETTERS)}."
             )
-        return _replay(record, options, plies)
+        if not options.keys() & {"handicap", "black"}:
+            _require_handicap_stones(tree)
+        record.game = _main_line(tree, record, options, plies)
     except IllegalMove as error:
         raise FormatError(f"The record has an illegal move. {error}") from None
     except FormatError:
@@ -149,6 +175,27 @@ def read(text: str, plies: int | None = None, **options: Any) -> Go:
         raise FormatError(
             f"This is not valid SGF: {str(error) or 'a point or a number is malformed'}."
         ) from None
+    if may_hide_a_node(text):
+        record.warnings.append(
+            f"Game {record.number}: a comment may have swallowed moves. If the file is in an "
+            "Asian encoding, name that in its first node, as in CA[Shift_JIS]."
+        )
+
+
+def _record(numbered: tuple[int, str], options: dict[str, Any], plies: int | None) -> Record:
+    number, text = numbered
+    return replayed(Record(number), partial(_replay, text, options, plies))
+
+
+def read_all(text: str) -> Iterator[Record]:
+    return (_record(each, {}, None) for each in enumerate(games_in(text), 1))
+
+
+def read(text: str, number: int = 1, plies: int | None = None, **options: Any) -> Game:
+    """A game's main line, or so many plies of it. Options replace the record's own."""
+    plies = None if plies is None else whole_number("plies", plies, 0)
+    games = enumerate(games_in(text), 1)
+    return chosen(games, number, partial(_record, options=options, plies=plies))
 
 
 def write(game: Game) -> str:

@@ -24,6 +24,7 @@ _ACTION = re.compile(
     r"(?:(?P<plain>f|cc)|cbr (?P<amount>[0-9]{1,15}(?:\.[0-9]{1,6})?)|sm(?: (?P<shown>.+))?)",
     re.IGNORECASE,
 )
+_TABLE = re.compile(r"^\[[\w-]+\][ \t]*$", re.MULTILINE)
 _LISTS = ("starting_stacks", "blinds_or_straddles", "antes")
 _FINE_STACK, _LARGEST = 20_000, 10**15
 """A larger stack is played in the largest chips that the hand allows."""
@@ -169,15 +170,29 @@ class _Hand:
             )
 
 
-def _split(text: str) -> Iterator[tuple[Record, dict[str, Any]]]:
+def _hands_in(text: str) -> list[dict[str, Any] | FormatError]:
     try:
-        whole = tomllib.loads(text.strip("\0\x1a").replace("\xa0", " "), parse_float=Decimal)
+        whole = tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError, ArithmeticError) as error:
-        raise FormatError(f"A hand history is TOML, and this is not: {error}.") from None
+        return [FormatError(f"a hand history is TOML, and this is not: {error}.")]
     is_many = bool(whole) and all(isinstance(each, dict) for each in whole.values())
-    for number, fields in enumerate(whole.values() if is_many else [whole], 1):
-        tags = {name: str(each) for name, each in fields.items() if name != "actions"}
-        yield Record(number, tags), fields
+    return list(whole.values()) if is_many else [whole]
+
+
+def _split(text: str) -> Iterator[tuple[Record, dict[str, Any]]]:
+    """If the whole is not TOML, each hand is read by itself, so that one fault loses no other."""
+    text = text.strip("\0\x1a").replace("\xa0", " ")
+    hands, starts = _hands_in(text), [found.start() for found in _TABLE.finditer(text)]
+    if isinstance(hands[0], FormatError) and len(starts) > 1:
+        bounds = itertools.pairwise([0, *starts[1:], len(text)])
+        hands = [hand for start, end in bounds for hand in _hands_in(text[start:end])]
+    for number, fields in enumerate(hands, 1):
+        if isinstance(fields, FormatError):
+            fault(record := Record(number), fields)
+            yield record, {}
+        else:
+            tags = {name: str(each) for name, each in fields.items() if name != "actions"}
+            yield Record(number, tags), fields
 
 
 def _replayed(record: Record, fields: dict[str, Any]) -> Record:
