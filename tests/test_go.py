@@ -134,7 +134,8 @@ def test_a_bad_record_is_a_format_error(text):
 
 
 def test_records_that_do_not_alternate():
-    game = pw.loads("(;SZ[5];B[aa];B[bb];W[];B[];W[cc];AE[aa]AW[ee];W[dd])")
+    with pytest.warns(pw.RecordWarning, match="move 2 is by the player who has just moved"):
+        game = pw.loads("(;SZ[5];B[aa];B[bb];W[];B[];W[cc];AE[aa]AW[ee];W[dd])")
     assert game.stones_by_colour() == {"black": ["B4"], "white": ["E1", "D2", "C3"]}
 
 
