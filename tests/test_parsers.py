@@ -117,6 +117,12 @@ def test_numbers_in_a_line_of_moves_are_not_moves(name, typed, clean):
     assert lines[0] == lines[1] != []
 
 
+@pytest.mark.parametrize("text", ["4.", "4. 4. 5.", "1. 4 4 2. 5 3.", "1) 4 4 2)"])
+def test_a_move_with_a_full_stop_is_not_dropped_as_a_number(text):
+    with pytest.raises(pw.IllegalMove, match="no move follows"):
+        advance_by_text(pw.load("connect-four"), text)
+
+
 def test_one_faulty_game_loses_no_other(tmp_path):
     hand = fuzzing.record_of("phh", 0)[1]
     (hands := tmp_path / "many.phhs").write_text(f"[1]\n{hand}[2]\nantes = [\n[3]\n{hand}")

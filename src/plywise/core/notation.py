@@ -136,6 +136,8 @@ def without_numbering(game: Game, legal: Sequence[Any], text: str) -> str:
     are_variations: list[bool] = []  # One for each bracket that is open.
     for part in _NUMBERED_PART.finditer(text):
         closes = bool(are_variations) and part[0].endswith(")")
+        if part["number"] and not closes and part.end() == len(text):
+            raise IllegalMove(f"{part[0]!r} is taken for a move's number, but no move follows it.")
         if part[0] == "(":
             is_inside = bool(are_variations) and are_variations[-1]
             are_variations.append(is_inside or bool(_VARIATION.match(text, part.end())))
