@@ -178,6 +178,7 @@ class InPlace(Sowing):
         grid[grid > 7] += 1
         grid[[0, 0], [0, 0]] *= 2
         grid[1] += 1
+        np.clip(grid, None, None)[0] = 0
         row[1:3] += [5]
         copied.pits += [1]
         copied[2] += [2, 3]
@@ -191,6 +192,7 @@ class Numerical(Sowing):
         true = pits[0] > 1
         return digits(
             (np.array(pits) * 2**59).mean() / 2**59,
+            float((pits[0] % 8) ** 30) / 1e20,
             np.add(true, true),
             np.square(true) + np.square(true),
             (np.array(bytearray(pits)) * 100).sum(),

@@ -46,40 +46,44 @@ define ptr @allocate(ptr %context, i64 %size) alwaysinline nounwind {{
 }}
 """
 
-_WIDE_HELPERS = {
-    "sdiv": "__divti3",
-    "udiv": "__udivti3",
-    "srem": "__modti3",
-    "urem": "__umodti3",
-    "sitofp": "__floattidf",
-    "uitofp": "__floatuntidf",
+_DIVISIONS = {"__divti3": "sdiv", "__udivti3": "udiv", "__modti3": "srem", "__umodti3": "urem"}
+_CONVERSIONS = {
+    "__floattidf": ("sitofp", "double"),
+    "__floatuntidf": ("uitofp", "double"),
+    "__floattisf": ("sitofp", "float"),
+    "__floatuntisf": ("uitofp", "float"),
 }
+_EXTENSIONS = {"s": "sext", "u": "zext"}
+_WIDE_OPERAND = r" (\w+ )?(<\d+ x )?i(6[5-9]|[7-9]\d|1[0-2]\d)\b"
+
+
+def _division(name: str, operation: str) -> str:
+    return f"""define i128 @{name}(i128 %a, i128 %b) noinline optnone {{
+  %x = {_EXTENSIONS[operation[0]]} i128 %a to i192
+  %y = {_EXTENSIONS[operation[0]]} i128 %b to i192
+  %z = {operation} i192 %x, %y
+  %r = trunc i192 %z to i128
+  ret i128 %r
+}}"""
+
+
+def _conversion(name: str, operation: str, kind: str) -> str:
+    return f"""define {kind} @{name}(i128 %a) noinline optnone {{
+  %x = {_EXTENSIONS[operation[0]]} i128 %a to i192
+  %r = {operation} i192 %x to {kind}
+  ret {kind} %r
+}}"""
 
 
 def wide_helpers(module_text: str) -> str:
     """For ints of 65 to 128 bits LLVM calls a C compiler's library, which a process need not have.
 
-    It expands wider ones itself, so each helper is the same operation on 192 bits.
+    It expands wider ones itself, so each helper is the same operation on 192 bits. A whole family
+    is defined at once, as the code generator may still swap signed for unsigned.
     """
-    lines = []
-    for operation, name in _WIDE_HELPERS.items():
-        if not re.search(
-            rf"{operation} (\w+ )?(<\d+ x )?i(6[5-9]|[7-9]\d|1[0-2]\d)\b", module_text
-        ):
-            continue
-        extend = "sext" if operation[0] == "s" else "zext"
-        if operation.endswith("fp"):
-            lines += [
-                f"define double @{name}(i128 %a) noinline optnone {{",
-                f"%x = {extend} i128 %a to i192",
-            ]
-            lines += [f"%r = {operation} i192 %x to double", "ret double %r }"]
-        else:
-            lines += [f"define i128 @{name}(i128 %a, i128 %b) noinline optnone {{"]
-            lines += [f"%x = {extend} i128 %a to i192", f"%y = {extend} i128 %b to i192"]
-            lines += [
-                f"%z = {operation} i192 %x, %y",
-                "%r = trunc i192 %z to i128",
-                "ret i128 %r }",
-            ]
-    return "\n".join(lines)
+    helpers = []
+    if re.search("[su](div|rem)" + _WIDE_OPERAND, module_text):
+        helpers += [_division(name, operation) for name, operation in _DIVISIONS.items()]
+    if re.search("[su]itofp" + _WIDE_OPERAND, module_text):
+        helpers += [_conversion(name, *how) for name, how in _CONVERSIONS.items()]
+    return "\n".join(helpers)

@@ -316,6 +316,8 @@ _ufunc(np.minimum, lambda x, y: cast(x if x <= y or x != x else y, _promoted(x, 
 
 @replaces(np.clip)
 def clip(values: Any, low: Any, high: Any) -> Any:
+    if low is None and high is None:
+        return array(values)
     values = values if low is None else np.maximum(values, low)
     return values if high is None else np.minimum(values, high)
 
