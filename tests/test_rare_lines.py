@@ -295,6 +295,11 @@ def item_of_a_tuple(self, pits):
     return 0
 
 
+@sowing
+def negative_size(self, pits):
+    return len(bytearray(-pits[0]))
+
+
 def expected(cls):
     return pw.outcome(cls().after(*[2] * 20))[0]
 
@@ -320,9 +325,13 @@ def test_what_native_code_would_get_wrong_falls_back(cls):
     assert pw.search(cls(), depth=20).value == expected(cls)
 
 
-@pytest.mark.parametrize("cls", [cell_too_large, no_such_axis, short_mask, item_of_a_tuple])
+@pytest.mark.parametrize(
+    "cls", [cell_too_large, no_such_axis, short_mask, item_of_a_tuple, negative_size]
+)
 def test_an_error_of_cpython_is_not_hidden(cls):
-    with pytest.raises(pw.RulesError, match=r"OverflowError|AxisError|IndexError|TypeError"):
+    with pytest.raises(
+        pw.RulesError, match=r"OverflowError|AxisError|IndexError|TypeError|ValueError"
+    ):
         pw.search(cls(), depth=20)
 
 

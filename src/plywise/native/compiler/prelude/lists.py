@@ -19,6 +19,7 @@ from plywise.native.compiler.prelude.primitives import (
     empty,
     empty_like,
     flavour_of,
+    give_up,
     grow_to,
     is_generator,
     item_at,
@@ -162,6 +163,8 @@ class ListMethods(Mutable):
         shrink_to(self, 0)  # In CPython, the key finds the list empty.
         try:
             sorting.sort(items, key, reverse)
+            if size(self):
+                give_up("a list is changed while it is sorted")
         finally:
             add_all(items, self)
 
@@ -271,6 +274,8 @@ def _has_wide_cells(source: Any) -> Any:
 def bytearray_(source: Any) -> Any:
     if _has_wide_cells(source):
         cannot_compile("the memory of an array is read as bytes", "Use its tolist().")
+    if isinstance(source, int) and source < 0:
+        raise ValueError
     result = empty(bytearray)
     for value in [0] * source if isinstance(source, int) else source:
         push(result, _byte(value))

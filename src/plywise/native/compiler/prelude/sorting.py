@@ -130,6 +130,8 @@ def nlargest(count: Any, items: Any, key: Any = None) -> Any:
 
 
 def _bisection(items: Any, value: Any, low: Any, high: Any, to_the_right: Any) -> Any:
+    if low < 0:
+        raise ValueError
     high = len(items) if high is None else high
     while low < high:
         middle = (low + high) // 2
