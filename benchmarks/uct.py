@@ -81,10 +81,14 @@ class TheirPlayer(pw.Player):
     def choose(self, game):
         state, self.seed = spiel.state_of(self.name, game), self.seed + 1
         began = time.perf_counter()
-        action = their_bot(state.get_game(), self.simulations, self.seed, solve=True).step(state)
+        bot = their_bot(state.get_game(), self.simulations, self.seed, solve=True)
+        root = bot.mcts_search(state)
         used = time.perf_counter() - began
         self.simulations = max(int(self.simulations * min(self.seconds / used, 1.5)), 50)
-        return spiel.move_of(state, action)
+        # Its Go may repeat a position, and ours may not. Then it plays its next choice.
+        by_visits = sorted(root.children, key=lambda child: -child.explore_count)
+        moves = (spiel.move_of(state, child.action) for child in (root.best_child(), *by_visits))
+        return next(move for move in moves if move in pw.legal_moves(game))
 
     def prepare(self, game):
         self.simulations = 100
