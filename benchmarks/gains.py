@@ -1,7 +1,8 @@
 """What each selective gain is worth: the search with all of them against itself without one.
 
-Arguments: the game, the games for each gain, and if wanted, which gains. Each side gets the nodes
-that it searches in the same CPU time, so that other work on the machine does not matter.
+Arguments: the game, the games for each gain, the nodes a move, and if wanted, which gains. Each
+side gets the nodes that it searches in the same CPU time, so that other work on the machine does
+not matter.
 """
 
 import functools
@@ -14,7 +15,7 @@ import plywise as pw
 from plywise.engines.search.alphabeta_setup import gains_for
 from plywise.engines.search.settings import GAINS, Settings
 
-NODES, TIMED_NODES, TIMED_POSITIONS, OPENING_PLIES = 5000, 100_000, 12, 6
+TIMED_NODES, TIMED_POSITIONS, OPENING_PLIES = 100_000, 12, 6
 ALL = dict.fromkeys(GAINS, True)
 
 
@@ -26,24 +27,24 @@ def speed(game, switches):
     return nodes / (time.process_time() - began)
 
 
-def main(name="chess", games=200, *chosen):
-    game = pw.load(name)
+def main(name="chess", games=200, nodes=5000, *chosen):
+    game, nodes = pw.load(name), int(nodes)
     pw.prepare(game, **ALL)
     print_header(
-        f"{name}, in the time of {NODES} nodes a move",
+        f"{name}, in the time of {nodes} nodes a move",
         "Gain",
         "Games",
         "Score with it",
         "Elo (95% interval)",
     )
-    play = functools.partial(pw.match, game, games=int(games), openings=OPENING_PLIES)
+    play = functools.partial(pw.match, game, games=int(games), openings=OPENING_PLIES, workers=2)
     for gain in chosen or sorted(gains_for(game, Settings(**ALL), "alphabeta")):
         without = {"selective": False} if gain == "selective" else ALL | {gain: False}
-        nodes = round(NODES * speed(game, without) / speed(game, ALL))
+        in_equal_time = round(nodes * speed(game, without) / speed(game, ALL))
         found = play(
             {
-                "with": pw.player("alphabeta", nodes=NODES, **ALL),
-                "without": pw.player("alphabeta", nodes=nodes, **without),
+                "with": pw.player("alphabeta", nodes=nodes, **ALL),
+                "without": pw.player("alphabeta", nodes=in_equal_time, **without),
             }
         )
         print_row(
