@@ -23,8 +23,8 @@ lint: .venv/lint.installed
 
 # A finished script is not run again until the code changes.
 BENCHMARKS := perft negamax deadlines connect_four proofs uct gnugo depth clients cfr chess_engine \
-	gains-chess gains-checkers checkers tuning hidden holdem gnubg learning robustness \
-	differential spiel fuzzing
+	gains-chess gains-checkers small-gains deep-gains checkers tuning hidden holdem gnubg learning \
+	robustness differential spiel fuzzing
 MEASURED := $(shell find src benchmarks tests -name '*.py' -o -name '*.plywise')
 SCRIPT = benchmarks/$*.py
 
@@ -32,6 +32,8 @@ bench: $(BENCHMARKS:%=.bench/%.txt)
 	@echo "The figures are in .bench."
 
 .bench/gains-%.txt: SCRIPT = benchmarks/gains.py $(*:gains-%=%)
+.bench/small-gains.txt: SCRIPT = benchmarks/gains.py chess 1000 5000 null_move move_counts
+.bench/deep-gains.txt: SCRIPT = benchmarks/gains.py chess 400 40000 move_counts
 .bench/differential.txt: SCRIPT = tests/differential.py 0 2000
 .bench/spiel.txt: SCRIPT = tests/spiel.py 1000
 .bench/fuzzing.txt: SCRIPT = tests/fuzzing.py 600
