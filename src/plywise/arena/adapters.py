@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from plywise.arena.specs import player as make_player
-from plywise.core.errors import FormatError, Unsupported
+from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import CHANCE, Game, Interpreted
 from plywise.core.values import clone
 
@@ -20,6 +20,8 @@ def _plain(move: Any) -> Any:
 
 
 class EasyAIGame(Game, Interpreted):
+    utility_sum = 0
+
     def __init__(self, position: Any, scoring: Callable[[Any], float]) -> None:
         self.position, self.scoring = position, scoring
 
@@ -102,8 +104,10 @@ def as_easyai(
 
 
 class OpenSpielGame(Game, Interpreted):
-    def __init__(self, game: Any) -> None:
-        self.state, self.players = game.new_initial_state(), game.num_players()
+    def __init__(self, start: Any) -> None:
+        game = start.get_game()
+        self.state, self.players = start.clone(), game.num_players()
+        self.utility_sum = game.utility_sum()
 
     def to_move(self) -> int:
         return CHANCE if self.state.is_chance_node() else max(int(self.state.current_player()), 0)
@@ -160,7 +164,7 @@ def from_openspiel(game: Any) -> Game:
     """An OpenSpiel game, its name, or one of its states. Moves are OpenSpiel's actions."""
     pyspiel = _pyspiel()
     if isinstance(game, pyspiel.State):
-        return from_openspiel(game.get_game()).after(*game.history())
+        return _from_state(game)
     if isinstance(game, str):
         try:
             game = pyspiel.load_game(game)
@@ -172,7 +176,25 @@ def from_openspiel(game: Any) -> Game:
         raise FormatError(
             f"from_openspiel() takes an OpenSpiel game, state or name, not {game!r:.80}."
         )
-    kind, kinds = game.get_type(), pyspiel.GameType
+    return _starting_at(game.new_initial_state())
+
+
+def _from_state(state: Any) -> Game:
+    """With its history, unless that does not lead to it: then it was set up, and is a start."""
+    with contextlib.suppress(IllegalMove):
+        game: Any = from_openspiel(state.get_game()).after(*state.history())
+        if _portrait(game.state) == _portrait(state):
+            replayed: Game = game
+            return replayed
+    return _starting_at(state)
+
+
+def _portrait(state: Any) -> tuple[Any, ...]:
+    return state.serialize(), str(state), state.current_player(), state.legal_actions()
+
+
+def _starting_at(start: Any) -> Game:
+    kind, kinds = start.get_game().get_type(), _pyspiel().GameType
     if kind.dynamics != kinds.Dynamics.SEQUENTIAL:
         raise Unsupported(
             f"{kind.short_name} is not turn-based. For simultaneous moves, use "
@@ -183,14 +205,14 @@ def from_openspiel(game: Any) -> Game:
             f"{kind.short_name} draws its own random numbers, so its chances cannot be listed."
         )
     if kind.information == kinds.Information.PERFECT_INFORMATION:
-        return OpenSpielGame(game)
+        return OpenSpielGame(start)
     if not (kind.provides_information_state_string or kind.provides_observation_string):
         raise Unsupported(
             f"{kind.short_name} hides information, but has no text for what a player sees."
         )
     return (
         InformedOpenSpielGame if kind.provides_information_state_string else ObservedOpenSpielGame
-    )(game)
+    )(start)
 
 
 def as_openspiel(player: Any = "auto") -> Any:

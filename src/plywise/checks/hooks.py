@@ -13,6 +13,7 @@ from plywise.core.blame import blaming, where
 from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import advance, bare_copy
+from plywise.core.inheritance import knows
 from plywise.core.notation import as_key
 from plywise.core.quiet import interpreting_unsaid
 from plywise.core.results import MoveResult, SolveResult, even_share
@@ -25,7 +26,7 @@ _SECONDS, _SECONDS_A_POSITION, _MEMORY = 1.0, 0.03, 32 << 20
 
 def wrong_hooks(game: Game, playouts: Sequence[Playout]) -> Iterator[Problem]:
     """Goes back from the end of each random game, for as long as positions are quick to solve."""
-    hooks = {hook for hook in knowledge.COMPILED_HOOKS if knowledge.knows(game, hook)}
+    hooks = {hook for hook in knowledge.COMPILED_HOOKS if knows(game, hook)}
     if not hooks or game.repetition != "allowed":
         return
     settings = Settings.checked(

@@ -14,6 +14,7 @@ from plywise.core import contract
 from plywise.core.blame import blame, where
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk
+from plywise.core.inheritance import key_of
 from plywise.core.limits import RANDOM_BITS
 from plywise.core.notation import as_key, name_of
 from plywise.core.shared_state import SharedState
@@ -232,7 +233,7 @@ class Inspector:
                 )
         if defines(game, "key"):
             self._check_key(
-                digest(ask("key", lambda: cls.key(game))),
+                digest(ask("key", lambda: key_of(game))),
                 digest((mover, frozenset(map(as_key, moves)))),
             )
 

@@ -41,6 +41,9 @@ Record = Annotated[
     str | None, typer.Option("--record", help="A saved game of these rules, to go on from.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Write over a file that is of another kind or game.")
+]
 Seed = Annotated[int | None, typer.Option("--seed", help="Makes random choices repeat.")]
 MemorySize = Annotated[
     str | None, typer.Option("--memory", help="The memory budget, such as 512MB.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +11,7 @@ import typer
 
 from plywise.cli.common import (
     AsJson,
+    Force,
     GameSpec,
     LiveLine,
     Moves,
@@ -95,15 +97,13 @@ def equilibrium(
     position: Position = None,
     record: Record = None,
     seed: Seed = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Find equilibria. For games that are not simply won or lost, or that hide information."""
-    from plywise.core.storage import check_writable
     from plywise.engines.theory import solving
     from plywise.render import equilibria
 
-    for path in filter(None, (save, draw, plot, export)):
-        check_writable(path)
     if (
         sum(map(bool, (everything, table, commitment, export, save or draw or plot or checkpoint)))
         > 1
@@ -118,6 +118,7 @@ def equilibrium(
         format_of(plot)
         method = "dcfr" if method == "auto" and not checkpoint else method
     start = open_game(game, moves, position, record)
+    _claim_files(start, save, [draw, plot, export], checkpoint, force)
     if export:
         return _export(start, export)
     if table:
@@ -172,13 +173,29 @@ def _fields(found: Equilibrium) -> dict[str, Any]:
     }
 
 
+def _claim_files(
+    start: Game, save: str | None, pictures: list[str | None], checkpoint: str | None, force: bool
+) -> None:
+    from plywise.core.overwriting import claim_picture, claim_stored
+    from plywise.engines.theory.results import KIND
+
+    if save:
+        claim_stored(save, KIND, start, force)
+    drawn = [path for path in pictures if path]
+    for path in drawn:
+        claim_picture(path, force)
+    places = [os.path.realpath(path) for path in (*drawn, *{save, checkpoint}) if path]
+    if any(places.count(os.path.realpath(path)) > 1 for path in drawn):
+        raise FormatError("One file is given for two things. Give each its own.")
+
+
 def _write_files(found: Equilibrium, save: str | None, draw: str | None, plot: str | None) -> None:
     from plywise.core.storage import replace
 
     if save:
-        found.save(save)
+        found.save(save, force=True)
     if plot:
-        found.plot(plot)
+        found.plot(plot, force=True)
     if draw:
         replace(
             draw,

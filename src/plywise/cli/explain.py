@@ -13,6 +13,7 @@ from plywise.cli.common import (
     AsJson,
     EvaluationFile,
     FeatureWeights,
+    Force,
     Moves,
     Position,
     Record,
@@ -73,10 +74,12 @@ def explain(
     position: Position = None,
     record: Record = None,
     seed: Seed = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Show a small search. It gives every node's value, alpha and beta, and what is pruned."""
     from plywise.arena.specs import load_evaluation
+    from plywise.core.overwriting import claim_picture
     from plywise.core.storage import replace
     from plywise.render.trees import explaining
 
@@ -99,6 +102,8 @@ def explain(
         "evaluate": evaluate and load_evaluation(evaluate),
         "weights": read_weights(weights),
     }
+    if file is not None:
+        claim_picture(file, force)
     found = explaining.explain(start, method=method.lower(), **given)
     if as_json:
         names = ("value", "move", "method", "nodes", "leaves", "conventions")

@@ -35,6 +35,7 @@ from plywise.core.errors import (
     RecordWarning,
     TrainingWarning,
 )
+from plywise.core.text import files_read
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
@@ -68,6 +69,7 @@ def _root(
 def _verb(function: Callable[..., None]) -> None:
     @functools.wraps(function)
     def guarded(**arguments: Any) -> None:
+        files_read.set([])
         try:
             function(**arguments)
         except PlywiseError as error:
@@ -84,6 +86,8 @@ def _verb(function: Callable[..., None]) -> None:
                 + (f" in {frames[-1].filename}, line {frames[-1].lineno}." if frames else ".")
             )
             raise typer.Exit(INTERRUPTED) from None
+        finally:
+            files_read.set(None)
 
     app.command()(guarded)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from plywise.cli.common import AsJson, LiveLine, MemorySize, err, out, print_json
+from plywise.cli.common import AsJson, Force, LiveLine, MemorySize, err, out, print_json
 from plywise.core.errors import FormatError
 from plywise.core.text import parse_value
 from plywise.render import terminal
@@ -101,14 +101,15 @@ def ranges(
     lists_hands: Annotated[bool, typer.Option("--hands", help="List each hand too.")] = False,
     draw: Annotated[str | None, typer.Option(metavar="FILE", help="Draw the grid.")] = None,
     memory: MemorySize = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Solve a hold'em turn or river, range against range. Ctrl-C gives the strategy so far."""
     from plywise import poker
-    from plywise.core import storage
+    from plywise.core import overwriting, storage
 
     if draw is not None:
-        storage.check_writable(draw)
+        overwriting.claim_picture(draw, force)
     spot: dict[str, Any] = {"pot": pot, "stack": parse_value(stack), "bets": bets, "raises": raises}
     spot |= {"river_bets": river_bets, "max_raises": max_raises, "memory": memory}
     with LiveLine("Solving") as line:

@@ -12,6 +12,7 @@ from plywise.cli.cluster import Scheduler, executor_at
 from plywise.cli.common import (
     AsJson,
     FaceUp,
+    Force,
     GameSpec,
     LiveLine,
     MemorySize,
@@ -81,6 +82,7 @@ def solve(
     split: Annotated[int, typer.Option(help="With --scheduler: the plies to a task.")] = 1,
     memory: MemorySize = None,
     native: NativeChoice = "yes",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Prove who wins, and in how many plies. After Ctrl-C, the same command goes on."""
@@ -98,7 +100,7 @@ def solve(
         }.items():
             if is_given:
                 raise FormatError(f"--all and --out fill one table in one go, and take no {flag}.")
-        _solve_all(start, save, common, as_json)
+        _solve_all(start, save, force, common, as_json)
         return
     own: dict[str, Any] = {
         "threads": threads,
@@ -134,6 +136,17 @@ def _solve_one(start: Game, checkpoint: str | None, options: dict[str, Any]) -> 
                 on_progress=lambda p: line.show(solutions.progress(p)),
                 **options,
             )
+    except FormatError as error:
+        if (
+            checkpoint is not None
+            or path is None
+            or str(path) not in str(error)
+            or not path.exists()
+        ):
+            raise
+        path.unlink()  # Nobody asked for it, so nobody is refused over it.
+        err.print("That checkpoint is of no use. Starting afresh.", style="dim")
+        return _solve_one(start, None, options)
     except (KeyboardInterrupt, LimitExceeded):
         if path is not None and path.expanduser().is_file():
             err.print("The same command will resume from a checkpoint.", style="dim")
@@ -143,18 +156,21 @@ def _solve_one(start: Game, checkpoint: str | None, options: dict[str, Any]) -> 
     return result
 
 
-def _solve_all(start: Game, save: str | None, options: dict[str, Any], as_json: bool) -> None:
-    from plywise.core.storage import check_writable
+def _solve_all(
+    start: Game, save: str | None, force: bool, options: dict[str, Any], as_json: bool
+) -> None:
+    from plywise.core.overwriting import claim_stored
     from plywise.engines.solve import solving
+    from plywise.engines.solve.solution import SOLUTION
 
     if save is not None:
-        check_writable(save)
+        claim_stored(save, SOLUTION, start, force)
     with LiveLine("Solving") as line:
         solution = solving.solve_all(
             start, on_progress=lambda p: line.show(solutions.progress(p)), **options
         )
     if save is not None:
-        solution.save(save)
+        solution.save(save, force=force)
         err.print(f"Saved to {save}", style="dim")
     result, counts = solution.result(), solution.by_ply()
     if as_json:
@@ -190,6 +206,7 @@ def book(
     threads: Threads = 1,
     scheduler: Scheduler = None,
     memory: MemorySize = None,
+    force: Force = False,
 ) -> None:
     """Make an opening book for the perfect player. After Ctrl-C, the same command goes on."""
     from plywise.engines.solve.book_building import build_book
@@ -209,6 +226,7 @@ def book(
             threads=threads,
             executor=executor,
             memory=memory,
+            force=force,
             on_progress=lambda p: line.show(words(p)),
         )
     out.print(f"{file}: {words(done)}")
@@ -219,6 +237,7 @@ def endgames(
     file: Annotated[str, typer.Argument(metavar="FILE", help="The database to make.")],
     pieces: Annotated[int, typer.Option(help="Cover every position with up to this many.")] = 4,
     memory: MemorySize = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Solve every position with few pieces. Searches can look them up."""
@@ -230,6 +249,7 @@ def endgames(
             file,
             pieces=pieces,
             memory=memory,
+            force=force,
             on_progress=line.show,
         )
     if as_json:

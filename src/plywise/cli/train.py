@@ -13,6 +13,7 @@ from plywise.cli.cluster import Scheduler, executor_at
 from plywise.cli.common import (
     AsJson,
     FeatureWeights,
+    Force,
     GameSpec,
     LiveLine,
     Moves,
@@ -139,6 +140,7 @@ def train(
     position: Position = None,
     record: Record = None,
     seed: Seed = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Learn by self-play, or find what each feature is worth."""
@@ -169,6 +171,7 @@ def train(
             threads=threads,
             executor=executor,
             seed=seed or 0,
+            force=force,
             on_progress=lambda now: line.show(_progress(now)),
             **{name: value for name, value in given.items() if value is not None},
         )

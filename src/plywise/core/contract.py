@@ -8,15 +8,16 @@ import itertools
 import math
 import numbers
 import operator
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
 from plywise.core.errors import LimitExceeded, RulesError
 from plywise.core.game import CHANCE, Game, defines
+from plywise.core.inheritance import declared
 from plywise.core.limits import MAX_MOVES, MAX_PLAYERS
 from plywise.core.values import attributes, is_numpy_scalar
 
-PROBABILITY_TOLERANCE = 1e-6
+PROBABILITY_TOLERANCE, SUM_TOLERANCE = 1e-6, 1e-9
 REPETITION_RULES = ("allowed", "draw", "forbidden")
 _MANY, _LONG_DECK = 20_000, 10
 """Ten cards have more orders than a position may have moves."""
@@ -53,6 +54,9 @@ def require_game(game: object) -> None:
     player_count(game)
     if game.repetition not in REPETITION_RULES:
         raise RulesError(f"repetition must be one of {REPETITION_RULES}, not {game.repetition!r}.")
+    total: Any = game.utility_sum
+    if total is not None and (isinstance(total, bool) or not isinstance(total, numbers.Real)):
+        raise RulesError(f"utility_sum must be a number, such as 0, not {total!r}.")
     if not isinstance(game.repetition_count, int) or game.repetition_count < 2:
         raise RulesError(f"repetition_count must be 2 or more, not {game.repetition_count!r}.")
 
@@ -181,9 +185,11 @@ def number(answer: Any, method: str) -> float:
 
 def utilities(game: Game, players: int) -> tuple[float, ...]:
     payoffs = tuple(number(game.utility(player), "utility") for player in range(players))
-    bounds = game.utility_bounds
+    bounds, total = declared(game, "utility_bounds"), declared(game, "utility_sum")
     if bounds is not None and not bounds[0] <= min(payoffs) <= max(payoffs) <= bounds[1]:
         raise Breach(f"utility() gives {payoffs}, outside the utility_bounds {bounds}.", "bounds")
+    if total is not None and not sums_to(payoffs, total):
+        raise Breach(f"utility() gives {payoffs}, whose sum is not the utility_sum {total}.", "sum")
     return payoffs
 
 
@@ -206,3 +212,11 @@ def payoff_sum(payoffs: Iterable[float]) -> float:
     """The sum of an ending's payoffs, where +inf and -inf cancel."""
     total = sum(payoffs)
     return 0.0 if math.isnan(total) else total
+
+
+def largest_finite(payoffs: Iterable[float]) -> float:
+    return max((abs(payoff) for payoff in payoffs if math.isfinite(payoff)), default=0.0)
+
+
+def sums_to(payoffs: Sequence[float], total: float) -> bool:
+    return abs(payoff_sum(payoffs) - total) <= SUM_TOLERANCE * largest_finite(payoffs)

@@ -33,6 +33,7 @@ def _shipment_for(job: str, parcel: bytes) -> tuple[Shipment, threading.Event]:
         _received[job] = _received.pop(job) if job in _received else Shipment.opened(parcel)
         if len(_received) > _JOBS_KEPT:
             del _received[next(iter(_received))]
+        _received[job].constants.put_in_force()
         return _received[job], threading.Event()
 
 

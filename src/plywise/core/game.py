@@ -48,6 +48,9 @@ class Game(Displayed):
     utility_bounds: tuple[float, float] | None = None
     """The lowest and highest payoff. A search that reaches the highest looks no further."""
 
+    utility_sum: float | None = None
+    """What all the payoffs of any ending add up to, such as 0. Proofs may then prune."""
+
     feature_weights: Mapping[str, float] | Sequence[float] | None = None
     """What each of `features` is worth, by name or in order."""
 

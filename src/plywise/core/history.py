@@ -11,6 +11,7 @@ from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.errors import IllegalMove, RulesError
 from plywise.core.game import Game, defines
+from plywise.core.inheritance import key_of
 from plywise.core.making import made_again
 from plywise.core.notation import find_move, list_moves, name_of, take_move, without_numbering
 from plywise.core.values import attributes, clone, digest, is_large, table_digest
@@ -73,7 +74,7 @@ def _leads_to(past: History, game: Game) -> bool:
         contract.moves_of(replayed)
         contract.moves_of(given)
         if defines(game, "key"):
-            return digest(type(game).key(given)) == digest(type(game).key(replayed))
+            return digest(key_of(given)) == digest(key_of(replayed))
     return position_stamp(replayed) == position_stamp(given)
 
 
@@ -103,9 +104,8 @@ def recorded_past(game: Game, needed_for: str) -> History:
 
 
 def repetition_digest(game: Game) -> bytes:
-    for method in ("repetition_key", "key"):
-        if defines(game, method):
-            return digest(getattr(type(game), method)(game))
+    if defines(game, "repetition_key") or defines(game, "key"):
+        return digest(key_of(game, "repetition_key"))
     return position_stamp(game)
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
+import sys
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -16,8 +17,11 @@ from plywise.core.game import Game
 from plywise.core.history import History, Walk, advance, bare_copy, past_of, position_stamp
 from plywise.core.making import make, options_of
 from plywise.core.notation import as_plain_data, name_of
+from plywise.core.reach import RULES, Reach, file_digest
 from plywise.core.text import literal
+from plywise.core.values import attributes
 
+_PYTHON = f"{sys.version_info[0]}.{sys.version_info[1]}"
 _PLAIN = (int, float, str, type(None))
 _STORED_GAMES, _STORED_PLIES = 16, 300
 _MOVES_LISTED = 200_000
@@ -115,7 +119,80 @@ def identity_of(game: Game, in_order: bool) -> dict[str, Any]:
         "moves": spelt_moves(past_of(game)),
         "in_order": in_order,
         "fingerprint": fingerprint(game, _STORED_GAMES, _STORED_PLIES, in_order),
+        "rules": rules_digest(game),
     }
+
+
+def joint_digest(parts: Iterable[str]) -> str:
+    """Bytecode goes into it, so it starts with the version of Python that it holds for."""
+    return f"{_PYTHON} {hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:32]}"
+
+
+def may_be_same(stored: object, own: str) -> bool:
+    """Of two such digests. A file with none, or with another Python's, has only its fingerprint."""
+    return stored == own or not str(stored).startswith(f"{_PYTHON} ")
+
+
+def rules_digest(game: Game) -> str:
+    """Of the options, and of the user's own rules with all that they read.
+
+    A fingerprint cannot notice what its games do not meet, and this can. Our own code is left out,
+    so that a file outlives the release that made it.
+    """
+    start = past_of(game).start
+    reach = Reach(type(start), members=RULES)
+    options = {name: file_digest(each) or each for name, each in (options_of(start) or {}).items()}
+    read = {name: each for name, each in attributes(start).items() if name in reach.own_names}
+    settings = [getattr(start, name) for name in RULES if not callable(getattr(start, name))]
+    given = (options, settings, None if reach.random_tables else read)
+    return joint_digest(Reach(type(start), given, members=RULES).digests())
+
+
+def _has_options(identity: dict[str, Any], start: Game) -> bool:
+    """Whether a file's options make the game that this one's do, however they were spelt."""
+    theirs, own = read_options(identity["options"]), options_of(start)
+    if theirs is None or own is None or theirs == own:
+        return True
+    games = [remade(type(start), options) for options in (theirs, own)]
+    return len({None if each is None else position_stamp(each) for each in games}) == 1
+
+
+def _plays_as(identity: dict[str, Any], start: Game | None, moves: list[Any]) -> Game | None:
+    with suppress(IllegalMove):
+        position = None if start is None else advance(start, moves)
+        if position is not None and identity["fingerprint"] == fingerprint(
+            position, _STORED_GAMES, _STORED_PLIES, identity["in_order"]
+        ):
+            return position
+    return None
+
+
+def is_for(identity: dict[str, Any], game: Game) -> bool:
+    """Whether a file is for this game and its options, from whichever position."""
+    first = past_of(game).start
+    return (
+        identity["name"] == type(game).__name__
+        and _has_options(identity, first)
+        and _plays_as(identity, first, identity["moves"]) is not None
+    )
+
+
+def has_rules_of(identity: dict[str, Any], game: Game) -> bool:
+    """For a file whose contents are believed: whether its rules are to the letter the game's."""
+    first = past_of(game).start
+    if not _has_options(identity, first):
+        return False
+    spelt_alike = remade(type(game), read_options(identity["options"]))
+    starts = [
+        first,
+        *[spelt_alike]
+        * (spelt_alike is not None and position_stamp(spelt_alike) == position_stamp(first)),
+    ]
+    return any(
+        may_be_same(identity.get("rules"), rules_digest(each))
+        for each in starts
+        if each is not None
+    )
 
 
 def described(name: str, options: dict[str, Any] | None) -> str:
@@ -128,12 +205,8 @@ def starts_matching(identity: dict[str, Any], game: Game) -> Iterator[Game]:
     first = past_of(game).start
     stored = remade(type(game), read_options(identity["options"]))
     for start, moves in ((stored, identity["moves"]), (first, identity["moves"]), (game, [])):
-        with suppress(IllegalMove):
-            position = None if start is None else advance(start, moves)
-            if position is not None and identity["fingerprint"] == fingerprint(
-                position, _STORED_GAMES, _STORED_PLIES, identity["in_order"]
-            ):
-                yield position
+        if (position := _plays_as(identity, start, moves)) is not None:
+            yield position
 
 
 def usual_start(game: Game) -> Game:

@@ -1,4 +1,4 @@
-"""The hooks through which a game tells the solver what it knows, and when they can be believed."""
+"""The hooks through which a game tells the solver what it knows."""
 
 from __future__ import annotations
 
@@ -6,34 +6,11 @@ import numbers
 from typing import Any
 
 from plywise.core import contract
-from plywise.core.game import Game, defines
+from plywise.core.game import Game
 
 MOVE_HOOKS = ("sufficient_moves", "forcing_moves")
 COMPILED_HOOKS = ("canonical_key", "value_bounds", *MOVE_HOOKS)
 ANY_PLIES = -1
-_NOT_RULES = {
-    *(*COMPILED_HOOKS, "opening_book", "evaluate", "features", "move_priority", "noisy_moves"),
-    *("sparse_features", "must_respond", "null_move", "exchange_gain", "selective_margin"),
-    *("move_name", "read_move", "playout_move", "view", "feature_weights", "preferred_method"),
-    *("threatens", "active_inputs", "input_masks", "input_shape", "named_weights"),
-    *("specialist", "train_specialist", "announce"),
-}
-
-
-def knows(game: Game, hook: str) -> bool:
-    """Whether the game has this hook, and has not changed the rules since inheriting it.
-
-    What is true of Connect Four need not be true of a subclass in which discs can be taken out.
-    """
-    if not defines(game, hook):
-        return False
-    lineage = type(game).__mro__
-    owner = next(cls for cls in lineage if hook in vars(cls))
-    return not any(
-        hasattr(owner, name) and name not in _NOT_RULES and not name.startswith("__")
-        for cls in lineage[: lineage.index(owner)]
-        for name in vars(cls)
-    )
 
 
 def value_bounds(game: Game) -> list[tuple[float, int]]:

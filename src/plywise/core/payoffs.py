@@ -12,9 +12,9 @@ from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import Walk
+from plywise.core.inheritance import declared
 from plywise.core.values import clone
 
-SUM_TOLERANCE = 1e-9
 _DISTINCT_KEPT = 8
 _GAMES_TRIED, _PLIES_TRIED = 30, 500
 
@@ -24,7 +24,7 @@ class Payoffs:
     """A summary of endings. It is a guess about the rest, which engines check at every ending."""
 
     total: float | None = None
-    """The sum of the first ending's payoffs."""
+    """The declared sum, or that of the first ending's payoffs."""
     constant_sum: bool = True
     low: float = math.inf
     high: float = -math.inf
@@ -32,14 +32,11 @@ class Payoffs:
     distinct: set[float] = field(default_factory=set)
 
     def add(self, payoffs: Sequence[float]) -> None:
-        total = contract.payoff_sum(payoffs)
-        finite = max((abs(payoff) for payoff in payoffs if math.isfinite(payoff)), default=0.0)
         if self.total is None:
-            self.total = 0.0 if abs(total) <= SUM_TOLERANCE * finite else total
-        if not abs(total - self.total) <= SUM_TOLERANCE * finite:
-            self.constant_sum = False
+            self.total = 0.0 if contract.sums_to(payoffs, 0) else contract.payoff_sum(payoffs)
+        self.constant_sum &= contract.sums_to(payoffs, self.total)
         self.low, self.high = min(self.low, *payoffs), max(self.high, *payoffs)
-        self.largest_finite = max(self.largest_finite, finite)
+        self.largest_finite = max(self.largest_finite, contract.largest_finite(payoffs))
         if len(self.distinct) < _DISTINCT_KEPT:
             self.distinct.update(payoffs)
 
@@ -58,7 +55,7 @@ class Payoffs:
 
 def sample_payoffs(start: Game) -> Payoffs:
     """The payoffs of a few seeded random games."""
-    payoffs, rng = Payoffs(), random.Random(0)
+    payoffs, rng = Payoffs(declared(start, "utility_sum")), random.Random(0)
     for _ in range(_GAMES_TRIED):
         game = clone(start)
         line: list[Any] = []

@@ -15,15 +15,16 @@ import cloudpickle
 
 import plywise
 from plywise.core import modules, sources
+from plywise.core.constants import Constants
 from plywise.core.errors import Unsupported
 
 _VERSIONS = f"Plywise {plywise.__version__} on Python {sys.version_info[0]}.{sys.version_info[1]}"
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO, known: Sequence[type]) -> None:
+    def __init__(self, file: io.BytesIO, known: Sequence[Any]) -> None:
         super().__init__(file)
-        self._numbers = {id(cls): number for number, cls in enumerate(known)}
+        self._numbers = {id(each): number for number, each in enumerate(known)}
         self.classes: list[type] = []
         self.modules: set[str] = set()
         self.texts: dict[str, str] = {}
@@ -44,13 +45,13 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _Unpacker(pickle.Unpickler):
-    known: Sequence[type]
+    known: Sequence[Any]
 
-    def persistent_load(self, number: int) -> type:
+    def persistent_load(self, number: int) -> Any:
         return self.known[number]
 
 
-def _packed(value: Any, known: Sequence[type], with_classes: bool) -> tuple[_Packer, bytes]:
+def _packed(value: Any, known: Sequence[Any], with_classes: bool) -> tuple[_Packer, bytes]:
     packer = _Packer(file := io.BytesIO(), known)
     try:
         packer.dump(value)
@@ -64,20 +65,29 @@ def _packed(value: Any, known: Sequence[type], with_classes: bool) -> tuple[_Pac
     return packer, file.getvalue()
 
 
+def _can_be_sent(value: Any) -> bool:
+    try:
+        return bool(_packed(value, (), with_classes=False))
+    except Unsupported:
+        return False
+
+
 class Shipment:
     """What all the tasks of a job share. Messages refer to its classes, which compile once."""
 
-    def __init__(self, contents: Any, classes: Sequence[type]) -> None:
-        self.contents, self._classes = contents, classes
+    def __init__(self, contents: Any, constants: Constants, classes: Sequence[type]) -> None:
+        self.contents, self.constants = contents, constants
+        self._known = [*classes, *constants.known_by_identity()]
 
     @classmethod
     def packed(cls, contents: Any) -> tuple[Shipment, bytes]:
-        packer, data = _packed(contents, (), with_classes=True)
-        own = sources.gathered(packer.modules)
+        constants = Constants.read_by(contents, _can_be_sent)
+        packer, data = _packed((contents, constants), (), with_classes=True)
+        own = sources.gathered(packer.modules | constants.modules)
         files = {name: modules.loaded[name] for name in own.keys() & modules.loaded.keys()}
         own = {name: source for name, source in own.items() if name not in files}
         parcel = pickle.dumps((_VERSIONS, pickle.dumps((own, files, packer.texts)), data))
-        return cls(contents, packer.classes), parcel
+        return cls(contents, constants, packer.classes), parcel
 
     @classmethod
     def opened(cls, parcel: bytes) -> Shipment:
@@ -91,12 +101,15 @@ class Shipment:
         for name in files.keys() - sys.modules.keys():
             sys.modules[name] = modules.run_source(*files[name])
         reader = pickle.Unpickler(io.BytesIO(data))
-        return cls(reader.load(), reader.load())
+        contents, constants = reader.load()
+        constants.put_in_force()
+        constants.require_same(contents)
+        return cls(contents, constants, reader.load())
 
     def write(self, message: Any) -> bytes:
-        return _packed(message, self._classes, with_classes=False)[1]
+        return _packed(message, self._known, with_classes=False)[1]
 
     def read(self, data: bytes) -> Any:
         reader = _Unpacker(io.BytesIO(data))
-        reader.known = self._classes
+        reader.known = self._known
         return reader.load()

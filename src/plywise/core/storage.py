@@ -63,6 +63,10 @@ def check_writable(path: FilePath) -> None:
         raise FormatError(f"Cannot write {path}: its folder is missing or read-only.")
 
 
+def has_contents(path: FilePath) -> bool:
+    return os.path.isfile(target := _expanded(path)) and os.path.getsize(target) > 0
+
+
 def write(path: FilePath, stored: Stored) -> None:
     header = {name: getattr(stored, name) for name in ("kind", "version", "game", "details")}
     metadata = {_HEADER: json.dumps(header | {"checksum": stored._checksum()})}
@@ -90,6 +94,22 @@ def replace(path: FilePath, data: bytes) -> None:
         raise FormatError(f"Cannot write {path}: {error.strerror}.") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def header_of(path: FilePath) -> dict[str, Any] | None:
+    """`None` unless it is a stored file. Its arrays are not read."""
+    with (
+        suppress(safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError),
+        safetensors.safe_open(_expanded(path), "numpy") as file,
+    ):
+        header: dict[str, Any] = json.loads((file.metadata() or {})[_HEADER])
+        if (
+            header["kind"]
+            and set(header["game"]) >= _GAME_FIELDS
+            and type(header["details"]) is dict
+        ):
+            return header
+    return None
 
 
 def read(path: FilePath, versions: Mapping[str, int]) -> Stored:

@@ -8,6 +8,7 @@ import json
 import os
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,13 @@ def plain_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+files_read = ContextVar[list[Path] | None]("files_read", default=None)
+"""Those of the command that is running."""
+
+
 def read_text(path: str | os.PathLike[str]) -> str:
+    if (read := files_read.get()) is not None:
+        read.append(Path(path).expanduser())
     try:
         return decode(Path(path).expanduser().read_bytes())
     except OSError as error:

@@ -54,20 +54,23 @@ def require_features(path: FilePath, theirs: list[str], names: Sequence[str]) ->
         )
 
 
+def is_for_editing(path: FilePath) -> bool:
+    return Path(path).suffix.lower() == ".json"
+
+
+def as_text(weights: Mapping[str, float]) -> bytes:
+    rounded = {name: float(f"{each:.4g}") for name, each in weights.items()}
+    return (json.dumps(rounded, indent=0) + "\n").encode()
+
+
 def save_linear(path: FilePath, game: Game, weights: Mapping[str, float]) -> None:
     """A `.json` file is for people to read and edit. Any other also says which game it is for."""
     import numpy as np
 
     from plywise.core import identity, storage
 
-    if Path(path).suffix.lower() == ".json":
-        storage.replace(
-            path,
-            (
-                json.dumps({name: float(f"{each:.4g}") for name, each in weights.items()}, indent=0)
-                + "\n"
-            ).encode(),
-        )
+    if is_for_editing(path):
+        storage.replace(path, as_text(weights))
         return
     details = {"model": "linear", "features": list(weights)}
     arrays = {"weights": np.array(list(weights.values()), float)}

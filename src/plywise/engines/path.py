@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core.payoffs import SUM_TOLERANCE
+from plywise.core.contract import SUM_TOLERANCE
 from plywise.native import kernels as rule
 from plywise.native.abi import WORD, Fault
 from plywise.native.kernels import (

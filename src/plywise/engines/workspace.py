@@ -13,6 +13,7 @@ from plywise.core.blame import where
 from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game
 from plywise.core.history import History, whole_past
+from plywise.core.inheritance import declared
 from plywise.core.limits import MAX_DEPTH, MAX_MOVES
 from plywise.core.values import clone
 from plywise.native.abi import WORD, Fault
@@ -72,7 +73,7 @@ class Workspace:
         record["repetition_count"] = game.repetition_count
         record["constant_sum"] = payoffs.constant_sum and table.players > 1
         record["total"], record["draw_utility"] = payoffs.total or 0.0, payoffs.draw_utility(game)
-        record["lowest_allowed"], record["highest_allowed"] = game.utility_bounds or (
+        record["lowest_allowed"], record["highest_allowed"] = declared(game, "utility_bounds") or (
             -np.inf,
             np.inf,
         )

@@ -37,6 +37,7 @@ class ConnectFour(Game):
     """Drop discs to make four in a line. `position` is the columns played, such as `4453`."""
 
     utility_bounds = (-1, 1)
+    utility_sum = 0
     feature_weights = evaluation.HAND_SET
     named_weights = MappingProxyType({"alphazero": NETWORKS / "connect-four.plywise"})
 

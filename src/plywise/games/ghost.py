@@ -22,6 +22,7 @@ class Ghost(Game):
     """
 
     utility_bounds = (-1, 1)
+    utility_sum = 0
 
     def __init__(self, words: Words = None, min_length: int = 4, position: str = "") -> None:
         shortest = whole_number("min_length", min_length, 1)

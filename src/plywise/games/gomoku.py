@@ -29,6 +29,7 @@ class Gomoku(Game):
     """
 
     utility_bounds = (-1, 1)
+    utility_sum = 0
 
     def __init__(
         self,

@@ -76,6 +76,7 @@ class GuessWho(Game):
     """Ask about a trait, a name, or the names before one. Narrow it down to one robot to win."""
 
     utility_bounds = (-1, 1)
+    utility_sum = 0
 
     def __init__(self, characters: int = len(NAMES)) -> None:
         if (characters := whole_number("characters", characters, 2)) > len(NAMES):

@@ -16,6 +16,7 @@ class Nim(Game):
     """Take from one heap. Taking the last object wins, or with `misere` loses."""
 
     utility_bounds = (-1, 1)
+    utility_sum = 0
 
     def __init__(
         self,

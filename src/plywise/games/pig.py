@@ -19,6 +19,7 @@ class Pig(Game):
     """
 
     utility_bounds = (0, 1)
+    utility_sum = 1
 
     def __init__(self, target: int = 100, players: int = 2, position: str = "") -> None:
         self.target = whole_number("target", target, 1)

@@ -42,7 +42,7 @@ class Reversi(Game):
         if size not in _SIZES:
             raise FormatError(f"size must be one of {_SIZES}, not {size}.")
         area = size * size
-        self.utility_bounds = (-area, area)
+        self.utility_bounds, self.utility_sum = (-area, area), 0
         self.names = tuple(f"{ascii_lowercase[n % size]}{n // size + 1}" for n in range(area))
         self.bits = {name: 1 << square for square, name in enumerate(self.names)} | {PASS: 0}
         self.board = (1 << area) - 1

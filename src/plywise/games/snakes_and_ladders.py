@@ -25,6 +25,7 @@ class SnakesAndLadders(Game):
     """
 
     utility_bounds = (0, 1)
+    utility_sum = 1
 
     def __init__(
         self,

@@ -20,6 +20,7 @@ class TicTacToe(Game):
     """Three in a row. `position` is nine of X, O and `.`, such as `X../.O./...`."""
 
     utility_bounds = (-1, 1)
+    utility_sum = 0
     preferred_method = "alphabeta"
 
     def __init__(self, position: str = "") -> None:

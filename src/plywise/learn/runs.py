@@ -8,12 +8,14 @@ import os
 import random
 import time
 import warnings
+import zlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from plywise.core import identity, storage, weights
+from plywise.core import identity, overwriting, storage, weights
 from plywise.core.display import drawing
 from plywise.core.errors import FormatError, RulesError, TrainingWarning
 from plywise.core.game import Game
@@ -77,11 +79,40 @@ class Run:
             )
         )
 
-    def resume(self) -> None:
-        if self._out is None or not (path := checkpoint_path(self._out)).exists():
+    def take_files(self, force: bool) -> None:
+        """Go on from the checkpoint, and make sure that nothing else would be lost."""
+        if (out := self._out) is None:
             return
+        overwriting.claim_picture(curve_path(out), force)
+        is_text = self._method == "tune" and weights.is_for_editing(out)
+        if not is_text:
+            model = "linear" if self._method == "tune" else self._method
+            overwriting.claim_stored(
+                out, weights.KIND, identity.usual_start(self._game), force, model
+            )
+        try:
+            replaced = self._resume(out) if checkpoint_path(out).exists() else None
+        except FormatError:
+            if not force:
+                raise
+            replaced = None
+
+        def objection(path: Path) -> str | None:
+            if not self.curve:
+                return "it is not from a run that this one goes on from"
+            ours = (zlib.crc32(weights.as_text(self.trainer.weights())), replaced)
+            return None if zlib.crc32(path.read_bytes()) in ours else "it has been edited"
+
+        if is_text:
+            overwriting.claim(out, objection, force)
+
+    def _resume(self, out: FilePath) -> int | None:
+        """Gives the checksum of what was in `out` when the checkpoint was written."""
+        path = checkpoint_path(out)
         try:
             stored = weights.open_weights(path, self._game, CHECKPOINT)
+            if not identity.has_rules_of(stored.game, identity.usual_start(self._game)):
+                raise FormatError(f"{path} was made with other rules or options.")
             if stored.details["method"] != self._method:
                 raise FormatError(f"{path} was made by {stored.details['method']}.")
             weights.require_features(path, stored.details["features"], self.trainer.features)
@@ -89,7 +120,7 @@ class Run:
                 if stored.details["design"][name] != own:
                     raise FormatError(f"{path} was made with another {name}=.")
             if self.trainer.replay is not None:
-                self.trainer.replay.read(replay_path(self._out), stored.details["replay"])
+                self.trainer.replay.read(replay_path(out), stored.details["replay"])
             self.trainer.restore({name: array.copy() for name, array in stored.arrays.items()})
         except FormatError as error:
             raise FormatError(f"{error} Remove {path} to start again.") from None
@@ -104,16 +135,20 @@ class Run:
                     }
                 )
             )
+        replaced: int | None = stored.details.get("replaces")
+        return replaced
 
     def _keep(self, out: FilePath) -> None:
         replay = self.trainer.replay
-        details = {
+        details: dict[str, Any] = {
             "design": dict(self.trainer.design),
             "replay": list(replay.shards) if replay else [],
             "method": self._method,
             "features": list(self.trainer.features),
             "curve": list(map(dataclasses.asdict, self.curve)),
         }
+        if weights.is_for_editing(out) and storage.has_contents(out):  # A kill may leave it so.
+            details["replaces"] = zlib.crc32(Path(out).expanduser().read_bytes())
         game = identity.identity_of_rules(self._game)
         if replay is not None:
             replay.write(replay_path(out), game)

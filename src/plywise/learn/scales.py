@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.identity import usual_start
+from plywise.core.inheritance import declared
 from plywise.core.inputs import Inputs
 from plywise.engines.encoding.sampling import positions_met
 from plywise.engines.search.engine import finite_bound
@@ -45,6 +46,6 @@ def payoff_range(game: Game, profile: Profile) -> tuple[float, float]:
         if low < high
         else max(abs(low), 1)
     )
-    least, most = game.utility_bounds or (-np.inf, np.inf)
+    least, most = declared(game, "utility_bounds") or (-np.inf, np.inf)
     low, high = max(low - room, least), min(high + room, most)
     return float(low), float(high if low < high else low + 1)

@@ -16,6 +16,7 @@ from plywise.core import identity, options
 from plywise.core.errands import Errands
 from plywise.core.errors import Unsupported
 from plywise.core.game import Game
+from plywise.core.inheritance import declared
 from plywise.core.inputs import Inputs
 from plywise.engines.encoding.encoding import inputs_of
 from plywise.engines.judging import Judgement
@@ -47,7 +48,7 @@ def _rungs(game: Game, profile: Profile) -> Any:
     if seen.simply_won_or_lost and profile.players > 1:
         return np.array([low, high])
     if (
-        game.utility_bounds == (low, high)
+        declared(game, "utility_bounds") == (low, high)
         and high - low <= _STEPS
         and all(each == round(each) for each in (*seen.distinct, low, high))
     ):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
+from plywise.core import storage
 from plywise.core.errands import Errands
 from plywise.core.storage import FilePath
 from plywise.learn.crew import Budget
@@ -63,7 +64,7 @@ class Trainer(abc.ABC):
     def restore(self, arrays: Arrays) -> None: ...
 
     def save(self, path: FilePath) -> None:
-        self.weights().save(path)
+        storage.write(path, self.weights().stored)
 
     @abc.abstractmethod
     def weights(self) -> Any:

@@ -17,6 +17,8 @@ from plywise.core.advice import Course
 from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, RulesError, Unsupported, unknown
 from plywise.core.game import Game, defines
+from plywise.core.identity import usual_start
+from plywise.core.overwriting import claim_stored
 from plywise.core.storage import FilePath
 from plywise.learn.ablation import ablate
 from plywise.learn.crew import Budget
@@ -80,6 +82,7 @@ def train(
     executor: Executor | None = None,
     seed: int = 0,
     on_progress: Callable[[TrainingProgress], object] | None = None,
+    force: bool = False,
     **given: Any,
 ) -> TrainedPlayer:
     """Learn for `seconds` or `games` of self-play, by default a minute. Ctrl-C ends it early.
@@ -110,6 +113,10 @@ def train(
     if method == "specialist":
         if executor is not None:
             raise Unsupported("A specialist is trained in this process, not on an executor.")
+        if out is not None:  # What it writes is its own affair, so a checkpoint must vouch for it.
+            claim_stored(
+                out, "blueprint", usual_start(game), force or checkpoint_path(out).exists()
+            )
         limits = seconds and total.seconds, games and int(total.games), seed
         return _train_specialist(game, out, limits, report, given)
     report(TrainingProgress(stage="Checking the rules"))
@@ -129,7 +136,7 @@ def train(
     cls = getattr(importlib.import_module(f"{__package__}.{module}"), name)
     options.check_names(given, (options.option_names(cls) or [])[2:])
     run = Run(game, method, cls(game, threads, **given), out, report)
-    run.resume()
+    run.take_files(force)
     with nullcontext() if executor is None else closing(run.trainer.share_out(executor)):
         return _all_rounds(run, seed, total, out)
 

@@ -20,6 +20,7 @@ from plywise.core.blame import blame
 from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game, defines
 from plywise.core.history import repetition_digest
+from plywise.core.inheritance import key_of
 from plywise.core.values import attributes, clone, digest, freeze, tables_equal
 from plywise.native import abi
 from plywise.native.profile import Profile
@@ -190,7 +191,7 @@ class InterpretedTable(Table):
     def _key(self, state: int, out: int) -> int:
         game = self._game(state)
         if type(game).key is not Game.key and defines(game, "key"):
-            value, ordered = type(game).key(game), False
+            value, ordered = key_of(game), False
         else:
             own = attributes(game)
             value = [(n, item) for n, item in own.items() if id(item) not in self._shared]

@@ -17,6 +17,7 @@ from plywise.core.blame import blame, blaming
 from plywise.core.errors import PlywiseError, RulesError
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy
+from plywise.core.inheritance import declared, knows
 from plywise.core.limits import RANDOM_BITS
 from plywise.core.notation import as_key
 from plywise.core.payoffs import Payoffs
@@ -32,6 +33,7 @@ from plywise.core.values import (
 )
 from plywise.native import abi
 from plywise.native.compiler.signals import CannotCompile
+from plywise.native.endings.payouts import Payouts
 from plywise.native.evaluation import Evaluation
 from plywise.native.set_order import SetOrder
 from plywise.native.shapes import MISSING, Observer, Shape
@@ -51,7 +53,7 @@ class Profile:
         """A private copy of the position that was profiled. Its constants are the ones compiled."""
         self.evaluation = evaluation
         self.solving = solving
-        self.hooks = [h for h in knowledge.COMPILED_HOOKS if solving and knowledge.knows(game, h)]
+        self.hooks = [h for h in knowledge.COMPILED_HOOKS if solving and knows(game, h)]
         """The solver's own rules, which no other engine should wait to have compiled."""
         self.players = contract.player_count(game)
         self.observer = Observer()
@@ -61,7 +63,8 @@ class Profile:
         self.refusal: CannotCompile | None = None
         self.errors: dict[str, PlywiseError] = {}
         """What optional rules raised. It matters only to an engine that calls them."""
-        self.payoffs = Payoffs()
+        self.payoffs = Payoffs(declared(game, "utility_sum"))
+        self._payouts: Payouts | None = None
         self.largest_estimate = 0.0
         self.estimates = math.inf, -math.inf
         """The lowest and highest seen, with the game's own weights."""
@@ -77,19 +80,23 @@ class Profile:
         self.tables = {name: clone(value) for name, value in own.items() if is_large(value)}
         """Copies of the large attributes not seen to change, which all profiled games share."""
         self._at_start = {name: Snapshot(value) for name, value in own.items()}
-        shared = SharedState(type(game))
+        self._shared = SharedState(type(game))
         try:
             self._play_games()
         finally:
-            self._refuse_shared_state(shared)
+            self._caches = self._shared.changed()
+            self._refuse_shared_state()
 
-    def _refuse_shared_state(self, shared: SharedState) -> None:
+    def _refuse_shared_state(self) -> None:
         """A cache or a counter outside the position does no harm. A board there makes every answer
         wrong.
         """
-        changed = shared.changed()
-        if changed and self.lines and self._trace(self.lines[0]) != self._first_trace:
-            raise RulesError(f"{type(self.game).__name__}: {shared.complaint(changed)}")
+        if self._caches and self.lines and self._trace(self.lines[0]) != self._first_trace:
+            raise RulesError(f"{type(self.game).__name__}: {self._shared.complaint(self._caches)}")
+
+    def has_same_constants(self) -> bool:
+        """Whether the globals and class attributes that the rules only read are as they were."""
+        return {*self._shared.changed(), *self._shared.replaced()} <= set(self._caches)
 
     def _trace(self, line: list[Any]) -> list[Any]:
         """What an engine would be told along a line, while it also explores others."""
@@ -126,6 +133,12 @@ class Profile:
                 kept, offered = kept + len(last[mover] & now), offered + len(last[mover])
             last[mover] = now
         return kept / max(offered, 1)
+
+    def payouts(self, game: Game) -> Payouts:
+        """What is sure of the endings from this position, where `payoffs` is only what was seen."""
+        if (known := self._payouts) is None or not known.cover(game):
+            known = self._payouts = Payouts(bare_copy(game))
+        return known
 
     @property
     def is_opposed(self) -> bool:

@@ -69,8 +69,11 @@ class Rules:
 
     def is_current(self) -> bool:
         program = self._last_program
-        return self._methods == _methods_of(type(self.profile.game)) and (
-            not program or program.is_current()
+        is_all_native = self.program is not None and not self.program.refused
+        return (
+            self._methods == _methods_of(type(self.profile.game))
+            and (not program or program.is_current())
+            and (is_all_native or self.profile.has_same_constants())
         )
 
     def suits(self, game: Game) -> bool:
@@ -316,8 +319,10 @@ def _methods_of(cls: type) -> list[Any]:
     ]
 
 
-def _settings_of(game: Game) -> tuple[int, str]:
-    return contract.player_count(game), game.repetition
+def _settings_of(game: Game) -> tuple[Any, ...]:
+    """What engines read of a game, and compiled rules need not."""
+    names = ("repetition", "repetition_count", "draw_utility", "utility_bounds", "utility_sum")
+    return contract.player_count(game), *(getattr(game, name) for name in names)
 
 
 def _callers_level() -> int:

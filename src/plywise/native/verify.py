@@ -12,6 +12,7 @@ import numpy as np
 from plywise.core import contract, hiding, knowledge
 from plywise.core.blame import blaming
 from plywise.core.game import CHANCE, Game, defines
+from plywise.core.inheritance import key_of
 from plywise.core.values import attributes, clone, freeze
 from plywise.native import abi
 from plywise.native.codec import DoesNotFit
@@ -190,7 +191,7 @@ class Verifier:
         key = np.zeros(2, np.int64)
         self.table.call(rule, state, key)
         is_own = defines(game, rule) or defines(game, "key")
-        plain = freeze(getattr(type(game), rule)(game)) if is_own else outlook
+        plain = freeze(_key(game, rule)) if is_own else outlook
         if self._keys.setdefault((rule, key.tobytes()), plain) != plain:
             raise Disagreement(rule, "one key for two positions", "two")
 
@@ -212,6 +213,10 @@ class Verifier:
         for name in program.plan.attributes:
             if _exactly(native.get(name)) != _exactly(own.get(name)):
                 raise Disagreement(f"self.{name}", native.get(name), own.get(name))
+
+
+def _key(game: Game, rule: str) -> Any:
+    return type(game).canonical_key(game) if rule == "canonical_key" else key_of(game, rule)
 
 
 def _same(rule: str, native: float, plain: float) -> None:

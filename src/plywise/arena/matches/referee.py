@@ -31,6 +31,7 @@ from plywise.core.errors import (
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import Walk, bare_copy, past_of
 from plywise.core.identity import spelling, spelt_moves
+from plywise.core.inheritance import declared
 from plywise.core.making import options_of
 from plywise.core.payoffs import Payoffs, outcome, sample_payoffs
 from plywise.core.player import Player
@@ -229,7 +230,7 @@ class Referee:
         even = seen.draw_utility(fixture.start)
         lowest, rest = seen.low, seen.high
         if lowest >= rest:  # Random games did not end, or all ended alike.
-            lowest, rest = fixture.start.utility_bounds or (even - 1, even + 1)
+            lowest, rest = declared(fixture.start, "utility_bounds") or (even - 1, even + 1)
         if seen.constant_sum:
             rest = min(rest, even + (even - lowest) / max(len(seats) - 1, 1))
         payoffs = tuple(float(lowest if seat == failure.seat else rest) for seat in seats)

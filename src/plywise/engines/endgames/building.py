@@ -17,8 +17,9 @@ from plywise.core.history import bare_copy
 from plywise.core.identity import usual_start
 from plywise.core.limits import SOLVING_MEMORY
 from plywise.core.options import memory_budget, whole_number
+from plywise.core.overwriting import claim_stored
 from plywise.engines.endgames import kernel
-from plywise.engines.endgames.files import Endgames, require_hooks, save_endgames
+from plywise.engines.endgames.files import KIND, Endgames, require_hooks, save_endgames
 from plywise.engines.worker import Clock, Worker
 from plywise.engines.workspace import Workspace
 from plywise.native.abi import Fault
@@ -102,11 +103,12 @@ def build_endgames(
     pieces: int = 4,
     memory: int | str | None = None,
     on_progress: Callable[[str], object] | None = None,
+    force: bool = False,
 ) -> EndgameCounts:
     """Solve every position with up to so many pieces, and store them for `endgames=`."""
     contract.require_game(game)
     require_hooks(game)
-    storage.check_writable(out)
+    claim_stored(out, KIND, usual_start(game), force)
     start, budget = usual_start(game), memory_budget(SOLVING_MEMORY if memory is None else memory)
     with blaming(start):
         count = type(start).endgame_count(start, pieces := whole_number("pieces", pieces, 1))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from plywise.core import storage
 from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game, defines
-from plywise.core.identity import identity_of, require_rules, usual_start
+from plywise.core.identity import has_rules_of, identity_of, require_rules, usual_start
 from plywise.core.storage import FilePath
 
 KIND, VERSION = "endgames", 1
@@ -58,6 +58,10 @@ def open_endgames(path: FilePath, game: Game) -> Endgames:
         )
     stored = _read(source.resolve(), source.stat().st_mtime_ns)
     require_rules(stored.game, game, f"{path} is an endgame database")
+    if not has_rules_of(stored.game, usual_start(game)):
+        raise FormatError(
+            f"{path} is an endgame database for other rules or options. Make it again."
+        )
     if len(stored.arrays["plies"]) != type(game).endgame_count(game, stored.details["pieces"]):
         raise FormatError(
             f"{path} was made with another numbering of the positions. Make it again."

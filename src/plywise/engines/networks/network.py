@@ -60,9 +60,6 @@ class Network(abc.ABC):
     def __repr__(self) -> str:
         return f"<{self.model} network for {self.stored.game['name']}>"
 
-    def save(self, path: storage.FilePath) -> None:
-        storage.write(path, self.stored)
-
     def inputs(self, game: Game) -> Inputs:
         """Refuses a game that it was not trained for."""
         identity.require_rules(self.stored.game, game, f"{self.origin} was trained")

@@ -24,7 +24,6 @@ from plywise.engines.search.scores import BEYOND, from_ordinal
 from plywise.engines.search.settings import Settings
 from plywise.engines.search.transpositions import Transpositions
 from plywise.engines.worker import Clock, Worker, start_with_deep_stack
-from plywise.native.payoff_bounds import payoff_bounds
 from plywise.native.table import RuleFault, address_of
 
 _SECOND_LOOK = {True: 2_000_000, False: 20_000}
@@ -308,11 +307,9 @@ class AlphaBeta(Engine):
         )
         is_exact = to_the_end or (decided and bool(extreme))
         # A database knows nothing of the game's history.
-        finding.proven = (
-            is_exact
-            and self.settings.among is None
-            and not (self.counted("endgame_hits") and record["repetition"])
-        )
+        is_blind = self.counted("endgame_hits") and record["repetition"]
+        if is_exact and self.settings.among is None and not is_blind:
+            self.claim_proof()
         self._is_certain = to_the_end or (is_exact and settled)
         seen = (float(record["lowest_payoff"]), float(record["highest_payoff"]))
         as_big_as_any_seen = (
@@ -322,4 +319,4 @@ class AlphaBeta(Engine):
 
     @cached_property
     def _bounds(self) -> tuple[float, float] | None:
-        return payoff_bounds(self.root.game)
+        return self.payouts.bounds

@@ -5,11 +5,12 @@ from __future__ import annotations
 import abc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import numpy as np
 
+from plywise.core import contract
 from plywise.core.blame import line_names
 from plywise.core.errors import RulesError
 from plywise.core.game import Game
@@ -19,6 +20,7 @@ from plywise.engines.root import Root
 from plywise.engines.search.settings import Settings
 from plywise.engines.worker import Clock, Worker
 from plywise.engines.workspace import OutOfRoom, Workspace
+from plywise.native.endings.payouts import Payouts
 from plywise.native.kernels import Kernel
 from plywise.native.profile import Profile
 from plywise.native.table import Table
@@ -47,6 +49,8 @@ class Engine(abc.ABC):
     record_type: ClassVar[np.dtype[Any]]
     keeps_states: ClassVar[bool] = True
     bytes_a_move: ClassVar[int] = 0
+    is_in_doubt = False
+    """Whether `finding` would be proven, if the endings that were pruned were like those seen."""
 
     def __init__(
         self,
@@ -81,6 +85,10 @@ class Engine(abc.ABC):
         self.finding = Finding((draw,) * table.players, [root.moves[0]] if root.mover >= 0 else [])
         self.numbers = {as_key(move): number for number, move in enumerate(root.moves)}
 
+    @cached_property
+    def payouts(self) -> Payouts:
+        return self.profile.payouts(self.root.game)
+
     @staticmethod
     @abc.abstractmethod
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]: ...
@@ -93,6 +101,36 @@ class Engine(abc.ABC):
         """True if the kernel finished, False if a limit stopped it."""
         worker.run(partial(self.kernel.load(), self.space.address, argument))
         return self.space.check()
+
+    @property
+    def has_true_means(self) -> bool:
+        """Infinity is averaged as a bound on the finite payoffs, which must be no guess."""
+        extremes = (self.record["lowest_payoff"], self.record["highest_payoff"])
+        if not self.profile.has_chance or not np.isinf(extremes).any():
+            return True
+        payoffs = self.payouts.payoffs
+        return payoffs is not None and 2 * contract.largest_finite(payoffs) <= self.record["bound"]
+
+    def claim_proof(self) -> None:
+        """For a search that prunes as if the players were opposed, and has found its value."""
+        total, finding = float(self.record["total"]), self.finding
+        if self.table.players == 1 or self.payouts.are_opposed(total):
+            finding.proven = True
+        else:
+            is_outright = self.is_won_outright and not self.payouts.spell_out_another_sum(total)
+            finding.proven, self.is_in_doubt = is_outright, not is_outright
+
+    @property
+    def is_won_outright(self) -> bool:
+        """Whether no unseen ending could change the value, or that of a move that has one."""
+        total, finding = float(self.record["total"]), self.finding
+        exact = [each["value"] for each in finding.moves.values() if each.get("bound") == "exact"]
+        return all(
+            map(
+                self.payouts.is_greatest,
+                [finding.values, *((v, total - v) for v in exact if self.settings.all_moves)],
+            )
+        )
 
     def counted(self, field: str) -> int:
         return int(self.record[field])

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from plywise.core.game import Game, defines
+from plywise.core.inheritance import declared
 from plywise.engines.search import expectiminimax_kernel
 from plywise.engines.search.engine import Engine, Finding, Memory, finite_bound
 from plywise.engines.search.settings import Settings
 from plywise.engines.worker import Clock, Worker
-from plywise.native.payoff_bounds import payoff_bounds
 from plywise.native.profile import Profile
 
 _FIRST_ENTRIES = 1 << 10
@@ -42,7 +42,9 @@ class Expectiminimax(Engine):
         game, record, evaluation = self.root.game, self.record, self.profile.evaluation
         is_own = self.settings.evaluate is None and self.settings.weights is None
         bounds = (
-            (game.utility_bounds if is_own else None) if evaluation.exists else payoff_bounds(game)
+            (declared(game, "utility_bounds") if is_own else None)
+            if evaluation.exists
+            else self.payouts.bounds
         )
         if bounds is None:
             return -math.inf, math.inf
@@ -110,6 +112,6 @@ class Expectiminimax(Engine):
         }
         values = [float(self.record["total"]) - value] * self.table.players
         values[self.root.player] = value
-        self.finding = Finding(
-            tuple(values), self.best_line() or self.finding.line, moves, depth, to_the_end
-        )
+        self.finding = Finding(tuple(values), self.best_line() or self.finding.line, moves, depth)
+        if to_the_end and self.has_true_means:
+            self.claim_proof()

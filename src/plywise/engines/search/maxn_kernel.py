@@ -10,7 +10,7 @@ from plywise.engines import path as paths
 from plywise.engines.search import lines
 from plywise.native import kernels as rule
 from plywise.native.abi import WORD
-from plywise.native.kernels import floats, inlined, kernel, record_type, record_view, routine
+from plywise.native.kernels import floats, inlined, kernel, record_type, record_view, routine, words
 
 SEARCH = record_type(
     "has_estimate",
@@ -21,10 +21,14 @@ SEARCH = record_type(
     "horizons",
     "values",  # For each ply: every player's value, then the length of the line behind them.
     *("root_values", "roots_done"),
+    *("table", "table_size", "stored", "key"),
     *lines.FIELDS,
     base=paths.PATH,
 )
 search_at = record_view(SEARCH)
+ENTRY = record_type("low", "high", "height", "best")
+"""A position whose every line was followed to its end. Its values, as at ply 0, come after it."""
+entry_at, _ENTRY_SIZE = record_view(ENTRY), ENTRY.itemsize
 
 
 @inlined
@@ -61,11 +65,55 @@ def _leaf(search: Any, ply: int, finished: bool, estimated: bool) -> None:
 
 
 @routine
+def _entry_for(search: Any, ply: int) -> int:
+    """Where the position belongs in the table. Its key is left in `key`."""
+    rule.key(search.rules, (paths.state_at(search, ply), search.key))
+    place = paths.key_at(search.key, 0).low & search.table_size - 1
+    return int(search.table + place * (_ENTRY_SIZE + (search.players + 1) * WORD))
+
+
+@routine
+def _find(search: Any, ply: int) -> int:
+    """The address of the position's entry, or 0."""
+    address = _entry_for(search, ply)
+    entry, key = entry_at(address, 0), paths.key_at(search.key, 0)
+    is_its = entry.height > 0 and entry.low == key.low and entry.high == key.high
+    return address if is_its and not paths.failed(search) else 0
+
+
+@routine
+def _recall(search: Any, ply: int, depth: int) -> bool:
+    address = _find(search, ply)
+    if address == 0 or entry_at(address, 0).height > depth:
+        return False
+    for place in range(search.players + 1):
+        _values_at(search, ply)[place] = floats(address + _ENTRY_SIZE)[place]
+    _values_at(search, ply)[search.players] += ply
+    search.deepest = max(search.deepest, ply + entry_at(address, 0).height)
+    return True
+
+
+@routine
+def _remember(search: Any, ply: int, best: int) -> None:
+    address = _entry_for(search, ply)
+    if paths.failed(search):
+        return
+    entry, key = entry_at(address, 0), paths.key_at(search.key, 0)
+    entry.low, entry.high, entry.height, entry.best = key.low, key.high, search.deepest - ply, best
+    for place in range(search.players + 1):
+        floats(address + _ENTRY_SIZE)[place] = _values_at(search, ply)[place]
+    floats(address + _ENTRY_SIZE)[search.players] -= ply
+    search.stored += 1
+
+
+@routine
 def _visit(search: Any, ply: int, depth: int, first: int) -> None:
     """Leave every player's value at `ply`."""
     if paths.failed(search) or not paths.count_node(search):
         return
     lines.clear_line(search, ply)
+    if search.stored and ply > 0 and depth > 1 and _recall(search, ply, depth):
+        return
     drawn = paths.is_drawn(search, ply)
     count = paths.list_moves(search, ply, first) if depth > 0 and not drawn else 0
     if count == 0:
@@ -81,6 +129,8 @@ def _visit(search: Any, ply: int, depth: int, first: int) -> None:
             values[place] = 0.0
         if not search.has_chance:
             paths.fail(search, paths.SURPRISE)
+    horizons, deepest, best = search.horizons, search.deepest, -1
+    search.deepest = ply
     for index in range(first, first + count):
         if paths.failed(search):
             return
@@ -101,11 +151,32 @@ def _visit(search: Any, ply: int, depth: int, first: int) -> None:
                 for place in range(length + 1):
                     values[place] = child[place]
                 lines.extend_line(search, ply, paths.move_at(search, index))
+                best = index - first
         if ply == 0:
             floats(search.root_values)[index] = (
                 child[search.player] if mover >= 0 or odds > 0 else np.nan
             )
             search.roots_done = index + 1
+    if search.table and search.horizons == horizons:
+        _remember(search, ply, best)
+    search.deepest = max(search.deepest, deepest)
+
+
+@routine
+def _finish_line(search: Any, depth: int) -> None:
+    """The best line stops at a position that was recalled. The table has the rest."""
+    for ply in range(min(search.line_room, depth)):
+        move = search.best_lines + ply * search.move_size
+        if ply == words(search.best_lengths)[0]:
+            address = _find(search, ply)
+            best = entry_at(address, 0).best if address else -1
+            if not 0 <= best < paths.list_moves(search, ply, search.roots_done):
+                return
+            paths.copy_move(search, move, paths.move_at(search, search.roots_done + best))
+            words(search.best_lengths)[0] += 1
+        paths.advance(search, ply, move)
+        if paths.failed(search):
+            return
 
 
 @kernel("max^n")
@@ -113,4 +184,6 @@ def search_root(address: int, depth: int) -> int:
     search = search_at(address, 0)
     search.roots_done, search.ply = 0, 0
     _visit(search, search.ply, depth, search.roots_done)  # Literals break Numba's cache.
+    if search.stored and not paths.failed(search):
+        _finish_line(search, depth)
     return 0

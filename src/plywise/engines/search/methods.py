@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from plywise.core import knowledge
 from plywise.core.errors import FormatError, RulesError, Unsupported
 from plywise.core.game import Game, defines
+from plywise.core.inheritance import knows
 from plywise.engines.search.settings import BY_SAMPLES, GAINS, METHODS, MONTE_CARLO, Settings
 from plywise.native.profile import Profile
 
@@ -30,7 +30,7 @@ def method_by_samples(game: Game, settings: Settings) -> str | None:
     by_depth = _given(settings, ("depth", "evaluate", *["weights"] * (not is_trained)))
     if method == "auto":
         is_plain = not by_depth and not _given(settings, (*_FOR_ONE_METHOD, "exploration"))
-        if knowledge.knows(game, "specialist") and is_plain and not settings.face_up:
+        if knows(game, "specialist") and is_plain and not settings.face_up:
             return "specialist"
         if not hides:
             return None

@@ -5,9 +5,11 @@ fails.
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from plywise.core import contract
 from plywise.core.game import Game
@@ -29,12 +31,15 @@ from plywise.engines.search.mcts.reuse_kernel import keep_subtree
 from plywise.engines.search.methods import choose_method, method_by_samples, obstacle_to_alphabeta
 from plywise.engines.search.settings import MONTE_CARLO, Settings
 from plywise.engines.worker import Clock, Event, Worker
-from plywise.engines.workspace import rules_needed
+from plywise.engines.workspace import OutOfRoom, rules_needed
 from plywise.native.abi import Fault
 from plywise.native.codec import DoesNotFit
 from plywise.native.evaluation import Evaluation, Evaluator
 from plywise.native.rules import rules_for
 from plywise.native.table import RuleFault, Table
+
+_CONFIRMING_NODES, _CONFIRMING_SHARE = {True: 1_000_000, False: 20_000}, 10
+"""To confirm a value may take so many nodes, by `native`, and so many for each that found it."""
 
 
 def search(
@@ -80,8 +85,12 @@ def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
         return advising.is_native
     job = _Job(game, settings)
     native = job.open().native
+    profile = job.rules.profile
     if again and job.method in MONTE_CARLO:
         keep_subtree.load()
+    if job.engine in (AlphaBeta, Expectiminimax) and profile.players == 2:
+        if not profile.payouts(game).are_opposed(profile.payoffs.total or 0):
+            MaxN.kernel.load()
     return native
 
 
@@ -108,6 +117,8 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
         engine = job.engine(root, table, job.rules.profile, job.settings, job.method, job.open)
         try:
             _run(engine, clock, memory)
+            if engine.is_in_doubt:
+                _confirm(engine, clock)
             if job.rules.kept_its_tables(table, game):
                 return engine.result(clock)
         except RuleFault as fault:
@@ -164,6 +175,25 @@ class _Job:
         if self.engine is MonteCarlo and not profile.has_chance and game.repetition == "allowed":
             table.add_playouts()
         return table
+
+
+def _confirm(engine: Engine, clock: Clock) -> None:
+    """Follow every line, for a while. An ending with another sum is a fault, as anywhere."""
+    spent, settings, table = engine.counted("nodes"), engine.settings, engine.table
+    nodes = _CONFIRMING_NODES[table.native] + _CONFIRMING_SHARE * spent
+    nodes = nodes if settings.nodes is None else min(nodes, max(settings.nodes - spent, 0))
+    settings = replace(settings, depth=None, deepening=False, nodes=nodes, on_progress=None)
+    table.context["stop"] = 0
+    clock.pause_for(MaxN.kernel.load)
+    whole = MaxN(engine.root, table, engine.profile, settings, "maxn", engine.open_table)
+    with suppress(OutOfRoom):
+        _run(whole, clock, {})
+    if not whole.finding.proven:
+        engine.finding.proven = engine.is_won_outright
+    elif np.allclose(whole.finding.values, engine.finding.values, 1e-9, 0):
+        engine.finding.proven = True
+    else:
+        engine.finding = whole.finding
 
 
 def _run(engine: Engine, clock: Clock, memory: Memory) -> None:

@@ -13,17 +13,17 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from plywise.core import contract
+from plywise.core import contract, storage
 from plywise.core.errands import Errands
 from plywise.core.errors import FormatError, LimitExceeded, PlywiseError, RulesError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.history import advance
 from plywise.core.identity import identity_of
 from plywise.core.options import whole_number
-from plywise.core.storage import FilePath, check_writable
+from plywise.core.overwriting import claim_stored
+from plywise.core.storage import FilePath
 from plywise.engines.root import Root, root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.solve import books, files
@@ -59,19 +59,23 @@ def build_book(
     memory: int | str | None = None,
     stop: Event | None = None,
     on_progress: Callable[[BookProgress], object] | None = None,
+    force: bool = False,
 ) -> BookProgress:
     """Cover every opening of so many `plies`, keeping the positions that `cost` so many nodes.
 
-    A book that is at `out` already is extended. On an `executor`, each position is a task.
+    A book that is at `out` already is extended, and with `force` anything else is replaced.
+    On an `executor`, each position is a task.
     """
-    check_writable(out)
     plies, cost = whole_number("plies", plies, 0), whole_number("cost", cost, 1)
     contract.require_game(game)
+    claim_stored(out, books.BOOK, game, force)
     if defines(game, "observe"):
         raise Unsupported(f"{type(game).__name__} can have no book: it hides information.")
     limits = {"seconds": seconds, "threads": threads, "memory": memory, "stop": stop}
     solver = Solver(Settings.checked(**limits, on_progress=on_progress))
-    return solver.attempt(game, lambda job: _Builder(solver, job, out, cost).build(plies, executor))
+    return solver.attempt(
+        game, lambda job: _Builder(solver, job, out, cost).build(plies, executor, force)
+    )
 
 
 class _Builder:
@@ -100,10 +104,17 @@ class _Builder:
         self._line: Line = ()
         self._saved = time.monotonic()
 
-    def build(self, plies: int, executor: Executor | None) -> BookProgress:
+    def build(self, plies: int, executor: Executor | None, force: bool) -> BookProgress:
         job, table = self._job, self._prover.tables[0]
         self._plies = plies
-        job.run(table, self._resume)
+        try:
+            job.run(table, self._resume)
+        except FormatError as error:
+            if not force:
+                raise FormatError(
+                    f"{error} Give another file, or start anew with --force."
+                ) from None
+        job.run(table, partial(self._prover.enter, job.game))
         job.progress = self._progress
         try:
             job.run(table, partial(self._solve_on, executor) if executor else self._solve_here)
@@ -131,7 +142,7 @@ class _Builder:
 
     def _resume(self) -> None:
         job, prover = self._job, self._prover
-        if Path(self._path).expanduser().exists():
+        if storage.has_contents(self._path):
             opened = files.open_for(self._path, job.game, job.rules, books.BOOK)
             if opened.stored.game["fingerprint"] != self._identity["fingerprint"]:
                 raise FormatError(f"{self._path} is the book of another position.")
@@ -139,7 +150,6 @@ class _Builder:
             book.pour_into(prover, keys)
             prover.set_book((book, keys))
             self._notebook.add(book, keys)
-        prover.enter(job.game)
 
     def _save(self, only_if_due: bool = False) -> None:
         if not only_if_due or time.monotonic() - self._saved > _SAVE_SECONDS:

@@ -9,11 +9,11 @@ import time
 from pathlib import Path
 from typing import Any
 
+import plywise
 from plywise.core.cache import cache_root
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.identity import identity_of
-from plywise.core.values import attributes, digest
 from plywise.engines.solve import books, files
 from plywise.engines.solve.books import Line, Notebook
 from plywise.engines.solve.jobs import Job
@@ -24,21 +24,20 @@ _CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500
 
 
 def usual_place(game: Game, hooks: bool, split: int = 0) -> Path | None:
-    """A file in the cache. Nobody asked for it, so any edit to the rules must rename it."""
-    name = hashlib.sha256(repr((identity_of(game, in_order=False), hooks, split)).encode())
-    name.update(digest(attributes(game)))
-    sources = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
-    own = {getattr(sys.modules.get(cls.__module__), "__file__", None) for cls in type(game).__mro__}
-    libraries = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]))
-    folder = cache_root() / "checkpoints"
+    """A file in the cache. One that was made there before the rules were edited is discarded."""
+    identity, cls = identity_of(game, in_order=False), type(game)
+    source = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    job = (source, *(identity[name] for name in ("name", "options", "moves")), hooks, split)
+    rules = (identity, plywise.__version__)
+    stem, version = (hashlib.sha256(ascii(each).encode()).hexdigest()[:16] for each in (job, rules))
+    path = cache_root() / "checkpoints" / f"{stem}-{version}.plywise"
     try:
-        for source in sorted(filter(None, sources)):
-            if (source in own or not source.startswith(libraries)) and Path(source).is_file():
-                name.update(Path(source).read_bytes())
-        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for stale in set(path.parent.glob(f"{stem}-*.plywise")) - {path}:
+            stale.unlink(missing_ok=True)
     except OSError:
         return None
-    return folder / f"{name.hexdigest()[:16]}.plywise" if os.access(folder, os.W_OK) else None
+    return path if os.access(path.parent, os.W_OK) else None
 
 
 class Checkpoint:

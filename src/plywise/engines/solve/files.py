@@ -10,7 +10,7 @@ from typing import Any
 from plywise.core import storage
 from plywise.core.errors import FormatError
 from plywise.core.game import Game
-from plywise.core.identity import described, read_options, starts_matching
+from plywise.core.identity import described, has_rules_of, read_options, starts_matching
 from plywise.core.making import options_of
 from plywise.core.storage import FilePath, Stored
 from plywise.engines.solve import books, solution
@@ -44,7 +44,8 @@ def stamp_of(path: FilePath) -> tuple[str, int, int]:
 def open_for(path: FilePath, game: Game, rules: Rules, *kinds: str) -> Opened:
     stored = storage.read(path, {kind: VERSIONS[kind] for kind in kinds})
     for start in starts_matching(stored.game, game):
-        if rules.are_those_of(start):
+        is_checked_whole = stored.kind == solution.SOLUTION
+        if rules.are_those_of(start) and (is_checked_whole or has_rules_of(stored.game, start)):
             return Opened(path, stored, start)
     raise other_rules(path, stored, game)
 

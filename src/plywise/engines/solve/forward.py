@@ -39,7 +39,7 @@ class Forward:
     def __init__(self, job: Job, prover: Prover, root: Root, book: Opened | None) -> None:
         self._job, self._prover, self._root, self._book = job, prover, root, book
         self._method = DFPN if job.settings.method == DFPN else ALPHABETA
-        self._began = prover.nodes
+        self._began, self._is_opposed = prover.nodes, job.is_surely_opposed
         self._own: Narrowing | None = None
         self._solved: dict[Any, MoveResult] = {}
         self._stage, self._shortest = "finding the value", True
@@ -66,10 +66,10 @@ class Forward:
         nodes, job = self._prover.nodes - self._began, self._job
         if self._own is None:
             return job.nothing_proven(self._method, nodes, self._stage)
-        low, high = self._own.payoff_range()
-        return SolveProgress(
-            self._method, nodes, job.clock.elapsed, low, high, dict(self._solved), self._stage
-        )
+        (low, high), solved = self._own.payoff_range(), dict(self._solved)
+        if not self._is_opposed:  # What a player can force still holds.
+            high, solved = job.nothing_proven(self._method, nodes, "").high, {}
+        return SolveProgress(self._method, nodes, job.clock.elapsed, low, high, solved, self._stage)
 
     def _narrowing(self, game: Game, mover: int) -> Narrowing:
         self._can_save = False

@@ -21,7 +21,6 @@ from plywise.engines.workspace import Workspace
 from plywise.native.abi import OVER, WORD
 from plywise.native.codec import DoesNotFit
 from plywise.native.kernels import Kernel
-from plywise.native.payoff_bounds import payoff_bounds
 from plywise.native.profile import Profile
 from plywise.native.table import RuleFault, Table, address_of
 
@@ -135,7 +134,9 @@ class Graph:
         room = min(self.memory // int(record["bytes_a_state"]), int(record["most_positions"])) + 2
         layers = [table.new_states(room) for _ in range(2)]
         record["layer"], record["next_layer"] = map(address_of, layers)
-        bounds = payoff_bounds(self.game) if only_best and table.players == 1 else None
+        bounds = (
+            self.profile.payouts(self.game).bounds if only_best and table.players == 1 else None
+        )
         if bounds and self.is_won_or_lost and bounds[1] >= record["draw_utility"]:
             record["enough"] = bounds[1]
         try:

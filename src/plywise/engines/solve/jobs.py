@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game, defines
-from plywise.core.results import SolveProgress
+from plywise.core.results import SolveProgress, SolveResult
 from plywise.engines.solve.settings import Settings
 from plywise.engines.worker import Clock, Stopped, Worker
 from plywise.engines.workspace import rules_needed
 from plywise.native.abi import Fault
-from plywise.native.payoff_bounds import payoff_bounds
+from plywise.native.endings.payouts import Payouts
 from plywise.native.rules import Rules
 from plywise.native.table import RuleFault, Table
 
@@ -37,13 +37,26 @@ class Job:
         priority = ["move_priority"] * defines(self.game, "move_priority")
         return rules_needed(self.game, "utility", "key", *priority, *hooks)
 
+    @property
+    def payouts(self) -> Payouts:
+        return self.rules.profile.payouts(self.game)
+
+    @property
+    def is_surely_opposed(self) -> bool:
+        return self.payouts.are_opposed(self.rules.profile.payoffs.total or 0)
+
+    def is_won_outright(self, found: SolveResult) -> bool:
+        """Whether no unseen ending could change any value that it gives."""
+        values = [found.values, *(each.values for each in found.moves.values() if each.values)]
+        return all(map(self.payouts.is_greatest, values))
+
     def open(self, game: Game | None = None) -> Table:
         return self.rules.open(
             self.game if game is None else game, self.needed, (), self.settings.native
         )
 
     def nothing_proven(self, method: str, nodes: int, stage: str) -> SolveProgress:
-        low, high = payoff_bounds(self.game) or (-math.inf, math.inf)
+        low, high = self.payouts.bounds or (-math.inf, math.inf)
         return SolveProgress(method, nodes, self.clock.elapsed, low, high, stage=stage)
 
     def run(self, table: Table, work: Callable[[], T]) -> T:

@@ -17,6 +17,8 @@ from plywise.core.blame import where
 from plywise.core.errors import RulesError
 from plywise.core.game import Game, defines
 from plywise.core.history import Walk
+from plywise.core.inheritance import left_out_of
+from plywise.core.values import attributes
 from plywise.engines import path as paths
 from plywise.engines.solve import book_kernel, dfpn_kernel, exact_kernel, nodes, teamwork
 from plywise.engines.solve.proofs import Proofs
@@ -28,7 +30,6 @@ from plywise.native.abi import Fault
 from plywise.native.codec import DoesNotFit
 from plywise.native.kernels import Kernel
 from plywise.native.memory import reserve
-from plywise.native.payoff_bounds import payoff_bounds
 from plywise.native.profile import Profile
 from plywise.native.table import RuleFault, Table, address_of
 
@@ -62,8 +63,11 @@ def path_matters(game: Game) -> bool:
     A plain draw by repetition does not: a shortest win repeats nothing, so all that counts is
     which positions would end the game the next time.
     """
-    own_key = defines(game, "repetition_key")
-    return game.repetition == "forbidden" or (game.repetition == "draw" and own_key)
+    if game.repetition != "draw":
+        return game.repetition == "forbidden"
+    cls: Any = type(game)
+    finer = left_out_of(cls, "key") - left_out_of(cls, "repetition_key")
+    return defines(game, "repetition_key") or not finer.isdisjoint(attributes(game))
 
 
 def repetition_matters(game: Game) -> bool:
@@ -102,7 +106,7 @@ class Prover:
         self.kernels += [book_kernel.work_on_lines] * (settings.checkpoint is not None)
         self.watches_cycles = False
         self.salt = (0, 0)
-        even, bounds = (profile.payoffs.total or 0.0) / 2, payoff_bounds(game)
+        even, bounds = (profile.payoffs.total or 0.0) / 2, profile.payouts(game).bounds
         greatest = None if bounds is None else max(min(bounds[1] - even, even - bounds[0]), 0)
         self.set_ladder(Ladder.around(even, profile.payoffs.distinct, greatest))
 

@@ -14,6 +14,7 @@ from plywise.core.game import CHANCE, Game
 from plywise.core.history import advance
 from plywise.core.identity import identity_of
 from plywise.core.notation import as_key
+from plywise.core.overwriting import claim_stored
 from plywise.core.results import MoveResult, SolveResult
 from plywise.core.storage import FilePath, Stored
 from plywise.engines.root import final_values, root_of
@@ -171,8 +172,9 @@ class Solution:
         finite = values[np.isfinite(values)]
         return tuple((values - (finite.mean() if len(finite) else 0)).tolist())
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, force: bool = False) -> None:
         graph = self._graph
+        claim_stored(path, SOLUTION, graph.game, force)
         details = {
             "method": self.method,
             "positions": len(self),

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import os
 import weakref
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
-from plywise.core import contract, knowledge
+from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.history import bare_copy
+from plywise.core.inheritance import knows
 from plywise.core.limits import MIN_MEMORY
 from plywise.core.results import SolveResult
 from plywise.engines.root import Root, final_values, root_of
@@ -99,7 +102,7 @@ class Solver:
             self._book(job)
             if obstacle_to_alphabeta(job.rules.profile) is None:
                 self.prover(job)
-            else:
+            if obstacle_to_alphabeta(job.rules.profile) or not job.is_surely_opposed:
                 for kernel in Graph(job.open(), game, job.rules.profile, MIN_MEMORY).kernels:
                     job.clock.pause_for(kernel.load)
             return job.open().native
@@ -134,10 +137,42 @@ class Solver:
                 f"{method} cannot be right for {type(game).__name__}: {obstacle[0]}. Use auto."
             )
         if not obstacle and method in ("auto", ALPHABETA, DFPN):
-            return self._search(job, root, book if isinstance(book, Opened) else None)
+            prove = partial(self._search, job, root, book if isinstance(book, Opened) else None)
+            return prove() if job.is_surely_opposed else self._beyond_doubt(job, prove)
         if obstacle and game.repetition != "allowed" and method in ("auto", INDUCTION):
             return self._search_every_line(job)
         return self._look_up(job)
+
+    def _beyond_doubt(self, job: Job, prove: Callable[[], SolveResult]) -> SolveResult:
+        """All the endings seen have one sum, but nothing says that the rest do."""
+        game, payouts, seen = job.game, job.payouts, job.rules.profile.payoffs
+        may_be_outright = payouts.bounds is not None or seen.high == math.inf
+        found = None
+        if may_be_outright and not payouts.spell_out_another_sum(seen.total or 0):
+            found = prove()
+            if job.is_won_outright(found):
+                return found
+        self._prover = None
+        try:
+            if game.repetition == "forbidden":
+                whole = self._search_every_line(job)
+            elif repetition_matters(game):
+                self._list_positions(job)  # It faults at any ending with another sum.
+                return found or prove()
+            else:
+                whole = self._look_up(job)
+        except TooLarge as error:
+            if may_be_outright and not found and job.is_won_outright(searched := prove()):
+                return searched
+            raise TooLarge(
+                f"{error} All were needed, since utility() may pay sums other than the "
+                f"{seen.total or 0:g} that was seen. If it never does, say so in the class with "
+                f"utility_sum = {seen.total or 0:g}, and a search will do."
+            ) from None
+        if self.settings.method == "auto" and game.repetition != "forbidden":
+            return whole
+        found = found or prove()
+        return found if found.values == whole.values else whole
 
     def _look_up(self, job: Job) -> SolveResult:
         return self.tabulate(job, only_best=not self.settings.all_moves).result()
@@ -159,8 +194,11 @@ class Solver:
                 f"With the repetition rule of {type(game).__name__}, a position's value depends on "
                 "the way to it, so there can be no table of positions. Use solve with method auto."
             )
+        return self._list_positions(job, only_best, memory)
+
+    def _list_positions(self, job: Job, only_best: bool = False, memory: int = 0) -> Graph:
         table = self._table = job.open()
-        graph = Graph(table, game.after(), job.rules.profile, max(memory, self.settings.memory))
+        graph = Graph(table, job.game.after(), job.rules.profile, max(memory, self.settings.memory))
         for kernel in graph.kernels:
             job.clock.pause_for(kernel.load)
         job.progress = lambda: job.nothing_proven(graph.method, len(graph), graph.stage)
@@ -243,7 +281,7 @@ class Solver:
 
     def _book(self, job: Job) -> Solution | Opened | None:
         game, given = job.game, self.settings.book
-        if given is True and self.settings.hooks and knowledge.knows(game, "opening_book"):
+        if given is True and self.settings.hooks and knows(game, "opening_book"):
             with blaming(game):
                 given = type(game).opening_book(bare_copy(game))
         if isinstance(given, Solution):

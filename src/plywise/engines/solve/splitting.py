@@ -15,11 +15,12 @@ from plywise.core.errands import Errands
 from plywise.core.errors import FormatError, LimitExceeded
 from plywise.core.game import Game
 from plywise.core.history import bare_copy, position_stamp
-from plywise.core.identity import identity_of
+from plywise.core.identity import has_rules_of, identity_of
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SolveProgress, SolveResult
 from plywise.engines.root import Root, final_values, root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
+from plywise.engines.solve import files
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solution import Solution
@@ -93,6 +94,23 @@ class Split:
             return own, plies if own < worth.values[1 - mover] else -plies
         return own, -plies * (len(worth.values) == 1)
 
+    def _best(self, root: Root, worths: list[Worth]) -> int:
+        """Of equal moves it is the first in the game's own order, though parts are sorted."""
+        numbers = {as_key(move): number for number, move in enumerate(root.moves)}
+        own = root_of(root.game, self._job.rules.guesses.sort_moves) or root
+        in_order = (numbers[as_key(move)] for move in own.moves)
+        return max(in_order, key=lambda number: self._rank(worths[number], root.player))
+
+    def _check_opposition(self) -> None:
+        """A part may have met what no profiled game did."""
+        nodes, total = self._met.values(), self._job.rules.profile.payoffs.total or 0
+        self._is_won_or_lost &= all(
+            contract.sums_to(node.worth.values, total)
+            if node.worth
+            else node.root and node.root.mover >= 0
+            for node in nodes
+        )
+
     def _after_move(self, child: _Node) -> Worth:
         worth = self._back_up(child)
         return worth._replace(plies=None if worth.plies is None else worth.plies + 1)
@@ -103,7 +121,7 @@ class Split:
         assert node.root is not None
         worths, mover = list(map(self._after_move, node.children)), node.root.mover
         if mover >= 0:
-            best = max(worths, key=lambda each: self._rank(each, mover))
+            best = worths[self._best(node.root, worths)]
         else:
             odds = defaultdict[Any, float](float)
             with blaming(node.game):
@@ -133,6 +151,8 @@ class Split:
     def _resume(self, path: storage.FilePath) -> None:
         stored, own = storage.read(path, {KIND: VERSION}), self._identity()
         is_same = all(stored.game[name] == own[name] for name in ("fingerprint", "moves"))
+        if is_same and not has_rules_of(stored.game, self._job.game):
+            raise files.other_rules(path, stored, self._job.game)
         if not is_same or (stored.details["split"], len(stored.details["parts"])) != (
             self._plies,
             len(self._parts),
@@ -174,6 +194,7 @@ class Split:
                 )
                 self._nodes, self._method = self._nodes + found.nodes, found.method
                 self._native &= found.native
+                self._is_won_or_lost &= found.is_won_or_lost
                 if clock.elapsed > self._saved + _SAVE_SECONDS:
                     self._save()
 
@@ -190,8 +211,9 @@ class Split:
             raise
         finally:
             self._save()
+        self._check_opposition()
         worth, after = self._back_up(self._top), list(map(self._after_move, self._top.children))
-        best = max(range(len(after)), key=lambda n: self._rank(after[n], root.player))
+        best = self._best(root, after)
         return SolveResult(
             root.moves[best] if root.mover >= 0 else None,
             worth.values[root.player],

@@ -15,6 +15,7 @@ from plywise.core.blame import blaming, where
 from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import bare_copy, legal_moves, recorded_past
+from plywise.core.inheritance import key_of
 from plywise.core.limits import MAX_TREE_NODES
 from plywise.core.notation import as_key, name_of, observation_text
 from plywise.core.payoffs import outcome
@@ -164,7 +165,7 @@ class _Expansion:
 
     def _position(self, game: Game) -> Hashable:
         if self._has_key:
-            return (freeze(type(game).key(game)),)
+            return (freeze(key_of(game)),)
         return (
             freeze(
                 [pair for pair in attributes(game).items() if id(pair[1]) not in self._shared], True

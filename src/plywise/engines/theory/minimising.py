@@ -72,7 +72,7 @@ def minimise(
             _training=training,
         )
         if checkpoint is not None:
-            found.save(checkpoint)
+            found.save(checkpoint, force=True)  # What was there has been read, for this tree.
         return found
 
     try:

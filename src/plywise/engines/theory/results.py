@@ -16,6 +16,7 @@ from plywise.core.errors import FormatError, LimitExceeded
 from plywise.core.game import Game
 from plywise.core.identity import described, identity_of, read_options
 from plywise.core.limits import MAX_NODES_DRAWN
+from plywise.core.overwriting import claim_picture, claim_stored
 from plywise.core.storage import FilePath
 from plywise.core.view import Branches
 from plywise.engines.theory.cfr import Training
@@ -133,13 +134,15 @@ class Equilibrium(Displayed):
         picture: str = drawing("equilibria").picture(self.view())
         return picture
 
-    def plot(self, path: FilePath | None = None) -> Any:
+    def plot(self, path: FilePath | None = None, *, force: bool = False) -> Any:
         """The convergence of CFR as a Matplotlib figure, which is also saved if a path is given."""
         if not self.convergence:
             raise FormatError(
                 f"There is no convergence to plot: {self.method} made no iterations. Ask for a "
                 "method such as dcfr."
             )
+        if path is not None:
+            claim_picture(path, force)
         return drawing("plots").curve(
             self.convergence,
             "Iterations",
@@ -149,8 +152,9 @@ class Equilibrium(Displayed):
             logarithmic=True,
         )
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, force: bool = False) -> None:
         """For `open_equilibrium`, the `equilibrium` player, or to go on from as a checkpoint."""
+        claim_stored(path, KIND, self.strategy._start, force)
         odds, training = [each for own in self.strategy._behaviour for each in own], self._training
         details = {"method": self.method, "tree": self._tree.checksum, "converged": self.converged}
         arrays = {"probabilities": np.array(odds, float)}

@@ -9,8 +9,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from plywise.core.contract import SUM_TOLERANCE
 from plywise.core.game import CHANCE
-from plywise.core.payoffs import SUM_TOLERANCE
 from plywise.core.values import Shared
 from plywise.engines.theory.exact import Number
 

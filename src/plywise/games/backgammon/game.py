@@ -81,6 +81,7 @@ class Backgammon(Game):
     """
 
     utility_bounds = (-3, 3)
+    utility_sum = 0
     named_weights = MappingProxyType({"default": _NETWORK, "td": _NETWORK, "linear": {}})
     input_shape = (inputs.COUNT,)
     feature_weights = Features(

@@ -40,6 +40,7 @@ def stepped(bits: int, step: int, side: int) -> int:
 
 class Rules(Game):
     utility_bounds = (-1, 1)
+    utility_sum = 0
     draw_utility = 0
 
     def __init__(self, draws: bool) -> None:

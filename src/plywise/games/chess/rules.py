@@ -77,6 +77,7 @@ _PROMOTIONS = tuple(
 
 class Rules(Game):
     utility_bounds = (-1, 1)
+    utility_sum = 0
     draw_utility = 0
 
     def __init__(self, draws: bool) -> None:

@@ -53,6 +53,7 @@ def handicap_points(size: int, stones: int) -> list[str]:
 
 class Rules(Game):
     utility_bounds = (-1, 1)
+    utility_sum = 0
 
     def __init__(
         self,

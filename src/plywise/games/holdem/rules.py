@@ -35,6 +35,8 @@ def _amounts(name: str, given: object, count: int, lowest: int) -> tuple[int, ..
 class Rules(Game):
     """Players sit in the order of a hand history, so the last has the button."""
 
+    utility_sum = 0
+
     def __init__(
         self,
         players: int,

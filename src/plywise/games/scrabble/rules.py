@@ -29,7 +29,7 @@ def points_in(counts: list[int]) -> int:
 
 
 class Rules(Game):
-    draw_utility = 0
+    utility_sum = draw_utility = 0
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon

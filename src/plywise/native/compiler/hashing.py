@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from operator import attrgetter
 
+from plywise.core.inheritance import left_out_of
 from plywise.core.values import freeze
 from plywise.native import abi
 from plywise.native.compiler import integers, storage
@@ -218,6 +219,17 @@ class _StateHash:
             )
 
         return absorb(code, absorb(code, key, length, "0"), *self._carried(_START, length, add))
+
+
+def hash_added(code: Emitter, key: Value, hook: Value) -> Value:
+    """A key of the game's own, with what a subclass has added to the state."""
+    pair, plan, name = as_pair(code, key), code.unit.plan, code.known(hook)
+    if plan and (added := sorted(left_out_of(code.unit.cls, name) & plan.attributes.keys())):
+        hasher = _StateHash(code, by_order=name == "key")
+        parts: list[StateAttribute | Pool] = [plan.attributes[each] for each in added]
+        for part in (*parts, *plan.pools.values()):
+            pair = hasher.of(pair, part.layout, code.offset("%state", part.offset))
+    return as_value(pair)
 
 
 def hash_state(code: Emitter, by_order: Value) -> Value:

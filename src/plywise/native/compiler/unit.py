@@ -157,7 +157,7 @@ class Plan:
 
 class Unit:
     def __init__(self, game: Game, changing: list[str], guesses: Guesses, word_bits: int) -> None:
-        self.cls = type(game)
+        self.cls: type = type(game)
         self.game = game
         self.guesses = guesses
         self.word_bits = word_bits

@@ -16,7 +16,6 @@ from plywise.engines.search.mcts.trees import Parts, Tree
 from plywise.engines.search.settings import Settings
 from plywise.engines.worker import Clock, Worker, run_together
 from plywise.engines.workspace import Workspace
-from plywise.native.payoff_bounds import payoff_bounds
 from plywise.native.profile import Profile
 
 PLAIN_EXPLORATION = math.sqrt(0.5)
@@ -56,7 +55,7 @@ class MonteCarlo(Engine):
 
     @cached_property
     def _bounds(self) -> tuple[float, float] | None:
-        return payoff_bounds(self.root.game)
+        return self.payouts.bounds
 
     @property
     def _guesses_best_payoff(self) -> bool:

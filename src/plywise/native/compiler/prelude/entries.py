@@ -47,6 +47,7 @@ put_input = primitive(boundary.put_input)
 put_mask = primitive(boundary.put_mask)
 weight = primitive(boundary.weight)
 hash_state = primitive(hashing.hash_state)
+hash_added = primitive(hashing.hash_added)
 absorb = primitive(hashing.absorb_scalar)
 
 
@@ -397,7 +398,10 @@ def _unordered(items: Any) -> Any:
 
 
 def key(game: Any) -> None:
-    put_key(_absorbed(type(game).key(game), SEEDS) if setting("key") else hash_state(True))
+    if setting("key"):
+        put_key(hash_added(_absorbed(type(game).key(game), SEEDS), "key"))
+    else:
+        put_key(hash_state(True))
 
 
 def observe(game: Any) -> None:
@@ -410,6 +414,6 @@ def canonical_key(game: Any) -> None:
 
 def repetition_key(game: Any) -> None:
     if setting("repetition_key") or setting("key"):
-        put_key(_absorbed(type(game).repetition_key(game), SEEDS))
+        put_key(hash_added(_absorbed(type(game).repetition_key(game), SEEDS), "repetition_key"))
     else:
         put_key(hash_state(False))

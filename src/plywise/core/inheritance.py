@@ -1,0 +1,93 @@
+"""What a class says of its own rules need not hold in a subclass that changes them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+from plywise.core.game import Game, defines
+from plywise.core.reach import RULES, Reach, functions_in, names_in, uses_in
+from plywise.core.values import attributes
+
+_NOT_RULES = {
+    *("canonical_key", "value_bounds", "sufficient_moves", "forcing_moves", "opening_book"),
+    *("evaluate", "features", "move_priority", "noisy_moves", "utility_bounds", "utility_sum"),
+    *("sparse_features", "must_respond", "null_move", "exchange_gain", "selective_margin"),
+    *("move_name", "read_move", "playout_move", "view", "feature_weights", "preferred_method"),
+    *("threatens", "active_inputs", "input_masks", "input_shape", "named_weights"),
+    *("specialist", "train_specialist", "announce"),
+    *("endgame_count", "endgame_index", "set_endgame"),
+}
+_ESTIMATES = ("evaluate", "features", "sparse_features")
+
+
+def _mentioned(members: Iterable[Any]) -> set[str]:
+    functions = (function for member in members for function in functions_in(member))
+    return {name for function in functions for name in names_in(function.__code__)}
+
+
+def _changed_rules(cls: type, owner: type) -> list[Any]:
+    """What the classes between the two put in place of the owner's."""
+    return [
+        member
+        for base in cls.__mro__[: cls.__mro__.index(owner)]
+        for name, member in vars(base).items()
+        if hasattr(owner, name) and name not in _NOT_RULES and not name.startswith(("__", "_abc_"))
+    ]
+
+
+def _owner(cls: type, name: str) -> type:
+    return next(base for base in cls.__mro__ if name in vars(base))
+
+
+def knows(game: Game, hook: str) -> bool:
+    """Whether the game has this hook, and has not changed the rules since inheriting it.
+
+    What is true of Connect Four need not be true of a subclass in which discs can be taken out.
+    """
+    return defines(game, hook) and not _changed_rules(type(game), _owner(type(game), hook))
+
+
+def declared(game: Game, name: str) -> Any:
+    """`utility_bounds` or `utility_sum`, unless the rules have changed since it was declared."""
+    if (value := getattr(game, name)) is None:
+        return None
+    cls, is_set = type(game), name in attributes(game)
+    setters = (base for base in cls.__mro__ if name in _mentioned([vars(base).get("__init__")]))
+    return (
+        None if _changed_rules(cls, next(setters, cls) if is_set else _owner(cls, name)) else value
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def left_out_of(cls: Any, hook: str) -> frozenset[str]:
+    """The names of attributes that a subclass's rules read, and an inherited key may leave out.
+
+    What the parent itself leaves out of `repetition_key`, such as a clock, stays out.
+    """
+    owner = _owner(cls, hook if defines(cls, hook) else "key")
+    if owner is Game or not (members := _changed_rules(cls, owner)):
+        return frozenset()
+    heirs = cls.__mro__[: cls.__mro__.index(owner)]
+    members += [vars(base).get(name) for base in heirs for name in _ESTIMATES if hook == "key"]
+    helpers: set[str] = set()
+    while True:
+        functions = [*Reach(*members).functions, *(f for m in members for f in functions_in(m))]
+        mentioned = _mentioned(functions) - set(RULES) - helpers
+        if not mentioned:
+            break
+        members += [getattr(cls, name, None) for name in mentioned if not name.startswith("__")]
+        helpers |= mentioned
+    read = frozenset().union(*(uses_in(function.__code__).read for function in functions))
+    theirs = _mentioned(member for base in owner.__mro__ for member in vars(base).values())
+    return read if hook == "key" else read - theirs
+
+
+def key_of(game: Game, hook: str = "key") -> Any:
+    """The game's own `key` or `repetition_key`, with the state that a subclass has added."""
+    cls: Any = type(game)
+    key, own = getattr(cls, hook)(game), attributes(game)
+    if not (names := left_out_of(cls, hook)):
+        return key
+    return key, [(name, own[name]) for name in sorted(names & own.keys())]

@@ -1,0 +1,74 @@
+"""Which existing files may be written over. Every writer asks here, before its work starts."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from plywise.core import storage
+from plywise.core.errors import FormatError
+from plywise.core.game import Game
+from plywise.core.identity import described, is_for, read_options
+from plywise.core.storage import FilePath
+from plywise.core.text import files_read
+
+_PICTURES_AND_EXPORTS = {".svg", ".png", ".pdf", ".dot", ".gv", ".efg", ".nfg"}
+_DRAWN_TREE = re.compile(r"<svg|digraph search|.*\n[├└]─ |(?s:.*\n *[-*] .*)\nPayoffs: .*\n\Z")
+"""How ours look, whatever their files are called."""
+
+
+def claim(path: FilePath, objection: Callable[[Path], str | None], force: bool = False) -> None:
+    """Refuse to write here if there is a file with contents, and an objection to losing them."""
+    storage.check_writable(path)
+    target = Path(path).expanduser()
+    if force or not storage.has_contents(path):
+        return
+    try:
+        why = objection(target)
+    except OSError as error:
+        why = f"it cannot be read ({error.strerror})"
+    if why:
+        raise FormatError(
+            f"{path} would be lost: {why}. Give another file, or replace it with --force "
+            "(in Python, force=True)."
+        )
+
+
+def claim_stored(
+    path: FilePath, kind: str, game: Game, force: bool = False, model: str | None = None
+) -> None:
+    """Only a stored file of the same kind, for the same game, is replaced."""
+
+    def objection(target: Path) -> str | None:
+        if (header := storage.header_of(target)) is None:
+            return "it is not a file that Plywise stored"
+        theirs, sort = header["game"], (header["details"].get("model"), header["kind"])
+        if sort == (model, kind) and is_for(theirs, game):
+            return None
+        owner = described(theirs["name"], read_options(theirs["options"]))
+        is_namesake = sort == (model, kind) and theirs["name"] == type(game).__name__
+        why = ", made with other rules or options" if is_namesake else ""
+        return f"it holds the {' '.join(filter(None, sort))} of {owner}{why}"
+
+    claim(path, objection, force)
+
+
+def claim_picture(path: FilePath, force: bool = False) -> None:
+    """A picture or an export is replaced, unless the command has read it."""
+
+    def objection(target: Path) -> str | None:
+        if any(os.path.exists(each) and target.samefile(each) for each in files_read.get() or ()):
+            return "this command reads it"
+        if (header := storage.header_of(target)) is not None:
+            return f"it holds the {header['kind']} of {header['game']['name']}"
+        data = target.read_bytes()
+        is_document = data.startswith(b"%PDF") and b"Matplotlib" not in data
+        if target.suffix.lower() in _PICTURES_AND_EXPORTS and not is_document:
+            return None
+        return (
+            None if _DRAWN_TREE.match(data.decode(errors="replace")) else "it is no picture of ours"
+        )
+
+    claim(path, objection, force)

@@ -1,0 +1,391 @@
+"""All that some code can read: its functions, and the variables outside any position."""
+
+from __future__ import annotations
+
+import ast
+import dis
+import enum
+import functools
+import hashlib
+import linecache
+import os
+import random
+import re
+import sys
+import types
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+from plywise.core.game import Game
+from plywise.core.quiet import quietly
+from plywise.core.sources import is_users
+from plywise.core.values import SCALARS, attributes, is_array, is_numpy_scalar, is_plain_object
+
+RULES = (
+    *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe"),
+    *("key", "repetition_key", "canonical_key", "value_bounds", "sufficient_moves"),
+    *("endgame_count", "endgame_index", "set_endgame", "players", "repetition"),
+    *("repetition_count", "draw_utility"),
+)
+"""The members of `Game` on which a proof depends."""
+MUTATORS = frozenset(
+    {"add", "append", "appendleft", "clear", "discard", "extend", "insert", "pop", "popleft"}
+    | {"popitem", "remove", "reverse", "rotate", "setdefault", "sort", "update"}
+)
+_BY_COMPUTED_NAME = {"getattr", "globals", "vars", "eval", "attrgetter", "methodcaller"}
+_NEVER_RUN_BY_RULES = {"__init__", "__post_init__", "__new__", "__str__", "__repr__"}
+_FILE_NAME = re.compile(r"\A[^\0\n]{0,999}[./\\][^\0\n]{1,250}\Z")
+_READING = {"open", "read", "read_text", "read_bytes", "load", "loadtxt", "genfromtxt", "read_csv"}
+_WRITING, _WRITING_MODES = {"write", "write_text", "write_bytes", "dump"}, {"a", "w", "ab", "wb"}
+_DRAWING = re.compile(r"\b(getrandbits|randbits|randint|randrange|integers)\(")
+_LOADS = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR", "LOAD_METHOD")
+_STORES = ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "DELETE_SUBSCR")
+_WRAPPED = ("fget", "fset", "__func__", "__wrapped__", "py_func", "func")
+
+
+class Variable(NamedTuple):
+    """A global, or an attribute of a class."""
+
+    owner: Any
+    """The globals of a module, or a class."""
+    name: str
+
+    def read(self) -> Any:
+        return (vars(self.owner) if isinstance(self.owner, type) else self.owner).get(self.name)
+
+    def __str__(self) -> str:
+        return f"{self.owner.__name__}.{self.name}" if isinstance(self.owner, type) else self.name
+
+
+def codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from codes_in(constant)
+
+
+@functools.lru_cache(maxsize=4096)
+def names_in(code: types.CodeType) -> frozenset[str]:
+    return frozenset(name for each in codes_in(code) for name in each.co_names)
+
+
+def functions_in(member: Any) -> list[types.FunctionType]:
+    """A function itself, or those behind a property, a decorator or the like."""
+    if type(member) in SCALARS or isinstance(member, type | types.ModuleType):
+        return []
+    inner = (getattr(member, name, None) for name in _WRAPPED if callable(member) or _binds(member))
+    own = [member] if isinstance(member, types.FunctionType) else []
+    return own + [each for each in inner if isinstance(each, types.FunctionType)]
+
+
+def _binds(member: Any) -> bool:
+    return hasattr(type(member), "__get__")
+
+
+def cells_of(function: types.FunctionType) -> dict[str, Any]:
+    """The variables of enclosing functions that have a value."""
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    return {name: cell.cell_contents for name, cell in cells if cell != types.CellType()}
+
+
+class Uses(NamedTuple):
+    written: frozenset[str]
+    """What is changed for all to see, as in `seen.add(x)`, `memo[x] = y` or `Cls.n += 1`."""
+    read: frozenset[str]
+    """What is read for some other purpose than to be changed."""
+
+
+@functools.lru_cache(maxsize=4096)
+def uses_in(code: types.CodeType) -> Uses:
+    chains = defaultdict[Any, list[dis.Instruction]](list)
+    for each in codes_in(code):
+        for step in dis.get_instructions(each):
+            at = step.positions or dis.Positions()
+            chains[at.lineno, at.col_offset].append(step)  # The parts of `a.b[c]` start alike.
+    written, read = set[str](), set[str]()
+    for chain in chains.values():
+        names = [step.argval for step in chain if step.opname in _LOADS]
+        stored = {step.opname: step.argval for step in chain if step.opname in _STORES}
+        if MUTATORS.intersection(names[1:]) or stored.keys() & {"STORE_SUBSCR", "DELETE_SUBSCR"}:
+            written.update(names)
+        if "STORE_GLOBAL" in stored or (stored and chain[0].opname == "LOAD_GLOBAL"):
+            written.update(filter(None, stored.values()))
+        if not stored and not {"add", "append", "extend"}.intersection(names):
+            read.update(names)
+    return Uses(frozenset(written), frozenset(read))
+
+
+@functools.lru_cache(maxsize=4096)
+def _gist(code: types.CodeType) -> str:
+    """What it does, with no trace of comments, docstrings, its file or its lines."""
+    steps = [
+        (step.opname, _gist(given) if isinstance(given, types.CodeType) else _order(given))
+        for step in dis.get_instructions(code)
+        for given in [code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval]
+    ]
+    return hashlib.sha256(ascii((code.co_varnames, steps)).encode()).hexdigest()
+
+
+def _order(value: Any) -> str:
+    """Sorts the members of a set alike in every process."""
+    if isinstance(value, tuple | frozenset):
+        parts = list(map(_order, value))
+        return str(parts if isinstance(value, tuple) else sorted(parts))
+    if is_plain_object(value):
+        return str([_order(each) for each in attributes(value).values() if type(each) in SCALARS])
+    if type(value) in SCALARS or isinstance(value, enum.Enum) or is_numpy_scalar(value):
+        return hex(value) if type(value) is int else repr(value)
+    return str(getattr(value, "__qualname__", type(value).__name__))
+
+
+def file_digest(path: Any, folder: str = "") -> str:
+    """Of the file that a value names, if it names one."""
+    if not isinstance(path, str | PurePath) or not _FILE_NAME.search(str(path)):
+        return ""
+    if not os.path.isfile(whole := os.path.join(folder, os.path.expanduser(path))):
+        return ""
+    try:
+        with open(whole, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+class Reach:
+    """Follows names from some values through the user's code, and the methods of any game.
+
+    Of a game's class it takes the `members` given and whatever those mention, or else all.
+    """
+
+    def __init__(self, *roots: Any, members: Iterable[str] | None = None) -> None:
+        self.functions: list[types.FunctionType] = []
+        self.variables: list[Variable] = []
+        self.names = set(members or ())
+        """Every attribute and global that the functions mention."""
+        self.own_names: set[str] = set()
+        """Those that the user's own functions do."""
+        self._roots, self._takes_all = roots, members is None
+        self._packages = {
+            base.__module__.partition(".")[0]
+            for root in roots
+            for base in (root if isinstance(root, type) else type(root)).__mro__
+            if issubclass(base, Game)
+        } - {"plywise"}
+        self._seen: dict[Any, Any] = {}
+        self._spaces: list[Any] = []
+        waiting = list(roots)
+        while waiting:
+            while waiting:
+                waiting += self._visit(waiting.pop())
+            waiting = self._members_mentioned()
+
+    def is_own(self, thing: Any) -> bool:
+        """Whether a function, class or module is the user's. Their game may be an installed one."""
+        is_module = isinstance(thing, types.ModuleType)
+        name = str(thing.__name__ if is_module else thing.__module__)
+        if isinstance(thing, types.FunctionType):  # A decorator's wrapper borrows `__module__`.
+            name, path = str(thing.__globals__.get("__name__")), thing.__code__.co_filename
+            if path.startswith("<") and name.partition(".")[0] == "plywise":
+                return False
+        else:
+            module = thing if is_module else sys.modules.get(name)
+            path = getattr(module, "__file__", None) or next(
+                iter(getattr(module, "__path__", ())), ""
+            )
+        package = name.partition(".")[0]
+        if package in self._packages or package == "plywise" or package in sys.builtin_module_names:
+            return package in self._packages
+        return _is_users(path) and not path.startswith("<frozen")
+
+    def _note(self, owner: Any, name: str) -> list[Any]:
+        if (id(owner), name) in self._seen or name == "__file__":
+            return []
+        self._seen[id(owner), name] = owner
+        self.variables.append(variable := Variable(owner, name))
+        return [variable.read()]
+
+    def _follow(self, function: types.FunctionType) -> None:
+        self.functions.append(function)
+        mentioned = names_in(function.__code__)
+        self.names |= mentioned - ({"__init__"} if function.__name__ == "__init__" else set())
+
+    def _visit(self, value: Any) -> list[Any]:
+        if type(value) in SCALARS or id(value) in self._seen:
+            return []
+        self._seen[id(value)] = value
+        found = list(self._contents(value)[1])
+        if isinstance(value, types.FunctionType) and self.is_own(value):
+            self._follow(value)
+            self.own_names |= (names := names_in(value.__code__))
+            for name in sorted(names & value.__globals__.keys()):
+                found += self._note(value.__globals__, name)
+            found += filter(None, map(sys.modules.get, sorted(names)))  # Imported inside it.
+        elif isinstance(value, type) and value is not Game:
+            self._spaces += [value] * (self.is_own(value) or issubclass(value, Game))
+        elif isinstance(value, types.ModuleType) and self.is_own(value):
+            self._spaces.append(value)
+        return found
+
+    def _members_mentioned(self) -> list[Any]:
+        count, found = None, []
+        while count != len(self.names):
+            count, by_any_name = len(self.names), bool(self.own_names & _BY_COMPUTED_NAME)
+            for space in self._spaces:
+                is_class = isinstance(space, type)
+                takes_all = is_class and (self._takes_all or not issubclass(space, Game))
+                for name, member in list(vars(space).items()):
+                    is_wanted = takes_all or by_any_name or name in self.names
+                    if name.startswith(("__", "_abc_")) or (
+                        name[0] == name[-1] == "_" and is_class
+                    ):
+                        is_implied = is_class and name not in _NEVER_RUN_BY_RULES
+                        is_wanted = bool(functions_in(member)) and (is_wanted or is_implied)
+                    if (
+                        is_wanted
+                        and (id(owner := space if is_class else vars(space)), name)
+                        not in self._seen
+                    ):
+                        found += self._note(owner, name)
+                        for function in functions_in(member) if is_class else ():
+                            if not self.is_own(function) and issubclass(space, Game):
+                                self._follow(function)
+        return found
+
+    def _contents(self, value: Any) -> tuple[str, Iterable[Any]]:
+        """A label that is the same in any process, and the values inside."""
+        kind = type(value)
+        if kind in SCALARS or is_numpy_scalar(value):
+            return _order(value), ()
+        if isinstance(value, enum.Enum):
+            return value._name_ or "", (kind, value._value_)
+        if isinstance(value, Mapping):
+            keys = sorted(value, key=_order)
+            return "dict", [keys, [value[key] for key in keys]]
+        if isinstance(value, list | tuple | deque | bytearray | set | frozenset):
+            items = sorted(value, key=_order) if isinstance(value, set | frozenset) else value
+            if SCALARS.issuperset(map(type, items)):
+                return f"{kind.__name__} {list(map(_order, items))}", (kind,)
+            return kind.__name__, (kind, *items)
+        if is_array(value) and not value.dtype.hasobject:
+            return f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}", ()
+        if isinstance(value, types.ModuleType):
+            return "module" if self.is_own(value) else value.__name__, ()
+        if isinstance(value, type):
+            return value.__qualname__, value.__bases__ if issubclass(value, Game) or self.is_own(
+                value
+            ) else ()
+        if isinstance(value, types.FunctionType) and self.is_own(value):
+            written = uses_in(value.__code__).written
+            cells = {name: each for name, each in cells_of(value).items() if name not in written}
+            return _gist(value.__code__), (cells, value.__defaults__, value.__kwdefaults__)
+        if isinstance(value, functools.partial):
+            return "partial", (value.func, value.args, value.keywords)
+        if isinstance(value, types.MethodType):
+            return "method", (value.__func__, value.__self__)
+        if inner := [each for each in functions_in(value) if each is not value]:
+            return kind.__name__, inner
+        if isinstance(value, PurePath):
+            return value.name, ()
+        if isinstance(value, random.Random) or kind.__module__.startswith("numpy.random"):
+            return "random", ()
+        if is_plain_object(value):
+            return "object", (kind, lasting_attributes(value))
+        return _order(value), () if callable(value) else _pickled_parts(value)
+
+    @functools.cached_property
+    def written(self) -> frozenset[str]:
+        """Names of what the code changes as it runs, such as a cache."""
+        return frozenset().union(*(uses_in(each.__code__).written for each in self.functions))
+
+    def digest_of(self, root: Any) -> str:
+        """The same in every process that has this version of Python."""
+        state, waiting, numbers = hashlib.sha256(), [root], dict[int, tuple[int, Any]]()
+        while waiting:
+            value = waiting.pop()
+            if id(value) in numbers:
+                label, inside = f"again {numbers[id(value)][0]}", []
+            else:
+                label, parts = self._contents(value)
+                inside = list(parts)
+                if inside and not isinstance(value, tuple | frozenset):  # Those may be interned.
+                    numbers[id(value)] = len(numbers), value
+            state.update(ascii((label, len(inside))).encode())
+            waiting += inside
+        return state.hexdigest()
+
+    @functools.cached_property
+    def random_tables(self) -> frozenset[str]:
+        """Names of what is drawn anew at each import, such as unseeded Zobrist keys."""
+        files = {each.__code__.co_filename for each in self.functions if self.is_own(each)}
+        drawn = (_drawn_at_import("".join(linecache.getlines(file))) for file in files)
+        return frozenset().union(*drawn) & {variable.name for variable in self.variables}
+
+    def files(self) -> dict[str, str]:
+        """The digest of each file that the code names, if it reads files and writes none."""
+        own = list(filter(self.is_own, self.functions))
+        named = [
+            (text, str(Path(function.__code__.co_filename).parent))
+            for function in own
+            for code in codes_in(function.__code__)
+            for text in code.co_consts
+            if isinstance(text, str)
+        ]
+        writes = self.own_names & _WRITING or any(
+            text in _WRITING_MODES for text, _ in named if "open" in self.own_names
+        )
+        if writes or not self.own_names & _READING:
+            return {}
+        named += [(variable.read(), "") for variable in self.variables]
+        found = ((path, file_digest(path, folder) or file_digest(path)) for path, folder in named)
+        return {os.path.basename(path): digest for path, digest in found if digest}
+
+    def digests(self) -> list[str]:
+        """Of the roots, of the user's constants and functions, and of the files that those read."""
+        found = [*map(self.digest_of, self._roots), *self.files().values()]
+        for variable in self.variables:
+            owner, value = variable.owner, variable.read()
+            is_own = not isinstance(owner, type) or self.is_own(owner)
+            is_constant = variable.name not in self.written | self.random_tables
+            if is_constant and (is_own or any(map(self.is_own, functions_in(value)))):
+                found.append(f"{variable} {self.digest_of(value)}")
+        return sorted(found)
+
+
+@functools.lru_cache(maxsize=32)
+def _drawn_at_import(text: str) -> frozenset[str]:
+    if "seed" in text or not re.search(r"random|secrets", text):
+        return frozenset()
+    with quietly():
+        statements = ast.parse(text).body
+    drawn: set[str] = set()
+    for statement in statements:
+        if isinstance(statement, ast.ClassDef):
+            statements += statement.body
+        elif not isinstance(statement, ast.FunctionDef) and _DRAWING.search(ast.unparse(statement)):
+            names = (each for each in ast.walk(statement) if isinstance(each, ast.Name))
+            drawn.update(each.id for each in names)
+    return frozenset(drawn)
+
+
+_is_users = functools.lru_cache(maxsize=1024)(is_users)
+
+
+def lasting_attributes(thing: object) -> dict[str, Any]:
+    """Without those that only keep an answer for later."""
+    return {
+        name: each
+        for name, each in attributes(thing).items()
+        if not isinstance(getattr(type(thing), name, None), functools.cached_property)
+    }
+
+
+def _pickled_parts(value: Any) -> list[Any]:
+    """Another library's object shows its contents only so."""
+    try:
+        recipe = value.__reduce_ex__(4)
+    except Exception:
+        return []
+    parts = [recipe] if isinstance(recipe, str) else recipe[1:]
+    return [list(part) if hasattr(part, "__next__") else part for part in parts]
