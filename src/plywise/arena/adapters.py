@@ -10,7 +10,7 @@ from typing import Any
 
 from plywise.arena.specs import player as make_player
 from plywise.core.errors import FormatError, IllegalMove, Unsupported
-from plywise.core.game import CHANCE, Game, Interpreted
+from plywise.core.game import CHANCE, Game, Interpreted, defines
 from plywise.core.values import clone
 
 
@@ -186,7 +186,12 @@ def _from_state(state: Any) -> Game:
         if _portrait(game.state) == _portrait(state):
             replayed: Game = game
             return replayed
-    return _starting_at(state)
+    if defines(set_up := _starting_at(state), "observe"):
+        raise Unsupported(
+            "This OpenSpiel state was set up with its hidden cards in place, so a search would "
+            "see them. Deal them by its chance actions instead."
+        )
+    return set_up
 
 
 def _portrait(state: Any) -> tuple[Any, ...]:

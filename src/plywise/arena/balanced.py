@@ -34,6 +34,9 @@ class EquilibriumPlayer(Player):
             self._strategy = found.strategy
         return self._strategy
 
+    def _makings(self) -> list[Any]:
+        return [self._file]
+
     def prepare(self, game: Game) -> None:
         self._strategy_for(game)
 

@@ -17,6 +17,7 @@ from plywise.core.notation import as_key
 from plywise.core.player import Player, described
 from plywise.core.results import SearchResult
 from plywise.engines.search.engine import Memory
+from plywise.engines.search.methods import method_by_samples
 from plywise.engines.search.searching import prepare_search, run_search
 from plywise.engines.search.settings import Settings
 
@@ -53,6 +54,9 @@ class FunctionPlayer(Player):
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self._function = function
 
+    def _makings(self) -> list[Any]:
+        return [self._function]
+
     def choose(self, game: Game) -> Any:
         answer = self._function(game.after())
         walk = Walk(game)
@@ -77,11 +81,43 @@ class SearchPlayer(Player):
     def _own_seconds(self) -> float:
         return self._settings.seconds or 0
 
+    def _makings(self) -> list[Any]:
+        settings = self._settings
+        weights = getattr(settings.weights, "arrays", settings.weights)
+        return [
+            *super()._makings(),
+            settings.evaluate,
+            settings.network,
+            weights,
+            settings.endgames,
+        ]
+
     @property
     def _has_own_code(self) -> bool:
         return self._settings.evaluate is not None or self._settings.network is not None
 
+    def _mix(self, game: Game) -> dict[Any, float] | None:
+        """The equilibrium's odds for each move, if `auto` finds one. Sampling never bluffs."""
+        strategy = self._strategy(game)
+        if strategy is None or not legal_moves(game) or game.to_move() == CHANCE:
+            return None
+        return {move: float(odds) for move, odds in strategy.at(game).items()}
+
+    def _strategy(self, game: Game) -> Any:
+        contract.require_game(game)
+        if self._settings.method != "auto" or method_by_samples(game, self._settings) != "ismcts":
+            return None
+        from plywise.arena.small_games import strategy_for
+
+        return strategy_for(game)
+
+    def _drawn(self, game: Game, mix: dict[Any, float]) -> Any:
+        moves = contract.sorted_moves(legal_moves(game))
+        return self._rng.choices(moves, [mix[as_key(move)] for move in moves])[0]
+
     def prepare(self, game: Game) -> bool | None:
+        if self._strategy(game) is not None:
+            return None
         return prepare_search(game, self._settings, again=True)
 
     def reseed(self, seed: int) -> None:
@@ -99,13 +135,26 @@ class SearchPlayer(Player):
         )
         if self._aim != self._allowed:
             settings = replace(settings, aim_seconds=self._aim)
-        return run_search(game, settings, self._memory)
+        found = run_search(game, settings, self._memory)
+        if (mix := self._mix(game)) is None:
+            return found
+        moves = {key: replace(each, probability=mix[key]) for key, each in found.moves.items()}
+        move = self._drawn(game, mix)
+        return replace(
+            found,
+            move=move,
+            method="equilibrium",
+            line=[move],
+            line_names=[moves[as_key(move)].name],
+            moves=moves,
+        )
 
     def choose(self, game: Game) -> Any:
         if defines(game, "observe") and len(moves := legal_moves(game)) == 1:
             if game.to_move() != CHANCE:
                 return moves[0]  # Sampling is slow to start, and there is no table to keep warm.
-        move = super().choose(game)
+        mix = self._mix(game)
+        move = super().choose(game) if mix is None else self._drawn(game, mix)
         return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
 
     def new_game(self) -> None:

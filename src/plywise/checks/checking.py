@@ -105,8 +105,8 @@ def _random_start(game: Game) -> Iterator[Problem]:
         yield Problem(
             "__init__ is random: each new game has another "
             f"self.{varying[0]}. Searches would see the "
-            "outcome, and saved games could not be replayed. Deal with "
-            "chance turns, or take a seed as an option.",
+            "outcome, and saved games could not be replayed. Deal with chance turns, a card at "
+            "a time.",
             "random-init",
         )
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from plywise.checks.playouts import Playout
 from plywise.checks.report import Problem
-from plywise.core import contract, hiding
+from plywise.core import contract, dealing, hiding
 from plywise.core.blame import blaming, where
 from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import Game, defines, view_for
-from plywise.core.history import advance, bare_copy, position_stamp
+from plywise.core.history import advance, bare_copy, past_of, position_stamp
 from plywise.core.quiet import interpreting_unsaid
 from plywise.engines.root import root_of
 from plywise.engines.search.hidden.sampler import Sampler
@@ -152,6 +152,9 @@ class _Prober:
 def leaks(game: Game, playouts: Sequence[Playout]) -> list[Problem]:
     if not defines(game, "observe"):
         return []
+    start = past_of(game).start
+    if not defines(game, "resample") and (dealer := dealing.secret_in(start)):
+        return [Problem(dealing.complaint(start, dealer), "deal")]
     lines = [each.line[:plies] for each in playouts[:_PROBES] for plies in range(len(each.line))]
     random.Random(0).shuffle(lines)
     prober, problems, spent = _Prober(game), dict[str, Problem](), 0.0

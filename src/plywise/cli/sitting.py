@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import random
 import sys
-from pathlib import Path
 from typing import Any
 
 from rich.text import Text
 
+from plywise.arena.fairness import Screen, look_alike, with_history
 from plywise.arena.players import RandomPlayer
 from plywise.arena.specs import player
 from plywise.cli.common import err, out
-from plywise.core import contract
+from plywise.core import contract, overwriting, storage
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, IllegalMove, Resigned, Unsupported
+from plywise.core.errors import FormatError, IllegalMove, LimitExceeded, Resigned, Unsupported
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy, legal_moves
 from plywise.core.notation import list_moves, name_of, short_list
@@ -38,7 +39,8 @@ class Sitting:
     def __init__(self, game: Game, seat: int, opponent: str, seed: int | None) -> None:
         self.game, self.seat, self.seed = game, seat, seed
         self.players = contract.player_count(game)
-        self.opponent = self._make(opponent)
+        self.rng = random.Random(seed)
+        self.opponents = self._seated(opponent)
         self.adviser = self._make(f"auto:seconds={_HINT_SECONDS}")
         self.dice = RandomPlayer(seed)
         self.before: Game | None = None
@@ -52,6 +54,18 @@ class Sitting:
     def _make(self, spec: str) -> Player:
         return player(spec, **({} if self.seed is None else {"seed": self.seed}))
 
+    def _seated(self, spec: str) -> list[tuple[Player, Screen]]:
+        """In a hidden game each seat has its own, or one player would know all the hands."""
+        count = self.players if defines(self.game, "observe") else 1
+        made = [self._make(spec) for _ in range(count)]
+        for number, each in enumerate(made[1:] if self.seed is not None else (), 1):
+            each.reseed(hash((self.seed, number)))
+        return [(each, Screen(each)) for each in made]
+
+    def _dismiss(self) -> None:
+        for opponent, _ in self.opponents:
+            opponent.close()
+
     def run(self, games: int) -> None:
         """After each game the person moves to the next seat."""
         if sys.stdin.isatty():
@@ -59,7 +73,7 @@ class Sitting:
                 import readline  # noqa: F401  It gives input() line editing.
         start, total = self.game, 0.0
         with contextlib.suppress(_Quit), contextlib.ExitStack() as leaving:
-            leaving.callback(lambda: self.opponent.close())
+            leaving.callback(self._dismiss)
             for number in range(1, games + 1):
                 payoffs = self._play(start, _HELP * (number == 1))
                 if games > 1 and self.seat >= 0:
@@ -69,7 +83,8 @@ class Sitting:
 
     def _play(self, start: Game, advice: str) -> tuple[float, ...]:
         self.game, self.before, self.own_turns = start, None, []
-        self.opponent.new_game()
+        for opponent, _ in self.opponents:
+            opponent.new_game()
         if self.seat >= 0:
             you = self._name(self.seat, plainly=True)
             out.print(Text.assemble("You are ", you, f". {advice}".rstrip()))
@@ -102,8 +117,9 @@ class Sitting:
         else:
             if self.seat < 0:
                 self._show_board()
+            opponent, screen = self.opponents[mover % len(self.opponents)]
             with err.status("Thinking"):
-                move = self.opponent.choose(self.game)
+                move = opponent.choose(screen.position(self.game, mover, self.rng))
             self._announce(Text.assemble(self._name(mover), " plays"), move)
 
     def _announce(self, who: Text, move: Any, is_choice: bool = True) -> None:
@@ -134,7 +150,7 @@ class Sitting:
                 raise _Quit from None
             try:
                 self._obey(typed)
-            except (IllegalMove, FormatError, Unsupported) as error:
+            except (IllegalMove, FormatError, LimitExceeded, Unsupported) as error:
                 out.print(str(error), style="yellow")
 
     def _obey(self, typed: str) -> None:
@@ -166,26 +182,29 @@ class Sitting:
     def _do_undo(self, _: str) -> None:
         if not self.own_turns:
             raise FormatError("You have no move to take back.")
-        self.before, self.game = None, self.own_turns.pop()
+        earlier = self.own_turns[-1]
+        if self.viewer is not None:
+            earlier = look_alike(earlier, self.viewer, self.rng)
+            out.print("What you could not see then has been dealt anew.", style="dim")
+        self.own_turns.pop()
+        self.before, self.game = None, earlier
 
     def _do_level(self, level: str) -> None:
-        opponent = self._make(f"auto:level={int(level) if level.isdecimal() else 0}")
-        self.opponent.close()
-        self.opponent = opponent
+        opponents = self._seated(f"auto:level={int(level) if level.isdecimal() else 0}")
+        self._dismiss()
+        self.opponents = opponents
         out.print(f"The computer now plays at level {level}.")
 
     def _do_save(self, name: str) -> None:
         if not (name := name.strip("\"'")):
             raise FormatError("Say where: save game.json")
-        path, text = Path(name).expanduser(), dumps(self.game, format_of_file(name))
-        try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text + "\n")
-        except OSError as error:
-            raise FormatError(f"Cannot write {path}: {error.strerror}.") from None
-        out.print(
-            f"Saved to {path}." + " It holds the hidden moves too." * (self.viewer is not None)
-        )
+        overwriting.claim(name, lambda _: "it exists already", force=None)
+        game, note = self.game, ""
+        if self.viewer is not None:
+            game = with_history(game, self.viewer, self.rng)
+            note = " In the file, what you cannot see has been dealt anew."
+        storage.replace(name, (dumps(game, format_of_file(name)) + "\n").encode())
+        out.print(f"Saved to {name}.{note}")
 
     def _do_quit(self, _: str) -> None:
         raise _Quit

@@ -9,17 +9,15 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, RulesError, Unsupported
+from plywise.core.errors import FormatError, RulesError
 from plywise.core.game import Game
 from plywise.core.history import G, History, bare_copy, position_stamp, recorded_past
-from plywise.core.making import made_again
 from plywise.core.notation import name_of
-from plywise.core.values import attributes, clone, digest, freeze
+from plywise.core.values import clone, freeze
 
-_ADVICE = (
+ADVICE = (
     "Deal with chance turns, a card at a time, or give it a method resample(self, player, rng)."
 )
-_SIGNS_OF_A_DEAL = {"shuffle", "sample", "choice", "choices", "randint", "randrange", "permutation"}
 
 
 def copy_to_resample(game: G, player: int, rng: random.Random) -> G:
@@ -85,23 +83,8 @@ def replayable_past(game: Game) -> History:
         for each in (replayed, given):
             contract.moves_of(each)
     if position_stamp(replayed) != position_stamp(given):
-        raise RulesError(f"{name}.play() is random, so a search would see the outcome. {_ADVICE}")
+        raise RulesError(f"{name}.play() is random, so a search would see the outcome. {ADVICE}")
     return past
-
-
-def require_open_start(start: Game, has_chance: bool) -> None:
-    """Every player knows the first position, so nothing may be dealt in it."""
-    cls = type(start)
-    names = getattr(getattr(cls.__init__, "__code__", None), "co_names", ())
-    is_dealt = not has_chance and bool(_SIGNS_OF_A_DEAL.intersection(names))
-    if not is_dealt:
-        with blaming(start):
-            starts = list(map(attributes, made_again(start, 4)))
-        is_dealt = len(set(map(digest, starts))) > 1
-    if is_dealt:
-        raise Unsupported(
-            f"{cls.__name__} deals in __init__, so a search would see the deal. {_ADVICE}"
-        )
 
 
 def _parts(seen: Any) -> Iterator[Any]:

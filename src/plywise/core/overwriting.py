@@ -19,8 +19,11 @@ _DRAWN_TREE = re.compile(r"<svg|digraph search|.*\n[├└]─ |(?s:.*\n *[-*] .
 """How ours look, whatever their files are called."""
 
 
-def claim(path: FilePath, objection: Callable[[Path], str | None], force: bool = False) -> None:
-    """Refuse to write here if there is a file with contents, and an objection to losing them."""
+def claim(path: FilePath, objection: Callable[[Path], str | None], force: bool | None) -> None:
+    """Refuse to write here if there is a file with contents, and an objection to losing them.
+
+    `force` is `None` where there is no way to ask for it.
+    """
     storage.check_writable(path)
     target = Path(path).expanduser()
     if force or not storage.has_contents(path):
@@ -30,10 +33,8 @@ def claim(path: FilePath, objection: Callable[[Path], str | None], force: bool =
     except OSError as error:
         why = f"it cannot be read ({error.strerror})"
     if why:
-        raise FormatError(
-            f"{path} would be lost: {why}. Give another file, or replace it with --force "
-            "(in Python, force=True)."
-        )
+        override = "" if force is None else ", or replace it with --force (in Python, force=True)"
+        raise FormatError(f"{path} would be lost: {why}. Give another file{override}.")
 
 
 def claim_stored(

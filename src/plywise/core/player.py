@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from plywise.core.errors import Unsupported
 from plywise.core.game import Game
+from plywise.core.reach import Reach, lasting_attributes, uses_in
 from plywise.core.results import SearchResult
 
 
@@ -54,6 +55,14 @@ class Player:
     def _own_seconds(self) -> float:
         """How long it was told to think about a move, which is no hang."""
         return 0
+
+    def _makings(self) -> list[Any]:
+        """What decides how it plays: its class, and the attributes that only `__init__` sets."""
+        reach = Reach(type(self))
+        later = (each for each in reach.functions if each.__name__ != "__init__")
+        changing = reach.written.union(*(uses_in(each.__code__).stored for each in later))
+        own = sorted(lasting_attributes(self).items()) if reach.is_own(type(self)) else []
+        return [type(self), *(each for name, each in own if name in reach.own_names - changing)]
 
     def __enter__(self) -> Self:
         return self

@@ -39,6 +39,7 @@ _NEVER_RUN_BY_RULES = {"__init__", "__post_init__", "__new__", "__str__", "__rep
 _FILE_NAME = re.compile(r"\A[^\0\n]{0,999}[./\\][^\0\n]{1,250}\Z")
 _READING = {"open", "read", "read_text", "read_bytes", "load", "loadtxt", "genfromtxt", "read_csv"}
 _WRITING, _WRITING_MODES = {"write", "write_text", "write_bytes", "dump"}, {"a", "w", "ab", "wb"}
+_OWN_GENERATORS = {"Random", "RandomState", "default_rng", "seed"}
 _DRAWING = re.compile(r"\b(getrandbits|randbits|randint|randrange|integers)\(")
 _LOADS = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR", "LOAD_METHOD")
 _STORES = ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "DELETE_SUBSCR")
@@ -95,6 +96,8 @@ class Uses(NamedTuple):
     """What is changed for all to see, as in `seen.add(x)`, `memo[x] = y` or `Cls.n += 1`."""
     read: frozenset[str]
     """What is read for some other purpose than to be changed."""
+    stored: frozenset[str]
+    """The attributes that are assigned."""
 
 
 @functools.lru_cache(maxsize=4096)
@@ -114,7 +117,9 @@ def uses_in(code: types.CodeType) -> Uses:
             written.update(filter(None, stored.values()))
         if not stored and not {"add", "append", "extend"}.intersection(names):
             read.update(names)
-    return Uses(frozenset(written), frozenset(read))
+    steps = (step for chain in chains.values() for step in chain)
+    assigned = frozenset(step.argval for step in steps if step.opname == "STORE_ATTR")
+    return Uses(frozenset(written), frozenset(read), assigned)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -288,7 +293,7 @@ class Reach:
             return kind.__name__, inner
         if isinstance(value, PurePath):
             return value.name, ()
-        if isinstance(value, random.Random) or kind.__module__.startswith("numpy.random"):
+        if isinstance(value, random.Random) or _is_numpys_generator(value):
             return "random", ()
         if is_plain_object(value):
             return "object", (kind, lasting_attributes(value))
@@ -321,6 +326,20 @@ class Reach:
         files = {each.__code__.co_filename for each in self.functions if self.is_own(each)}
         drawn = (_drawn_at_import("".join(linecache.getlines(file))) for file in files)
         return frozenset().union(*drawn) & {variable.name for variable in self.variables}
+
+    def draws_at_random(self) -> bool:
+        """Whether the user's code takes numbers from a generator that is no part of a position."""
+        values = [variable.read() for variable in self.variables]
+        owners = (getattr(each, "__self__", each) for each in values)
+        if any(isinstance(each, random.Random) or _is_numpys_generator(each) for each in owners):
+            return "seed" not in self.own_names
+        mentioned = (names_in(each.__code__) for each in self.functions if self.is_own(each))
+        is_imported = any(
+            each is random or getattr(each, "__name__", "") == "numpy" for each in values
+        )
+        return is_imported and any(
+            "random" in names and not names & _OWN_GENERATORS for names in mentioned
+        )
 
     def files(self) -> dict[str, str]:
         """The digest of each file that the code names, if it reads files and writes none."""
@@ -370,6 +389,10 @@ def _drawn_at_import(text: str) -> frozenset[str]:
 
 
 _is_users = functools.lru_cache(maxsize=1024)(is_users)
+
+
+def _is_numpys_generator(value: object) -> bool:
+    return type(value).__module__.startswith("numpy.random")
 
 
 def lasting_attributes(thing: object) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from plywise.core.inheritance import declared, knows
 from plywise.core.limits import RANDOM_BITS
 from plywise.core.notation import as_key
 from plywise.core.payoffs import Payoffs
+from plywise.core.reach import RULES, Reach
 from plywise.core.shared_state import SharedState
 from plywise.core.values import (
     SCALARS,
@@ -133,6 +134,11 @@ class Profile:
                 kept, offered = kept + len(last[mover] & now), offered + len(last[mover])
             last[mover] = now
         return kept / max(offered, 1)
+
+    @functools.cached_property
+    def draws_at_random(self) -> bool:
+        """If so, no position has a value to prove. Native rules fall back before they would."""
+        return Reach(type(self.game), members=RULES).draws_at_random()
 
     def payouts(self, game: Game) -> Payouts:
         """What is sure of the endings from this position, where `payoffs` is only what was seen."""

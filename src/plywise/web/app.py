@@ -18,6 +18,7 @@ from starlette.exceptions import HTTPException
 
 from plywise.arena.patience import call_within
 from plywise.core.blame import user_traceback
+from plywise.core.contract import player_count
 from plywise.core.errors import PlywiseError
 from plywise.core.notation import as_plain_data
 from plywise.core.text import json_text
@@ -29,6 +30,7 @@ from plywise.web.asking import (
     ChoiceAsk,
     DrawingAsk,
     OpeningAsk,
+    PositionAsk,
     Refusal,
     SavingAsk,
     TreeAsk,
@@ -107,6 +109,15 @@ class Service:
         )
         return _json(await self._think(self._choosing, job, request, stop))
 
+    async def seats(self, ask: PositionAsk) -> Response:
+        start = await self._draw(lambda: self.shelf.offer(ask.game).start(ask.options))
+        return _json({"seats": player_count(start)})
+
+    async def redeal(self, ask: PositionAsk, request: Request) -> Response:
+        game = await self._draw(partial(self.shelf.position, ask))
+        job = partial(choosing.redeal, game, secrecy.viewer(game, ask), self.shelf.seals)
+        return _json(await self._think(self._choosing, job, request, threading.Event()))
+
     async def analyse(self, ask: AnalysisAsk, request: Request) -> Response:
         if len(self._streams) >= asking.MAX_STREAMS:
             raise Refusal(429, f"{asking.MAX_STREAMS} analyses are running already.")
@@ -169,7 +180,7 @@ def application(service: Service, host: str) -> Guard:
         ("status", service.status),
     ):
         app.get(f"/api/{path}")(route)
-    for name in ("position", "choose", "analyse", "save", "open", "explain"):
+    for name in ("position", "seats", "choose", "redeal", "analyse", "save", "open", "explain"):
         app.post(f"/api/{name}")(getattr(service, name))
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     return Guard(app, host)

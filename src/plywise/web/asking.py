@@ -29,6 +29,8 @@ class PositionAsk(Ask):
     moves: Annotated[list[Any], Field(max_length=MAX_PLIES)] = []
     seat: Annotated[int, Field(ge=0)] | None = None
     """Who is looking, in a game with hidden information. `None` sees everything."""
+    face_up: bool = False
+    """That nobody is seated. Once somebody has been, naming no seat is not enough."""
 
 
 class DrawingAsk(PositionAsk):

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import functools
+import random
 import secrets
 import threading
 from typing import Any
 
+from plywise.arena.fairness import with_history
 from plywise.arena.players import SearchPlayer
 from plywise.arena.specs import player
 from plywise.core.errors import Unsupported
 from plywise.core.game import CHANCE, Game
-from plywise.engines.root import root_of
+from plywise.core.history import past_of
+from plywise.engines.root import Root, root_of
 from plywise.web import positions, secrecy
 from plywise.web.asking import ChoiceAsk
 
@@ -56,8 +59,24 @@ def choose(
         if isinstance(own, SearchPlayer) and seat is not None:
             own._memory = _memory_for(ask.game, _deal_of(ask), root.mover) if _deal_of(ask) else {}
         move = own.choose(game)
-    return (
-        positions.chosen(root, move)
-        if seat is None or seat == root.mover
-        else seals.seal(seat, move) | {"name": positions.told(game, move, seat)}
-    )
+    return _as_seen(root, move, seat, seals)
+
+
+def _as_seen(root: Root, move: Any, seat: int | None, seals: secrecy.Seals) -> dict[str, Any]:
+    if seat is None or seat == root.mover:
+        return positions.chosen(root, move)
+    return seals.seal(seat, move) | {"name": positions.told(root.game, move, seat)}
+
+
+def redeal(game: Game, seat: int | None, seals: secrecy.Seals) -> dict[str, Any]:
+    """For going on from an earlier position: what was seen since must say nothing of the deal."""
+    if seat is None:
+        raise Unsupported("Nothing is hidden here, so there is nothing to deal anew.")
+    past = past_of(with_history(game, seat, random.Random()))
+    game, moves = past.start, []
+    for move in past.moves:
+        root = root_of(game, sort_moves=False)
+        assert root is not None
+        moves.append(_as_seen(root, move, seat, seals))
+        game = game.after(move)
+    return {"moves": moves}

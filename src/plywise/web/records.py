@@ -28,7 +28,7 @@ def opened(shelf: Shelf, ask: OpeningAsk) -> dict[str, Any]:
     if len(moves) > MAX_PLIES:
         raise Refusal(422, f"A game may have at most {MAX_PLIES:,} plies here.")
     position = PositionAsk(
-        game=offer.name, options=offer.options_beyond(options or {}), moves=moves
+        game=offer.name, options=offer.options_beyond(options or {}), moves=moves, face_up=True
     )
     shelf.position(position)
-    return position.model_dump()
+    return position.model_dump(exclude={"face_up"})

@@ -29,6 +29,14 @@ class Seals:
     def __init__(self) -> None:
         self._moves: OrderedDict[str, tuple[int, Any]] = OrderedDict()
         self._lock = threading.Lock()
+        self._seated: set[str] = set()
+
+    def admit(self, ask: PositionAsk) -> None:
+        """A request that has merely lost its seat must not be shown everything."""
+        if ask.seat is not None:
+            self._seated.add(ask.game)
+        elif ask.game in self._seated and not ask.face_up:
+            raise Refusal(422, "Somebody is playing this game. Name a seat, or ask for face_up.")
 
     def seal(self, seat: int, move: Any) -> dict[str, str]:
         with self._lock:

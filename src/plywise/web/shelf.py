@@ -188,6 +188,8 @@ class Shelf:
                 if parent is None
                 else self._advanced(parent, moves[-1:], ask.seat)
             )
+        if defines(game, "observe"):
+            self.seals.admit(ask)
         with self._lock:
             self._positions[key] = game
             self._positions.move_to_end(key)

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
+from plywise.arena.patience import call_within
 from plywise.arena.specs import player_with_budget
 from plywise.core import contract, options
 from plywise.core.errors import FormatError, RulesError
 from plywise.core.game import Game
+from plywise.core.identity import joint_digest
 from plywise.core.player import Player
+from plywise.core.reach import Reach, file_digest
+
+_LOADING_SECONDS = 15.0
+"""The least that a player's file gets, since importing a large library is no hang."""
+_WORDS = re.compile(r"""[\s:=,"']+""")
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,8 @@ class Conditions:
     """`depth` and `nodes`, for players given as text that have no limit of their own."""
     timeout: float | None
     max_plies: int
+    unloadable: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    """For each entrant that could not be made: the kind of failure, and the reason."""
 
     @property
     def seats(self) -> int:
@@ -40,11 +52,29 @@ class Conditions:
     def new_player(self, entrant: int) -> Player:
         return player_with_budget(self.entrants[entrant].spec, self.budget)
 
-    def check_entrants(self) -> None:
+    def with_entrants_checked(self) -> Conditions:
         """A misspelt player is an error now. A file that fails is its author's forfeit later."""
+        limit, failures = self.timeout and max(self.timeout, _LOADING_SECONDS), {}
         for number in range(len(self.entrants)):
-            with suppress(RulesError):
-                self.new_player(number)
+            answer = call_within(partial(self.new_player, number), limit)
+            if answer is None:
+                failures[number] = "hang", f"It was not loaded in {limit:.3g} s."
+            elif isinstance(answer[1], RulesError):
+                failures[number] = "crash", str(answer[1])
+            elif not answer[0]:
+                raise answer[1]
+        return replace(self, unloadable=failures)
+
+    def digest_of(self, entrant: int) -> str:
+        """Of a player's code and what that reads, and of the files that its text names."""
+        spec = self.entrants[entrant].spec
+        words = _WORDS.split(spec.replace("\0", "")) if isinstance(spec, str) else []
+        program = shutil.which(words[1]) if words[:1] in (["gtp"], ["uci"]) and words[1:] else None
+        parts = list(map(file_digest, [program, *words]))
+        if entrant not in self.unloadable:
+            makings = self.new_player(entrant)._makings()
+            parts += [*Reach(*makings).digests(), *map(file_digest, makings)]
+        return joint_digest(parts)
 
 
 def _name_of(spec: Any) -> str:

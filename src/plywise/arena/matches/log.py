@@ -11,6 +11,7 @@ from typing import Any
 from plywise.arena.matches.results import Forfeit, GameRecord
 from plywise.core import storage
 from plywise.core.errors import FormatError
+from plywise.core.identity import may_be_same
 from plywise.core.storage import FilePath, check_writable
 from plywise.core.text import decode, json_text
 
@@ -22,6 +23,7 @@ def _record(fields: dict[str, Any], header: dict[str, Any]) -> GameRecord:
         name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
     }
     own["forfeit"] = own["forfeit"] and Forfeit(**own["forfeit"])
+    own["more_forfeits"] = tuple(Forfeit(**each) for each in own.get("more_forfeits", ()))
     game = GameRecord(**own)
     numbers = [*game.payoffs, *game.scores]
     is_whole = len(game.payoffs) == len(game.scores) == len(game.players) == header["seats"]
@@ -37,6 +39,14 @@ def _record(fields: dict[str, Any], header: dict[str, Any]) -> GameRecord:
     ):
         raise ValueError
     return game
+
+
+def _without_digests(header: dict[str, Any]) -> tuple[dict[str, Any], list[Any]]:
+    """And the digests: the rules', then the players'. A log need not have them."""
+    game, players = header.get("game"), header.get("player_digests")
+    game = dict(game) if isinstance(game, dict) else {}
+    digests = [game.pop("rules", None), *(players if isinstance(players, list) else ())]
+    return header | {"game": game, "player_digests": None}, digests
 
 
 class Log:
@@ -81,11 +91,19 @@ class Log:
                 f"{self._name} is a log of version {theirs.get('version')!r}, "
                 f"and this Plywise reads {VERSION}. Upgrade Plywise."
             )
-        for name, own in self._header.items():
+        ours, digests = _without_digests(self._header)
+        theirs, stored = _without_digests(theirs)
+        for name, own in ours.items():
             if theirs.get(name) != own:
                 raise FormatError(
                     f"{self._name} is the log of another match: "
                     f"it has {name} {theirs.get(name)!r}, not {own!r}. Give another file."
+                )
+        for name, own, kept in zip(["The game", *ours["players"]], digests, stored, strict=False):
+            if not may_be_same(kept, own):
+                raise FormatError(
+                    f"{name} has changed since the games in {self._name} were played. Give "
+                    "another file."
                 )
 
     def add(self, game: GameRecord) -> None:

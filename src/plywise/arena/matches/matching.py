@@ -6,7 +6,7 @@ import copy
 import hashlib
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
@@ -16,12 +16,14 @@ from plywise.arena.matches import schedule, standings, statistics
 from plywise.arena.matches.conditions import Conditions, clock_of, entrants_of
 from plywise.arena.matches.log import Log
 from plywise.arena.matches.referee import Referee
+from plywise.arena.matches.repeats import Repeats
 from plywise.arena.matches.results import GameRecord, MatchResult, SequentialTest
 from plywise.arena.matches.workers import Pool
 from plywise.core import contract
 from plywise.core.errands import Errands
 from plywise.core.errors import FormatError, MatchWarning, Unsupported
-from plywise.core.game import Game, defines
+from plywise.core.game import Game
+from plywise.core.history import past_of, position_stamp
 from plywise.core.identity import fingerprint, identity_of
 from plywise.core.options import check_watchers, duration, whole_number
 from plywise.core.payoffs import outcome
@@ -29,7 +31,7 @@ from plywise.core.storage import FilePath
 from plywise.engines.worker import Clock, Event, Stopped
 
 _USUAL_GAMES, _MOST_TESTED_GAMES = 100, 100_000
-_ERROR_RATE = 0.05
+_ERROR_RATE, _REPEATS_THAT_END_A_TEST = 0.05, 20
 _REPORT_SECONDS, _REPORT_SHARE = 0.2, 0.05
 
 
@@ -77,8 +79,7 @@ def match(
         },
         None if timeout is None else duration("timeout", timeout) or None,
         whole_number("max_plies", max_plies, 1),
-    )
-    conditions.check_entrants()
+    ).with_entrants_checked()
     usual = _USUAL_GAMES if sprt is None else _MOST_TESTED_GAMES
     games = whole_number("games", usual if games is None else games, 1)
     seed = whole_number("seed", seed, -(1 << 64))
@@ -121,6 +122,7 @@ def _description(conditions: Conditions, seed: int, openings: schedule.Openings)
         "game": identity_of(conditions.game, in_order=False),
         "seats": conditions.seats,
         "players": [entrant.name for entrant in conditions.entrants],
+        "player_digests": list(map(conditions.digest_of, range(len(conditions.entrants)))),
         "seed": seed,
         "openings": hashlib.sha256(listed.encode()).hexdigest()[:16] if listed else openings.plies,
         **{name: getattr(conditions, name) for name in ("seconds", "clock", "budget", "max_plies")},
@@ -145,6 +147,8 @@ class _Match:
         self._planned, self._round_size = games * len(groups), len(groups[0])
         self._games: dict[int, GameRecord] = {}
         self._tested: list[statistics.Round] = []
+        self._openings: dict[int, Hashable] = {}
+        self._repeats, self._only_repeats = Repeats(), False
         self._test: SequentialTest | None = (
             hypotheses and statistics.sequential_test([], *hypotheses)
         ) or None
@@ -152,7 +156,7 @@ class _Match:
 
     @property
     def _is_decided(self) -> bool:
-        return self._test is not None and self._test.verdict is not None
+        return self._only_repeats or (self._test is not None and self._test.verdict is not None)
 
     def result(self) -> MatchResult:
         """A test counts rounds in order, so its end does not depend on which worker was quicker."""
@@ -160,10 +164,13 @@ class _Match:
         games = [
             game for number, game in self._games.items() if number < end or not self._is_decided
         ]
+        repeats = Repeats()
+        for game in games:
+            repeats.add(game, self._openings[game.round])
         return standings.summarise(
             games,
             self._names,
-            defines(self._conditions.game, "observe"),
+            repeats,
             planned=self._planned,
             sprt=self._test,
             interrupted=self.interrupted,
@@ -179,7 +186,13 @@ class _Match:
             if len(games) < self._round_size:
                 break
             self._tested.append(standings.score_in(games, self._names[0]))
-            self._test = statistics.sequential_test(self._tested, *self._hypotheses)
+            for each in games:
+                self._repeats.add(each, self._openings[each.round])
+            new = [n for n in range(len(self._tested)) if self._repeats.original_of(n) == n]
+            self._only_repeats = len(self._tested) - new[-1] > _REPEATS_THAT_END_A_TEST
+            self._test = statistics.sequential_test(
+                [self._tested[n] for n in new], *self._hypotheses
+            )
 
     def _report(self) -> None:
         if self._on_progress is not None and (began := time.monotonic()) >= self._next_report:
@@ -192,6 +205,8 @@ class _Match:
         for fixture in fixtures:
             if self._is_decided:
                 return
+            start = fixture.start
+            self._openings[fixture.round] = position_stamp(start), repr(past_of(start).moves)
             if self._log is not None and fixture.number in self._log.games:
                 self._add(self._log.games[fixture.number])
             else:

@@ -39,6 +39,12 @@ class GameRecord:
     position: str | None = None
     """The first position's notation, where it has one."""
     interpreted: tuple[str, ...] = ()
+    more_forfeits: tuple[Forfeit, ...] = ()
+    """Of other seats that failed too."""
+
+    @property
+    def forfeits(self) -> tuple[Forfeit, ...]:
+        return () if self.forfeit is None else (self.forfeit, *self.more_forfeits)
 
 
 @dataclass(frozen=True)

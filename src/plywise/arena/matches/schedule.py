@@ -35,6 +35,11 @@ class Fixture:
     seed: int
     start: Game
 
+    @property
+    def places(self) -> list[tuple[int, int]]:
+        """For each seat: its entrant, and which copy of that entrant sits there."""
+        return [(each, self.seats[:seat].count(each)) for seat, each in enumerate(self.seats)]
+
 
 def derived_seed(*parts: object) -> int:
     return random.Random(repr(parts)).getrandbits(53)

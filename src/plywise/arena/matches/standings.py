@@ -11,6 +11,7 @@ from statistics import fmean
 from typing import Any
 
 from plywise.arena.matches import statistics
+from plywise.arena.matches.repeats import Repeats
 from plywise.arena.matches.results import GameRecord, MatchResult, SeatResult, Standing
 
 _REPEATED_SHARE = 0.25
@@ -35,7 +36,8 @@ def _by_round(games: Iterable[GameRecord]) -> list[list[GameRecord]]:
 def _scored_together(games: list[GameRecord]) -> list[GameRecord]:
     """Lone players are scored against each other, on the same dice."""
     scores = scores_of([-math.inf if game.forfeit else game.payoffs[0] for game in games])
-    return [replace(game, scores=(score,)) for game, score in zip(games, scores, strict=True)]
+    pairs = zip(games, scores, strict=True)
+    return [replace(game, scores=(0.0 if game.forfeit else score,)) for game, score in pairs]
 
 
 def score_in(games: Sequence[GameRecord], name: str) -> statistics.Round:
@@ -60,17 +62,21 @@ class _Tally:
             fmean(min(max(game.payoffs[seat], -largest), largest) for seat in seats)
         )
         self.counts["wins" if score > 0.5 else "losses" if score < 0.5 else "draws"] += 1
-        self.counts["forfeits"] += game.forfeit is not None and game.forfeit.player == name
+        self.counts["forfeits"] += any(each.player == name for each in game.forfeits)
 
-    def standing(self, name: str, span: float, elo: float, error: float) -> Standing:
+    def standing(
+        self, name: str, originals: dict[int, int], span: float, elo: float, error: float
+    ) -> Standing:
         scores, payoffs = (
             [(sum(own), len(own)) for own in each.values()] for each in (self.scores, self.payoffs)
         )
+        copies = Counter(originals[number] for number in self.scores)
+        counts = [copies[number] for number in self.scores]
         return Standing(
             name,
             sum(size for _, size in scores),
-            *statistics.score_interval(scores),
-            *statistics.payoff_interval(payoffs, span),
+            *statistics.score_interval(scores, counts),
+            *statistics.payoff_interval(payoffs, span, counts),
             self.counts["wins"],
             self.counts["draws"],
             self.counts["losses"],
@@ -109,14 +115,13 @@ def _by_seat(games: Sequence[GameRecord], largest: float) -> list[SeatResult]:
     return results
 
 
-def _warnings(games: Sequence[GameRecord], may_repeat: bool) -> list[str]:
-    played = [(game.players, game.position, repr(game.moves)) for game in games if not game.forfeit]
-    repeats, texts = len(played) - len(set(played)), []
-    if not may_repeat and repeats > _REPEATED_SHARE * len(played):
+def _warnings(games: Sequence[GameRecord], new: list[list[GameRecord]]) -> list[str]:
+    played = sum(not game.forfeit for game in games)
+    repeats, texts = played - sum(not game.forfeit for each in new for game in each), []
+    if repeats > _REPEATED_SHARE * played:
         texts.append(
-            f"{repeats} of the {len(played)} games repeat an earlier one, move for move, "
-            "so the intervals "
-            "may be too narrow. Vary the games with openings, such as 4 random plies."
+            f"{repeats} of the {played} games repeat an earlier one, move for move, and add "
+            "nothing to the intervals. Vary the games with openings, such as 4 random plies."
         )
     for name in sorted({name for game in games for name in game.interpreted}):
         texts.append(
@@ -126,7 +131,7 @@ def _warnings(games: Sequence[GameRecord], may_repeat: bool) -> list[str]:
 
 
 def summarise(
-    records: Iterable[GameRecord], names: Sequence[str], may_repeat: bool = False, **more: Any
+    records: Iterable[GameRecord], names: Sequence[str], repeats: Repeats, **more: Any
 ) -> MatchResult:
     rounds = _by_round(sorted(records, key=lambda game: game.number))
     rounds = [_scored_together(games) if len(games[0].players) == 1 else games for games in rounds]
@@ -139,9 +144,11 @@ def summarise(
         for name in dict.fromkeys(game.players):
             tallies[name].add(game, name, largest)
     span = max(seen, default=0) - min(seen, default=0)
-    elos, errors = statistics.ratings(len(names), _meetings(rounds, names))
+    originals = repeats.originals(each[0].round for each in rounds)
+    new = [each for each in rounds if originals[each[0].round] == each[0].round]
+    elos, errors = statistics.ratings(len(names), _meetings(new, names))
     standings = [
-        tallies[name].standing(name, span, elo, error)
+        tallies[name].standing(name, originals, span, elo, error)
         for name, elo, error in zip(names, elos.tolist(), errors.tolist(), strict=True)
     ]
     first = standings[0]
@@ -156,8 +163,8 @@ def summarise(
         (low, high),
         sorted(standings, key=lambda each: (-round(each.elo, 6), -each.score)),
         _by_seat(games, largest),
-        [game.forfeit for game in games if game.forfeit],
+        [forfeit for game in games for forfeit in game.forfeits],
         games,
-        warnings=_warnings(games, may_repeat),
+        warnings=_warnings(games, new),
         **more,
     )

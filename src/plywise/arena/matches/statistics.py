@@ -48,12 +48,24 @@ def _score_and_worth(rounds: Sequence[Round]) -> tuple[float, float]:
     return mean, games * ((games - size) * mean * (1 - mean) + imagined) / (squares + imagined)
 
 
-def score_interval(rounds: Sequence[Round]) -> tuple[float, Interval]:
+def _distinct(rounds: Sequence[Round], counts: Sequence[int] | None) -> tuple[list[Round], float]:
+    """Those that are no copies, and the share of their worth that is left when some weigh more.
+
+    `counts` says how often each round was played, and is 0 for the copies. The share is Kish's.
+    """
+    counts = counts or [1] * len(rounds)
+    kept = [each for each, count in zip(rounds, counts, strict=True) if count]
+    return kept, sum(counts) ** 2 / sum(count * count for count in counts) / len(kept)
+
+
+def score_interval(
+    rounds: Sequence[Round], counts: Sequence[int] | None = None
+) -> tuple[float, Interval]:
     """Wilson's."""
     if not rounds:
         return 0.5, (0.0, 1.0)
-    mean, worth = _score_and_worth(rounds)
-    pull = _Z * _Z / worth
+    mean, (distinct, share) = _mean_and_squares(rounds)[0], _distinct(rounds, counts)
+    pull = _Z * _Z / (_score_and_worth(distinct)[1] * share)
     centre, half = mean + pull / 2, math.sqrt(pull * mean * (1 - mean) + pull * pull / 4)
     return mean, (
         max(min((centre - half) / (1 + pull), mean), 0),
@@ -61,19 +73,21 @@ def score_interval(rounds: Sequence[Round]) -> tuple[float, Interval]:
     )
 
 
-def payoff_interval(rounds: Sequence[Round], span: float) -> tuple[float, Interval]:
+def payoff_interval(
+    rounds: Sequence[Round], span: float, counts: Sequence[int] | None = None
+) -> tuple[float, Interval]:
     """Student's, with one imaginary game the whole `span` of the payoffs away."""
     from scipy.special import stdtrit
 
     if not rounds:
         return 0.0, (-math.inf, math.inf)
-    mean, squares, games = _mean_and_squares(rounds)
-    count = len(rounds)
+    mean, (distinct, share) = _mean_and_squares(rounds)[0], _distinct(rounds, counts)
+    (_, squares, games), count = _mean_and_squares(distinct), len(distinct)
     if count < 2:
         return mean, (-math.inf, math.inf)
     half = (
         float(stdtrit(count - 1, _CONFIDENCE))
-        * math.sqrt(squares * count / (count - 1) + span * span)
+        * math.sqrt((squares * count / (count - 1) + span * span) / share)
         / games
     )
     return mean, (mean - half, mean + half)

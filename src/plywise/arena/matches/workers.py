@@ -98,7 +98,7 @@ class Pool:
             if is_stuck
             else ("crash", f"Its process ended with status {status}.")
         )
-        return self._referee.lost(fixture, worker.sheet, Failure(worker.seat, kind, reason))
+        return self._referee.lost(fixture, worker.sheet, [Failure(worker.seat, kind, reason)])
 
     def _hear(self) -> GameRecord | None:
         if self._inbox.empty():  # Or an answer that came in time may still be unread.

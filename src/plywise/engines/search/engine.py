@@ -205,7 +205,7 @@ class Engine(abc.ABC):
             nodes=self.counted("nodes"),
             leaves=self.counted("leaves"),
             seconds=clock.elapsed,
-            proven=finding.proven,
+            proven=finding.proven and (self.table.native or not self.profile.draws_at_random),
             plies=finding.plies,
             native=self.table.native,
             interrupted=clock.interrupted,

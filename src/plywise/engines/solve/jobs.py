@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from plywise.core.errors import LimitExceeded
+from plywise.core.errors import LimitExceeded, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.results import SolveProgress, SolveResult
 from plywise.engines.solve.settings import Settings
@@ -51,9 +51,14 @@ class Job:
         return all(map(self.payouts.is_greatest, values))
 
     def open(self, game: Game | None = None) -> Table:
-        return self.rules.open(
-            self.game if game is None else game, self.needed, (), self.settings.native
-        )
+        game = self.game if game is None else game
+        table = self.rules.open(game, self.needed, (), self.settings.native)
+        if not table.native and self.rules.profile.draws_at_random:
+            raise Unsupported(
+                f"The rules of {type(game).__name__} draw random numbers, so nothing can be proven "
+                "of them. Make each draw a chance turn."
+            )
+        return table
 
     def nothing_proven(self, method: str, nodes: int, stage: str) -> SolveProgress:
         low, high = self.payouts.bounds or (-math.inf, math.inf)

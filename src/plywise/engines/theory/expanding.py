@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from plywise.core import contract
 from plywise.core.blame import blaming, where
+from plywise.core.dealing import require_open_start
 from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import bare_copy, legal_moves, recorded_past
@@ -25,7 +26,7 @@ from plywise.engines.theory.playing import TreeGame
 from plywise.engines.theory.tree import Payoffs, Tree, Turn, distinct, player_names
 from plywise.engines.theory.watch import Watch
 
-_PROBES, _PROBE_PLIES, _SURELY_TOO_LARGE = 15, 300, 10 * MAX_TREE_NODES
+_PROBES, _PROBE_PLIES, _OVERESTIMATE = 15, 300, 10
 _TICK_EVERY = 2048
 
 
@@ -37,10 +38,12 @@ def start_of(game: Game) -> Game:
     if isinstance(game, TreeGame):
         return type(game)(game.tree)
     needed_for = "a game with hidden information"
-    return recorded_past(recorded_past(game, needed_for).start, needed_for).start.after()
+    start = recorded_past(recorded_past(game, needed_for).start, needed_for).start
+    require_open_start(start)
+    return start.after()
 
 
-def tree_of(start: Game, watch: Watch) -> Tree:
+def tree_of(start: Game, watch: Watch, most: int = MAX_TREE_NODES) -> Tree:
     if isinstance(start, TreeGame):
         return start.tree.part(start.node, {})[0] if start.node else start.tree
     own = bare_copy(start)
@@ -48,10 +51,10 @@ def tree_of(start: Game, watch: Watch) -> Tree:
     if tables and start.repetition == "allowed":
         # Copying a large table at every node would take most of the time, and few ever change.
         with suppress(RulesError, Unsupported):
-            tree = _Expansion(own, watch, tables).run()
+            tree = _Expansion(own, watch, tables).run(most)
             if all(tables_equal(table, attributes(start)[name]) for name, table in tables.items()):
                 return tree
-    return _Expansion(start, watch, {}).run()
+    return _Expansion(start, watch, {}).run(most)
 
 
 def refuse_large(nodes: str) -> LimitExceeded:
@@ -108,17 +111,21 @@ class _Expansion:
         contract.make_move(child := self._copy(game), move)
         return child
 
-    def _refuse_if_surely_large(self) -> None:
+    def _refuse_if_surely_large(self, most: int) -> None:
         """Knuth's estimate is unbiased, so its median is hardly ever ten times the true size."""
         rng, estimates = random.Random(0), []
         for _ in range(_PROBES):
             game, width, size = self._copy(self._start), 1, 1
-            while len(self._line) < _PROBE_PLIES and (moves := self._moves(game)):
+            while (
+                len(self._line) < _PROBE_PLIES
+                and size < most * most
+                and (moves := self._moves(game))
+            ):
                 width *= len(set(map(as_key, moves)))
                 game, size = self._child(game, rng.choice(moves)), size + width
             self._line.clear()
             estimates.append(size)
-        if (middle := statistics.median_low(estimates)) > _SURELY_TOO_LARGE:
+        if (middle := statistics.median_low(estimates)) > _OVERESTIMATE * most:
             raise refuse_large(f"roughly 1e{int(math.log10(middle))}")
 
     def _payoffs(self, game: Game) -> Payoffs:
@@ -220,10 +227,10 @@ class _Expansion:
         self._tree.turns += self._tree.turns[span]
         self._tree.payoffs += self._tree.payoffs[span]
 
-    def run(self) -> Tree:
+    def run(self, most: int) -> Tree:
         tree, line, steps = self._tree, self._line, 0
         with blaming(self._start, line):
-            self._refuse_if_surely_large()
+            self._refuse_if_surely_large(most)
             root = self._enter(self._copy(self._start), tuple(range(-self._players, 0)))
             stack = [root] if root else []
             while stack:
@@ -236,7 +243,7 @@ class _Expansion:
                     self._child(game, turn.moves[action]), trails, turn, action
                 ):
                     stack.append(frame)
-                if len(tree.turns) > MAX_TREE_NODES:
+                if len(tree.turns) > most:
                     raise refuse_large(f"over {MAX_TREE_NODES:,}")
                 if (steps := steps + 1) % _TICK_EVERY == 0:
                     self._watch.tick("nodes", len(tree))

@@ -132,6 +132,9 @@ class Strategy(Player, Displayed):
         odds = self.at(game)
         return self._rng.choices(list(odds), list(map(float, odds.values())))[0]
 
+    def _makings(self) -> list[Any]:
+        return [self._behaviour]
+
     def reseed(self, seed: int) -> None:
         self._rng.seed(seed)
 

@@ -6,18 +6,18 @@ import { askForOptions, PERSON, Seats } from "./setup.js";
 import { chart, moveList, Node } from "./variations.js";
 
 const CHANCE = -1, PACE_MS = 350, WATCH_MS = 1000, ANALYSIS_SECONDS = 8, REVIEW_SECONDS = 0.15;
-let offers = [], setup = { game: "", options: {} }, root = new Node(), here = root;
+let offers = [], setup = { game: "", options: {} }, root = new Node(), here = root, latest = root;
 let work = new AbortController(), isLive = true, version = null, dealtTo = null, seatCount = 2;
 const results = new Map();
 
-const board = new Board(byId("board"), byId("buttons"), ({ move, name }) => go(here.child(move, name), true));
+const board = new Board(byId("board"), byId("buttons"), ({ move, name }) => playOn(here, move, name));
 const seats = new Seats((seat) => {
   if (offer()?.hides) seats.keepOnePerson(seat);
-  viewer() === dealtTo ? go(here, true) : start(setup);
+  viewer() === dealtTo ? playOn(here) : start(setup);
 });
 // With hidden information a game is dealt to one seat, and the server shows only what that may see.
 const viewer = () => (offer()?.hides ? seats.person(seatCount) : null);
-const request = (node) => ({ ...setup, moves: node.moves, seat: dealtTo });
+const request = (node) => ({ ...setup, moves: node.moves, seat: dealtTo, face_up: dealtTo === null });
 const isPersons = (node) => (node.position?.mover ?? CHANCE) >= 0 && seats.at(node.position.mover).player === PERSON;
 const offer = () => offers.find((each) => each.name === setup.game);
 const guarded = (job) => (...given) => job(...given).catch(report);
@@ -112,6 +112,7 @@ const go = guarded(async (node, live = false) => {
   const turned = seats.person(seatCount) === 1;
   if (!node.position || turned !== Boolean(node.turned)) Object.assign(node, { position: await ask("position", { ...request(node), turned }, signal), turned });
   [here, isLive] = [node, live];
+  if (live) latest = node;
   report(null);
   show();
   const jobs = [];
@@ -120,14 +121,30 @@ const go = guarded(async (node, live = false) => {
   await Promise.all(jobs);
 });
 
-async function start({ game, options = {}, moves = [], complaint }, live = !moves.length) {
+// Going on from an earlier position, a person knows what came later. So what is hidden is dealt anew.
+const playOn = guarded(async (node, ...move) => {
+  if (dealtTo !== null && node !== latest) {
+    const { moves } = await ask("redeal", request(node));
+    root.children = [];
+    node = moves.reduce((parent, each) => parent.child(each.move, each.name), root);
+    const known = (each) => ask("position", request(each)).then((position) => (each.position = position));
+    await Promise.all(node.path.map(known));
+  }
+  await go(move.length ? node.child(...move) : node, true);
+});
+
+const start = guarded(async ({ game, options = {}, moves = [], complaint }, live = !moves.length) => {
+  work.abort();
+  const { signal } = (work = new AbortController());
+  const hides = offers.find((each) => each.name === game)?.hides;
+  if (hides) seats.fit((seatCount = (await ask("seats", { game, options }, signal)).seats));
   if (game !== setup.game) {
     version = null;
     results.clear();
     history.replaceState(null, "", linkTo({ game, options, moves }));
     for (const id of ["board", "buttons", "caption", "status", "moves"]) byId(id).replaceChildren();
   }
-  if (JSON.stringify(setup) !== JSON.stringify({ game, options })) seatCount = 2; // Until its first position says.
+  if (!hides && game !== setup.game) seatCount = 2; // Until its first position says.
   setup = { game, options };
   seats.suit(offer());
   if (offer()?.hides) seats.keepOnePerson(viewer());
@@ -137,16 +154,17 @@ async function start({ game, options = {}, moves = [], complaint }, live = !move
   byId("save").disabled = dealtTo !== null;
   byId("game").value = game;
   document.title = `${game} · Plywise`;
-  here = moves.reduce((node, move) => node.child(move), (root = new Node()));
+  here = latest = moves.reduce((node, move) => node.child(move), (root = new Node()));
   await go(here, live);
   if (complaint) report(new Error(complaint));
-}
+});
 
 function undo() {
   let node = here.parent;
   const someonePlays = here.position.colours.some((_, seat) => seats.at(seat).player === PERSON);
   while (someonePlays && node?.parent && node.position && !isPersons(node)) node = node.parent;
   if (!node) return;
+  if (dealtTo !== null) return playOn(node);
   node.children = node.children.filter((child) => !here.path.includes(child));
   go(node, isPersons(node));
 }
@@ -176,7 +194,7 @@ const actions = {
   },
   undo,
   hint,
-  resume: () => go(here, true),
+  resume: () => playOn(here),
   first: () => go(root),
   back: () => here.parent && go(here.parent),
   forward: () => here.children.length && go(here.children[0]),
@@ -204,7 +222,7 @@ byId("typed").addEventListener("submit", guarded(async (event) => {
   const input = event.target.elements.move, node = here;
   const { last } = await ask("position", { ...request(node), moves: [...node.moves, input.value.trim()] });
   input.value = "";
-  go(node.child(last.move, last.name), true);
+  playOn(node, last.move, last.name);
 }));
 byId("file").addEventListener("change", guarded(async (event) => {
   const bytes = new Uint8Array(await event.target.files[0].arrayBuffer());

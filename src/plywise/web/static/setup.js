@@ -41,6 +41,13 @@ export class Seats {
     return Array.from({ length: count }, (_, seat) => seat).find((seat) => this.at(seat).player === PERSON) ?? null;
   }
 
+  // A person whose seat the game does not have takes the first, and does not become an onlooker.
+  fit(count) {
+    const isLeftOut = this.person(count) === null && this.seats.slice(count).some((own) => own.player === PERSON);
+    this.seats = this.seats.slice(0, count);
+    if (isLeftOut) this.at(0).player = PERSON;
+  }
+
   rotate(count) {
     this.seats = Array.from({ length: count }, (_, seat) => this.at((seat + count - 1) % count));
   }

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from plywise.core import hiding
+from plywise.core.dealing import require_open_start
 from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game
 from plywise.core.history import Walk
@@ -37,13 +38,13 @@ class FromHistory(Worlds):
         super().__init__(game, player, seed)
         self._past = hiding.replayable_past(game)
         self.anchor = self._past.start
+        require_open_start(self.anchor)
 
     def load(self) -> None:
         kernel.run.load()
 
     def begin(self, table: Table, profile: Profile, worker: Worker, clock: Clock) -> None:
         super().begin(table, profile, worker, clock)
-        hiding.require_open_start(self.anchor, profile.has_chance)
         self._worker, self._clock, self._is_mixed = worker, clock, False
         self._lay_out(table, profile)
         self._run(kernel.SURVEY, 0)

@@ -1,0 +1,208 @@
+"""Noticing a first position that already holds a secret.
+
+Histories begin at the first position, so whatever works from them takes it to be known to all.
+"""
+
+from __future__ import annotations
+
+import enum
+import inspect
+import random
+import re
+import weakref
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from plywise.core import contract
+from plywise.core.blame import blaming
+from plywise.core.errors import Unsupported
+from plywise.core.game import CHANCE, Game, Interpreted, defines
+from plywise.core.hiding import ADVICE, resampled, sight
+from plywise.core.history import bare_copy, position_stamp
+from plywise.core.identity import fingerprint, remade
+from plywise.core.making import made_again, options_of
+from plywise.core.reach import Reach
+from plywise.core.values import attributes, clone, digest, freeze, is_array, is_large
+
+_SHUFFLES = {"shuffle", "sample", "permutation"}
+_DRAWS = {"choice", "choices", "randint", "randrange", "integers"}
+_NAME_OF_A_SECRET = re.compile(
+    r"(^|_)(seed|secret|hidden|deal|code|answer|solution|word|card|hand|rng)(_?\d*)$|^(secret|hidden)"
+)
+_NAME_OF_A_PILE = re.compile(r"deck|cards|hands|mines|ships|pile|tiles|dice")
+_GAMES, _PLIES, _SAMPLES = 3, 30, 4
+_secrets = weakref.WeakKeyDictionary[type, dict[Any, str | None]]()
+
+
+def require_open_start(start: Game) -> None:
+    known, key = (
+        _secrets.setdefault(type(start), {}),
+        (position_stamp(start), digest(options_of(start))),
+    )
+    if key not in known:
+        known[key] = secret_in(start)
+    if where := known[key]:
+        raise Unsupported(complaint(start, where))
+
+
+def complaint(start: Game, where: str) -> str:
+    advice = "Deal with chance turns, a card at a time." if defines(start, "resample") else ADVICE
+    return (
+        f"{type(start).__name__} deals in __init__, by {where}, so whatever works from its "
+        f"history would see the deal. {advice} If all players do know it, show it in observe()."
+    )
+
+
+def secret_in(start: Game) -> str | None:
+    """What deals it, if some player's first sight leaves part of the position open."""
+    if not defines(start, "observe") or isinstance(start, Interpreted):
+        return None
+    with blaming(start):
+        if len({position_stamp(each) for each in made_again(start, _SAMPLES)}) > 1:
+            return "chance"
+        if defines(start, "resample") and _is_resampled(start):
+            return "its first position"
+        survey = _Survey(start)
+        return survey.secret_option() or ("chance" if survey.is_shuffled() else None)
+
+
+def _sights(game: Game) -> list[Any]:
+    return [sight(game, player) for player in range(contract.player_count(game))]
+
+
+def _is_resampled(start: Game) -> bool:
+    rng, own = random.Random(0), (_sights(bare_copy(start)), fingerprint(start))
+    players = list(range(contract.player_count(start))) * _SAMPLES
+    worlds = (resampled(start, player, rng) for player in players)
+    others = (each for each in worlds if position_stamp(each) != position_stamp(start))
+    return any((_sights(each), fingerprint(each)) != own for each in others)
+
+
+def _others_like(value: Any) -> Iterator[Any]:
+    """A few values of the same kind, that an option might as well have had."""
+    if is_array(value):
+        yield value[::-1].copy()
+    elif isinstance(value, bool):
+        yield not value
+    elif isinstance(value, int | float) and type(value) in (int, float):
+        yield from (value + 1, value - 1)
+    elif isinstance(value, str) and value:
+        yield from (value[1:] + value[0], *(letter + value[1:] for letter in "AKQJ12ab"))
+    elif isinstance(value, random.Random):
+        yield random.Random(1)
+    elif isinstance(value, dict):
+        for key in list(value)[:_SAMPLES]:
+            yield from (value | {key: other} for other in _others_like(value[key]))
+    elif type(value) in (list, tuple, set, frozenset) and not is_large(value):
+        items = list(value)
+        yield from map(type(value), (items[::-1], items[1:] + items[:1]))
+        for place in {0, len(items) - 1} if items else ():
+            for other in _others_like(items[place]):
+                yield type(value)([*items[:place], other, *items[place + 1 :]])
+    elif isinstance(value, enum.Enum):
+        yield from type(value)
+
+
+class _Survey:
+    def __init__(self, start: Game) -> None:
+        self._start, self._lines = start, list[list[Any]]()
+        self._has_chance = self._hides_moves = False
+        rng = random.Random(0)
+        for _ in range(_GAMES):
+            game, line = bare_copy(start), list[Any]()
+            while len(line) < _PLIES and (moves := contract.sorted_moves(contract.moves_of(game))):
+                self._has_chance |= game.to_move() == CHANCE
+                tried = rng.sample(moves, min(len(moves), _SAMPLES))
+                self._hides_moves |= self._look_alike(game, tried)
+                line.append(tried[0])
+                game.play(tried[0])
+            self._lines.append(line)
+
+    @staticmethod
+    def _look_alike(game: Game, moves: list[Any]) -> bool:
+        """Whether someone who does not make these moves cannot tell them all apart."""
+        children = [clone(game) for _ in moves]
+        for child, move in zip(children, moves, strict=True):
+            child.play(move)
+        count = len(set(map(position_stamp, children)))
+        seen = zip(*map(_sights, children), strict=True)
+        return any(len(set(own)) < count for n, own in enumerate(seen) if n != game.to_move())
+
+    def secret_option(self) -> str | None:
+        given = options_of(self._start) or {}
+        parameters = inspect.signature(type(self._start).__init__).parameters.values()
+        usual = {each.name: each.default for each in parameters if each.default is not each.empty}
+        for name, value in (usual | given).items():
+            is_chosen = name in given and (
+                name not in usual or freeze(value) != freeze(usual[name])
+            )
+            is_pile = bool(_NAME_OF_A_PILE.search(name)) and not isinstance(value, int)
+            is_suspect = (
+                bool(_NAME_OF_A_SECRET.search(name.lower()))
+                or (is_chosen and not self._hides_moves)  # Then observe() has nothing else to hide.
+                or (is_pile and not self._has_chance)
+                or (is_chosen and is_pile and not isinstance(value, str))
+            )
+            for other in _others_like(value):
+                twin = remade(type(self._start), given | {name: other})
+                if twin is not None and self._is_hidden(twin, is_suspect):
+                    return f"its option {name}"
+        return None
+
+    def is_shuffled(self) -> bool:
+        """With a seed of its own, so that every new game has the same deal."""
+        drawn = Reach(type(self._start), members=["__init__"]).own_names
+        if not self._has_chance and drawn & (_SHUFFLES | _DRAWS):
+            return True
+        for name, value in attributes(self._start).items() if drawn & _SHUFFLES else ():
+            if isinstance(value, list | tuple):
+                object.__setattr__(twin := bare_copy(self._start), name, clone(value)[::-1])
+                if self._is_hidden(twin, is_suspect=True):
+                    return True
+        return False
+
+    def _is_hidden(self, twin: Game, is_suspect: bool) -> bool:
+        """Whether the difference between the twin and the true start is kept from somebody.
+
+        One that some players see and others do not is. One that nobody sees at first may be a
+        secret, or only a rule that goes without saying, such as the number of rounds.
+        """
+        with suppress(Exception):  # The twin may be no proper game.
+            start = bare_copy(self._start)
+            if position_stamp(twin) == position_stamp(start) or twin.to_move() != start.to_move():
+                return False
+            is_unseen = _sights(twin) == _sights(start) and _moves(twin) == _moves(start)
+            if is_unseen and is_suspect:
+                return any(self._goes_otherwise(twin, line) for line in self._lines) or fingerprint(
+                    twin
+                ) != fingerprint(start)
+            return self._is_seen_by_some(twin)
+        return False
+
+    def _side_by_side(self, twin: Game, line: list[Any]) -> Iterator[tuple[Game, Game]]:
+        pair = bare_copy(self._start), bare_copy(twin)
+        yield pair
+        for move in line:
+            if _moves(pair[0]) != _moves(pair[1]):
+                return
+            for game in pair:
+                game.play(move)
+            yield pair
+
+    def _goes_otherwise(self, twin: Game, line: list[Any]) -> bool:
+        return any(_sights(one) != _sights(other) for one, other in self._side_by_side(twin, line))
+
+    def _is_seen_by_some(self, twin: Game) -> bool:
+        """When it first shows, if chance has yet to move: a longer deal shows unevenly too."""
+        for one, other in self._side_by_side(twin, self._lines[0]):
+            alike = {
+                own == theirs for own, theirs in zip(_sights(one), _sights(other), strict=True)
+            }
+            if alike != {True} or not _moves(one) or one.to_move() == CHANCE:
+                return alike == {True, False}
+        return False
+
+
+def _moves(game: Game) -> set[Any]:
+    return set(map(freeze, contract.moves_of(game)))
