@@ -1,6 +1,7 @@
 """Lines that no profiled game reaches, so that no comparison with CPython has vouched for them."""
 
 import copy
+import functools
 import itertools
 import math
 from collections import defaultdict, deque
@@ -300,11 +301,125 @@ def negative_size(self, pits):
     return len(bytearray(-pits[0]))
 
 
+TENTHS = [0.1 * step for step in range(1, 41)]
+
+
+@functools.cache
+def ways(stones):
+    return 1 if stones < 2 else (ways(stones - 1) + ways(stones - 2)) % 1000003
+
+
+@functools.lru_cache(maxsize=None)  # noqa: UP033
+def best_split(row, is_mine=True):
+    if not row:
+        return 0, 0.5
+    ends = (row[0], row[1:]), (row[-1], row[:-1])
+    return max((end - best_split(rest, is_mine=not is_mine)[0], 0.5) for end, rest in ends)
+
+
+@functools.cache
+def trail(stones):
+    return (stones,) if stones < 2 else (*trail(stones - 1)[:3], *trail(stones - 2)[:2])
+
+
+@sowing
+def cached(self, pits):
+    @functools.cache
+    def paths(right, down):
+        return (
+            1 if not right or not down else (paths(right - 1, down) + paths(right, down - 1)) % 97
+        )
+
+    return ways(sum(pits) * 4) + best_split(tuple(pits * 12))[0] + paths(sum(pits), 40)
+
+
+@sowing
+def cached_tuples(self, pits):
+    return sum(trail(sum(pits) * 3))
+
+
+@sowing
+def float_sums(self, pits):
+    cells = np.array(TENTHS) * pits[0]
+    single = cells.astype(np.float32)
+    totals = [cells.sum(), cells[::-3].sum(), cells.reshape(5, 8).mean(), float(single.sum())]
+    halves = np.array([pits, pits]) / 2
+    totals += [halves.T.sum(), halves.sum(axis=0)[1], halves[0] @ halves[1], (cells + 1).prod()]
+    return sum(int(total * 2**50 % 1009) for total in totals)
+
+
+@sowing
+def members_of_intersections(self, pits):
+    whole, real = {len(pits), 1}, {float(len(pits))}
+    shared = [whole & real, real & whole, whole & {4.0, 1.0}, real.intersection([4, 5])]
+    shared += [dict.fromkeys(whole).keys() & {4.0, 1.0}, dict.fromkeys(whole).keys() & real]
+    return sum(isinstance(max(each), float) << place for place, each in enumerate(shared))
+
+
+@sowing
+def sum_of_columns(self, pits):
+    return (np.array(TENTHS) * pits[0]).reshape(2, 20).T.sum() * 2**53 % 1009
+
+
+@sowing
+def inner_product(self, pits):
+    return np.array(TENTHS) @ (np.array(TENTHS) / pits[0]) * 2**53 % 1009
+
+
+@sowing
+def the_same_nan(self, pits):
+    blank = math.inf * pits[0] * 0
+    return (blank in [1.0, blank]) + ((blank, 1) == (blank, 1)) + len({blank, blank})
+
+
+@sowing
+def ravelled_copy(self, pits):
+    turned = np.array([pits, pits]).T + 1
+    turned.ravel()[0] = 0
+    return int(turned[0, 0])
+
+
+@sowing
+def written_diagonal(self, pits):
+    np.array([pits, pits]).diagonal()[0] = 0
+    return 0
+
+
+@sowing
+def rotated_in_a_loop(self, pits):
+    queue = deque(pits)
+    for _ in queue:
+        queue.rotate()
+    return 0
+
+
+@sowing
+def keys_swapped_in_a_loop(self, pits):
+    table = dict(enumerate(pits))
+    for place in table:
+        table[place + 10] = table.pop(place)
+    return sum(table)
+
+
+@sowing
+def stopped_generator(self, pits):
+    def pairs(rest):
+        while True:
+            yield next(rest) + next(rest)
+
+    try:
+        return sum(pairs(iter(pits)))
+    except StopIteration:
+        return 0
+
+
 def expected(cls):
     return pw.outcome(cls().after(*[2] * 20))[0]
 
 
-@pytest.mark.parametrize("cls", [Lazily, InPlace, Numerical, Protocols])
+@pytest.mark.parametrize(
+    "cls", [Lazily, InPlace, Numerical, Protocols, cached, float_sums, members_of_intersections]
+)
 def test_these_are_native_and_equal_to_cpython(cls):
     assert pw.search(cls(), depth=20, native="require").value == expected(cls)
 
@@ -319,6 +434,11 @@ def test_these_are_native_and_equal_to_cpython(cls):
         bytes_of_two_dtypes,
         view_of_one_cell,
         sorted_nan,
+        cached_tuples,
+        sum_of_columns,
+        inner_product,
+        the_same_nan,
+        ravelled_copy,
     ],
 )
 def test_what_native_code_would_get_wrong_falls_back(cls):
@@ -326,11 +446,22 @@ def test_what_native_code_would_get_wrong_falls_back(cls):
 
 
 @pytest.mark.parametrize(
-    "cls", [cell_too_large, no_such_axis, short_mask, item_of_a_tuple, negative_size]
+    "cls",
+    [
+        cell_too_large,
+        no_such_axis,
+        short_mask,
+        item_of_a_tuple,
+        negative_size,
+        written_diagonal,
+        rotated_in_a_loop,
+        keys_swapped_in_a_loop,
+        stopped_generator,
+    ],
 )
 def test_an_error_of_cpython_is_not_hidden(cls):
     with pytest.raises(
-        pw.RulesError, match=r"OverflowError|AxisError|IndexError|TypeError|ValueError"
+        pw.RulesError, match=r"OverflowError|AxisError|IndexError|TypeError|ValueError|RuntimeError"
     ):
         pw.search(cls(), depth=20)
 

@@ -70,6 +70,12 @@ HOOKS = (
     "set_endgame",
 )
 """The rules that a table has only if the game does."""
+EXACT = (
+    *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe"),
+    *("repetition_key", "value_bounds", "sufficient_moves", "forcing_moves"),
+    *("endgame_index", "set_endgame"),
+)
+"""The rules that a proof rests on. The rest only guide a search."""
 INPUT = np.dtype([("index", np.int32), ("amount", np.float32)])
 AT_RANDOM = -1
 PLAY_OUT = Signature(
@@ -91,6 +97,7 @@ CONTEXT = np.dtype(
             "arena_end",
             "arena_base",
             "max_recursion",
+            "memo",  # The results of functions under `functools.cache`.
             "weights",  # The address of one float64 for each feature.
             "state_size",
             "move_words",
@@ -105,6 +112,7 @@ CONTEXT = np.dtype(
 )
 
 WORD = 8
+MEMO_ENTRIES, MEMO_ENTRY = 1 << 20, 64
 SLACK = 64
 """Bytes that must be readable past any state or arena, because vector loads overshoot."""
 

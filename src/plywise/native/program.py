@@ -38,6 +38,7 @@ class Program:
         self.addresses = {rule: self.code.address(f"rule.{rule}") for rule in compiled.rules}
         self.causes: dict[int, Cause] = {code: cause for cause, code in unit.causes.items()}
         self.arena_size = self.plan.reserved + (1 << 20)
+        self.has_memo = bool(unit.memos)
         self._buffers = unit.constants.buffers
         self._assumptions = list(unit.assumptions.values())
         self._fixed_names = set(unit.fixed)
@@ -112,6 +113,9 @@ class NativeTable(Table):
         context["arena_base"] = address_of(self._arena)
         context["arena_end"] = address_of(self._arena) + program.arena_size
         context["max_recursion"] = min(sys.getrecursionlimit(), _MAX_RECURSION)
+        if program.has_memo:
+            self._memo = reserve(abi.MEMO_ENTRIES * abi.MEMO_ENTRY, np.uint8)
+            context["memo"] = address_of(self._memo)
 
     def is_outgrown(self) -> bool:
         """Whether a new table would have a larger arena."""

@@ -157,7 +157,9 @@ def _explore(graph: Any) -> None:
             graph.expanded = position
             graph.states = graph.layer + (position - start) * graph.state_size
             _expand(graph, position, end)
-            is_ending = int32s(graph.movers)[position] == OVER and not paths.failed(graph)
+            if paths.failed(graph):
+                return
+            is_ending = int32s(graph.movers)[position] == OVER
             if is_ending and floats(graph.payoffs)[0] == graph.enough:
                 graph.expanded = position + 1
                 return

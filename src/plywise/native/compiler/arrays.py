@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ import numpy as np
 from plywise.native import abi
 from plywise.native.compiler import integers, numbers, sequences
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
+from plywise.native.compiler.lattice import Use
 from plywise.native.compiler.signals import CannotCompile, Unreachable
 from plywise.native.compiler.types import (
     NEVER,
     Array,
     Bool,
+    Caveat,
     Float,
     Number,
     Ref,
@@ -42,9 +45,36 @@ def _strides_of(array: Value) -> list[str]:
 
 
 def _view(array: Value, pointer: str, shape: list[str], strides: list[str]) -> Value:
-    return Value(
-        Array(array.type.origin, array.type.dtype, len(shape)), (pointer, *shape, *strides)
-    )
+    return Value(replace(array.type, ndim=len(shape)), (pointer, *shape, *strides))
+
+
+def _noting(array: Value, caveats: Caveat) -> Value:
+    return Value(replace(array.type, caveats=array.type.caveats | caveats), array.parts)
+
+
+def read_only(code: Emitter, array: Value) -> Value:
+    return _noting(array, Caveat.READ_ONLY)
+
+
+def laid_out_like(code: Emitter, array: Value, *models: Value) -> Value:
+    for model in models:
+        if model.type.ndim > 1:
+            array = _noting(array, model.type.caveats & Caveat.NOT_BY_ROWS)
+    return array
+
+
+def lies_by_rows(code: Emitter, array: Value) -> Value:
+    return code.constant(array.type.ndim == 1 or Caveat.NOT_BY_ROWS not in array.type.caveats)
+
+
+def is_written(code: Emitter, array: Value) -> Value:
+    return code.constant(Use.WRITTEN in array.type.heap.use)
+
+
+def touch(code: Emitter, array: Value) -> None:
+    if Caveat.READ_ONLY in array.type.caveats:
+        code.give_up_if("true", "a view that may be read-only is written", "Write to the array.")
+    sequences.touch(code, array)
 
 
 def _times(code: Emitter, first: str, second: str) -> str:
@@ -142,6 +172,7 @@ def rearranged(code: Emitter, array: Value, order: Value) -> Value:
     if sorted(axes) != list(range(ndim)):
         code.throw(ValueError)
     sides, strides = shape_of(array), _strides_of(array)
+    array = array if axes == sorted(axes) else _noting(array, Caveat.NOT_BY_ROWS)
     return _view(array, array.operand, [sides[a] for a in axes], [strides[a] for a in axes])
 
 
@@ -195,6 +226,8 @@ def _select(code: Emitter, array: Value, index: Value) -> Value:
                 continue
             else:
                 start, step, count = items_of(code.method(part, "_span", size))
+                if kept or code.known(step) != 1:
+                    array = _noting(array, Caveat.NOT_BY_ROWS)
                 kept.append((code.resize(count, 64), _times(code, stride, code.resize(step, 64))))
             pointer = _advance(code, array, pointer, code.resize(start, 64), stride)
     kept += axes
@@ -218,7 +251,7 @@ def get_item(code: Emitter, array: Value, index: Value) -> Value:
 def set_item(code: Emitter, array: Value, index: Value, value: Value) -> Value | None:
     if not is_basic(code, index):
         return code.method(array, "_scatter", index, value)
-    sequences.touch(code, array)
+    touch(code, array)
     view = _select(code, array, index)
     if isinstance(value.type, Array):
         value = code.call(np.array, value)  # A copy, since the two may overlap.
@@ -326,7 +359,7 @@ def elementwise(code: Emitter, function: Callable[..., Value], operands: Sequenc
     _each_cell(code, sides, [result, *views], compute)
     if learnt.get("dtype", "float64") != result.type.dtype:
         raise Unreachable
-    return result
+    return laid_out_like(code, result, *given)
 
 
 def nested_dtype(code: Emitter, nested: Value) -> Value:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from plywise.core.game import Game
-from plywise.native.compiler import buckets, functions, objects, operators
+from plywise.native.compiler import buckets, functions, memos, objects, operators
 from plywise.native.compiler.classes import REPLACEMENTS, Primitive, find_member
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.origins import is_library, is_third_party
@@ -121,6 +121,8 @@ def call_object(code: Emitter, thing: Any, arguments: list[Value], keywords: Key
             code, thing.__func__, [code.constant(thing.__self__), *arguments], keywords
         )
     if (inner := unwrapped(thing)) is not thing:
+        if hasattr(thing, "cache_info"):
+            return memos.call(code, inner, arguments, keywords)
         return call_object(code, inner, arguments, keywords)
     if isinstance(thing, types.MethodDescriptorType | types.WrapperDescriptorType) and arguments:
         return code.method(arguments[0], thing.__name__, *arguments[1:], **keywords)

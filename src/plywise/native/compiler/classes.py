@@ -11,6 +11,7 @@ import numpy as np
 
 from plywise.native.compiler.buckets import is_generated
 from plywise.native.compiler.emitter import Emitter
+from plywise.native.compiler.trail import Trait
 from plywise.native.compiler.types import (
     Bool,
     Float,
@@ -62,20 +63,23 @@ def replaces(*originals: Any, starred: bool = False) -> Callable[[F], F]:
     return register
 
 
-def _marks(trait: str) -> Callable[[F], F]:
+def _marks(**marks: Any) -> Callable[[F], F]:
     def mark(function: F) -> F:
-        setattr(function, trait, True)
+        vars(function).update(marks)
         return function
 
     return mark
 
 
-outlined = _marks("outlined")
+outlined = _marks(outlined=True)
 """Compile a prelude function once for each kind of argument, instead of inlining it."""
-by_class = _marks("by_class")
+by_class = _marks(by_class=True)
 """Compile a prelude function for each class of its first argument, so `isinstance` is static."""
-order_free = _marks("order_free")
+order_free = _marks(order_free=True, trait=Trait.IGNORES)
 """The result does not depend on the order in which the argument is iterated."""
+minds_ties = _marks(trait=Trait.IGNORES)
+passes_order_on = _marks(trait=Trait.PASSES_ON)
+sorts = _marks(trait=Trait.SORTS)
 
 
 def class_of(code: Emitter, value: Value) -> type:

@@ -8,7 +8,7 @@ from typing import Any
 
 from plywise.native.compiler import filtering, sequences
 from plywise.native.compiler.emitter import Emitter
-from plywise.native.compiler.scopes import Exits, Frame, Scope
+from plywise.native.compiler.scopes import Exits, Scope
 from plywise.native.compiler.signals import Unreachable
 from plywise.native.compiler.source import Source
 from plywise.native.compiler.types import Value, make_tuple
@@ -85,7 +85,7 @@ def build(code: Emitter, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Val
         else:
             code.method(result, "_insert", code.expression(node.key), code.expression(node.value))
 
-    code.frame = Frame(scope, caller, caller.is_library)
+    code.frame = code.inner_frame(scope)
     try:
         run_clauses(code, node, add, result)
     finally:

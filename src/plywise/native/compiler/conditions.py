@@ -174,9 +174,10 @@ def _compare(
 def _equals_items(code: Emitter, items: Value, wanted: list[Value]) -> str:
     def all_equal() -> Value:
         same = "true"
+        sequences.pick(code, items)
         for position, item in enumerate(wanted):
             own = sequences.Items(code, items).get(str(position))
-            same = code.both(same, operators.equal(code, own, item))
+            same = code.both(same, operators.matches(code, own, item))
         return boolean(same)
 
     as_long = operators.equal(code, sequences.length(code, items), code.constant(len(wanted)))

@@ -12,7 +12,7 @@ from typing import Any
 from plywise.core import contract
 from plywise.core.game import Game, defines
 from plywise.native import abi
-from plywise.native.compiler import ir, runtime
+from plywise.native.compiler import ir, ordering, runtime
 from plywise.native.compiler.lattice import Heap, Slot, Use
 from plywise.native.compiler.lowering import settle
 from plywise.native.compiler.planning import Planner
@@ -69,6 +69,7 @@ def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
     while changes != unit.symbols.changes:
         changes = unit.symbols.changes
         unit.plan = planner.plan(shapes, profile.move_shape)
+        unit.order_checks = ordering.checks_for(unit, rules)
         unit.rule_effects = {name: rule.effects.with_callees() for name, rule in rules.items()}
         for instance in _live(rules):
             instance.stale, instance.passes = True, 0

@@ -22,6 +22,7 @@ from plywise.native.compiler.lattice import Slot, join_all
 from plywise.native.compiler.layouts import Working
 from plywise.native.compiler.scopes import Variable
 from plywise.native.compiler.signals import CannotCompile, Unreachable
+from plywise.native.compiler.trail import Deed
 from plywise.native.compiler.types import (
     NEVER,
     Bool,
@@ -508,10 +509,12 @@ class Emitter(Flow):
             self.recorders.remove(effects)
 
     def note_read(self, place: Place) -> None:
+        self.note(Deed.READ, place)
         for effects in self.recorders:
             effects.reads.add(place)
 
     def note_write(self, place: Place) -> None:
+        self.note(Deed.WRITE, place)
         for effects in self.recorders:
             effects.writes.add(place)
 

@@ -7,6 +7,7 @@ Variables map straight to values. Where paths join with different values the var
 from __future__ import annotations
 
 import ast
+import itertools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,9 +17,11 @@ from typing import Any, NoReturn
 from plywise.native import abi
 from plywise.native.compiler import ir
 from plywise.native.compiler.ir import Block, Edge
-from plywise.native.compiler.lattice import Slot, join_all
-from plywise.native.compiler.scopes import Exits, Frame, Variable
+from plywise.native.compiler.lattice import Heap, Slot, join_all
+from plywise.native.compiler.origins import is_library
+from plywise.native.compiler.scopes import Exits, Frame, Scope, Variable
 from plywise.native.compiler.signals import CannotCompile, Cause, Location, Unreachable
+from plywise.native.compiler.trail import Deed, Loop, Spot, Stage, Step, Trait
 from plywise.native.compiler.types import Lazy, Type, Value, integer, natural, within
 from plywise.native.compiler.unit import Effects, Instance, Unit
 from plywise.native.shapes import MISSING
@@ -70,6 +73,39 @@ class Flow(ir.Function):
         if site not in self.instance.memory:
             self.instance.memory[site] = make()
         return self.instance.memory[site]
+
+    @property
+    def spot(self) -> Spot:
+        return self.frame.spot or Spot(self.frame.scope.source, self.node)
+
+    def note(self, deed: Deed, place: Any) -> None:
+        self.instance.trail.steps.append(Step(deed, place, self.spot, self.frame.trait))
+
+    def inner_frame(self, scope: Scope, consumer: Callable[[Value], None] | None = None) -> Frame:
+        """For a function, a generator or a comprehension that is inlined here."""
+        caller, function = self.frame, scope.source.function
+        frame = Frame(scope, caller, is_library(function), consumer, called_at=self.node)
+        if frame.is_library:
+            inherited = Trait.NONE if consumer else caller.trait
+            own = getattr(function, "trait", inherited)
+            frame.spot, frame.trait = self.spot, inherited if inherited is Trait.SORTS else own
+        return frame
+
+    @contextmanager
+    def noting_loop(self, heap: Heap | None) -> Iterator[None]:
+        trail, node = self.instance.trail, self.node
+        loop = Loop(heap, [], len(trail.steps))
+        for frame in self.frame.chain():
+            spot = frame.spot or Spot(frame.scope.source, node)
+            loop.stages.append(Stage(frame.scope, node, spot, frame.trait))
+            if frame.consumer is None or frame.called_at is None:
+                break
+            node = frame.called_at
+        trail.loops.append(loop)
+        try:
+            yield
+        finally:
+            loop.end = len(trail.steps)
 
     # Branches
 
@@ -239,6 +275,8 @@ class Flow(ir.Function):
             name: Phi(head, [(entry, entry.variables.get(name, self.missing))], slot)
             for name, slot in carried.items()
         }
+        for noted in self.instance.trail.loops[-1:] if is_source else ():
+            noted.carried = phis if noted.carried is None else noted.carried
         at_head = entry.variables | phis
         self.block, self.variables = head, at_head.copy()
         counter, counts = self.new_name(), [(entry, start)]
@@ -331,7 +369,15 @@ class Flow(ir.Function):
         if handler is None:
             self.fault_if(truth, cause)
         else:
+            if error is StopIteration:
+                self._keep_in_generator(truth)
             self.leave_unless(self.negate(truth), handler, integer(self.unit.fault_code(cause)))
+
+    def _keep_in_generator(self, is_stop_iteration: str) -> None:
+        """CPython makes it a RuntimeError, if it leaves a generator on the way to its handler."""
+        passed = itertools.takewhile(lambda frame: not frame.handlers, self.frame.chain())
+        if any(frame.consumer for frame in passed):
+            self.give_up_if(is_stop_iteration, "a StopIteration escapes from a generator")
 
     def throw(self, error: type[BaseException]) -> NoReturn:
         self.raise_if("true", error)
@@ -339,6 +385,8 @@ class Flow(ir.Function):
 
     def rethrow(self, code: Value) -> NoReturn:
         if (handler := self.handler()) is not None:
+            stop = self.unit.fault_code(Cause("raise", StopIteration))
+            self._keep_in_generator(self.op(f"icmp eq i64 {code.operand}, {stop}"))
             self.jump(handler, code)
         self.set_context("fault", code.operand)
         self._escape_if("true", self.failure)

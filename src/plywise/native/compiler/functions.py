@@ -17,9 +17,10 @@ from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.lattice import Slot, coarsen
 from plywise.native.compiler.layouts import Working
 from plywise.native.compiler.origins import is_library
-from plywise.native.compiler.scopes import Frame, Scope, Variable
+from plywise.native.compiler.scopes import Scope, Variable
 from plywise.native.compiler.signals import CannotCompile, Unreachable
 from plywise.native.compiler.source import Source
+from plywise.native.compiler.trail import Deed
 from plywise.native.compiler.types import (
     FALSE,
     INT,
@@ -154,7 +155,7 @@ def call_source(
 
 def _inline(code: Emitter, scope: Scope, consumer: Callable[[Value], None] | None) -> Value:
     function, caller, node, location = scope.source.function, code.frame, code.node, code.location
-    frame = Frame(scope, caller, is_library(function), consumer)
+    frame = code.inner_frame(scope, consumer)
     frame.order_free = getattr(function, "order_free", False)
     if consumer is not None:
         frame.consumer_targets = caller.loop_targets + caller.consumer_targets
@@ -180,6 +181,7 @@ def run_body(code: Emitter) -> None:
         if isinstance(node, ast.Lambda):
             result = code.expression(node.body)
         elif isinstance(node, ast.GeneratorExp):
+            code.node = node
             comprehensions.run_clauses(
                 code, node, lambda: emit_yield(code, code.expression(node.elt))
             )
@@ -322,6 +324,7 @@ def call_instance(
         raise CannotCompile("a recursive function sets a nonlocal variable inside `try`")
     for effects in code.recorders:
         effects.callees[callee] = None
+    code.note(Deed.CALL, callee)
     slots = list(callee.parameters.values())
     for slot, value in zip(slots, values, strict=True):
         slot.widen(value.type)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import ast
 import enum
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, MappingView
+from functools import partial
 from typing import Any
 
 from plywise.native.compiler import integers, sequences
 from plywise.native.compiler.classes import class_of, find_member, is_compilable
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
-from plywise.native.compiler.lattice import Use
+from plywise.native.compiler.lattice import Heap, Use
 from plywise.native.compiler.scopes import Exits, Frame
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import (
@@ -52,6 +54,8 @@ def iterate(code: Emitter, iterable: Value, consume: Consumer) -> None:
         _unroll(code, [code.constant(item) for item in thing], consume)
     elif isinstance(kind, Symbol) and issubclass(class_of(code, iterable), str):
         _over_items(code, code.as_text(iterable), consume)
+    elif isinstance(kind, Ref) and kind.heap.cls is deque:
+        _over_items(code, iterable, partial(_leaving_alone, code, kind.heap, consume))
     elif isinstance(kind, Run) or (isinstance(kind, Ref) and kind.heap.kind == "list"):
         _over_items(code, iterable, consume)
     elif isinstance(kind, Number) or thing is None:
@@ -67,6 +71,15 @@ def iterate(code: Emitter, iterable: Value, consume: Consumer) -> None:
         raise CannotCompile(
             f"looping over a {class_of(code, iterable).__name__} has no native form"
         )
+
+
+def container_behind(iterable: Value) -> Value | None:
+    """The list, set or dict that it is, or is a view of."""
+    kind = iterable.type
+    if isinstance(kind, Tuple) and issubclass(kind.cls, MappingView):
+        return items_of(iterable)[0]
+    is_container = isinstance(kind, Ref) and kind.heap.kind in ("list", "set", "dict")
+    return iterable if is_container else None
 
 
 def _unroll(code: Emitter, items: list[Value], consume: Consumer) -> None:
@@ -87,6 +100,13 @@ def _over_items(code: Emitter, sequence: Value, consume: Consumer) -> None:
         lambda index: consume(sequences.Items(code, sequence).get(index)),
         is_source=True,
     )
+
+
+def _leaving_alone(code: Emitter, heap: Heap, consume: Consumer, item: Value) -> None:
+    with code.recording() as turn:
+        consume(item)
+    if heap.root() in turn.with_callees().writes:
+        code.give_up_if("true", "a deque is changed during a loop over one", "Loop over list(...).")
 
 
 def _over_range(code: Emitter, numbers: Value, consume: Consumer) -> None:

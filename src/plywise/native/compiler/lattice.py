@@ -10,6 +10,7 @@ from __future__ import annotations
 import enum
 import itertools
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -17,6 +18,7 @@ import numpy as np
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import (
     NEVER,
+    Array,
     Int,
     Ref,
     Run,
@@ -271,6 +273,8 @@ def _join_kin(symbols: Symbols, first: Any, second: Any) -> Any:
         return Run(join(symbols, first.item, second.item), first.cls)
     if isinstance(first, Ref):
         first.heap.absorb(second.heap)
+    if isinstance(first, Array):
+        return replace(first, caveats=first.caveats | second.caveats)
     return first
 
 

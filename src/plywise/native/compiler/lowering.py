@@ -17,6 +17,7 @@ from plywise.native.compiler import (
     functions,
     iteration,
     operators,
+    sequences,
     statements,
 )
 from plywise.native.compiler.emitter import Emitter
@@ -24,6 +25,7 @@ from plywise.native.compiler.ir import Edge
 from plywise.native.compiler.origins import is_library
 from plywise.native.compiler.scopes import Frame
 from plywise.native.compiler.signals import CannotCompile, Unreachable
+from plywise.native.compiler.trail import Trail, Trait
 from plywise.native.compiler.types import GAME, Lazy, Value, make_tuple
 from plywise.native.compiler.unit import Effects, Instance, Unit
 
@@ -64,8 +66,12 @@ class Lowering(Emitter):
         def each(member: Value) -> None:
             if isinstance(member.type, Lazy) and member.type.is_generator:
                 functions.consume_generator(self, member.type, consume)
-            else:
+            elif (container := iteration.container_behind(member)) is None:
                 iteration.iterate(self, member, consume)
+            else:
+                sequences.check_order(self, container)
+                with self.noting_loop(container.type.heap):
+                    iteration.iterate(self, member, consume)
 
         self.by_class(iterable, each)
 
@@ -147,8 +153,10 @@ def settle(unit: Unit, instance: Instance) -> None:
             )
         instance.stale, instance.active = False, True
         instance.effects, instance.errors, instance.reordered = Effects(), [], []
-        instance.calls = []
-        frame = Frame(instance.scope, None, is_library(instance.scope.source.function))
+        instance.calls, instance.trail = [], Trail()
+        function = instance.scope.source.function
+        frame = Frame(instance.scope, None, is_library(function))
+        frame.trait = getattr(function, "trait", Trait.NONE) if frame.is_library else Trait.NONE
         code = Lowering(unit, instance, frame)
         try:
             instance.text = (

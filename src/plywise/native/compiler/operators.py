@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from plywise.core.values import compares_by_identity
-from plywise.native.compiler import arrays, buckets, integers, numbers, sequences
+from plywise.native.compiler import arrays, buckets, integers, numbers
 from plywise.native.compiler.classes import class_of, find_member, is_compilable
 from plywise.native.compiler.emitter import UNKNOWN, Emitter
 from plywise.native.compiler.lattice import Use
@@ -38,6 +38,7 @@ from plywise.native.compiler.types import (
     is_tuple,
     items_of,
     make_tuple,
+    members_of,
     within,
 )
 
@@ -196,7 +197,7 @@ def _array_binary(code: Emitter, symbol: str, left: Value, right: Value, in_plac
         return result
     if not np.can_cast(result.type.dtype, left.type.dtype, "same_kind"):
         code.throw(TypeError)
-    sequences.touch(code, left)
+    arrays.touch(code, left)
     arrays.fill(code, left, result)
     return left
 
@@ -211,6 +212,14 @@ def compare(code: Emitter, symbol: str, left: Value, right: Value) -> Value:
 
 def equal(code: Emitter, left: Value, right: Value) -> str:
     return truth(code, compare(code, "==", left, right))
+
+
+def matches(code: Emitter, item: Value, wanted: Value) -> str:
+    """Equality as containers test it. They also find the very same NaN, which has no native form."""
+    if all(any(isinstance(k, Float) for k in members_of(v.type)) for v in (item, wanted)):
+        nans = [code.negate(equal(code, each, each)) for each in (item, wanted)]
+        code.give_up_if(code.both(*nans), "NaN is looked for in a container", "Use None.")
+    return equal(code, item, wanted)
 
 
 def _equals_only_itself(thing: object) -> bool:
@@ -306,7 +315,7 @@ def _dataclass_fields(cls: Any, symbol: str) -> tuple[str, ...] | None:
 def _compare_tuples(code: Emitter, symbol: str, left: list[Value], right: list[Value]) -> str:
     if not left or not right or (symbol == "==" and len(left) != len(right)):
         return "true" if OPERATORS[symbol](len(left), len(right)) else "false"
-    same = equal(code, left[0], right[0])
+    same = matches(code, left[0], right[0])
 
     def rest() -> Value:
         return boolean(_compare_tuples(code, symbol, left[1:], right[1:]))
@@ -373,7 +382,7 @@ def contains(code: Emitter, container: Value, item: Value) -> str:
         if isinstance(member.type, Tuple) and is_tuple(member.type):
             found = "false"
             for candidate in items_of(member):
-                found = code.either(found, equal(code, candidate, item))
+                found = code.either(found, matches(code, candidate, item))
             return boolean(found)
         member = _unwrapped(code, member)
         if not isinstance(member.type, Lazy) and _has_method(code, member, "__contains__"):

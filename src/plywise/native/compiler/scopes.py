@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from plywise.native.compiler.ir import Edge
 from plywise.native.compiler.source import Source, assigned_names
+from plywise.native.compiler.trail import Spot, Trait
 from plywise.native.compiler.types import Value
 
 Variable = tuple[int, str]
@@ -58,6 +59,11 @@ class Frame:
     open_finally: int = 0
     order_free: bool = False
     """Whether the result is the same in whatever order its argument is iterated."""
+    trait: Trait = Trait.NONE
+    called_at: ast.AST | None = None
+    """The caller's node."""
+    spot: Spot | None = None
+    """In the prelude: the user's code that called it."""
     until_return: ExitStack = field(default_factory=ExitStack)
 
     loop_targets: list[Variable] = field(default_factory=list)

@@ -20,6 +20,7 @@ from plywise.native.compiler.layouts import (
 )
 from plywise.native.compiler.scopes import Exits
 from plywise.native.compiler.signals import Unreachable
+from plywise.native.compiler.trail import Deed
 from plywise.native.compiler.types import (
     NEVER,
     Int,
@@ -39,6 +40,8 @@ from plywise.native.compiler.types import (
 
 LENGTH = int_between(0, 1 << 40)
 """No arena holds more, so sums and products of a few lengths need no overflow check."""
+
+ORDER_OF_A_SET = "the result may depend on the order of a set", "Use sorted(...) of the set."
 
 
 class Items:
@@ -108,6 +111,8 @@ class Items:
         assert self.heap is not None
         code = self.code
         self.heap.root().use |= Use.RESIZED
+        if growing:
+            code.note(Deed.GROW, self.heap)
         if self.resident:
             if growing:
                 full = code.op(f"icmp ugt i64 {length}, {self.resident.capacity}")
@@ -152,7 +157,26 @@ def new_heap(code: Emitter, cls: type, flavour: Any = None) -> Heap:
     heap: Heap = code.remembered(
         (cls, flavour), lambda: Heap(code.unit.symbols, cls, Use.BUILT, flavour)
     )
+    code.note(Deed.MAKE, heap)
     return heap.root()
+
+
+def check_order(code: Emitter, container: Value) -> None:
+    """Give up if it has several items, where `ordering` has found that their order would show."""
+    if (container.type.heap, code.spot.node) in code.unit.order_checks.several:
+        several = code.op(f"icmp ugt i64 {Items(code, container).length()}, 1")
+        code.give_up_if(several, *ORDER_OF_A_SET)
+
+
+def pick(code: Emitter, container: Value) -> None:
+    """Declare that an entry is about to be used by its position."""
+    code.note(Deed.PICK, container.type.heap)
+    check_order(code, container)
+
+
+def _pick_in_list(code: Emitter, sequence: Value) -> None:
+    if isinstance(sequence.type, Ref) and sequence.type.heap.kind == "list":
+        pick(code, sequence)
 
 
 def new_list(code: Emitter, items: list[Value]) -> Value:
@@ -191,6 +215,7 @@ def item_at(code: Emitter, sequence: Value, index: Value) -> Value:
         if code.known(sequence) is UNKNOWN or len(items) <= 2:
             cases = [([n], partial(Value, *item)) for n, item in enumerate(items)]
             return code.switch("i64", _position(code, index), cases)
+    _pick_in_list(code, sequence)
     return Items(code, code.as_run(sequence)).get(_position(code, index))
 
 
@@ -225,6 +250,7 @@ def set_item(code: Emitter, sequence: Value, index: Value, item: Value) -> Value
     if isinstance(index.type, Tuple) and index.type.cls is slice:
         return code.method(sequence, "_assign_slice", index, item)
     touch(code, sequence)
+    _pick_in_list(code, sequence)
     position = checked_position(code, index, length(code, sequence))
     Items(code, sequence).put(position.operand, item)
     return None
@@ -289,6 +315,7 @@ def shrink_to(code: Emitter, container: Value, size: Value) -> None:
 def move_entries(
     code: Emitter, container: Value, source: Value, target: Value, count: Value
 ) -> None:
+    _pick_in_list(code, container)
     items = Items(code, container)
     old, new, many = (_position(code, each) for each in (source, target, count))
     size = code.op(f"mul i64 {many}, {items.entry.size}")
@@ -356,6 +383,7 @@ def index_word(code: Emitter, table: Value, place: Value) -> Value:
 
 def as_run(code: Emitter, fresh_list: Value, cls: Value) -> Value:
     """A list that nothing else refers to, as a tuple or a string, without copying."""
+    pick(code, fresh_list)
     items = Items(code, fresh_list)
     item = fresh_list.type.heap.slot("item").read(code.instance)
     return Value(Run(item, code.known(cls)), (items.address("0"), items.length()))

@@ -50,7 +50,7 @@ class Facts:
     yields: bool
 
 
-def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
     """What belongs to a scope itself. Of a comprehension inside it, only `:=` targets do."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, COMPREHENSIONS):
@@ -58,7 +58,7 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
             continue
         yield child
         if not isinstance(child, (*_FUNCTIONS, ast.ClassDef)):
-            yield from _own_nodes(child)
+            yield from own_nodes(child)
 
 
 def _bound_name(node: Any) -> str | None:
@@ -73,12 +73,12 @@ def _bound_name(node: Any) -> str | None:
 
 @functools.lru_cache(maxsize=4096)
 def assigned_names(node: ast.AST) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(_bound_name, _own_nodes(node)))))
+    return tuple(dict.fromkeys(filter(None, map(_bound_name, own_nodes(node)))))
 
 
 @functools.lru_cache(maxsize=4096)
 def _facts(node: Any) -> Facts:
-    own = list(_own_nodes(node))
+    own = list(own_nodes(node))
     if isinstance(node, COMPREHENSIONS):
         own = [each for clause in node.generators for each in ast.walk(clause.target)]
     declared = [each for each in own if isinstance(each, ast.Global | ast.Nonlocal)]

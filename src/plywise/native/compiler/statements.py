@@ -22,8 +22,10 @@ from plywise.native.compiler import (
 )
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.scopes import Exits, LoopExits
+from plywise.native.compiler.sequences import ORDER_OF_A_SET
 from plywise.native.compiler.signals import CannotCompile, Location, Unreachable
 from plywise.native.compiler.types import Array, Lazy, Ref, Tuple, Union, Value, members_of
+from plywise.native.shapes import MISSING
 
 
 def lower_all(code: Emitter, nodes: Sequence[ast.stmt]) -> None:
@@ -168,7 +170,7 @@ def _while(code: Emitter, node: ast.While) -> None:
             code.poll()
         _loop_body(code, node.body, breaks)
 
-    with code.frame.looping(node):
+    with code.frame.looping(node), code.noting_loop(None):
         code.loop(turn, is_source=True)
     with suppress(Unreachable):
         code.merge(finished)
@@ -187,10 +189,43 @@ def _for(code: Emitter, node: ast.For) -> None:
     with suppress(Unreachable):
         iterable = comprehensions.loop_source(code, node.iter)
         with code.frame.looping(node):
-            code.iterate(iterable, consume)
+            if (node, code.spot.node) in code.unit.order_checks.returns:
+                _try_every_turn(code, iterable, consume)
+            else:
+                code.iterate(iterable, consume)
         code.statements(node.orelse)
         code.jump(breaks)
     code.merge(breaks)
+
+
+def _try_every_turn(code: Emitter, iterable: Value, consume: Callable[[Value], None]) -> None:
+    """A search in the order of a set. It goes on after a `return`, to see that all would agree."""
+    frame, answer = code.frame, (code.unit.scope_key(code.site("answer")), "answer")
+    code.variables[answer] = code.missing
+
+    def agree(value: Value) -> None:
+        earlier = code.without(code.read(answer), MISSING)
+        code.give_up_if(code.negate(operators.equal(code, earlier, value)), *ORDER_OF_A_SET)
+
+    def when_answered(emit: Callable[[], None]) -> None:
+        code.when(code.negate(code.is_symbol(code.read(answer), MISSING)), emit)
+
+    def turn(item: Value) -> None:
+        done: Exits = []
+        outer, frame.returns = frame.returns, []
+        try:
+            code.follow(code.leave(), partial(consume, item), done)
+        finally:
+            returned, frame.returns = frame.returns, outer
+        with suppress(Unreachable):
+            value = code.merge(returned)
+            when_answered(partial(agree, value))
+            code.variables[answer] = value
+            code.jump(done)
+        code.merge(done)
+
+    code.iterate(iterable, turn)
+    when_answered(lambda: code.jump(frame.returns, code.without(code.read(answer), MISSING)))
 
 
 def _raise(code: Emitter, node: ast.Raise) -> None:

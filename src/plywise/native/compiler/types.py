@@ -6,6 +6,7 @@ registers; only lists, sets, dicts, objects, arrays and runs point to memory.
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -179,12 +180,27 @@ class Ref(Type):
         return hash(self.family)
 
 
+class Caveat(enum.Flag):
+    """What may be so of NumPy's array, and does not show in the native one."""
+
+    NONE = 0
+    READ_ONLY = enum.auto()
+    NOT_BY_ROWS = enum.auto()
+    """Its cells lie in another order, or with gaps. New native arrays always lie by rows."""
+
+
 @dataclass(frozen=True, eq=False)
 class Array(Ref):
     """A NumPy array or a view of one: an address, then its shape, then its strides in items."""
 
     dtype: str
     ndim: int
+    caveats: Caveat = Caveat.NONE
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Array) and self.caveats == other.caveats and super().__eq__(other)
+
+    __hash__ = Ref.__hash__
 
     @cached_property
     def parts(self) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from plywise.native.compiler.origins import is_library
 from plywise.native.compiler.scopes import Scope, Variable
 from plywise.native.compiler.signals import CannotCompile, Cause, Guesses, Location
 from plywise.native.compiler.source import Source, source_of
+from plywise.native.compiler.trail import OrderChecks, Trail
 from plywise.native.compiler.types import Value
 from plywise.native.shapes import MISSING
 
@@ -93,6 +94,7 @@ class Instance:
     """Statements that do not compile. They fault, in the hope that no game reaches them."""
     reordered: list[tuple[Effects, Effects, CannotCompile]] = field(default_factory=list)
     """What runs sooner than in CPython, what it overtakes, and the error if either can tell."""
+    trail: Trail = field(default_factory=Trail)
     memory: dict[Hashable, Any] = field(default_factory=dict)
     """What earlier passes learnt about each site in it."""
 
@@ -175,6 +177,8 @@ class Unit:
         self.settings: dict[Any, Any] = {}
         """What the entry points need to know, by name."""
         self.rule_effects: dict[str, Effects] = {}
+        self.memos: dict[Hashable, int] = {}
+        self.order_checks = OrderChecks()
         self.instances: dict[Hashable, Instance] = {}
         self.recursive: set[Any] = set()
         """The closures and generators that call themselves, and so cannot be inlined."""

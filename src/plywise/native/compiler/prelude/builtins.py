@@ -12,8 +12,17 @@ import typing
 from collections import abc
 from typing import Any
 
+import numpy as np
+
 from plywise.native.compiler import attributes, operators
-from plywise.native.compiler.classes import by_class, class_of, order_free, primitive, replaces
+from plywise.native.compiler.classes import (
+    by_class,
+    class_of,
+    minds_ties,
+    order_free,
+    primitive,
+    replaces,
+)
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.prelude.primitives import (
     NOTHING,
@@ -22,16 +31,21 @@ from plywise.native.compiler.prelude.primitives import (
     cannot_compile,
     empty,
     give_up,
+    give_up_over_order,
     is_finite,
     is_generator,
     is_instance,
+    is_scrambled,
     is_short_tuple,
+    matches,
     type_of,
 )
 from plywise.native.compiler.signals import CannotCompile
 from plywise.native.compiler.types import Symbol, Value
 
 _COMPENSATED_SUM = sys.version_info >= (3, 12)
+_COMPENSATES_INTS = sys.version_info >= (3, 14)
+_LARGEST_ROUND, _ROUND_PARTS = float(1 << 24), float(1 << 12)
 
 replaces(isinstance)(is_instance)
 replaces(type)(type_of)
@@ -129,7 +143,7 @@ def _is_lenient(cls: Any) -> bool:
 @order_free
 def contains(items: Any, value: Any) -> Any:
     for item in items:
-        if item == value:
+        if matches(item, value):
             return True
     return False
 
@@ -163,28 +177,49 @@ def _chained(items: Any, total: Any) -> Any:
     return total
 
 
+def is_round(number: Any) -> Any:
+    """Whether it has so few binary digits that sums of such floats are exact, in any order."""
+    return abs(number) < _LARGEST_ROUND and (number * _ROUND_PARTS).is_integer()
+
+
 @order_free
 def _total(items: Any, total: Any) -> Any:
-    lost = 0.0  # From Python 3.12, sum() carries the rounding error of floats along.
+    """From Python 3.12, the rounding error is carried along, until an item is no plain number."""
+    lost, is_plain = 0.0, _COMPENSATED_SUM
     for item in items:
-        if _COMPENSATED_SUM and type(total) is float and type(item) is float:
-            larger, smaller = (total, item) if abs(total) >= abs(item) else (item, total)
-            lost += (larger - (total + item)) + smaller
+        if is_scrambled() and not isinstance(item, (int, np.integer, np.bool_)):
+            if not isinstance(item, (float, np.floating)) or not is_round(float(item)):
+                give_up_over_order()
+        if _COMPENSATED_SUM and is_plain and type(total) is float:
+            if type(item) is float or (_COMPENSATES_INTS and isinstance(item, int)):
+                larger, smaller = (total, item) if abs(total) >= abs(item) else (item, total)
+                lost += (larger - (total + item)) + smaller
+            elif not isinstance(item, int):
+                total, is_plain = total + lost if is_finite(lost) else total, False
+        if _COMPENSATES_INTS and isinstance(item, complex):
+            if not (is_round(item.real) and is_round(item.imag)):
+                give_up("sum() adds complex numbers that are not whole")
         total = total + item
-    if _COMPENSATED_SUM and isinstance(total, float) and is_finite(lost):
+    if _COMPENSATED_SUM and is_plain and type(total) is float and is_finite(lost):
         return total + lost
     return total
 
 
+@minds_ties
 def _extreme(arguments: Any, key: Any, default: Any, largest: Any) -> Any:
     if len(arguments) == 2 and key is None:
         first, second = arguments
         return second if (second > first if largest else second < first) else first
     best = best_rank = NOTHING
+    is_tied = False
     for item in arguments[0] if len(arguments) == 1 else arguments:
         rank = item if key is None else key(item)
         if best_rank is NOTHING or (rank > best_rank if largest else rank < best_rank):
-            best, best_rank = item, rank
+            best, best_rank, is_tied = item, rank, False
+        elif is_scrambled() and not (rank < best_rank if largest else rank > best_rank):
+            is_tied = is_tied or item != best
+    if is_tied:
+        give_up_over_order()
     if best is not NOTHING:
         return best
     if default is NOTHING:

@@ -12,7 +12,14 @@ import numpy as np
 from plywise.core.errors import IllegalMove
 from plywise.core.game import Game
 from plywise.native.compiler import calls, objects, sequences
-from plywise.native.compiler.classes import by_class, class_of, outlined, primitive, replaces
+from plywise.native.compiler.classes import (
+    by_class,
+    class_of,
+    outlined,
+    passes_order_on,
+    primitive,
+    replaces,
+)
 from plywise.native.compiler.emitter import Emitter
 from plywise.native.compiler.prelude.primitives import (
     cannot_compile,
@@ -22,6 +29,7 @@ from plywise.native.compiler.prelude.primitives import (
     item_at,
     map_items,
     note_order,
+    pick,
     push,
     record,
     size,
@@ -120,6 +128,7 @@ def _deep(value: Any, memo: Any) -> Any:
 
 
 @outlined
+@passes_order_on
 def _deep_object(value: Any, memo: Any) -> Any:
     if hasattr(value, "__deepcopy__"):
         cannot_compile("a class has a __deepcopy__ of its own", "Remove it.")
@@ -133,6 +142,7 @@ def _deep_object(value: Any, memo: Any) -> Any:
             push(twin, _deep(item, memo))
     elif isinstance(value, dict):
         note_order(value)
+        pick(value)
         for position in range(size(value)):
             entry = _deep(item_at(value, position), memo), _deep(value_at(value, position), memo)
             add_entry(twin, tag_at(value, position), *entry)

@@ -6,7 +6,6 @@ A breach only raises here. The replay in CPython then says what is wrong.
 from __future__ import annotations
 
 import enum
-from collections import deque
 from typing import Any
 
 import numpy as np
@@ -17,18 +16,15 @@ from plywise.core.knowledge import ANY_PLIES
 from plywise.core.limits import MASK_BITS, MAX_MOVES
 from plywise.native.abi import AT_RANDOM, OVER
 from plywise.native.compiler import boundary, hashing
-from plywise.native.compiler.buckets import MASK, compared_fields
-from plywise.native.compiler.classes import by_class, order_free, primitive
-from plywise.native.compiler.hashing import SEEDS
-from plywise.native.compiler.prelude.ndarrays import Bytes
+from plywise.native.compiler.buckets import MASK
+from plywise.native.compiler.classes import by_class, order_free, passes_order_on, primitive, sorts
+from plywise.native.compiler.prelude.digests import digest
 from plywise.native.compiler.prelude.primitives import (
     as_index,
     at_compile_time,
     cannot_compile,
-    is_number,
     is_symbol,
     item_at,
-    map_items,
 )
 from plywise.native.compiler.prelude.sorting import merge_sort
 from plywise.native.compiler.types import natural
@@ -48,7 +44,6 @@ put_mask = primitive(boundary.put_mask)
 weight = primitive(boundary.weight)
 hash_state = primitive(hashing.hash_state)
 hash_added = primitive(hashing.hash_added)
-absorb = primitive(hashing.absorb_scalar)
 
 
 def _number(answer: Any) -> Any:
@@ -111,6 +106,7 @@ def _move_before(first: Any, second: Any) -> Any:
     return _move_order(first, second) < 0
 
 
+@sorts
 @order_free
 def _in_order(moves: Any) -> Any:
     ordered = list(moves)
@@ -124,6 +120,7 @@ def _listed(moves: Any) -> Any:
 
 
 @by_class
+@passes_order_on
 def _put_moves(moves: Any) -> Any:
     if type(moves) is list:
         if len(moves) > MAX_MOVES:
@@ -177,6 +174,7 @@ def legal_moves(game: Any) -> Any:
     return count
 
 
+@passes_order_on
 def chances(game: Any) -> Any:
     if setting("chances"):
         pairs = _own_chances(game)
@@ -355,65 +353,23 @@ def value_bounds(game: Any) -> Any:
     return to_move(game)
 
 
-@by_class
-def _absorbed(value: Any, key: Any) -> Any:
-    if is_symbol(value) and isinstance(value, int):  # An IntEnum's member equals its number.
-        return absorb(key, int(value))
-    if is_number(value) or (is_symbol(value) and not isinstance(value, str)):
-        return absorb(key, value)
-    if isinstance(value, (set, frozenset, dict)):
-        return absorb(
-            _absorbed(_unordered(value.items() if isinstance(value, dict) else value), key), -1
-        )
-    if isinstance(value, complex):
-        return _absorbed((value.real, value.imag), key)
-    if isinstance(value, Bytes):
-        return _absorbed(value.cells, key)
-    if isinstance(value, np.ndarray):
-        return _absorbed_all(value.flat, _absorbed(value.shape, key))
-    if isinstance(value, str):
-        return _absorbed_all((ord(letter) for letter in value), absorb(key, -2))
-    if isinstance(value, (list, tuple, deque, bytearray, bytes)):
-        return _absorbed_all(value, absorb(key, -3))
-    names = at_compile_time(compared_fields, type(value))
-    if names is None:
-        cannot_compile("key() holds an object that is compared by identity", "Use tuples.")
-    return _absorbed(map_items(lambda name: getattr(value, name), names), key)
-
-
-def _absorbed_all(items: Any, key: Any) -> Any:
-    count = 0
-    for item in items:
-        key, count = _absorbed(item, key), count + 1
-    return absorb(key, count)
-
-
-@order_free
-def _unordered(items: Any) -> Any:
-    first = second = 0
-    for item in items:
-        own_first, own_second = absorb(_absorbed(item, SEEDS), 0)
-        first, second = first + own_first & MASK, second + own_second & MASK
-    return first, second
-
-
 def key(game: Any) -> None:
     if setting("key"):
-        put_key(hash_added(_absorbed(type(game).key(game), SEEDS), "key"))
+        put_key(hash_added(digest(type(game).key(game)), "key"))
     else:
         put_key(hash_state(True))
 
 
 def observe(game: Any) -> None:
-    put_key(_absorbed(type(game).observe(game, given_player()), SEEDS))
+    put_key(digest(type(game).observe(game, given_player())))
 
 
 def canonical_key(game: Any) -> None:
-    put_key(_absorbed(type(game).canonical_key(game), SEEDS))
+    put_key(digest(type(game).canonical_key(game)))
 
 
 def repetition_key(game: Any) -> None:
     if setting("repetition_key") or setting("key"):
-        put_key(hash_added(_absorbed(type(game).repetition_key(game), SEEDS), "repetition_key"))
+        put_key(hash_added(digest(type(game).repetition_key(game)), "repetition_key"))
     else:
         put_key(hash_state(False))

@@ -62,12 +62,20 @@ def partial(function: Any, /, *given: Any, **named: Any) -> Any:
 
 @replaces(functools.cache)
 def cache(function: Any) -> Any:
-    return function
+    """On an inner function, whose cache lasts no longer than the rule."""
+    results: Any = {}
+
+    def cached(*arguments: Any) -> Any:
+        if arguments not in results:
+            results[arguments] = function(*arguments)
+        return results[arguments]
+
+    return cached
 
 
 @replaces(functools.lru_cache)
 def lru_cache(maxsize: Any = None) -> Any:
-    return maxsize if callable(maxsize) else cache
+    return cache(maxsize) if callable(maxsize) else cache
 
 
 @replaces(functools.reduce)

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from plywise.native.compiler import sequences
-from plywise.native.compiler.classes import by_class, models, primitive, replaces
+from plywise.native.compiler.classes import (
+    by_class,
+    models,
+    passes_order_on,
+    primitive,
+    replaces,
+    sorts,
+)
 from plywise.native.compiler.prelude import sorting
 from plywise.native.compiler.prelude.primitives import (
     as_index,
@@ -34,6 +41,7 @@ from plywise.native.compiler.prelude.tuples import Immutable, Sequence, clipped,
 
 
 @by_class
+@passes_order_on
 def add_all(items: Any, target: Any) -> None:
     if isinstance(items, (list, deque)):  # By count, since it may be the target itself.
         start, count = size(target), size(items)
@@ -90,6 +98,7 @@ class Mutable(Sequence):
             remove_span(self, position, 1)
         return item
 
+    @passes_order_on
     def remove(self: Any, item: Any) -> None:
         touch(self)
         remove_span(self, self.index(item), 1)
@@ -110,6 +119,7 @@ class Mutable(Sequence):
         touch(self)
         shrink_to(self, 0)
 
+    @passes_order_on
     def reverse(self: Any) -> None:
         touch(self)
         sorting.flip(self)
@@ -154,6 +164,7 @@ class ListMethods(Mutable):
         self[:] = repeated(self, times)
         return self
 
+    @sorts
     def sort(self: Any, *, key: Any = None, reverse: Any = False) -> None:
         touch(self)
         if key is None:
@@ -201,6 +212,9 @@ class DequeMethods(Mutable):
             shrink_to(self, self.maxlen)
 
     def extend(self: Any, items: Any) -> None:
+        if self.maxlen is None:
+            Mutable.extend(self, items)
+            return
         for item in _unless_itself(items):
             self.append(item)
 

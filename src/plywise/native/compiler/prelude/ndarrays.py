@@ -9,6 +9,7 @@ import numpy as np
 
 from plywise.native.compiler import arrays
 from plywise.native.compiler.classes import by_class, models, primitive
+from plywise.native.compiler.prelude.builtins import is_round
 from plywise.native.compiler.prelude.primitives import (
     NOTHING,
     at_compile_time,
@@ -17,14 +18,22 @@ from plywise.native.compiler.prelude.primitives import (
     is_short_tuple,
     map_cells,
     map_items,
+    must_be_exact,
     record,
 )
+
+_BLOCK = 128
+_FLOAT32_REACH = 1 << 12
 
 new_array = primitive(arrays.empty)
 fill = primitive(arrays.fill)
 rearranged = primitive(arrays.rearranged)
 restrided = primitive(arrays.restrided)
 strides_of = primitive(arrays.strides)
+read_only = primitive(arrays.read_only)
+laid_out_like = primitive(arrays.laid_out_like)
+lies_by_rows = primitive(arrays.lies_by_rows)
+is_written = primitive(arrays.is_written)
 scalar_class = primitive(lambda code, array: code.constant(np.dtype(array.type.dtype).type))
 
 
@@ -87,6 +96,40 @@ def _total(array: Any) -> Any:
     for cell in array.flat:
         total = total + cls(cell)
     return total
+
+
+def _float_total(array: Any) -> Any:
+    """Up to a block, in NumPy's order: eight sums that take turns, and then the cells left over."""
+    if not (array.size <= _BLOCK and _is_one_row(array)):
+        return _total(unrounded(array))
+    cells = array if array.ndim == 1 else array.ravel()
+    whole = len(cells) - len(cells) % 8
+    a = b = c = d = e = f = g = h = scalar_class(array)(0)
+    for position in range(whole):
+        a, b, c, d, e, f, g, h = b, c, d, e, f, g, h, a + cells[position]
+    total = ((a + b) + (c + d)) + ((e + f) + (g + h))
+    for position in range(whole, len(cells)):
+        total = total + cells[position]
+    return total
+
+
+def _is_one_row(array: Any) -> Any:
+    return array.ndim == 1 or (lies_by_rows(array) and array._is_contiguous())
+
+
+def _holds_floats(array: Any) -> Any:
+    return scalar_class(array) in (np.float32, np.float64)
+
+
+def unrounded(array: Any) -> Any:
+    """The array, if its cells add up to the same in any order, as NumPy's order is not known."""
+    if _holds_floats(array) and must_be_exact():
+        reach = 0.0
+        for cell in array.flat:
+            reach += abs(float(cell))
+            if not is_round(float(cell)) or (array.itemsize == 4 and reach > _FLOAT32_REACH):
+                give_up("NumPy adds floats in an order of its own, and these would round")
+    return array
 
 
 def _any(array: Any) -> Any:
@@ -153,6 +196,11 @@ def _evenly_spaced(sides: Any, strides: Any) -> Any:
         return True
     joins = sides[0] == 1 or sides[1] == 1 or strides[0] == strides[1] * sides[1]
     return joins and _evenly_spaced(sides[1:], strides[1:])
+
+
+def _check_is_view(array: Any) -> None:
+    if is_written(array) and not lies_by_rows(array):
+        give_up("NumPy may copy this array to reshape it, and it is written to")
 
 
 def _index_length(index: Any) -> Any:
@@ -244,10 +292,12 @@ class ArrayMethods:
     def astype(self: Any, dtype: Any) -> Any:
         result = new_array(self.shape, dtype)
         fill(result, self)
-        return result
+        return laid_out_like(result, self)
 
     def copy(self: Any) -> Any:
-        return self.astype(scalar_class(self))
+        result = new_array(self.shape, scalar_class(self))
+        fill(result, self)
+        return result
 
     def fill(self: Any, value: Any) -> None:
         self[...] = value
@@ -272,7 +322,10 @@ class ArrayMethods:
         return restrided(self.copy(), 0, (self.size,), (1,))
 
     def ravel(self: Any) -> Any:
-        return restrided(self, 0, (self.size,), (1,)) if self._is_contiguous() else self.flatten()
+        if not self._is_contiguous():
+            return self.flatten()
+        _check_is_view(self)
+        return restrided(self, 0, (self.size,), (1,))
 
     def _is_contiguous(self: Any) -> Any:
         step, contiguous = 1, True
@@ -288,7 +341,9 @@ class ArrayMethods:
         if math.prod(sides) != self.size or min(sides) < 0 or given.count(-1) > 1:
             raise ValueError
         cells = self
-        if not self._is_contiguous():
+        if self._is_contiguous():
+            _check_is_view(self)
+        else:
             # NumPy copies when leading axes with gaps are merged. In other cases it may not.
             merged = max(self.ndim - len(sides) + 1, 1)
             if sides[1:] != self.shape[merged:] or _evenly_spaced(
@@ -304,16 +359,21 @@ class ArrayMethods:
         (rows, columns), (down, across) = self.shape, strides_of(self)
         top, left = max(-offset, 0), max(offset, 0)
         length = max(min(rows - top, columns - left), 0)
-        return restrided(self, top * down + left * across, (length,), (down + across,))
+        return read_only(restrided(self, top * down + left * across, (length,), (down + across,)))
 
     def trace(self: Any, offset: Any = 0) -> Any:
         return self.diagonal(offset).sum()
 
     def sum(self: Any, axis: Any = None) -> Any:
-        return reduced(self, axis, at_compile_time(sum_class, scalar_class(self)), _total)
+        if _holds_floats(self) and (axis is None or self.ndim == 1):
+            return reduced(self, axis, scalar_class(self), _float_total)
+        cls = at_compile_time(sum_class, scalar_class(self))
+        return reduced(unrounded(self), axis, cls, _total)
 
     def prod(self: Any, axis: Any = None) -> Any:
         cls = at_compile_time(sum_class, scalar_class(self))
+        if _holds_floats(self) and must_be_exact() and not _is_one_row(self):
+            give_up("NumPy multiplies floats in an order of its own")
         return reduced(self, axis, cls, lambda line: math.prod(line.flat, start=cls(1)))
 
     def mean(self: Any, axis: Any = None) -> Any:

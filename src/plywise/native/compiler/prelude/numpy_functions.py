@@ -15,11 +15,14 @@ from plywise.native.compiler.prelude.ndarrays import (
     check_axis,
     fill,
     indices,
+    laid_out_like,
     new_array,
+    read_only,
     rearranged,
     restrided,
     scalar_class,
     strides_of,
+    unrounded,
 )
 from plywise.native.compiler.prelude.primitives import (
     as_float,
@@ -32,6 +35,7 @@ from plywise.native.compiler.prelude.primitives import (
     is_short_tuple,
     map_cells,
     map_items,
+    must_be_exact,
 )
 
 nested_dtype = primitive(arrays.nested_dtype)
@@ -101,7 +105,7 @@ def _check_dtype(nested: Any, cls: Any) -> None:
 @by_class
 def array(nested: Any, dtype: Any = None) -> Any:
     if isinstance(nested, np.ndarray):
-        return nested.copy() if dtype is None else nested.astype(dtype)
+        return nested.astype(scalar_class(nested) if dtype is None else dtype)
     if isinstance(nested, range):
         return array(list(nested), dtype)
     cls, depth = nested_dtype(nested)
@@ -152,7 +156,8 @@ _filled(np.ones, np.ones_like, 1)
 @replaces(np.full_like)
 def full_like(model: Any, fill_value: Any, dtype: Any = None) -> Any:
     model = asarray(model)
-    return full(model.shape, fill_value, scalar_class(model) if dtype is None else dtype)
+    cls = scalar_class(model) if dtype is None else dtype
+    return laid_out_like(full(model.shape, fill_value, cls), model)
 
 
 @replaces(np.arange)
@@ -332,6 +337,8 @@ def dot(first: Any, second: Any) -> Any:
     cls = at_compile_time(_common_class, scalar_class(first), scalar_class(second))
     if first.ndim == 1 and second.ndim == 1:
         total = cls(0)
+        if cls in (np.float32, np.float64) and must_be_exact():
+            unrounded(unrounded(first) * unrounded(second))
         for position in range(len(first)):
             total = total + first[position] * second[position]
         return total
@@ -404,7 +411,7 @@ def sliding_window_view(values: Any, window_shape: Any, axis: Any = None) -> Any
     for along, width in map_items(lambda *pair: pair, axes, window):
         if not 0 <= width <= values.shape[along]:
             raise ValueError
-    return _windowed(values, axes, window)
+    return read_only(_windowed(values, axes, window))
 
 
 def _window_axes(ndim: int, axis: Any) -> tuple[int, ...]:

@@ -60,6 +60,7 @@ window = primitive(sequences.window)
 concatenate = primitive(sequences.concatenate)
 checked_position = primitive(sequences.checked_position)
 note_order = primitive(iteration.note_order)
+pick = primitive(sequences.pick)
 as_index = primitive(numbers.as_index)
 copy_fields = primitive(objects.copy_fields)
 
@@ -144,6 +145,27 @@ def cannot_compile(code: Emitter, what: Value, rewrite: Value | None = None) -> 
 @primitive
 def give_up(code: Emitter, what: Value) -> None:
     code.give_up_if("true", code.known(what))
+
+
+@primitive
+def is_scrambled(code: Emitter) -> Value:
+    """Whether the items of this call come in the order of a set, in a rule that must be exact."""
+    return code.constant(code.spot.node in code.unit.order_checks.ties)
+
+
+@primitive
+def must_be_exact(code: Emitter) -> Value:
+    return code.constant(code.instance in code.unit.order_checks.exact)
+
+
+@primitive
+def matches(code: Emitter, item: Value, wanted: Value) -> Value:
+    return boolean(operators.matches(code, item, wanted))
+
+
+@primitive
+def give_up_over_order(code: Emitter) -> None:
+    code.give_up_if("true", *sequences.ORDER_OF_A_SET)
 
 
 @primitive

@@ -6,8 +6,17 @@ import bisect
 import heapq
 from typing import Any
 
-from plywise.native.compiler.classes import outlined, replaces
-from plywise.native.compiler.prelude.primitives import empty, grow_to, item_at, push, put_at, size
+from plywise.native.compiler.classes import outlined, passes_order_on, replaces, sorts
+from plywise.native.compiler.prelude.primitives import (
+    empty,
+    give_up_over_order,
+    grow_to,
+    is_scrambled,
+    item_at,
+    push,
+    put_at,
+    size,
+)
 
 _INSERTION_RUN = 24
 
@@ -21,6 +30,7 @@ def less_by_rank(first: Any, second: Any) -> Any:
 
 
 @outlined
+@sorts
 def merge_sort(items: Any, before: Any) -> None:
     """Insertion sort on short runs, then merges of ever longer ones."""
     length = size(items)
@@ -61,7 +71,13 @@ def sort(items: Any, key: Any, reverse: Any) -> None:
     ranked = items if key is None else [(key(item), item) for item in items]
     if reverse:  # Reversing before and after keeps equal items in their order.
         flip(ranked)
-    merge_sort(ranked, less if key is None else less_by_rank)
+    before = less if key is None else less_by_rank
+    merge_sort(ranked, before)
+    if is_scrambled():
+        for position in range(1, size(ranked)):
+            early, late = item_at(ranked, position - 1), item_at(ranked, position)
+            if not before(early, late) and early != late:
+                give_up_over_order()
     if reverse:
         flip(ranked)
     if key is not None:
@@ -70,6 +86,7 @@ def sort(items: Any, key: Any, reverse: Any) -> None:
 
 
 @replaces(sorted)
+@sorts
 def sorted_(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
     result = empty(list)
     for item in items:
@@ -98,12 +115,14 @@ def _sink(heap: Any, top: Any) -> None:
 
 
 @replaces(heapq.heappush)
+@passes_order_on
 def heappush(heap: Any, item: Any) -> None:
     heap.append(item)
     _rise(heap, len(heap) - 1, 0)
 
 
 @replaces(heapq.heappop)
+@passes_order_on
 def heappop(heap: Any) -> Any:
     last = heap.pop()
     if not heap:
@@ -114,6 +133,7 @@ def heappop(heap: Any) -> Any:
 
 
 @replaces(heapq.heapify)
+@passes_order_on
 def heapify(heap: Any) -> None:
     for position in range(len(heap) // 2 - 1, -1, -1):
         _sink(heap, position)

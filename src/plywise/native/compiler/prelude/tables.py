@@ -16,7 +16,14 @@ from plywise.native.compiler.buckets import (
     MULTIPLIER,
     TAG_SHIFT,
 )
-from plywise.native.compiler.classes import by_class, models, order_free, outlined, replaces
+from plywise.native.compiler.classes import (
+    by_class,
+    models,
+    order_free,
+    outlined,
+    passes_order_on,
+    replaces,
+)
 from plywise.native.compiler.prelude.early import default_from, read_ahead
 from plywise.native.compiler.prelude.lists import remove_span
 from plywise.native.compiler.prelude.primitives import (
@@ -25,6 +32,7 @@ from plywise.native.compiler.prelude.primitives import (
     empty,
     empty_like,
     flavour_of,
+    give_up,
     index_word,
     is_constant,
     is_generator,
@@ -32,8 +40,10 @@ from plywise.native.compiler.prelude.primitives import (
     is_symbol,
     item_at,
     map_items,
+    matches,
     next_tagged,
     note_order,
+    pick,
     push,
     put_tag_at,
     put_value_at,
@@ -86,13 +96,13 @@ def find(table: Any, key: Any, code: Any) -> Any:
         mask = index_word(table, 0)
         place = code >> INDEX_SHIFT & mask
         while entry := index_word(table, place + 1):
-            if item_at(table, entry - 1) == key:
+            if matches(item_at(table, entry - 1), key):
                 return entry - 1
             place = place + 1 & mask
         return -1
     position = -1
     while (position := next_tagged(table, code >> TAG_SHIFT, position + 1)) < size(table):
-        if item_at(table, position) == key:
+        if matches(item_at(table, position), key):
             return position
     return -1
 
@@ -116,10 +126,13 @@ def add_entry(table: Any, tag: Any, *entry: Any) -> None:
 def positions(table: Any) -> Any:
     note_order(table)
     length = size(table)
+    newest = tag_at(table, length - 1) if length else 0
     for position in range(length):
         yield position
         if size(table) != length:
             raise RuntimeError
+        if tag_at(table, length - 1) != newest:
+            give_up("keys are swapped during a loop over them")
 
 
 class Table:
@@ -165,7 +178,10 @@ class SetOperators:
         return self.union(other) if _is_set(other) else NotImplemented
 
     def __and__(self: Any, other: Any) -> Any:
-        return self.intersection(other) if _is_set(other) else NotImplemented
+        if not _is_set(other):
+            return NotImplemented
+        is_view_of_set = isinstance(self, Keys) and not isinstance(other, Keys)
+        return self._shared(other, len(self) < len(other) + is_view_of_set)
 
     def __sub__(self: Any, other: Any) -> Any:
         return self.difference(other) if _is_set(other) else NotImplemented
@@ -196,6 +212,13 @@ class SetOperators:
         result = empty(frozenset if isinstance(self, frozenset) else set)
         return add_selected(result, as_table(self), other, shared)
 
+    def _shared(self: Any, other: Any, keeps_own: Any) -> Any:
+        """Which of two equal members is kept shows, if they are 1 and True, say."""
+        result = empty(frozenset if isinstance(self, frozenset) else set)
+        if keeps_own:
+            return add_selected(result, as_table(self), as_table(other), True)
+        return add_selected(result, as_table(other), as_table(self), True)
+
     def copy(self: Any) -> Any:
         return self._selected(None, True)
 
@@ -208,7 +231,8 @@ class SetOperators:
     def intersection(self: Any, *others: Any) -> Any:
         if not others:
             return self.copy()
-        result = self._selected(as_table(others[0]), True)
+        other = others[0]
+        result = self._shared(other, isinstance(other, (set, frozenset)) and len(self) < len(other))
         return result.intersection(*others[1:]) if others[1:] else result
 
     def difference(self: Any, *others: Any) -> Any:
@@ -262,6 +286,7 @@ class SetMethods(FrozensetMethods):
         if not self:
             raise KeyError
         note_order(self)
+        pick(self)
         key = item_at(self, size(self) - 1)
         shrink_to(self, size(self) - 1)
         return key
@@ -399,7 +424,7 @@ class DictMethods(Table):
             return False
         for position in range(size(self)):
             found = position_of(other, item_at(self, position))
-            if found < 0 or not value_at(self, position) == value_at(other, found):
+            if found < 0 or not matches(value_at(self, position), value_at(other, found)):
                 return False
         return True
 
@@ -439,6 +464,7 @@ class DictMethods(Table):
         if not self:
             raise KeyError
         note_order(self)
+        pick(self)
         key = item_at(self, size(self) - 1)
         return key, self.pop(key)
 
@@ -450,9 +476,11 @@ class DictMethods(Table):
         touch(self)
         shrink_to(self, 0)
 
+    @passes_order_on
     def copy(self: Any) -> Any:
         result = empty_like(self)
         note_order(self)
+        pick(self)
         for position in range(size(self)):
             add_entry(
                 result, tag_at(self, position), item_at(self, position), value_at(self, position)

@@ -7,6 +7,7 @@ from typing import Any
 from plywise.native.compiler import integers, numbers, sequences
 from plywise.native.compiler.classes import models, primitive, replaces
 from plywise.native.compiler.emitter import Emitter
+from plywise.native.compiler.prelude.digests import digest
 from plywise.native.compiler.prelude.primitives import (
     as_index,
     as_run,
@@ -16,6 +17,7 @@ from plywise.native.compiler.prelude.primitives import (
     grow_to,
     is_short_tuple,
     item_at,
+    matches,
     push,
     put_at,
     record,
@@ -143,7 +145,7 @@ class Sequence:
 
     def __contains__(self: Any, value: Any) -> Any:
         for item in self:
-            if item == value:
+            if matches(item, value):
                 return True
         return False
 
@@ -153,14 +155,14 @@ class Sequence:
     def count(self: Any, value: Any) -> Any:
         total = 0
         for item in self:
-            total += bool(item == value)
+            total += matches(item, value)
         return total
 
     def index(self: Any, value: Any, start: Any = 0, stop: Any = None) -> Any:
         length = size(self)
         end = length if stop is None else clipped(stop, length, 0)
         for position in range(clipped(start, length, 0), end):
-            if item_at(self, position) == value:
+            if matches(item_at(self, position), value):
                 return position
         raise ValueError
 
@@ -168,14 +170,14 @@ class Sequence:
         if size(self) != size(other):
             return False
         for position in range(size(self)):
-            if not item_at(self, position) == item_at(other, position):  # noqa: SIM201
+            if not matches(item_at(self, position), item_at(other, position)):
                 return False
         return True
 
     def _precedes(self: Any, other: Any, or_equal: Any) -> Any:
         for position in range(min(size(self), size(other))):
             mine, theirs = item_at(self, position), item_at(other, position)
-            if not mine == theirs:  # noqa: SIM201
+            if not matches(mine, theirs):
                 return bool(mine < theirs)
         return size(self) <= size(other) if or_equal else size(self) < size(other)
 
@@ -194,6 +196,7 @@ class Immutable(Sequence):
 @models(tuple)
 class TupleMethods(Immutable):
     __mul__ = __rmul__ = primitive(sequences.repeat_tuple)
+    _digest = digest
 
     def __add__(self: Any, other: Any) -> Any:
         return concatenate(self, other) if isinstance(other, tuple) else NotImplemented
