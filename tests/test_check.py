@@ -123,7 +123,6 @@ class BySetOrder(Subtraction):
         (CoarseKey, "key", "another mover"),
         (Backwards, "evaluation-side", "against their utility"),
         (ForTheMover, "evaluation-side", "same number"),
-        (BySetOrder, "disagreement", "order of a set"),
     ],
 )
 def test_mistakes(cls, kind, words):
@@ -132,6 +131,12 @@ def test_mistakes(cls, kind, words):
     assert not report.ok
     assert words in problem
     assert problem in str(report)
+
+
+def test_rules_that_depend_on_the_order_of_a_set_are_left_to_cpython():
+    report = pw.check(BySetOrder(), games=80)
+    assert (report.ok, report.native) == (True, False)
+    assert "order of a set" in report.problems[0]
 
 
 def test_the_moves_lead_to_the_problem():

@@ -77,7 +77,13 @@ def test_play_with_hint_undo_and_save(tmp_path):
         f"hint\n3,1\nundo\n9,9\nlevel 9\n1,2\nsave {saved}\nsave {saved}\n" + "1,1\n2,1\n3,1\n" * 9
     )
     result = run("play", "nim:heaps=2,1,1", typed=typed)
-    for words in ("Hint: 1,2", "Legal moves: 1,1 1,2 2,1 3,1", "level 9", "File exists", "You win"):
+    for words in (
+        "Hint: 1,2",
+        "Legal moves: 1,1 1,2 2,1 3,1",
+        "level 9",
+        "exists already",
+        "You win",
+    ):
         assert words in result.stdout
     assert json.loads(saved.read_text())["moves"][0] == "1,2"
     assert "wins in 1 ply" in run("best", saved).stdout

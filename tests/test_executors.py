@@ -1,5 +1,6 @@
 """Matches, solves, books and self-play on threads, processes and a Dask cluster."""
 
+import importlib
 import json
 import multiprocessing
 import os
@@ -113,6 +114,23 @@ def test_rules_are_sent_with_their_imports_and_an_edit_is_sent_again(cluster, tm
         game = pw.load(write_rules(folder, most), stones=5)
         found = pw.solve(game, executor=cluster.client.get_executor())
         assert (found.move.name, found.value, found.native) == (best, 1, True)
+
+
+def test_workers_read_the_constants_that_were_set_at_run_time(cluster, tmp_path, monkeypatch):
+    (tmp_path / "takings.py").write_text(
+        RULES.replace("from tools.limits import MOST", "MOST, BANNED = 3, []")
+        .replace("if n <= self.stones", "if n <= min(self.stones, self.most) and n not in BANNED")
+        .replace("    def to_move", "    most = 3\n    def to_move")
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    takings = importlib.import_module("takings")
+    assert pw.solve(takings.Pile(9), executor=cluster.client).value == 1
+    takings.Pile.most = 2
+    assert pw.solve(takings.Pile(9), executor=cluster.client).value == -1
+    takings.Pile.most = 3
+    takings.BANNED.append(2)
+    played = pw.match(takings.Pile(), ["random", "random"], games=4, workers=2)
+    assert {move for game in played.games for move in game.moves} == {"ONE", "THREE"}
 
 
 def test_a_script_is_compiled_once_by_a_worker_that_lacks_its_file(cluster, tmp_path):

@@ -351,3 +351,30 @@ def test_a_fault_that_is_no_entrants_ends_the_match():
         pw.match(game, ["mcts:nodes=100000", "random"], games=2)
     with pytest.raises(pw.FormatError, match="missing"):
         pw.match(Subtraction(), ["perfect:book=missing", "random"], games=2)
+
+
+def test_equal_players_play_a_new_game_in_every_seating():
+    result = pw.match(pw.load("pig", players=4, target=30), ["random"] * 4, games=20)
+    assert len({game.moves for game in result.games}) == 20
+
+
+def test_copies_of_a_game_do_not_narrow_an_interval():
+    few, many = (
+        pw.match(FOUR, ["alphabeta:depth=4", "alphabeta:depth=1"], games=games) for games in (2, 40)
+    )
+    assert many.score_interval == pytest.approx(few.score_interval)
+
+
+def test_an_evaluation_that_never_returns_forfeits(tmp_path):
+    (path := tmp_path / "endless.py").write_text("def evaluate(game, player):\n    while 1: pass\n")
+    result = pw.match(Subtraction(), [str(path), "random"], games=2, depth=2, timeout=0.5)
+    assert (result.score, [each.kind for each in result.forfeits]) == (0, ["hang", "hang"])
+
+
+@pytest.mark.parametrize("other", ["import no_such_module", "def choose(game):\n    return 1 / 0"])
+def test_when_both_players_fail_nobody_wins(tmp_path, other):
+    (tmp_path / "one.py").write_text("def choose(game:\n")
+    (tmp_path / "other.py").write_text(other)
+    players = [str(tmp_path / name) for name in ("one.py", "other.py")]
+    result = pw.match(Subtraction(), players, games=2)
+    assert [(each.wins, each.forfeits) for each in result.standings] == [(0, 2), (0, 2)]

@@ -57,6 +57,7 @@ def address(rules):
         "holdem",
         "checkers",
         "bridge",
+        ROOT / "examples" / "whist.py",
         "ghost:words=('ghost','gate')",
         *files,
     ]
@@ -200,6 +201,27 @@ def test_nothing_hidden_reaches_the_page(api):
         assert api.post(route, json=asked | change).status_code == 422
 
 
+def test_a_new_deal_keeps_only_what_the_seat_has_seen(api):
+    asked, payoffs = {"game": "kuhn", "seat": 0, "moves": []}, set()
+    while api.post("position", json=asked).json().get("seen") != "Q":
+        asked["moves"] = []
+        for _ in range(2):
+            asked["moves"].append(api.post("choose", json=asked).json()["move"])
+    for _ in range(30):
+        moves = [each["move"] for each in api.post("redeal", json=asked).json()["moves"]]
+        assert api.post("position", json=asked | {"moves": moves}).json()["seen"] == "Q"
+        moves.append("bet")
+        moves.append(api.post("choose", json=asked | {"moves": moves}).json()["move"])
+        payoffs.add(api.post("position", json=asked | {"moves": moves}).json()["payoffs"][0])
+    assert payoffs == {1, -2}  # The jack folds and the king calls.
+
+
+def test_naming_no_seat_is_not_enough_to_see_everything(api):
+    api.post("position", json={"game": "kuhn", "seat": 1}).raise_for_status()
+    assert api.post("choose", json={"game": "kuhn"}).status_code == 422
+    assert api.post("choose", json={"game": "kuhn", "face_up": True}).json()["move"] in "JQK"
+
+
 def test_a_board_is_guessed_from_a_dict_of_pieces():
     class Sparse(Subtraction):
         def __init__(self):
@@ -323,6 +345,38 @@ def test_cards_are_dealt_and_played_by_clicking(page):
     expect(page.locator("#moves button")).to_have_text(
         ["SK", re.compile("dummy"), re.compile("D"), re.compile("C")]
     )
+
+
+@pytest.mark.parametrize(
+    ("link", "seat", "option", "value"),
+    [
+        ("bridge", 3, "contract", "4S"),
+        ("whist", 4, "tricks", "3"),
+        ('holdem&options={"players":3}', 3, "stack", "100"),
+    ],
+)
+def test_a_late_seat_keeps_its_place_when_an_option_changes(page, link, seat, option, value):
+    asked = []
+    page.goto(f"#game={link}")
+    page.get_by_label(f"Player {seat}", exact=True).select_option("person")
+    page.get_by_role("button", name="Options").click()
+    page.get_by_label(option, exact=True).fill(value)
+    page.on("request", lambda each: each.url.endswith("position") and asked.append(each))
+    page.get_by_role("button", name="Start").click()
+    with page.expect_request(lambda each: len((each.post_data_json or {}).get("moves", ())) > 3):
+        pass
+    bodies = [each.post_data_json for each in asked if option in each.post_data]
+    assert {(each["seat"], each["face_up"]) for each in bodies} == {(seat - 1, False)}
+
+
+def test_undo_deals_anew_what_was_not_seen(page):
+    page.goto("#game=kuhn")
+    page.get_by_role("button", name="bet").click()
+    expect(page.locator("#status")).to_contain_text("win")
+    with page.expect_response("**/redeal"):
+        page.locator("#undo").click()
+    expect(page.get_by_role("button", name="check")).to_be_visible()
+    expect(page.locator("#moves button")).to_have_count(0)
 
 
 def test_a_double_jump_from_the_other_side(page):

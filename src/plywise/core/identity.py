@@ -182,17 +182,10 @@ def has_rules_of(identity: dict[str, Any], game: Game) -> bool:
     first = past_of(game).start
     if not _has_options(identity, first):
         return False
-    spelt_alike = remade(type(game), read_options(identity["options"]))
-    starts = [
-        first,
-        *[spelt_alike]
-        * (spelt_alike is not None and position_stamp(spelt_alike) == position_stamp(first)),
-    ]
-    return any(
-        may_be_same(identity.get("rules"), rules_digest(each))
-        for each in starts
-        if each is not None
-    )
+    starts, respelt = [first], remade(type(game), read_options(identity["options"]))
+    if respelt is not None and position_stamp(respelt) == position_stamp(first):
+        starts.append(respelt)
+    return any(may_be_same(identity.get("rules"), rules_digest(each)) for each in starts)
 
 
 def described(name: str, options: dict[str, Any] | None) -> str:

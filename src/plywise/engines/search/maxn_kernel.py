@@ -26,8 +26,8 @@ SEARCH = record_type(
     base=paths.PATH,
 )
 search_at = record_view(SEARCH)
-ENTRY = record_type("low", "high", "height", "best")
-"""A position whose every line was followed to its end. Its values, as at ply 0, come after it."""
+ENTRY = record_type("low", "high", "depth", "height", "best", "is_cut_off")
+"""A position as searched to one depth. Its values, as at ply 0, come after it."""
 entry_at, _ENTRY_SIZE = record_view(ENTRY), ENTRY.itemsize
 
 
@@ -65,41 +65,44 @@ def _leaf(search: Any, ply: int, finished: bool, estimated: bool) -> None:
 
 
 @routine
-def _entry_for(search: Any, ply: int) -> int:
+def _entry_for(search: Any, ply: int, depth: int) -> int:
     """Where the position belongs in the table. Its key is left in `key`."""
     rule.key(search.rules, (paths.state_at(search, ply), search.key))
-    place = paths.key_at(search.key, 0).low & search.table_size - 1
+    place = paths.key_at(search.key, 0).low + depth & search.table_size - 1
     return int(search.table + place * (_ENTRY_SIZE + (search.players + 1) * WORD))
 
 
 @routine
-def _find(search: Any, ply: int) -> int:
+def _find(search: Any, ply: int, depth: int) -> int:
     """The address of the position's entry, or 0."""
-    address = _entry_for(search, ply)
+    address = _entry_for(search, ply, depth)
     entry, key = entry_at(address, 0), paths.key_at(search.key, 0)
-    is_its = entry.height > 0 and entry.low == key.low and entry.high == key.high
+    is_its = entry.depth == depth and entry.low == key.low and entry.high == key.high
     return address if is_its and not paths.failed(search) else 0
 
 
 @routine
 def _recall(search: Any, ply: int, depth: int) -> bool:
-    address = _find(search, ply)
-    if address == 0 or entry_at(address, 0).height > depth:
+    address = _find(search, ply, depth)
+    if address == 0:
         return False
+    entry = entry_at(address, 0)
     for place in range(search.players + 1):
         _values_at(search, ply)[place] = floats(address + _ENTRY_SIZE)[place]
     _values_at(search, ply)[search.players] += ply
-    search.deepest = max(search.deepest, ply + entry_at(address, 0).height)
+    search.horizons += entry.is_cut_off
+    search.deepest = max(search.deepest, ply + entry.height)
     return True
 
 
 @routine
-def _remember(search: Any, ply: int, best: int) -> None:
-    address = _entry_for(search, ply)
+def _remember(search: Any, ply: int, depth: int, best: int, is_cut_off: bool) -> None:
+    address = _entry_for(search, ply, depth)
     if paths.failed(search):
         return
     entry, key = entry_at(address, 0), paths.key_at(search.key, 0)
-    entry.low, entry.high, entry.height, entry.best = key.low, key.high, search.deepest - ply, best
+    entry.low, entry.high, entry.best, entry.is_cut_off = key.low, key.high, best, is_cut_off
+    entry.depth, entry.height = depth, search.deepest - ply
     for place in range(search.players + 1):
         floats(address + _ENTRY_SIZE)[place] = _values_at(search, ply)[place]
     floats(address + _ENTRY_SIZE)[search.players] -= ply
@@ -157,8 +160,8 @@ def _visit(search: Any, ply: int, depth: int, first: int) -> None:
                 child[search.player] if mover >= 0 or odds > 0 else np.nan
             )
             search.roots_done = index + 1
-    if search.table and search.horizons == horizons:
-        _remember(search, ply, best)
+    if search.table:
+        _remember(search, ply, depth, best, search.horizons > horizons)
     search.deepest = max(search.deepest, deepest)
 
 
@@ -168,7 +171,7 @@ def _finish_line(search: Any, depth: int) -> None:
     for ply in range(min(search.line_room, depth)):
         move = search.best_lines + ply * search.move_size
         if ply == words(search.best_lengths)[0]:
-            address = _find(search, ply)
+            address = _find(search, ply, depth - ply)
             best = entry_at(address, 0).best if address else -1
             if not 0 <= best < paths.list_moves(search, ply, search.roots_done):
                 return

@@ -215,7 +215,7 @@ def equal(code: Emitter, left: Value, right: Value) -> str:
 
 
 def matches(code: Emitter, item: Value, wanted: Value) -> str:
-    """Equality as containers test it. They also find the very same NaN, which has no native form."""
+    """Equality as containers test it. They also find the very same NaN, which we cannot."""
     if all(any(isinstance(k, Float) for k in members_of(v.type)) for v in (item, wanted)):
         nans = [code.negate(equal(code, each, each)) for each in (item, wanted)]
         code.give_up_if(code.both(*nans), "NaN is looked for in a container", "Use None.")
