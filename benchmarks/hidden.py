@@ -1,4 +1,5 @@
-"""Hidden information: `peeking`, `whist`, `battleship`, `endings`, `bridge`, `plays`, `scrabble`.
+"""Hidden games: `peeking`, `bluffing`, `whist`, `battleship`, `endings`, `bridge`, `plays`,
+`scrabble`.
 
 With no argument, all of them. A number after the name is how many games, deals or positions.
 """
@@ -6,6 +7,7 @@ With no argument, all of them. A number after the name is how many games, deals 
 import random
 import statistics
 import time
+from functools import partial
 
 from measuring import data_file, mean, run_chosen
 
@@ -17,6 +19,7 @@ from hidden_games import Whist, greedy
 from scrabble_referee import Referee
 from support import wander
 from test_hidden_games import ending, solve_board
+from test_secrets import Hands, odds
 
 
 def played_out(game, players, seed):
@@ -44,6 +47,15 @@ def peeking(games=200):
             f"{4 * tricks} cards, ply {plies}: cards in their true hands {mean(true)}; after three "
             f"walks {mean(by_chance)}. {(time.perf_counter() - began) / games / 3:.3f} s a walk"
         )
+
+
+def bluffing():
+    for game in (pw.load("kuhn"), Hands(), pw.load("leduc")):
+        player, began = pw.player("auto", level=6, seed=1), time.perf_counter()
+        player.prepare(game)
+        seconds = time.perf_counter() - began
+        seen = pw.strategy(game, partial(odds, player)).exploitability
+        print(f"{type(game).__name__}: exploitable by {float(seen):.2g}, ready in {seconds:.2f} s")
 
 
 def whist(games=480, nodes=3000):
@@ -132,4 +144,4 @@ def scrabble(games=100, rounds=12):
 
 
 if __name__ == "__main__":
-    run_chosen(peeking, whist, battleship, endings, bridge, plays, scrabble)
+    run_chosen(peeking, bluffing, whist, battleship, endings, bridge, plays, scrabble)

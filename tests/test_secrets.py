@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import partial
 
 import pytest
 
@@ -105,16 +106,18 @@ class Hands(pw.Game):
         return (self.shown[player] - self.shown[1 - player] + 1) % 3 - 1
 
 
+def odds(player, game):
+    return {move: each.probability for move, each in player.search(game).moves.items()}
+
+
+def frequencies(player, game):
+    moves = [player.choose(game) for _ in range(200)]
+    return {move: moves.count(move) / 200 for move in pw.legal_moves(game)}
+
+
 @pytest.mark.parametrize("game", [pw.load("kuhn"), Hands()])
 def test_auto_mixes_its_moves_as_an_equilibrium_does(game):
     player = pw.player("auto", nodes=20, seed=1)
 
-    def odds(position):
-        return {move: each.probability for move, each in player.search(position).moves.items()}
-
-    def frequencies(position):
-        moves = [player.choose(position) for _ in range(200)]
-        return {move: moves.count(move) / 200 for move in pw.legal_moves(position)}
-
-    assert pw.strategy(game, odds).exploitability < 1e-6
-    assert pw.strategy(game, frequencies).exploitability < 0.1
+    assert pw.strategy(game, partial(odds, player)).exploitability < 1e-6
+    assert pw.strategy(game, partial(frequencies, player)).exploitability < 0.1

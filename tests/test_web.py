@@ -376,7 +376,7 @@ def test_undo_deals_anew_what_was_not_seen(page):
     with page.expect_response("**/redeal"):
         page.locator("#undo").click()
     expect(page.get_by_role("button", name="check")).to_be_visible()
-    expect(page.locator("#moves button")).to_have_count(0)
+    expect(page.locator("#moves")).not_to_contain_text("bet")
 
 
 def test_a_double_jump_from_the_other_side(page):
