@@ -17,6 +17,7 @@ from plywise.core.notation import find_move, list_moves, name_of, take_move, wit
 from plywise.core.values import attributes, clone, digest, is_large, table_digest
 
 G = TypeVar("G", bound=Game)
+_REMAKINGS = 24
 
 
 @dataclass(frozen=True)
@@ -88,14 +89,23 @@ def whole_past(game: Game, needed_for: str) -> History:
     return past
 
 
+def _is_always_made_otherwise(game: Game) -> bool:
+    """A random `__init__` may give the same position a few times running."""
+
+    def settled(each: Game) -> bytes:
+        contract.moves_of(twin := bare_copy(each))
+        return digest(twin)
+
+    with blaming(game):
+        if not (first := set(map(settled, made_again(game, 1)))) or first == {settled(game)}:
+            return False
+        return set(map(settled, made_again(game, _REMAKINGS))) == first
+
+
 def recorded_past(game: Game, needed_for: str) -> History:
     """As `whole_past`, but it also notices a game that only `play` has ever changed."""
     if getattr(game, "_plywise_history", None) is None:
-        with blaming(game):
-            *starts, mine = copies = list(map(bare_copy, [*made_again(game, 2), game]))
-            for each in copies:
-                contract.moves_of(each)
-        if starts and digest(starts[0]) == digest(starts[1]) != digest(mine):
+        if _is_always_made_otherwise(game):
             raise RulesError(
                 f"This {type(game).__name__} was changed by play() or by assignment, which keep "
                 f"no history, and {needed_for} needs it. Make moves with game = game.after(move)."
