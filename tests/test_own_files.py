@@ -91,6 +91,34 @@ def test_a_log_is_for_the_players_as_they_were(folder):
         played(2, 4)
 
 
+@pytest.mark.parametrize("make", [str, pw.player])
+def test_a_name_does_not_hide_a_players_options(make):
+    def played(depth):
+        players = {"mine": make(f"alphabeta:depth={depth}"), "other": "random"}
+        return pw.match(pw.load("pile.py"), players, games=2, log="log.jsonl").games
+
+    assert played(1) == played(1)
+    with pytest.raises(pw.FormatError, match="mine has changed"):
+        played(2)
+
+
+def test_a_file_that_a_rule_opens_is_part_of_the_rules(folder):
+    reading = "json.loads(pathlib.Path('data', f'{0}.json').read_text())"
+    (folder / "lazy.py").write_text(RULES.replace("(PRIZE if", f"({reading} if"))
+    (folder / "data").mkdir()
+    (folder / "data" / "0.json").write_text("1")
+    assert pw.solve(pw.load("lazy.py", needed=11), checkpoint="kept", native=False).value == 1
+    (folder / "data" / "0.json").write_text("-1")
+    with pytest.raises(pw.FormatError, match="other rules"):
+        pw.solve(pw.load("lazy.py", needed=11), checkpoint="kept", native=False)
+
+
+def test_training_does_not_go_on_after_the_features_are_edited(folder):
+    assert run(*TRAIN, "--out", "tuned").exit_code == 0
+    (folder / "pile.py").write_text(RULES.replace("% 4", "% 3"))
+    assert "features were edited" in run(*TRAIN, "--out", "tuned").stderr
+
+
 @pytest.mark.parametrize(
     ("name", "command"),
     [

@@ -42,6 +42,24 @@ def test_an_ending_that_pays_both_is_found(native):
     assert (found.values, found.proven) == ((2, 2), True)
 
 
+def test_a_list_that_is_changed_under_another_name_is_no_constant():
+    class Banked(Truce):
+        def __init__(self):
+            super().__init__()
+            self.coins = [0, 0]
+            self.banks = [self.coins]
+
+        def play(self, move):
+            super().play(move)
+            if self.run == 9:
+                self.banks[0][:] = 5, 5
+
+        def utility(self, player):
+            return (-1 if player == self.turn else 1) + self.coins[player]
+
+    assert pw.solve(Banked()).values == (6, 4)
+
+
 def test_a_game_that_is_won_or_lost_is_still_pruned():
     assert pw.solve(Subtraction(200)).method == "alphabeta"
     assert pw.solve(Truce(prize=0)).method == "alphabeta"
@@ -129,6 +147,49 @@ def test_an_inherited_key_gains_the_state_that_a_subclass_adds(native):
     for moves in ((2, 1), (1, 2), (2, 2, 1, 1), (2, 1, 2, 1), (3, 3)):
         game = Hoarding().after(*moves)
         assert solution.result(game).values[0] == minimax(game)
+
+
+class Limited(Keyed):
+    def __init__(self):
+        super().__init__(12)
+        self.limit = 3
+
+    def legal_moves(self):
+        return range(1, min(self.limit, self.stones) + 1)
+
+    def key(self):
+        return self.stones, self.turn
+
+
+class Doubling(Limited):
+    """Only its parent reads what it writes."""
+
+    def play(self, move):
+        self.stones, self.turn, self.limit = self.stones - move, 1 - self.turn, 2 * move
+
+
+class KeyMixin:
+    key = Keyed.key
+
+
+class Mixed(KeyMixin, Subtraction):
+    pass
+
+
+class NoRepeats(Mixed):
+    def legal_moves(self):
+        return [move for move in super().legal_moves() if move != getattr(self, "last", 0)]
+
+    def play(self, move):
+        super().play(move)
+        self.last = move
+
+
+@pytest.mark.parametrize("game", [Doubling(), NoRepeats(12)])
+def test_however_the_state_is_added(game):
+    solution = pw.solve_all(game)
+    for moves in ((), (1, 2), (2, 1), (3,), (1, 2, 3), (3, 2, 1)):
+        assert solution.result(game.after(*moves)).values[0] == minimax(game.after(*moves))
 
 
 @pytest.mark.parametrize("native", [True, False])

@@ -42,7 +42,15 @@ class Drawn(Thimbles):
         super().__init__(random.randrange(5))
 
 
-@pytest.mark.parametrize("make", [lambda: Thimbles(3), Seeded, Drawn])
+class Fixed(Thimbles):
+    def __init__(self):
+        super().__init__(2)
+
+    def observe(self, player):
+        return self.lifted
+
+
+@pytest.mark.parametrize("make", [lambda: Thimbles(3), Seeded, Drawn, Fixed])
 def test_a_deal_in_init_is_refused(make):
     for engine in (pw.search, pw.equilibrium, pw.player("auto").choose):
         with pytest.raises(pw.Unsupported, match="deals in __init__"):
@@ -59,6 +67,28 @@ def test_with_resample_it_is_sampled():
             return self
 
     assert len({pw.search(Sampled(under), nodes=300, seed=1).move for under in range(5)}) == 1
+
+
+def test_an_option_that_is_only_a_rule_is_no_deal():
+    class Raised(type(pw.load("kuhn"))):
+        def __init__(self, chips_per_hand=1):
+            super().__init__()
+            self.stake = chips_per_hand
+
+        def utility(self, player):
+            return self.stake * super().utility(player)
+
+    assert pw.equilibrium(Raised(18)).payoffs[0] == -1
+
+
+def test_a_match_deals_anew_where_init_does():
+    class Redealt(Drawn):
+        def resample(self, player, rng):
+            self.under = self.under if player else rng.randrange(5)
+            return self
+
+    result = pw.match(Redealt(), {"a": lambda game: 0, "b": lambda game: 0}, games=100)
+    assert 0.05 < result.by_seat[0].score < 0.4
 
 
 @pytest.mark.parametrize("by_history", [False, True])

@@ -165,6 +165,15 @@ def flooded_by_set(self, pits):
     return len(seen)
 
 
+def flooded_by_unions(self, pits):
+    seen, frontier = set(), squares(pits)
+    while frontier:
+        square = frontier.pop()
+        seen.add(square)
+        frontier |= {other for other in beside(square) if other not in seen and other != 1}
+    return len(seen)
+
+
 def reached_by_queue(self, pits):
     seen, queue = squares(pits), deque(squares(pits))
     while queue:
@@ -266,7 +275,7 @@ def test_rules_that_could_tell_fall_back(sow):
     "sow",
     [
         *(flooded_by_stack, flooded_by_set, reached_by_queue, flooded_by_recursion, captured),
-        *(counted, reduced, in_order, only_match, found, only_member, tallied),
+        *(counted, reduced, in_order, only_match, found, only_member, tallied, flooded_by_unions),
     ],
 )
 def test_rules_that_cannot_tell_stay_native(sow):

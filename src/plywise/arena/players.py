@@ -16,6 +16,7 @@ from plywise.core.history import Walk, legal_moves
 from plywise.core.notation import as_key
 from plywise.core.player import Player, described
 from plywise.core.results import SearchResult
+from plywise.core.values import SCALARS
 from plywise.engines.search.engine import Memory
 from plywise.engines.search.methods import method_by_samples
 from plywise.engines.search.searching import prepare_search, run_search
@@ -84,8 +85,11 @@ class SearchPlayer(Player):
     def _makings(self) -> list[Any]:
         settings = self._settings
         weights = getattr(settings.weights, "arrays", settings.weights)
+        usual = vars(Settings())
+        given = {n: v for n, v in vars(settings).items() if type(v) in SCALARS and v != usual[n]}
         return [
             *super()._makings(),
+            given | {"blunders": self._blunders},
             settings.evaluate,
             settings.network,
             weights,

@@ -101,7 +101,10 @@ def _random_start(game: Game) -> Iterator[Problem]:
         return
     names = starts[0] if starts else {}
     varying = [name for name in names if len({digest(each.get(name)) for each in starts}) > 1]
-    if varying:
+    if varying and defines(game, "resample"):
+        text = "__init__ is random, so a game cannot be saved, and has no equilibrium."
+        yield Problem(text, "random-init", is_error=False)
+    elif varying:
         yield Problem(
             "__init__ is random: each new game has another "
             f"self.{varying[0]}. Searches would see the "

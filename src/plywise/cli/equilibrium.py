@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -181,6 +182,11 @@ def _claim_files(
 
     if save:
         claim_stored(save, KIND, start, force)
+    if checkpoint and force:
+        try:
+            claim_stored(checkpoint, KIND, start)
+        except FormatError:
+            Path(checkpoint).expanduser().unlink(missing_ok=True)
     drawn = [path for path in pictures if path]
     for path in drawn:
         claim_picture(path, force)

@@ -15,7 +15,14 @@ from plywise.arena.specs import player
 from plywise.cli.common import err, out
 from plywise.core import contract, overwriting, storage
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, IllegalMove, LimitExceeded, Resigned, Unsupported
+from plywise.core.errors import (
+    FormatError,
+    IllegalMove,
+    LimitExceeded,
+    Resigned,
+    RulesError,
+    Unsupported,
+)
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy, legal_moves
 from plywise.core.notation import list_moves, name_of, short_list
@@ -200,10 +207,14 @@ class Sitting:
             raise FormatError("Say where: save game.json")
         overwriting.claim(name, lambda _: "it exists already", force=None)
         game, note = self.game, ""
-        if self.viewer is not None:
-            game = with_history(game, self.viewer, self.rng)
-            note = " In the file, what you cannot see has been dealt anew."
-        storage.replace(name, (dumps(game, format_of_file(name)) + "\n").encode())
+        try:
+            if self.viewer is not None:
+                game = with_history(game, self.viewer, self.rng)
+                note = " In the file, what you cannot see has been dealt anew."
+            text = dumps(game, format_of_file(name))
+        except RulesError:
+            raise Unsupported("It cannot be saved: its moves do not say what was dealt.") from None
+        storage.replace(name, (text + "\n").encode())
         out.print(f"Saved to {name}.{note}")
 
     def _do_quit(self, _: str) -> None:

@@ -110,7 +110,7 @@ def solve(
     }
     own |= {"book": book or not no_book, "split": split}
     with executor_at(scheduler) as executor:
-        result = _solve_one(start, checkpoint, common | own | {"executor": executor})
+        result = _solve_one(start, checkpoint, force, common | own | {"executor": executor})
     if as_json:
         print_json(result_fields(result))
     else:
@@ -118,7 +118,9 @@ def solve(
         out.print(solutions.result(result))
 
 
-def _solve_one(start: Game, checkpoint: str | None, options: dict[str, Any]) -> SolveResult:
+def _solve_one(
+    start: Game, checkpoint: str | None, force: bool, options: dict[str, Any]
+) -> SolveResult:
     from pathlib import Path
 
     from plywise.engines.solve import solving
@@ -138,15 +140,15 @@ def _solve_one(start: Game, checkpoint: str | None, options: dict[str, Any]) -> 
             )
     except FormatError as error:
         if (
-            checkpoint is not None
+            (checkpoint is not None and not force)
             or path is None
             or str(path) not in str(error)
-            or not path.exists()
+            or not path.expanduser().exists()
         ):
             raise
-        path.unlink()  # Nobody asked for it, so nobody is refused over it.
+        path.expanduser().unlink()  # Nobody is refused over a file that they did not ask for.
         err.print("That checkpoint is of no use. Starting afresh.", style="dim")
-        return _solve_one(start, None, options)
+        return _solve_one(start, checkpoint, force, options)
     except (KeyboardInterrupt, LimitExceeded):
         if path is not None and path.expanduser().is_file():
             err.print("The same command will resume from a checkpoint.", style="dim")

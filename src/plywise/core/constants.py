@@ -106,6 +106,8 @@ class Constants:
             variable = each.variable
             if each.value and (each.is_data or reach.digest_of(variable.read()) != each.digest):
                 self._displaced.append((variable, _put(variable, each.value[0])))
+            if hasattr(cached := variable.read(), "cache_clear"):
+                cached.cache_clear()
 
     def require_same(self, contents: Any) -> None:
         reach = Reach(contents)

@@ -28,10 +28,11 @@ from plywise.core.values import attributes, clone, digest, freeze, is_array, is_
 _SHUFFLES = {"shuffle", "sample", "permutation"}
 _DRAWS = {"choice", "choices", "randint", "randrange", "integers"}
 _NAME_OF_A_SECRET = re.compile(
-    r"(^|_)(seed|secret|hidden|deal|code|answer|solution|word|card|hand|rng)(_?\d*)$|^(secret|hidden)"
+    r"^(?!wild|trump|max|min|top|high|low|\w*per_)(\w+_)?"
+    r"(seed|secret|hidden|deal|code|answer|solution|word|card|hand|rng)(_?\d*)$|^(secret|hidden)"
 )
-_NAME_OF_A_PILE = re.compile(r"deck|cards|hands|mines|ships|pile|tiles|dice")
-_GAMES, _PLIES, _SAMPLES = 3, 30, 4
+_NAME_OF_A_PILE = re.compile(r"deck|cards|hands|mines|ships|_pile|tiles|dice")
+_GAMES, _PLIES, _SAMPLES, _GUESSES = 3, 30, 4, 60
 _secrets = weakref.WeakKeyDictionary[type, dict[Any, str | None]]()
 
 
@@ -64,7 +65,11 @@ def secret_in(start: Game) -> str | None:
         if defines(start, "resample") and _is_resampled(start):
             return "its first position"
         survey = _Survey(start)
-        return survey.secret_option() or ("chance" if survey.is_shuffled() else None)
+        return (
+            survey.secret_option()
+            or ("chance" if survey.is_shuffled() else None)
+            or survey.secret_to_guess()
+        )
 
 
 def _sights(game: Game) -> list[Any]:
@@ -107,17 +112,19 @@ def _others_like(value: Any) -> Iterator[Any]:
 class _Survey:
     def __init__(self, start: Game) -> None:
         self._start, self._lines = start, list[list[Any]]()
-        self._has_chance = self._hides_moves = False
+        self._hides_moves, self._dealt, self._chosen = False, set[Any](), dict[Any, Any]()
         rng = random.Random(0)
         for _ in range(_GAMES):
             game, line = bare_copy(start), list[Any]()
             while len(line) < _PLIES and (moves := contract.sorted_moves(contract.moves_of(game))):
-                self._has_chance |= game.to_move() == CHANCE
+                offered = {freeze(move): move for move in moves}
+                (self._dealt if game.to_move() == CHANCE else self._chosen).update(offered)
                 tried = rng.sample(moves, min(len(moves), _SAMPLES))
                 self._hides_moves |= self._look_alike(game, tried)
                 line.append(tried[0])
                 game.play(tried[0])
             self._lines.append(line)
+        self._has_chance = bool(self._dealt)
 
     @staticmethod
     def _look_alike(game: Game, moves: list[Any]) -> bool:
@@ -142,13 +149,51 @@ class _Survey:
                 bool(_NAME_OF_A_SECRET.search(name.lower()))
                 or (is_chosen and not self._hides_moves)  # Then observe() has nothing else to hide.
                 or (is_pile and not self._has_chance)
-                or (is_chosen and is_pile and not isinstance(value, str))
+                or (is_chosen and is_pile and not self._is_dealt_from(value))
             )
             for other in _others_like(value):
                 twin = remade(type(self._start), given | {name: other})
                 if twin is not None and self._is_hidden(twin, is_suspect):
                     return f"its option {name}"
         return None
+
+    def _is_dealt_from(self, pile: Any) -> bool:
+        is_listed = isinstance(pile, list | tuple)
+        return isinstance(pile, str) or (is_listed and self._dealt >= set(map(freeze, pile)))
+
+    def secret_to_guess(self) -> str | None:
+        """An unseen attribute that is one of the moves, and decides what that move pays."""
+        for name, value in () if self._has_chance else attributes(self._start).items():
+            if is_large(value) or (key := freeze(value)) not in self._chosen:
+                continue
+            for other in [each for own, each in self._chosen.items() if own != key][:_SAMPLES]:
+                object.__setattr__(twin := bare_copy(self._start), name, other)
+                with suppress(Exception):  # The twin may be no proper game.
+                    if self._moves_the_prize(twin, name):
+                        return f"self.{name}"
+        return None
+
+    def _moves_the_prize(self, twin: Game, name: str) -> bool:
+        rng, start, endings = random.Random(0), bare_copy(self._start), []
+        if _sights(twin) != _sights(start):
+            return False
+        places = [getattr(start, name), getattr(twin, name)]
+        for _ in range(_GUESSES):
+            pair, line = (bare_copy(start), bare_copy(twin)), list[Any]()
+            while len(line) < _PLIES and (moves := contract.moves_of(pair[0])):
+                line.append(rng.choice(contract.sorted_moves(moves)))
+                if line[-1] not in contract.moves_of(pair[1]):
+                    break
+                for game in pair:
+                    game.play(line[-1])
+            if [getattr(each, name) for each in pair] != places:
+                return False
+            paid = [None if contract.moves_of(each) else each.utility(0) for each in pair]
+            if paid[0] != paid[1] and not any(each in line for each in places):
+                return False
+            endings.append(paid)
+        ours, theirs = zip(*endings, strict=True)
+        return ours != theirs and {*ours} - {None} == {*theirs} - {None}
 
     def is_shuffled(self) -> bool:
         """With a seed of its own, so that every new game has the same deal."""

@@ -144,8 +144,13 @@ def rules_digest(game: Game) -> str:
     options = {name: file_digest(each) or each for name, each in (options_of(start) or {}).items()}
     read = {name: each for name, each in attributes(start).items() if name in reach.own_names}
     settings = [getattr(start, name) for name in RULES if not callable(getattr(start, name))]
-    given = (options, settings, None if reach.random_tables else read)
-    return joint_digest(Reach(type(start), given, members=RULES).digests())
+    if (
+        reach.random_tables
+    ):  # The attributes may differ at each run, but not the code that sets them.
+        return joint_digest(
+            Reach(type(start), options, settings, members=(*RULES, "__init__")).digests()
+        )
+    return joint_digest(Reach(type(start), (options, settings, read), members=RULES).digests())
 
 
 def _has_options(identity: dict[str, Any], start: Game) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import enum
 import functools
 from collections.abc import Iterable
 from typing import Any
 
 from plywise.core.game import Game, defines
-from plywise.core.reach import RULES, Reach, functions_in, names_in, uses_in
+from plywise.core.reach import RULES, Reach, functions_in, names_in, texts_in, uses_in
 from plywise.core.values import attributes
 
 _NOT_RULES = {
@@ -27,18 +28,35 @@ def _mentioned(members: Iterable[Any]) -> set[str]:
     return {name for function in functions for name in names_in(function.__code__)}
 
 
-def _changed_rules(cls: type, owner: type) -> list[Any]:
+def _brings_own_parts(init: Any) -> bool:
+    """Whether an `__init__` makes objects of the user's classes, which have rules of their own."""
+    reach = Reach()
+    named = (
+        function.__globals__.get(name)
+        for function in functions_in(init)
+        for name in names_in(function.__code__)
+    )
+    classes = (each for each in named if isinstance(each, type) and reach.is_own(each))
+    return any(not issubclass(each, Game | enum.Enum | tuple) for each in classes)
+
+
+def _changed_rules(cls: type, owner: type) -> tuple[Any, ...]:
     """What the classes between the two put in place of the owner's."""
-    return [
+    return tuple(
         member
         for base in cls.__mro__[: cls.__mro__.index(owner)]
         for name, member in vars(base).items()
-        if hasattr(owner, name) and name not in _NOT_RULES and not name.startswith(("__", "_abc_"))
-    ]
+        if (
+            hasattr(owner, name) and name not in _NOT_RULES and not name.startswith(("__", "_abc_"))
+        )
+        or (name == "__init__" and _brings_own_parts(member))
+    )
 
 
 def _owner(cls: type, name: str) -> type:
-    return next(base for base in cls.__mro__ if name in vars(base))
+    """The game that has it first. A plain mixin has no rules for it to be true of."""
+    holder = next(base for base in cls.__mro__ if name in vars(base))
+    return [base for base in cls.__mro__ if issubclass(base, Game) and holder in base.__mro__][-1]
 
 
 def knows(game: Game, hook: str) -> bool:
@@ -62,12 +80,12 @@ def declared(game: Game, name: str) -> Any:
 
 @functools.lru_cache(maxsize=256)
 def left_out_of(cls: Any, hook: str) -> frozenset[str]:
-    """The names of attributes that a subclass's rules read, and an inherited key may leave out.
+    """The names of attributes that a subclass's rules use, and an inherited key may leave out.
 
     What the parent itself leaves out of `repetition_key`, such as a clock, stays out.
     """
     owner = _owner(cls, hook if defines(cls, hook) else "key")
-    if owner is Game or not (members := _changed_rules(cls, owner)):
+    if owner is Game or not (members := list(_changed_rules(cls, owner))):
         return frozenset()
     heirs = cls.__mro__[: cls.__mro__.index(owner)]
     members += [vars(base).get(name) for base in heirs for name in _ESTIMATES if hook == "key"]
@@ -79,9 +97,21 @@ def left_out_of(cls: Any, hook: str) -> frozenset[str]:
             break
         members += [getattr(cls, name, None) for name in mentioned if not name.startswith("__")]
         helpers |= mentioned
-    read = frozenset().union(*(uses_in(function.__code__).read for function in functions))
-    theirs = _mentioned(member for base in owner.__mro__ for member in vars(base).values())
-    return read if hook == "key" else read - theirs
+    uses = [uses_in(function.__code__) for function in functions]
+    rules = Reach(cls, members=RULES).functions
+    read_by_rules = {name for each in rules for name in uses_in(each.__code__).read}
+    used = {name for each in uses for name in each.read | each.stored & read_by_rules}
+    by_text = (each for each in functions if "getattr" in names_in(each.__code__))
+    used.update(text for each in by_text for text in texts_in(each.__code__))
+    inherited = (
+        uses_in(function.__code__)
+        for base in owner.__mro__
+        for name, member in vars(base).items()
+        for function in functions_in(member)
+        if name != "__init__"
+    )
+    theirs = {name for each in inherited for name in each.stored | each.written}
+    return frozenset(used if hook == "key" else used - theirs)
 
 
 def key_of(game: Game, hook: str = "key") -> Any:

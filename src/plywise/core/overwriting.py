@@ -15,7 +15,9 @@ from plywise.core.storage import FilePath
 from plywise.core.text import files_read
 
 _PICTURES_AND_EXPORTS = {".svg", ".png", ".pdf", ".dot", ".gv", ".efg", ".nfg"}
-_DRAWN_TREE = re.compile(r"<svg|digraph search|.*\n[├└]─ |(?s:.*\n *[-*] .*)\nPayoffs: .*\n\Z")
+_DRAWN_TREE = re.compile(
+    r"<svg|digraph search|(?i:MAX|MIN|CHANCE|PLAYER) .*\n[├└]─ |(?s:.*\n *[-*] .*)\nPayoffs: .*\n\Z"
+)
 """How ours look, whatever their files are called."""
 
 

@@ -6,7 +6,9 @@ import ast
 import dis
 import enum
 import functools
+import glob
 import hashlib
+import importlib.util
 import linecache
 import os
 import random
@@ -15,7 +17,8 @@ import sys
 import types
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path, PurePath
+from contextlib import suppress
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from plywise.core.game import Game
@@ -38,9 +41,13 @@ _BY_COMPUTED_NAME = {"getattr", "globals", "vars", "eval", "attrgetter", "method
 _NEVER_RUN_BY_RULES = {"__init__", "__post_init__", "__new__", "__str__", "__repr__"}
 _FILE_NAME = re.compile(r"\A[^\0\n]{0,999}[./\\][^\0\n]{1,250}\Z")
 _READING = {"open", "read", "read_text", "read_bytes", "load", "loadtxt", "genfromtxt", "read_csv"}
-_WRITING, _WRITING_MODES = {"write", "write_text", "write_bytes", "dump"}, {"a", "w", "ab", "wb"}
+_WRITING = {"write", "write_text", "write_bytes", "dump", "a", "w", "ab", "wb"}
+_PART_OF_A_PATH = re.compile(r"[^\0\n]{1,999}")
 _OWN_GENERATORS = {"Random", "RandomState", "default_rng", "seed"}
-_DRAWING = re.compile(r"\b(getrandbits|randbits|randint|randrange|integers)\(")
+_DRAWING, _CLOCKS = (
+    "getrandbits|randbits|randint|randrange|integers",
+    "time|perf_counter|monotonic|now",
+)
 _LOADS = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR", "LOAD_METHOD")
 _STORES = ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "DELETE_SUBSCR")
 _WRAPPED = ("fget", "fset", "__func__", "__wrapped__", "py_func", "func")
@@ -70,6 +77,10 @@ def codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
 @functools.lru_cache(maxsize=4096)
 def names_in(code: types.CodeType) -> frozenset[str]:
     return frozenset(name for each in codes_in(code) for name in each.co_names)
+
+
+def texts_in(code: types.CodeType) -> list[str]:
+    return [text for each in codes_in(code) for text in each.co_consts if isinstance(text, str)]
 
 
 def functions_in(member: Any) -> list[types.FunctionType]:
@@ -145,11 +156,11 @@ def _order(value: Any) -> str:
     return str(getattr(value, "__qualname__", type(value).__name__))
 
 
-def file_digest(path: Any, folder: str = "") -> str:
+def file_digest(path: Any) -> str:
     """Of the file that a value names, if it names one."""
     if not isinstance(path, str | PurePath) or not _FILE_NAME.search(str(path)):
         return ""
-    if not os.path.isfile(whole := os.path.join(folder, os.path.expanduser(path))):
+    if not os.path.isfile(whole := os.path.expanduser(path)):
         return ""
     try:
         with open(whole, "rb") as file:
@@ -204,6 +215,9 @@ class Reach:
             return package in self._packages
         return _is_users(path) and not path.startswith("<frozen")
 
+    def holds(self, value: object) -> bool:
+        return id(value) in self._seen
+
     def _note(self, owner: Any, name: str) -> list[Any]:
         if (id(owner), name) in self._seen or name == "__file__":
             return []
@@ -226,7 +240,7 @@ class Reach:
             self.own_names |= (names := names_in(value.__code__))
             for name in sorted(names & value.__globals__.keys()):
                 found += self._note(value.__globals__, name)
-            found += filter(None, map(sys.modules.get, sorted(names)))  # Imported inside it.
+            found += _imported_by(value.__code__)
         elif isinstance(value, type) and value is not Game:
             self._spaces += [value] * (self.is_own(value) or issubclass(value, Game))
         elif isinstance(value, types.ModuleType) and self.is_own(value):
@@ -322,7 +336,7 @@ class Reach:
 
     @functools.cached_property
     def random_tables(self) -> frozenset[str]:
-        """Names of what is drawn anew at each import, such as unseeded Zobrist keys."""
+        """Names of what is drawn anew at each import, such as unseeded Zobrist keys or the time."""
         files = {each.__code__.co_filename for each in self.functions if self.is_own(each)}
         drawn = (_drawn_at_import("".join(linecache.getlines(file))) for file in files)
         return frozenset().union(*drawn) & {variable.name for variable in self.variables}
@@ -342,23 +356,21 @@ class Reach:
         )
 
     def files(self) -> dict[str, str]:
-        """The digest of each file that the code names, if it reads files and writes none."""
+        """The digest of each file, and variable of the environment, that the code may read."""
         own = list(filter(self.is_own, self.functions))
-        named = [
-            (text, str(Path(function.__code__.co_filename).parent))
-            for function in own
-            for code in codes_in(function.__code__)
-            for text in code.co_consts
-            if isinstance(text, str)
-        ]
-        writes = self.own_names & _WRITING or any(
-            text in _WRITING_MODES for text, _ in named if "open" in self.own_names
-        )
-        if writes or not self.own_names & _READING:
-            return {}
-        named += [(variable.read(), "") for variable in self.variables]
-        found = ((path, file_digest(path, folder) or file_digest(path)) for path, folder in named)
-        return {os.path.basename(path): digest for path, digest in found if digest}
+        values = {variable.name: variable.read() for variable in self.variables}
+        texts = {text for each in own for text in texts_in(each.__code__)}
+        texts.update(str(each) for each in values.values() if isinstance(each, str | PurePath))
+        found = {}
+        if self.own_names & {"environ", "getenv"}:
+            found = {f"${name}": self.digest_of(os.environ[name]) for name in texts & {*os.environ}}
+        if self.own_names & _READING:
+            written = {each for function in own for each in _beside_writing(function.__code__)}
+            texts -= {str(values.get(each, each)) for each in written}
+            folders = {"", *(os.path.dirname(each.__code__.co_filename) for each in own)}
+            for path in _files_named(texts, folders):
+                found[os.path.basename(path)] = file_digest(path)
+        return {name: digest for name, digest in found.items() if digest}
 
     def digests(self) -> list[str]:
         """Of the roots, of the user's constants and functions, and of the files that those read."""
@@ -372,9 +384,57 @@ class Reach:
         return sorted(found)
 
 
+def _beside_writing(code: types.CodeType) -> Iterator[str]:
+    """The names and texts on lines that write a file."""
+    lines = defaultdict[Any, set[str]](set)
+    for step in (step for each in codes_in(code) for step in dis.get_instructions(each)):
+        if isinstance(step.argval, str) and step.positions:
+            lines[step.positions.lineno].add(step.argval)
+    return (word for words in lines.values() if words & _WRITING for word in words)
+
+
+def _files_named(texts: set[str], folders: set[str]) -> Iterator[str]:
+    """A path may be put together from a folder, and a name or a suffix."""
+    parts = sorted(text for text in texts if _PART_OF_A_PATH.fullmatch(text))
+    named = {os.path.join(folder, os.path.expanduser(part)) for folder in folders for part in parts}
+    inner = sorted(filter(os.path.isdir, named - {"/"}))
+    for folder in (*sorted(folders), *inner):
+        for part in parts:
+            path = os.path.join(folder, os.path.expanduser(part))
+            is_suffix = folder in inner and part[0] == "." and part[1:].isalnum()
+            yield from sorted(glob.glob(f"{glob.escape(folder)}/*{part}")) if is_suffix else [path]
+
+
+@functools.lru_cache(maxsize=4096)
+def _imports_in(code: types.CodeType) -> list[str]:
+    steps = (step for each in codes_in(code) for step in dis.get_instructions(each))
+    return [step.argval for step in steps if step.opname == "IMPORT_NAME"]
+
+
+def _imported_by(code: types.CodeType) -> list[types.ModuleType]:
+    """The user's own are imported now, since the function may not have run yet."""
+    for name in _imports_in(code):
+        with suppress(Exception):  # The function will fail in the same way, if it gets there.
+            found = importlib.util.find_spec(name.partition(".")[0])
+            if found and found.has_location and _is_users(found.origin or ""):
+                importlib.import_module(name)
+    names = [each for name in _imports_in(code) for each in (name, name.partition(".")[0])]
+    return list(filter(None, map(sys.modules.get, names)))
+
+
+def _set_by(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
+        if is_stored or getattr(node, "attr", "") in MUTATORS:
+            while isinstance(node, ast.Attribute | ast.Subscript):
+                node = node.value
+            yield getattr(node, "id", "")
+
+
 @functools.lru_cache(maxsize=32)
 def _drawn_at_import(text: str) -> frozenset[str]:
-    if "seed" in text or not re.search(r"random|secrets", text):
+    sources = _CLOCKS if "seed" in text else f"{_CLOCKS}|{_DRAWING}"
+    if not (varying := re.compile(rf"\b({sources})\(")).search(text):
         return frozenset()
     with quietly():
         statements = ast.parse(text).body
@@ -382,9 +442,8 @@ def _drawn_at_import(text: str) -> frozenset[str]:
     for statement in statements:
         if isinstance(statement, ast.ClassDef):
             statements += statement.body
-        elif not isinstance(statement, ast.FunctionDef) and _DRAWING.search(ast.unparse(statement)):
-            names = (each for each in ast.walk(statement) if isinstance(each, ast.Name))
-            drawn.update(each.id for each in names)
+        elif not isinstance(statement, ast.FunctionDef) and varying.search(ast.unparse(statement)):
+            drawn.update(_set_by(statement))
     return frozenset(drawn)
 
 

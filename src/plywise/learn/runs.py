@@ -19,6 +19,7 @@ from plywise.core import identity, overwriting, storage, weights
 from plywise.core.display import drawing
 from plywise.core.errors import FormatError, RulesError, TrainingWarning
 from plywise.core.game import Game
+from plywise.core.reach import Reach
 from plywise.core.storage import FilePath
 from plywise.learn.crew import Budget
 from plywise.learn.results import Strength, TrainingProgress, strength_of
@@ -26,6 +27,7 @@ from plywise.learn.trainer import Trainer
 
 CHECKPOINT = "training"
 _MEASURING_SHARE, _ROUNDS_JUDGED = 0.05, 3
+_INPUTS = ("features", "sparse_features", "active_inputs", "input_masks")
 
 
 def checkpoint_path(out: FilePath) -> Path:
@@ -38,6 +40,10 @@ def replay_path(out: FilePath) -> Path:
 
 def curve_path(out: FilePath) -> Path:
     return Path(f"{os.fspath(out)}.svg").expanduser()
+
+
+def _unless_a_plot(path: Path) -> str | None:
+    return None if b"Matplotlib" in path.read_bytes() else "it is no learning curve"
 
 
 class Run:
@@ -83,7 +89,7 @@ class Run:
         """Go on from the checkpoint, and make sure that nothing else would be lost."""
         if (out := self._out) is None:
             return
-        overwriting.claim_picture(curve_path(out), force)
+        overwriting.claim(curve_path(out), _unless_a_plot, force)
         is_text = self._method == "tune" and weights.is_for_editing(out)
         if not is_text:
             model = "linear" if self._method == "tune" else self._method
@@ -106,6 +112,9 @@ class Run:
         if is_text:
             overwriting.claim(out, objection, force)
 
+    def _inputs_digest(self) -> str:
+        return identity.joint_digest(Reach(type(self._game), members=_INPUTS).digests())
+
     def _resume(self, out: FilePath) -> int | None:
         """Gives the checksum of what was in `out` when the checkpoint was written."""
         path = checkpoint_path(out)
@@ -113,6 +122,8 @@ class Run:
             stored = weights.open_weights(path, self._game, CHECKPOINT)
             if not identity.has_rules_of(stored.game, identity.usual_start(self._game)):
                 raise FormatError(f"{path} was made with other rules or options.")
+            if not identity.may_be_same(stored.details.get("inputs"), self._inputs_digest()):
+                raise FormatError(f"{path} was made before the features were edited.")
             if stored.details["method"] != self._method:
                 raise FormatError(f"{path} was made by {stored.details['method']}.")
             weights.require_features(path, stored.details["features"], self.trainer.features)
@@ -142,6 +153,7 @@ class Run:
         replay = self.trainer.replay
         details: dict[str, Any] = {
             "design": dict(self.trainer.design),
+            "inputs": self._inputs_digest(),
             "replay": list(replay.shards) if replay else [],
             "method": self._method,
             "features": list(self.trainer.features),

@@ -66,11 +66,11 @@ class Conditions:
         return replace(self, unloadable=failures)
 
     def digest_of(self, entrant: int) -> str:
-        """Of a player's code and what that reads, and of the files that its text names."""
+        """Of a player's code and what that reads, and of its text and the files that it names."""
         spec = self.entrants[entrant].spec
         words = _WORDS.split(spec.replace("\0", "")) if isinstance(spec, str) else []
         program = shutil.which(words[1]) if words[:1] in (["gtp"], ["uci"]) and words[1:] else None
-        parts = list(map(file_digest, [program, *words]))
+        parts = [*words, *map(file_digest, [program, *words])]
         if entrant not in self.unloadable:
             makings = self.new_player(entrant)._makings()
             parts += [*Reach(*makings).digests(), *map(file_digest, makings)]

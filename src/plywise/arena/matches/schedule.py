@@ -10,20 +10,24 @@ import os
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from plywise.arena.matches.conditions import Conditions
 from plywise.arena.players import RandomPlayer
 from plywise.core import contract
 from plywise.core.errors import FormatError, IllegalMove
 from plywise.core.game import CHANCE, Game
-from plywise.core.history import advance, advance_by_text, bare_copy
-from plywise.core.making import make, options_of
+from plywise.core.history import advance, advance_by_text, bare_copy, past_of, position_stamp
+from plywise.core.identity import fingerprint
+from plywise.core.making import made_again, make, options_of
 from plywise.core.options import whole_number
 from plywise.core.payoffs import outcome
 from plywise.core.text import read_lines
 
-_OPENING_TRIES = 200
+_OPENING_TRIES, _REMAKINGS = 200, 8
 
 
 @dataclass(frozen=True)
@@ -84,11 +88,30 @@ class Openings:
             except FormatError:
                 raise error from None
 
-    def _at_random(self, seed: int) -> Game:
+    @cached_property
+    def _is_dealt_in_init(self) -> bool:
+        """Then one start would be the same deal in every game."""
+        starts = [] if past_of(self._game).moves else made_again(self._game, _REMAKINGS)
+        is_random = len(set(map(position_stamp, starts))) > 1
+        return is_random and len(set(map(fingerprint, starts))) > 1
+
+    def _start(self, seed: int) -> Game:
+        if not self._is_dealt_in_init:
+            return self._game
+        states = random.getstate(), np.random.get_state()
+        try:
+            random.seed(seed)
+            np.random.seed(random.getrandbits(32))
+            return made_again(self._game, 1)[0]
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
+
+    def _at_random(self, start: Game, seed: int) -> Game:
         """Chance turns are not counted. An opening is used twice only if no other is found."""
         chooser, found = RandomPlayer(seed), None
         for _ in range(_OPENING_TRIES):
-            game, line, left = self._game, [], self.plies
+            game, line, left = start, [], self.plies
             while left and outcome(game) is None:
                 line.append(chooser.choose(game))
                 left -= (
@@ -111,7 +134,8 @@ class Openings:
     def for_round(self, number: int, seed: int) -> Game:
         if self.listed:
             return self.listed[number % len(self.listed)]
-        return self._at_random(derived_seed(seed, "opening")) if self.plies else self._game
+        start = self._start(seed)
+        return self._at_random(start, derived_seed(seed, "opening")) if self.plies else start
 
 
 def groups_of(entrants: int, seats: int) -> list[tuple[int, ...]]:

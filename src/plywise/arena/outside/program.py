@@ -132,6 +132,9 @@ class Program(Player):
             self._ending.detach()
             processes.end(process, farewell)
 
+    def _makings(self) -> list[Any]:
+        return [*self._words, self._seconds]
+
     def _own_seconds(self) -> float:
         return self._seconds or 0
 

@@ -34,6 +34,9 @@ class UciPlayer(Program):
         ]
         self._options, self._is_new_game = dict(options or {}), True
 
+    def _makings(self) -> list[Any]:
+        return [*super()._makings(), self._limits, self._options]
+
     def _await(self, word: str, patience: float | None = PATIENCE) -> list[str]:
         return next(words for line in self.lines(patience) if (words := line.split())[:1] == [word])
 

@@ -225,7 +225,11 @@ class _Turns:
             return False
         # With an `else`, a `break` alone may lead to where a variable is read.
         escaping = commuting.read_after(loop, function) if getattr(loop, "orelse", 0) else set()
-        for name in varying | stage.scope.source.facts.rebinds:
+        worklist = self._pop and commuting.receiver_of(self._pop.spot.node)
+        assigned = (each for each in ast.walk(loop) if isinstance(each, ast.Assign))
+        extended = names_in(worklist) if worklist else set()
+        extended -= names_in(*assigned, doing=ast.Store)
+        for name in (varying | stage.scope.source.facts.rebinds) - extended:
             phi = (self._loop.carried or {}).get(stage.scope.variable(name))
             if (phi is None or phi.value is None) and name not in escaping & varying:
                 continue

@@ -99,7 +99,9 @@ class Domains:
             is_fixed = all(_is_only_looked_up(each.node, name) for each in self._sources(name))
         except CannotCompile:
             return None
-        return [clone(value)] if is_fixed else None
+        others = [each for own, each in attributes(self._game).items() if own != name]
+        others += [each.read() for each in self._reach.variables if each.name != name]
+        return [clone(value)] if is_fixed and not Reach(others).holds(value) else None
 
     def _settle(self) -> None:
         """One attribute may be set from another, so all are widened until none changes."""

@@ -124,21 +124,15 @@ class Payouts:
         return min(found, key=len, default=[_Ending((), False)])
 
     def _fits(self, payoffs: Sequence[Any], total: float) -> bool:
-        """Nobody would choose an ending that is worse for both, so one may pay less than the sum.
-
-        But a draw is worth half a sum only if that is constant.
-        """
+        """Nobody would choose an ending that is worse for both, so one may pay less in all."""
         if not terms.is_known(payoffs):
             whole = terms.add(*payoffs)
             return not isinstance(whole, Term) and math.isclose(whole, total, abs_tol=1e-12)
         payoffs = [float(each) for each in payoffs if isinstance(each, numbers.Real)]
         if contract.sums_to(payoffs, total):
             return True
-        is_less = contract.payoff_sum(payoffs) < total and (
-            total == 0 or self.game.draw_utility is not None
-        )
         return (
-            is_less
+            contract.payoff_sum(payoffs) < total
             and self.bounds is not None
             and max(payoffs) < min(self.bounds[1], total - self.bounds[0])
         )
