@@ -29,7 +29,6 @@ from plywise.core.view import Branch, Branches, Cards, Grid, Heaps, Panels, Piec
 
 if TYPE_CHECKING:
     from plywise.arena.adapters import as_easyai, as_openspiel, from_easyai, from_openspiel
-    from plywise.arena.matches.matching import match
     from plywise.arena.matches.results import MatchResult
     from plywise.arena.specs import player
     from plywise.checks.checking import check
@@ -55,6 +54,7 @@ if TYPE_CHECKING:
     )
     from plywise.engines.theory.strategy import Strategy
     from plywise.games.loading import load
+    from plywise.games.openings import match
     from plywise.games.record import Record
     from plywise.games.saving import dumps, loads, read_records
     from plywise.learn.results import TrainedPlayer
@@ -100,7 +100,7 @@ _HOMES = {
     "dumps": "games.saving",
     "load": "games.loading",
     "loads": "games.saving",
-    "match": "arena.matches.matching",
+    "match": "games.openings",
     "MatchResult": "arena.matches.results",
     "explain": "render.trees.explaining",
     "Explanation": "render.trees.explanation",

@@ -114,7 +114,7 @@ for _function in (
     _verb(_function)
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
@@ -131,4 +131,9 @@ def main() -> None:
     # Looking through modules for garbage would take much of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.freeze()
-    app(prog_name="plywise")
+    app(arguments, prog_name="plywise")
+
+
+def main_as_uci() -> None:
+    """For GUIs that start an engine with no arguments."""
+    main(["uci", *sys.argv[1:]])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import signal
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -24,13 +24,7 @@ from plywise.cli.common import (
     out,
     print_json,
 )
-from plywise.core.errors import FormatError
-from plywise.core.game import Game
-from plywise.core.history import history
-from plywise.core.making import make, options_of
 from plywise.core.text import parse_value
-from plywise.games.catalogue import format_of_file
-from plywise.games.saving import read_records
 from plywise.render import matches
 
 
@@ -89,7 +83,7 @@ def match(
     """Find out which player is better. More players than seats make a round robin."""
     from contextlib import redirect_stdout
 
-    from plywise.arena.matches import matching
+    from plywise.games.openings import match as play_match
 
     start = open_game(game, moves, position, record)
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -99,14 +93,14 @@ def match(
             LiveLine("Playing") as line,
             redirect_stdout(sys.stderr),  # Players may print.
         ):
-            result = matching.match(
+            result = play_match(
                 start,
                 players,
                 games=games,
                 seed=seed or 0,
                 workers=workers,
                 executor=executor,
-                openings=_openings(openings, start),
+                openings=int(openings) if openings and openings.isdecimal() else openings,
                 seconds=seconds,
                 clock=clock,
                 depth=depth,
@@ -128,24 +122,3 @@ def match(
             "Interrupted." + " The same command will resume from the log." * (log is not None)
         )
         raise typer.Exit(INTERRUPTED)
-
-
-def _openings(given: str | None, game: Game) -> Any:
-    if given is None or given.isdecimal():
-        return given and int(given)
-    if format_of_file(given) not in ("pgn", "pdn"):
-        return given
-    records = list(read_records(given))
-    if faults := [each.error for each in records if each.error]:
-        raise FormatError(f"{given}: {faults[0]}")
-    return [_under_rules_of(game, each.game) for each in records]
-
-
-def _under_rules_of(game: Game, opening: Game) -> Game:
-    """A record is read with the usual options, and the match may have others."""
-    if not isinstance(game, type(opening)):
-        raise FormatError(f"The openings are of {type(opening).__name__}, not of this game.")
-    own = {name: value for name, value in (options_of(game) or {}).items() if name != "position"}
-    if position := (options_of(opening) or {}).get("position"):
-        own["position"] = position
-    return make(type(game), own).after(*history(opening))

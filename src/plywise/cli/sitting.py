@@ -26,7 +26,7 @@ from plywise.core.errors import (
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy, legal_moves
 from plywise.core.notation import list_moves, name_of, short_list
-from plywise.core.payoffs import outcome
+from plywise.core.payoffs import agreed_outcome
 from plywise.core.player import Player
 from plywise.engines.search.searching import search
 from plywise.games.catalogue import format_of_file
@@ -96,7 +96,7 @@ class Sitting:
             you = self._name(self.seat, plainly=True)
             out.print(Text.assemble("You are ", you, f". {advice}".rstrip()))
         try:
-            while (payoffs := outcome(self.game)) is None:
+            while (payoffs := agreed_outcome(self.game)) is None:
                 self._turn()
         except Resigned:
             out.print("The computer resigns.", style="bold")

@@ -32,6 +32,8 @@ class History:
     """Whether moves were played outside `after` before `start`."""
     seen: tuple[bytes, ...] = ()
     """Under a repetition rule, the digest of each position so far. It spares replaying them."""
+    source: Any = None
+    """The record of another program that the game was read from."""
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -52,6 +54,12 @@ def bare_copy(game: G) -> G:
         twin = clone(game)
     object.__setattr__(twin, "_plywise_history", None)
     object.__setattr__(twin, "_plywise_origin", getattr(game, "_plywise_origin", None))
+    return twin
+
+
+def copy_with_past(game: G) -> G:
+    twin = bare_copy(game)
+    object.__setattr__(twin, "_plywise_history", getattr(game, "_plywise_history", None))
     return twin
 
 

@@ -77,3 +77,11 @@ def outcome(game: Game) -> tuple[float, ...] | None:
             seen = Payoffs() if game.draw_utility is not None else sample_payoffs(walk.past.start)
             return (seen.draw_utility(game),) * players
         return contract.utilities(walk.game, players) if walk.is_over() else None
+
+
+def agreed_outcome(game: Game) -> tuple[float, ...] | None:
+    """As `outcome`, for people and outside engines, who may stop where they agree on the rest."""
+    if (payoffs := outcome(game)) is None or not hasattr(game, "agreed_payoffs"):
+        return payoffs
+    with blaming(game):
+        return tuple(map(float, game.after().agreed_payoffs()))

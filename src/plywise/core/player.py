@@ -56,6 +56,10 @@ class Player:
         """How long it was told to think about a move, which is no hang."""
         return 0
 
+    def _least_seconds(self) -> float:
+        """The shortest limit that it can be told of. It cannot lose on time within that."""
+        return 0
+
     def _makings(self) -> list[Any]:
         """What decides how it plays: its class, and the attributes that only `__init__` sets."""
         reach = Reach(type(self))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import codecs
 import json
 import os
 import re
@@ -15,41 +14,35 @@ from typing import Any
 from plywise.core.errors import FormatError
 from plywise.core.quiet import quietly
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_SCRIPTS = ("cp1251", "gb18030", "cp932", "big5hkscs", "cp949")
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x81-\x9f][@-\xfc]){2}")
+"""Western names lack this, and given every script, chardet takes a third of them for Russian."""
+_FOREIGN_WORD, _SHORTEST_SAMPLE = (
+    re.compile(rb"(?<![A-Za-z])[A-Za-z]*+(?:[\x80-\xff][@-\xff]?[A-Za-z]*+)++"),
+    10,
 )
-_DECLARED = re.compile(rb"(?<![A-Z])CA\[([\w-]{3,20})\]")
-_WINDOWS_LETTERS = {n: bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(0x80, 0xA0)}
-"""Windows-1252 is Latin-1 with quotes, dashes and letters in place of these control codes."""
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w.-]*\s*=)")
 _STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
 _SIZE = re.compile(r"([0-9]{1,20}(?:\.[0-9]+)?)\s*(?:([kmgt])i?)?b?", re.IGNORECASE)
 
 
-def _as_declared(data: bytes) -> str | None:
-    """SGF names its encoding. In some, such as Big5, half of a letter looks like a bracket."""
-    found = _DECLARED.search(data)
-    try:
-        return data.decode(found[1].decode()) if found else None
-    except (ValueError, LookupError):
-        return None
+def decode(data: bytes, declared: str | None = None) -> str:
+    """Text in Unicode, or else in the `declared` encoding, or else in the likeliest."""
+    if data.isascii() and b"\0" not in data[:2]:  # Loading chardet would slow every start.
+        return plain_lines(data.decode())
+    import chardet
 
-
-def decode(data: bytes) -> str:
-    """Text from UTF-8, UTF-16 or Windows-1252, with any byte-order mark and line ends."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = _as_declared(data) or data.decode("latin-1").translate(_WINDOWS_LETTERS)
-    return plain_lines(text)
+    usual, sample = declared or "cp1252", data * 2 if len(data) < _SHORTEST_SAMPLE else data
+    candidates = [*_UNICODE, usual]
+    if not declared and b"\0" not in data and _OTHER_SCRIPT.search(data):
+        candidates += _SCRIPTS
+        sample = b" ".join(_FOREIGN_WORD.findall(data))  # Or the moves would drown them.
+    found = chardet.detect(
+        sample, max_bytes=len(sample), include_encodings=candidates, no_match_encoding=usual
+    )
+    return plain_lines(data.decode(found["encoding"] or usual, "replace"))
 
 
 def plain_lines(text: str) -> str:
@@ -60,13 +53,17 @@ files_read = ContextVar[list[Path] | None]("files_read", default=None)
 """Those of the command that is running."""
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
     if (read := files_read.get()) is not None:
         read.append(Path(path).expanduser())
     try:
-        return decode(Path(path).expanduser().read_bytes())
+        return Path(path).expanduser().read_bytes()
     except OSError as error:
         raise FormatError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    return decode(read_bytes(path))
 
 
 def parse_options(text: str) -> dict[str, Any]:

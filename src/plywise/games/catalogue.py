@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import importlib
 import inspect
 import re
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from plywise.core.errors import unknown
 from plywise.core.game import Game
+from plywise.core.text import decode
 
 CLASSES = {
     "connect-four": "connect_four.ConnectFour",
@@ -67,7 +69,7 @@ _NOTATIONS = {
         "checkers",
         "checkers.pdn",
         re.compile(
-            rf"{_REMARKS}(?:{_NUMBERED_MOVE}|(?=\[\s*\w+\s|1[.\s]).{{0,2000}}?"
+            rf"{_REMARKS}(?:{_NUMBERED_MOVE}|/FEN|(?=\[\s*\w+\s|1[.\s]).{{0,2000}}?"
             rf'(?:FEN\s+"[BWR]:|\[\s*GameType|(?<![\w"])1(?:\.+\s*| +){_NUMBERED_MOVE}))',
             re.DOTALL,
         ),
@@ -77,7 +79,15 @@ _NOTATIONS = {
     ),
     "fen": _Notation("chess", "chess.fen", re.compile(_REMARKS + "(?:[pnbrqkPNBRQK1-8]+/){7}")),
     "epd": _Notation("chess", "chess.epd", re.compile(r"(?!)")),
-    "sgf": _Notation("go", "go.sgf", re.compile(r"[^{]*?\(\s*;", re.DOTALL)),
+    "sgf": _Notation("go", "go.sgf", re.compile(r"[^{]*?\(\s*(?:;|[A-Z]{1,2}\[)", re.DOTALL)),
+}
+_CHARSET = re.compile(rb"(?<![A-Z])CA\s*\[\s*([\w-]{3,20})\s*\]")
+_ON_WINDOWS = {
+    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "big5": "big5hkscs",
+    **dict.fromkeys(("utf-8", "ascii", "iso8859-1", "utf-16")),  # Editors write these of any text.
 }
 _OTHER_NAMES = {
     "draughts": "checkers",
@@ -114,6 +124,16 @@ def notation(name: str) -> ModuleType:
     if name.lower() not in _NOTATIONS:
         raise unknown("format", name, ["json", *_NOTATIONS])
     return importlib.import_module(f"{__package__}.{_NOTATIONS[name.lower()].module}")
+
+
+def record_text(data: bytes) -> str:
+    """SGF names its encoding. What was written on Windows may use its larger version of that."""
+    found = _CHARSET.search(data)
+    try:
+        name = codecs.lookup(found[1].decode()).name if found else None
+        return decode(data, name and _ON_WINDOWS.get(name, name))
+    except (LookupError, ValueError):
+        return decode(data)
 
 
 def format_of_text(text: str) -> str:

@@ -10,6 +10,7 @@ Each player's discs are one int. A column has a spare bit on top, so that no lin
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from types import MappingProxyType
@@ -24,6 +25,7 @@ from plywise.games.setting_up import play_all
 from plywise.games.shipped import NETWORKS
 
 MARKS = "XO"
+_OWNERS = {**dict.fromkeys("XR1", 0), **dict.fromkeys("OY2", 1), **dict.fromkeys(".-_0\u00b7")}
 _MAX_SIDE = 60
 _WINS, _BLOCKS, _SPOILT_THREAT = 1 << 21, 1 << 20, 4
 _SOONEST_WIN = (1, 3)
@@ -33,8 +35,25 @@ _MIRRORED_DISCS = 20
 _BOOKS = {(7, 6): Path(__file__).parent / "books" / "connect-four-7x6.plywise"}
 
 
+def _cells_in(position: str, width: int) -> str:
+    """Empty unless it is a board. That may have a frame, and the numbers of its columns."""
+    rows = (re.sub(r"[\s|,;\[\]'\"+=]", "", row) for row in re.split("[/\n]", position.upper()))
+    labels = "".join(map(str, range(1, width + 1)))
+    cells = "".join(
+        row for row in rows if row != labels and not re.fullmatch(f"-{{{width + 1},}}", row)
+    )
+    is_drawn = bool(set(cells) & set("XORY")) or (
+        len(cells) >= width and bool(set(cells) - {"1", "2"})
+    )
+    is_moves = width >= 10 and cells.isdecimal() and not re.search("00", cells)
+    return cells if is_drawn and not is_moves and set(cells) <= _OWNERS.keys() else ""
+
+
 class ConnectFour(Game):
-    """Drop discs to make four in a line. `position` is the columns played, such as `4453`."""
+    """Drop discs to make four in a line.
+
+    `position` is the columns played, such as `4453`, or the rows from the top, of X, O and dots.
+    """
 
     utility_bounds = (-1, 1)
     utility_sum = 0
@@ -66,7 +85,33 @@ class ConnectFour(Game):
         self.threats = self.against = 0
         """The empty cells that would complete four for the side to move, and for the opponent."""
         self.turn = 0
-        play_all(self, split_moves(str(position), r"\d" if self.width < 10 else r"\d+"))
+        if cells := _cells_in(str(position), self.width):
+            self._set_up(cells)
+        else:
+            play_all(self, split_moves(str(position), r"\d" if self.width < 10 else r"\d+"))
+
+    def _set_up(self, cells: str) -> None:
+        if len(cells) != self.width * self.height:
+            raise FormatError(
+                f"A board of {self.width} by {self.height} has {self.width * self.height} cells, "
+                f"and this has {len(cells)}. For another size, give width= and height=."
+            )
+        discs = [0, 0]
+        for place, cell in enumerate(cells):
+            row, column = divmod(place, self.width)
+            if (owner := _OWNERS[cell]) is not None:
+                discs[owner] |= 1 << column * self.stride + self.height - 1 - row
+        taken, turn = sum(discs), discs[0].bit_count() - discs[1].bit_count()
+        if taken + self.bottom & taken:
+            raise FormatError("A disc hangs over an empty cell. Give the top row first.")
+        if turn not in (0, 1):
+            raise FormatError("X, or red, moves first, and so has as many discs as O, or one more.")
+        self.own, self.other, self.turn = discs[turn], discs[1 - turn], turn
+        if self.fours(self.own):
+            raise FormatError(f"{MARKS[turn]} has four in a line, and yet the game went on.")
+        self.threats, self.against = (
+            self.completions(own) & ~taken for own in (self.own, self.other)
+        )
 
     @property
     def discs(self) -> tuple[int, int]:

@@ -14,8 +14,8 @@ from plywise.core.history import past_of
 from plywise.core.identity import fingerprint
 from plywise.core.making import make, options_of
 from plywise.core.modules import load_module, name_and_options, split_file_spec
-from plywise.core.text import parse_options, read_text
-from plywise.games.catalogue import built_in, format_of_file, format_of_text
+from plywise.core.text import parse_options, read_bytes
+from plywise.games.catalogue import built_in, format_of_file, format_of_text, record_text
 from plywise.games.saving import loads, of_game, read_in
 
 _FILE_AND_OPTIONS = re.compile(r"(.+?\.\w+):\s*([\w-]+\s*=.*)", re.DOTALL)
@@ -82,7 +82,7 @@ def _opened(spec: str) -> tuple[str, str, dict[str, Any]]:
     """The text, the format and the options of `games.pgn:number=3`."""
     found = None if os.path.exists(spec) else _FILE_AND_OPTIONS.fullmatch(spec)
     path, options = found.groups() if found else (spec, "")
-    text, form = read_text(path), format_of_file(path)
+    text, form = record_text(read_bytes(path)), format_of_file(path)
     if form == "json" or text.lstrip().startswith('{"'):
         form = format_of_text(text)
     return text, form, parse_options(options)

@@ -3,36 +3,49 @@
 from __future__ import annotations
 
 import re
-import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 
 from plywise.core.game import Game
-from plywise.core.history import bare_copy, whole_past
-from plywise.core.payoffs import outcome
-from plywise.games.record import Record, chosen, fault, replayed
+from plywise.games.record import MAX_NESTING, Node, Record, chosen, fault, replayed
 
+_RESULT = r"""1[ ]?[-\u2013:][ ]?0|0[ ]?[-\u2013:][ ]?1|2-0|0-2|1-1|\*
+    |(?:1/2|\u00bd|0[.,]5)[ ]?[-\u2013:][ ]?(?:1/2|\u00bd|0[.,]5)|\.5-\.5|1/2|\u00bd"""
 _TOKEN = re.compile(
-    r"""
-    (?P<skipped>\{(?:(?!\n\[\w+[ ]+")[^}])*+\}|;[^\n]*|^%[^\n]*|\$[0-9]+|e\.p\.|(?<=[!?])\*
-        |[-+=/]{1,3}(?<!--)(?=\s))
-    |\[\s*+(?P<tag>[A-Za-z]\w*+)\s*+(?:"(?P<text>(?:(?!"\s*\])[^\n]){0,4000}+)"\s*
-        |(?P<bare>[^]"\n]{0,4000}+))\]
+    rf"""
+    (?P<comment>\{{(?:(?!\n\[\w+[ ]+")[^}}])*+\}}|;[^\n]*)
+    |(?P<skipped>^%[^\n]*|e\.p\.|(?<=[!?])\*)
+    |/\s*+FEN\s*+"(?P<setup>[^"\n]{{0,400}}+)"\s*+/
+    |(?P<glyph>\$[0-9]+|[!?]+|\([!?]+\)|[\u00b1\u2213\u221e]|[-+=/]{{1,3}}(?<!--)(?=[\s)]))
+    |\[\s*+(?P<tag>[A-Za-z]\w*+)\s*+(?:
+        "(?P<text>(?:\\.|[^"\\\n]){{0,4000}}+|(?:(?!"\s*\])[^\n]){{0,4000}}+)"\s*
+        |(?P<bare>[^]"\n]{{0,4000}}+))\]
     |(?P<open>\()|(?P<close>\))
-    |(?P<result>1[-\u2013]0|0[-\u2013]1|1/2(?:[-\u2013]1/2)?|\u00bd(?:[-\u2013]\u00bd)?
-        |2-0|0-2|1-1|\*)(?![\w-])
-    |(?P<number>[0-9]{1,6}[ ]?[.\u2026]+)
-    |(?P<move>[0-9]{1,2}(?:(?:[ ][-x][ ]|[-x][ ](?=[0-9](?![0-9.])))[0-9]{1,2})+
-        |(?:(?!e\.p\.)[^\s{}()\[\];$.,!?\0\x1a\ufeff\u2026\u00b1\u2213\u221e])++(?:\([QRBN]\))?)
-    |(?P<stray>\{(?:(?!\n\[\w+[ ]+")[^}])*+|[}\[])
+    |(?P<result>{_RESULT})(?![\w-])
+    |(?P<number>[0-9]{{1,6}}[ ]?[.\u2026]+)
+    |(?P<move>[0-9]{{1,2}}(?:(?:[ ][-x][ ]|[-x][ ](?=[0-9](?![0-9.])))[0-9]{{1,2}})+
+        |(?:(?!e\.p\.|/FEN)[^\s{{}}()\[\];$.,!?\0\x1a\ufeff\u2026\u00b1\u2213\u221e])++
+        (?:\([QRBN]\))?)
+    |(?P<stray>\{{(?:(?!\n\[\w+[ ]+")[^}}])*+|[}}\[])
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_NAGS = {"=": 10, "\u221e": 13, "+=": 14, "=+": 15, "+-": 18, "-+": 19}
+_NAGS |= {"+/=": 14, "=/+": 15, "+/-": 16, "\u00b1": 16, "-/+": 17, "\u2213": 17}
+"""PGN's number for each sign of who stands better."""
 
 
 def place_of(record: Record, ply: int, first_ply: int) -> str:
     number, is_reply = divmod(first_ply + ply, 2)
     dots = "..." if is_reply else "."
     return f"Game {record.number}, move {number + 1}{dots} {record.moves[ply][:30]}"
+
+
+def usual_result(text: str) -> str | None:
+    """As the standards spell it, if it is a result."""
+    if not re.fullmatch(_RESULT, text := text.strip(), re.VERBOSE):
+        return None
+    is_draw = re.search("[/5\u00bd]", text)
+    return "1/2-1/2" if is_draw else re.sub("[\u2013:]", "-", text.replace(" ", ""))
 
 
 class _Splitter:
@@ -44,26 +57,43 @@ class _Splitter:
         self._begin(1)
 
     def _begin(self, number: int) -> None:
-        self.record, self._depth, self._number, self._has_ended = Record(number), 0, 0, False
+        self.record, self._number, self._has_ended = Record(number), 0, False
+        self._open = [self.record.line]
+        """The main line, and each variation that has yet to close."""
+
+    @property
+    def _depth(self) -> int:
+        return len(self._open) - 1
+
+    @property
+    def _node(self) -> Node:
+        line = self._open[-1]
+        line += [] if line else [Node()]
+        return line[-1]
 
     def finish(self) -> None:
         record, tagged = self.record, self.record.tags.get("Result", "*")
+        tagged = usual_result(tagged) or tagged
         if self._depth:
             fault(record, "a variation is never closed.")
         if record.result == "*":
             record.result = tagged
         elif tagged[:2] not in ("*", "", record.result[:2]):
             self._warn(f"its tag says {tagged}, but its moves end with {record.result}.")
-        if record.tags or record.moves or self._has_ended or record.error:
+        if record.tags or record.moves or self._has_ended or record.error or self._is_set_up:
             self.finished.append(record)
             self._begin(record.number + 1)
+
+    @property
+    def _is_set_up(self) -> bool:
+        return any(node.properties for node in self.record.line[-1:])
 
     def _warn(self, text: str) -> None:
         if (text := f"Game {self.record.number}: {text}") not in self.record.warnings[-1:]:
             self.record.warnings.append(text)
 
     def tag(self, found: re.Match[str]) -> None:
-        has_begun = bool(self.record.moves or self._number)
+        has_begun = bool(self.record.moves or self._number or self._is_set_up)
         if found["text"] is None and has_begun and not self._has_ended:
             fault(self.record, f"{found[0][:30]} is neither a tag nor a move.")
             return
@@ -73,40 +103,61 @@ class _Splitter:
             r'\\(["\\])', r"\1", found["text"] or found["bare"] or ""
         )
 
+    def comment(self, found: re.Match[str]) -> None:
+        text = found[0][1:-1] if found[0][0] == "{" else found[0][1:]
+        if text := text.strip():
+            self._node.comments.append(text)
+
+    def glyph(self, found: re.Match[str]) -> None:
+        if found[0] in _NAGS or found[0][0] in "$!?(":
+            self._node.glyphs.append(f"${_NAGS[found[0]]}" if found[0] in _NAGS else found[0])
+
+    def setup(self, found: re.Match[str]) -> None:
+        if self._has_ended and not self._depth:
+            self.finish()
+        self._open[-1].append(Node(properties={"FEN": [found["setup"]]}))
+
     def number(self, found: re.Match[str]) -> None:
         number = int(found[0].rstrip(" .\u2026"))
         if self._depth:
             return
-        if number == 1 and (self._has_ended or (found[0] == "1." and len(self.record.moves) > 1)):
+        is_first_again = found[0] == "1." and len(self.record.moves) > 1 and not self._is_set_up
+        if number == 1 and (self._has_ended or is_first_again):
             self.finish()
-        elif self._number and number > self._number + 1 and not self._has_ended:
+        elif (
+            self._number and number > self._number + 1 and not (self._has_ended or self._is_set_up)
+        ):
             self._warn(f"move {number} follows move {self._number}.")
         self._number = number
 
     def move(self, found: re.Match[str]) -> None:
-        if self._depth or self.record.error:
+        if self._depth:
+            self._open[-1] += [] if found[0].isdecimal() else [Node(found[0])]
+        elif self.record.error:
             return
-        if self._has_ended:
+        elif self._has_ended:
             self._warn("what follows the result is left out.")
         elif found[0] == str(self._number + 1):  # A move number with no dot.
             self._number += 1
         else:
             self.record.moves.append(found[0])
+            self.record.line.append(Node(found[0]))
 
     def result(self, found: re.Match[str]) -> None:
         if not self._depth and not self._has_ended:
-            is_draw = found[0].startswith(("1/2", "\u00bd"))
-            self.record.result, self._has_ended = (
-                "1/2-1/2" if is_draw else found[0].replace("\u2013", "-"),
-                True,
-            )
+            self.record.result, self._has_ended = usual_result(found[0]) or "*", True
 
     def open(self, _: re.Match[str]) -> None:
-        self._depth += 1
+        if self._depth < MAX_NESTING:
+            self._node.variations.append(line := list[Node]())
+        else:
+            fault(self.record, f"variations nest more than {MAX_NESTING} deep.")
+            line = []
+        self._open.append(line)
 
     def close(self, found: re.Match[str]) -> None:
         if self._depth:
-            self._depth -= 1
+            self._open.pop()
         else:
             self.stray(found)
 
@@ -136,27 +187,3 @@ def read_all(text: str, replay: Callable[[Record], None]) -> Iterator[Record]:
 
 def read_one(text: str, replay: Callable[[Record], None], number: int) -> Game:
     return chosen(_split(text), number, lambda record: replayed(record, replay))
-
-
-def write(game: Game, tags: Mapping[str, str], first_ply: int) -> str:
-    past, payoffs = whole_past(game, "a record"), outcome(game)
-    result = "*" if payoffs is None else {1: "1-0", 0: "1/2-1/2", -1: "0-1"}[round(payoffs[0])]
-    position, words = bare_copy(past.start), []
-    for ply, move in enumerate(past.moves, first_ply):
-        words += [f"{ply // 2 + 1}{'...' if ply % 2 else '.'}"] * (
-            ply % 2 == 0 or ply == first_ply
-        ) + [position.move_name(move)]
-        position.play(move)
-    usual = {
-        "Event": "?",
-        "Site": "?",
-        "Date": "????.??.??",
-        "Round": "?",
-        "White": "?",
-        "Black": "?",
-        "Result": result,
-    }
-    lines: Sequence[str] = [f'[{name} "{text}"]' for name, text in {**usual, **tags}.items()]
-    return "\n".join(
-        [*lines, "", *textwrap.wrap(" ".join([*words, result]), 79, break_on_hyphens=False), ""]
-    )

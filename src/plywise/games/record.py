@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 
 from plywise.core.errors import FormatError, PlywiseError, RecordWarning
 from plywise.core.game import Game
+from plywise.core.history import past_of
 from plywise.core.options import whole_number
 
 T = TypeVar("T")
+MAX_NESTING = 60
+
+
+@dataclass
+class Node:
+    """A move of a record with what is said after it, or only what is said or set up."""
+
+    move: str | None = None
+    comments: list[str] = field(default_factory=list)
+    glyphs: list[str] = field(default_factory=list)
+    """Such as `!?` and `$14`."""
+    properties: dict[str, list[str]] = field(default_factory=dict)
+    """SGF's, as they are written; or the `FEN` of a set-up in PDN."""
+    variations: list[list[Node]] = field(default_factory=list)
+    """Lines that could be played in place of this move and the rest."""
 
 
 @dataclass
@@ -28,6 +44,37 @@ class Record:
     error: str | None = None
     warnings: list[str] = field(default_factory=list)
     """What was written wrongly, but could be read in only one way."""
+    line: list[Node] = field(default_factory=list, repr=False)
+    """In PGN, PDN and SGF: the main line, with its comments and variations."""
+
+
+class Source(NamedTuple):
+    """What a game keeps of the record that it was read from, to be written back."""
+
+    format: str
+    tags: Mapping[str, str]
+    line: list[Node]
+    result: str
+    plies: int
+    """How many moves of the game's history it has. Any more were played since."""
+    start: Game
+    first_ply: int
+
+
+def keep(record: Record, format: str, start: Game, moves: int, first_ply: int = 0) -> None:
+    """Where the game has only so many of the record's moves, the rest and the result are cut."""
+    places = [place for place, node in enumerate(record.line) if node.move is not None]
+    is_whole = moves >= len(places)
+    line, result = (record.line, record.result) if is_whole else (record.line[: places[moves]], "*")
+    record.game = game = record.game.after()
+    past = past_of(game)
+    source = Source(format, record.tags, line, result, len(past.moves), start, first_ply)
+    object.__setattr__(game, "_plywise_history", replace(past, source=source))
+
+
+def source_of(game: Game, format: str) -> Source | None:
+    source: Source | None = past_of(game).source
+    return source if source is not None and source.format == format else None
 
 
 def fault(record: Record, complaint: object, place: str = "") -> None:

@@ -20,6 +20,8 @@ from plywise.games.setting_up import play_named
 PASS = "pass"
 MARKS = "XO"
 _OWNERS = {"X": 0, "B": 0, "*": 0, "O": 1, "W": 1, "-": None, ".": None}
+_PASSES = ("pa", "ps", "--")
+"""As Edax, NBoard and others write it."""
 _SIZES = (4, 6, 8, 10)
 _REPLY, _CORNER, _ODD_REGION, _OPENING = 16, 8, 4, 2
 """What each counts for in a move's priority."""
@@ -81,8 +83,9 @@ class Reversi(Game):
             self.turn, self.options = side, self.targets(self.own, self.other)
             return
         for number, move in enumerate(
-            split_moves(re.sub(r"[/|]", "", position), r"pass|[a-z]\d+"), 1
+            split_moves(re.sub(r"[/|]", "", position), r"pass|pa|ps|--|[a-z]\d+"), 1
         ):
+            move = PASS if move in _PASSES else move
             if move != PASS and not self.is_over() and list(self.legal_moves()) == [PASS]:
                 self.play(PASS)  # Transcripts leave passes out.
             play_named(self, move, number)
@@ -94,6 +97,9 @@ class Reversi(Game):
 
     def to_move(self) -> int:
         return self.turn
+
+    def read_move(self, text: str) -> str | None:
+        return PASS if text.strip().lower() in _PASSES and PASS in self.legal_moves() else None
 
     def runs(self, start: int, other: int, step: int) -> tuple[int, int]:
         """The opponent's discs in unbroken lines from `start`, up the board and down it."""

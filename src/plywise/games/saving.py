@@ -14,13 +14,14 @@ from plywise.core.history import advance, past_of, recorded_past
 from plywise.core.identity import fingerprint, read_options, remade, saved_options, spelt_moves
 from plywise.core.making import make
 from plywise.core.options import check_names, option_names
-from plywise.core.text import decode, plain_lines, read_text
+from plywise.core.text import plain_lines, read_bytes
 from plywise.games.catalogue import (
     built_in,
     built_in_name,
     format_of_file,
     format_of_text,
     notation,
+    record_text,
 )
 from plywise.games.record import Record
 
@@ -80,7 +81,7 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
     """
     if not isinstance(text, str | bytes):
         raise FormatError(f"loads() takes the text of a saved game, not {type(text).__name__}.")
-    text = decode(text) if isinstance(text, bytes) else plain_lines(text.lstrip("\ufeff"))
+    text = record_text(text) if isinstance(text, bytes) else plain_lines(text.lstrip("\ufeff"))
     if (format := format_of_text(text)) != "json":
         return of_game(read_in(format, text, changes), game)
     if changes:
@@ -142,7 +143,7 @@ def _replayed(start: Game, moves: list[Any]) -> Game:
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     """Every game of a PGN, PDN, SGF, PBN or PHH file, or EPD position, with any `error`."""
-    text, form = read_text(path), format_of_file(os.fspath(path))
+    text, form = record_text(read_bytes(path)), format_of_file(os.fspath(path))
     module = notation(form) if form != "json" or (form := format_of_text(text)) != "json" else None
     if not hasattr(module, "read_all"):
         raise FormatError(f"{path} is not a PGN, PDN, SGF, PBN, PHH or EPD file.")

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from plywise.core.blame import blaming
 from plywise.core.game import Game, view_for
-from plywise.core.history import bare_copy
+from plywise.core.history import bare_copy, copy_with_past
 from plywise.core.notation import observation_text
 from plywise.core.results import SearchResult
 from plywise.core.view import Grid, Panels, Piece, View
@@ -33,7 +33,7 @@ def observed(game: Game, seat: int) -> str:
 def seen_text(game: Game, seat: int | None) -> str:
     """All that a seat may be shown, or with `None` the whole position."""
     with blaming(game):
-        own = bare_copy(game)
+        own = copy_with_past(game)
         if seat is None:
             return str(own)
         picture = view_for(own, seat)
@@ -43,7 +43,7 @@ def seen_text(game: Game, seat: int | None) -> str:
 def board(game: Game, before: Game | None = None, seat: int | None = None) -> Text:
     """The position, with what has changed since `before` underlined. A `seat` limits what shows."""
     with blaming(game):
-        picture = view_for(bare_copy(game), seat)
+        picture = view_for(copy_with_past(game), seat)
         if picture is None:
             return _coloured(seen_text(game, seat))
         return _picture(picture, None if before is None else view_for(bare_copy(before), seat))

@@ -11,7 +11,7 @@ from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import bare_copy, past_of
 from plywise.core.notation import as_key, as_plain_data, name_of
-from plywise.core.payoffs import outcome
+from plywise.core.payoffs import agreed_outcome
 from plywise.core.view import Cards, Grid, Panels, Points, View
 from plywise.engines.root import Root, root_of
 from plywise.render import svg, terminal
@@ -109,7 +109,7 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
     seen = earlier if earlier and seat in (None, earlier.mover) else None
     described: dict[str, Any] = {
         "mover": root and root.mover,
-        "payoffs": None if root else outcome(game),
+        "payoffs": None if root else agreed_outcome(game),
         "colours": [paint.colour_of(view or View(), player)[0] for player in range(players)],
         "text": terminal.seen_text(game, seat),
         "seen": None if seat is None else terminal.observed(game, seat),

@@ -23,7 +23,6 @@ from plywise.core import contract
 from plywise.core.errands import Errands
 from plywise.core.errors import FormatError, MatchWarning, Unsupported
 from plywise.core.game import Game
-from plywise.core.history import past_of, position_stamp
 from plywise.core.identity import fingerprint, identity_of
 from plywise.core.options import check_watchers, duration, whole_number
 from plywise.core.payoffs import outcome
@@ -92,7 +91,7 @@ def match(
         running.interrupted = True
     result = running.result()
     for text in result.warnings:
-        warnings.warn(text, MatchWarning, stacklevel=2)
+        warnings.warn(text, MatchWarning, stacklevel=3)
     return result
 
 
@@ -205,8 +204,7 @@ class _Match:
         for fixture in fixtures:
             if self._is_decided:
                 return
-            start = fixture.start
-            self._openings[fixture.round] = position_stamp(start), repr(past_of(start).moves)
+            self._openings[fixture.round] = fixture.opening
             if self._log is not None and fixture.number in self._log.games:
                 self._add(self._log.games[fixture.number])
             else:

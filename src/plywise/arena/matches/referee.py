@@ -17,6 +17,7 @@ from plywise.arena.matches.conditions import Conditions
 from plywise.arena.matches.results import Forfeit, GameRecord
 from plywise.arena.matches.schedule import Fixture, derived_seed
 from plywise.arena.matches.standings import scores_of
+from plywise.arena.outside.program import Program
 from plywise.arena.patience import StuckCall, call_within
 from plywise.arena.perfect import PerfectPlayer
 from plywise.arena.players import RandomPlayer, SearchPlayer
@@ -35,7 +36,7 @@ from plywise.core.history import Walk, bare_copy, past_of
 from plywise.core.identity import spelling, spelt_moves
 from plywise.core.inheritance import declared
 from plywise.core.making import options_of
-from plywise.core.payoffs import Payoffs, outcome, sample_payoffs
+from plywise.core.payoffs import Payoffs, agreed_outcome, outcome, sample_payoffs
 from plywise.core.player import Player
 
 GRACE_SECONDS = 0.2
@@ -153,7 +154,7 @@ class Referee:
         def prepare() -> bool | None:
             player.new_game()
             player.reseed(derived_seed(fixture.seed, fixture.number, seat))
-            player.set_clock(None)
+            player.set_clock(*self._clock(conditions.clock[0] if conditions.clock else 0))
             return player.prepare(start)
 
         # Compiling may take long, but no one call of an evaluation may.
@@ -162,35 +163,35 @@ class Referee:
         if self._ask(sheet, seat, prepare, limit, "hang", stuck) is False:
             sheet.interpreted.append(conditions.entrants[place[0]].name)
 
+    def _clock(self, left: float) -> tuple[float | None, float, int | None]:
+        """As `set_clock` takes it."""
+        seconds, clock = self._conditions.seconds, self._conditions.clock
+        return (left, clock[1], None) if clock else (seconds, 0, None if seconds is None else 1)
+
     def _move(
         self, fixture: Fixture, sheet: Sheet, seat: int, game: Game, clocks: list[float]
     ) -> Any:
         player, shown = self._players[fixture.places[seat]], self._shown(fixture, sheet, seat, game)
         conditions, began = self._conditions, time.perf_counter()
-        clock: tuple[float, float, int | None] | None = None
-        if conditions.clock is not None:
-            clock = max(clocks[seat], 0), conditions.clock[1], None
-        elif conditions.seconds is not None:
-            clock = conditions.seconds, 0, 1
+        left, increment, moves = self._clock(max(clocks[seat], 0))
 
         def think(position: Game) -> Any:
-            if clock is not None:
-                player.set_clock(*clock)
+            if left is not None:
+                player.set_clock(left, increment, moves)
             return player.choose(position)
 
-        limit = conditions.timeout and conditions.timeout + player._own_seconds()
-        if clock is not None:
-            limit = max((clocks[seat] if conditions.clock else clock[0]) + GRACE_SECONDS, 1e-3)
+        limit, late = conditions.timeout and conditions.timeout + player._own_seconds(), "hang"
+        if left is not None:
+            allowed = clocks[seat] if conditions.clock else max(left, player._least_seconds())
+            limit, late = max(allowed + GRACE_SECONDS, 1e-3), "time"
         try:
-            move = self._ask(sheet, seat, partial(think, shown), limit, "time" if clock else "hang")
+            move = self._ask(sheet, seat, partial(think, shown), limit, late)
         finally:
             used = time.perf_counter() - began
             sheet.seconds[seat] += used
-        if clock is not None and limit is not None and used > limit:
-            raise Failure(
-                seat, "time", f"It took {used:.3g} s of the {clock[0]:.3g} s that it had."
-            )
-        clocks[seat] += (clock[1] if clock else 0) - used
+        if left is not None and limit is not None and used > limit:
+            raise Failure(seat, "time", f"It took {used:.3g} s of the {left:.3g} s that it had.")
+        clocks[seat] += increment - used
         try:
             move = Walk(game).find(move)
         except Exception as error:  # Comparing what a player gave may itself fail.
@@ -223,7 +224,8 @@ class Referee:
                 sheet.moves.append(spelling(walk, move))
                 walk.play(move)
             game = walk.finish()
-        return outcome(game)
+        has_outsider = any(isinstance(self._players[each], Program) for each in fixture.places)
+        return agreed_outcome(game) if has_outsider else outcome(game)
 
     def _show_a_move(self, fixture: Fixture, sheet: Sheet, seat: int) -> None:
         """Before it wins by another's failure, a player must move, if only in a trial."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 import os
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -38,6 +38,8 @@ class Fixture:
     """The entrant in each."""
     seed: int
     start: Game
+    opening: Hashable = None
+    """Equal for rounds that start alike, but for the luck of the deal."""
 
     @property
     def places(self) -> list[tuple[int, int]]:
@@ -131,6 +133,10 @@ class Openings:
         self._used.clear()
         return found
 
+    def key_of(self, start: Game) -> Hashable:
+        is_dealt = not self.listed and self._is_dealt_in_init
+        return is_dealt or position_stamp(start), repr(past_of(start).moves)
+
     def for_round(self, number: int, seed: int) -> Game:
         if self.listed:
             return self.listed[number % len(self.listed)]
@@ -166,8 +172,9 @@ def fixtures(
     for turn in range(-(-games // size)):
         own_seed = derived_seed(seed, turn)
         start = openings.for_round(turn, own_seed)
+        opening = openings.key_of(start)
         for group, number in zip(groups, rounds, strict=False):
             for place, seats in enumerate(
                 _seatings(group, conditions.seats, turn)[: games - turn * size]
             ):
-                yield Fixture(number * size + place, number, seats, own_seed, start)
+                yield Fixture(number * size + place, number, seats, own_seed, start, opening)

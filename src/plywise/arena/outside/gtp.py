@@ -12,7 +12,14 @@ from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy, whole_past
 from plywise.core.notation import name_of
 
-_COLOURS = ("black", "white")
+_COLOURS, _SHORTEST = ("black", "white"), 0.001
+
+
+def _in_whole_seconds(left: float, _: float, moves: int | None) -> tuple[int, int]:
+    """The protocol has no fractions, so a third of a second is one second for three stones."""
+    if moves and left < 1:
+        return 1, math.ceil(moves / max(left, _SHORTEST))
+    return max(int(left), 0), moves or 0
 
 
 class GtpPlayer(Program):
@@ -20,6 +27,7 @@ class GtpPlayer(Program):
 
     def greet(self) -> None:
         self._told: list[str] = []
+        self._timing = ""
         self._ask("protocol_version")
 
     def _ask(self, command: str, patience: float | None = PATIENCE, may_fail: bool = False) -> str:
@@ -53,18 +61,27 @@ class GtpPlayer(Program):
         done = len(self._told) if wanted[: len(self._told)] == self._told else 0
         for command in wanted[done:]:
             self._ask(command)
-        if self.clock is not None:
-            left, _, moves = self.clock
-            if not done:
-                settings = f"0 {math.ceil(left)} {moves}" if moves else f"{math.ceil(left)} 0 0"
-                self._ask(f"time_settings {settings}", may_fail=True)
-            self._ask(f"time_left {colour} {max(int(left), 1)} {moves or 0}", may_fail=True)
+        self._timing = self._timing if done else ""
+        if self.clock is not None and not self._timing:
+            seconds, stones = _in_whole_seconds(*self.clock)
+            self._timing = f"0 {seconds} {stones}" if stones else f"{max(seconds, 1)} 0 0"
+            self._ask(f"time_settings {self._timing}", may_fail=True)
         self._told = wanted
         return colour
+
+    def prepare(self, game: Game) -> None:
+        with self.talking():
+            self._bring_up_to_date(game)
+
+    def _least_seconds(self) -> float:
+        return 1
 
     def choose(self, game: Game) -> Any:
         with self.talking():
             colour = self._bring_up_to_date(game)
+            if self.clock is not None:
+                seconds, stones = _in_whole_seconds(*self.clock)
+                self._ask(f"time_left {colour} {seconds} {stones}", may_fail=True)
             answer, told, self._told = self._ask(f"genmove {colour}", None), self._told, []
             if answer.lower() == "resign":
                 raise Resigned("The engine resigns.")

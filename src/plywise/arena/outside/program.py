@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import queue
+import re
 import shlex
 import shutil
 import subprocess
@@ -26,10 +27,12 @@ _POLL_SECONDS, _LONGEST_LINE, _LINES_HELD = 0.05, 1 << 16, 10_000
 
 
 def _words_of(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.name == "nt":  # There a path has backslashes, and may have an apostrophe.
+        lexer.escape, lexer.quotes = "", "\"'" if re.search(r"(^|\s)'", command) else '"'
     try:
-        words = (
-            [command] if os.path.isfile(command) else shlex.split(command, posix=os.name != "nt")
-        )
+        words = [command] if os.path.isfile(command) else list(lexer)
     except ValueError as error:
         raise FormatError(f"The command {command!r} cannot be read: {error}.") from None
     if not words:

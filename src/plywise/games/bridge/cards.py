@@ -63,6 +63,9 @@ def read_deal(text: str) -> list[int]:
     for seat, hand in (
         (n % len(SEATS), each) for n, each in enumerate(given, start) if each != "-"
     ):
+        if re.fullmatch(rf"(?:[{SUITS}][^{SUITS}.]*\.*)+", hand):  # Each suit is named.
+            holdings = re.findall(rf"([{SUITS}])([^{SUITS}.]*)", hand)
+            hand = ".".join("".join(r for own, r in holdings if own == suit) for suit in SUITS)
         if hand.count(".") != len(SUITS) - 1:
             raise FormatError(
                 f"{SEAT_NAMES[seat]}'s hand must be four suits split by dots: {hand!r}."

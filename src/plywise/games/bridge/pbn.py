@@ -24,35 +24,96 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_SAME_AS_BEFORE, _NOT_PLAYED, _END = "#", ("-", "+"), "*"
+_SAME_AS_BEFORE, _FROM_NOW_ON, _NOT_PLAYED, _END = "#", "##", ("-", "+"), "*"
 _AFTER_A_DEAL = ("declarer", "contract", "result", "auction", "play", "note")
-"""A blank line ends a board, unless one of these follows that the board still lacks."""
+"""A blank line ends a table, unless one of these follows that the table still lacks."""
+_OF_A_TABLE = ("deal", "declarer", "contract", "auction", "play", "room")
+_NEVER_INHERITED = re.compile("result|score.*|auction|play|note|.+table", re.IGNORECASE)
+_BID = re.compile("([1-7])(NT?|[SHDC])")
+
+
+def _contract_of(first: str, calls: list[str]) -> dict[str, str]:
+    """The tags that an auction implies."""
+    bids = [(n, found) for n, call in enumerate(calls) if (found := _BID.fullmatch(call))]
+    if not bids:
+        return {"Contract": "Pass"}
+    end, last = bids[-1]
+    opener = next(n for n, bid in bids if (end - n) % 2 == 0 and bid[2][0] == last[2][0])
+    doubled = max((call for call in calls[end:] if call in ("X", "XX")), default="")
+    declarer = SEATS[(SEATS.index(first) + opener) % len(SEATS)]
+    return {"Declarer": declarer, "Contract": last[0] + doubled}
+
+
+class _Tables:
+    """A record's `moves` are its play as written: four to a trick, in the order of the seats."""
+
+    def __init__(self) -> None:
+        self.record, self.calls = Record(1), list[str]()
+        self._latest: dict[str, str] = {}
+        self._standing: set[str] = set()
+        """The tags that `##` has given to all later games."""
+        self._boards: dict[str, dict[str, str]] = {}
+        """The tags of each board's latest table, and under "" those of the latest of all."""
+
+    @property
+    def has_one(self) -> bool:
+        return any(tag(self.record, name) for name in _OF_A_TABLE) or bool(self.record.error)
+
+    def is_ended_by(self, name: str, is_after_gap: bool) -> bool:
+        is_again = name in self.record.tags and name.lower() != "note"
+        is_more = name.lower() in _AFTER_A_DEAL and not tag(self.record, name)
+        if is_after_gap:
+            return self.has_one and not is_more
+        return self.has_one and is_again and name.lower() in ("event", "board", *_OF_A_TABLE)
+
+    def add(self, name: str, value: str) -> None:
+        if value.startswith(_FROM_NOW_ON):
+            self._standing.add(name)
+            value = value.removeprefix(_FROM_NOW_ON) or _SAME_AS_BEFORE
+        if value == _SAME_AS_BEFORE:
+            value = self._latest.get(name, "")
+        self.record.tags[name] = self._latest[name] = value
+
+    def _inherit(self, tags: dict[str, str]) -> None:
+        own = {name.lower() for name, value in self.record.tags.items() if value}
+        self.record.tags |= {name: each for name, each in tags.items() if name.lower() not in own}
+
+    def finish(self) -> Record:
+        """A second table of a board leaves out what has not changed, such as the deal."""
+        record, first = self.record, tag(self.record, "Auction").upper()
+        if self.calls and first in list(SEATS):
+            self._inherit(_contract_of(first, self.calls))
+        self._inherit({name: self._latest[name] for name in sorted(self._standing)})
+        if not tag(record, "Deal"):
+            before = self._boards.get(tag(record, "Board"), {})
+            self._inherit({n: v for n, v in before.items() if not _NEVER_INHERITED.fullmatch(n)})
+        self._boards[""] = self._boards[tag(record, "Board")] = record.tags
+        self.record, self.calls = Record(record.number + 1), []
+        return record
 
 
 def _split(text: str) -> Iterator[Record]:
-    """A record's `moves` are its play as written: four to a trick, in the order of the seats."""
-    record, section, before = Record(1), "", dict[str, str]()
-    is_after_gap = False
+    tables, section, is_after_gap = _Tables(), "", False
     for found in _TOKEN.finditer(text):
         if name := found["tag"]:
-            is_again = name in record.tags and name.lower() in ("event", "deal")
-            is_more = name.lower() in _AFTER_A_DEAL and not tag(record, name)
-            if (is_again or (is_after_gap and not is_more)) and tag(record, "Deal"):
-                yield record
-                record, before = Record(record.number + 1), before | record.tags
-            section, is_after_gap = name, False
-            value = re.sub(r"\\(.)", r"\1", found["text"] or (found["bare"] or "").strip())
-            record.tags[name] = before.get(name, "") if value == _SAME_AS_BEFORE else value
+            if tables.is_ended_by(name, is_after_gap):
+                yield tables.finish()
+            section, is_after_gap = name.lower(), False
+            tables.add(
+                name, re.sub(r"\\(.)", r"\1", found["text"] or (found["bare"] or "").strip())
+            )
         elif found["gap"]:
             is_after_gap = True
         elif found["unclosed"]:
-            fault(record, "a comment is never closed.")
+            fault(tables.record, "a comment is never closed.")
         elif found["word"] == _END:
             section = ""
-        elif found["word"] and section.lower() == "play":
-            record.moves.append(found["word"])
-    if tag(record, "Deal") or record.error:
-        yield record
+        elif found["word"] and section == "play":
+            tables.record.moves.append(found["word"])
+        elif found["word"] and section == "auction":
+            tables.calls.append(found["word"].upper())
+    if tables.has_one:
+        yield tables.finish()
 
 
 def _is_own(record: Record, contract: str, declarer: str) -> bool:
@@ -66,6 +127,8 @@ def _is_own(record: Record, contract: str, declarer: str) -> bool:
 
 
 def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
+    if not tag(record, "Deal"):
+        raise FormatError("the board has no deal.")
     contract = contract or tag(record, "Contract")
     declarer = declarer or tag(record, "Declarer").lstrip("^")
     if contract.lower() in ("", "?", "pass") or declarer in ("", "?"):

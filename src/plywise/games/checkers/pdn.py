@@ -9,14 +9,15 @@ from functools import partial
 from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import bare_copy, past_of
-from plywise.games import portable
+from plywise.games import portable, portable_writing
 from plywise.games.checkers import notation
 from plywise.games.checkers.game import Checkers
 from plywise.games.checkers.rules import Move
 from plywise.games.portable import place_of
-from plywise.games.record import Record, fault, tag
+from plywise.games.record import Record, fault, keep, tag
 
 _ENGLISH, _MOST_READINGS = "21", 64
+_ONLY_A_TURN = re.compile("[BWbw]:*[.]?")
 _GLUED_WORDS = re.compile("(?<![A-Za-z])[A-Za-z]{3,}+$")
 
 
@@ -39,42 +40,67 @@ def _longest_readings(start: Checkers, texts: list[str]) -> list[tuple[Checkers,
     return readings
 
 
-def _moves_of(record: Record, start: Checkers) -> list[Move]:
-    if record.moves[-1:] == ["0-0"]:  # Both sides forfeited.
-        record.result = record.moves.pop()
-    texts = [_GLUED_WORDS.sub("", text) for text in record.moves]
+def _moves_of(record: Record, start: Checkers, part: slice) -> list[Move]:
+    texts = [_GLUED_WORDS.sub("", text) for text in record.moves[part]]
+
+    def place(ply: int) -> str:
+        return place_of(record, part.start + ply, (start.turn - part.start) % 2)
+
     (end, moves), *others = _longest_readings(start, texts)
     if len(moves) < len(texts):
-        fault(record, f"it is not legal in {end.fen()}", place_of(record, len(moves), start.turn))
+        fault(record, f"it is not legal in {end.fen()}", place(len(moves)))
     position = bare_copy(start)
     for ply, move in enumerate(moves):
         if len(move) > 2 and len(options := notation.fitting(position, texts[ply])) > 1:
             doubt = f"it could be {' or '.join(map(notation.name_of, options))}"
             if any(line[ply] != move for _, line in others):
-                fault(record, f"{doubt}.", place_of(record, ply, start.turn))
+                fault(record, f"{doubt}.", place(ply))
                 return moves[:ply]
             record.warnings.append(
-                f"{place_of(record, ply, start.turn)}: {doubt}. The game goes on only after "
-                f"{notation.name_of(move)}."
+                f"{place(ply)}: {doubt}. The game goes on only after {notation.name_of(move)}."
             )
         position.play(move)
     return moves
+
+
+def _set_up(record: Record, given: str, draws: bool) -> Checkers:
+    if (fen := notation.crowned(given)) != given:
+        record.warnings.append(
+            f"Game {record.number}: a man on its crowning row is taken for a king."
+        )
+    return Checkers(draws, fen)
+
+
+def _setups(record: Record) -> Iterator[tuple[int, str | None]]:
+    """Each `/FEN` with the number of moves before it, and at last `None` with them all."""
+    plies = 0
+    for node in record.line:
+        yield from ((plies, fen.strip()) for fen in node.properties.get("FEN", ()))
+        plies += node.move is not None
+    yield plies, None
 
 
 def _replay(record: Record, draws: bool = True) -> None:
     """A draw must be claimed, so a record may go on past one. It is then played without draws."""
     if (kind := tag(record, "GameType").partition(",")[0].strip()) not in ("", _ENGLISH):
         raise FormatError(f"game type {kind} is not English checkers, which is {_ENGLISH}.")
-    start = Checkers(draws, fen := notation.crowned(given := tag(record, "FEN")))
-    if fen != given:
-        record.warnings.append(
-            f"Game {record.number}: a man on its crowning row is taken for a king."
-        )
-    moves = _moves_of(record, start)
-    try:
-        record.game = start.after(*moves)
-    except IllegalMove:
-        record.game = Checkers(False, fen).after(*moves)
+    if record.moves[-1:] == ["0-0"]:  # Both sides forfeited.
+        record.result = record.moves.pop()
+        next(node for node in reversed(record.line) if node.move).move = None
+    first = start = _set_up(record, tag(record, "FEN"), draws)
+    done = 0
+    for end, fen in _setups(record):
+        moves = _moves_of(record, start, slice(done, end))
+        try:
+            record.game = start.after(*moves)
+        except IllegalMove:
+            record.game = Checkers(False, start.fen()).after(*moves)
+        if (done := done + len(moves)) < end or fen is None:
+            break
+        if _ONLY_A_TURN.fullmatch(fen):  # A null move.
+            fen = fen[0] + record.game.fen()[1:]
+        start = _set_up(record, fen, draws)  # The history starts again here.
+    keep(record, "pdn", first, done, first.turn)
 
 
 def read_all(text: str) -> Iterator[Record]:
@@ -91,4 +117,4 @@ def write(game: Game) -> str:
     tags = {"GameType": _ENGLISH} | (
         {} if start.fen() == Checkers().fen() else {"SetUp": "1", "FEN": start.fen()}
     )
-    return portable.write(game, tags, start.turn)
+    return portable_writing.write(game, "pdn", tags, start.turn)

@@ -64,17 +64,28 @@ def _evident_rights(game: Rules) -> str:
     return "".join(right for right in _CASTLING if _is_at_home(game, right))
 
 
+def _could_be_chess960(game: Rules, right: str) -> bool:
+    """Whether the king is on its first rank, with a rook on that side of it."""
+    side, king = int(right.islower()), game.king_of(int(right.islower()))
+    squares = range(king + 1, 56 * side + 8) if right in "Kk" else range(56 * side, king)
+    rooks = game.pieces[ROOK] & game.sides[side]
+    return king // 8 == 7 * side and any(rooks & BITS[square] for square in squares)
+
+
 def _grant_castling(game: Rules, rights: str) -> None:
-    for right in rights.strip("-"):
-        if right not in _CASTLING:
-            raise ValueError(f"castling rights are letters of KQkq, or -, not {rights!r}")
-        side, rook = int(right.islower()), _CASTLING[right]
-        if not _is_at_home(game, right):
-            raise ValueError(
-                f"the castling right {right} needs {COLOURS[side]}'s king on "
-                f"{SQUARE_NAMES[4 + 56 * side]} and rook on {SQUARE_NAMES[rook]}"
-            )
-        game.castling |= BITS[rook]
+    """Board editors leave rights whose king or rook has gone. Those are dropped."""
+    if re.fullmatch("[A-Ha-h]+", rights):
+        raise ValueError(f"the castling rights {rights} are those of Chess960, which is not played")
+    if set(given := rights.strip("-")) - set(_CASTLING):
+        raise ValueError(f"castling rights are letters of KQkq, or -, not {rights!r}")
+    held = [right for right in given if _is_at_home(game, right)]
+    if len(given) - len(held) > 1 and all(_could_be_chess960(game, right) for right in given):
+        raise ValueError(
+            f"the castling rights {rights} fit only Chess960, which is not played. If they are "
+            f"left over, write {''.join(held) or '-'}"
+        )
+    for right in held:
+        game.castling |= BITS[_CASTLING[right]]
 
 
 def _passed_square(game: Rules, name: str, mover: int) -> int:

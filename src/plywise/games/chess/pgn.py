@@ -9,11 +9,11 @@ from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import bare_copy, past_of
 from plywise.core.options import switch
-from plywise.games import portable
+from plywise.games import portable, portable_writing
 from plywise.games.chess.game import Chess
 from plywise.games.chess.notation import START
 from plywise.games.portable import place_of
-from plywise.games.record import Record, fault, tag
+from plywise.games.record import Record, fault, keep, tag
 
 _NULL_MOVES = ("--", "Z0", "@@@@")
 
@@ -29,7 +29,13 @@ def _replay(record: Record, draws: bool = True) -> None:
     ):
         raise FormatError(f"the variant {variant} is not played.")
     position = Chess(position=(fen := tag(record, "FEN")))
-    first_ply, moves = 2 * position.move_number - 2 + position.turn, list[str]()
+    start, moves, played = bare_copy(position), list[str](), len(record.moves)
+    first_ply = 2 * position.move_number - 2 + position.turn
+    if stale := set("".join(fen.split()[2:3])) & set("KQkq") - set(position.fen().split()[2]):
+        record.warnings.append(
+            f"Game {record.number}: the right to castle {''.join(sorted(stale))} is left out, "
+            "as its king or rook is not at home."
+        )
     for ply, text in enumerate(record.moves):
         try:
             if text in _NULL_MOVES and not position.checkers:  # The history starts again here.
@@ -43,12 +49,14 @@ def _replay(record: Record, draws: bool = True) -> None:
                 position.play(move)
         except IllegalMove as error:
             fault(record, error, place_of(record, ply, first_ply))
+            played = ply
             break
     given = {"position": fen} if fen else {}
     try:
         record.game = (Chess(**given) if draws else Chess(False, **given)).after(*moves)  # type: ignore[arg-type]
     except IllegalMove:
         record.game = Chess(False, **given).after(*moves)
+    keep(record, "pgn", start, played, first_ply)
 
 
 def read_all(text: str) -> Iterator[Record]:
@@ -63,4 +71,4 @@ def write(game: Game) -> str:
     if not isinstance(start := bare_copy(past_of(game).start), Chess):
         raise Unsupported(f"PGN is written only for chess, not for {type(game).__name__}.")
     tags = {} if start.fen() == START else {"SetUp": "1", "FEN": start.fen()}
-    return portable.write(game, tags, 2 * start.move_number - 2 + start.turn)
+    return portable_writing.write(game, "pgn", tags, 2 * start.move_number - 2 + start.turn)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import re
 import threading
 import time
@@ -45,6 +46,19 @@ _COMMANDS = (
     "quit",
 )
 _MOST_CENTIPAWNS = 30_000
+_EVEN_ODDS_OF_A_WIN, _PAWNS_A_LOGIT = 1.0, 1.0
+"""A logistic fit to games of self-play."""
+
+
+def _wdl(pawns: float, is_mate: bool) -> tuple[int, int, int]:
+    """The chances of a win, a draw and a loss, in thousandths."""
+    if is_mate:
+        return (1000, 0, 0) if pawns > 0 else (0, 0, 1000)
+    win, loss = (
+        round(500 + 500 * math.tanh((lead - _EVEN_ODDS_OF_A_WIN) / (2 * _PAWNS_A_LOGIT)))
+        for lead in (pawns, -pawns)
+    )
+    return win, 1000 - win - loss, loss
 
 
 def _playable(game: Chess) -> Chess:
@@ -111,6 +125,7 @@ class Session:
         self._game: Chess | None = Chess()
         self._setup: tuple[str, list[str]] | None = None
         self._thought: _Thought | None = None
+        self._shows_wdl = False
         self._preparing = threading.Thread(target=self._prepare, daemon=True)
 
     def _prepare(self) -> None:
@@ -150,14 +165,23 @@ class Session:
                 f"option name {name} type spin default {self._options[name.lower()]} min {least} "
                 f"max {most}"
             )
-        self._say("option name Ponder type check default false\nuciok")
+        self._say("option name Ponder type check default false")
+        self._say("option name UCI_ShowWDL type check default false")
+        self._say("option name SyzygyPath type string default <empty>\nuciok")
 
     def _isready(self, _: list[str]) -> None:
         self._preparing.join()
         self._say("readyok")
 
     def _setoption(self, words: list[str]) -> None:
-        found = re.search(r"name (.+?) value (-?[0-9]{1,15})\b", " ".join(words).lower())
+        text = " ".join(words).lower()
+        if text.startswith("name uci_showwdl"):
+            self._shows_wdl = text.endswith("true")
+        if re.match(
+            "name syzygypath value (?!<empty>)", text
+        ):  # Clients stop if it is not offered.
+            self._complain("Plywise reads no tablebases, so SyzygyPath is not used.")
+        found = re.search(r"name (.+?) value (-?[0-9]{1,15})\b", text)
         for name, (_, least, most) in _SPINS.items():
             if found and found[1] == name.lower():
                 self._options[found[1]] = min(max(int(found[2]), least), most)
@@ -286,6 +310,8 @@ class Session:
                 if each.plies
                 else f"cp {centipawns}"
             )
+            if self._shows_wdl:
+                score += " wdl " + " ".join(map(str, _wdl(value, bool(each.plies))))
             self._say(
                 f"info depth {found.depth} multipv {number} score {score} {work} pv "
                 f"{' '.join(each.line)}"

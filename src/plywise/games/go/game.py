@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from types import MappingProxyType
 
+from plywise.core.history import past_of
+from plywise.core.view import Grid
+from plywise.games.go import scoring
 from plywise.games.go.patterns import CELLS, GOOD_SHAPES
 from plywise.games.go.rules import COLOURS, PASS, Rules
+from plywise.games.record import source_of
 from plywise.games.shipped import NETWORKS
 
 _ROW_OF_THREE = 0b111
@@ -32,11 +37,11 @@ def _one_of(points: int, random: int) -> int:
 
 
 class Go(Rules):
-    """Surround more of the board. Stones left at the end count as alive.
+    """Surround more of the board. To a search, stones left at the end count as alive.
 
     `komi` is 7.5, or 0.5 with a `handicap`. `ko` is positional or situational superko, or simple.
     `position` is the moves played. `black` and `white` are stones to start with, and `first` is
-    the colour to move.
+    the colour to move. `suicide` lets a move take its own stones off.
     """
 
     preferred_method = "mcts"
@@ -153,6 +158,21 @@ class Go(Rules):
         return {
             colour: list(self.named(own)) for colour, own in zip(COLOURS, self.stones, strict=True)
         }
+
+    def agreed_payoffs(self) -> tuple[int, int]:
+        lead = scoring.judged(self).lead
+        return (lead > 0) - (lead < 0), (lead < 0) - (lead > 0)
+
+    def view(self) -> Grid:
+        board, source = super().view(), source_of(self, "sgf")
+        if source and source.result != "*" and len(past_of(self).moves) == source.plies:
+            return replace(board, caption=f"{board.caption}. Result: {source.result}, as recorded")
+        if not self.is_over():
+            return board
+        count = scoring.judged(self)
+        dead = count.dead.bit_count()
+        taken = f", with {dead} dead stone{'s' * (dead > 1)}" if dead else ""
+        return replace(board, caption=f"{board.caption}. Result: {count.result}{taken}")
 
     def gtp_setup(self) -> list[str]:
         """The commands that give an outside engine this position."""

@@ -15,14 +15,18 @@ from plywise.core.errors import FormatError, IllegalMove, PlywiseError, Resigned
 from plywise.core.game import Game
 from plywise.core.history import past_of
 from plywise.core.player import Player
-from plywise.core.text import read_text
-from plywise.games.go import sgf
+from plywise.core.text import read_bytes
+from plywise.games.catalogue import record_text
+from plywise.games.go import cleanup, rule_sets, scoring, sgf
 from plywise.games.go.game import Go
 from plywise.games.go.rules import COLOURS, LETTERS, PASS, handicap_points
+from plywise.games.record import source_of
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ufeff]")
 _SYNTAX_ERROR = "syntax error"
 _HOPELESS, _SURE_AFTER = -0.96, 2000
+_FOR_SEARCH, _FOR_JUDGING = 0.75, 0.1
+"""Shares of a move's time. Judging which stones are dead comes after the search."""
 
 
 class _Refusal(Exception):
@@ -63,7 +67,8 @@ class Session:
             for name in dir(self)
             if name.startswith("do_")
         }
-        self._commands["kgs-genmove_cleanup"] = self.do_genmove
+        self._commands |= {"kgs-genmove_cleanup": self._clean_up, "kgs-rules": self._set_rules}
+        self._by_territory = self._has_clock = False
 
     def replies(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
@@ -94,10 +99,7 @@ class Session:
         return self._games[-1]
 
     def _start(self, **options: Any) -> None:
-        game = self._game
-        options = {"size": game.size, "komi": game.komi, "ko": game.ko_rule, **options}
-        self._games = [Go(**options).after()]
-        self._moves = []
+        self._replay(Go(**sgf.rules_of(self._game) | options).after(), [])
 
     def _play(self, colour: int, move: str) -> None:
         try:
@@ -110,6 +112,14 @@ class Session:
         self._games, self._moves = [start], []
         for colour, move in moves:
             self._play(colour, move)
+        if self._has_clock:  # Other rules are compiled now, and not on the first move's time.
+            self._player.prepare(start)
+
+    def _set_rules(self, name: str) -> None:
+        rules, first = rule_sets.named(name), self._games[0]
+        self._by_territory = rules.by_territory
+        start = sgf.restarted(first, first.turn, ko=rules.ko, suicide=rules.suicide)
+        self._replay(start.after(), self._moves)
 
     def do_protocol_version(self) -> str:
         return "2"
@@ -187,29 +197,24 @@ class Session:
             (_number(period, float), _number(stones)),
         )
         self._clocks.clear()
-        self._player.prepare(self._game)  # Before the clock runs.
+        self._has_clock = True
+        self._player.prepare(self._game)
 
     def do_time_left(self, colour: str, seconds: str, stones: str) -> None:
         self._clocks[_colour(colour)] = _number(seconds, float), _number(stones)
 
-    def _set_clock(self, colour: int) -> None:
+    def _seconds_for(self, colour: int) -> float | None:
         period, per_period = self._period
         left, stones = self._clocks.get(colour, (self._main_time, 0))
         if (period and not per_period) or not (left or period or colour in self._clocks):
-            self._player.set_clock(None)
-        elif stones:
-            self._player.set_clock(left, moves=stones)
-        else:
-            # A game of Go is longer than a player would guess. Overtime is there to fall back on.
-            spare = period / per_period if per_period else 0
-            moves = max(self._game.empty().bit_count() // 2, 20)
-            self._player.set_clock(max(left, 0) / moves + spare, moves=1)
+            return None
+        if stones:
+            return max(left, 0) / stones
+        # A game of Go is longer than a player would guess. Overtime is there to fall back on.
+        spare = period / per_period if per_period else 0
+        return max(left, 0) / max(self._game.empty().bit_count() // 2, 20) + spare
 
-    def do_reg_genmove(self, colour: str) -> str:
-        game, side = self._game, _colour(colour)
-        if game.is_over() or game.turn != side:
-            game = sgf.restarted(game, side)
-        self._set_clock(side)
+    def _choose(self, game: Go) -> str:
         if type(self._player).search is Player.search or not self._resigns:
             with suppress(Resigned):
                 return str(self._player.choose(game))
@@ -218,14 +223,21 @@ class Session:
         if result.interrupted:
             raise KeyboardInterrupt
         is_late = 2 * game.empty().bit_count() < game.size**2
-        return (
-            "resign"
-            if result.value < _HOPELESS and result.nodes > _SURE_AFTER and is_late
-            else result.move
-        )
+        is_hopeless = result.value < _HOPELESS and result.nodes > _SURE_AFTER
+        return "resign" if is_hopeless and is_late else result.move
 
-    def do_genmove(self, colour: str) -> str:
-        began, side, move = time.monotonic(), _colour(colour), self.do_reg_genmove(colour)
+    def _answer(self, side: int, captures_dead: bool) -> str:
+        game, seconds = self._game, self._seconds_for(side)
+        if game.is_over() or game.turn != side:
+            game = sgf.restarted(game, side)
+        self._player.set_clock(seconds and _FOR_SEARCH * seconds, moves=1)
+        if (move := self._choose(game)) != PASS or not captures_dead:
+            return move
+        dead = scoring.dead_stones(game, math.inf if seconds is None else _FOR_JUDGING * seconds)
+        return cleanup.capturing_move(game, dead)
+
+    def _move(self, side: int, captures_dead: bool) -> str:
+        began, move = time.monotonic(), self._answer(side, captures_dead)
         if move != "resign":
             self._play(side, move)
         left, stones = self._clocks.get(side, (self._main_time, 0))
@@ -233,14 +245,29 @@ class Session:
             self._clocks[side] = max(left - (time.monotonic() - began), 1e-3), 0
         return move
 
+    def do_reg_genmove(self, colour: str) -> str:
+        return self._answer(_colour(colour), not self._by_territory)
+
+    def do_genmove(self, colour: str) -> str:
+        """Where territory is counted, each move to capture would cost a point."""
+        return self._move(_colour(colour), not self._by_territory)
+
+    def _clean_up(self, colour: str) -> str:
+        return self._move(_colour(colour), captures_dead=True)
+
     def do_final_score(self) -> str:
-        return self._game.result()
+        placed = [own.bit_count() for own in self._games[0].stones]
+        for colour, move in self._moves:
+            placed[colour] += move != PASS
+        return scoring.count(self._game, placed if self._by_territory else None).result
 
     def do_final_status_list(self, status: str) -> str:
-        """This engine captures what is dead before it passes."""
         if status not in ("alive", "dead", "seki"):
             raise _Refusal(_SYNTAX_ERROR)
-        return " ".join(self._game.named(sum(self._game.stones))) if status == "alive" else ""
+        game = self._game
+        seki = scoring.in_seki(game, dead := scoring.dead_stones(game))
+        stones = {"dead": dead, "seki": seki, "alive": sum(game.stones) & ~dead & ~seki}[status]
+        return "\n".join(" ".join(game.named(chain)) for chain in scoring.chains_in(game, stones))
 
     def do_showboard(self) -> str:
         return f"\n{self._game}"
@@ -248,10 +275,14 @@ class Session:
     def do_loadsgf(self, path: str, before_move: str | None = None) -> None:
         plies = None if before_move is None else max(_number(before_move) - 1, 0)
         try:
-            past = past_of(sgf.read(read_text(path), plies=plies))
+            past = past_of(game := sgf.read(record_text(read_bytes(path)), plies=plies))
         except FormatError:
             raise _Refusal("cannot load file") from None
         assert isinstance(past.start, Go)
+        source = source_of(game, "sgf")
+        self._by_territory = rule_sets.named(
+            source.tags.get("RU", "") if source else ""
+        ).by_territory
         self._replay(
             past.start.after(),
             (((past.start.turn + n) % 2, move) for n, move in enumerate(past.moves)),

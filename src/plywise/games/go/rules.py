@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator
 
 from plywise.core.errors import FormatError, unknown
 from plywise.core.game import Game
-from plywise.core.options import whole_number
+from plywise.core.options import switch, whole_number
 from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
 from plywise.games.setting_up import play_all
@@ -65,6 +65,7 @@ class Rules(Game):
         white: str | Iterable[str] = "",
         first: str | None = None,
         position: str = "",
+        suicide: bool = False,
     ) -> None:
         self.size, handicap = whole_number("size", size, 2), whole_number("handicap", handicap, 0)
         if self.size > len(LETTERS):
@@ -77,6 +78,7 @@ class Rules(Game):
         if self.ko_rule not in KO_RULES:
             raise unknown("ko rule", ko, KO_RULES)
         self.repetition = "allowed" if self.ko_rule == "simple" else "forbidden"
+        self.suicide = switch("suicide", suicide)
         self._lay_out()
         first = COLOURS[handicap > 1] if first is None else str(first).lower()
         first = {colour[0]: colour for colour in COLOURS}.get(first, first)
@@ -179,7 +181,9 @@ class Rules(Game):
         return self.passes == 2
 
     def legal_moves(self) -> Iterator[str]:
-        yield from self.named(self.legal_points())
+        yield from self.named(
+            self.empty() & ~(1 << self.ko) if self.suicide else self.legal_points()
+        )
         yield PASS
 
     def play(self, move: str) -> None:
@@ -203,6 +207,9 @@ class Rules(Game):
         short = self.if_short_of_liberties(stone, own, empty)
         if short == stone and captured.bit_count() == 1:
             self.ko = captured.bit_length() - 1
+        if self.suicide and short and not self.beside(short) & empty:
+            relieved = self.chains(self.beside(short) & other, other)
+            own, in_atari, short = own ^ short, in_atari & ~(short | relieved), 0
         self.own, self.other, self.in_atari = own, other, in_atari | short
 
     def score(self) -> float:
@@ -239,10 +246,5 @@ class Rules(Game):
             style="intersections",
             discs=True,
             colours=("black", "white"),
-            caption=f"Komi {self.komi:g}"
-            + (f". Result: {self.result()}" if self.is_over() else ""),
+            caption=f"Komi {self.komi:g}",
         )
-
-    def result(self) -> str:
-        lead = self.score()
-        return f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"

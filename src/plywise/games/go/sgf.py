@@ -3,43 +3,37 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sgfmill import sgf
+from sgfmill import sgf_grammar
 
 from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import advance, whole_past
 from plywise.core.making import make
 from plywise.core.options import whole_number
+from plywise.games.go import rule_sets, scoring, sgf_text
 from plywise.games.go.game import Go
 from plywise.games.go.rules import COLOURS, LETTERS, PASS
-from plywise.games.go.sgf_text import games_in, may_hide_a_node
-from plywise.games.record import Record, chosen, replayed
+from plywise.games.record import Node, Record, chosen, keep, replayed, source_of
 
-Place = tuple[int, int] | None
-_RULES_BY_KO = {
-    "positional": ("Chinese",),
-    "situational": ("AGA", "NZ", "New Zealand"),
-    "simple": ("Chinese with simple ko", "Japanese", "Korean"),
-}
-"""The first of each is written."""
-_ABSURD_KOMI = 250
-"""Some servers write 3.75 stones as 375."""
+_SETTING_UP = ("AB", "AW", "AE")
+_USUAL_SIZE = 19
+
+
+def rules_of(game: Go) -> dict[str, Any]:
+    options = {"size": game.size, "komi": game.komi, "ko": game.ko_rule}
+    return options | {"suicide": True} if game.suicide else options
 
 
 def restarted(game: Go, colour: int, **changes: Any) -> Go:
     """The same board with no past, and this colour to move."""
-    options: dict[str, Any] = {
-        "size": game.size,
-        "komi": game.komi,
-        "ko": game.ko_rule,
-        "first": COLOURS[colour],
-    }
     stones = {name: " ".join(names) for name, names in game.stones_by_colour().items()}
-    options |= stones | changes
+    options: dict[str, Any] = rules_of(game) | {"first": COLOURS[colour]} | stones | changes
     return Go(**options)
 
 
@@ -59,16 +53,12 @@ def extended(game: Go, moves: Iterable[tuple[int, str]]) -> Go:
     return advance(game, waiting) if waiting else game
 
 
-def _name(place: Place) -> str:
-    return PASS if place is None else f"{LETTERS[place[1]]}{place[0] + 1}"
+def _sets_up(node: Node) -> bool:
+    return any(name in node.properties for name in _SETTING_UP)
 
 
-def _place(name: str) -> Place:
-    return None if name == PASS else (int(name[1:]) - 1, LETTERS.index(name[0]))
-
-
-def _with_stones(game: Go, node: Any, colour: int) -> Go:
-    black, white, cleared = ({_name(place) for place in each} for each in node.get_setup_stones())
+def _with_stones(game: Go, node: Node, colour: int) -> Go:
+    black, white, cleared = (sgf_text.points_in(node, name, game.size) for name in _SETTING_UP)
     kept = {
         name: set(own) - black - white - cleared for name, own in game.stones_by_colour().items()
     }
@@ -80,93 +70,132 @@ def _with_stones(game: Go, node: Any, colour: int) -> Go:
     )
 
 
-def _options_in(tree: Any, given: dict[str, Any]) -> dict[str, Any]:
-    root = tree.get_root()
-    has_komi = root.has_property("KM") and root.get_raw("KM")
-    options = {"size": tree.get_size(), "komi": root.get("KM") if has_komi else 0}
-    if abs(options["komi"]) >= _ABSURD_KOMI and "komi" not in given:
-        raise FormatError(f"The record's komi is {options['komi']:g}. Give the true one: komi=7.5.")
-    rules = root.get("RU").lower() if root.has_property("RU") else ""
-    for ko, names in _RULES_BY_KO.items():
-        if ko != "positional" and rules in map(str.lower, names):
-            options["ko"] = ko
-    return options | given
+def _size(tags: dict[str, str]) -> int:
+    width, *others = map(int, tags.get("SZ", str(_USUAL_SIZE)).split(":"))
+    if others not in ([], [width]):
+        raise Unsupported(f"a rectangular board, here {width}x{others[0]}, is not supported.")
+    if width > len(LETTERS):
+        raise Unsupported(f"The board is {width} wide, and ours go up to {len(LETTERS)}.")
+    return width
 
 
-def _handicap(tree: Any) -> int:
-    root = tree.get_root()
-    return int(root.get_raw("HA") or 0) if root.has_property("HA") else 0
+def _komi(record: Record) -> float:
+    text = record.tags.get("KM") or record.tags.get("KO", "").strip() or "0"  # Sina writes KO.
+    is_from_fox = "foxwq" in "".join(record.line[0].properties.get("AP", ())).lower()
+    try:
+        komi = rule_sets.komi_in_points(float(text), is_from_fox)
+    except ValueError:
+        raise FormatError(f"The komi is {text[:20]!r}. Give it as a number: komi=6.5.") from None
+    if komi != float(text) and not is_from_fox:
+        record.warnings.append(
+            f"Game {record.number}: the komi {text} is taken for {komi:g} points."
+        )
+    return komi
 
 
-def _require_handicap_stones(tree: Any) -> None:
+def _handicap(record: Record) -> int:
+    """Old collections have words there."""
+    found = re.search("[0-9]{1,3}", record.tags.get("HA", ""))
+    return int(found[0]) if found else 0
+
+
+def _colour(node: Node) -> int | None:
+    return next((colour for colour, name in enumerate("BW") if name in node.properties), None)
+
+
+def _require_handicap_stones(record: Record) -> None:
     """They may be set up or played, but where they are neither their places are not known."""
-    nodes = tree.get_main_sequence()
-    colours = [colour for node in nodes if (colour := node.get_raw_move()[0])]
-    is_placed = colours[:1] == ["b"] or any(node.has_setup_stones() for node in nodes)
-    if colours and _handicap(tree) > 1 and not is_placed:
+    colours = [colour for colour in map(_colour, record.line) if colour is not None]
+    is_placed = colours[:1] == [0] or any(map(_sets_up, record.line))
+    if colours and (stones := _handicap(record)) > 1 and not is_placed:
         raise FormatError(
-            f"The record has a handicap of {_handicap(tree)}, but no stones for it. "
-            f"For the usual places, give handicap={_handicap(tree)}."
+            f"The record has a handicap of {stones}, but no stones for it. "
+            f"For the usual places, give handicap={stones}."
         )
 
 
-def _move_in(node: Any, number: int) -> tuple[str | None, Place]:
-    if node.has_property("B") and node.has_property("W"):
+def _require_one_move(node: Node, number: int) -> None:
+    if "B" in node.properties and "W" in node.properties:
         raise FormatError(f"Move {number} is both Black's and White's: a ';' is missing.")
-    colour, point = node.get_raw_move()
-    if colour and len(node.get_raw_list(colour.upper())) > 1:
+    points = node.properties.get("B") or node.properties.get("W") or ()
+    if len(points) > 1:
         raise FormatError(f"Move {number} has several points: a ';' may be missing.")
-    try:
-        return colour, node.get_move()[1]
-    except ValueError:
+    if points and node.move is None:
         raise FormatError(
-            f"Move {number} is at {point.decode()[:20]!r}, which is no point of this board."
-        ) from None
+            f"Move {number} is at {points[0][:20]!r}, which is no point of this board."
+        )
 
 
-def _main_line(tree: Any, record: Record, options: dict[str, Any], plies: int | None) -> Go:
-    nodes = tree.get_main_sequence()
-    game = make(Go, _options_in(tree, options))
-    assert isinstance(game, Go)
+def _side_at(record: Record, number: int) -> int:
+    if named := record.line[number].properties.get("PL"):
+        return "bw12".index(named[0].strip().lower()[:1]) % 2
+    later = map(_colour, itertools.islice(record.line, number, None))
+    return next((each for each in later if each is not None), int(_handicap(record) > 1))
+
+
+def _main_line(game: Go, record: Record, plies: int | None) -> Go:
     moves: list[tuple[int, str]] = []
-    for number, node in enumerate(nodes):
-        colour, place = _move_in(node, len(record.moves) + 1)
-        if node.has_setup_stones() or node.has_property("PL") or number == 0:
-            later = (each.get_raw_move()[0] for each in nodes[number:])
-            side = node.get("PL") if node.has_property("PL") else next(filter(None, later), None)
-            side = side or "bw"[_handicap(tree) > 1]
-            game, moves = extended(game, moves), []
-            if node.has_setup_stones() or "bw".index(side) != game.turn:
-                game = _with_stones(game, node, "bw".index(side))
-        if colour is not None:
+    for number, node in enumerate(record.line):
+        _require_one_move(node, len(record.moves) + 1)
+        if _sets_up(node) or "PL" in node.properties or number == 0:
+            game, moves, side = extended(game, moves), [], _side_at(record, number)
+            if _sets_up(node) or side != game.turn:
+                game = _with_stones(game, node, side)
+        if (colour := _colour(node)) is not None and node.move is not None:
             if len(record.moves) == plies:
                 break
-            record.moves.append(_name(place))
-            is_again = moves and moves[-1][0] == "bw".index(colour)
-            if is_again and len(record.moves) > _handicap(tree) and not record.warnings:
+            record.moves.append(node.move)
+            is_again = moves and moves[-1][0] == colour and len(record.moves) > _handicap(record)
+            if is_again and not any("just moved" in each for each in record.warnings):
                 record.warnings.append(
                     f"Game {record.number}: move {len(record.moves)} is by the player who "
                     "has just moved, so the other is taken to have passed."
                 )
-            moves.append(("bw".index(colour), _name(place)))
+            moves.append((colour, node.move))
     return extended(game, moves)
+
+
+def _stones_of(start: Go) -> dict[str, list[str]]:
+    own = zip(_SETTING_UP, start.stones_by_colour().values(), strict=False)
+    return {
+        name: [sgf_text.point_of(p, start.size) for p in points] for name, points in own if points
+    }
+
+
+def _first_position(record: Record, options: dict[str, Any]) -> Go:
+    """The record's first node is made to say what the options do, for when it is saved."""
+    rules, root = rule_sets.named(record.tags.get("RU", "")), record.line[0].properties
+    own: dict[str, Any] = {"size": _size(record.tags)}
+    own |= {} if "komi" in options else {"komi": _komi(record)}
+    own |= {"ko": rules.ko} if rules.ko != "positional" else {}
+    own |= {"suicide": True} if rules.suicide else {}
+    start = make(Go, own | options)
+    assert isinstance(start, Go)
+    if "KM" in root or start.komi:
+        root["KM"] = [f"{start.komi:g}"]
+    if (start.ko_rule, start.suicide) != (rules.ko, rules.suicide):
+        root["RU"] = [rule_sets.name_for(start.ko_rule, start.suicide)]
+    for name, points in _stones_of(start).items():
+        root[name] = [*root.get(name, ()), *points]
+    return start
 
 
 def _replay(text: str, options: dict[str, Any], plies: int | None, record: Record) -> None:
     try:
-        tree = sgf.Sgf_game.from_bytes(text.encode(errors="replace"), override_encoding="UTF-8")
-        root = tree.get_root()
-        record.tags = {name: root.get_raw(name).decode() for name in root.properties()}
+        tree = sgf_grammar.parse_sgf_game(text.encode(errors="replace"))
+        root = tree.sequence[0]
+        record.tags = {name: sgf_text.unescaped(name, values[0]) for name, values in root.items()}
         record.result = record.tags.get("RE") or "*"
-        if root.has_property("GM") and root.get("GM") != 1:
-            raise FormatError(f"This SGF record is of game number {root.get('GM')}, and Go is 1.")
-        if tree.get_size() > len(LETTERS):
+        if int(record.tags.get("GM") or 1) != 1:
             raise FormatError(
-                f"The board is {tree.get_size()} wide, and ours go up to {len(LETTERS)}."
+                f"This SGF record is of game number {record.tags['GM']}, and Go is 1."
             )
+        record.line = sgf_text.line_of(tree, _size(record.tags))
         if not options.keys() & {"handicap", "black"}:
-            _require_handicap_stones(tree)
-        record.game = _main_line(tree, record, options, plies)
+            _require_handicap_stones(record)
+        record.game = _main_line(start := _first_position(record, options), record, plies)
+        if start.size == _size(record.tags) and "position" not in options:
+            keep(record, "sgf", start, len(record.moves))
     except IllegalMove as error:
         raise FormatError(f"The record has an illegal move. {error}") from None
     except FormatError:
@@ -175,11 +204,6 @@ def _replay(text: str, options: dict[str, Any], plies: int | None, record: Recor
         raise FormatError(
             f"This is not valid SGF: {str(error) or 'a point or a number is malformed'}."
         ) from None
-    if may_hide_a_node(text):
-        record.warnings.append(
-            f"Game {record.number}: a comment may have swallowed moves. If the file is in an "
-            "Asian encoding, name that in its first node, as in CA[Shift_JIS]."
-        )
 
 
 def _record(numbered: tuple[int, str], options: dict[str, Any], plies: int | None) -> Record:
@@ -188,32 +212,37 @@ def _record(numbered: tuple[int, str], options: dict[str, Any], plies: int | Non
 
 
 def read_all(text: str) -> Iterator[Record]:
-    return (_record(each, {}, None) for each in enumerate(games_in(text), 1))
+    return (_record(each, {}, None) for each in enumerate(sgf_text.games_in(text), 1))
 
 
 def read(text: str, number: int = 1, plies: int | None = None, **options: Any) -> Game:
     """A game's main line, or so many plies of it. Options replace the record's own."""
     plies = None if plies is None else whole_number("plies", plies, 0)
-    games = enumerate(games_in(text), 1)
+    games = enumerate(sgf_text.games_in(text), 1)
     return chosen(games, number, partial(_record, options=options, plies=plies))
+
+
+def _new_root(start: Go) -> Node:
+    root = {"SZ": [str(start.size)], "KM": [f"{start.komi:g}"]}
+    root["RU"] = [rule_sets.name_for(start.ko_rule, start.suicide)]
+    if start.turn and (stones := _stones_of(start)).keys() == {"AB"} and len(stones["AB"]) > 1:
+        root["HA"] = [str(len(stones["AB"]))]
+    if any(start.stones) or start.turn:
+        root |= _stones_of(start) | {"PL": ["BW"[start.turn]]}
+    return Node(properties=root)
 
 
 def write(game: Game) -> str:
     if not isinstance(game, Go):
         raise Unsupported(f"SGF is written only for Go, not for {type(game).__name__}.")
-    past = whole_past(game, "an SGF record")
+    past, source = whole_past(game, "an SGF record"), source_of(game, "sgf")
     assert isinstance(past.start, Go)
-    record = sgf.Sgf_game(game.size)
-    root = record.get_root()
-    root.set("KM", game.komi)
-    root.set("RU", _RULES_BY_KO[game.ko_rule][0])
-    black, white = (list(map(_place, names)) for names in past.start.stones_by_colour().values())
-    root.set_setup_stones(black, white)
-    if black or white or past.start.turn:
-        root.set("PL", "bw"[past.start.turn])
-    if game.is_over():
-        root.set("RE", game.result())
-    for colour, move in zip(itertools.cycle("wb" if past.start.turn else "bw"), past.moves):
-        record.extend_main_sequence().set_move(colour, _place(move))
-    text: str = record.serialise().decode()
-    return text
+    first, *line = source.line if source and source.line else [_new_root(past.start)]
+    for ply, move in list(enumerate(past.moves, past.start.turn))[source.plies if source else 0 :]:
+        line.append(Node(move, properties={"BW"[ply % 2]: [sgf_text.point_of(move, game.size)]}))
+    root = {"FF": ["4"], "GM": ["1"], "CA": []} | first.properties | {"CA": ["UTF-8"]}
+    if source is None or source.result == "*" or len(past.moves) > source.plies:
+        root.pop("RE", None)
+        is_new = source is None or len(past.moves) > source.plies
+        root |= {"RE": [scoring.judged(game).result]} if game.is_over() and is_new else {}
+    return sgf_text.text_of([replace(first, properties=root), *line]) + "\n"

@@ -16,7 +16,8 @@ _EVERY_HAND = ("ANY", "ALL", "RANDOM", "XX", "*", "100%")
 _CLASS = rf"([{RANKS}])([{RANKS}])([SO]?)"
 _CLASSES = re.compile(rf"{_CLASS}(?:(\+)|-{_CLASS})?")
 _TWO_CARDS = re.compile(rf"(?:[{RANKS}][{SUITS.upper()}]){{2}}")
-_WEIGHT = re.compile(r"([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})(%?)")
+_WEIGHT = re.compile(r"((?:[0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})(?:[eE][-+]?[0-9]{1,3})?)(%?)")
+_BRACKET = re.compile(r"\[ ?(/?) ?([^\]]{0,40}?) ?%? ?\]")
 _ALLOWED = (
     "Write hands such as QQ, AKs, AKo, AK or AsKd; runs such as QQ+, A9s+, 22-66, A2s-A5s or "
     "54s-T9s; or any. Each may end with a weight, as in A5s:0.5."
@@ -73,11 +74,19 @@ def read_range(text: str) -> NDArray[Any]:
     if not isinstance(text, str):
         raise FormatError(f"A range is text, such as 'QQ+,AKs,A5s:0.5', not {text!r:.80}.")
     spaced = " ".join(text.replace("\u2013", "-").replace("\ufeff", "").split())
-    parts = re.findall(r"[^ ,;]+", re.sub(r" ?([-:]) ?| (\+)", r"\1\2", spaced))
-    if not parts:
+    spaced = _BRACKET.sub(r",[\1\2],", re.sub(r" ?([-:]) ?| (\+)", r"\1\2", spaced))
+    weights, opened, is_empty = np.zeros(HAND_COUNT), list[str](), True
+    for part in re.findall(r"[^ ,;]+", spaced):
+        if not (bracket := _BRACKET.fullmatch(part)):
+            hands, colon, weight = part.partition(":")
+            weight = weight if colon else f"{opened[-1]}%" if opened else "1"
+            weights[_hands(hands)], is_empty = _weight(weight, part), False
+        elif not bracket[1]:
+            opened.append(bracket[2])
+        elif not opened or bracket[2] not in ("", opened.pop()):
+            raise FormatError(f"{part!r:.40} closes no weight. Write it as in [50]KK,QQ[/50].")
+    if opened:
+        raise FormatError(f"The weight [{opened[-1]}] is never closed, as in [50]KK,QQ[/50].")
+    if is_empty:
         raise FormatError(f"The range is empty. {_ALLOWED}")
-    weights = np.zeros(HAND_COUNT)
-    for part in parts:
-        hands, colon, weight = part.partition(":")
-        weights[_hands(hands)] = _weight(weight, part) if colon else 1
     return weights

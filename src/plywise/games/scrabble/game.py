@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import warnings
 from collections.abc import Hashable, Iterator, Sequence
 
 from plywise.core.advice import Advice, Effort
+from plywise.core.errors import RecordWarning
 from plywise.core.view import Cards, Grid, Panels, Piece
 from plywise.games.scrabble import notation, plays
 from plywise.games.scrabble.leaves import leave_worth
@@ -41,8 +43,14 @@ class Scrabble(Rules):
 
     def __init__(self, words: Words = None, position: str = "") -> None:
         super().__init__(lexicon_of(words))
-        if str(position).strip():
-            notation.set_up(self, str(position))
+        operations = notation.set_up(self, str(position)) if str(position).strip() else {}
+        if "lex" in operations and words is None:
+            warnings.warn(
+                f"The position is for the word list {operations['lex'][:30]}, and the system's is "
+                "used. Give words=.",
+                RecordWarning,
+                stacklevel=2,
+            )
 
     def points(self, move: Move) -> int:
         """What a legal move scores."""

@@ -29,6 +29,15 @@ _PLAY = re.compile(
     r"(?:([0-9]{1,2})([A-O])|([A-O])([0-9]{1,2}))[\s:]+([A-Z.()]{2,40})", re.I | re.A
 )
 _EXCHANGE = re.compile(r"(?:(?:exchange|exch|swap)\s|-)\s*([A-Z?]{1,7})", re.I | re.A)
+_RULES = {
+    "bb": ("the bonus for all seven tiles", "50"),
+    "bdn": ("the board", "crosswordgame", "standard", "standard15", "scrabble"),
+    "etl": ("when tiles may be exchanged", "7"),
+    "ld": ("the tiles", "english"),
+    "mcnz": ("how many scoreless turns end the game", "6"),
+    "var": ("the variant", "classic"),
+}
+"""For each of CGP's operations: what it sets, and the spellings of what we play."""
 
 
 def _word_through(board: list[int], square: int, step: int) -> str:
@@ -126,11 +135,25 @@ def _take(game: Rules, tile: int) -> None:
     game.bag[tile] -= 1
 
 
-def set_up(game: Rules, text: str) -> None:
-    """CGP: the rows as in a FEN, racks and scores with the mover's first, scoreless turns."""
+def _operations(text: str) -> dict[str, str]:
+    """Those that would change the rules are refused."""
+    given = dict(re.findall(r"([a-z]+)[ \t]*([^;]*?)\s*(?:;|$)", text))
+    for code, (what, *ours) in _RULES.items():
+        if given.get(code, ours[0]).lower() not in ours:
+            raise FormatError(
+                f"The position changes {what}, by {code} {given[code][:30]}. Only the usual rules "
+                "are played."
+            )
+    return given
+
+
+def set_up(game: Rules, text: str) -> dict[str, str]:
+    """CGP: the rows as in a FEN, racks and scores with the mover's first, scoreless turns, and
+    the operations, which it gives back.
+    """
     found = re.fullmatch(
         r"([A-Za-z0-9/]+)\s+([A-Z?]{0,7})/([A-Z?]{0,7})"
-        r"(?:\s+(-?[0-9]{1,5})/(-?[0-9]{1,5})(?:\s+([0-6])(?:\s.*)?)?)?",
+        r"(?:\s+(-?[0-9]{1,5})/(-?[0-9]{1,5})(?:\s+([0-6]))?)?(?:\s+([a-z].*))?",
         text.strip(),
     )
     if found is None:
@@ -138,6 +161,7 @@ def set_up(game: Rules, text: str) -> None:
             "A position is the rows, the racks, and if wanted the scores, as in "
             f"15/15/15/15/15/15/15/7CAT5/15/15/15/15/15/15/15 AEINRST/ 0/10, not {text[:60]!r}."
         )
+    operations = _operations(found[7] or "")
     rows = [re.sub("[0-9]{1,2}", lambda gap: "." * int(gap[0]), row) for row in found[1].split("/")]
     if len(rows) != SIDE or any(len(row) != SIDE for row in rows):
         raise FormatError(f"The board must have {SIDE} rows of {SIDE} squares.")
@@ -146,8 +170,9 @@ def set_up(game: Rules, text: str) -> None:
             game.board[square] = face = LETTERS.index(letter.upper()) + AS_BLANK * letter.islower()
             _take(game, BLANK if face >= AS_BLANK else face & LETTER_BITS)
     for seat in range(2):
-        for tile in map(LETTERS.index, found[2 + seat]):
+        for tile in map(LETTERS.index, "" if seat and "oru" in operations else found[2 + seat]):
             _take(game, tile)
             game.racks[seat][tile] += 1
         game.scores[seat] = int(found[4 + seat] or 0)
     game.scoreless = int(found[6] or 0)
+    return operations

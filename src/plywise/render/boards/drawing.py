@@ -10,7 +10,7 @@ from html import escape
 from plywise.core.blame import blaming
 from plywise.core.errors import RulesError
 from plywise.core.game import Game, defines, view_for
-from plywise.core.history import bare_copy, past_of
+from plywise.core.history import bare_copy, copy_with_past, past_of
 from plywise.core.values import attributes, digest
 from plywise.core.view import Branches, Cards, Grid, Heaps, Panels, Points, View
 from plywise.render import svg
@@ -48,7 +48,7 @@ def view_of(game: Game, seat: int | None = None) -> View | None:
     """`None` where there is only the game's text."""
     look = viewer(game, seat)
     with blaming(game):
-        return look(bare_copy(game))
+        return look(copy_with_past(game))
 
 
 def _panels(view: Panels) -> Painting:
