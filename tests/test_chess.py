@@ -79,7 +79,7 @@ def test_draws():
         ("8/8/8/8/8/8/8/K7 w", "Black has 0 kings"),
         ("k6P/8/8/8/8/8/8/K7 w", "pawn stands on h8"),
         ("k7/8/8/8/8/8/8/K7 x", "w or b"),
-        ("k7/8/8/8/8/8/8/K7 w K", "right K needs"),
+        ("rnbkqbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBKQBNR w KQkq", "Chess960"),
         ("k7/8/8/8/8/8/8/K7 w - e6", "passed e6"),
         ("k7/8/8/8/8/8/8/K7 w - - -1 1", "counts"),
         ("k6R/8/8/8/8/8/8/K7 w", "Black is in check"),
@@ -230,6 +230,16 @@ def test_several_lines_are_the_best_moves_in_order():
 def test_the_evaluation_is_the_same_for_both_colours():
     for fen in BENCH:
         assert at(fen).evaluate(0) == pytest.approx(at(chess.Board(fen).mirror().fen()).evaluate(1))
+
+
+def test_the_options_that_lichess_bot_sets():
+    program = [sys.executable, "-c", "import plywise.cli.main as m; m.main_as_uci()"]
+    with chess.engine.SimpleEngine.popen_uci(program, timeout=120) as engine:
+        engine.configure({"Move Overhead": 100, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True})
+        board = chess.Board("4k3/8/8/8/8/8/8/Q3K2R w KQ - 0 1")
+        odds = engine.analyse(board, chess.engine.Limit(depth=3))["wdl"].white()
+    assert odds.wins + odds.draws + odds.losses == 1000
+    assert odds.wins > 900
 
 
 def test_the_chess_package_drives_uci():

@@ -1,12 +1,18 @@
 """Go: its rules, SGF and GTP."""
 
+import os
 import random
 import re
+import shlex
+import sys
+from types import SimpleNamespace
 
 import pytest
 from sgfmill import boards, sgf
 
 import plywise as pw
+from plywise.arena.outside import program
+from plywise.games.go import scoring
 from support import data_file, run
 
 KO = "B1 C1 A2 D2 B3 C3 C2 B2"
@@ -82,13 +88,10 @@ def test_records_replay_and_are_written_back(name, plies):
     game = pw.load(data_file(f"go/{name}.sgf"))
     assert len(pw.history(game)) == plies
     text = pw.dumps(game, "sgf")
-    assert (
-        sum(
-            node.get_move()[0] is not None
-            for node in sgf.Sgf_game.from_string(text).get_main_sequence()
-        )
-        == plies
-    )
+    assert sum(
+        node.get_move()[0] is not None
+        for node in sgf.Sgf_game.from_string(text).get_main_sequence()
+    ) == len(next(pw.read_records(data_file(f"go/{name}.sgf"))).moves)
     for copy in (pw.loads(text), pw.loads(pw.dumps(game))):
         assert (copy.key(), copy.komi, pw.history(copy)) == (
             game.key(),
@@ -218,3 +221,80 @@ def test_gtp_goes_on_after_two_passes_and_out_of_turn():
         "final_score",
     )
     assert replies == ["="] * 7 + ["= B+24"]
+
+
+WALLS = "AB[da:dg]AW[ea:eg]"
+"""On 7x7, Black has 28 points of area and White 21."""
+
+
+@pytest.mark.parametrize(
+    ("rules", "result"), [("Chinese", "B+6.5, with 2 dead"), ("Japanese", "B+7.5, with 2 dead")]
+)
+def test_dead_stones_come_off_before_the_count(rules, result):
+    game = pw.loads(f"(;SZ[7]KM[0.5]RU[{rules}]{WALLS};B[];W[aa];B[bb];W[ag];B[];W[])")
+    assert pw.outcome(game) == (-1, 1)
+    assert f"Result: {result}" in str(game)
+
+
+def test_a_seki_is_alive():
+    """Each inner chain is shut in, and they share their last two liberties, D1 and D2."""
+    rows = [". O . O X . X", "O O O O X X .", ". O . O X . X"]
+    rows += ["O O O O X X X", "O X X X O O X", "O X X . O O X", "O X X . O O X"]
+    cells = [
+        (f"{letter}{7 - n}", mark)
+        for n, row in enumerate(rows)
+        for letter, mark in zip("ABCDEFG", row.split(), strict=True)
+    ]
+    black, white = ([name for name, mark in cells if mark == own] for own in "XO")
+    game = pw.load("go", size=7, black=black, white=white)
+    assert scoring.dead_stones(game) == 0
+    assert scoring.in_seki(game, 0).bit_count() == 13
+
+
+@pytest.mark.parametrize(("name", "result"), [("panda1", "W+34.5"), ("9x9_2", "B+4")])
+def test_real_games_are_judged_as_their_players_did(name, result):
+    assert scoring.judged(pw.load(data_file(f"go/{name}.sgf"))).result == result
+
+
+def walled(*more):
+    plays = [f"play {side} {column}{row}" for side, column in ("bd", "we") for row in range(1, 8)]
+    return talk("boardsize 7", "komi -20", *plays, "play w a1", "play w pass", *more)[18:]
+
+
+def test_gtp_lists_dead_stones_and_captures_them_before_it_passes():
+    assert walled("final_status_list dead", "final_score") == ["= A1", "= B+27"]
+    for command in ("genmove b", "kgs-genmove_cleanup b"):
+        replies = walled(*[command, "play w pass"] * 12, "final_status_list dead")
+        assert (replies[0] != "= pass", "= pass" in replies, "A1" in replies[-1]) == (True, True, False)
+
+
+OUTSIDER = """
+import sys, time
+moves, told = iter(sys.argv[1].split()), 0
+for line in sys.stdin:
+    name, *words = line.split()
+    if name == "time_left":
+        told = int(words[1]) / max(int(words[2]), 1)
+    time.sleep({"genmove": 0.8 * told, "clear_board": 0.6}.get(name, 0))
+    print("=", next(moves, "pass") if name == "genmove" else "", end="\\n\\n", flush=True)
+"""
+
+
+@pytest.mark.parametrize("limit", [{"seconds": 0.3}, {"clock": "1.4"}])
+def test_an_outside_engine_is_told_its_time_and_means_dead_stones_to_be_dead(tmp_path, limit):
+    (path := tmp_path / "engine.py").write_text(OUTSIDER)
+    walls = {"black": [f"D{n}" for n in range(1, 8)], "white": [f"E{n}" for n in range(1, 8)]}
+    start, moves = pw.load("go", size=7, komi=0.5, **walls), iter(["A1", "pass"])
+    engine = "gtp:" + shlex.join([sys.executable, str(path), "B6"])
+    result = pw.match(start, [engine, lambda game: next(moves, "pass")], games=1, **limit)
+    (record,) = result.games
+    assert (record.forfeit, record.payoffs) == (None, (1, -1))
+    assert pw.outcome(start.after(*record.moves)) == (-1, 1)
+
+
+def test_a_quoted_path_on_windows(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(program, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+        patch.setattr(program.shutil, "which", lambda name, path: name)
+        words = program._words_of(r'"C:\Go engines\O' "'" r'Hare.exe" --config "a b\c.cfg"')
+    assert words == ["C:\\Go engines\\O'Hare.exe", "--config", "a b\\c.cfg"]

@@ -73,7 +73,8 @@ def test_a_record_as_people_type_it_equals_the_clean_one(typed, clean):
         ('[FEN "4k3/8/8/8/8/8/3B4/4K3 w - - 0 1"]\n1. b2b4', "not legal"),
         ("4k3/8/8/8/8/8/8/4K3 w - - 0 1 moves e1e2", "moves cannot follow"),
         (DEAL + '{ open [Play "E"]\nS2', "never closed"),
-        ("(;SZ[9]KM[375];B[ee])", "komi is 375"),
+        ("(;SZ[9]KM[six];B[ee])", "komi is 'six'"),
+        ("(;SZ[9:5];B[ee])", "rectangular board, here 9x5, is not supported"),
         ("(;SZ[9]HA[2];W[ee])", "no stones"),
         ("(;SZ[9];B[ee]W[cc])", "both Black's and White's"),
         ("(;SZ[9];B[ee]B[cc])", "several points"),
@@ -92,6 +93,7 @@ def test_a_record_that_could_be_misread_is_refused(text, cause):
     ("text", "doubt"),
     [
         ("1. e4 e5 5. Nf3", "move 5 follows move 1"),
+        ("(;SZ[9]KM[375];B[ee])", "taken for 7.5 points"),
         ("(;SZ[9];B[ee];B[cc])", "taken to have passed"),
         ("(;SZ[9]C[\u8868];B[ee];W[cc])".encode("shift_jis"), "swallowed moves"),
     ],

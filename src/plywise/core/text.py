@@ -16,12 +16,9 @@ from plywise.core.quiet import quietly
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _SCRIPTS = ("cp1251", "gb18030", "cp932", "big5hkscs", "cp949")
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x81-\x9f][@-\xfc]){2}")
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x81-\x9f][@-\xfc]){2}|[\x80-\xff]\\")
 """Western names lack this, and given every script, chardet takes a third of them for Russian."""
-_FOREIGN_WORD, _SHORTEST_SAMPLE = (
-    re.compile(rb"(?<![A-Za-z])[A-Za-z]*+(?:[\x80-\xff][@-\xff]?[A-Za-z]*+)++"),
-    10,
-)
+_PLAIN_STRETCH, _SHORTEST_SAMPLE = re.compile(rb"(?<=[\t-~])[\t-~]+(?=[\t-~])"), 10
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w.-]*\s*=)")
 _STRING_OR_INFINITY = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity')
@@ -38,7 +35,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
     candidates = [*_UNICODE, usual]
     if not declared and b"\0" not in data and _OTHER_SCRIPT.search(data):
         candidates += _SCRIPTS
-        sample = b" ".join(_FOREIGN_WORD.findall(data))  # Or the moves would drown them.
+        sample = _PLAIN_STRETCH.sub(b" ", data)  # Or the moves would drown the names.
     found = chardet.detect(
         sample, max_bytes=len(sample), include_encodings=candidates, no_match_encoding=usual
     )

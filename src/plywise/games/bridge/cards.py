@@ -46,10 +46,10 @@ def read_seat(text: object) -> int:
 
 
 def read_contract(text: object) -> Contract:
-    found = re.fullmatch(r"([1-7])\s*([SHDC]|NT?)\s*(X{0,2})", _plain(text))
+    found = re.fullmatch(r"([1-7])\s*([SHDC]|NT?)\s*(X{0,2}|R)", _plain(text))
     if found is None:
         raise FormatError(f"A contract is written like 3NT, 4S or 5DX, not {text!r}.")
-    return Contract(int(found[1]), (SUITS + "N").index(found[2][0]), found[3])
+    return Contract(int(found[1]), (SUITS + "N").index(found[2][0]), found[3].replace("R", "XX"))
 
 
 def read_deal(text: str) -> list[int]:

@@ -27,8 +27,10 @@ _TOKEN = re.compile(
 _SAME_AS_BEFORE, _FROM_NOW_ON, _NOT_PLAYED, _END = "#", "##", ("-", "+"), "*"
 _AFTER_A_DEAL = ("declarer", "contract", "result", "auction", "play", "note")
 """A blank line ends a table, unless one of these follows that the table still lacks."""
-_OF_A_TABLE = ("deal", "declarer", "contract", "auction", "play", "room")
+_OF_A_TABLE = ("deal", "declarer", "contract", "result", "auction", "play")
 _NEVER_INHERITED = re.compile("result|score.*|auction|play|note|.+table", re.IGNORECASE)
+_OF_AN_EVENT = ("event", "site", "date", "stage", "round", "scoring", "hometeam", "visitteam")
+_OUT_OF_ORDER = "a trick is not in the order of the seats, so each card goes to its holder."
 _BID = re.compile("([1-7])(NT?|[SHDC])")
 
 
@@ -64,7 +66,9 @@ class _Tables:
         is_more = name.lower() in _AFTER_A_DEAL and not tag(self.record, name)
         if is_after_gap:
             return self.has_one and not is_more
-        return self.has_one and is_again and name.lower() in ("event", "board", *_OF_A_TABLE)
+        return (
+            self.has_one and is_again and name.lower() in ("event", "board", "room", *_OF_A_TABLE)
+        )
 
     def add(self, name: str, value: str) -> None:
         if value.startswith(_FROM_NOW_ON):
@@ -75,7 +79,7 @@ class _Tables:
         self.record.tags[name] = self._latest[name] = value
 
     def _inherit(self, tags: dict[str, str]) -> None:
-        own = {name.lower() for name, value in self.record.tags.items() if value}
+        own = {name.lower() for name, value in self.record.tags.items() if value.strip("?")}
         self.record.tags |= {name: each for name, each in tags.items() if name.lower() not in own}
 
     def finish(self) -> Record:
@@ -84,6 +88,11 @@ class _Tables:
         if self.calls and first in list(SEATS):
             self._inherit(_contract_of(first, self.calls))
         self._inherit({name: self._latest[name] for name in sorted(self._standing)})
+        if "event" not in map(str.lower, record.tags):
+            latest = self._boards.get("", {})
+            self._inherit(
+                {name: each for name, each in latest.items() if name.lower() in _OF_AN_EVENT}
+            )
         if not tag(record, "Deal"):
             before = self._boards.get(tag(record, "Board"), {})
             self._inherit({n: v for n, v in before.items() if not _NEVER_INHERITED.fullmatch(n)})
@@ -111,7 +120,7 @@ def _split(text: str) -> Iterator[Record]:
         elif found["word"] and section == "play":
             tables.record.moves.append(found["word"])
         elif found["word"] and section == "auction":
-            tables.calls.append(found["word"].upper())
+            tables.calls.append(found["word"].upper().rstrip("*"))
     if tables.has_one:
         yield tables.finish()
 
@@ -124,6 +133,19 @@ def _is_own(record: Record, contract: str, declarer: str) -> bool:
         return given == (own, cards.read_seat(tag(record, "Declarer").lstrip("^")))
     except FormatError:
         return False
+
+
+def _card_of(seat: int, column: str, trick: list[str], hands: list[int]) -> str:
+    """Some files write a trick in the order of play. Then the holder of each card tells."""
+
+    def is_in(hand: int, word: str) -> bool:
+        return (card := cards.read_card(word)) is not None and bool(hand >> cards.NUMBERS[card] & 1)
+
+    held = [word for word in trick if is_in(hands[seat], word)]
+    if len(held) == 1:
+        return held[0]
+    is_cut_short = not held and any(word in _NOT_PLAYED for word in trick)
+    return _NOT_PLAYED[0] if is_cut_short and is_in(sum(hands), column) else column
 
 
 def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
@@ -139,12 +161,18 @@ def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
     is_odd = first and is_own and (cards.read_seat(first) - cards.read_seat(declarer)) % 4 != 1
     walk = Walk(Bridge(contract, declarer, first if is_odd else None, tag(record, "Deal")))
     position: Any = walk.game
+    hands: list[int] = []
     try:
         for ply in itertools.count():
-            place = ply - ply % 4 + (position.seat_on_play() - cards.read_seat(first or "N")) % 4
-            if place >= len(words) or words[place] in _NOT_PLAYED:
+            hands = hands if ply % 4 else list(position.hands)
+            trick, seat = [*words[ply - ply % 4 :][:4], *"----"][:4], position.seat_on_play()
+            column = trick[(seat - cards.read_seat(first or "N")) % 4]
+            word = _card_of(seat, column, trick, hands)
+            if word != column:
+                record.warnings = [f"Game {record.number}: {_OUT_OF_ORDER}"]
+            if word in _NOT_PLAYED:
                 return
-            walk.play(walk.find(words[place]))
+            walk.play(walk.find(word))
     except IllegalMove as error:
         fault(record, error, f"Game {record.number}, trick {len(walk.played) // 4 + 1}")
     finally:

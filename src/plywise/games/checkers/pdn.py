@@ -64,11 +64,12 @@ def _moves_of(record: Record, start: Checkers, part: slice) -> list[Move]:
 
 
 def _set_up(record: Record, given: str, draws: bool) -> Checkers:
-    if (fen := notation.crowned(given)) != given:
+    start = Checkers(draws, fen := notation.crowned(given))
+    if fen != given:
         record.warnings.append(
             f"Game {record.number}: a man on its crowning row is taken for a king."
         )
-    return Checkers(draws, fen)
+    return start
 
 
 def _setups(record: Record) -> Iterator[tuple[int, str | None]]:

@@ -46,8 +46,8 @@ _COMMANDS = (
     "quit",
 )
 _MOST_CENTIPAWNS = 30_000
-_EVEN_ODDS_OF_A_WIN, _PAWNS_A_LOGIT = 1.0, 1.0
-"""A logistic fit to games of self-play."""
+_EVEN_ODDS_OF_A_WIN, _PAWNS_A_LOGIT = 2.5, 1.8
+"""A logistic fit to 127 games of self-play, at 20,000 nodes a move."""
 
 
 def _wdl(pawns: float, is_mate: bool) -> tuple[int, int, int]:

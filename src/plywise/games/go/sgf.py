@@ -23,6 +23,7 @@ from plywise.games.record import Node, Record, chosen, keep, replayed, source_of
 
 _SETTING_UP = ("AB", "AW", "AE")
 _USUAL_SIZE = 19
+_MOVE_IN_A_VALUE = re.compile(r"\\\]\s*+[;()]++\s*+[BW]\[[a-t]{0,2}\]")
 
 
 def rules_of(game: Go) -> dict[str, Any]:
@@ -204,6 +205,11 @@ def _replay(text: str, options: dict[str, Any], plies: int | None, record: Recor
         raise FormatError(
             f"This is not valid SGF: {str(error) or 'a point or a number is malformed'}."
         ) from None
+    if _MOVE_IN_A_VALUE.search(text):
+        record.warnings.append(
+            f"Game {record.number}: a comment may have swallowed moves. If the file is in an "
+            "Asian encoding, name that in its first node, as in CA[Shift_JIS]."
+        )
 
 
 def _record(numbered: tuple[int, str], options: dict[str, Any], plies: int | None) -> Record:
