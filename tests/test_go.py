@@ -265,7 +265,11 @@ def test_gtp_lists_dead_stones_and_captures_them_before_it_passes():
     assert walled("final_status_list dead", "final_score") == ["= A1", "= B+27"]
     for command in ("genmove b", "kgs-genmove_cleanup b"):
         replies = walled(*[command, "play w pass"] * 12, "final_status_list dead")
-        assert (replies[0] != "= pass", "= pass" in replies, "A1" in replies[-1]) == (True, True, False)
+        assert (replies[0] != "= pass", "= pass" in replies, "A1" in replies[-1]) == (
+            True,
+            True,
+            False,
+        )
 
 
 OUTSIDER = """
