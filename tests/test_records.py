@@ -27,6 +27,10 @@ def records(tmp_path):
     ("black", "white", "encoding"),
     [
         *((name, "Smith", "cp1252") for name in ("Réti", "Åström", "Tromsø", "½", "“Lékó”")),
+        *(
+            (name, "Bureš", "cp1252")
+            for name in ("Žižka", "“I\u2019m lost”", "½\u2013½", "½½½ ———")
+        ),
         ("Ботвинник", "Таль", "cp1251"),
         ("柯洁", "古力", "gbk"),
         ("山田", "可能", "shift_jis"),
@@ -75,6 +79,24 @@ def test_komi(root, komi):
     assert game.komi == pw.loads(pw.dumps(game, "sgf")).komi == komi
 
 
+def test_utf8_with_a_letter_cut_short():
+    game = pw.loads("(;CA[UTF-8]PB[柯洁]C[好".encode()[:-1] + b"];B[pd];W[dd])")
+    assert pw.history(game) == ["Q16", "D16"]
+
+
+def test_game_information_in_a_later_node():
+    game = pw.loads("(;SZ[9];KM[6½]RE[B+R];B[aa])")
+    assert (game.komi, "RE[" in pw.dumps(game.after("E5"), "sgf")) == (6.5, False)
+
+
+@pytest.mark.parametrize(
+    ("rules", "result"), [("Chinese", "B+4.5"), ("AGA", "B+5.5"), ("NZ", "B+6.5")]
+)
+def test_what_white_gets_for_a_handicap(rules, result):
+    game = pw.loads(f"(;SZ[7]KM[0.5]HA[2]RU[{rules}]AB[da:dg]AW[ea:eg];W[];B[])")
+    assert str(game).endswith(result)
+
+
 def test_suicide_where_the_rules_allow_it():
     text = "(;SZ[5]RU[%s]AB[aa]AW[ab][bb][ca];B[ba];W[aa])"
     assert pw.loads(text % "NZ").stones_by_colour()["black"] == []
@@ -96,13 +118,12 @@ lines];W[]))"""
 @pytest.mark.parametrize("name", [None, "ff4_ex", "7x7", "panda1"])
 def test_sgf_is_saved_as_it_was_opened(name):
     data = data_file(f"go/{name}.sgf").read_bytes() if name else SGF.encode()
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     saved = pw.dumps(pickle.loads(pickle.dumps(pw.loads(data))), "sgf").encode()
     theirs, ours = (sgf.Sgf_game.from_bytes(each).get_root() for each in (data, saved))
     for root in (theirs, ours):
         root.set("FF", 4), root.set("GM", 1), root.set("KM", 0)
-    assert str(sgf_shape(ours)[1]).replace("\\r", "") == str(sgf_shape(theirs)[1]).replace(
-        "\\r", ""
-    )
+    assert sgf_shape(ours)[1] == sgf_shape(theirs)[1]
     assert sgf_shape(ours)[0].keys() == sgf_shape(theirs)[0].keys()
 
 
@@ -150,6 +171,14 @@ def test_pgn_is_saved_as_it_was_opened(records):
     )
     assert records(saved, "pgn")[0].tags.items() >= (record.tags | {"Result": "1/2-1/2"}).items()
     assert pw.dumps(record.game.after("Nc6"), "pgn").endswith("Nf3 Nc6 *\n")
+
+
+def test_odd_results_and_signs_are_kept(records):
+    text = '[Round "1"]\n[Round "2"]\n[Result "0-0"]\n\n1. e4+= N e5-+ *'
+    text += '\n\n{Next.}\n[Round "3"]\n1. d4 *'
+    first, second = (pw.dumps(each.game, "pgn") for each in records(text, "pgn"))
+    assert first.endswith('[Result "0-0"]\n\n1. e4 $14 $146 e5 $19 *\n')
+    assert second.endswith("{Next.} 1. d4 *\n")
 
 
 def test_annotated_games_read_the_same_to_the_chess_package():
@@ -204,6 +233,7 @@ CK SK HK DK
 
 [Board "1"]
 [Room "Third"]
+[Site "?"]
 [Result "2"]
 
 [Board "3"]
@@ -220,7 +250,7 @@ def test_pbn_tables_inherit_what_they_leave_out(records):
     ]
     assert (second.result, pw.history(second.game)) == ("*", [])
     assert other.game.hands == second.game.hands == third.game.hands
-    assert (third.tags["Contract"], third.tags["Event"]) == ("4HX", "Final")
+    assert [third.tags[name] for name in ("Contract", "Event", "Site")] == ["4HX", "Final", "?"]
     assert "no deal" in undealt.error
 
 

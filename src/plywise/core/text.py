@@ -16,8 +16,11 @@ from plywise.core.quiet import quietly
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _SCRIPTS = ("cp1251", "gb18030", "cp932", "big5hkscs", "cp949")
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x81-\x9f][@-\xfc]){2}|[\x80-\xff]\\")
-"""Western names lack this, and given every script, chardet takes a third of them for Russian."""
+_OTHER_SCRIPT = re.compile(
+    rb"(?!(.)\1)[\xa1-\xff]{3}|[\x81-\x9f][@-\xfc][\x81-\x9f][\x81\x83\x86-\x89\x8d\x8f\x90]|\x82[\x9f-\xf1]"
+    rb"|[\x81\x83\x88\x89\x8d\x8f\x90\x98\x9d][@-\xfc][\x81-\x9f]"
+)
+"""Western text lacks this. Left to choose, chardet misreads a third of short Western records."""
 _PLAIN_STRETCH, _SHORTEST_SAMPLE = re.compile(rb"(?<=[\t-~])[\t-~]+(?=[\t-~])"), 10
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w.-]*\s*=)")
@@ -27,8 +30,10 @@ _SIZE = re.compile(r"([0-9]{1,20}(?:\.[0-9]+)?)\s*(?:([kmgt])i?)?b?", re.IGNOREC
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """Text in Unicode, or else in the `declared` encoding, or else in the likeliest."""
-    if data.isascii() and b"\0" not in data[:2]:  # Loading chardet would slow every start.
-        return plain_lines(data.decode())
+    text = data.decode("utf-8-sig", "replace")
+    foreign, broken = len(text) - len(text.encode("ascii", "ignore")), text.count("\ufffd")
+    if b"\0" not in data[:4] and 3 * broken <= foreign:  # UTF-8, if with a letter cut short.
+        return plain_lines(text)
     import chardet
 
     usual, sample = declared or "cp1252", data * 2 if len(data) < _SHORTEST_SAMPLE else data

@@ -42,6 +42,8 @@ def _cells_in(position: str, width: int) -> str:
     cells = "".join(
         row for row in rows if row != labels and not re.fullmatch(f"-{{{width + 1},}}", row)
     )
+    if set(cells) & set("XORY") and set(cells) & set("3456789"):  # Gaps as in a FEN.
+        cells = re.sub("[1-9]", lambda gap: "." * int(gap[0]), cells)
     is_drawn = bool(set(cells) & set("XORY")) or (
         len(cells) >= width and bool(set(cells) - {"1", "2"})
     )

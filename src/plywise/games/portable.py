@@ -15,15 +15,16 @@ _TOKEN = re.compile(
     (?P<comment>\{{(?:(?!\n\[\w+[ ]+")[^}}])*+\}}|;[^\n]*)
     |(?P<skipped>^%[^\n]*|e\.p\.|(?<=[!?])\*)
     |/\s*+FEN\s*+"(?P<setup>[^"\n]{{0,400}}+)"\s*+/
-    |(?P<glyph>\$[0-9]+|[!?]+|\([!?]+\)|[\u00b1\u2213\u221e]|[-+=/]{{1,3}}(?<!--)(?=[\s)]))
-    |\[\s*+(?P<tag>[A-Za-z]\w*+)\s*+(?:
+    |(?P<glyph>\$[0-9]+|[!?]+|\([!?]+\)|[\u00b1\u2213\u221e\u2a71\u2a72]|N(?=[\s)])
+        |[-+=/]{{1,3}}(?<!--)(?![^\s)]))
+    |\[\s*+(?P<tag>[A-Za-z][\w-]*+)\s*+(?:
         "(?P<text>(?:\\.|[^"\\\n]){{0,4000}}+|(?:(?!"\s*\])[^\n]){{0,4000}}+)"\s*
         |(?P<bare>[^]"\n]{{0,4000}}+))\]
     |(?P<open>\()|(?P<close>\))
     |(?P<result>{_RESULT})(?![\w-])
     |(?P<number>[0-9]{{1,6}}[ ]?[.\u2026]+)
     |(?P<move>[0-9]{{1,2}}(?:(?:[ ][-x][ ]|[-x][ ](?=[0-9](?![0-9.])))[0-9]{{1,2}})+
-        |(?:(?!e\.p\.|/FEN)[^\s{{}}()\[\];$.,!?\0\x1a\ufeff\u2026\u00b1\u2213\u221e])++
+        |(?:(?!e\.p\.|/FEN)[^\s{{}}()\[\];$.,!?\0\x1a\ufeff\u2026\u00b1\u2213\u221e\u2a71\u2a72])++
         (?:\([QRBN]\))?)
     |(?P<stray>\{{(?:(?!\n\[\w+[ ]+")[^}}])*+|[}}\[])
     """,
@@ -31,7 +32,10 @@ _TOKEN = re.compile(
 )
 _NAGS = {"=": 10, "\u221e": 13, "+=": 14, "=+": 15, "+-": 18, "-+": 19}
 _NAGS |= {"+/=": 14, "=/+": 15, "+/-": 16, "\u00b1": 16, "-/+": 17, "\u2213": 17}
-"""PGN's number for each sign of who stands better."""
+_NAGS |= {"\u2a72": 14, "\u2a71": 15, "N": 146}
+"""PGN's number for each sign of who stands better, and for a novelty."""
+_SIGN_AFTER_A_MOVE = re.compile(r"(\+/?[-=]|[-=]/?\+|=)$")
+_BEFORE_TAGS = re.compile(r"\s*\[")
 
 
 def place_of(record: Record, ply: int, first_ply: int) -> str:
@@ -46,6 +50,15 @@ def usual_result(text: str) -> str | None:
         return None
     is_draw = re.search("[/5\u00bd]", text)
     return "1/2-1/2" if is_draw else re.sub("[\u2013:]", "-", text.replace(" ", ""))
+
+
+def _follows_a_gap(found: re.Match[str]) -> bool:
+    return found.string.endswith("\n\n", 0, found.start())
+
+
+def _node_of(move: str) -> Node:
+    sign = _SIGN_AFTER_A_MOVE.search(move, max(len(move) - 3, 1))
+    return Node(move[: sign.start()], glyphs=[f"${_NAGS[sign[0]]}"]) if sign else Node(move)
 
 
 class _Splitter:
@@ -97,13 +110,21 @@ class _Splitter:
         if found["text"] is None and has_begun and not self._has_ended:
             fault(self.record, f"{found[0][:30]} is neither a tag nor a move.")
             return
-        if has_begun or self._has_ended or found["tag"] == next(iter(self.record.tags), None):
+        is_first_again = found["tag"] == next(iter(self.record.tags), None)
+        is_doubled = len(self.record.tags) == 1 and not _follows_a_gap(found)
+        if has_begun or self._has_ended or (is_first_again and not is_doubled):
             self.finish()
         self.record.tags[found["tag"]] = re.sub(
             r'\\(["\\])', r"\1", found["text"] or found["bare"] or ""
         )
 
     def comment(self, found: re.Match[str]) -> None:
+        if (
+            self._has_ended
+            and _follows_a_gap(found)
+            and _BEFORE_TAGS.match(found.string, found.end())
+        ):
+            self.finish()
         text = found[0][1:-1] if found[0][0] == "{" else found[0][1:]
         if text := text.strip():
             self._node.comments.append(text)
@@ -132,7 +153,7 @@ class _Splitter:
 
     def move(self, found: re.Match[str]) -> None:
         if self._depth:
-            self._open[-1] += [] if found[0].isdecimal() else [Node(found[0])]
+            self._open[-1] += [] if found[0].isdecimal() else [_node_of(found[0])]
         elif self.record.error:
             return
         elif self._has_ended:
@@ -141,7 +162,7 @@ class _Splitter:
             self._number += 1
         else:
             self.record.moves.append(found[0])
-            self.record.line.append(Node(found[0]))
+            self.record.line.append(_node_of(found[0]))
 
     def result(self, found: re.Match[str]) -> None:
         if not self._depth and not self._has_ended:

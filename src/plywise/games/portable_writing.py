@@ -22,7 +22,7 @@ _ROSTER = {
     "Black": "?",
 }
 _RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1"}
-_WIDTH = 79
+_OF_THE_END, _WIDTH = ("Termination", "PlyCount"), 79
 
 
 def _played(position: Game | None, text: str) -> tuple[str, Game | None]:
@@ -70,14 +70,16 @@ def write(game: Game, format: str, set_up: Mapping[str, str], first_ply: int) ->
     """The tags in `set_up`, and `first_ply`, are those of the start of the game's history."""
     past, payoffs = whole_past(game, "a record"), outcome(game)
     source = source_of(game, format) or Source(format, set_up, [], "*", 0, past.start, first_ply)
-    result = usual_result(source.result) or (source.result if source.result == "0-0" else "*")
     position, added = bare_copy(past.start), []
     for number, move in enumerate(past.moves):
         added += [Node(position.move_name(move))] if number >= source.plies else []
         position.play(move)
+    tags = _ROSTER | {"Result": ""} | {**source.tags, "Result": source.result or "*"}
     if added or past.source is None:
-        result = "*" if payoffs is None else _RESULTS[round(payoffs[0])]
-    tags = _ROSTER | {"Result": ""} | {**source.tags, "Result": result}
+        tags = {name: text for name, text in tags.items() if name not in _OF_THE_END}
+        tags["Result"] = "*" if payoffs is None else _RESULTS[round(payoffs[0])]
+    is_double_forfeit = (format, tags["Result"]) == ("pdn", "0-0")  # In PGN that is castling.
+    result = "0-0" if is_double_forfeit else usual_result(tags["Result"]) or "*"
     escaped = {name: re.sub(r'(["\\])', r"\\\1", text) for name, text in tags.items()}
     words = _words([*source.line, *added], source.start, source.first_ply)
     header = (f'[{name} "{text}"]' for name, text in escaped.items())

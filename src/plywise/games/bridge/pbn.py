@@ -78,15 +78,17 @@ class _Tables:
             value = self._latest.get(name, "")
         self.record.tags[name] = self._latest[name] = value
 
-    def _inherit(self, tags: dict[str, str]) -> None:
-        own = {name.lower() for name, value in self.record.tags.items() if value.strip("?")}
+    def _inherit(self, tags: dict[str, str], over_unknown: bool = False) -> None:
+        own = {
+            n.lower() for n, text in self.record.tags.items() if text.strip("?") or not over_unknown
+        }
         self.record.tags |= {name: each for name, each in tags.items() if name.lower() not in own}
 
     def finish(self) -> Record:
         """A second table of a board leaves out what has not changed, such as the deal."""
         record, first = self.record, tag(self.record, "Auction").upper()
         if self.calls and first in list(SEATS):
-            self._inherit(_contract_of(first, self.calls))
+            self._inherit(_contract_of(first, self.calls), over_unknown=True)
         self._inherit({name: self._latest[name] for name in sorted(self._standing)})
         if "event" not in map(str.lower, record.tags):
             latest = self._boards.get("", {})
@@ -94,6 +96,7 @@ class _Tables:
                 {name: each for name, each in latest.items() if name.lower() in _OF_AN_EVENT}
             )
         if not tag(record, "Deal"):
+            record.tags.pop("Deal", None)
             before = self._boards.get(tag(record, "Board"), {})
             self._inherit({n: v for n, v in before.items() if not _NEVER_INHERITED.fullmatch(n)})
         self._boards[""] = self._boards[tag(record, "Board")] = record.tags

@@ -115,8 +115,12 @@ def count(game: Rules, placed: list[int] | None = None, seconds: float = math.in
 def judged(game: Rules) -> Count:
     """By the rules that the game's record names, or else by area."""
     source = source_of(game, "sgf")
-    if source is None or not rule_sets.named(source.tags.get("RU", "")).by_territory:
+    if source is None:
         return count(game)
+    rules, stones = rule_sets.named(source.tags.get("RU", "")), rule_sets.handicap_in(source.tags)
+    if not rules.by_territory:
+        owed = 0 if rules.free_stones is None or stones < 2 else stones - rules.free_stones
+        return (by_area := count(game))._replace(lead=by_area.lead - owed)
     past, placed = past_of(game), [0, 0]
     for node, (side, letter) in itertools.product(source.line, enumerate("BW")):
         placed[side] += letter in node.properties and node.move != PASS

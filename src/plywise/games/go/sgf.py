@@ -22,6 +22,11 @@ from plywise.games.go.rules import COLOURS, LETTERS, PASS
 from plywise.games.record import Node, Record, chosen, keep, replayed, source_of
 
 _SETTING_UP = ("AB", "AW", "AE")
+_GAME_INFO = ("KM", "HA", "RU", "RE", "PB", "PW", "BR", "WR", "DT", "EV", "GN", "PC")
+"""The standard lets these stand in any node."""
+_KOMI = re.compile(
+    r"([-+]?[0-9]*\.?[0-9]+)\.?(\u00bd|\u76ee\u534a)?(?:points?|pts?|moku|\u76ee)?", re.I
+)
 _USUAL_SIZE = 19
 _MOVE_IN_A_VALUE = re.compile(r"\\\]\s*+[;()]++\s*+[BW]\[[a-t]{0,2}\]")
 
@@ -83,21 +88,14 @@ def _size(tags: dict[str, str]) -> int:
 def _komi(record: Record) -> float:
     text = record.tags.get("KM") or record.tags.get("KO", "").strip() or "0"  # Sina writes KO.
     is_from_fox = "foxwq" in "".join(record.line[0].properties.get("AP", ())).lower()
-    try:
-        komi = rule_sets.komi_in_points(float(text), is_from_fox)
-    except ValueError:
-        raise FormatError(f"The komi is {text[:20]!r}. Give it as a number: komi=6.5.") from None
-    if komi != float(text) and not is_from_fox:
+    if (found := _KOMI.fullmatch(text)) is None:
+        raise FormatError(f"The komi is {text[:20]!r}. Give it as a number: komi=6.5.")
+    komi = rule_sets.komi_in_points(written := float(found[1]) + 0.5 * bool(found[2]), is_from_fox)
+    if komi != written and not is_from_fox:
         record.warnings.append(
             f"Game {record.number}: the komi {text} is taken for {komi:g} points."
         )
     return komi
-
-
-def _handicap(record: Record) -> int:
-    """Old collections have words there."""
-    found = re.search("[0-9]{1,3}", record.tags.get("HA", ""))
-    return int(found[0]) if found else 0
 
 
 def _colour(node: Node) -> int | None:
@@ -108,7 +106,7 @@ def _require_handicap_stones(record: Record) -> None:
     """They may be set up or played, but where they are neither their places are not known."""
     colours = [colour for colour in map(_colour, record.line) if colour is not None]
     is_placed = colours[:1] == [0] or any(map(_sets_up, record.line))
-    if colours and (stones := _handicap(record)) > 1 and not is_placed:
+    if colours and (stones := rule_sets.handicap_in(record.tags)) > 1 and not is_placed:
         raise FormatError(
             f"The record has a handicap of {stones}, but no stones for it. "
             f"For the usual places, give handicap={stones}."
@@ -131,7 +129,9 @@ def _side_at(record: Record, number: int) -> int:
     if named := record.line[number].properties.get("PL"):
         return "bw12".index(named[0].strip().lower()[:1]) % 2
     later = map(_colour, itertools.islice(record.line, number, None))
-    return next((each for each in later if each is not None), int(_handicap(record) > 1))
+    return next(
+        (each for each in later if each is not None), int(rule_sets.handicap_in(record.tags) > 1)
+    )
 
 
 def _main_line(game: Go, record: Record, plies: int | None) -> Go:
@@ -146,7 +146,11 @@ def _main_line(game: Go, record: Record, plies: int | None) -> Go:
             if len(record.moves) == plies:
                 break
             record.moves.append(node.move)
-            is_again = moves and moves[-1][0] == colour and len(record.moves) > _handicap(record)
+            is_again = (
+                moves
+                and moves[-1][0] == colour
+                and len(record.moves) > rule_sets.handicap_in(record.tags)
+            )
             if is_again and not any("just moved" in each for each in record.warnings):
                 record.warnings.append(
                     f"Game {record.number}: move {len(record.moves)} is by the player who "
@@ -174,7 +178,7 @@ def _first_position(record: Record, options: dict[str, Any]) -> Go:
     assert isinstance(start, Go)
     if "KM" in root or start.komi:
         root["KM"] = [f"{start.komi:g}"]
-    if (start.ko_rule, start.suicide) != (rules.ko, rules.suicide):
+    if (start.ko_rule, start.suicide) != (rules.ko, rules.suicide) and not rules.by_territory:
         root["RU"] = [rule_sets.name_for(start.ko_rule, start.suicide)]
     for name, points in _stones_of(start).items():
         root[name] = [*root.get(name, ()), *points]
@@ -185,6 +189,9 @@ def _replay(text: str, options: dict[str, Any], plies: int | None, record: Recor
     try:
         tree = sgf_grammar.parse_sgf_game(text.encode(errors="replace"))
         root = tree.sequence[0]
+        for node, name in itertools.product(tree.sequence[1:], _GAME_INFO):
+            if name in node and name not in root:
+                root[name] = node.pop(name)
         record.tags = {name: sgf_text.unescaped(name, values[0]) for name, values in root.items()}
         record.result = record.tags.get("RE") or "*"
         if int(record.tags.get("GM") or 1) != 1:
