@@ -13,11 +13,11 @@ from measuring import run_chosen
 from uct import their_bot
 
 import plywise as pw
+from plywise.compiler.rules import rules_for
 from plywise.engines.endgames.files import open_endgames
-from plywise.native import kernels as rule
-from plywise.native.evaluation import Evaluation
-from plywise.native.rules import rules_for
-from plywise.native.table import address_of
+from plywise.runtime import kernels as rule
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.table import address_of
 
 # isort: split
 from endgame_referee import all_indices, disagreements

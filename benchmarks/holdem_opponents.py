@@ -8,13 +8,14 @@ import numpy as np
 
 import plywise as pw
 from plywise import poker
-from plywise.engines.ranges.subgame import Subgame
-from plywise.engines.ranges.tree import DEAL, SHOWDOWN, Node
-from plywise.games.holdem import showdowns, strategist
-from plywise.games.holdem.blueprint import open_blueprint
-from plywise.games.holdem.cards import HAND_COUNT, NUMBERS, TURN, hand_number
+from plywise.games.holdem import strategist
 from plywise.games.holdem.public import Public, move_for
-from plywise.games.holdem.showdowns import HAND_CARDS, HAND_SETS
+from plywise.poker import showdowns
+from plywise.poker.blueprint import open_blueprint
+from plywise.poker.cards import HAND_COUNT, NUMBERS, TURN, hand_number
+from plywise.poker.cfr.subgame import Subgame
+from plywise.poker.cfr.tree import DEAL, SHOWDOWN, Node
+from plywise.poker.showdowns import HAND_CARDS, HAND_SETS
 
 
 def always_call(game):

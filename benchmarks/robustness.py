@@ -23,9 +23,9 @@ import psutil
 from measuring import first_try, print_header, print_row, run_chosen
 
 import plywise as pw
-from plywise.core import storage
 from plywise.engines.solve import checkpoints
-from plywise.games.holdem.ranges import read_range
+from plywise.poker.ranges import read_range
+from plywise.support import storage
 
 # isort: split
 import fuzzing

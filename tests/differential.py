@@ -11,11 +11,11 @@ from pathlib import Path
 
 import plywise as pw
 import programs
+from plywise.compiler.codec import DoesNotFit
+from plywise.compiler.rules import Rules
 from plywise.core.values import attributes, clone, freeze
-from plywise.native.codec import DoesNotFit
-from plywise.native.evaluation import Evaluation
-from plywise.native.rules import Rules
-from plywise.native.table import RuleFault
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.table import RuleFault
 
 POSITIONS = 50
 

@@ -17,13 +17,12 @@ from pathlib import Path
 import plywise as pw
 from plywise.arena.matches.log import Log
 from plywise.core.history import advance_by_text
-from plywise.core.text import decode, parse_options, parse_size
 from plywise.engines.explain import typed_trees
 from plywise.engines.search.settings import Settings
-from plywise.games.chess import uci
-from plywise.games.go import gtp
-from plywise.games.holdem.ranges import read_range
-from plywise.games.saving import read_in
+from plywise.formats.saving import read_in
+from plywise.poker.ranges import read_range
+from plywise.protocols import gtp, uci
+from plywise.support.text import decode, parse_options, parse_size
 from support import wander
 
 ODD = [

@@ -10,10 +10,10 @@ from phevaluator.evaluator import evaluate_cards
 
 import plywise as pw
 from plywise import poker
-from plywise.engines.ranges.hands import Hands
-from plywise.engines.ranges.resolving import Resolve
-from plywise.engines.ranges.subgame import Subgame
-from plywise.engines.ranges.tree import DEAL, DECISION, FOLD, SHOWDOWN, Node
+from plywise.poker.cfr.hands import Hands
+from plywise.poker.cfr.resolving import Resolve
+from plywise.poker.cfr.subgame import Subgame
+from plywise.poker.cfr.tree import DEAL, DECISION, FOLD, SHOWDOWN, Node
 
 FIVE_CARD_COUNTS = [1_302_540, 1_098_240, 123_552, 54_912, 10_200, 5_108, 3_744, 624, 40]
 

@@ -15,7 +15,7 @@ import pytest
 import plywise as pw
 from plywise.engines import textbook
 from plywise.engines.search.settings import GAINS, Settings
-from plywise.games.chess.uci import Session
+from plywise.protocols.uci import Session
 from support import PLAIN, data_file, run
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"

@@ -15,12 +15,12 @@ import numpy as np
 import pytest
 
 import plywise as pw
+from plywise.compiler import watched
+from plywise.compiler.rules import rules_for
 from plywise.core.identity import identity_of_rules
-from plywise.native import watched
-from plywise.native.abi import Fault
-from plywise.native.evaluation import Evaluation
-from plywise.native.rules import rules_for
-from plywise.native.table import RuleFault
+from plywise.runtime.abi import Fault
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.table import RuleFault
 
 
 class Steps(pw.Game):

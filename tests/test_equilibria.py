@@ -10,7 +10,7 @@ import pygambit
 import pytest
 
 import plywise as pw
-from plywise.engines.theory import textbook
+from plywise.engines.equilibria import textbook
 from support import DATA, Ring, Subtraction, data_file, run
 
 FILES = sorted(path.relative_to(DATA) for path in DATA.glob("gambit/[en]fg/*")) or ["gambit"]

@@ -23,10 +23,10 @@ from hidden_games import (
     exact_odds,
     trail,
 )
-from plywise.engines.search.hidden import histories
-from plywise.engines.search.hidden.sampler import Sampler
+from plywise.engines.hidden import histories
+from plywise.engines.hidden.sampler import Sampler
+from plywise.engines.run.worker import Clock
 from plywise.engines.search.settings import Settings
-from plywise.engines.worker import Clock
 from support import TESTS, wander
 
 
@@ -127,7 +127,7 @@ def test_a_secret_that_cannot_be_sampled_is_not_peeked_at():
 
 
 def test_a_walk_that_runs_out_of_time_says_so(monkeypatch):
-    monkeypatch.setattr("plywise.engines.search.hidden.sampler._MOST_MIXING_SECONDS", 0.001)
+    monkeypatch.setattr("plywise.engines.hidden.sampler._MOST_MIXING_SECONDS", 0.001)
     with pytest.raises(pw.LimitExceeded, match=r"was not enough.*resample"):
         pw.search(wander(Whist(), 40, 0), nodes=10)
 

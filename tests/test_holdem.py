@@ -12,8 +12,8 @@ import pytest
 import plywise as pw
 import poker_referee as referee
 from plywise import poker
-from plywise.games.holdem.cards import hand_name
-from plywise.games.holdem.ranges import read_range
+from plywise.poker.cards import hand_name
+from plywise.poker.ranges import read_range
 from support import data_file, run
 
 RIVER = "Qs Jh 2h 7d 4c"

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import plywise as pw
-from plywise.engines.judging import looked_up
+from plywise.engines.networks.judging import looked_up
 from plywise.learn import runs
 from plywise.web.app import Service, application
 from support import Subtraction, run, sample, wander

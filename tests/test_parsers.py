@@ -10,7 +10,7 @@ import plywise as pw
 from plywise.cli.common import read_weights
 from plywise.core.history import advance_by_text
 from plywise.core.weights import resolve_weights
-from plywise.games.loading import load_onto
+from plywise.formats.loading import load_onto
 from plywise.games.word_lists import read_words
 
 FIRST_TRY = Path(__file__).parent / "first_try"

@@ -10,7 +10,7 @@ import pytest
 
 import plywise as pw
 import reference
-from plywise.core import storage
+from plywise.support import storage
 from support import TESTS
 
 SMALL_FOUR = "connect-four:width=4,height=4"

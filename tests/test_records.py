@@ -8,7 +8,7 @@ import pytest
 from sgfmill import sgf
 
 import plywise as pw
-from plywise.games.holdem.ranges import read_range
+from plywise.poker.ranges import read_range
 from support import data_file
 
 pytestmark = pytest.mark.filterwarnings("ignore::plywise.RecordWarning")

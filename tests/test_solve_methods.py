@@ -9,8 +9,8 @@ import pytest
 
 import plywise as pw
 from plywise.engines import textbook
+from plywise.engines.run.workspace import Workspace
 from plywise.engines.solve import textbook as twins
-from plywise.engines.workspace import Workspace
 from support import Graph, Ring, Subtraction, random_graph, sample, wander
 
 STARTS = range(13)

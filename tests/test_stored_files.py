@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import plywise as pw
-from plywise.core import storage
+from plywise.support import storage
 from support import Subtraction, run, wander
 
 SMALL = "connect-four:width=6,height=5"

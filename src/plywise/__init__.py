@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from plywise.core import services as _services
 from plywise.core.advice import Advice, Course, Effort
-from plywise.core.errors import (
+from plywise.core.game import CHANCE, Game
+from plywise.core.history import history, legal_moves
+from plywise.core.payoffs import outcome
+from plywise.core.player import Player
+from plywise.core.results import MoveResult, SearchResult, SolveProgress, SolveResult
+from plywise.core.view import Branch, Branches, Cards, Grid, Heaps, Panels, Piece, Points, View
+from plywise.support import lazy as _lazy
+from plywise.support.errors import (
     FormatError,
     IllegalMove,
     InterpretedWarning,
@@ -20,12 +27,6 @@ from plywise.core.errors import (
     TrainingWarning,
     Unsupported,
 )
-from plywise.core.game import CHANCE, Game
-from plywise.core.history import history, legal_moves
-from plywise.core.payoffs import outcome
-from plywise.core.player import Player
-from plywise.core.results import MoveResult, SearchResult, SolveProgress, SolveResult
-from plywise.core.view import Branch, Branches, Cards, Grid, Heaps, Panels, Piece, Points, View
 
 if TYPE_CHECKING:
     from plywise.arena.adapters import as_easyai, as_openspiel, from_easyai, from_openspiel
@@ -33,30 +34,30 @@ if TYPE_CHECKING:
     from plywise.arena.specs import player
     from plywise.checks.checking import check
     from plywise.checks.report import Problem, Report
+    from plywise.core.records import Record
     from plywise.engines.access.compiled import CompiledRules, rules
     from plywise.engines.counting import perft
-    from plywise.engines.encoding.encoding import Encoding, encoding
     from plywise.engines.endgames.building import build_endgames
-    from plywise.engines.search.searching import prepare, search
-    from plywise.engines.solve.book_building import build_book
-    from plywise.engines.solve.solution import Solution
-    from plywise.engines.solve.solving import open_solution, solve, solve_all
-    from plywise.engines.theory.building import chance, decision, matrix, tree
-    from plywise.engines.theory.commitment import commitments
-    from plywise.engines.theory.normal_form import NormalForm
-    from plywise.engines.theory.results import Equilibrium
-    from plywise.engines.theory.solving import (
+    from plywise.engines.equilibria.building import chance, decision, matrix, tree
+    from plywise.engines.equilibria.commitment import commitments
+    from plywise.engines.equilibria.normal_form import NormalForm
+    from plywise.engines.equilibria.results import Equilibrium
+    from plywise.engines.equilibria.solving import (
         equilibria,
         equilibrium,
         normal_form,
         open_equilibrium,
         strategy,
     )
-    from plywise.engines.theory.strategy import Strategy
-    from plywise.games.loading import load
-    from plywise.games.openings import match
-    from plywise.games.record import Record
-    from plywise.games.saving import dumps, loads, read_records
+    from plywise.engines.equilibria.strategy import Strategy
+    from plywise.engines.networks.encoding.encoding import Encoding, encoding
+    from plywise.engines.searching import prepare, search
+    from plywise.engines.solve.book_building import build_book
+    from plywise.engines.solve.graphs.solution import Solution
+    from plywise.engines.solve.solving import open_solution, solve, solve_all
+    from plywise.formats.loading import load
+    from plywise.formats.openings import match
+    from plywise.formats.saving import dumps, loads, read_records
     from plywise.learn.results import TrainedPlayer
     from plywise.learn.self_play import SelfPlay, self_play
     from plywise.learn.training import train
@@ -67,11 +68,12 @@ __version__ = "0.1.0"
 
 # These need NumPy and Numba, or may load them, so they are imported when first used.
 _HOMES = {
+    "poker": "poker",
     "build_book": "engines.solve.book_building",
     "SelfPlay": "learn.self_play",
     "self_play": "learn.self_play",
-    "Record": "games.record",
-    "read_records": "games.saving",
+    "Record": "core.records",
+    "read_records": "formats.saving",
     "build_endgames": "engines.endgames.building",
     "TrainedPlayer": "learn.results",
     "train": "learn.training",
@@ -79,38 +81,38 @@ _HOMES = {
     "as_easyai": "arena.adapters",
     "from_openspiel": "arena.adapters",
     "as_openspiel": "arena.adapters",
-    "NormalForm": "engines.theory.normal_form",
-    "Strategy": "engines.theory.strategy",
-    "Equilibrium": "engines.theory.results",
-    "commitments": "engines.theory.commitment",
-    "tree": "engines.theory.building",
-    "decision": "engines.theory.building",
-    "chance": "engines.theory.building",
-    "matrix": "engines.theory.building",
-    "equilibrium": "engines.theory.solving",
-    "equilibria": "engines.theory.solving",
-    "normal_form": "engines.theory.solving",
-    "strategy": "engines.theory.solving",
-    "open_equilibrium": "engines.theory.solving",
+    "NormalForm": "engines.equilibria.normal_form",
+    "Strategy": "engines.equilibria.strategy",
+    "Equilibrium": "engines.equilibria.results",
+    "commitments": "engines.equilibria.commitment",
+    "tree": "engines.equilibria.building",
+    "decision": "engines.equilibria.building",
+    "chance": "engines.equilibria.building",
+    "matrix": "engines.equilibria.building",
+    "equilibrium": "engines.equilibria.solving",
+    "equilibria": "engines.equilibria.solving",
+    "normal_form": "engines.equilibria.solving",
+    "strategy": "engines.equilibria.solving",
+    "open_equilibrium": "engines.equilibria.solving",
     "Problem": "checks.report",
     "Report": "checks.report",
     "check": "checks.checking",
-    "Encoding": "engines.encoding.encoding",
-    "encoding": "engines.encoding.encoding",
-    "dumps": "games.saving",
-    "load": "games.loading",
-    "loads": "games.saving",
-    "match": "games.openings",
+    "Encoding": "engines.networks.encoding.encoding",
+    "encoding": "engines.networks.encoding.encoding",
+    "dumps": "formats.saving",
+    "load": "formats.loading",
+    "loads": "formats.saving",
+    "match": "formats.openings",
     "MatchResult": "arena.matches.results",
     "explain": "render.trees.explaining",
     "Explanation": "render.trees.explanation",
     "perft": "engines.counting",
     "player": "arena.specs",
-    "prepare": "engines.search.searching",
+    "prepare": "engines.searching",
     "rules": "engines.access.compiled",
     "CompiledRules": "engines.access.compiled",
-    "search": "engines.search.searching",
-    "Solution": "engines.solve.solution",
+    "search": "engines.searching",
+    "Solution": "engines.solve.graphs.solution",
     "open_solution": "engines.solve.solving",
     "solve": "engines.solve.solving",
     "solve_all": "engines.solve.solving",
@@ -201,13 +203,23 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name == "poker":
-        return importlib.import_module("plywise.poker")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'plywise' has no attribute {name!r}")
-    value = globals()[name] = getattr(importlib.import_module(f"plywise.{_HOMES[name]}"), name)
-    return value
+__getattr__ = _lazy.exports(__name__, _HOMES)
+
+for _service, (_module, _name) in {
+    "advance": ("core.history", "advance"),
+    "weighted_sum": ("core.weights", "weighted_sum"),
+    "sample": ("engines.hidden.sampler", "sample"),
+    "html": ("render.notebook", "html"),
+    "chart_svg": ("render.charts", "as_svg"),
+    "chart_text": ("render.charts", "as_text"),
+    "equilibrium_svg": ("render.equilibria", "picture"),
+    "equilibrium_text": ("render.equilibria", "result"),
+    "normal_form_text": ("render.equilibria", "normal_form"),
+    "strategy_text": ("render.equilibria", "strategy"),
+    "plot_curve": ("render.plots", "curve"),
+    "plot_learning_curve": ("render.plots", "learning_curve"),
+}.items():
+    setattr(_services, _service, _lazy.function(f"{__name__}.{_module}", _name))
 
 
 def __dir__() -> list[str]:

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 from plywise.arena.specs import player as make_player
-from plywise.core.errors import FormatError, IllegalMove, Unsupported
 from plywise.core.game import CHANCE, Game, Interpreted, defines
 from plywise.core.values import clone
+from plywise.support.errors import FormatError, IllegalMove, Unsupported
 
 
 def _plain(move: Any) -> Any:

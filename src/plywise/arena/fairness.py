@@ -6,19 +6,19 @@ import functools
 import random
 from contextlib import suppress
 
-from plywise.arena.balanced import EquilibriumPlayer
+from plywise.arena.equilibrium_player import EquilibriumPlayer
 from plywise.arena.perfect import PerfectPlayer
 from plywise.arena.players import RandomPlayer, SearchPlayer
 from plywise.core import hiding
-from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.history import History, bare_copy, position_stamp
 from plywise.core.player import Player
-from plywise.core.quiet import interpreting_unsaid
 from plywise.core.reach import Reach
-from plywise.engines.root import root_of
-from plywise.engines.search.hidden.sampler import sample
-from plywise.engines.theory.strategy import Strategy
+from plywise.engines.equilibria.strategy import Strategy
+from plywise.engines.hidden.sampler import sample
+from plywise.engines.run.root import root_of
+from plywise.support.errors import LimitExceeded, RulesError, Unsupported
+from plywise.support.quiet import interpreting_unsaid
 
 _DISCREET = (RandomPlayer, SearchPlayer, PerfectPlayer, EquilibriumPlayer, Strategy)
 """Our own, which do their own sampling, or see everything only when told to with `face_up`."""

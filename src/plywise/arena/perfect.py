@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.player import Player, described
 from plywise.core.results import SearchResult
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
+from plywise.support.errors import FormatError
 
 
 class PerfectPlayer(Player):

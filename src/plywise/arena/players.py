@@ -10,7 +10,6 @@ from typing import Any
 from plywise.arena.clocks import allowance
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import Unsupported
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, legal_moves
 from plywise.core.notation import as_key
@@ -19,8 +18,9 @@ from plywise.core.results import SearchResult
 from plywise.core.values import SCALARS
 from plywise.engines.search.engine import Memory
 from plywise.engines.search.methods import method_by_samples
-from plywise.engines.search.searching import prepare_search, run_search
 from plywise.engines.search.settings import Settings
+from plywise.engines.searching import prepare_search, run_search
+from plywise.support.errors import Unsupported
 
 
 class RandomPlayer(Player):

@@ -6,15 +6,15 @@ import threading
 from collections import OrderedDict
 from contextlib import suppress
 
-from plywise.core.errors import PlywiseError
 from plywise.core.game import Game
 from plywise.core.history import past_of, position_stamp
 from plywise.core.identity import rules_digest
-from plywise.engines.theory.expanding import start_of, tree_of
-from plywise.engines.theory.methods import automatic, solved
-from plywise.engines.theory.playing import TreeGame
-from plywise.engines.theory.strategy import Strategy
-from plywise.engines.theory.watch import Watch
+from plywise.engines.equilibria.expanding import start_of, tree_of
+from plywise.engines.equilibria.methods import automatic, solved
+from plywise.engines.equilibria.playing import TreeGame
+from plywise.engines.equilibria.strategy import Strategy
+from plywise.engines.equilibria.watch import Watch
+from plywise.support.errors import PlywiseError
 
 _MOST_NODES, _MOST_SECONDS, _KEPT = 60_000, 20, 16
 """The size decides, so that a seed repeats a game. The time is a backstop."""

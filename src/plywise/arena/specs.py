@@ -10,13 +10,13 @@ from typing import Any
 from plywise.arena.outside.gtp import GtpPlayer
 from plywise.arena.outside.uci import UciPlayer
 from plywise.arena.players import FunctionPlayer, RandomPlayer, SearchPlayer
-from plywise.core import options
-from plywise.core.blame import user_traceback
-from plywise.core.errors import FormatError, PlywiseError, RulesError, unknown
-from plywise.core.modules import load_module, name_and_options, split_file_spec
 from plywise.core.player import Player, described
-from plywise.core.text import parse_options
 from plywise.engines.search.settings import METHODS, WITHOUT_DEPTH, Settings
+from plywise.support import options
+from plywise.support.errors import FormatError, PlywiseError, RulesError, unknown
+from plywise.support.modules import load_module, name_and_options, split_file_spec
+from plywise.support.text import parse_options
+from plywise.support.tracebacks import user_traceback
 
 LEVELS = {
     # The nodes of a search, and how often a random move is played instead.
@@ -158,7 +158,7 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
 
         return PerfectPlayer(**given)
     if name == "equilibrium":
-        from plywise.arena.balanced import EquilibriumPlayer
+        from plywise.arena.equilibrium_player import EquilibriumPlayer
 
         return EquilibriumPlayer(**given)
     if name not in METHODS:

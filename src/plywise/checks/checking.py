@@ -14,20 +14,21 @@ from plywise.checks.playouts import MAX_PLIES, Inspector, Playout
 from plywise.checks.report import Problem, Report
 from plywise.checks.secrets import leaks
 from plywise.checks.transpositions import hidden_transpositions
+from plywise.compiler.rules import Rules
 from plywise.core import contract
-from plywise.core.blame import blaming, user_traceback
-from plywise.core.errors import PlywiseError, RulesError, Unsupported
+from plywise.core.blame import blaming
 from plywise.core.game import Game, defines
 from plywise.core.history import Walk
 from plywise.core.making import made_again
-from plywise.core.options import duration, whole_number
 from plywise.core.payoffs import Payoffs
 from plywise.core.values import attributes, digest
 from plywise.engines.search.methods import choose_method, method_by_samples
 from plywise.engines.search.settings import Settings
-from plywise.native import abi
-from plywise.native.evaluation import Evaluation
-from plywise.native.rules import Rules
+from plywise.runtime import abi
+from plywise.runtime.evaluation import Evaluation
+from plywise.support.errors import PlywiseError, RulesError, Unsupported
+from plywise.support.options import duration, whole_number
+from plywise.support.tracebacks import user_traceback
 
 _THOROUGH_PLIES = 1500
 """Every query is tested for side effects until this many plies have been played."""

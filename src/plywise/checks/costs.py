@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from plywise.checks.playouts import Playout
+from plywise.compiler.program import NativeTable
+from plywise.compiler.rules import Rules
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.history import bare_copy
 from plywise.core.values import clone, digest
 from plywise.engines.access.compiled import CompiledRules
-from plywise.native.program import NativeTable
-from plywise.native.rules import Rules
 
 _POSITIONS = 400
 _NATIVE_CALLS, _NATIVE_BYTES = 100_000, 16 << 20

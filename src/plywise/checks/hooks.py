@@ -10,16 +10,16 @@ from plywise.checks.playouts import Playout
 from plywise.checks.report import Problem
 from plywise.core import contract, knowledge
 from plywise.core.blame import blaming, where
-from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import advance, bare_copy
 from plywise.core.inheritance import knows
 from plywise.core.notation import as_key
-from plywise.core.quiet import interpreting_unsaid
 from plywise.core.results import MoveResult, SolveResult, even_share
 from plywise.core.values import digest
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
+from plywise.support.errors import LimitExceeded, RulesError, Unsupported
+from plywise.support.quiet import interpreting_unsaid
 
 _SECONDS, _SECONDS_A_POSITION, _MEMORY = 1.0, 0.03, 32 << 20
 

@@ -15,11 +15,11 @@ from plywise.core.blame import blame, where
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk
 from plywise.core.inheritance import key_of
-from plywise.core.limits import RANDOM_BITS
 from plywise.core.notation import as_key, name_of
 from plywise.core.shared_state import SharedState
 from plywise.core.values import attributes, clone, digest, is_large
-from plywise.native.evaluation import Evaluation
+from plywise.runtime.evaluation import Evaluation
+from plywise.support.limits import RANDOM_BITS
 
 MAX_PLIES = 1000
 _KEYS_REMEMBERED = 50_000

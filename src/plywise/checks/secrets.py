@@ -13,14 +13,14 @@ from plywise.checks.playouts import Playout
 from plywise.checks.report import Problem
 from plywise.core import contract, dealing, hiding
 from plywise.core.blame import blaming, where
-from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import Game, defines, view_for
 from plywise.core.history import advance, bare_copy, past_of, position_stamp
-from plywise.core.quiet import interpreting_unsaid
-from plywise.engines.root import root_of
-from plywise.engines.search.hidden.sampler import Sampler
+from plywise.engines.hidden.sampler import Sampler
+from plywise.engines.run.root import root_of
+from plywise.engines.run.worker import Clock, Stopped
 from plywise.engines.search.settings import Settings
-from plywise.engines.worker import Clock, Stopped
+from plywise.support.errors import LimitExceeded, RulesError, Unsupported
+from plywise.support.quiet import interpreting_unsaid
 
 _PROBES, _WORLDS, _PLIES_PLAYED_ON, _SECONDS, _SECONDS_A_PROBE = 40, 6, 12, 1.5, 0.3
 _MOST_SECONDS, _SHORT_LINE, _TWINS = 5.0, 24, 3

@@ -30,8 +30,8 @@ from plywise.cli.common import (
 )
 from plywise.core.blame import line_names
 from plywise.core.results import SearchResult, even_share
-from plywise.core.text import parse_value
 from plywise.render import terminal
+from plywise.support.text import parse_value
 
 _PROGRESS_SECONDS = 0.25
 _SIMULATING = ("uct", "mcts", "puct", "ismcts", "sampling", "specialist")
@@ -82,7 +82,7 @@ def best(
 ) -> None:
     """Find the best move. Ctrl-C gives the best so far."""
     from plywise.arena.specs import load_evaluation
-    from plywise.engines.search.searching import search
+    from plywise.engines.searching import search
 
     start = open_game(game, moves, position, record)
     result = search(

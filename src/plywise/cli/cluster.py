@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from plywise.cli.common import err
-from plywise.core.errors import FormatError, Unsupported
+from plywise.support.errors import FormatError, Unsupported
 
 Scheduler = Annotated[
     str | None,

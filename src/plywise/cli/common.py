@@ -12,13 +12,13 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.history import advance_by_text
 from plywise.core.notation import as_plain_data
 from plywise.core.results import SearchResult, SolveResult
-from plywise.core.text import json_text, parse_value
-from plywise.games.loading import load, load_onto
+from plywise.formats.loading import load, load_onto
+from plywise.support.errors import FormatError
+from plywise.support.text import json_text, parse_value
 
 GameSpec = Annotated[
     str,

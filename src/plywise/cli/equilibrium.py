@@ -25,11 +25,11 @@ from plywise.cli.common import (
     print_json,
 )
 from plywise.core.contract import player_count
-from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game
+from plywise.support.errors import FormatError, Unsupported
 
 if TYPE_CHECKING:
-    from plywise.engines.theory.results import Equilibrium
+    from plywise.engines.equilibria.results import Equilibrium
 
 _METHODS = "auto, backward-induction, pure, mixed, lp, cfr, cfr+, dcfr or mccfr."
 _FIELDS = (
@@ -102,7 +102,7 @@ def equilibrium(
     as_json: AsJson = False,
 ) -> None:
     """Find equilibria. For games that are not simply won or lost, or that hide information."""
-    from plywise.engines.theory import solving
+    from plywise.engines.equilibria import solving
     from plywise.render import equilibria
 
     if (
@@ -132,7 +132,7 @@ def equilibrium(
             "on_progress": lambda now: line.show(equilibria.progress(now)),
         }
         if commitment:
-            from plywise.engines.theory.commitment import commitments
+            from plywise.engines.equilibria.commitment import commitments
 
             found: Any = commitments(start, **limits)
         elif everything:
@@ -178,7 +178,7 @@ def _claim_files(
     start: Game, save: str | None, pictures: list[str | None], checkpoint: str | None, force: bool
 ) -> None:
     from plywise.core.overwriting import claim_picture, claim_stored
-    from plywise.engines.theory.results import KIND
+    from plywise.engines.equilibria.results import KIND
 
     if save:
         claim_stored(save, KIND, start, force)
@@ -196,7 +196,7 @@ def _claim_files(
 
 
 def _write_files(found: Equilibrium, save: str | None, draw: str | None, plot: str | None) -> None:
-    from plywise.core.storage import replace
+    from plywise.support.storage import replace
 
     if save:
         found.save(save, force=True)
@@ -212,8 +212,8 @@ def _write_files(found: Equilibrium, save: str | None, draw: str | None, plot: s
 
 
 def _export(start: Game, path: str) -> None:
-    from plywise.core.storage import replace
-    from plywise.games.saving import dumps
+    from plywise.formats.saving import dumps
+    from plywise.support.storage import replace
 
     if (form := path.rpartition(".")[2].lower()) not in ("efg", "nfg"):
         raise FormatError(f"--export writes a .efg or a .nfg file, not {path}.")
@@ -233,8 +233,8 @@ def _several(found: list[Equilibrium], most: int | None, as_json: bool) -> None:
 
 
 def _commitments(found: list[Any], start: Game, as_json: bool) -> None:
-    from plywise.engines.theory.playing import TreeGame
-    from plywise.engines.theory.tree import player_names
+    from plywise.engines.equilibria.playing import TreeGame
+    from plywise.engines.equilibria.tree import player_names
 
     if as_json:
         return print_json({"commitments": list(map(dataclasses.asdict, found))})
@@ -244,7 +244,7 @@ def _commitments(found: list[Any], start: Game, as_json: bool) -> None:
 
 
 def _normal_form(start: Game, reduced: bool, as_json: bool) -> None:
-    from plywise.engines.theory.solving import normal_form
+    from plywise.engines.equilibria.solving import normal_form
     from plywise.render import equilibria
 
     with LiveLine("Building the normal form"):

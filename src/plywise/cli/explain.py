@@ -25,8 +25,8 @@ from plywise.cli.common import (
     print_json,
     read_weights,
 )
-from plywise.core.errors import FormatError, LimitExceeded, unknown
 from plywise.render import terminal
+from plywise.support.errors import FormatError, LimitExceeded, unknown
 
 if TYPE_CHECKING:
     from plywise.engines.explain.nodes import Node
@@ -80,8 +80,8 @@ def explain(
     """Show a small search. It gives every node's value, alpha and beta, and what is pruned."""
     from plywise.arena.specs import load_evaluation
     from plywise.core.overwriting import claim_picture
-    from plywise.core.storage import replace
     from plywise.render.trees import explaining
+    from plywise.support.storage import replace
 
     form = (form or (file and Path(file).suffix[1:]) or "text").lower()
     if form not in _FORMATS:

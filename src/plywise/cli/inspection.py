@@ -24,10 +24,10 @@ from plywise.cli.common import (
     out,
     print_json,
 )
-from plywise.core.errors import FormatError
 from plywise.core.notation import as_plain_data
-from plywise.core.text import parse_value
 from plywise.games.catalogue import CLASSES, built_in, summary_of
+from plywise.support.errors import FormatError
+from plywise.support.text import parse_value
 
 _DEFAULT_DEPTH = 5
 
@@ -145,7 +145,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Replay every game of a file, and report faulty ones."""
-    from plywise.games.saving import read_records
+    from plywise.formats.saving import read_records
 
     games: list[dict[str, Any]] = []
     with LiveLine("Replaying") as line:

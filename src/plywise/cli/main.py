@@ -27,15 +27,15 @@ from plywise.cli import (
     train,
 )
 from plywise.cli.common import INTERRUPTED, USER_ERROR, err
-from plywise.core.blame import user_frames
-from plywise.core.errors import (
+from plywise.support.errors import (
     InterpretedWarning,
     MatchWarning,
     PlywiseError,
     RecordWarning,
     TrainingWarning,
 )
-from plywise.core.text import files_read
+from plywise.support.text import files_read
+from plywise.support.tracebacks import user_frames
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 

@@ -24,8 +24,8 @@ from plywise.cli.common import (
     out,
     print_json,
 )
-from plywise.core.text import parse_value
 from plywise.render import matches
+from plywise.support.text import parse_value
 
 
 def match(
@@ -83,7 +83,7 @@ def match(
     """Find out which player is better. More players than seats make a round robin."""
     from contextlib import redirect_stdout
 
-    from plywise.games.openings import match as play_match
+    from plywise.formats.openings import match as play_match
 
     start = open_game(game, moves, position, record)
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -8,7 +8,7 @@ import typer
 
 from plywise.cli.common import GameSpec, Moves, Position, Record, Seed, open_game
 from plywise.core import contract
-from plywise.core.errors import FormatError
+from plywise.support.errors import FormatError
 
 
 def play(
@@ -31,7 +31,7 @@ def play(
     seed: Seed = None,
 ) -> None:
     """Play against the computer."""
-    from plywise.cli.sitting import DEFAULT_LEVEL, Sitting
+    from plywise.cli.session import DEFAULT_LEVEL, Sitting
 
     start = open_game(game, moves, position, record)
     contract.require_game(start)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from plywise.cli.common import FeatureWeights, Seed, Threads, open_game, read_weights
-from plywise.core.errors import Unsupported
+from plywise.support.errors import Unsupported
 
 
 def gtp(
@@ -27,7 +27,7 @@ def gtp(
 ) -> None:
     """Play Go by the Go Text Protocol. A GUI or another program drives it."""
     from plywise.arena import specs
-    from plywise.games.go.gtp import Session
+    from plywise.protocols.gtp import Session
 
     given = {
         "seconds": seconds,
@@ -50,7 +50,7 @@ def uci(
 ) -> None:
     """Play chess by the Universal Chess Interface. A GUI or another program drives it."""
     from plywise.engines.search.settings import Settings
-    from plywise.games.chess.uci import Session
+    from plywise.protocols.uci import Session
 
     if game.strip().lower() != "chess":
         raise Unsupported(f"UCI is for chess, not for {game}.")

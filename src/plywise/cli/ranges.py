@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from plywise.cli.common import AsJson, Force, LiveLine, MemorySize, err, out, print_json
-from plywise.core.errors import FormatError
-from plywise.core.text import parse_value
 from plywise.render import terminal
+from plywise.support.errors import FormatError
+from plywise.support.text import parse_value
 
 if TYPE_CHECKING:
     from plywise.poker import Decision, Play, RangeSolution
@@ -106,7 +106,8 @@ def ranges(
 ) -> None:
     """Solve a hold'em turn or river, range against range. Ctrl-C gives the strategy so far."""
     from plywise import poker
-    from plywise.core import overwriting, storage
+    from plywise.core import overwriting
+    from plywise.support import storage
 
     if draw is not None:
         overwriting.claim_picture(draw, force)

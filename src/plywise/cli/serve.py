@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from plywise.cli.common import FeatureWeights, MemorySize, err, open_game, read_weights
-from plywise.core.errors import FormatError
-from plywise.core.limits import MIN_MEMORY
-from plywise.core.options import memory_budget
+from plywise.support.errors import FormatError
+from plywise.support.limits import MIN_MEMORY
+from plywise.support.options import memory_budget
 
 _USUAL_PORT, _USUAL_MEMORY = 8642, "768MB"
 
@@ -51,7 +51,7 @@ def serve(
     from plywise.web.app import Service, application
 
     if weights is not None:
-        from plywise.engines.search.searching import prepare
+        from plywise.engines.searching import prepare
 
         if not games or len(games) > 1:
             raise FormatError("--weights is for one game: name it, and no other.")

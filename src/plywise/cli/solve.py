@@ -27,11 +27,11 @@ from plywise.cli.common import (
     print_json,
     result_fields,
 )
-from plywise.core.errors import FormatError, LimitExceeded
 from plywise.core.game import Game
 from plywise.core.results import SolveResult
-from plywise.core.text import parse_value
 from plywise.render import solutions, terminal
+from plywise.support.errors import FormatError, LimitExceeded
+from plywise.support.text import parse_value
 
 if TYPE_CHECKING:
     from plywise.engines.solve.book_building import BookProgress
@@ -163,7 +163,7 @@ def _solve_all(
 ) -> None:
     from plywise.core.overwriting import claim_stored
     from plywise.engines.solve import solving
-    from plywise.engines.solve.solution import SOLUTION
+    from plywise.engines.solve.graphs.solution import SOLUTION
 
     if save is not None:
         claim_stored(save, SOLUTION, start, force)

@@ -1,1 +1,1 @@
-"""Games, players, results and errors: what every other package builds on."""
+"""`Game` and its hooks, history, notation, views and results."""

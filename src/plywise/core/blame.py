@@ -2,40 +2,17 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from plywise.core.contract import Breach, NullMove, make_move
-from plywise.core.errors import PlywiseError, RulesError
 from plywise.core.game import Game
 from plywise.core.values import clone
+from plywise.support.errors import PlywiseError, RulesError
+from plywise.support.tracebacks import user_traceback
 
-_PACKAGE = Path(__file__).parent.parent
-_FRAMES_SHOWN = 6
 _MOVES_SHOWN = 200
-
-
-def user_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    """The frames of a traceback that are not Plywise's own. Built-in games count as users'."""
-    return [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith("<frozen")
-        and Path(frame.filename).name != "contextlib.py"
-        and (_PACKAGE not in (path := Path(frame.filename)).parents or _is_built_in_game(path))
-    ]
-
-
-def _is_built_in_game(path: Path) -> bool:
-    return _PACKAGE / "games" in path.parents and path.stem not in ("loading", "saving")
-
-
-def user_traceback(error: BaseException) -> str:
-    frames = traceback.StackSummary.from_list(user_frames(error)[-_FRAMES_SHOWN:])
-    return "".join(frames.format() + traceback.format_exception_only(error)).rstrip()
 
 
 def line_names(start: Game, moves: Sequence[Any]) -> list[str]:

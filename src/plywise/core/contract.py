@@ -11,13 +11,13 @@ import operator
 from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
-from plywise.core.errors import LimitExceeded, RulesError
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.inheritance import declared
-from plywise.core.limits import MAX_MOVES, MAX_PLAYERS
 from plywise.core.values import attributes, is_numpy_scalar
+from plywise.support.errors import LimitExceeded, RulesError
+from plywise.support.limits import MAX_MOVES, MAX_PLAYERS, SUM_TOLERANCE
 
-PROBABILITY_TOLERANCE, SUM_TOLERANCE = 1e-6, 1e-9
+PROBABILITY_TOLERANCE = 1e-6
 REPETITION_RULES = ("allowed", "draw", "forbidden")
 _MANY, _LONG_DECK = 20_000, 10
 """Ten cards have more orders than a position may have moves."""

@@ -16,7 +16,6 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import Unsupported
 from plywise.core.game import CHANCE, Game, Interpreted, defines
 from plywise.core.hiding import ADVICE, resampled, sight
 from plywise.core.history import bare_copy, position_stamp
@@ -24,6 +23,7 @@ from plywise.core.identity import fingerprint, remade
 from plywise.core.making import made_again, options_of
 from plywise.core.reach import Reach
 from plywise.core.values import attributes, clone, digest, freeze, is_array, is_large
+from plywise.support.errors import Unsupported
 
 _SHUFFLES = {"shuffle", "sample", "permutation"}
 _DRAWS = {"choice", "choices", "randint", "randrange", "integers"}

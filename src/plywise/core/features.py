@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from plywise.core.errors import RulesError
-from plywise.core.weights import resolve_weights
+from plywise.support.errors import RulesError
 
 
 def names_of(features: Any) -> tuple[str, ...]:
@@ -43,11 +42,3 @@ def spread_out(game: Any, player: int) -> dict[str, float]:
             raise IndexError(f"sparse_features() gives the place {place}, of {len(values)} weights")
         values[place] += amount
     return dict(zip(names_of(game.feature_weights), values, strict=True))
-
-
-def weighted_sum(game: Any, player: int) -> float:
-    features = game.features(player)
-    if game.feature_weights is None:
-        raise RulesError(f"{type(game).__name__} has features() but no feature_weights.")
-    names = names_of(features)
-    return dot(features, names, resolve_weights(game, names, None))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import enum
-import importlib
 import inspect
 import math
 import os
@@ -11,12 +10,14 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Self
 
+from plywise.core import services
 from plywise.core.advice import Advice, Course, Effort
-from plywise.core.display import Displayed
-from plywise.core.errors import RulesError
-from plywise.core.limits import MASK_BITS
+from plywise.core.features import spread_out
+from plywise.core.services import Displayed
 from plywise.core.values import LARGE, LIBRARY_SLOTS, attributes, freeze
 from plywise.core.view import View
+from plywise.support.errors import RulesError
+from plywise.support.limits import MASK_BITS
 
 CHANCE: Final = -1
 """What `to_move` returns when dice or a deck move next."""
@@ -100,14 +101,10 @@ class Game(Displayed):
 
     def evaluate(self, player: int) -> float:
         """An estimate of the player's prospects: by default, `features` times their weights."""
-        from plywise.core.features import weighted_sum
-
-        return weighted_sum(self, player)
+        return services.weighted_sum(self, player)
 
     def features(self, player: int) -> Mapping[str, float] | Sequence[float]:
         """The numbers that an evaluation reads: a NamedTuple, a dict or a plain sequence."""
-        from plywise.core.features import spread_out
-
         return spread_out(self, player)
 
     def sparse_features(self, player: int) -> Iterable[tuple[int, float]]:
@@ -136,8 +133,7 @@ class Game(Displayed):
 
     def resample(self, player: int, rng: random.Random) -> Self:
         """A position that the player cannot tell from this one: by default, from the history."""
-        sampler = importlib.import_module("plywise.engines.search.hidden.sampler")
-        world: Self = sampler.sample(self, player, rng)
+        world: Self = services.sample(self, player, rng)
         return world
 
     def announce(self, move: Any, player: int) -> str | None:
@@ -249,9 +245,8 @@ class Game(Displayed):
 
     def after(self, *moves: Any) -> Self:
         """A copy with these moves played, each checked. Give moves as values or as names."""
-        from plywise.core.history import advance
-
-        return advance(self, moves)
+        reached: Self = services.advance(self, moves)
+        return reached
 
 
 class Interpreted:

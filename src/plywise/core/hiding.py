@@ -9,11 +9,11 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, RulesError
 from plywise.core.game import Game
 from plywise.core.history import G, History, bare_copy, position_stamp, recorded_past
 from plywise.core.notation import name_of
 from plywise.core.values import clone, freeze
+from plywise.support.errors import FormatError, RulesError
 
 ADVICE = (
     "Deal with chance turns, a card at a time, or give it a method resample(self, player, rng)."

@@ -9,12 +9,12 @@ from typing import Any, Self, TypeVar
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import IllegalMove, RulesError
 from plywise.core.game import Game, defines
 from plywise.core.inheritance import key_of
 from plywise.core.making import made_again
 from plywise.core.notation import find_move, list_moves, name_of, take_move, without_numbering
 from plywise.core.values import attributes, clone, digest, is_large, table_digest
+from plywise.support.errors import IllegalMove, RulesError
 
 G = TypeVar("G", bound=Game)
 _REMAKINGS = 24

@@ -12,14 +12,14 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, IllegalMove, PlywiseError, RulesError
 from plywise.core.game import Game
 from plywise.core.history import History, Walk, advance, bare_copy, past_of, position_stamp
 from plywise.core.making import make, options_of
 from plywise.core.notation import as_plain_data, name_of
 from plywise.core.reach import RULES, Reach, file_digest
-from plywise.core.text import literal
 from plywise.core.values import attributes
+from plywise.support.errors import FormatError, IllegalMove, PlywiseError, RulesError
+from plywise.support.text import literal
 
 _PYTHON = f"{sys.version_info[0]}.{sys.version_info[1]}"
 _PLAIN = (int, float, str, type(None))

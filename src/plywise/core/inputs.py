@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from plywise.core import contract, features
 from plywise.core.game import Game
-from plywise.core.limits import MASK_BITS
+from plywise.support.limits import MASK_BITS
 
 SOURCES = ("own", "features", "attributes")
 _REPEATS = 8

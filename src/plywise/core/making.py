@@ -6,11 +6,11 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from plywise.core.blame import user_traceback
-from plywise.core.errors import FormatError, PlywiseError, RulesError
 from plywise.core.game import Game
-from plywise.core.options import check_names, option_names
 from plywise.core.values import clone
+from plywise.support.errors import FormatError, PlywiseError, RulesError
+from plywise.support.options import check_names, option_names
+from plywise.support.tracebacks import user_traceback
 
 
 def make(cls: type[Game], options: Mapping[str, Any]) -> Game:

@@ -8,9 +8,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from plywise.core.errors import IllegalMove
 from plywise.core.game import Game, defines
 from plywise.core.values import freeze, is_array
+from plywise.support.errors import IllegalMove
 
 _MOVES_LISTED, _SHORT_RUN = 60, 8
 _NUMBERED = re.compile(r"([^\W\d]+) [0-9]{1,18}")

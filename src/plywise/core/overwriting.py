@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from plywise.core import storage
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.identity import described, is_for, read_options
-from plywise.core.storage import FilePath
-from plywise.core.text import files_read
+from plywise.support import storage
+from plywise.support.errors import FormatError
+from plywise.support.storage import FilePath
+from plywise.support.text import files_read
 
 _PICTURES_AND_EXPORTS = {".svg", ".png", ".pdf", ".dot", ".gv", ".efg", ".nfg"}
 _DRAWN_TREE = re.compile(

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from types import TracebackType
 from typing import Any, Self
 
-from plywise.core.errors import Unsupported
 from plywise.core.game import Game
 from plywise.core.reach import Reach, lasting_attributes, uses_in
 from plywise.core.results import SearchResult
+from plywise.support.errors import Unsupported
 
 
 def described(name: str, options: Mapping[str, Any]) -> str:

@@ -22,9 +22,9 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from plywise.core.game import Game
-from plywise.core.quiet import quietly
-from plywise.core.sources import is_users
 from plywise.core.values import SCALARS, attributes, is_array, is_numpy_scalar, is_plain_object
+from plywise.support.quiet import quietly
+from plywise.support.sources import is_users
 
 RULES = (
     *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe"),

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from plywise.core.display import Displayed
+from plywise.core.services import Displayed
 
 
 def even_share(values: Sequence[float]) -> float:

@@ -10,12 +10,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from plywise.core.errors import FormatError, unknown
+from plywise.core.features import dot, names_of
 from plywise.core.game import Game
-from plywise.core.text import read_text
+from plywise.support.errors import FormatError, RulesError, unknown
+from plywise.support.text import read_text
 
 if TYPE_CHECKING:
-    from plywise.core.storage import FilePath, Stored
+    from plywise.support.storage import FilePath, Stored
 
 Weights = Mapping[str, float] | Sequence[float] | str | os.PathLike[str]
 KIND, VERSION = "weights", 1
@@ -33,7 +34,8 @@ def is_stored(source: object) -> bool:
 
 
 def open_weights(path: FilePath, game: Game, kind: str = KIND) -> Stored:
-    from plywise.core import identity, storage
+    from plywise.core import identity
+    from plywise.support import storage
 
     stored = storage.read(path, {kind: VERSION})
     identity.require_rules(stored.game, game, f"{path} was trained")
@@ -67,7 +69,8 @@ def save_linear(path: FilePath, game: Game, weights: Mapping[str, float]) -> Non
     """A `.json` file is for people to read and edit. Any other also says which game it is for."""
     import numpy as np
 
-    from plywise.core import identity, storage
+    from plywise.core import identity
+    from plywise.support import storage
 
     if is_for_editing(path):
         storage.replace(path, as_text(weights))
@@ -132,3 +135,11 @@ def _spelt_like(given: str, names: Sequence[str]) -> str:
     if len(found := [name for name in names if loosely(name) == loosely(given)]) != 1:
         raise unknown("feature", given, names)
     return found[0]
+
+
+def weighted_sum(game: Any, player: int) -> float:
+    features = game.features(player)
+    if game.feature_weights is None:
+        raise RulesError(f"{type(game).__name__} has features() but no feature_weights.")
+    names = names_of(features)
+    return dot(features, names, resolve_weights(game, names, None))

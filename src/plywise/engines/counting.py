@@ -6,19 +6,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from plywise.compiler.rules import rules_for
 from plywise.core.blame import where
-from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game
-from plywise.core.options import Native, check_native, memory_budget, whole_number
-from plywise.engines import path as paths
-from plywise.engines.worker import Clock, Worker
-from plywise.engines.workspace import Workspace, rules_needed
-from plywise.native import kernels as rule
-from plywise.native.abi import Fault
-from plywise.native.evaluation import Evaluation
-from plywise.native.kernels import kernel, record_type, record_view, routine
-from plywise.native.rules import rules_for
-from plywise.native.table import RuleFault
+from plywise.engines.run import path as paths
+from plywise.engines.run.worker import Clock, Worker
+from plywise.engines.run.workspace import Workspace, rules_needed
+from plywise.runtime import kernels as rule
+from plywise.runtime.abi import Fault
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.kernels import kernel, record_type, record_view, routine
+from plywise.runtime.table import RuleFault
+from plywise.support.errors import LimitExceeded
+from plywise.support.options import Native, check_native, memory_budget, whole_number
 
 # Numba would take the bare `PATH` for a supertype of the other engines' records, and warn.
 _COUNTER = record_type("wanted_depth", base=paths.PATH)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from plywise.core.game import Game
-from plywise.core.options import whole_number
 from plywise.core.view import Branch, Branches
+from plywise.support.options import whole_number
 
 _TURNS_SHOWN = 4
 

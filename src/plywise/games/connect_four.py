@@ -15,14 +15,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import MappingProxyType
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
-from plywise.core.options import whole_number
-from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
 from plywise.games import connect_four_evaluation as evaluation
 from plywise.games.setting_up import play_all
 from plywise.games.shipped import NETWORKS
+from plywise.support.errors import FormatError
+from plywise.support.options import whole_number
+from plywise.support.text import split_moves
 
 MARKS = "XO"
 _OWNERS = {**dict.fromkeys("XR1", 0), **dict.fromkeys("OY2", 1), **dict.fromkeys(".-_0\u00b7")}

@@ -5,13 +5,13 @@ from __future__ import annotations
 import bisect
 import itertools
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
-from plywise.core.options import whole_number
-from plywise.core.text import split_moves
 from plywise.core.view import Cards, Piece
 from plywise.games.setting_up import play_all
 from plywise.games.word_lists import Words, read_words
+from plywise.support.errors import FormatError
+from plywise.support.options import whole_number
+from plywise.support.text import split_moves
 
 
 class Ghost(Game):

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from plywise.core.errors import FormatError, unknown
 from plywise.core.game import Game
-from plywise.core.options import whole_number
-from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
 from plywise.games.setting_up import play_all
+from plywise.support.errors import FormatError, unknown
+from plywise.support.options import whole_number
+from plywise.support.text import split_moves
 
 MARKS = "XO"
 _RULES = {"freestyle": False, "exact": True}

@@ -9,11 +9,11 @@ from fractions import Fraction
 from typing import Self
 
 from plywise.core.advice import Advice, Effort
-from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
 from plywise.core.hiding import copy_to_resample
-from plywise.core.options import whole_number
 from plywise.core.view import Cards, Piece
+from plywise.support.errors import FormatError
+from plywise.support.options import whole_number
 
 ROBOTS = {
     "Axle": ("red", "wheels", "aerial"),

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
-from plywise.core.limits import MAX_MOVES
-from plywise.core.options import switch, whole_number
 from plywise.core.view import Heaps
 from plywise.games.setting_up import numbers_in
+from plywise.support.errors import FormatError
+from plywise.support.limits import MAX_MOVES
+from plywise.support.options import switch, whole_number
 
 
 class Nim(Game):

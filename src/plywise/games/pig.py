@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
-from plywise.core.options import whole_number
 from plywise.core.view import Heaps
 from plywise.games.setting_up import numbers_in, seat_count
+from plywise.support.errors import FormatError
+from plywise.support.options import whole_number
 
 ROLL, HOLD = "roll", "hold"
 

@@ -9,13 +9,13 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
-from plywise.core.options import whole_number
-from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
 from plywise.games import reversi_evaluation as evaluation
 from plywise.games.setting_up import play_named
+from plywise.support.errors import FormatError
+from plywise.support.options import whole_number
+from plywise.support.text import split_moves
 
 PASS = "pass"
 MARKS = "XO"

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
-from plywise.core.limits import MAX_PLAYERS
 from plywise.core.notation import list_moves, name_of
-from plywise.core.options import whole_number
+from plywise.support.errors import FormatError
+from plywise.support.limits import MAX_PLAYERS
+from plywise.support.options import whole_number
 
 _MOST_DIGITS = 18
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from plywise.core.game import CHANCE, Game
-from plywise.core.options import switch
 from plywise.core.view import Cards, Piece
+from plywise.support.options import switch
 
 RANKS = "JQK"
 _SUITS = {"s": "♠", "h": "♥"}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
-from plywise.core.options import switch, whole_number
 from plywise.core.view import Grid, Piece
 from plywise.games.setting_up import numbers_in, seat_count
+from plywise.support.errors import FormatError
+from plywise.support.options import switch, whole_number
 
 # The board that Milton Bradley has sold since 1943.
 LADDERS = {1: 38, 4: 14, 9: 31, 21: 42, 28: 84, 36: 44, 51: 67, 71: 91, 80: 100}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.view import Grid, Piece
+from plywise.support.errors import FormatError
 
 MARKS = "XO"
 FULL = 0o777

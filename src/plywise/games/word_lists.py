@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from plywise.core.errors import FormatError
-from plywise.core.text import read_lines
+from plywise.support.errors import FormatError
+from plywise.support.text import read_lines
 
 Words = str | os.PathLike[str] | Iterable[str] | None
 _SYSTEM_LISTS = ("/usr/share/dict/words", "/usr/dict/words")

@@ -7,12 +7,12 @@ from concurrent.futures import Executor
 from contextlib import nullcontext, suppress
 from functools import partial
 
-from plywise.core.errors import Unsupported
 from plywise.core.game import Game
 from plywise.core.weights import Weights, resolve_weights
-from plywise.learn.crew import Budget
 from plywise.learn.results import TrainedPlayer, strength_of
+from plywise.learn.thread_team import Budget
 from plywise.learn.tuning import gym_for
+from plywise.support.errors import Unsupported
 
 
 def ablate(

@@ -11,28 +11,29 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from plywise.core import identity, options
-from plywise.core.errands import Errands
-from plywise.core.errors import FormatError, LimitExceeded, Unsupported
+from plywise.core import identity
 from plywise.core.game import Game, defines
 from plywise.core.weights import Weights, resolve_weights
-from plywise.engines.encoding.encoding import inputs_of
-from plywise.engines.lanes import SHORTS
 from plywise.engines.networks import nnue_fit_kernel as fitting
 from plywise.engines.networks import nnue_kernel
+from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.nnue import Nnue, buckets_by_count
 from plywise.engines.networks.nnue_kernel import CEILING
+from plywise.engines.run.executors import Errands
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.search.settings import Settings
-from plywise.learn.crew import Budget
 from plywise.learn.episodes import Episode, results_of
 from plywise.learn.fitting import steepness
-from plywise.learn.gym import Gym
+from plywise.learn.game_runner import Gym
 from plywise.learn.replay import Arrays, Replay
+from plywise.learn.thread_team import Budget
 from plywise.learn.trainer import Lesson, Trainer, annealed
-from plywise.native.evaluation import Evaluation
-from plywise.native.table import address_of
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.simd import SHORTS
+from plywise.runtime.table import address_of
+from plywise.support import options
+from plywise.support.errors import FormatError, LimitExceeded, Unsupported
 
 _USUAL_NODES, _MOST_INPUTS, _BUCKETS = 100, 1 << 16, 4
 _FORESIGHT, _WINDOW, _REPLAY_BYTES = 0.84, 0.9, 3 << 30

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import storage
-from plywise.core.errors import FormatError
+from plywise.support import storage
+from plywise.support.errors import FormatError
 
 Arrays = dict[str, NDArray[Any]]
 KIND, VERSION = "positions", 1

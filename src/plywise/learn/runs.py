@@ -15,15 +15,15 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core import identity, overwriting, storage, weights
-from plywise.core.display import drawing
-from plywise.core.errors import FormatError, RulesError, TrainingWarning
+from plywise.core import identity, overwriting, services, weights
 from plywise.core.game import Game
 from plywise.core.reach import Reach
-from plywise.core.storage import FilePath
-from plywise.learn.crew import Budget
 from plywise.learn.results import Strength, TrainingProgress, strength_of
+from plywise.learn.thread_team import Budget
 from plywise.learn.trainer import Trainer
+from plywise.support import storage
+from plywise.support.errors import FormatError, RulesError, TrainingWarning
+from plywise.support.storage import FilePath
 
 CHECKPOINT = "training"
 _MEASURING_SHARE, _ROUNDS_JUDGED = 0.05, 3
@@ -171,7 +171,7 @@ class Run:
         self.trainer.save(out)
         if replay is not None:
             replay.tidy(replay_path(out))
-        drawing("plots").learning_curve(
+        services.plot_learning_curve(
             [
                 (each.seconds, each.strength.score, *each.strength.interval)
                 for each in self.curve

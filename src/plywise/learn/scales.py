@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plywise.compiler.profile import Profile
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.identity import usual_start
 from plywise.core.inheritance import declared
 from plywise.core.inputs import Inputs
-from plywise.engines.encoding.sampling import positions_met
+from plywise.engines.networks.encoding.sampling import positions_met
 from plywise.engines.search.engine import finite_bound
-from plywise.native.profile import Profile
 
 _SAMPLES = 500
 

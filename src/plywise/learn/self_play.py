@@ -12,19 +12,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import options
-from plywise.core.errands import Errands
-from plywise.core.errors import FormatError
+from plywise.compiler.rules import rules_for
 from plywise.core.game import Game
-from plywise.engines.encoding.encoding import inputs_of
-from plywise.engines.judging import looked_up
+from plywise.engines.mcts.gumbel.actor import Plan
+from plywise.engines.networks.encoding.encoding import inputs_of
+from plywise.engines.networks.judging import looked_up
 from plywise.engines.networks.policy import PolicyNetwork
-from plywise.engines.search.gumbel.hall import Plan
-from plywise.learn.halls import Share, play_share, shares
+from plywise.engines.run.executors import Errands
+from plywise.learn.remote_actors import Share, play_share, shares
 from plywise.learn.scales import payoff_range
 from plywise.learn.suitability import require_learnable
-from plywise.native.evaluation import Evaluation
-from plywise.native.rules import rules_for
+from plywise.runtime.evaluation import Evaluation
+from plywise.support import options
+from plywise.support.errors import FormatError
 
 
 @dataclass(frozen=True)

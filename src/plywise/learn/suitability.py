@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from plywise.core import contract
-from plywise.core.errors import Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.payoffs import outcome
+from plywise.support.errors import Unsupported
 
 
 def require_learnable(game: Game) -> None:

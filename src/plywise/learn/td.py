@@ -12,28 +12,29 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core import identity, options
-from plywise.core.errands import Errands
-from plywise.core.errors import Unsupported
+from plywise.compiler.profile import Profile
+from plywise.compiler.rules import rules_for
+from plywise.core import identity
 from plywise.core.game import Game
 from plywise.core.inheritance import declared
 from plywise.core.inputs import Inputs
-from plywise.engines.encoding.encoding import inputs_of
-from plywise.engines.judging import Judgement
-from plywise.engines.lanes import SINGLES
 from plywise.engines.networks import td, td_kernel, td_play_kernel
+from plywise.engines.networks.encoding.encoding import inputs_of
+from plywise.engines.networks.judging import Judgement
 from plywise.engines.networks.network import aligned
 from plywise.engines.networks.td_play_kernel import EVERY_SEAT
-from plywise.engines.worker import Stopped
-from plywise.engines.workspace import Workspace, rules_needed
-from plywise.learn.crew import Budget, Crew
+from plywise.engines.run.executors import Errands
+from plywise.engines.run.worker import Stopped
+from plywise.engines.run.workspace import Workspace, rules_needed
 from plywise.learn.episodes import round_score
 from plywise.learn.replay import Arrays
 from plywise.learn.scales import input_scales, payoff_range
+from plywise.learn.thread_team import Budget, Crew
 from plywise.learn.trainer import Lesson, Trainer, annealed
-from plywise.native.profile import Profile
-from plywise.native.rules import rules_for
-from plywise.native.table import Table
+from plywise.runtime.simd import SINGLES
+from plywise.runtime.table import Table
+from plywise.support import options
+from plywise.support.errors import Unsupported
 
 _SECOND_WIDTH, _STEPS, _GAMES_A_JOB = 32, 8, 8
 _RATE, _FIRST_FORESIGHT, _LAST_FORESIGHT = 0.025, 0.7, 0.2

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-from plywise.core import storage
-from plywise.core.errands import Errands
-from plywise.core.storage import FilePath
-from plywise.learn.crew import Budget
+from plywise.engines.run.executors import Errands
 from plywise.learn.replay import Arrays, Replay
+from plywise.learn.thread_team import Budget
+from plywise.support import storage
+from plywise.support.storage import FilePath
 
 
 @dataclass(frozen=True)

@@ -12,19 +12,20 @@ from pathlib import Path
 from typing import Any
 
 from plywise.checks.checking import check
-from plywise.core import contract, options, storage
+from plywise.core import contract
 from plywise.core.advice import Course
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, RulesError, Unsupported, unknown
 from plywise.core.game import Game, defines
 from plywise.core.identity import usual_start
 from plywise.core.overwriting import claim_stored
-from plywise.core.storage import FilePath
 from plywise.learn.ablation import ablate
-from plywise.learn.crew import Budget
 from plywise.learn.results import TrainedPlayer, TrainingProgress
 from plywise.learn.runs import Run, checkpoint_path
 from plywise.learn.suitability import require_learnable
+from plywise.learn.thread_team import Budget
+from plywise.support import options, storage
+from plywise.support.errors import FormatError, RulesError, Unsupported, unknown
+from plywise.support.storage import FilePath
 
 _TRAINERS = {
     "tune": "tuning.Tuner",

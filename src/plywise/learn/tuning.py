@@ -7,19 +7,19 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from plywise.core.errands import Errands
-from plywise.core.errors import FormatError, LimitExceeded, Unsupported, unknown
 from plywise.core.game import Game, defines
-from plywise.core.storage import FilePath
 from plywise.core.weights import Weights, resolve_weights, save_linear
+from plywise.engines.run.executors import Errands
 from plywise.engines.search.settings import Settings
-from plywise.learn.crew import Budget
 from plywise.learn.episodes import Episode, results_of
 from plywise.learn.fitting import Fit, steepness
-from plywise.learn.gym import Gym
+from plywise.learn.game_runner import Gym
 from plywise.learn.replay import Arrays
+from plywise.learn.thread_team import Budget
 from plywise.learn.trainer import Lesson, Trainer
-from plywise.native.evaluation import Evaluation
+from plywise.runtime.evaluation import Evaluation
+from plywise.support.errors import FormatError, LimitExceeded, Unsupported, unknown
+from plywise.support.storage import FilePath
 
 TARGETS = ("play", "solved")
 _MOST_FEATURES, _LARGEST_FEATURE, _USUAL_NODES, _FORESIGHT = 4000, 1e15, 1000, 0.9

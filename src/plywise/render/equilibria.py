@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from rich.text import Text
 
-from plywise.core.limits import MAX_NODES_DRAWN
 from plywise.core.view import View
-from plywise.engines.theory.exact import listed, written
+from plywise.engines.equilibria.exact import listed, written
 from plywise.render import terminal
 from plywise.render.boards.drawing import as_svg, painting_of
 from plywise.render.svg import printable
+from plywise.support.limits import MAX_NODES_DRAWN
 
 if TYPE_CHECKING:
-    from plywise.engines.theory.normal_form import NormalForm
-    from plywise.engines.theory.results import Equilibrium
-    from plywise.engines.theory.strategy import Strategy
-    from plywise.engines.theory.watch import EquilibriumProgress
+    from plywise.engines.equilibria.normal_form import NormalForm
+    from plywise.engines.equilibria.results import Equilibrium
+    from plywise.engines.equilibria.strategy import Strategy
+    from plywise.engines.equilibria.watch import EquilibriumProgress
 
 ROWS_SHOWN = 40
 _PATH_SHOWN, _WIDEST_TABLE, _NOTEBOOK_NODES = 30, 8, MAX_NODES_DRAWN // 10

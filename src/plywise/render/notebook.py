@@ -52,7 +52,7 @@ def html(shown: Any) -> str:
         return as_html(shown)
     if isinstance(shown, SearchResult):
         return _search(shown)
-    if type(shown).__module__.startswith("plywise.engines.theory"):
+    if type(shown).__module__.startswith("plywise.engines.equilibria"):
         from plywise.render import equilibria
 
         return (

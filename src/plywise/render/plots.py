@@ -9,8 +9,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from plywise.core import storage
-from plywise.core.errors import unknown
+from plywise.support import storage
+from plywise.support.errors import unknown
 
 _FORMATS = ("svg", "png", "pdf")
 

@@ -12,7 +12,7 @@ from plywise.core.results import MoveResult, SolveProgress, SolveResult
 from plywise.render.terminal import columns, labelled, plies_text
 
 if TYPE_CHECKING:
-    from plywise.engines.solve.solution import PlyCount
+    from plywise.engines.solve.graphs.solution import PlyCount
 
 
 def _number(value: float) -> str:

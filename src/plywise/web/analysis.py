@@ -12,14 +12,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from plywise.core.errors import LimitExceeded, Unsupported
+from plywise.compiler.rules import rules_for
 from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult, SolveResult
-from plywise.engines.judging import Judgement
-from plywise.engines.search.searching import search
+from plywise.engines.networks.judging import Judgement
+from plywise.engines.searching import search
 from plywise.engines.solve.solving import solve
-from plywise.native.rules import rules_for
+from plywise.support.errors import LimitExceeded, Unsupported
 
 ANALYSTS = 2
 """Analyses at once. One more thread chooses moves, so that a game never waits for them."""

@@ -16,13 +16,13 @@ from fastapi.responses import Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from plywise.arena.patience import call_within
-from plywise.core.blame import user_traceback
+from plywise.arena.timeouts import call_within
 from plywise.core.contract import player_count
-from plywise.core.errors import PlywiseError
 from plywise.core.notation import as_plain_data
-from plywise.core.text import json_text
-from plywise.games.saving import dumps
+from plywise.formats.saving import dumps
+from plywise.support.errors import PlywiseError
+from plywise.support.text import json_text
+from plywise.support.tracebacks import user_traceback
 from plywise.web import asking, choosing, positions, records, secrecy, trees
 from plywise.web.analysis import ANALYSTS, Analysis, slices
 from plywise.web.asking import (
@@ -36,7 +36,7 @@ from plywise.web.asking import (
     TreeAsk,
 )
 from plywise.web.guard import Guard
-from plywise.web.shelf import Shelf
+from plywise.web.registry import Shelf
 
 _DRAWING_THREADS, _POLL_SECONDS, _COMPILING_SECONDS = 4, 0.05, 180
 

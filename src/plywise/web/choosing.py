@@ -11,10 +11,10 @@ from typing import Any
 from plywise.arena.fairness import with_history
 from plywise.arena.players import SearchPlayer
 from plywise.arena.specs import player
-from plywise.core.errors import Unsupported
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import past_of
-from plywise.engines.root import Root, root_of
+from plywise.engines.run.root import Root, root_of
+from plywise.support.errors import Unsupported
 from plywise.web import positions, secrecy
 from plywise.web.asking import ChoiceAsk
 

@@ -13,7 +13,7 @@ from plywise.core.history import bare_copy, past_of
 from plywise.core.notation import as_key, as_plain_data, name_of
 from plywise.core.payoffs import agreed_outcome
 from plywise.core.view import Cards, Grid, Panels, Points, View
-from plywise.engines.root import Root, root_of
+from plywise.engines.run.root import Root, root_of
 from plywise.render import svg, terminal
 from plywise.render.boards import clicks, drawing, paint
 from plywise.web.asking import MAX_MOVES_SHOWN

@@ -7,10 +7,11 @@ from typing import Any
 from plywise.core.history import past_of
 from plywise.core.identity import read_options, spelt_moves
 from plywise.core.making import options_of
-from plywise.games import saving
-from plywise.games.catalogue import built_in_name, format_of_text
+from plywise.formats import saving
+from plywise.formats.notations import format_of_text
+from plywise.games.catalogue import built_in_name
 from plywise.web.asking import MAX_PLIES, OpeningAsk, PositionAsk, Refusal
-from plywise.web.shelf import Shelf
+from plywise.web.registry import Shelf
 
 
 def opened(shelf: Shelf, ask: OpeningAsk) -> dict[str, Any]:

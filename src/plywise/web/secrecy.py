@@ -8,7 +8,7 @@ from collections import OrderedDict
 from typing import Any
 
 from plywise.core.game import Game, defines
-from plywise.engines.root import root_of
+from plywise.engines.run.root import root_of
 from plywise.web.asking import PositionAsk, Refusal
 
 UNSEEN = "?"

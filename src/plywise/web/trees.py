@@ -6,14 +6,14 @@ import functools
 from contextlib import suppress
 from typing import Any
 
-from plywise.core.errors import LimitExceeded
 from plywise.core.game import Game
 from plywise.engines.explain.nodes import LEAF, Step
 from plywise.render.trees.explaining import explain
 from plywise.render.trees.explanation import Explanation
 from plywise.render.trees.labels import kind_name, number
+from plywise.support.errors import LimitExceeded
 from plywise.web.asking import MAX_TREE_NODES, Refusal, TreeAsk
-from plywise.web.shelf import Shelf
+from plywise.web.registry import Shelf
 
 _SEARCHED = {"depth", "method", "ordering", "quiescence", "fail", "root", "nodes"}
 

@@ -12,14 +12,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from plywise.arena.patience import call_within
 from plywise.arena.specs import player_with_budget
-from plywise.core import contract, options
-from plywise.core.errors import FormatError, RulesError
+from plywise.arena.timeouts import call_within
+from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.identity import joint_digest
 from plywise.core.player import Player
 from plywise.core.reach import Reach, file_digest
+from plywise.support import options
+from plywise.support.errors import FormatError, RulesError
 
 _LOADING_SECONDS = 15.0
 """The least that a player's file gets, since importing a large library is no hang."""

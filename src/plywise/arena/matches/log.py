@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from plywise.arena.matches.results import Forfeit, GameRecord
-from plywise.core import storage
-from plywise.core.errors import FormatError
 from plywise.core.identity import may_be_same
-from plywise.core.storage import FilePath, check_writable
-from plywise.core.text import decode, json_text
+from plywise.support import storage
+from plywise.support.errors import FormatError
+from plywise.support.storage import FilePath, check_writable
+from plywise.support.text import decode, json_text
 
 FORMAT, VERSION = "plywise-match", 1
 

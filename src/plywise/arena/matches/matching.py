@@ -20,14 +20,14 @@ from plywise.arena.matches.repeats import Repeats
 from plywise.arena.matches.results import GameRecord, MatchResult, SequentialTest
 from plywise.arena.matches.workers import Pool
 from plywise.core import contract
-from plywise.core.errands import Errands
-from plywise.core.errors import FormatError, MatchWarning, Unsupported
 from plywise.core.game import Game
 from plywise.core.identity import fingerprint, identity_of
-from plywise.core.options import check_watchers, duration, whole_number
 from plywise.core.payoffs import outcome
-from plywise.core.storage import FilePath
-from plywise.engines.worker import Clock, Event, Stopped
+from plywise.engines.run.executors import Errands
+from plywise.engines.run.worker import Clock, Event, Stopped
+from plywise.support.errors import FormatError, MatchWarning, Unsupported
+from plywise.support.options import check_watchers, duration, whole_number
+from plywise.support.storage import FilePath
 
 _USUAL_GAMES, _MOST_TESTED_GAMES = 100, 100_000
 _ERROR_RATE, _REPEATS_THAT_END_A_TEST = 0.05, 20

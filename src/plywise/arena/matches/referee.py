@@ -11,26 +11,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
-from plywise.arena.balanced import EquilibriumPlayer
+from plywise.arena.equilibrium_player import EquilibriumPlayer
 from plywise.arena.fairness import Screen
 from plywise.arena.matches.conditions import Conditions
 from plywise.arena.matches.results import Forfeit, GameRecord
 from plywise.arena.matches.schedule import Fixture, derived_seed
 from plywise.arena.matches.standings import scores_of
 from plywise.arena.outside.program import Program
-from plywise.arena.patience import StuckCall, call_within
 from plywise.arena.perfect import PerfectPlayer
 from plywise.arena.players import RandomPlayer, SearchPlayer
+from plywise.arena.timeouts import StuckCall, call_within
 from plywise.core import contract
-from plywise.core.blame import blaming, user_traceback
-from plywise.core.errors import (
-    FormatError,
-    IllegalMove,
-    PlywiseError,
-    Resigned,
-    RulesError,
-    Unsupported,
-)
+from plywise.core.blame import blaming
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import Walk, bare_copy, past_of
 from plywise.core.identity import spelling, spelt_moves
@@ -38,6 +30,15 @@ from plywise.core.inheritance import declared
 from plywise.core.making import options_of
 from plywise.core.payoffs import Payoffs, agreed_outcome, outcome, sample_payoffs
 from plywise.core.player import Player
+from plywise.support.errors import (
+    FormatError,
+    IllegalMove,
+    PlywiseError,
+    Resigned,
+    RulesError,
+    Unsupported,
+)
+from plywise.support.tracebacks import user_traceback
 
 GRACE_SECONDS = 0.2
 """How far past its time a player may go, which covers a busy machine."""

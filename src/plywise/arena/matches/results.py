@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from plywise.core.display import Displayed
+from plywise.core.services import Displayed
 
 Interval = tuple[float, float]
 

@@ -18,14 +18,14 @@ import numpy as np
 from plywise.arena.matches.conditions import Conditions
 from plywise.arena.players import RandomPlayer
 from plywise.core import contract
-from plywise.core.errors import FormatError, IllegalMove
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import advance, advance_by_text, bare_copy, past_of, position_stamp
 from plywise.core.identity import fingerprint
 from plywise.core.making import made_again, make, options_of
-from plywise.core.options import whole_number
 from plywise.core.payoffs import outcome
-from plywise.core.text import read_lines
+from plywise.support.errors import FormatError, IllegalMove
+from plywise.support.options import whole_number
+from plywise.support.text import read_lines
 
 _OPENING_TRIES, _REMAKINGS = 200, 8
 

@@ -13,9 +13,9 @@ from typing import IO, Any
 
 from plywise.arena import processes
 from plywise.arena.matches.referee import Referee, Sheet
-from plywise.core.errands import for_the_journey
-from plywise.core.errors import InterpretedWarning
-from plywise.core.shipping import Shipment
+from plywise.engines.run.executors import for_the_journey
+from plywise.engines.run.shipping import Shipment
+from plywise.support.errors import InterpretedWarning
 
 
 def _listen(source: IO[bytes], parcels: queue.SimpleQueue[bytes | None]) -> None:

@@ -16,8 +16,8 @@ from plywise.arena.matches.conditions import Conditions
 from plywise.arena.matches.referee import Failure, Referee
 from plywise.arena.matches.results import GameRecord
 from plywise.arena.matches.schedule import Fixture
-from plywise.core.errors import PlywiseError
-from plywise.core.shipping import Shipment
+from plywise.engines.run.shipping import Shipment
+from plywise.support.errors import PlywiseError
 
 _LAST_WORD_SECONDS = 3.0
 """Past a player's limit, how long its own referee has to say so."""

@@ -7,10 +7,10 @@ from typing import Any
 
 from plywise.arena.outside.program import PATIENCE, Program
 from plywise.core.blame import blaming
-from plywise.core.errors import PlayerError, Resigned
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy, whole_past
 from plywise.core.notation import name_of
+from plywise.support.errors import PlayerError, Resigned
 
 _COLOURS, _SHORTEST = ("black", "white"), 0.001
 

@@ -16,10 +16,10 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from plywise.arena import processes
-from plywise.core import options
-from plywise.core.errors import FormatError, IllegalMove, PlayerError, Resigned
 from plywise.core.game import Game
 from plywise.core.player import Player
+from plywise.support import options
+from plywise.support.errors import FormatError, IllegalMove, PlayerError, Resigned
 
 PATIENCE = 60.0
 """The seconds that an engine has for anything but thinking."""

@@ -10,7 +10,7 @@ from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy, whole_past
 from plywise.core.notation import name_of
-from plywise.core.options import whole_number
+from plywise.support.options import whole_number
 
 _USUAL_MILLISECONDS = 1000
 

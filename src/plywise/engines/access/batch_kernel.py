@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.native import kernels as rule
-from plywise.native.abi import WORD, Fault
-from plywise.native.kernels import (
+from plywise.runtime import kernels as rule
+from plywise.runtime.abi import WORD, Fault
+from plywise.runtime.kernels import (
     context_at,
     floats,
     inlined,

@@ -11,21 +11,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plywise.compiler.codec import DoesNotFit
+from plywise.compiler.program import NativeTable
+from plywise.compiler.rules import Rules, rules_for
 from plywise.core import contract
-from plywise.core.errors import FormatError, IllegalMove, LimitExceeded, PlywiseError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import Walk
 from plywise.core.notation import illegal
 from plywise.core.weights import Weights
 from plywise.engines.access import batch_kernel, numba_support
-from plywise.engines.judging import Judgement
-from plywise.engines.worker import Clock, Worker
-from plywise.native.abi import WORD, Fault
-from plywise.native.codec import DoesNotFit
-from plywise.native.evaluation import Evaluator
-from plywise.native.program import NativeTable
-from plywise.native.rules import Rules, rules_for
-from plywise.native.table import RuleFault, Words, address_of
+from plywise.engines.networks.judging import Judgement
+from plywise.engines.run.worker import Clock, Worker
+from plywise.runtime.abi import WORD, Fault
+from plywise.runtime.evaluation import Evaluator
+from plywise.runtime.table import RuleFault, Words, address_of
+from plywise.support.errors import (
+    FormatError,
+    IllegalMove,
+    LimitExceeded,
+    PlywiseError,
+    Unsupported,
+)
 
 Floats = NDArray[np.float64]
 

@@ -19,12 +19,12 @@ from numba.extending import (
     unbox,
 )
 
-from plywise.core.errors import RulesError
-from plywise.engines import path as paths
-from plywise.native import kernels as rule
-from plywise.native.abi import SIGNATURES, SLACK, WORD
-from plywise.native.kernels import context_at, inlined, record_type, record_view, words
-from plywise.native.table import address_of
+from plywise.engines.run import path as paths
+from plywise.runtime import kernels as rule
+from plywise.runtime.abi import SIGNATURES, SLACK, WORD
+from plywise.runtime.kernels import context_at, inlined, record_type, record_view, words
+from plywise.runtime.table import address_of
+from plywise.support.errors import RulesError
 
 _PAGE = 4096
 _HANDLE = record_type("rules", "last_call")

@@ -9,23 +9,24 @@ from functools import partial
 
 import numpy as np
 
-from plywise.core import contract, storage
+from plywise.compiler.rules import rules_for
+from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import LimitExceeded, RulesError, Unsupported
 from plywise.core.game import Game
 from plywise.core.history import bare_copy
 from plywise.core.identity import usual_start
-from plywise.core.limits import SOLVING_MEMORY
-from plywise.core.options import memory_budget, whole_number
 from plywise.core.overwriting import claim_stored
 from plywise.engines.endgames import kernel
 from plywise.engines.endgames.files import KIND, Endgames, require_hooks, save_endgames
-from plywise.engines.worker import Clock, Worker
-from plywise.engines.workspace import Workspace
-from plywise.native.abi import Fault
-from plywise.native.evaluation import Evaluation
-from plywise.native.rules import rules_for
-from plywise.native.table import RuleFault
+from plywise.engines.run.worker import Clock, Worker
+from plywise.engines.run.workspace import Workspace
+from plywise.runtime.abi import Fault
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.table import RuleFault
+from plywise.support import storage
+from plywise.support.errors import LimitExceeded, RulesError, Unsupported
+from plywise.support.limits import SOLVING_MEMORY
+from plywise.support.options import memory_budget, whole_number
 
 _BYTES_A_POSITION, _LEAST_MOVES_A_POSITION, _MOST_POSITIONS = 14, 2, 1 << 30
 _NEEDED = {"utility", "endgame_index", "set_endgame"}

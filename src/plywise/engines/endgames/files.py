@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import storage
-from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.identity import has_rules_of, identity_of, require_rules, usual_start
-from plywise.core.storage import FilePath
+from plywise.support import storage
+from plywise.support.errors import FormatError, Unsupported
+from plywise.support.storage import FilePath
 
 KIND, VERSION = "endgames", 1
 HOOKS = ("endgame_count", "endgame_index", "set_endgame")

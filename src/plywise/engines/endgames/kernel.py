@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines import path as paths
-from plywise.native import kernels as rule
-from plywise.native.kernels import (
+from plywise.engines.run import path as paths
+from plywise.runtime import kernels as rule
+from plywise.runtime.kernels import (
     floats,
     inlined,
     int16s,

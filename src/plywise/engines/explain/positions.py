@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from plywise.compiler.profile import Profile
 from plywise.core import contract, features
 from plywise.core.blame import blaming
 from plywise.core.game import Game, defines
@@ -17,8 +18,7 @@ from plywise.core.notation import name_of
 from plywise.core.payoffs import outcome
 from plywise.engines.explain import nodes, typed_trees
 from plywise.engines.explain.nodes import Node
-from plywise.engines.judging import Estimate, Judgement
-from plywise.native.profile import Profile
+from plywise.engines.networks.judging import Estimate, Judgement
 
 Rank = tuple[int, float]
 """1 for a won ending and -1 for a lost one, which outrank any estimate, and then the value."""

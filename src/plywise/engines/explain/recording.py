@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from plywise.core.errors import LimitExceeded
 from plywise.engines.explain import nodes
 from plywise.engines.explain.nodes import Node, Step
 from plywise.engines.explain.positions import Position, Rank
 from plywise.engines.explain.typed_trees import DEEPEST
+from plywise.support.errors import LimitExceeded
 
 WORST, BEST = (-2, -math.inf), (2, math.inf)
 _QUIET_AFTER = 32

@@ -8,10 +8,10 @@ from plywise.core.history import advance, bare_copy
 from plywise.core.notation import name_of
 from plywise.engines.explain import nodes
 from plywise.engines.explain.nodes import Node
+from plywise.engines.mcts.trees import Tree
 from plywise.engines.search.engine import Memory
-from plywise.engines.search.mcts.trees import Tree
-from plywise.engines.search.searching import run_search
 from plywise.engines.search.settings import Settings
+from plywise.engines.searching import run_search
 
 
 def simulated(game: Game, settings: Settings, depth: int, is_opposed: bool) -> Node:

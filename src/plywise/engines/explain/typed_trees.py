@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from plywise.core.contract import PROBABILITY_TOLERANCE
-from plywise.core.errors import FormatError
+from plywise.support.errors import FormatError
 
 DEEPEST = 100
 _TOKEN = re.compile(r"[][()]|[^][()\s,;]+")

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import abc
-import functools
-import importlib
-import os
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import identity, storage, weights
-from plywise.core.errors import FormatError
+from plywise.core import identity, weights
 from plywise.core.game import Game
 from plywise.core.inputs import Inputs
-from plywise.engines.encoding.encoding import inputs_of
-from plywise.native.evaluation import Evaluation
-from plywise.native.table import Table, address_of
+from plywise.engines.networks.encoding.encoding import inputs_of
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.table import Table, address_of
+from plywise.support import storage
 
-_MODELS = {"nnue": "nnue.Nnue", "td": "td.ValueNetwork", "alphazero": "policy.PolicyNetwork"}
 _CACHE_LINE = 64
 
 
@@ -92,29 +88,3 @@ class Estimator(Network):
     @abc.abstractmethod
     def estimate(self, game: Game, player: int) -> float:
         """In plain NumPy, and without the linear part."""
-
-
-@functools.lru_cache(maxsize=8)
-def _opened(path: str, *_: int) -> Network | None:
-    stored = storage.read(path, {weights.KIND: weights.VERSION})
-    if (model := stored.details.get("model")) == "linear":
-        return None
-    if model not in _MODELS:
-        raise FormatError(
-            f"{path} holds a model that this Plywise does not know: {model}. Upgrade Plywise."
-        )
-    module, name = _MODELS[model].split(".")
-    network: Network = getattr(importlib.import_module(f"{__package__}.{module}"), name)(
-        stored, path
-    )
-    return network
-
-
-def network_in(given: Any) -> Network | None:
-    """`None` if these are other weights."""
-    if isinstance(given, Network):
-        return given
-    if not weights.is_stored(given):
-        return None
-    found = os.stat(os.path.expanduser(given))
-    return _opened(os.fspath(given), found.st_dev, found.st_ino, found.st_mtime_ns, found.st_size)

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from plywise.core import weights
 from plywise.core.game import Game, defines
 from plywise.core.inputs import Inputs
-from plywise.engines.encoding.encoding import inputs_of
 from plywise.engines.networks import nnue_kernel
+from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.network import Estimator, aligned, point_at
 from plywise.engines.networks.nnue_kernel import CEILING
-from plywise.native.abi import INPUT
-from plywise.native.table import Table, address_of
+from plywise.runtime.abi import INPUT
+from plywise.runtime.table import Table, address_of
 
 
 def buckets_by_count(edges: Any, room: int) -> NDArray[np.int64]:

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines import chance, lanes
-from plywise.engines.lanes import BLOCK
-from plywise.native.kernels import (
+from plywise.runtime import random_numbers, simd
+from plywise.runtime.kernels import (
     inlined,
     int16s,
     kernel,
@@ -19,6 +18,7 @@ from plywise.native.kernels import (
     singles,
     words,
 )
+from plywise.runtime.simd import BLOCK
 
 SAMPLE = record_type(
     *(
@@ -47,8 +47,8 @@ def _index(indices: int, place: int) -> int:
 @inlined
 def _draw(fit: Any, item: int) -> None:
     while True:
-        shard = _shard_at(fit.shards, chance.below(fit, fit.shard_count))
-        place = chance.below(fit, fit.largest_shard)
+        shard = _shard_at(fit.shards, random_numbers.below(fit, fit.shard_count))
+        place = random_numbers.below(fit, fit.largest_shard)
         if place < shard.count:
             drawn = _drawn_at(fit.drawn, item)
             drawn.sample, drawn.indices = shard.samples + place * _SAMPLE_SIZE, shard.indices
@@ -57,32 +57,32 @@ def _draw(fit: Any, item: int) -> None:
 
 @inlined
 def _forward(fit: Any, indices: int, count: int, sums: int, weights: int) -> float:
-    total, rows, size = lanes.filled(_ZERO), fit.rows, fit.row_size
+    total, rows, size = simd.filled(_ZERO), fit.rows, fit.row_size
     for at in range(0, size, BLOCK):
-        block = lanes.load(fit.biases + at)
+        block = simd.load(fit.biases + at)
         for place in range(count):
-            block = lanes.add(block, lanes.load(rows + _index(indices, place) * size + at))
-        block = lanes.clamp(block, _ZERO, _ONE)
-        lanes.store(sums + at, block)
-        total = lanes.add_product(total, lanes.multiply(block, block), lanes.load(weights + at))
-    return float(lanes.total(total))
+            block = simd.add(block, simd.load(rows + _index(indices, place) * size + at))
+        block = simd.clamp(block, _ZERO, _ONE)
+        simd.store(sums + at, block)
+        total = simd.add_product(total, simd.multiply(block, block), simd.load(weights + at))
+    return float(simd.total(total))
 
 
 @inlined
 def _add_to(address: int, block: Any) -> None:
-    lanes.store(address, lanes.add(lanes.load(address), block))
+    simd.store(address, simd.add(simd.load(address), block))
 
 
 @inlined
 def _backward(fit: Any, indices: int, count: int, sums: int, weights: int, error: Any) -> None:
     rows, size = fit.rows + fit.to_gradient, fit.row_size
     for at in range(0, size, BLOCK):
-        held = lanes.load(sums + at)
-        pull = lanes.multiply(held, lanes.filled(error))
-        _add_to(weights + fit.to_gradient + at, lanes.multiply(pull, held))
-        pull = lanes.multiply(
-            lanes.multiply(pull, lanes.load(weights + at)),
-            lanes.where_below(held, _ONE, np.float32(2)),
+        held = simd.load(sums + at)
+        pull = simd.multiply(held, simd.filled(error))
+        _add_to(weights + fit.to_gradient + at, simd.multiply(pull, held))
+        pull = simd.multiply(
+            simd.multiply(pull, simd.load(weights + at)),
+            simd.where_below(held, _ONE, np.float32(2)),
         )
         _add_to(fit.biases + fit.to_gradient + at, pull)
         for place in range(count):

@@ -11,11 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core.limits import MASK_BITS
-from plywise.engines import lanes
-from plywise.engines.lanes import BLOCK
-from plywise.native import kernels as rule
-from plywise.native.kernels import (
+from plywise.runtime import kernels as rule
+from plywise.runtime import simd
+from plywise.runtime.kernels import (
     bit_count,
     context_at,
     floats,
@@ -27,6 +25,8 @@ from plywise.native.kernels import (
     record_view,
     words,
 )
+from plywise.runtime.simd import BLOCK
+from plywise.support.limits import MASK_BITS
 
 CEILING = 255
 NETWORK = record_type(
@@ -89,10 +89,10 @@ def _bring_up(net: Any, seat: Any, changed: int) -> None:
     seat.held, seat.listed = seat.listed, seat.held
     total, rows, size, changes = seat.sums, seat.rows, net.row_size, words(net.changes)
     for at in range(0, size, BLOCK):
-        block = lanes.load_shorts(total + at)
+        block = simd.load_shorts(total + at)
         for place in range(changed):
-            block = lanes.add_shorts(block, lanes.load_shorts(rows + changes[place] * size + at))
-        lanes.store_shorts(total + at, block)
+            block = simd.add_shorts(block, simd.load_shorts(rows + changes[place] * size + at))
+        simd.store_shorts(total + at, block)
 
 
 @kernel("NNUE")
@@ -116,8 +116,8 @@ def evaluate(rules: int, state: int, player: int) -> float:
         sums = _seat_at(net.seats, mover ^ side).sums
         weights = net.outputs + (2 * bucket + side) * size
         for at in range(0, size, BLOCK):
-            total += lanes.weigh_squares(
-                lanes.load_shorts(sums + at), np.int16(CEILING), lanes.load_shorts(weights + at)
+            total += simd.weigh_squares(
+                simd.load_shorts(sums + at), np.int16(CEILING), simd.load_shorts(weights + at)
             )
     learnt = total * net.scale + floats(net.offsets)[bucket]
     return float(linear + (learnt if player == mover else -learnt))

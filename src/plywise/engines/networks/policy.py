@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from plywise.core import contract
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
-from plywise.engines.batches import Guide
-from plywise.engines.encoding.encoding import encoding
+from plywise.engines.networks.encoding.encoding import encoding
 from plywise.engines.networks.network import Network
+from plywise.engines.run.batches import Guide
+from plywise.support.errors import FormatError
 
 Convolution = Callable[[Any, Any], Any]
 

@@ -14,8 +14,8 @@ from plywise.core.inputs import Inputs
 from plywise.engines.networks import td_kernel
 from plywise.engines.networks.network import Estimator, aligned, point_at
 from plywise.engines.networks.td_kernel import LAYERS
-from plywise.native.abi import INPUT
-from plywise.native.table import Table, address_of
+from plywise.runtime.abi import INPUT
+from plywise.runtime.table import Table, address_of
 
 
 def attach(table: Table, inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -12,10 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines import lanes
-from plywise.engines.lanes import BLOCK
-from plywise.native import kernels as rule
-from plywise.native.kernels import (
+from plywise.runtime import kernels as rule
+from plywise.runtime import simd
+from plywise.runtime.kernels import (
     context_at,
     floats,
     inlined,
@@ -26,6 +25,7 @@ from plywise.native.kernels import (
     routine,
     singles,
 )
+from plywise.runtime.simd import BLOCK
 
 LAYERS = 3
 LAYER = record_type(
@@ -47,13 +47,13 @@ _ZERO = np.float32(0)
 def _add_rows(layer: Any) -> None:
     rows, size, listed = layer.rows, 4 * layer.width, layer.listed
     for at in range(0, size, BLOCK):
-        block = lanes.load(layer.biases + at)
+        block = simd.load(layer.biases + at)
         for place in range(layer.count):
             each = input_at(listed, place)
-            block = lanes.add_product(
-                block, lanes.filled(each.amount), lanes.load(rows + each.index * size + at)
+            block = simd.add_product(
+                block, simd.filled(each.amount), simd.load(rows + each.index * size + at)
             )
-        lanes.store(layer.sums + at, block)
+        simd.store(layer.sums + at, block)
 
 
 @routine
@@ -105,26 +105,26 @@ def value(net: Any, player: int) -> float:
 @routine
 def descend(net: Any, rate: float) -> None:
     """From the last layer's `errors`, after `forward`."""
-    step = lanes.filled(np.float32(-rate))
+    step = simd.filled(np.float32(-rate))
     for number in range(LAYERS - 1, -1, -1):
         layer, earlier = layer_at(net.layers, number), layer_at(net.layers, max(number - 1, 0))
         size, errors = 4 * layer.width, layer.errors
         for at in range(0, 4 * earlier.width if number else 0, BLOCK):
-            lanes.store(earlier.errors + at, lanes.filled(_ZERO))
+            simd.store(earlier.errors + at, simd.filled(_ZERO))
         for place in range(layer.count):
-            each, blame = input_at(layer.listed, place), lanes.filled(_ZERO)
+            each, blame = input_at(layer.listed, place), simd.filled(_ZERO)
             row = layer.rows + each.index * size
-            own_step = lanes.filled(np.float32(-rate) * each.amount)
+            own_step = simd.filled(np.float32(-rate) * each.amount)
             for at in range(0, size, BLOCK):
-                weights, error = lanes.load(row + at), lanes.load(errors + at)
-                blame = lanes.add_product(blame, weights, error)
-                lanes.store(row + at, lanes.add_product(weights, own_step, error))
+                weights, error = simd.load(row + at), simd.load(errors + at)
+                blame = simd.add_product(blame, weights, error)
+                simd.store(row + at, simd.add_product(weights, own_step, error))
             if number:
-                singles(earlier.errors)[each.index] = lanes.total(blame)
+                singles(earlier.errors)[each.index] = simd.total(blame)
         for at in range(0, size, BLOCK):
-            lanes.store(
+            simd.store(
                 layer.biases + at,
-                lanes.add_product(lanes.load(layer.biases + at), step, lanes.load(errors + at)),
+                simd.add_product(simd.load(layer.biases + at), step, simd.load(errors + at)),
             )
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines import chance
-from plywise.engines import path as paths
 from plywise.engines.networks import td_kernel
 from plywise.engines.networks.td_kernel import LAYERS, layer_at, network_at
-from plywise.native import kernels as rule
-from plywise.native.kernels import (
+from plywise.engines.run import path as paths
+from plywise.runtime import kernels as rule
+from plywise.runtime import random_numbers
+from plywise.runtime.kernels import (
     context_at,
     floats,
     inlined,
@@ -80,12 +80,12 @@ def _play(game: Any, net: Any) -> int:
         is_blind = _is_rival(game, mover) and not context_at(game.rules, 0).linear_at
         is_opening = game.seat != EVERY_SEAT and ply < _RANDOM_PLIES
         words(game.explored)[ply] = mover >= 0 and (
-            is_blind or is_opening or chance.fraction(game) < game.exploration
+            is_blind or is_opening or random_numbers.fraction(game) < game.exploration
         )
         if mover < 0 and not paths.failed(game):
-            index = chance.weighted(game, game.odds, paths.list_chances(game, ply, 0))
+            index = random_numbers.weighted(game, game.odds, paths.list_chances(game, ply, 0))
         elif words(game.explored)[ply] or paths.failed(game):
-            index = chance.below(game, count)
+            index = random_numbers.below(game, count)
         else:
             index = _best_move(game, net, ply, count, mover)
         if not paths.failed(game):

@@ -1,1 +1,1 @@
-"""Minimax, alpha-beta, max^n, expectiminimax and UCT."""
+"""What all searches share: their settings, their base class, and the choice of a method."""

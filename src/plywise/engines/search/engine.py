@@ -10,20 +10,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from plywise.compiler.endings.payouts import Payouts
+from plywise.compiler.profile import Profile
 from plywise.core import contract
 from plywise.core.blame import line_names
-from plywise.core.errors import RulesError
 from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult
-from plywise.engines.root import Root
+from plywise.engines.run.root import Root
+from plywise.engines.run.worker import Clock, Worker
+from plywise.engines.run.workspace import OutOfRoom, Workspace
 from plywise.engines.search.settings import Settings
-from plywise.engines.worker import Clock, Worker
-from plywise.engines.workspace import OutOfRoom, Workspace
-from plywise.native.endings.payouts import Payouts
-from plywise.native.kernels import Kernel
-from plywise.native.profile import Profile
-from plywise.native.table import Table
+from plywise.runtime.kernels import Kernel
+from plywise.runtime.table import Table
+from plywise.support.errors import RulesError
 
 _LONGEST_LINE = 256
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.engines import path as paths
-from plywise.native.kernels import inlined, routine, words
+from plywise.engines.run import path as paths
+from plywise.runtime.kernels import inlined, routine, words
 
 FIELDS = (
     "best_lines",  # For each ply, room for `line_room` moves.

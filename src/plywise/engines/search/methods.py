@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from plywise.core.errors import FormatError, RulesError, Unsupported
+from plywise.compiler.profile import Profile
 from plywise.core.game import Game, defines
 from plywise.core.inheritance import knows
 from plywise.engines.search.settings import BY_SAMPLES, GAINS, METHODS, MONTE_CARLO, Settings
-from plywise.native.profile import Profile
+from plywise.support.errors import FormatError, RulesError, Unsupported
 
 _FOR_ONE_METHOD = ("network", "inputs", "rave", "among", "endgames", "lines", "selective", *GAINS)
 

@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from plywise.core import options
-from plywise.core.errors import FormatError, unknown
-from plywise.core.limits import MAX_THREADS
 from plywise.core.results import SearchResult
-from plywise.core.storage import FilePath
 from plywise.core.weights import Weights
-from plywise.engines.worker import Event
-from plywise.native.evaluation import Evaluator
+from plywise.engines.run.worker import Event
+from plywise.runtime.evaluation import Evaluator
+from plywise.support import options
+from plywise.support.errors import FormatError, unknown
+from plywise.support.limits import MAX_THREADS
+from plywise.support.storage import FilePath
 
 MONTE_CARLO = ("uct", "mcts", "puct")
 BY_SAMPLES = ("ismcts", "sampling", "specialist")

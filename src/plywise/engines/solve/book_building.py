@@ -15,25 +15,26 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from plywise.core import contract, storage
-from plywise.core.errands import Errands
-from plywise.core.errors import FormatError, LimitExceeded, PlywiseError, RulesError, Unsupported
+from plywise.core import contract
 from plywise.core.game import Game, defines
 from plywise.core.history import advance
 from plywise.core.identity import identity_of
-from plywise.core.options import whole_number
 from plywise.core.overwriting import claim_stored
-from plywise.core.storage import FilePath
-from plywise.engines.root import Root, root_of
+from plywise.engines.run.executors import Errands
+from plywise.engines.run.root import Root, root_of
+from plywise.engines.run.worker import Event, Stopped
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.solve import books, files
 from plywise.engines.solve.book_tasks import Opening, solve_elsewhere, solve_root
 from plywise.engines.solve.books import Book, Line, Notebook
 from plywise.engines.solve.jobs import Job
-from plywise.engines.solve.prover import Endless
+from plywise.engines.solve.proofs.prover import Endless
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
-from plywise.engines.worker import Event, Stopped
+from plywise.support import storage
+from plywise.support.errors import FormatError, LimitExceeded, PlywiseError, RulesError, Unsupported
+from plywise.support.options import whole_number
+from plywise.support.storage import FilePath
 
 _SAVE_SECONDS = 30.0
 

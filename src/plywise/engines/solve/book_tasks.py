@@ -11,11 +11,11 @@ from plywise.core.game import Game
 from plywise.core.history import advance
 from plywise.core.notation import as_key
 from plywise.core.payoffs import outcome
-from plywise.engines.root import Root, root_of
+from plywise.engines.run.root import Root, root_of
 from plywise.engines.solve.books import Book, Line, Notebook
 from plywise.engines.solve.jobs import Job
-from plywise.engines.solve.narrowing import Narrowing
-from plywise.engines.solve.prover import Prover
+from plywise.engines.solve.proofs.narrowing import Narrowing
+from plywise.engines.solve.proofs.prover import Prover
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import storage
-from plywise.core.errors import FormatError
-from plywise.core.storage import FilePath, Stored
-from plywise.engines.solve import book_kernel
-from plywise.engines.solve.prover import Prover
+from plywise.engines.solve.proofs import book_kernel
+from plywise.engines.solve.proofs.prover import Prover
+from plywise.support import storage
+from plywise.support.errors import FormatError
+from plywise.support.storage import FilePath, Stored
 
 BOOK, CHECKPOINT, VERSION = "book", "checkpoint", 1
 Line = tuple[tuple[int, int], ...]

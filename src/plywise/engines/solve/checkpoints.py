@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import plywise
-from plywise.core.cache import cache_root
-from plywise.core.errors import FormatError
 from plywise.core.game import Game
 from plywise.core.identity import identity_of
 from plywise.engines.solve import books, files
 from plywise.engines.solve.books import Line, Notebook
 from plywise.engines.solve.jobs import Job
-from plywise.engines.solve.prover import Prover
+from plywise.engines.solve.proofs.prover import Prover
+from plywise.support.cache import cache_root
+from plywise.support.errors import FormatError
 
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from plywise.core import storage
-from plywise.core.errors import FormatError
+from plywise.compiler.rules import Rules
 from plywise.core.game import Game
 from plywise.core.identity import described, has_rules_of, read_options, starts_matching
 from plywise.core.making import options_of
-from plywise.core.storage import FilePath, Stored
-from plywise.engines.solve import books, solution
-from plywise.engines.solve.prover import Prover
-from plywise.native.rules import Rules
+from plywise.engines.solve import books
+from plywise.engines.solve.graphs import solution
+from plywise.engines.solve.proofs.prover import Prover
+from plywise.support import storage
+from plywise.support.errors import FormatError
+from plywise.support.storage import FilePath, Stored
 
 VERSIONS = {
     books.BOOK: books.VERSION,

@@ -10,16 +10,16 @@ from plywise.core.game import Game
 from plywise.core.history import advance
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SolveProgress, SolveResult
-from plywise.engines.root import Root, final_values, root_of
+from plywise.engines.run.root import Root, final_values, root_of
+from plywise.engines.run.worker import Stopped
 from plywise.engines.solve import files
 from plywise.engines.solve.books import Line
 from plywise.engines.solve.checkpoints import Checkpoint
 from plywise.engines.solve.files import Opened
 from plywise.engines.solve.jobs import Job
-from plywise.engines.solve.narrowing import Narrowing
-from plywise.engines.solve.prover import Prover
+from plywise.engines.solve.proofs.narrowing import Narrowing
+from plywise.engines.solve.proofs.prover import Prover
 from plywise.engines.solve.settings import ALPHABETA, DFPN
-from plywise.engines.worker import Stopped
 
 _keyed_books: weakref.WeakKeyDictionary[Any, dict[Any, Any]] = weakref.WeakKeyDictionary()
 """For each compiled program, the books that were replayed on it."""

@@ -7,16 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from plywise.core.errors import LimitExceeded, Unsupported
+from plywise.compiler.endings.payouts import Payouts
+from plywise.compiler.rules import Rules
 from plywise.core.game import Game, defines
 from plywise.core.results import SolveProgress, SolveResult
+from plywise.engines.run.worker import Clock, Stopped, Worker
+from plywise.engines.run.workspace import rules_needed
 from plywise.engines.solve.settings import Settings
-from plywise.engines.worker import Clock, Stopped, Worker
-from plywise.engines.workspace import rules_needed
-from plywise.native.abi import Fault
-from plywise.native.endings.payouts import Payouts
-from plywise.native.rules import Rules
-from plywise.native.table import RuleFault, Table
+from plywise.runtime.abi import Fault
+from plywise.runtime.table import RuleFault, Table
+from plywise.support.errors import LimitExceeded, Unsupported
 
 T = TypeVar("T")
 _REPORT_SECONDS = 0.2

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
-from plywise.core import options
-from plywise.core.errors import unknown
-from plywise.core.limits import MAX_THREADS, SOLVING_MEMORY
 from plywise.core.results import SolveProgress
-from plywise.core.storage import FilePath, check_writable
-from plywise.engines.worker import Event
+from plywise.engines.run.worker import Event
+from plywise.support import options
+from plywise.support.errors import unknown
+from plywise.support.limits import MAX_THREADS, SOLVING_MEMORY
+from plywise.support.storage import FilePath, check_writable
 
 ALPHABETA, DFPN = "alphabeta", "dfpn"
 RETROGRADE, VALUE_ITERATION, INDUCTION = "retrograde", "value-iteration", "backward-induction"

@@ -10,29 +10,31 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from plywise.compiler.rules import Rules, rules_for
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errors import FormatError, Unsupported
 from plywise.core.game import Game, defines
 from plywise.core.history import bare_copy
 from plywise.core.inheritance import knows
-from plywise.core.limits import MIN_MEMORY
 from plywise.core.results import SolveResult
-from plywise.engines.root import Root, final_values, root_of
+from plywise.engines.run.root import Root, final_values, root_of
+from plywise.engines.run.worker import Clock, Stopped
 from plywise.engines.search.methods import obstacle_to_alphabeta
-from plywise.engines.search.searching import search
-from plywise.engines.solve import book_kernel, books, files, solution
+from plywise.engines.searching import search
+from plywise.engines.solve import books, files
 from plywise.engines.solve.files import Opened
 from plywise.engines.solve.forward import Forward
-from plywise.engines.solve.graph import Graph, TooLarge
+from plywise.engines.solve.graphs import solution
+from plywise.engines.solve.graphs.graph import Graph, TooLarge
+from plywise.engines.solve.graphs.solution import Solution
 from plywise.engines.solve.jobs import Job
-from plywise.engines.solve.prover import Endless, Prover, path_matters, repetition_matters
+from plywise.engines.solve.proofs import book_kernel
+from plywise.engines.solve.proofs.prover import Endless, Prover, path_matters, repetition_matters
 from plywise.engines.solve.settings import ALPHABETA, DFPN, INDUCTION, RETROGRADE, Settings
-from plywise.engines.solve.solution import Solution
-from plywise.engines.worker import Clock, Stopped
-from plywise.native.evaluation import Evaluation
-from plywise.native.rules import Rules, rules_for
-from plywise.native.table import RuleFault, Table
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.table import RuleFault, Table
+from plywise.support.errors import FormatError, Unsupported
+from plywise.support.limits import MIN_MEMORY
 
 T = TypeVar("T")
 _opened: weakref.WeakKeyDictionary[Rules, dict[Any, Opened]] = weakref.WeakKeyDictionary()

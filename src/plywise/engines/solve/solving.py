@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import Executor
 
-from plywise.core.errors import Unsupported
 from plywise.core.game import Game
-from plywise.core.options import Native, whole_number
 from plywise.core.payoffs import outcome
 from plywise.core.results import SolveProgress, SolveResult
-from plywise.core.storage import FilePath
+from plywise.engines.run.worker import Event
 from plywise.engines.solve import files
+from plywise.engines.solve.graphs.solution import SOLUTION, Solution
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.settings import ALPHABETA, DFPN, Settings
-from plywise.engines.solve.solution import SOLUTION, Solution
 from plywise.engines.solve.solver import Solver
 from plywise.engines.solve.splitting import Split
-from plywise.engines.worker import Event
+from plywise.support.errors import Unsupported
+from plywise.support.options import Native, whole_number
+from plywise.support.storage import FilePath
 
 
 def solve(

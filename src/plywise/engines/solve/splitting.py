@@ -9,22 +9,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plywise.core import contract, storage
+from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.errands import Errands
-from plywise.core.errors import FormatError, LimitExceeded
 from plywise.core.game import Game
 from plywise.core.history import bare_copy, position_stamp
 from plywise.core.identity import has_rules_of, identity_of
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SolveProgress, SolveResult
-from plywise.engines.root import Root, final_values, root_of
+from plywise.engines.run.executors import Errands
+from plywise.engines.run.root import Root, final_values, root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.solve import files
+from plywise.engines.solve.graphs.solution import Solution
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.settings import Settings
-from plywise.engines.solve.solution import Solution
 from plywise.engines.solve.solver import Solver
+from plywise.support import storage
+from plywise.support.errors import FormatError, LimitExceeded
 
 KIND, VERSION = "split checkpoint", 1
 _MOST_PARTS, _REPORT_SECONDS, _SAVE_SECONDS = 100_000, 0.2, 2.0

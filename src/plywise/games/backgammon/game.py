@@ -12,12 +12,12 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
 from plywise.core.view import Points
 from plywise.games.backgammon import inputs, notation
 from plywise.games.backgammon.notation import BAR, CHECKERS, HOME, OFF, Step
 from plywise.games.shipped import NETWORKS
+from plywise.support.errors import FormatError
 
 _START = tuple({24: 2, 13: 5, 8: 3, 6: 5}.get(point, 0) for point in range(BAR + 1))
 _FACES = range(1, 7)

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
-from plywise.core.errors import FormatError
+from plywise.support.errors import FormatError
 
 BAR, OFF, CHECKERS = 25, 0, 15
 HOME = 6

@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 
 from plywise.core.advice import Advice, Effort
-from plywise.core.errors import FormatError, IllegalMove, LimitExceeded
 from plywise.core.game import CHANCE, Game
 from plywise.core.hiding import copy_to_resample
 from plywise.core.view import Grid, Panels, Piece
@@ -26,6 +25,7 @@ from plywise.games.battleship.fleet import (
 )
 from plywise.games.battleship.odds import Evidence, Fleets, draw_fleets
 from plywise.games.setting_up import seat_count
+from plywise.support.errors import FormatError, IllegalMove, LimitExceeded
 
 _FLEETS_A_ROUND, _FLEETS_ENOUGH, _FLEETS_A_SAMPLE, _MOST_ROUNDS = 200, 3000, 128, 2000
 _SHOTS_A_HIT = 2.6

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from plywise.core.errors import FormatError
+from plywise.support.errors import FormatError
 
 SUITS, RANKS, SEATS = "SHDC", "AKQJT98765432", "NESW"
 SEAT_NAMES, SYMBOLS = ("North", "East", "South", "West"), "♠♥♦♣"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 from collections.abc import Sequence
 
-from plywise.core.errors import Unsupported
 from plywise.games.bridge.cards import CARDS, SEATS, SUITS, write_deal
+from plywise.support.errors import Unsupported
 
 _one_at_a_time = threading.Lock()
 """The library has one work area for all callers."""

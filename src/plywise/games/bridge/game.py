@@ -8,7 +8,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Self
 
 from plywise.core.advice import Advice, Effort
-from plywise.core.errors import IllegalMove
 from plywise.core.game import CHANCE, Game
 from plywise.core.hiding import copy_to_resample
 from plywise.core.view import Cards, Piece
@@ -23,6 +22,7 @@ from plywise.games.bridge.cards import (
     SUIT_CARDS,
 )
 from plywise.games.bridge.dealing import redeal
+from plywise.support.errors import IllegalMove
 
 _DEALS_ENOUGH = 60
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from plywise.core.errors import IllegalMove, LimitExceeded
-from plywise.core.options import switch
 from plywise.core.view import Grid, Piece
 from plywise.games.checkers import notation, numbering
 from plywise.games.checkers.rules import (
@@ -20,6 +18,8 @@ from plywise.games.checkers.rules import (
     Rules,
     stepped,
 )
+from plywise.support.errors import IllegalMove, LimitExceeded
+from plywise.support.options import switch
 
 
 def _bits(*squares: int) -> int:

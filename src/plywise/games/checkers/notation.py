@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from plywise.core.errors import FormatError
 from plywise.games.checkers.rules import BITS, BLACK, CROWNING, WHITE, Move, Rules, squares_of
+from plywise.support.errors import FormatError
 
 COLOURS = ("Black", "White")
 _SIDES = {"B": BLACK, "R": BLACK, "W": WHITE}

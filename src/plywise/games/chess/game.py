@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
-from plywise.core.options import switch
 from plywise.core.view import Grid, Piece
 from plywise.games.chess import evaluation, notation
 from plywise.games.chess.bitboards import (
@@ -33,6 +32,7 @@ from plywise.games.chess.bitboards import (
 from plywise.games.chess.evaluation import WORTH
 from plywise.games.chess.rules import NO_PROMOTION, PARTS, Rules
 from plywise.games.shipped import NETWORKS
+from plywise.support.options import switch
 
 _TUNED = json.loads((Path(__file__).parent / "weights.json").read_text())
 _NETWORK = NETWORKS / "chess.plywise"

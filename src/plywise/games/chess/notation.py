@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from plywise.core.errors import FormatError, IllegalMove
 from plywise.core.values import clone
 from plywise.games.chess.bitboards import (
     BITS,
@@ -20,6 +19,7 @@ from plywise.games.chess.bitboards import (
     lowest,
 )
 from plywise.games.chess.rules import LAST_RANKS, NO_PROMOTION, PARTS, Rules
+from plywise.support.errors import FormatError, IllegalMove
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 COLOURS = ("White", "Black")

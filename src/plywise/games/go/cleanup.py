@@ -5,11 +5,11 @@ from __future__ import annotations
 import random
 from contextlib import suppress
 
-from plywise.core.errors import IllegalMove
 from plywise.core.history import Walk
-from plywise.core.limits import RANDOM_BITS
 from plywise.games.go.game import Go
 from plywise.games.go.rules import PASS
+from plywise.support.errors import IllegalMove
+from plywise.support.limits import RANDOM_BITS
 
 _LARGEST_EYE, _TRIES = 6, 20
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from plywise.core.history import past_of
+from plywise.core.records import source_of
 from plywise.core.view import Grid
 from plywise.games.go import scoring
 from plywise.games.go.patterns import CELLS, GOOD_SHAPES
 from plywise.games.go.rules import COLOURS, PASS, Rules
-from plywise.games.record import source_of
 from plywise.games.shipped import NETWORKS
 
 _ROW_OF_THREE = 0b111

@@ -14,12 +14,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 
-from plywise.core.errors import FormatError, unknown
 from plywise.core.game import Game
-from plywise.core.options import switch, whole_number
-from plywise.core.text import split_moves
 from plywise.core.view import Grid, Piece
 from plywise.games.setting_up import play_all
+from plywise.support.errors import FormatError, unknown
+from plywise.support.options import switch, whole_number
+from plywise.support.text import split_moves
 
 PASS = "pass"
 LETTERS = "ABCDEFGHJKLMNOPQRST"

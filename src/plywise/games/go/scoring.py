@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import random
 import time
@@ -10,10 +9,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from plywise.core.history import bare_copy, past_of
-from plywise.core.limits import RANDOM_BITS
-from plywise.games.go import rule_sets, sgf_text
+from plywise.core.records import source_of
+from plywise.games.go import rule_sets
 from plywise.games.go.rules import PASS, Rules
-from plywise.games.record import source_of
+from plywise.support.limits import RANDOM_BITS
 
 _PLAYOUTS, _FEWEST_PLAYOUTS, _PLIES_A_POINT = 160, 8, 3
 _DEAD_SHARE = 0.6
@@ -121,10 +120,7 @@ def judged(game: Rules) -> Count:
     if not rules.by_territory:
         owed = 0 if rules.free_stones is None or stones < 2 else stones - rules.free_stones
         return (by_area := count(game))._replace(lead=by_area.lead - owed)
-    past, placed = past_of(game), [0, 0]
-    for node, (side, letter) in itertools.product(source.line, enumerate("BW")):
-        placed[side] += letter in node.properties and node.move != PASS
-        placed[side] += len(sgf_text.points_in(node, f"A{letter}", game.size))
+    past, placed = past_of(game), list(source.placed)
     for ply, move in list(enumerate(past.moves, past.start.to_move()))[source.plies :]:
         placed[ply % 2] += move != PASS
     return count(game, placed)

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 from plywise.core.advice import Advice, Course, Effort
-from plywise.core.errors import FormatError, IllegalMove
 from plywise.core.game import CHANCE
 from plywise.core.hiding import copy_to_resample
 from plywise.core.notation import find_move
 from plywise.core.view import Cards, Piece
-from plywise.games.holdem import cards
-from plywise.games.holdem.cards import BOARD_SIZES, CARDS, RIVER, STREETS, SUITS, SYMBOLS
-from plywise.games.holdem.ranking import CATEGORIES, CATEGORY_SHIFT
 from plywise.games.holdem.rules import MUCKED, RAISE, UNKNOWN, Rules
-from plywise.games.holdem.words import ALL_IN, RAISING, SHORT_MOVES
+from plywise.poker import cards
+from plywise.poker.cards import BOARD_SIZES, CARDS, RIVER, STREETS, SUITS, SYMBOLS
+from plywise.poker.ranking import CATEGORIES, CATEGORY_SHIFT
+from plywise.poker.words import ALL_IN, RAISING, SHORT_MOVES
+from plywise.support.errors import FormatError, IllegalMove
 
 _IN_POSITION = re.compile(
     rf"{RAISING}(?!\w)|{ALL_IN}|\?\?|--|(?:10|[2-9tjqka])[cdhs♣♦♥♠]|[^\s,;|/()\[\]]+",

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plywise.games.holdem.betting import Spot
-from plywise.games.holdem.cards import BOARD_SIZES, NUMBERS
 from plywise.games.holdem.rules import RAISE, Rules
+from plywise.poker.betting import Spot
+from plywise.poker.cards import BOARD_SIZES, NUMBERS
 
 
 class Turn(NamedTuple):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from plywise.core.errors import FormatError
 from plywise.core.game import CHANCE, Game
-from plywise.core.limits import MAX_MOVES
-from plywise.core.options import whole_number
-from plywise.games.holdem.cards import BOARD_SIZES, CARDS, NUMBERS, PREFLOP, RIVER
-from plywise.games.holdem.ranking import strength
+from plywise.poker.cards import BOARD_SIZES, CARDS, NUMBERS, PREFLOP, RIVER
+from plywise.poker.ranking import strength
+from plywise.support.errors import FormatError
+from plywise.support.limits import MAX_MOVES
+from plywise.support.options import whole_number
 
 UNKNOWN, MUCKED = "??", "--"
 """For hole cards of a record: a hand that is not shown loses, and one thrown away loses to that."""

@@ -16,14 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.core.advice import Advice, Effort
-from plywise.core.errors import Unsupported
-from plywise.engines.ranges import kernel
-from plywise.engines.ranges.hands import Hands, Range
-from plywise.engines.ranges.resolving import Resolve
-from plywise.engines.ranges.subgame import Subgame
-from plywise.engines.ranges.tree import DEAL
-from plywise.games.holdem import bucket_kernel, showdowns
-from plywise.games.holdem.betting import (
+from plywise.games.holdem.public import Public, move_for
+from plywise.games.holdem.rules import Rules
+from plywise.games.holdem.translation import Translation, translated
+from plywise.games.shipped import NETWORKS
+from plywise.poker import bucket_kernel, showdowns
+from plywise.poker.betting import (
     ALL_IN,
     BLUEPRINT_SIZES,
     NEARLY_ALL_IN,
@@ -31,12 +29,14 @@ from plywise.games.holdem.betting import (
     share_of_pot,
     stake_after,
 )
-from plywise.games.holdem.blueprint import Blueprint, open_blueprint
-from plywise.games.holdem.cards import HAND_COUNT, NUMBERS, RIVER, TURN, hand_number
-from plywise.games.holdem.public import Public, move_for
-from plywise.games.holdem.rules import Rules
-from plywise.games.holdem.translation import Translation, translated
-from plywise.games.shipped import NETWORKS
+from plywise.poker.blueprint import Blueprint, open_blueprint
+from plywise.poker.cards import HAND_COUNT, NUMBERS, RIVER, TURN, hand_number
+from plywise.poker.cfr import kernel
+from plywise.poker.cfr.hands import Hands, Range
+from plywise.poker.cfr.resolving import Resolve
+from plywise.poker.cfr.subgame import Subgame
+from plywise.poker.cfr.tree import DEAL
+from plywise.support.errors import Unsupported
 
 SHIPPED = NETWORKS / "holdem.plywise"
 _SIZES = {

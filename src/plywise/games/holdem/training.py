@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import options, storage
 from plywise.core.advice import Course
-from plywise.core.errors import FormatError, Unsupported
 from plywise.core.identity import identity_of, usual_start
-from plywise.engines.ranges.tree import DECISION
-from plywise.games.holdem import blueprint, training_kernel
-from plywise.games.holdem.betting import BLUEPRINT_SIZES, NEARLY_ALL_IN, Betting, Spot
-from plywise.games.holdem.bucket_kernel import MOST_BUCKETS
-from plywise.games.holdem.buckets import EVERY_BOARD, Buckets, fit_centres
-from plywise.games.holdem.cards import CLASS_COUNT, DECK_SIZE, PREFLOP
-from plywise.games.holdem.game import Holdem
+from plywise.games.holdem.rules import Rules
+from plywise.poker import blueprint, training_kernel
+from plywise.poker.betting import BLUEPRINT_SIZES, NEARLY_ALL_IN, Betting, Spot
+from plywise.poker.bucket_kernel import MOST_BUCKETS
+from plywise.poker.buckets import EVERY_BOARD, Buckets, fit_centres
+from plywise.poker.cards import CLASS_COUNT, DECK_SIZE, PREFLOP
+from plywise.poker.cfr.tree import DECISION
+from plywise.support import options, storage
+from plywise.support.errors import FormatError, Unsupported
 
 _CHECKPOINT, _CHECKPOINT_SECONDS, _BATCH_SECONDS = "blueprint checkpoint", 120.0, 0.1
 _USUAL_SECONDS, _RESUMED = 3600.0, ("deals", "random", "deck")
@@ -72,7 +72,7 @@ class Cells:
 
 
 class _Run:
-    def __init__(self, game: Holdem, course: Course, buckets: int) -> None:
+    def __init__(self, game: Rules, course: Course, buckets: int) -> None:
         self._game, self._out, self._checkpoint = game, course.out, course.checkpoint
         self._identity = identity_of(game, in_order=False)
         self._design = {"buckets": buckets, "seed": course.seed % (1 << 64)}
@@ -125,10 +125,10 @@ class _Run:
         cells.blueprint().save(self._out, self._identity, details | {"hands": cells.hands})
 
 
-def train_blueprint(game: Holdem, course: Course, buckets: int) -> None:
+def train_blueprint(game: Rules, course: Course, buckets: int) -> None:
     """On one core, and by default for an hour."""
     start = usual_start(game)
-    if not isinstance(start, Holdem) or start.players != 2 or any(start.antes):
+    if not isinstance(start, Rules) or start.players != 2 or any(start.antes):
         raise Unsupported("A blueprint is for heads-up hold'em with no antes.")
     if not 0 < start.blinds[0] < start.blinds[1] < min(start.stacks):
         raise Unsupported("A blueprint needs a small blind, a larger one, and stacks above both.")

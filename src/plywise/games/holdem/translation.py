@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engines.ranges.tree import DEAL, DECISION, FOLD
-from plywise.games.holdem.betting import share_of_pot
-from plywise.games.holdem.blueprint import Blueprint
-from plywise.games.holdem.cards import PREFLOP, RIVER
 from plywise.games.holdem.public import Public, Turn
-from plywise.games.holdem.showdowns import strengths_by_runout
+from plywise.poker.betting import share_of_pot
+from plywise.poker.blueprint import Blueprint
+from plywise.poker.cards import PREFLOP, RIVER
+from plywise.poker.cfr.tree import DEAL, DECISION, FOLD
+from plywise.poker.showdowns import strengths_by_runout
 
 _ASTRAY = 1.8
 """Past this ratio between the real pot and the blueprint's, another line is sought."""

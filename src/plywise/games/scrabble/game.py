@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Hashable, Iterator, Sequence
 
 from plywise.core.advice import Advice, Effort
-from plywise.core.errors import RecordWarning
 from plywise.core.view import Cards, Grid, Panels, Piece
 from plywise.games.scrabble import notation, plays
 from plywise.games.scrabble.leaves import leave_worth
@@ -28,6 +27,7 @@ from plywise.games.scrabble.tiles import (
     square_at,
 )
 from plywise.games.word_lists import Words
+from plywise.support.errors import RecordWarning
 
 _SHADES = {"T": "red", "D": "orange", "t": "blue", "d": "green"}
 _MARKS = {"T": "3W", "D": "2W", "t": "3L", "d": "2L"}

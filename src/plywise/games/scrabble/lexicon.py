@@ -6,10 +6,10 @@ import bisect
 import functools
 import os
 
-from plywise.core.errors import FormatError
 from plywise.core.values import Shared
 from plywise.games.scrabble.tiles import BLANK, SIDE
 from plywise.games.word_lists import Words, read_words
+from plywise.support.errors import FormatError
 
 ENDS_A_WORD, ALL_LETTERS = 1 << BLANK, (1 << BLANK) - 1
 NOWHERE = 0

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from plywise.core.errors import FormatError, IllegalMove
 from plywise.games.scrabble import plays
 from plywise.games.scrabble.plays import Move
 from plywise.games.scrabble.rules import DRAW, DRAWS, EXCHANGE, PASS, Rules
@@ -24,6 +23,7 @@ from plywise.games.scrabble.tiles import (
     letter_of,
     square_at,
 )
+from plywise.support.errors import FormatError, IllegalMove
 
 _PLAY = re.compile(
     r"(?:([0-9]{1,2})([A-O])|([A-O])([0-9]{1,2}))[\s:]+([A-Z.()]{2,40})", re.I | re.A

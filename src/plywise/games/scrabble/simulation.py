@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from plywise.compiler.codec import DoesNotFit
+from plywise.compiler.rules import rules_for
 from plywise.core.advice import Advice, Effort
-from plywise.core.limits import MIN_MEMORY
-from plywise.engines.search.hidden.worlds import write_world
-from plywise.engines.search.searching import prepare, search
+from plywise.engines.hidden.worlds import write_world
+from plywise.engines.searching import prepare, search
 from plywise.games.scrabble.plays import Move
 from plywise.games.scrabble.rules import DRAWS, Rules, tiles_in
-from plywise.native.codec import DoesNotFit
-from plywise.native.evaluation import Evaluation
-from plywise.native.rules import rules_for
-from plywise.native.table import RuleFault, Table
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.table import RuleFault, Table
+from plywise.support.limits import MIN_MEMORY
 
 _CANDIDATES, _REPLIES, _ROUNDS_ENOUGH = 10, 2, 400
 _TRUST_IN_EQUITY = 25

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core.errors import Unsupported
 from plywise.engines.networks.policy import forward
 from plywise.learn.replay import Arrays
+from plywise.support.errors import Unsupported
 
 try:
     import jax

@@ -13,8 +13,8 @@ import numpy as np
 from plywise.core.game import Game
 from plywise.core.identity import usual_start
 from plywise.core.values import clone
-from plywise.engines.encoding.encoding import Encoding
-from plywise.engines.encoding.sampling import random_game
+from plywise.engines.networks.encoding.encoding import Encoding
+from plywise.engines.networks.encoding.sampling import random_game
 from plywise.learn.replay import Arrays
 
 USUAL = {"dense": (256, 2), "residual": (32, 3)}

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from plywise.core.inputs import Inputs
-from plywise.engines.encoding.symmetries import Symmetry
-from plywise.engines.search.gumbel.hall import Record
+from plywise.engines.mcts.gumbel.actor import Record
+from plywise.engines.networks.encoding.symmetries import Symmetry
 from plywise.learn.episodes import lambda_returns
 from plywise.learn.replay import Arrays
 

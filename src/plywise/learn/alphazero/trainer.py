@@ -12,24 +12,25 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core import identity, options
-from plywise.core.errands import Errands
-from plywise.core.errors import Unsupported, unknown
+from plywise.compiler.profile import Profile
+from plywise.compiler.rules import rules_for
+from plywise.core import identity
 from plywise.core.game import Game
-from plywise.engines.encoding.encoding import encoding, inputs_of
+from plywise.engines.mcts.gumbel.actor import Hall, Plan, Record, numbered_moves
 from plywise.engines.networks import policy
-from plywise.engines.search.gumbel.hall import Hall, Plan, Record, numbered_moves
+from plywise.engines.networks.encoding.encoding import encoding, inputs_of
+from plywise.engines.run.executors import Errands
 from plywise.learn.alphazero import fitting, layout
 from plywise.learn.alphazero.samples import Samples
-from plywise.learn.crew import Budget
 from plywise.learn.episodes import round_score
-from plywise.learn.halls import play_share, shares
+from plywise.learn.remote_actors import play_share, shares
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.scales import input_scales, payoff_range
+from plywise.learn.thread_team import Budget
 from plywise.learn.trainer import Lesson, Trainer, annealed
-from plywise.native.evaluation import Evaluation
-from plywise.native.profile import Profile
-from plywise.native.rules import rules_for
+from plywise.runtime.evaluation import Evaluation
+from plywise.support import options
+from plywise.support.errors import Unsupported, unknown
 
 _USUAL_SIMULATIONS = {"dense": 32, "residual": 16}
 _RATE, _REUSE, _WINDOW, _REPLAY_BYTES = 0.002, 4, 0.25, 2 << 30

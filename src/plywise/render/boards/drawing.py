@@ -8,7 +8,6 @@ from functools import partial
 from html import escape
 
 from plywise.core.blame import blaming
-from plywise.core.errors import RulesError
 from plywise.core.game import Game, defines, view_for
 from plywise.core.history import bare_copy, copy_with_past, past_of
 from plywise.core.values import attributes, digest
@@ -17,6 +16,7 @@ from plywise.render import svg
 from plywise.render.boards import branches, grids, paint, tables
 from plywise.render.boards.guessing import Guess
 from plywise.render.boards.paint import PAPER, UNIT, Painting
+from plywise.support.errors import RulesError
 
 _NOTEBOOK_PIXELS, _GUESSES_KEPT = 420, 16
 _guesses: weakref.WeakKeyDictionary[type, dict[bytes, Guess]] = weakref.WeakKeyDictionary()

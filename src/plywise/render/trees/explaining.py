@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from plywise.core import contract, options
-from plywise.core.errors import FormatError, unknown
+from plywise.compiler.rules import rules_for
+from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.weights import Weights
 from plywise.engines.explain import typed_trees
@@ -16,14 +16,15 @@ from plywise.engines.explain.nodes import CHANCE, LEAF, PLAYER, Node
 from plywise.engines.explain.positions import GamePosition, Judge, Position, TypedPosition
 from plywise.engines.explain.recording import Conventions, Recorder
 from plywise.engines.explain.simulations import simulated
-from plywise.engines.judging import Judgement
-from plywise.engines.root import root_of
+from plywise.engines.networks.judging import Judgement
+from plywise.engines.run.root import root_of
 from plywise.engines.search.engine import finite_bound
 from plywise.engines.search.methods import choose_method
 from plywise.engines.search.settings import MONTE_CARLO, Settings
-from plywise.native.evaluation import Evaluator
-from plywise.native.rules import rules_for
 from plywise.render.trees.explanation import Explanation
+from plywise.runtime.evaluation import Evaluator
+from plywise.support import options
+from plywise.support.errors import FormatError, unknown
 
 _USUAL_DEPTH, _USUAL_SIMULATIONS = 2, 1000
 _FOR_TYPED_TREES = ("auto", "alphabeta", "minimax", "expectiminimax")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from plywise.core import options
-from plywise.core.errors import Unsupported
 from plywise.engines.explain.nodes import Node, Step
 from plywise.render.trees import drawing, labels, plain
+from plywise.support import options
+from plywise.support.errors import Unsupported
 
 
 class Explanation:

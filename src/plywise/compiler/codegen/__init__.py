@@ -1,0 +1,1 @@
+"""Inferring types and emitting LLVM IR, which are one pass that is run until it settles."""

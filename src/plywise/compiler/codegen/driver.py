@@ -1,0 +1,242 @@
+"""The stages in order: seed the types, infer until they settle, plan the state, lower for real."""
+
+from __future__ import annotations
+
+import gc
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from plywise.compiler.codegen import ir, ordering
+from plywise.compiler.codegen.lattice import Heap, Slot, Use
+from plywise.compiler.codegen.lowering import settle
+from plywise.compiler.codegen.planning import Planner
+from plywise.compiler.codegen.scopes import Scope
+from plywise.compiler.codegen.signals import CannotCompile, Guesses, Location, StartAgain
+from plywise.compiler.codegen.unit import Effects, Instance, Unit, carried_by
+from plywise.compiler.prelude import entries
+from plywise.compiler.profile import Profile
+from plywise.core import contract
+from plywise.core.game import Game, defines
+from plywise.runtime import abi, routines
+
+REQUIRED = ("legal_moves", "play", "to_move", "is_over", "chances")
+"""Without one of these nothing runs natively. The rest matter only to engines that call them."""
+_INLINED_GROWTH = 1500
+"""The instructions that inlining one function everywhere may add."""
+
+
+@dataclass
+class Compiled:
+    unit: Unit
+    text: str
+    rules: list[str]
+    refused: dict[str, CannotCompile]
+    """The optional rules that did not compile."""
+    left_out: list[CannotCompile]
+    set_readers: set[str]
+    """The rules that iterate over a set, whose order is not CPython's."""
+
+
+def compile_rules(profile: Profile, guesses: Guesses) -> Compiled:
+    collects = gc.isenabled()
+    gc.disable()  # It would walk the whole process again and again, and find little.
+    try:
+        while True:
+            with suppress(StartAgain):
+                return _attempt(profile, guesses)
+    finally:
+        if collects:
+            gc.enable()
+
+
+def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
+    game = profile.game
+    shapes = profile.shapes_of(guesses.written)
+    unit = Unit(game, list(shapes), guesses, profile.word_bits)
+    _describe(unit, profile)
+    planner = Planner(unit)
+    for name, shape in shapes.items():
+        planner.seed(unit.state[name], shape)
+    planner.note_aliases(profile.observer.aliases)
+    rules = {name: _entry(unit, name) for name in _wanted(game, profile)}
+    refused: dict[str, CannotCompile] = {}
+    _infer(unit, rules, refused)
+    _promote_written_constants(unit, rules)
+    changes = None
+    while changes != unit.symbols.changes:
+        changes = unit.symbols.changes
+        unit.plan = planner.plan(shapes, profile.move_shape)
+        unit.order_checks = ordering.checks_for(unit, rules)
+        unit.rule_effects = {name: rule.effects.with_callees() for name, rule in rules.items()}
+        for instance in _live(rules):
+            instance.stale, instance.passes = True, 0
+            instance.recursive = instance in instance.effects.reachable()
+        _infer(unit, rules, refused)
+    set_readers = {
+        name for name, effects in unit.rule_effects.items() if "order of a set" in effects.reads
+    }
+    left_out = [error for instance in _live(rules) for error in instance.left_out.values()]
+    return Compiled(
+        unit, _module_text(unit, _live(rules)), list(rules), refused, left_out, set_readers
+    )
+
+
+def _describe(unit: Unit, profile: Profile) -> None:
+    game = profile.game
+    for name in ("is_over", "chances", "key", "repetition_key"):
+        unit.settings[name] = defines(game, name)
+    for name in (
+        *(rule for rule in abi.SIGNATURES if rule != "inputs"),
+        "sparse_features",
+    ):  # Giving the class one of these later voids the code too.
+        unit.class_attribute(type(game), name)
+    unit.settings["players"] = contract.player_count(game)
+    unit.settings["sort_moves"] = unit.guesses.sort_moves
+    unit.settings["evaluator"] = evaluator = profile.evaluation.function
+    unit.assume("evaluator", lambda: carried_by(evaluator))
+    unit.settings["weighted"] = profile.evaluation.weighted
+    if (inputs := profile.evaluation.inputs) is not None:
+        unit.settings |= {
+            "reader": inputs.reader,
+            "input_count": inputs.count,
+            "input_room": inputs.room,
+            "mask_count": inputs.masks,
+        }
+    unit.settings["sparse"] = type(game).features is Game.features
+    unit.settings["feature_count"] = len(profile.feature_names)
+    unit.settings["feature_keys"] = profile.feature_keys
+
+
+def _wanted(game: Game, profile: Profile) -> list[str]:
+    inputs = profile.evaluation.inputs
+    optional = {
+        "utility": True,
+        "key": True,
+        "observe": defines(game, "observe"),
+        "repetition_key": game.repetition != "allowed",
+        "evaluate": profile.evaluation.is_in_the_rules,
+        **{hook: defines(game, hook) for hook in abi.HOOKS},
+        "features": profile.evaluation.for_tuning,
+        "inputs": inputs is not None,
+        "input_masks": inputs is not None and inputs.masks > 0 and "inputs" not in profile.errors,
+        **dict.fromkeys(profile.hooks, True),
+    }
+    # The moves of a chance turn need a rule of their own only once such a turn has been seen.
+    required = [name for name in REQUIRED if name != "chances" or profile.has_chance]
+    return required + [name for name, has in optional.items() if has and name not in profile.errors]
+
+
+def _entry(unit: Unit, name: str) -> Instance:
+    source = unit.source(getattr(entries, name))
+    scope = Scope(unit.scope_key(name), source, source.facts.local_names)
+    method = "active_inputs" if name == "inputs" else name
+    own: Callable[..., Any] = getattr(
+        unit.cls, method if defines(unit.game, method) else "legal_moves"
+    )
+    code = getattr(own, "__code__", source.function.__code__)
+    location = Location(code.co_filename, code.co_firstlineno)
+    instance = unit.instances[name] = Instance(
+        name, scope, {}, [], Slot(unit.symbols), location, rule=name
+    )
+    return instance
+
+
+def _live(rules: dict[str, Instance]) -> list[Instance]:
+    return Effects(callees=dict.fromkeys(rules.values())).reachable()
+
+
+def _infer(unit: Unit, rules: dict[str, Instance], refused: dict[str, CannotCompile]) -> None:
+    while True:
+        while stale := next((instance for instance in _live(rules) if instance.stale), None):
+            settle(unit, stale)
+        for instance in _live(rules):
+            for error in instance.errors:
+                if error.statement is not None and error.cause not in unit.guesses.reached:
+                    instance.left_out[error.statement], instance.stale = error, True
+        if not any(instance.stale for instance in _live(rules)):
+            break
+    for name, rule in list(rules.items()):
+        errors = [
+            error
+            for each in _live({name: rule})
+            for error in each.errors + _reordering_errors(each)
+        ]
+        if errors:
+            errors[0].rule = name
+            if name in REQUIRED:
+                raise errors[0]
+            refused[name] = errors[0]
+            del rules[name]
+
+
+def _reordering_errors(instance: Instance) -> list[CannotCompile]:
+    return [
+        error
+        for early, overtaken, error in instance.reordered
+        if early.disturbs(overtaken) or overtaken.disturbs(early)
+    ]
+
+
+def _promote_written_constants(unit: Unit, rules: dict[str, Instance]) -> None:
+    """An attribute is state if a rule surely writes it. Where that is unsure, a fault will tell."""
+    writes = Effects(callees=dict.fromkeys(rules.values())).with_callees().writes
+    owners = {
+        owner
+        for heap in writes
+        if isinstance(heap, Heap) and Use.BUILT not in heap.use
+        for owner in heap.owners
+    }
+    if owners:
+        unit.guesses.written |= owners
+        raise StartAgain
+
+
+def _worth_inlining(instances: list[Instance]) -> set[Instance]:
+    """LLVM weighs a function before its checks and lists have melted away, and so inlines too
+    little.
+    """
+    uses = Counter(callee for instance in instances for callee in instance.calls)
+    sizes: dict[Instance, int] = {}
+    inlined: set[Instance] = set()
+
+    def weigh(instance: Instance) -> int:
+        if instance not in sizes:
+            sizes[instance] = size = instance.size
+            size += sum(weigh(callee) * (callee in inlined) for callee in instance.calls)
+            sizes[instance] = size
+            copies = (uses[instance] - 1) * size
+            if not instance.rule and not instance.recursive and copies <= _INLINED_GROWTH:
+                inlined.add(instance)
+        return sizes[instance]
+
+    for instance in instances:
+        weigh(instance)
+    return inlined
+
+
+def _module_text(unit: Unit, instances: list[Instance]) -> str:
+    inlined = _worth_inlining(instances)
+    functions = "\n".join(
+        each.text.replace(" #0 {", " #1 {", 1) if each in inlined else each.text
+        for each in instances
+    )
+    constants, addresses = unit.constants.definitions(set(ir.CONSTANT_NAME.findall(functions)))
+    pieces = [routines.DECLARATIONS, *unit.declarations, constants, functions]
+    pieces += [
+        "attributes #0 = { nounwind }",
+        "attributes #1 = { alwaysinline nounwind }",
+        ir.METADATA,
+    ]
+
+    def by_address(found: Any) -> str:
+        return (
+            f"inttoptr (i64 {addresses[found[0]]} to ptr)"
+            if found[0] in addresses
+            else str(found[0])
+        )
+
+    text = "\n".join(pieces)
+    return ir.CONSTANT_NAME.sub(by_address, text) if addresses else text

@@ -1,0 +1,81 @@
+"""Appending under a condition without a branch.
+
+Whether a cell is free is the least predictable test in a game, and a wrong guess costs the
+processor more than the rest of the loop. So the item is always written, and only counted if wanted.
+"""
+
+from __future__ import annotations
+
+import ast
+
+from plywise.compiler.codegen import sequences
+from plywise.compiler.codegen.emitter import Emitter
+from plywise.compiler.codegen.scopes import Exits
+from plywise.compiler.codegen.signals import Unreachable
+from plywise.compiler.codegen.types import Int, Ref, Union, Value
+from plywise.compiler.shapes import MISSING
+
+
+def _is_harmless(code: Emitter, node: ast.expr, in_arithmetic: bool = False) -> bool:
+    """Whether evaluating it can neither raise, nor change anything, nor lose a narrowed type."""
+    if isinstance(node, ast.Constant):
+        return not in_arithmetic or type(node.value) is int
+    if isinstance(node, ast.Tuple):
+        return not in_arithmetic and all(_is_harmless(code, each) for each in node.elts)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub | ast.Mult):
+        return _is_harmless(code, node.left, True) and _is_harmless(code, node.right, True)
+    variable = code.frame.scope.variable(node.id) if isinstance(node, ast.Name) else None
+    if variable is None:
+        return False
+    value = code.read(variable)
+    if in_arithmetic:
+        return isinstance(value.type, Int) and not value.type.dtype
+    return not isinstance(value.type, Union) and code.is_symbol(value, MISSING) == "false"
+
+
+def applies(code: Emitter, target: Value, item: ast.expr, condition: ast.expr) -> bool:
+    is_list = isinstance(target.type, Ref) and target.type.heap.cls is list
+    # The condition may bind or change what the item reads, if it has a walrus or calls a closure.
+    rebinds = code.frame.scope.source.facts.rebinds or any(
+        isinstance(n, ast.NamedExpr) for n in ast.walk(condition)
+    )
+    return is_list and not rebinds and _is_harmless(code, item)
+
+
+def append_if(
+    code: Emitter, target: Value, item: ast.expr, condition: ast.expr, is_visible: bool
+) -> None:
+    """Tests before the last of an `and` keep their branches, since they guard it."""
+    is_and = isinstance(condition, ast.BoolOp) and isinstance(condition.op, ast.And)
+    *guards, last = condition.values if is_and else [condition]  # type: ignore[attr-defined]
+    exits: Exits = []
+
+    def guarded() -> None:
+        for guard in guards:
+            passed, failed = code.test(guard)
+            exits.extend([(failed, code.none)] if failed else [])
+            if passed is None:
+                raise Unreachable
+            code.resume(passed)
+        wanted = code.truth(code.expression(last))
+        if wanted != "false":
+            sequences.push_if(code, target, code.expression(item), wanted, is_visible)
+
+    code.follow(code.leave(), guarded, exits)
+    code.merge(exits)
+
+
+def append_statement(code: Emitter, node: ast.If) -> bool:
+    """Lower `if condition: items.append(item)`, if that is what this is and `items` is a local
+    list.
+    """
+    match node:
+        case ast.If(
+            body=[ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item], []))],
+            orelse=[],
+        ) if variable := code.frame.scope.variable(name):
+            target = code.read(variable)
+            if applies(code, target, item, node.test):
+                append_if(code, target, item, node.test, is_visible=True)
+                return True
+    return False

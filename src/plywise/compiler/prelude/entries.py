@@ -1,0 +1,375 @@
+"""The rules of the table, each holding the game's answer to the same contract as `core.contract`.
+
+A breach only raises here. The replay in CPython then says what is wrong.
+"""
+
+from __future__ import annotations
+
+import enum
+from typing import Any
+
+import numpy as np
+
+from plywise.compiler.codegen import boundary, hashing
+from plywise.compiler.codegen.buckets import MASK
+from plywise.compiler.codegen.classes import by_class, order_free, passes_order_on, primitive, sorts
+from plywise.compiler.codegen.types import natural
+from plywise.compiler.prelude.digests import digest
+from plywise.compiler.prelude.primitives import (
+    as_index,
+    at_compile_time,
+    cannot_compile,
+    is_symbol,
+    item_at,
+)
+from plywise.compiler.prelude.sorting import merge_sort
+from plywise.core.contract import PROBABILITY_TOLERANCE, Breach
+from plywise.core.game import CHANCE, Game
+from plywise.core.knowledge import ANY_PLIES
+from plywise.runtime.abi import AT_RANDOM, OVER
+from plywise.support.limits import MASK_BITS, MAX_MOVES
+
+setting = primitive(boundary.setting)
+given_player = primitive(boundary.given_player)
+given_move = primitive(boundary.given_move)
+given_random = primitive(boundary.given_random)
+given_room = primitive(lambda code: natural("%room"))
+put_move = primitive(boundary.put_move)
+put_key = primitive(boundary.put_key)
+given_index = primitive(boundary.given_index)
+add_float = primitive(boundary.add_float)
+put_float = primitive(boundary.put_float)
+put_input = primitive(boundary.put_input)
+put_mask = primitive(boundary.put_mask)
+weight = primitive(boundary.weight)
+hash_state = primitive(hashing.hash_state)
+hash_added = primitive(hashing.hash_added)
+
+
+def _number(answer: Any) -> Any:
+    if isinstance(answer, str):
+        raise Breach("")
+    value = float(answer)
+    if value != value:
+        raise Breach("")
+    return value
+
+
+def _kind_rank(move: Any) -> Any:
+    if isinstance(move, (int, float, np.generic)):
+        return 0
+    return (
+        1
+        if isinstance(move, str)
+        else 2
+        if isinstance(move, tuple)
+        else 3
+        if isinstance(move, enum.Enum)
+        else 4
+    )
+
+
+def _member_rank(member: Any) -> int:
+    return (
+        list(type(member).__members__.values()).index(member)
+        if isinstance(member, enum.Enum)
+        else 0
+    )
+
+
+@by_class
+def _move_order(first: Any, second: Any) -> Any:
+    """Negative, zero or positive, in the order of `contract.sorted_moves`."""
+    return -_against(second, first)
+
+
+@by_class
+def _against(first: Any, second: Any) -> Any:
+    rank = _kind_rank(first)
+    if rank != _kind_rank(second):
+        return rank - _kind_rank(second)
+    if rank < 2:
+        return int(first > second) - int(first < second)
+    if rank == 2:
+        for mine, theirs in zip(first, second):  # noqa: B905
+            if order := _move_order(mine, theirs):
+                return order
+        return len(first) - len(second)
+    if isinstance(first, complex):
+        return _move_order((first.real, first.imag), (second.real, second.imag))
+    if not is_symbol(first):
+        cannot_compile("moves that are objects come from a set", "Return them in a list.")
+    return at_compile_time(_member_rank, first) - at_compile_time(_member_rank, second)
+
+
+def _move_before(first: Any, second: Any) -> Any:
+    return _move_order(first, second) < 0
+
+
+@sorts
+@order_free
+def _in_order(moves: Any) -> Any:
+    ordered = list(moves)
+    merge_sort(ordered, _move_before)
+    return ordered
+
+
+@by_class
+def _listed(moves: Any) -> Any:
+    return _in_order(moves) if isinstance(moves, (set, frozenset)) else moves
+
+
+@by_class
+@passes_order_on
+def _put_moves(moves: Any) -> Any:
+    if type(moves) is list:
+        if len(moves) > MAX_MOVES:
+            raise Breach("")
+        for index in range(len(moves) if len(moves) <= given_room() else 0):
+            put_move(index, item_at(moves, index))
+        return len(moves)
+    count = 0
+    for move in moves:
+        if count == MAX_MOVES:
+            raise Breach("")
+        put_move(count, move)
+        count += 1
+    return count
+
+
+def _own_moves(game: Any) -> Any:
+    return _in_order(game.legal_moves()) if setting("sort_moves") else _listed(game.legal_moves())
+
+
+def _own_chances(game: Any) -> Any:
+    answer = type(game).chances(game)
+    return answer.items() if isinstance(answer, dict) else _listed(answer)
+
+
+def to_move(game: Any) -> Any:
+    answer = game.to_move()
+    seat = as_index(int(answer) if isinstance(answer, np.bool_) else answer)
+    if not CHANCE <= seat < setting("players"):
+        raise Breach("")
+    return seat
+
+
+def is_over(game: Any) -> Any:
+    return 1 if game.is_over() else 0
+
+
+def legal_moves(game: Any) -> Any:
+    if setting("is_over") and game.is_over():
+        return 0
+    if (
+        setting("chances")
+        and (setting("is_over") or not game.is_over())
+        and game.to_move() == CHANCE
+    ):
+        count = _put_moves(move for move, _ in _own_chances(game))
+    else:
+        count = _put_moves(_own_moves(game))
+    if count == 0 and setting("is_over"):
+        raise Breach("")
+    return count
+
+
+@passes_order_on
+def chances(game: Any) -> Any:
+    if setting("chances"):
+        pairs = _own_chances(game)
+    else:
+        moves = list(_own_moves(game))
+        pairs = ((move, 1 / len(moves)) for move in moves)
+    count, total = 0, 0.0
+    for move, given in pairs:
+        probability = _number(given)
+        if probability < 0 or count == MAX_MOVES:
+            raise Breach("")
+        put_move(count, move, probability)
+        count, total = count + 1, total + probability
+    if abs(total - 1) > PROBABILITY_TOLERANCE:
+        raise Breach("")
+    return count
+
+
+def play(game: Any) -> None:
+    answer = game.play(given_move())
+    if isinstance(answer, Game) and answer is not game:
+        raise Breach("")
+
+
+def utility(game: Any) -> Any:
+    return _number(game.utility(given_player()))
+
+
+def _feature_values(game: Any) -> Any:
+    keys, given = setting("feature_keys"), type(game).features(game, given_player())
+    if len(given) != len(keys):
+        raise Breach("")
+    return [given[key] for key in keys] if isinstance(given, dict) else given
+
+
+def _sparse_values(game: Any) -> Any:
+    for index, value in type(game).sparse_features(game, given_player()):
+        if not 0 <= index < setting("feature_count"):
+            raise Breach("")
+        yield as_index(index), float(value)
+
+
+def evaluate(game: Any) -> Any:
+    if not setting("weighted"):
+        return _number(setting("evaluator")(game, given_player()))
+    total = second = third = fourth = 0.0
+    if setting("sparse"):
+        for index, value in _sparse_values(game):  # Sums that take turns need not wait.
+            total, second, third, fourth = second, third, fourth, total + value * weight(index)
+        return _number(total + second + (third + fourth))
+    for index, value in enumerate(_feature_values(game)):
+        total += float(value) * weight(index)
+    return _number(total)
+
+
+def features(game: Any) -> None:
+    if setting("sparse"):
+        for index in range(setting("feature_count")):
+            put_float(index, 0.0)
+        for index, value in _sparse_values(game):
+            add_float(index, _number(value))
+        return
+    for index, value in enumerate(_feature_values(game)):
+        put_float(index, _number(value))
+
+
+def inputs(game: Any) -> Any:
+    count = 0
+    if setting("reader") is None:
+        for index, value in (
+            _sparse_values(game) if setting("sparse") else enumerate(_feature_values(game))
+        ):
+            if value:
+                if count == setting("input_room"):
+                    raise Breach("")
+                put_input(count, index, _number(value))
+                count += 1
+        return count
+    for index in setting("reader")(game, given_player()):
+        if not 0 <= index < setting("input_count") or count == setting("input_room"):
+            raise Breach("")
+        put_input(count, as_index(index), 1.0)
+        count += 1
+    return count
+
+
+def input_masks(game: Any) -> None:
+    count = 0
+    for mask in type(game).input_masks(game, given_player()):
+        spare = max(setting("input_count") - MASK_BITS * count, 0)
+        if (
+            count == setting("mask_count")
+            or mask != mask & MASK
+            or (spare < MASK_BITS and mask >> spare)
+        ):
+            raise Breach("")
+        put_mask(count, mask & MASK)
+        count += 1
+    if count != setting("mask_count"):
+        raise Breach("")
+
+
+def must_respond(game: Any) -> Any:
+    return 1 if type(game).must_respond(game) else 0
+
+
+def null_move(game: Any) -> Any:
+    return 1 if type(game).null_move(game) else 0
+
+
+def exchange_gain(game: Any) -> Any:
+    return _number(type(game).exchange_gain(game, given_move()))
+
+
+def threatens(game: Any) -> Any:
+    return 1 if type(game).threatens(game, given_move()) else 0
+
+
+def endgame_index(game: Any) -> Any:
+    return as_index(type(game).endgame_index(game))
+
+
+def set_endgame(game: Any) -> Any:
+    return 1 if type(game).set_endgame(game, given_index()) else 0
+
+
+def playout_move(game: Any) -> Any:
+    if game.is_over():
+        return 0
+    if game.to_move() == CHANCE:
+        return AT_RANDOM
+    move = type(game).playout_move(game, given_random())
+    if move is None:
+        return AT_RANDOM
+    put_move(0, move)
+    return 1
+
+
+def move_priority(game: Any) -> Any:
+    return _number(type(game).move_priority(game, given_move()))
+
+
+def noisy_moves(game: Any) -> Any:
+    return _put_moves(_listed(type(game).noisy_moves(game)))
+
+
+def sufficient_moves(game: Any) -> Any:
+    count = _put_moves(_listed(type(game).sufficient_moves(game)))
+    if count == 0:
+        raise Breach("")
+    return count
+
+
+def forcing_moves(game: Any) -> Any:
+    return _put_moves(_listed(type(game).forcing_moves(game)))
+
+
+@by_class
+def _payoff_and_plies(bound: Any) -> Any:
+    if isinstance(bound, tuple):
+        payoff, plies = bound
+        return _number(payoff), float(as_index(plies))
+    return _number(bound), float(ANY_PLIES)
+
+
+def value_bounds(game: Any) -> Any:
+    if game.is_over():
+        return OVER
+    low, high = type(game).value_bounds(game)
+    low_payoff, low_plies = _payoff_and_plies(low)
+    high_payoff, high_plies = _payoff_and_plies(high)
+    put_float(0, low_payoff)
+    put_float(1, low_plies)
+    put_float(2, high_payoff)
+    put_float(3, high_plies)
+    return to_move(game)
+
+
+def key(game: Any) -> None:
+    if setting("key"):
+        put_key(hash_added(digest(type(game).key(game)), "key"))
+    else:
+        put_key(hash_state(True))
+
+
+def observe(game: Any) -> None:
+    put_key(digest(type(game).observe(game, given_player())))
+
+
+def canonical_key(game: Any) -> None:
+    put_key(digest(type(game).canonical_key(game)))
+
+
+def repetition_key(game: Any) -> None:
+    if setting("repetition_key") or setting("key"):
+        put_key(hash_added(digest(type(game).repetition_key(game)), "repetition_key"))
+    else:
+        put_key(hash_state(False))

@@ -1,0 +1,640 @@
+"""Sets and dicts: entries in order of arrival, each with a 16-bit tag of its key's hash."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter, OrderedDict, abc, defaultdict
+from typing import Any
+
+import numpy as np
+
+from plywise.compiler.codegen import buckets
+from plywise.compiler.codegen.buckets import (
+    INDEX_SHIFT,
+    LARGEST_WHOLE_FLOAT,
+    MASK,
+    MULTIPLIER,
+    TAG_SHIFT,
+)
+from plywise.compiler.codegen.classes import (
+    by_class,
+    models,
+    order_free,
+    outlined,
+    passes_order_on,
+    replaces,
+)
+from plywise.compiler.prelude.early import default_from, read_ahead
+from plywise.compiler.prelude.lists import remove_span
+from plywise.compiler.prelude.primitives import (
+    NOTHING,
+    at_compile_time,
+    empty,
+    empty_like,
+    flavour_of,
+    give_up,
+    index_word,
+    is_constant,
+    is_generator,
+    is_indexed,
+    is_symbol,
+    item_at,
+    map_items,
+    matches,
+    next_tagged,
+    note_order,
+    pick,
+    push,
+    put_tag_at,
+    put_value_at,
+    record,
+    shrink_to,
+    size,
+    tag_at,
+    touch,
+    value_at,
+)
+
+
+@by_class
+def bucket(key: Any) -> Any:
+    """The native twin of `buckets.bucket`."""
+    if isinstance(key, (list, set, dict, np.ndarray)):
+        raise TypeError
+    if is_symbol(key) or (is_constant(key) and isinstance(key, (int, tuple))):
+        return at_compile_time(buckets.bucket, key)
+    if at_compile_time(buckets.is_odd_tuple, type(key)):
+        return 0
+    if isinstance(key, complex):
+        return bucket((key.real, key.imag)) if key.imag else bucket(key.real)
+    if isinstance(key, (str, tuple, bytes)):
+        code = 1
+        item: Any
+        for item in key:
+            part = ord(item) if type(key) is str else bucket(item)
+            code = ((code ^ code >> 29) + part) * MULTIPLIER & MASK
+        return code
+    if isinstance(key, (int, np.integer, np.bool_)):
+        whole = int(key)
+        return whole * MULTIPLIER & MASK
+    if isinstance(key, (float, np.floating)):
+        return bucket(int(key)) if abs(float(key)) < LARGEST_WHOLE_FLOAT else 0
+    if isinstance(key, frozenset):
+        total = 0
+        for position in range(size(key)):
+            part = bucket(item_at(key, position)) >> 7
+            total = total + part & MASK
+        return total * MULTIPLIER & MASK
+    names = at_compile_time(buckets.compared_fields, type(key))
+    return bucket(map_items(lambda name: getattr(key, name), names)) if names else 0
+
+
+@outlined
+def find(table: Any, key: Any, code: Any) -> Any:
+    """The position of a key, or -1."""
+    if is_indexed(table):
+        mask = index_word(table, 0)
+        place = code >> INDEX_SHIFT & mask
+        while entry := index_word(table, place + 1):
+            if matches(item_at(table, entry - 1), key):
+                return entry - 1
+            place = place + 1 & mask
+        return -1
+    position = -1
+    while (position := next_tagged(table, code >> TAG_SHIFT, position + 1)) < size(table):
+        if matches(item_at(table, position), key):
+            return position
+    return -1
+
+
+def position_of(table: Any, key: Any) -> Any:
+    return find(table, key, bucket(key))
+
+
+def holds_entry(table: Any, other: Any, position: Any) -> Any:
+    """Whether `table` has the key at a position of `other`."""
+    key = item_at(other, position)
+    code = bucket(key) if is_indexed(table) else tag_at(other, position) << TAG_SHIFT & MASK
+    return find(table, key, code) >= 0
+
+
+def add_entry(table: Any, tag: Any, *entry: Any) -> None:
+    push(table, *entry)
+    put_tag_at(table, size(table) - 1, tag)
+
+
+def positions(table: Any) -> Any:
+    note_order(table)
+    length = size(table)
+    newest = tag_at(table, length - 1) if length else 0
+    for position in range(length):
+        yield position
+        if size(table) != length:
+            raise RuntimeError
+        if tag_at(table, length - 1) != newest:
+            give_up("keys are swapped during a loop over them")
+
+
+class Table:
+    __len__ = size
+
+    def __iter__(self: Any) -> Any:
+        for position in positions(self):
+            yield item_at(self, position)
+
+    def __contains__(self: Any, key: Any) -> Any:
+        return position_of(self, key) >= 0
+
+
+def as_table(items: Any) -> Any:
+    if isinstance(items, Keys):
+        return items.table
+    return items if isinstance(items, (set, frozenset, dict)) else set(items)
+
+
+def is_subset(first: Any, second: Any) -> Any:
+    if size(first) > size(second):
+        return False
+    for position in range(size(first)):
+        if not holds_entry(second, first, position):
+            return False
+    return True
+
+
+def add_selected(result: Any, source: Any, other: Any, shared: Any) -> Any:
+    """Add the keys of `source` that `other` has, or those that it lacks."""
+    for position in range(size(source)):
+        if other is None or holds_entry(other, source, position) == shared:
+            add_entry(result, tag_at(source, position), item_at(source, position))
+    return result
+
+
+def _is_set(other: Any) -> Any:
+    return isinstance(other, (set, frozenset, Keys, Items))
+
+
+class SetOperators:
+    def __or__(self: Any, other: Any) -> Any:
+        return self.union(other) if _is_set(other) else NotImplemented
+
+    def __and__(self: Any, other: Any) -> Any:
+        if not _is_set(other):
+            return NotImplemented
+        is_view_of_set = isinstance(self, Keys) and not isinstance(other, Keys)
+        return self._shared(other, len(self) < len(other) + is_view_of_set)
+
+    def __sub__(self: Any, other: Any) -> Any:
+        return self.difference(other) if _is_set(other) else NotImplemented
+
+    def __xor__(self: Any, other: Any) -> Any:
+        return self.symmetric_difference(other) if _is_set(other) else NotImplemented
+
+    def __eq__(self: Any, other: Any) -> Any:
+        return _is_set(other) and len(self) == len(other) and self.issubset(other)
+
+    def __le__(self: Any, other: Any) -> Any:
+        return self.issubset(other) if _is_set(other) else NotImplemented
+
+    def __lt__(self: Any, other: Any) -> Any:
+        return len(self) < len(other) and self.issubset(other) if _is_set(other) else NotImplemented
+
+    def issubset(self: Any, other: Any) -> Any:
+        return is_subset(as_table(self), as_table(other))
+
+    def issuperset(self: Any, other: Any) -> Any:
+        return is_subset(as_table(other), as_table(self))
+
+    @order_free
+    def isdisjoint(self: Any, other: Any) -> Any:
+        return not any(key in self for key in other)
+
+    def _selected(self: Any, other: Any, shared: Any) -> Any:
+        result = empty(frozenset if isinstance(self, frozenset) else set)
+        return add_selected(result, as_table(self), other, shared)
+
+    def _shared(self: Any, other: Any, keeps_own: Any) -> Any:
+        """Which of two equal members is kept shows, if they are 1 and True, say."""
+        result = empty(frozenset if isinstance(self, frozenset) else set)
+        if keeps_own:
+            return add_selected(result, as_table(self), as_table(other), True)
+        return add_selected(result, as_table(other), as_table(self), True)
+
+    def copy(self: Any) -> Any:
+        return self._selected(None, True)
+
+    def union(self: Any, *others: Any) -> Any:
+        result = self.copy()
+        for other in others:
+            result._fill(other)
+        return result
+
+    def intersection(self: Any, *others: Any) -> Any:
+        if not others:
+            return self.copy()
+        other = others[0]
+        result = self._shared(other, isinstance(other, (set, frozenset)) and len(self) < len(other))
+        return result.intersection(*others[1:]) if others[1:] else result
+
+    def difference(self: Any, *others: Any) -> Any:
+        if not others:
+            return self.copy()
+        result = self._selected(as_table(others[0]), False)
+        return result.difference(*others[1:]) if others[1:] else result
+
+    def symmetric_difference(self: Any, other: Any) -> Any:
+        other = as_table(other)
+        return add_selected(self._selected(other, False), other, as_table(self), False)
+
+
+@models(frozenset)
+class FrozensetMethods(Table, SetOperators):
+    def _insert(self: Any, key: Any) -> None:
+        code = bucket(key)
+        if find(self, key, code) < 0:
+            add_entry(self, code >> TAG_SHIFT, key)
+
+    @order_free
+    def _fill(self: Any, keys: Any) -> None:
+        for key in keys:
+            self._insert(key)
+
+
+@models(set)
+class SetMethods(FrozensetMethods):
+    def add(self: Any, key: Any) -> None:
+        touch(self)
+        self._insert(key)
+
+    def update(self: Any, *others: Any) -> None:
+        touch(self)
+        for other in others:
+            self._fill(other)
+
+    def discard(self: Any, key: Any) -> None:
+        touch(self)
+        if (position := position_of(self, key)) >= 0:
+            remove_span(self, position, 1)
+
+    def remove(self: Any, key: Any) -> None:
+        touch(self)
+        if (position := position_of(self, key)) < 0:
+            raise KeyError
+        remove_span(self, position, 1)
+
+    def pop(self: Any) -> Any:
+        touch(self)
+        if not self:
+            raise KeyError
+        note_order(self)
+        pick(self)
+        key = item_at(self, size(self) - 1)
+        shrink_to(self, size(self) - 1)
+        return key
+
+    def clear(self: Any) -> None:
+        touch(self)
+        shrink_to(self, 0)
+
+    def _become(self: Any, keys: Any) -> Any:
+        self.clear()
+        return add_selected(self, keys, None, True)
+
+    def difference_update(self: Any, *others: Any) -> None:
+        self._become(self.difference(*others))
+
+    def intersection_update(self: Any, *others: Any) -> None:
+        self._become(self.intersection(*others))
+
+    def symmetric_difference_update(self: Any, other: Any) -> None:
+        self._become(self.symmetric_difference(other))
+
+    def __ior__(self: Any, other: Any) -> Any:
+        if not _is_set(other):
+            return NotImplemented
+        self.update(other)
+        return self
+
+    def __iand__(self: Any, other: Any) -> Any:
+        return self._become(self & other)
+
+    def __isub__(self: Any, other: Any) -> Any:
+        return self._become(self - other)
+
+    def __ixor__(self: Any, other: Any) -> Any:
+        return self._become(self ^ other)
+
+
+@replaces(set)
+def set_(keys: Any = ()) -> Any:
+    result = empty(set)
+    result._fill(keys)
+    return result
+
+
+@replaces(frozenset)
+def frozenset_(keys: Any = ()) -> Any:
+    result = empty(frozenset)
+    result._fill(keys)
+    return result
+
+
+class View:
+    _fields = ("table",)
+    table: Any
+
+    def __len__(self: Any) -> Any:
+        return size(self.table)
+
+    def __iter__(self: Any) -> Any:
+        for position in positions(self.table):
+            yield self._at(position)
+
+    def __reversed__(self: Any) -> Any:
+        yield from reversed(read_ahead(lambda: list(self)))
+
+
+@abc.KeysView.register
+class Keys(View, SetOperators):
+    def _at(self: Any, position: Any) -> Any:
+        return item_at(self.table, position)
+
+    def __contains__(self: Any, key: Any) -> Any:
+        return key in self.table
+
+
+@abc.ValuesView.register
+class Values(View):
+    def _at(self: Any, position: Any) -> Any:
+        return value_at(self.table, position)
+
+
+@abc.ItemsView.register
+class Items(View, SetOperators):
+    def _at(self: Any, position: Any) -> Any:
+        return item_at(self.table, position), value_at(self.table, position)
+
+
+def _pairs(source: Any) -> Any:
+    if isinstance(source, dict):
+        yield from source.items()
+    elif not is_generator(source) and hasattr(source, "keys"):
+        for key in source.keys():  # noqa: SIM118
+            yield key, source[key]
+    else:
+        yield from source
+
+
+def _merged_into(table: Any, first: Any) -> Any:
+    """`first | table`, of the class of `table`."""
+    result = empty_like(table)
+    result._fill(first)
+    result._fill(table)
+    return result
+
+
+@models(dict)
+class DictMethods(Table):
+    def _insert(self: Any, key: Any, value: Any) -> None:
+        code = bucket(key)
+        if (position := find(self, key, code)) < 0:
+            add_entry(self, code >> TAG_SHIFT, key, value)
+        else:
+            put_value_at(self, position, value)
+
+    def _fill(self: Any, source: Any) -> None:
+        for key, value in _pairs(source):
+            self._insert(key, value)
+
+    def _absent(self: Any, key: Any) -> Any:
+        raise KeyError
+
+    def __getitem__(self: Any, key: Any) -> Any:
+        position = position_of(self, key)
+        return self._absent(key) if position < 0 else value_at(self, position)
+
+    def __setitem__(self: Any, key: Any, value: Any) -> None:
+        touch(self)
+        self._insert(key, value)
+
+    def __delitem__(self: Any, key: Any) -> None:
+        self.pop(key)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, dict) or size(self) != size(other):
+            return False
+        for position in range(size(self)):
+            found = position_of(other, item_at(self, position))
+            if found < 0 or not matches(value_at(self, position), value_at(other, found)):
+                return False
+        return True
+
+    def __or__(self: Any, other: Any) -> Any:
+        result = self.copy()
+        result._fill(other)
+        return result
+
+    def __ior__(self: Any, other: Any) -> Any:
+        self.update(other)
+        return self
+
+    def __reversed__(self: Any) -> Any:
+        return reversed(list(self))
+
+    def get(self: Any, key: Any, default: Any = None) -> Any:
+        position = position_of(self, key)
+        return default if position < 0 else value_at(self, position)
+
+    def setdefault(self: Any, key: Any, default: Any = None) -> Any:
+        if (position := position_of(self, key)) >= 0:
+            return value_at(self, position)
+        self[key] = default
+        return default
+
+    def pop(self: Any, key: Any, default: Any = NOTHING) -> Any:
+        touch(self)
+        if (position := position_of(self, key)) < 0:
+            if default is NOTHING:
+                raise KeyError
+            return default
+        value = value_at(self, position)
+        remove_span(self, position, 1)
+        return value
+
+    def popitem(self: Any) -> Any:
+        if not self:
+            raise KeyError
+        note_order(self)
+        pick(self)
+        key = item_at(self, size(self) - 1)
+        return key, self.pop(key)
+
+    def update(self: Any, source: Any) -> None:
+        touch(self)
+        self._fill(source)
+
+    def clear(self: Any) -> None:
+        touch(self)
+        shrink_to(self, 0)
+
+    @passes_order_on
+    def copy(self: Any) -> Any:
+        result = empty_like(self)
+        note_order(self)
+        pick(self)
+        for position in range(size(self)):
+            add_entry(
+                result, tag_at(self, position), item_at(self, position), value_at(self, position)
+            )
+        return result
+
+    def keys(self: Any) -> Any:
+        return record(Keys, self)
+
+    def values(self: Any) -> Any:
+        return record(Values, self)
+
+    def items(self: Any) -> Any:
+        return record(Items, self)
+
+
+@replaces(dict)
+def dict_(source: Any = (), /, **named: Any) -> Any:
+    result = empty(dict)
+    result._fill(source)
+    result._fill(named)
+    return result
+
+
+@replaces(dict.fromkeys)
+def fromkeys(keys: Any, value: Any = None) -> Any:
+    return {key: value for key in keys}  # noqa: C420
+
+
+@models(OrderedDict)
+class OrderedDictMethods(DictMethods):
+    __ror__ = _merged_into
+
+    def __eq__(self: Any, other: Any) -> Any:
+        ordered = not isinstance(other, OrderedDict) or list(self) == list(other)
+        return DictMethods.__eq__(self, other) and ordered
+
+    def move_to_end(self: Any, key: Any) -> None:
+        self[key] = self.pop(key)
+
+
+@models(defaultdict)
+class DefaultdictMethods(DictMethods):
+    __ror__ = _merged_into
+
+    def _absent(self: Any, key: Any) -> Any:
+        factory = flavour_of(self)
+        if factory is None:
+            raise KeyError
+        value = self[key] = factory()
+        return value
+
+
+def _identity(value: Any) -> Any:
+    return value
+
+
+@functools.lru_cache(maxsize=256, typed=True)
+def _always(value: Any) -> Any:
+    return functools.partial(_identity, value)
+
+
+@replaces(defaultdict)
+def defaultdict_(factory: Any = None, source: Any = ()) -> Any:
+    if is_generator(factory):  # An inner function cannot be stored, but a constant result can.
+        factory = at_compile_time(_always, default_from(factory))
+    result = empty(defaultdict, 0, factory)
+    result._fill(source)
+    return result
+
+
+@models(Counter)
+class CounterMethods(DictMethods):
+    def _absent(self: Any, key: Any) -> Any:
+        return 0
+
+    def _count(self: Any, source: Any, sign: Any) -> None:
+        if isinstance(source, dict):
+            for key, count in source.items():
+                self._insert(key, self[key] + sign * count)
+        else:
+            for key in source:
+                self._insert(key, self[key] + sign)
+
+    def update(self: Any, source: Any) -> None:
+        touch(self)
+        self._count(source, 1)
+
+    def subtract(self: Any, source: Any) -> None:
+        touch(self)
+        self._count(source, -1)
+
+    def _combined(self: Any, other: Any, combine: Any) -> Any:
+        result = empty(Counter)
+        for key in [*self, *other]:
+            if (count := combine(self[key], other.get(key, 0))) > 0:
+                result._insert(key, count)
+        return result
+
+    def __add__(self: Any, other: Any) -> Any:
+        return self._combined(other, lambda mine, theirs: mine + theirs)
+
+    def __sub__(self: Any, other: Any) -> Any:
+        return self._combined(other, lambda mine, theirs: mine - theirs)
+
+    def __or__(self: Any, other: Any) -> Any:
+        return self._combined(other, max) if isinstance(other, Counter) else NotImplemented
+
+    def __and__(self: Any, other: Any) -> Any:
+        return self._combined(other, min)
+
+    def _become(self: Any, counts: Any) -> Any:
+        self.clear()
+        self._fill(counts)
+        return self
+
+    def __iadd__(self: Any, other: Any) -> Any:
+        return self._become(self + other)
+
+    def __isub__(self: Any, other: Any) -> Any:
+        return self._become(self - other)
+
+    def __ior__(self: Any, other: Any) -> Any:
+        return self._become(self._combined(other, max))
+
+    def __iand__(self: Any, other: Any) -> Any:
+        return self._become(self & other)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, Counter):
+            return DictMethods.__eq__(self, other)
+        return all(self[key] == other[key] for key in [*self, *other])
+
+    def __le__(self: Any, other: Any) -> Any:
+        return all(self[key] <= other[key] for key in [*self, *other])
+
+    def __delitem__(self: Any, key: Any) -> None:
+        self.pop(key, None)
+
+    def total(self: Any) -> Any:
+        return sum(self.values())
+
+    def elements(self: Any) -> Any:
+        for key, count in self.items():
+            for _ in range(count):
+                yield key
+
+    def most_common(self: Any, count: Any = None) -> Any:
+        ranked = sorted(self.items(), key=lambda entry: entry[1], reverse=True)
+        return ranked if count is None else ranked[: max(count, 0)]
+
+
+@replaces(Counter)
+def counter(source: Any = ()) -> Any:
+    result = empty(Counter)
+    result._count(source, 1)
+    return result

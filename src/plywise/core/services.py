@@ -1,0 +1,31 @@
+"""What objects offer as methods, though it is done in a later layer.
+
+`plywise/__init__.py` fills these in. So `print(strategy)` works, and imports still run one way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+advance: Callable[..., Any]
+weighted_sum: Callable[..., float]
+sample: Callable[..., Any]
+html: Callable[..., str]
+chart_svg: Callable[..., str]
+chart_text: Callable[..., Any]
+equilibrium_svg: Callable[..., str]
+equilibrium_text: Callable[..., Any]
+normal_form_text: Callable[..., Any]
+strategy_text: Callable[..., Any]
+plot_curve: Callable[..., Any]
+plot_learning_curve: Callable[..., Any]
+
+
+class Displayed:
+    """Draws itself in a notebook."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        return html(self)  # noqa: F821

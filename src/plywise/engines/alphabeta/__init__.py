@@ -1,0 +1,1 @@
+"""Alpha-beta, with its table, move ordering, quiescence and selective search."""

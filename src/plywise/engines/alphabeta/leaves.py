@@ -1,0 +1,111 @@
+"""The scores of positions that alpha-beta does not search: endings, repeats and the like."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from plywise.engines.alphabeta.scores import Score, ordinal
+from plywise.engines.run import path as paths
+from plywise.runtime import kernels as rule
+from plywise.runtime.kernels import (
+    floats,
+    inlined,
+    int16s,
+    int32s,
+    prefetch,
+    record_type,
+    record_view,
+    routine,
+)
+
+FILTER_SIZE = 2048
+ESTIMATE, ESTIMATES_KEPT = record_type("key", ("value", np.float64)), 1 << 14
+estimate_at, _ESTIMATE_BYTES = record_view(ESTIMATE), ESTIMATE.itemsize
+DRAWN = 0
+"""An endgame's entry. Any other is the plies to the end, above 0 if the mover wins."""
+
+
+@inlined
+def _decided(search: Any, payoff: float, ply: int) -> Score:
+    return ordinal(payoff), -ply if ordinal(payoff) > search.level else ply
+
+
+@inlined
+def ending(search: Any, ply: int) -> Score:
+    paths.read_payoffs(search, ply)
+    own, other = floats(search.payoffs)[search.player], floats(search.payoffs)[1 - search.player]
+    if own == other or ordinal(own) == search.level:
+        return search.level, ordinal(own)
+    return _decided(search, own, ply)
+
+
+@inlined
+def draw(search: Any) -> Score:
+    search.leaves += 1
+    return search.level, ordinal(search.draw_utility)
+
+
+@inlined
+def estimate(search: Any, ply: int) -> float:
+    """The root player's."""
+    search.leaves += 1
+    search.horizons += 1
+    if not search.has_estimate or paths.failed(search):
+        return float(search.draw_utility)
+    given = (paths.state_at(search, ply), search.player)
+    if not (search.selective and search.estimates):
+        return float(rule.evaluate(search.rules, given))
+    key = paths.key_at(search.keys, search.past + ply)
+    kept = estimate_at(search.estimates, key.low & ESTIMATES_KEPT - 1)
+    check = key.high ^ search.key_salt
+    if kept.key != check:
+        kept.key, kept.value = check, rule.evaluate(search.rules, given)
+    return float(kept.value)
+
+
+@inlined
+def fetch_estimate(search: Any, ply: int) -> None:
+    if search.estimates:
+        place = paths.key_at(search.keys, search.past + ply).low & ESTIMATES_KEPT - 1
+        prefetch(search.estimates + place * _ESTIMATE_BYTES)
+
+
+@routine
+def _repeats_itself(search: Any, ply: int) -> bool:
+    """Whether the position has occurred since the root. Whoever chose that could do so again."""
+    own = paths.key_at(search.keys, search.past + ply)
+    for earlier in range(search.past + 1, search.past + ply):
+        other = paths.key_at(search.keys, earlier)
+        if other.low == own.low and other.high == own.high:
+            return True
+    return False
+
+
+@inlined
+def is_drawn(search: Any, ply: int) -> bool:
+    if not search.selective or search.repetition != paths.DRAW:
+        return paths.is_drawn(search, ply)
+    if _repeats_itself(search, ply):
+        return True
+    may_be_past = int32s(search.past_filter)[
+        paths.key_at(search.keys, search.past + ply).low & FILTER_SIZE - 1
+    ]
+    return bool(may_be_past and paths.is_drawn(search, ply))
+
+
+@routine
+def endgame(search: Any, ply: int) -> tuple[bool, Score]:
+    """Whether the database has the position, and its score."""
+    state = paths.state_at(search, ply)
+    index = rule.endgame_index(search.rules, (state,))
+    if paths.failed(search) or not 0 <= index < search.endgame_count:
+        return False, (0, 0)
+    search.endgame_hits += 1
+    plies = int16s(search.endgames)[index]
+    if plies == DRAWN:
+        return True, draw(search)
+    root_player_wins = (plies > 0) == (rule.to_move(search.rules, (state,)) == search.player)
+    payoff = search.endgame_payoff if root_player_wins else search.total - search.endgame_payoff
+    return True, _decided(search, payoff, ply + abs(plies))

@@ -1,0 +1,45 @@
+"""The records that the parts of alpha-beta share."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from plywise.engines.run import path as paths
+from plywise.engines.search import lines
+from plywise.engines.search.settings import GAINS
+from plywise.runtime.kernels import record_type, record_view
+
+ALPHABETA = record_type(
+    *("pruning", "ordering", "quiescence", "has_estimate", "has_hints", "has_noise", "has_threats"),
+    "selective",  # Whether any move may be cut short, so that nothing is proven.
+    *GAINS,
+    ("margin", np.float64),  # The game's `selective_margin`.
+    "extension_limit",  # No line is extended past this ply.
+    "left_out",  # A move that the next position visited must do without, or -1.
+    "player",  # The root player.
+    "level",  # The ordinal of a drawn ending's payoff.
+    "horizons",  # Counts the times that an estimate stood in for an ending.
+    *("table", "key", "key_salt"),
+    "table_share",  # How many threads this one counts entries for. Helpers count none.
+    *("ranks", "killers", "history", "follow_ups", "frames", "reduction_table"),
+    "estimates",  # A selective search's recent ones, by repetition key.
+    "past_filter",  # Which keys may be among the past positions.
+    *("endgames", "endgame_count", "endgame_hits"),
+    ("endgame_payoff", np.float64),
+    *("roots", "root_count", "roots_done", "root_room", "root_lines", "root_lengths"),
+    "exact_moves",  # How many of the best root moves get exact values.
+    "improved",  # Whether this iteration has found a move to trust.
+    *("best_ending", "best_detail", "floor_ending", "floor_detail"),
+    *lines.FIELDS,
+    base=paths.PATH,
+)
+SEARCH = record_type("end", base=ALPHABETA)
+"""Numba warns where one record is the start of another, so this one ends as no other does."""
+ROOT = record_type("index", "ending", "detail", "exact")
+FRAME = record_type(
+    ("estimate", np.float64),  # For the mover at this ply, or NaN.
+    "code",  # Of the move that is being searched from this ply, or `NULL_CODE`.
+    "expects_cutoff",
+)
+NULL_CODE = -1
+search_at, root_at, frame_at = record_view(SEARCH), record_view(ROOT), record_view(FRAME)

@@ -1,0 +1,138 @@
+"""One iteration of alpha-beta at the root, where moves keep their order and their values."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from plywise.engines.alphabeta import leaves, ordering, selective
+from plywise.engines.alphabeta.kernel import NO_HINT, visit
+from plywise.engines.alphabeta.records import frame_at, root_at, search_at
+from plywise.engines.alphabeta.scores import BEYOND, Score, amount, below, ordinal
+from plywise.engines.run import path as paths
+from plywise.engines.search import lines
+from plywise.runtime import kernels as rule
+from plywise.runtime.kernels import kernel, routine
+
+_ASPIRING_DEPTH, _FIRST_WIDTH, _WIDENING, _WIDEST = 5, 0.2, 2.5, 8
+_FULLY_SEARCHED = 3
+
+
+@routine
+def _least_wanted(search: Any, done: int, low: Score) -> Score:
+    """What a root move must beat to be among the `exact_moves` best so far."""
+    for turn in range(done if done >= search.exact_moves else 0):
+        own, as_good = root_at(search.roots, turn), 0
+        for other in range(done if own.exact else 0):
+            rival = root_at(search.roots, other)
+            as_good += rival.exact and not below(
+                (rival.ending, rival.detail), (own.ending, own.detail)
+            )
+        if as_good >= search.exact_moves and below(low, (own.ending, own.detail)):
+            low = own.ending, own.detail
+    return low
+
+
+@routine
+def _bring_forward(search: Any, turn: int) -> None:
+    for later in range(turn, 0, -1):
+        one, other = root_at(search.roots, later), root_at(search.roots, later - 1)
+        one.index, other.index = other.index, one.index
+        one.ending, other.ending = other.ending, one.ending
+        one.detail, other.detail = other.detail, one.detail
+        one.exact, other.exact = other.exact, one.exact
+
+
+@routine
+def _reduction(search: Any, depth: int, turn: int, move: int) -> int:
+    if (
+        not search.reductions
+        or search.exact_moves > 1
+        or turn < _FULLY_SEARCHED
+        or paths.failed(search)
+    ):
+        return 0
+    if (
+        search.has_noise
+        and search.has_hints
+        and rule.move_priority(search.rules, (search.states, move)) > 0
+    ):
+        return 0
+    return max(min(selective.late_move_reduction(search, depth, turn) - 1, depth - 3), 0)
+
+
+@routine
+def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
+    """The root's moves are on the stack, and are tried in the order of `roots`."""
+    search.roots_done, search.ply = 0, 0
+    ply, count, best = search.ply, search.root_count, low  # Literals break Numba's cache.
+    for turn in range(count):
+        root = root_at(search.roots, turn)
+        move = paths.move_at(search, root.index)
+        frame_at(search.frames, ply).code = ordering.move_code(search, root.index, 1)
+        paths.advance(search, ply, move)
+        alpha = best if search.exact_moves == 1 else _least_wanted(search, turn, low)
+        is_bounded = below(low, alpha) or (low[0] > -BEYOND and turn >= search.exact_moves)
+        scouting = search.ordering and is_bounded
+        reduced = _reduction(search, depth, turn, move) if scouting else 0
+        while True:
+            frame_at(search.frames, ply + 1).expects_cutoff = scouting
+            score = visit(
+                search,
+                ply + 1,
+                depth - 1 - reduced,
+                search.root_room,
+                alpha,
+                (alpha[0], alpha[1] + 1) if scouting else high,
+            )
+            if paths.failed(search):
+                return best
+            if not (scouting and below(alpha, score)):
+                break
+            scouting, reduced, search.ply = reduced > 0, 0, ply + 1
+        root.ending, root.detail, root.exact = score[0], score[1], below(alpha, score)
+        search.roots_done = turn + 1
+        if search.root_lines and root.exact:
+            lines.keep_reply(search, root.index)
+        if below(best, score):
+            best, search.improved = score, True
+            search.best_ending, search.best_detail = score
+            lines.extend_line(search, ply, move)
+            if search.ordering:
+                _bring_forward(search, turn)
+            if not below(score, high):
+                break
+    return best
+
+
+@kernel("alpha-beta")
+def search_root(address: int, depth: int) -> int:
+    """One iteration. It looks only for scores above the floor."""
+    search = search_at(address, 0)
+    search.roots_done, search.ply, search.improved, search.left_out = 0, 0, False, NO_HINT
+    search.extension_limit, frame_at(search.frames, 0).estimate = (
+        min(2 * depth, search.max_ply),
+        np.nan,
+    )
+    if not paths.count_node(search):
+        return 0
+    if depth == 0:
+        search.best_ending, search.best_detail = (
+            search.level,
+            ordinal(leaves.estimate(search, search.ply)),
+        )
+        return 0
+    floor, ceiling = (search.floor_ending, search.floor_detail), (BEYOND + search.ply, search.ply)
+    aspires = search.aspiration and depth >= _ASPIRING_DEPTH and search.best_ending == search.level
+    centre, width = amount(search.best_detail), _FIRST_WIDTH if aspires else np.inf
+    while True:
+        # An aspiration window: the value is seldom far from the last, and narrow is quick.
+        low, high = floor, ceiling
+        if width < _WIDEST and abs(centre) < np.inf:
+            low = (search.level, ordinal(centre - width * search.margin))
+            high = (search.level, ordinal(centre + width * search.margin))
+        best = _search_moves(search, depth, low, high)
+        if paths.failed(search) or low == floor or (below(low, best) and below(best, high)):
+            return 0
+        centre, width = amount(best[1]) if best[0] == search.level else np.inf, width * _WIDENING

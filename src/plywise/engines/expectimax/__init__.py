@@ -1,0 +1,1 @@
+"""Searches by depth for games with chance, or whose players are not opposed."""

@@ -1,0 +1,161 @@
+"""Running the simulation kernel in slices, on one tree for each thread."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import Any
+
+from plywise.compiler.profile import Profile
+from plywise.core.game import Game, defines
+from plywise.core.history import past_of
+from plywise.engines.mcts import nodes, reading, reuse_kernel, simulation_kernel
+from plywise.engines.mcts.trees import Parts, Tree
+from plywise.engines.run.worker import Clock, Worker, run_together
+from plywise.engines.run.workspace import Workspace
+from plywise.engines.search.engine import Engine, Memory, finite_bound
+from plywise.engines.search.settings import Settings
+
+PLAIN_EXPLORATION = math.sqrt(0.5)
+"""For payoffs scaled to [0, 1]. It is the usual square root of 2 on payoffs of -1 and 1."""
+_EXPLORATION, _RAVE_EXPLORATION = 0.5, 0.1
+_RAVE_BRANCHING, _RAVE_PERSISTENCE = 10, 0.75
+SLICE_SECONDS = 0.1
+_FIRST_SLICE, _ALL_AT_ONCE = 256, 1 << 62
+
+
+def suits_rave(profile: Profile) -> bool:
+    """RAVE needs many moves, that mean much the same whenever they are played."""
+    return profile.branching >= _RAVE_BRANCHING and profile.persistence >= _RAVE_PERSISTENCE
+
+
+class MonteCarlo(Engine):
+    """Threads share nothing, and their trees are added up at the root. So a run repeats."""
+
+    kernel = simulation_kernel.simulate
+    record_type = nodes.SEARCH
+    keeps_states = False
+
+    @staticmethod
+    def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
+        return {"utility", *["move_priority", "playout_move"] * (method == "mcts")}
+
+    def _parts(self) -> Parts:
+        is_plain, rave = self.method == "uct", self.settings.rave
+        return Parts(
+            not is_plain, not is_plain and suits_rave(self.profile) if rave is None else rave
+        )
+
+    def _usual_exploration(self) -> float:
+        if self._parts().rave:
+            return _RAVE_EXPLORATION
+        return PLAIN_EXPLORATION if self.method == "uct" else _EXPLORATION
+
+    @cached_property
+    def _bounds(self) -> tuple[float, float] | None:
+        return self.payouts.bounds
+
+    @property
+    def _guesses_best_payoff(self) -> bool:
+        """From what every profiled win paid. Then no proof is reported."""
+        payoffs = self.profile.payoffs
+        return self._bounds is None and payoffs.simply_won_or_lost and payoffs.low < payoffs.high
+
+    def _best_payoff(self) -> float:
+        if self.settings.all_moves:  # A win does not end the look at the other moves.
+            return math.inf
+        if self._guesses_best_payoff:
+            return self.profile.payoffs.high
+        return self._bounds[1] if self._bounds else math.inf
+
+    def _describe(self, space: Workspace, seed: int) -> None:
+        record, payoffs, game = space.record, self.profile.payoffs, self.root.game
+        bound = record["bound"] = finite_bound(self.profile)
+        low, high = (min(max(each, -bound), bound) for each in (payoffs.low, payoffs.high))
+        record["zero"], record["scale"] = (
+            (low, 0.5 / (high / 2 - low / 2)) if low < high else (0, 1 / bound)
+        )
+        record["player"], record["random"] = self.root.player, seed
+        record["has_chance"] = self.profile.has_chance
+        given = self.settings.exploration
+        record["exploration"] = self._usual_exploration() if given is None else given
+        record["best_payoff"] = self._best_payoff()
+        record["has_priority"] = self.method == "mcts" and defines(game, "move_priority")
+        record["has_policy"] = self.method == "mcts" and defines(game, "playout_move")
+
+    def _prepare(self, threads: int, kept: Any) -> None:
+        """This calls the rules."""
+        settings, game, memory = self.settings, self.root.game, self.settings.budget // threads
+        self._spaces = [self.space]
+        for _ in range(threads - 1):
+            self._spaces.append(
+                Workspace(nodes.SEARCH, self.open_table(), game, self.profile, memory, False)
+            )
+            self._spaces[-1].enter_root()
+        played = self._played_since(kept, game) if kept and len(kept[0]) == threads else None
+        self._trees = (
+            kept[0]
+            if played is not None
+            else [Tree(space.table, self._parts(), memory) for space in self._spaces]
+        )
+        rng = random.Random(settings.seed or 0)
+        for number, (space, tree) in enumerate(zip(self._spaces, self._trees, strict=True)):
+            self._describe(space, rng.getrandbits(63))
+            tree.attach(space, len(self.root.moves))
+            if played is not None:
+                tree.move_on(space, played)
+            if settings.nodes is not None:
+                space.record["node_limit"] = min(
+                    (settings.nodes + threads - 1 - number) // threads, _ALL_AT_ONCE
+                )
+
+    def _played_since(self, kept: Any, game: Game) -> tuple[Any, ...] | None:
+        trees, before, rules = kept
+        now = past_of(game)
+        same_code = getattr(trees[0].table, "program", None) is getattr(self.table, "program", None)
+        is_later = now.start is before.start and now.moves[: len(before.moves)] == before.moves
+        fits = same_code and rules == (self.profile, self._best_payoff(), self._parts())
+        return now.moves[len(before.moves) :] if is_later and fits else None
+
+    def plant(self, worker: Worker, clock: Clock, memory: Memory, threads: int) -> None:
+        kept = memory.pop("trees", None)
+        if kept:
+            clock.pause_for(reuse_kernel.keep_subtree.load)
+        worker.run(partial(self._prepare, threads, kept))
+
+    def harvest(self, memory: Memory) -> bool:
+        """Read the trees into `finding`. True if there is nothing left to learn."""
+        for space, tree in zip(self._spaces, self._trees, strict=True):
+            tree.size = int(space.record["tree_size"])
+        memory["trees"] = (
+            self._trees,
+            past_of(self.root.game),
+            (self.profile, self._best_payoff(), self._parts()),
+        )
+        found = reading.read(self._trees, self)
+        if found is None:
+            return False
+        self.finding, is_settled = found, found.proven
+        self.finding.proven &= not self._guesses_best_payoff
+        return is_settled
+
+    def counted(self, field: str) -> int:
+        return sum(int(space.record[field]) for space in getattr(self, "_spaces", [self.space]))
+
+    def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
+        self.plant(worker, clock, memory, self.settings.threads if self.table.native else 1)
+        size = _FIRST_SLICE if self.settings.on_progress else _ALL_AT_ONCE
+        entry = self.kernel.load()
+        while True:
+            began = clock.elapsed
+            jobs = [(space.table, partial(entry, space.address, size)) for space in self._spaces]
+            worker.run(partial(run_together, jobs))
+            finished = [space.check() for space in self._spaces]
+            if self.harvest(memory) or not any(finished) or clock.expired:
+                return
+            yield
+            size = min(
+                4 * size, max(int(size * SLICE_SECONDS / (clock.elapsed - began)), 1), _ALL_AT_ONCE
+            )

@@ -1,0 +1,141 @@
+"""From the trees of a search to its move, its values and its line."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.engines.mcts.trees import Tree
+from plywise.engines.search.engine import Engine, Finding
+
+_LONGEST_LINE = 256
+
+
+@dataclass
+class _Choice:
+    """One move of the root, over all trees."""
+
+    tree: Tree
+    index: int
+    totals: NDArray[np.float64]
+    """This search's simulations, then every player's payoffs in them."""
+    visits: int = 0
+    best: tuple[float, float] = (-math.inf, 0)
+    proof: NDArray[np.float64] | None = None
+
+
+def _choices(trees: Sequence[Tree], engine: Engine) -> dict[int, _Choice]:
+    choices: dict[int, _Choice] = {}
+    for tree in trees:
+        visits = tree.nodes["visits"]
+        for place, index in enumerate(tree.children(0)):
+            blank = _Choice(tree, index, np.zeros(tree.totals.shape[1]))
+            choice = choices.setdefault(engine.number_of(tree.edges[index]), blank)
+            choice.totals += tree.totals[place]
+            choice.visits += int(visits[index])
+            if tree.totals[place, 0]:
+                choice.best = max(choice.best, (tree.bests[place, 0], -tree.bests[place, 1]))
+            if choice.proof is None and (proof := tree.proof(index)) is not None:
+                choice.tree, choice.index, choice.proof = tree, index, proof
+    return choices
+
+
+def _values(choice: _Choice, engine: Engine) -> NDArray[np.float64] | None:
+    if choice.proof is not None:
+        return choice.proof[:-1]
+    if choice.totals[0]:
+        own: NDArray[np.float64] = choice.totals[1:] / choice.totals[0]
+        return own
+    if not choice.tree.nodes["visits"][choice.index]:
+        return None
+    # Only an earlier search visited it, and the tree has no mean but the mover's.
+    record, players = engine.record, engine.table.players
+    mean = choice.tree.mean(choice.index)
+    values = np.full(players, (players * record["draw_utility"] - mean) / max(players - 1, 1))
+    values[max(engine.root.mover, 0)] = mean
+    return values
+
+
+def _proof_rank(proof: NDArray[np.float64], mover: int, even: float) -> tuple[float, float]:
+    is_loss = len(proof) > 2 and proof[mover] < even
+    return proof[mover], proof[-1] if is_loss else -proof[-1]
+
+
+def _pick(
+    choices: dict[int, _Choice], worth: dict[int, float], engine: Engine, is_settled: bool
+) -> int:
+    """The most visited of the open moves, unless a proven one is about as good."""
+    mover, record = engine.root.mover, engine.record
+    even = float(record["draw_utility"])
+    ranks = {
+        n: _proof_rank(c.proof, mover, even) for n, c in choices.items() if c.proof is not None
+    }
+    others = [n for n in choices if n not in ranks]
+    proven = max(sorted(ranks), key=ranks.__getitem__, default=None)
+    if proven is not None and (is_settled or not others):
+        return proven
+
+    def standing(number: int) -> tuple[int, float, float]:
+        choice = choices[number]
+        return choice.visits, worth.get(number, 0), choice.tree.nodes["prior"][choice.index]
+
+    likely = max(others, key=standing)
+    if proven is None or worth[proven] < even >= worth.get(likely, even) >= worth[proven]:
+        return likely
+    margin = 0.5 / record["scale"] / math.sqrt(choices[likely].visits + 1) * (worth[proven] >= even)
+    return proven if worth[proven] >= worth.get(likely, even) - margin else likely
+
+
+def _line(tree: Tree, index: int, even: float) -> list[Any]:
+    line, nodes = [tree.table.read_move(tree.edges[index])], tree.nodes
+    while (
+        (below := tree.children(index)) and nodes["mover"][index] >= 0 and len(line) < _LONGEST_LINE
+    ):
+        children, mover = nodes[below.start : below.stop], int(nodes["mover"][index])
+        if nodes["is_proven"][index]:
+            proven = (below[n] for n in np.flatnonzero(children["is_proven"]))
+            index = max(proven, key=lambda child: _proof_rank(tree.proofs[child], mover, even))
+        elif children["visits"].any():
+            index = below[children["visits"].argmax()]
+        else:
+            break
+        line.append(tree.table.read_move(tree.edges[index]))
+    return line
+
+
+def read(trees: Sequence[Tree], engine: Engine) -> Finding | None:
+    root, profile, choices = engine.root, engine.profile, _choices(trees, engine)
+    values = {
+        n: own for n, choice in choices.items() if (own := _values(choice, engine)) is not None
+    }
+    if not values:
+        return None
+    worth = {number: float(own[root.player]) for number, own in values.items()}
+    moves = {n: {"visits": choice.visits, "value": worth.get(n)} for n, choice in choices.items()}
+    if root.mover < 0:
+        weights = [choices[number].visits for number in values]
+        return Finding(tuple(np.average(list(values.values()), 0, weights).tolist()), [], moves)
+    is_settled = any(tree.proof(0) is not None for tree in trees)
+    if profile.players == 1 and not profile.has_chance and not is_settled:
+        # Nothing can spoil a puzzle's best line, so it counts and the mean does not.
+        number = max(sorted(values), key=lambda n: max(choices[n].best, (worth[n], -math.inf)))
+        return Finding(
+            (max(float(choices[number].best[0]), worth[number]),), [root.moves[number]], moves, 1
+        )
+    number = _pick(choices, worth, engine, is_settled)
+    best, even = choices[number], float(engine.record["draw_utility"])
+    line = _line(best.tree, best.index, even)
+    payoffs = tuple(values[number].tolist()) if number in values else (even,) * profile.players
+    is_decided = (
+        is_settled
+        and profile.players == 2
+        and payoffs[0] != payoffs[1]
+        and profile.payoffs.constant_sum
+    )
+    plies = int(best.proof[-1]) + 1 if is_decided and best.proof is not None else None
+    return Finding(payoffs, line, moves, len(line), is_settled, plies)

@@ -1,0 +1,215 @@
+"""Simulations: descend by upper confidence bounds, add one level, play out, and back up.
+
+With no `proofs`, `rave`, priority or policy this is plain UCT.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from plywise.engines.mcts import nodes, playouts
+from plywise.engines.mcts.nodes import edge_at, node_at, rave_at
+from plywise.engines.run import path as paths
+from plywise.runtime import kernels as rule
+from plywise.runtime.kernels import (
+    bits_float,
+    float_bits,
+    floats,
+    inlined,
+    kernel,
+    prefetch,
+    routine,
+    words,
+)
+from plywise.support.limits import MAX_MOVES, MAX_PLAYERS
+
+RAVE_SLOTS = 1 << 16
+_RAVE_EQUIVALENCE = 2000.0
+"""At about this many visits, a move's own mean counts as much as its mean when played later."""
+_PRIOR_VISITS = 12.0
+_BITS_OF_ONE, _LOG_A_BIT = 1023 << 52, math.log(2) / (1 << 52)
+_CACHE_LINE, _NODE_SIZE = 64, nodes.NODE.itemsize
+_PLACE_MASK = MAX_MOVES - 1
+_CROWDED_VISITS = 16
+"""Once the tree is half full, a node needs this many visits to get children."""
+
+
+@inlined
+def _rough_log(number: int) -> float:
+    """A float's bits are nearly its logarithm. This is within 0.06, at a tenth of the cost."""
+    return float((float_bits(float(number)) - _BITS_OF_ONE) * _LOG_A_BIT)
+
+
+@inlined
+def _reach(search: Any, node: Any) -> float:
+    spread = search.highest_seen - search.lowest_seen
+    width = search.exploration * (spread if spread > 0 else 1.0)
+    return float(width * math.sqrt(_rough_log(node.visits + 1)))
+
+
+@inlined
+def _tagged(bound: float, place: int) -> float:
+    """With a child's place in its lowest bits, so that finding the greatest needs no branch."""
+    return float(bits_float(float_bits(bound) & ~_PLACE_MASK | place))
+
+
+@inlined
+def _select(search: Any, node: Any) -> int:
+    """A prior is a bonus that fades with the move's visits."""
+    reach, best = np.float32(_reach(search, node)), -np.inf
+    for place in range(node.count):
+        child = node_at(search.tree, node.first + place)
+        best = max(
+            best, _tagged(child.mean + child.doubt * (reach + child.prior * child.doubt), place)
+        )
+    return int(node.first + (float_bits(best) & _PLACE_MASK))
+
+
+@routine
+def _select_with_rave(search: Any, node: Any) -> int:
+    """Gelly and Silver's blend. A prior counts as a few visits, so not every move must be tried."""
+    reach, best = _reach(search, node), -np.inf
+    for index in range(node.first, node.first + node.count):
+        child, rave = node_at(search.tree, index), rave_at(search.rave, index)
+        visits = child.visits + _PRIOR_VISITS
+        total = child.visits * child.mean + _PRIOR_VISITS * child.prior
+        discount = 1 + rave.visits / _RAVE_EQUIVALENCE
+        mean = (rave.total + total * discount) / (rave.visits + visits * discount)
+        bound = (
+            child.mean if child.is_proven else mean + reach * min(child.doubt, _PRIOR_VISITS**-0.5)
+        )
+        best = max(best, _tagged(bound, index - node.first))
+    return int(node.first + (float_bits(best) & _PLACE_MASK))
+
+
+@routine
+def _set_priors(search: Any, node: Any, ply: int) -> None:
+    """The game's priorities, scaled to run from 0 to 1."""
+    priorities, lowest, highest = floats(search.odds), np.inf, -np.inf
+    for index in range(node.count if search.has_priority else 0):
+        if paths.failed(search):
+            return
+        given = rule.move_priority(
+            search.rules, (paths.state_at(search, ply), edge_at(search, node.first + index))
+        )
+        priorities[index] = given = min(max(given, -1e300), 1e300)
+        lowest, highest = min(lowest, given), max(highest, given)
+    for index in range(node.count):
+        share = (priorities[index] - lowest) / (highest - lowest) if highest > lowest else 0.5
+        node_at(search.tree, node.first + index).prior = share
+
+
+@inlined
+def _rave_slot(search: Any, move: int) -> int:
+    return paths.move_hash(search, move) & RAVE_SLOTS - 1
+
+
+@routine
+def _find_endings(search: Any, node: Any, ply: int) -> None:
+    """Prove the moves that end the game, before any is tried."""
+    for index in range(node.first, node.first + node.count):
+        paths.advance(search, ply, edge_at(search, index))
+        if not paths.failed(search) and rule.is_over(
+            search.rules, (paths.state_at(search, ply + 1),)
+        ):
+            paths.read_payoffs(search, ply + 1)
+            if not paths.failed(search):
+                nodes.note_ending(search, index, node.mover)
+        if paths.failed(search):
+            return
+    search.ply = ply
+    nodes.spread_proofs(search, ply)
+
+
+@routine
+def _inform(search: Any, node: Any, ply: int) -> None:
+    """Give new children what is known of them."""
+    for index in range(node.first, node.first + node.count if search.rave else 0):
+        rave = rave_at(search.rave, index)
+        rave.total, rave.visits, rave.slot = 0, 0, _rave_slot(search, edge_at(search, index))
+    if node.mover >= 0 and (search.has_priority or search.rave):
+        _set_priors(search, node, ply)
+    if node.mover >= 0 and search.proofs and not paths.failed(search):
+        _find_endings(search, node, ply)
+
+
+@routine
+def _update_rave(search: Any, depth: int, end: int) -> None:
+    """Going back from the end, the first to play each move overwrites the later ones."""
+    played_by, stamp = words(search.players_of_moves), search.simulation * MAX_PLAYERS
+    for ply in range(end - 1, -1, -1):
+        node = node_at(search.tree, words(search.trail)[min(ply, depth)])
+        mover = node.mover if ply < depth else words(search.movers)[ply]
+        if mover < 0:
+            continue
+        played_by[_rave_slot(search, search.line + ply * search.move_size)] = stamp + mover
+        payoff = floats(search.payoffs)[mover]
+        for index in range(node.first, node.first + node.count if ply < depth else 0):
+            rave = rave_at(search.rave, index)
+            counts = played_by[rave.slot] == stamp + mover
+            rave.visits += counts
+            rave.total += counts * payoff
+
+
+@inlined
+def _descend(search: Any) -> int:
+    """Gives the ply of the leaf."""
+    nodes.start_descent(search)
+    ply, node = search.ply, node_at(search.tree, 0)
+    ripe = 1 if 2 * search.tree_size < search.tree_room else _CROWDED_VISITS
+    while not paths.failed(search) and ply < search.max_ply and not node.is_proven:
+        if (
+            node.count == 0
+            and (node.visits >= ripe or ply == 0)
+            and not paths.is_drawn(search, ply)
+        ):
+            nodes.expand(search, node, ply)
+            if node.count and (search.proofs or search.rave):
+                _inform(search, node, ply)
+        if node.count == 0 or node.is_proven or paths.failed(search):
+            break
+        if node.mover < 0:
+            index = nodes.draw_child(search, node)
+        else:
+            index = _select_with_rave(search, node) if search.rave else _select(search, node)
+        words(search.trail)[ply + 1] = index
+        node = node_at(search.tree, index)
+        for line in range(4):
+            prefetch(search.tree + node.first * _NODE_SIZE + line * _CACHE_LINE)
+        prefetch(edge_at(search, node.first))
+        paths.advance(search, ply, edge_at(search, index))
+        ply += 1
+        if search.repetition:
+            playouts.may_repeat(search, ply)
+    return int(ply)
+
+
+@kernel("Monte Carlo")
+def simulate(address: int, simulations: int) -> int:
+    search = nodes.search_at(address, 0)
+    root, trail = node_at(search.tree, 0), words(search.trail)
+    for _ in range(simulations):
+        if root.is_proven or not paths.count_node(search):
+            return 0
+        end = depth = _descend(search)
+        if root.count == 0:
+            paths.fail(search, paths.MOVES_FULL)
+        if node_at(search.tree, trail[depth]).is_proven:
+            nodes.recall_proof(search, trail[depth])
+        elif not paths.failed(search):
+            end = playouts.play_out(search, depth)
+            if search.proofs and end == depth < search.max_ply and not paths.failed(search):
+                nodes.note_ending(
+                    search, trail[depth], node_at(search.tree, trail[depth - 1]).mover
+                )
+                nodes.spread_proofs(search, depth)
+        if paths.failed(search):
+            search.nodes -= 1
+            return 0
+        nodes.back_up(search, depth)
+        if search.rave:
+            _update_rave(search, depth, end)
+    return 0

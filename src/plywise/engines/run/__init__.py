@@ -1,0 +1,1 @@
+"""What every engine runs on: its thread and clock, its memory, and other processes."""

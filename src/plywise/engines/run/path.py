@@ -1,0 +1,271 @@
+"""The line from the root that a kernel is on: its states, its moves, and the repetition rules.
+
+Every engine's record starts with the fields of `PATH`. Once `failed(path)`, every answer is void
+and the kernel must unwind.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from plywise.runtime import kernels as rule
+from plywise.runtime.abi import WORD, Fault
+from plywise.runtime.kernels import (
+    context_at,
+    floats,
+    inlined,
+    record_type,
+    record_view,
+    routine,
+    words,
+)
+from plywise.support.limits import SUM_TOLERANCE
+
+ALLOWED, DRAW, FORBIDDEN = range(3)
+"""`Game.repetition`, in the order of `contract.REPETITION_RULES`."""
+
+PATH = record_type(
+    "rules",  # The address of the rules table's context.
+    "state_size",
+    "move_size",
+    "players",
+    "states",  # The state at each ply, modulo `state_mask + 1`.
+    "state_mask",
+    "line",  # The move played at each ply.
+    "ply",  # The length of `line` when a rule was last called.
+    "max_ply",
+    "moves",  # A stack of move lists.
+    "odds",  # Beside each move on it, its probability.
+    "move_room",
+    "repetition",
+    "repetition_count",
+    "keys",  # The repetition key of each past position, then of each ply.
+    "past",
+    "nodes",
+    "node_limit",
+    "leaves",
+    "deepest",  # The ply of the farthest ending read.
+    "repeats",  # Counts the times that the path decided something.
+    "constant_sum",
+    ("total", np.float64),
+    ("draw_utility", np.float64),
+    ("lowest_allowed", np.float64),
+    ("highest_allowed", np.float64),
+    ("lowest_payoff", np.float64),
+    ("highest_payoff", np.float64),
+    "payoffs",  # Each player's utility at the ending that was read last.
+)
+KEY = record_type("low", "high")
+key_at = record_view(KEY)
+
+STOPPED, MOVES_FULL, SURPRISE = int(Fault.STOPPED), int(Fault.MOVES_FULL), int(Fault.SURPRISE)
+KEY_SIZE = KEY.itemsize
+SPREAD = 0x2545F4914F6CDD1D
+
+
+@inlined
+def failed(path: Any) -> bool:
+    return bool(context_at(path.rules, 0).fault != 0)
+
+
+@inlined
+def fail(path: Any, fault: int) -> None:
+    if not failed(path):
+        context_at(path.rules, 0).fault = fault
+
+
+@inlined
+def count_node(path: Any) -> bool:
+    """False if a limit forbids another node."""
+    if path.nodes >= path.node_limit or rule.stop_requested(path.rules):
+        fail(path, STOPPED)
+        return False
+    path.nodes += 1
+    return True
+
+
+@inlined
+def state_at(path: Any, ply: int) -> int:
+    return int(path.states + (ply & path.state_mask) * path.state_size)
+
+
+@inlined
+def move_at(path: Any, index: int) -> int:
+    return int(path.moves + index * path.move_size)
+
+
+@inlined
+def copy_state(path: Any, target: int, source: int) -> None:
+    for at in range(path.state_size // WORD):
+        words(target)[at] = words(source)[at]
+
+
+@inlined
+def finite(payoff: float, bound: float) -> float:
+    """An infinite payoff cannot be averaged, so it counts as the bound."""
+    return payoff if abs(payoff) < np.inf else math.copysign(bound, payoff)
+
+
+@inlined
+def is_same_move(path: Any, one: int, other: int) -> bool:
+    is_same, at = words(one)[0] == words(other)[0], 1
+    while is_same and at * WORD < path.move_size:
+        is_same, at = words(one)[at] == words(other)[at], at + 1
+    return bool(is_same)
+
+
+@inlined
+def copy_move(path: Any, target: int, source: int) -> None:
+    words(target)[0] = words(source)[0]
+    at = 1
+    while at * WORD < path.move_size:
+        words(target)[at] = words(source)[at]
+        at += 1
+
+
+@inlined
+def move_hash(path: Any, move: int) -> int:
+    """Its low 24 bits are well mixed."""
+    mixed, at = words(move)[0] * SPREAD, 1
+    while at * WORD < path.move_size:
+        mixed, at = (mixed + (mixed >> 32) + words(move)[at]) * SPREAD, at + 1
+    return int(mixed >> 40)
+
+
+@inlined
+def advance(path: Any, ply: int, move: int) -> None:
+    """Play the move at this address, from `ply` to the next."""
+    copy_move(path, path.line + ply * path.move_size, move)
+    path.ply = ply + 1
+    child = state_at(path, ply + 1)
+    rule.play(path.rules, (state_at(path, ply), child, move))
+    if path.repetition != ALLOWED and not failed(path):
+        rule.repetition_key(path.rules, (child, path.keys + (path.past + ply + 1) * KEY_SIZE))
+
+
+@routine
+def occurrences(path: Any, ply: int) -> int:
+    own, count = key_at(path.keys, path.past + ply), 1
+    for earlier in range(path.past + ply):
+        other = key_at(path.keys, earlier)
+        count += other.low == own.low and other.high == own.high
+    return count
+
+
+@inlined
+def is_drawn(path: Any, ply: int) -> bool:
+    """Whether repetition ends the game here, though its own rules do not."""
+    if path.repetition != DRAW or occurrences(path, ply) < path.repetition_count:
+        return False
+    path.repeats += 1
+    return bool(rule.is_over(path.rules, (state_at(path, ply),)) == 0)
+
+
+@routine
+def _drop_repeats(path: Any, ply: int, first: int, count: int) -> int:
+    kept = 0
+    for index in range(first, first + count):
+        advance(path, ply, move_at(path, index))
+        if failed(path):
+            return 0
+        if occurrences(path, ply + 1) > 1:
+            path.repeats += 1
+        else:
+            copy_move(path, move_at(path, first + kept), move_at(path, index))
+            floats(path.odds)[first + kept] = floats(path.odds)[index]
+            kept += 1
+    path.ply = ply
+    return kept
+
+
+@inlined
+def admit(path: Any, ply: int, first: int, count: int) -> int:
+    """How many of the moves just listed at `first` may be played."""
+    if count > path.move_room - first:
+        fail(path, MOVES_FULL)
+    if failed(path):
+        return 0
+    return _drop_repeats(path, ply, first, count) if path.repetition == FORBIDDEN else count
+
+
+@inlined
+def list_moves(path: Any, ply: int, first: int) -> int:
+    """Put the legal moves on the stack at `first`. There are none once the game is over."""
+    room = path.move_room - first
+    return admit(
+        path,
+        ply,
+        first,
+        rule.legal_moves(path.rules, (state_at(path, ply), move_at(path, first), room)),
+    )
+
+
+@inlined
+def count_moves(path: Any, ply: int, first: int) -> int:
+    if path.repetition == FORBIDDEN:
+        return list_moves(path, ply, first)
+    return int(rule.legal_moves(path.rules, (state_at(path, ply), move_at(path, first), 0)))
+
+
+@routine
+def list_chances(path: Any, ply: int, first: int) -> int:
+    """As `list_moves`, on a chance turn, with the probabilities in `odds`."""
+    if context_at(path.rules, 0).chances_at == 0:
+        fail(path, SURPRISE)
+        return 0
+    given = (
+        state_at(path, ply),
+        move_at(path, first),
+        path.move_room - first,
+        path.odds + first * WORD,
+    )
+    listed = rule.chances(path.rules, given)
+    count = admit(path, ply, first, listed)
+    if count < listed:
+        total = 0.0
+        for index in range(first, first + count):
+            total += floats(path.odds)[index]
+        for index in range(first, first + count):
+            floats(path.odds)[index] = floats(path.odds)[index] / total if total else 1 / count
+    return count
+
+
+@inlined
+def is_finished(path: Any, ply: int, first: int) -> bool:
+    """At the horizon, where the moves themselves are not wanted."""
+    if path.repetition == FORBIDDEN:
+        return list_moves(path, ply, first) == 0
+    return bool(rule.is_over(path.rules, (state_at(path, ply),)) != 0)
+
+
+@routine
+def read_payoffs(path: Any, ply: int) -> None:
+    """Read an ending into `payoffs`."""
+    for player in range(path.players):
+        if not failed(path):
+            floats(path.payoffs)[player] = rule.utility(path.rules, (state_at(path, ply), player))
+    if not failed(path):
+        check_payoffs(path, ply)
+
+
+@inlined
+def check_payoffs(path: Any, ply: int) -> None:
+    """Against all that the engine was told."""
+    path.leaves += 1
+    path.deepest = max(path.deepest, ply)
+    total, largest = 0.0, 0.0
+    for player in range(path.players):
+        payoff = floats(path.payoffs)[player]
+        total += payoff
+        if abs(payoff) < np.inf:
+            largest = max(largest, abs(payoff))
+        if not path.lowest_allowed <= payoff <= path.highest_allowed:
+            fail(path, SURPRISE)
+        path.lowest_payoff = min(path.lowest_payoff, payoff)
+        path.highest_payoff = max(path.highest_payoff, payoff)
+    total = total if total == total else 0.0
+    if path.constant_sum and not abs(total - path.total) <= SUM_TOLERANCE * largest:
+        fail(path, SURPRISE)

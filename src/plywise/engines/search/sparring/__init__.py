@@ -1,1 +1,0 @@
-"""Whole games between alpha-beta searches, with no return to Python."""

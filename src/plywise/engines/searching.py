@@ -1,0 +1,215 @@
+"""`search` and `prepare`: choose an engine, run it, and start again if a guess about the game
+fails.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from plywise.compiler.codec import DoesNotFit
+from plywise.compiler.rules import rules_for
+from plywise.core import contract
+from plywise.core.game import Game
+from plywise.core.results import SearchResult
+from plywise.core.weights import Weights
+from plywise.engines.alphabeta.deepening import AlphaBeta
+from plywise.engines.expectimax.expectiminimax import Expectiminimax
+from plywise.engines.expectimax.maxn import MaxN
+from plywise.engines.hidden.advising import Advising
+from plywise.engines.mcts.monte_carlo import MonteCarlo
+from plywise.engines.mcts.puct import Puct
+from plywise.engines.mcts.reuse_kernel import keep_subtree
+from plywise.engines.networks.encoding.encoding import encoding, inputs_of
+from plywise.engines.networks.judging import Judgement, looked_up
+from plywise.engines.networks.policy import PolicyNetwork
+from plywise.engines.run.root import final_values, root_of
+from plywise.engines.run.worker import Clock, Event, Worker
+from plywise.engines.run.workspace import OutOfRoom, rules_needed
+from plywise.engines.search.engine import Engine, Memory
+from plywise.engines.search.methods import choose_method, method_by_samples, obstacle_to_alphabeta
+from plywise.engines.search.settings import MONTE_CARLO, Settings
+from plywise.runtime.abi import Fault
+from plywise.runtime.evaluation import Evaluation, Evaluator
+from plywise.runtime.table import RuleFault, Table
+from plywise.support.options import Native
+
+_CONFIRMING_NODES, _CONFIRMING_SHARE = {True: 1_000_000, False: 20_000}, 10
+"""To confirm a value may take so many nodes, by `native`, and so many for each that found it."""
+
+
+def search(
+    game: Game,
+    *,
+    seconds: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+    method: str = "auto",
+    threads: int = 1,
+    seed: int | None = None,
+    evaluate: Evaluator | None = None,
+    weights: Weights | None = None,
+    memory: int | str | None = None,
+    native: Native = True,
+    stop: Event | None = None,
+    on_progress: Callable[[SearchResult], object] | None = None,
+    **switches: Any,
+) -> SearchResult:
+    """The best move that can be found within the limits: one second, if none is given.
+
+    The switches are alpha-beta's `table`, `ordering`, `quiescence` and `deepening`, all on by
+    default; `all_moves` and `lines`, which give more moves exact values; `among`, `endgames`, and
+    `selective` with its parts. Monte Carlo methods take
+    `exploration` and `rave`, or a `network` and its `batch`. With `face_up`, a game's hidden
+    information is laid open. Ctrl-C ends the search with the best
+    move so far. The game is not changed.
+    """
+    given = {name: value for name, value in locals().items() if name not in ("game", "switches")}
+    return run_search(game, Settings.checked(**given, **switches), {})
+
+
+def prepare(game: Game, **options: Any) -> bool:
+    """Compile now what a search with these options needs. True if the rules will run natively."""
+    return prepare_search(game, Settings.checked(**options))
+
+
+def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
+    """With `again`, for a player that will search move after move."""
+    if advising := _advising(game, settings):
+        if advising.method == "specialist":
+            advising.warm_up()
+        return advising.is_native
+    job = _Job(game, settings)
+    native = job.open().native
+    profile = job.rules.profile
+    if again and job.method in MONTE_CARLO:
+        keep_subtree.load()
+    if job.engine in (AlphaBeta, Expectiminimax) and profile.players == 2:
+        if not profile.payouts(game).are_opposed(profile.payoffs.total or 0):
+            MaxN.kernel.load()
+    return native
+
+
+def _advising(game: Game, settings: Settings) -> Advising | None:
+    contract.require_game(game)
+    method = method_by_samples(game, settings)
+    return None if method is None else Advising(game, settings, method, run_search)
+
+
+def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
+    if advising := _advising(game, settings):
+        return advising.run(memory)
+    job = _Job(game, settings)
+    table = job.open()
+    clock = Clock(settings.time_limit, settings.stop)
+    if settings.aim_seconds is not None and job.engine is not AlphaBeta:
+        clock.limit_to(min(settings.aim_seconds, clock.remaining))
+    root = root_of(game, job.rules.guesses.sort_moves)
+    if root is None:
+        return SearchResult(
+            None, *final_values(game), job.method, proven=True, plies=0, native=table.native
+        )
+    while True:
+        engine = job.engine(root, table, job.rules.profile, job.settings, job.method, job.open)
+        try:
+            _run(engine, clock, memory)
+            if engine.is_in_doubt:
+                _confirm(engine, clock)
+            if job.rules.kept_its_tables(table, game):
+                return engine.result(clock)
+        except RuleFault as fault:
+            job.rules.recover(table, fault, game, job.needed)
+            # What was found before the fault still holds, and is better than losing on time.
+            sound = fault.code != Fault.SURPRISE and engine.finding.depth > 0
+            if sound and clock.remaining < 2 * job.rules.compile_seconds:
+                return engine.result(clock)
+        memory.clear()
+        table = job.open()
+
+
+class _Job:
+    """The rules, the method and the engine that a game and some settings call for."""
+
+    def __init__(self, game: Game, settings: Settings) -> None:
+        if (
+            isinstance(guide := looked_up(game, settings.weights), PolicyNetwork)
+            and settings.network is None
+        ):
+            settings = replace(
+                settings, weights=None, network=guide.for_game(game), inputs=guide.details["inputs"]
+            )
+        self.game, self.settings = game, settings
+        if settings.network is None:
+            self._judgement = Judgement.of(
+                game, settings.evaluate, settings.weights, settings.method not in MONTE_CARLO
+            )
+        else:
+            _ = encoding(game, settings.inputs).moves  # Off the clock.
+            self._judgement = Judgement(Evaluation(inputs=inputs_of(game, settings.inputs)))
+        self.rules = rules_for(game, self._judgement.evaluation)
+
+    def open(self) -> Table:
+        game, settings, profile = self.game, self.settings, self.rules.profile
+        self.method = choose_method(game, profile, settings)
+        self.engine: type[Engine] = AlphaBeta
+        if self.method in MONTE_CARLO:
+            self.engine = Puct if self.method == "puct" else MonteCarlo
+        elif (
+            profile.has_chance and self.method == "expectiminimax" and Expectiminimax.suits(profile)
+        ):
+            self.engine = Expectiminimax
+        elif obstacle_to_alphabeta(profile):
+            self.engine = MaxN
+        self.needed = rules_needed(game, *self.engine.rules_needed(game, settings, self.method))
+        self.needed |= {"inputs"} if profile.evaluation.inputs else set()
+        self.engine.kernel.load()
+        table = self._judgement.attach(
+            self.rules.open(
+                game, self.needed, self._judgement.linear(game, profile), settings.native
+            )
+        )
+        if self.engine is MonteCarlo and not profile.has_chance and game.repetition == "allowed":
+            table.add_playouts()
+        return table
+
+
+def _confirm(engine: Engine, clock: Clock) -> None:
+    """Follow every line, for a while. An ending with another sum is a fault, as anywhere."""
+    spent, settings, table = engine.counted("nodes"), engine.settings, engine.table
+    nodes = _CONFIRMING_NODES[table.native] + _CONFIRMING_SHARE * spent
+    nodes = nodes if settings.nodes is None else min(nodes, max(settings.nodes - spent, 0))
+    settings = replace(settings, depth=None, deepening=False, nodes=nodes, on_progress=None)
+    table.context["stop"] = 0
+    clock.pause_for(MaxN.kernel.load)
+    whole = MaxN(engine.root, table, engine.profile, settings, "maxn", engine.open_table)
+    with suppress(OutOfRoom):
+        _run(whole, clock, {})
+    if not whole.finding.proven:
+        engine.finding.proven = engine.is_won_outright
+    elif np.allclose(whole.finding.values, engine.finding.values, 1e-9, 0):
+        engine.finding.proven = True
+    else:
+        engine.finding = whole.finding
+
+
+def _run(engine: Engine, clock: Clock, memory: Memory) -> None:
+    on_progress = engine.settings.on_progress
+    with Worker(engine.table, clock) as worker:
+        try:
+            worker.run(engine.space.enter_root)
+            steps: Any = engine.improve(worker, clock, memory)
+            with closing(steps):
+                for _ in steps:
+                    if on_progress is not None:
+                        on_progress(engine.result(clock))
+        except KeyboardInterrupt:
+            clock.interrupted = True
+        except DoesNotFit:  # A move of the root, of a kind that no profiled game had.
+            raise RuleFault(Fault.SURPRISE) from None
+        except RuleFault as fault:
+            if fault.code != Fault.STOPPED:
+                raise

@@ -1,0 +1,1 @@
+"""Solving every position: retrograde analysis, backward induction and value iteration."""

@@ -1,0 +1,1 @@
+"""Proving one value by search: null-window alpha-beta and df-pn, on one table."""

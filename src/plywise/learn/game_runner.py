@@ -1,0 +1,161 @@
+"""Games between searches with given weights: to learn from, or to compare them."""
+
+from __future__ import annotations
+
+import math
+import statistics
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from plywise.compiler.rules import rules_for
+from plywise.core.game import Game
+from plywise.engines.alphabeta import tables
+from plywise.engines.alphabeta.root_kernel import search_root
+from plywise.engines.alphabeta.self_play_kernel import play_game
+from plywise.engines.networks.encoding.encoding import inputs_of
+from plywise.engines.run.executors import Errands
+from plywise.engines.run.worker import Clock
+from plywise.engines.run.workspace import rules_needed
+from plywise.engines.search.methods import obstacle_to_alphabeta
+from plywise.engines.search.settings import Settings
+from plywise.engines.searching import prepare_search
+from plywise.learn.episodes import Episode, Sparring, round_score
+from plywise.learn.native_self_play import NativeSparring
+from plywise.learn.plain_self_play import PlainSparring
+from plywise.learn.thread_team import Budget, Crew
+from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.table import Table
+from plywise.support.errors import RulesError
+
+_MOST_OPENING_PLIES, _OPENING_SHARE = 10, 0.4
+_MOST_JOBS = 1 << 40
+
+
+class _Recipe(NamedTuple):
+    """From which a worker makes a gym of its own."""
+
+    game: Game
+    evaluation: Evaluation
+    inputs: str | None
+    settings: Settings
+    solves: bool
+    features: tuple[str, ...]
+
+
+class _Share(NamedTuple):
+    sides: Sequence[Any]
+    """Weights: one set for self-play, or two for a duel."""
+    seed: int
+    budget: Budget
+
+
+def _play_share(recipe: _Recipe, share: _Share, stop: threading.Event) -> list[Any]:
+    inputs = inputs_of(recipe.game, recipe.inputs) if recipe.inputs else None
+    gym = Gym(
+        recipe.game, replace(recipe.evaluation, inputs=inputs), recipe.settings, recipe.solves
+    )
+    if gym.profile.feature_names != recipe.features:
+        raise RulesError("On a worker, features() gives other names, or another order.")
+    gym.crew.on_game = Clock(stop=stop).check
+    play: Any = gym.self_play if len(share.sides) == 1 else gym.duel
+    return list(play(*share.sides, share.seed, share.budget))
+
+
+class Gym:
+    def __init__(
+        self, game: Game, evaluation: Evaluation, settings: Settings, solves: bool = False
+    ) -> None:
+        self.game, self._settings, self._solves = game, settings, solves
+        self._evaluation = evaluation
+        self._errands: Errands | None = None
+        rules = rules_for(game, evaluation)
+        self.profile = rules.profile
+        self.is_won_or_lost = obstacle_to_alphabeta(self.profile) is None
+        hooks = tables.hooks_needed(game, settings, "alphabeta")
+        self.crew = Crew(
+            game,
+            rules,
+            rules_needed(game, "utility", "evaluate", "features", "inputs", *hooks),
+            settings.threads,
+        )
+        self._opening_plies = min(
+            _MOST_OPENING_PLIES,
+            max(int(_OPENING_SHARE * statistics.median(map(len, self.profile.lines))), 1),
+        )
+        if self.is_won_or_lost:
+            search_root.load()
+            play_game.load()
+        elif evaluation.for_tuning:
+            prepare_search(game, replace(settings, weights=[0.0] * len(self.profile.feature_names)))
+
+    def _sparring(self, learning: bool, table: Table) -> Sparring:
+        if self.is_won_or_lost and not (self._solves and learning):
+            return NativeSparring(
+                self.game, table, self.profile, self._settings, self._opening_plies
+            )
+        return PlainSparring(
+            self.game,
+            self.profile,
+            self._settings,
+            self._opening_plies,
+            self.is_won_or_lost,
+            self._solves,
+        )
+
+    def share_out(self, executor: Executor) -> Errands:
+        inputs = self._evaluation.inputs
+        recipe = _Recipe(
+            self.game,
+            replace(self._evaluation, inputs=None),
+            inputs.source if inputs else None,
+            replace(self._settings, threads=1),
+            self._solves,
+            self.profile.feature_names,
+        )
+        self._errands = Errands(executor, _play_share, recipe)
+        return self._errands
+
+    def _elsewhere(
+        self, errands: Errands, sides: Any, seed: int, budget: Budget, seats: int = 1
+    ) -> list[Any]:
+        """One share of the seeds for each worker, which plays until they or the time run out."""
+        jobs = min(budget.games / seats, _MOST_JOBS)
+        each = math.ceil(jobs / errands.size)
+        tasks = [
+            _Share(sides, seed + first, Budget(budget.seconds, min(each, jobs - first) * seats))
+            for first in range(0, math.ceil(jobs), each)
+        ]
+        done = sorted(errands.each(tasks, self.crew.on_game), key=lambda pair: pair[0].seed)
+        return [answer for _, answers in done for answer in answers]
+
+    def self_play(self, weights: Any, seed: int, budget: Budget) -> list[Episode]:
+        if self._errands is not None:
+            return self._elsewhere(self._errands, [weights], seed, budget)
+        sides = [weights] * self.profile.players
+        return self.crew.run(
+            partial(self._sparring, True),
+            lambda sparring, number: sparring.play(seed + number, sides, True),
+            budget,
+        )
+
+    def duel(self, own: Any, other: Any, seed: int, budget: Budget) -> list[float]:
+        """The mean score of `own` in each round, in which it takes every seat on one opening."""
+        seats = range(self.profile.players)
+        if self._errands is not None:
+            return self._elsewhere(self._errands, [own, other], seed, budget, len(seats))
+
+        def play_round(sparring: Sparring, number: int) -> float:
+            def play(seat: int) -> Sequence[float]:
+                return sparring.play(
+                    seed + number, [own if each == seat else other for each in seats], False
+                ).payoffs
+
+            return round_score(play, len(seats))
+
+        return self.crew.run(
+            partial(self._sparring, False), play_round, budget.in_rounds(len(seats))
+        )

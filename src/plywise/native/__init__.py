@@ -1,1 +1,0 @@
-"""From a game's Python rules to the rules table that engines call."""

@@ -1,1 +1,0 @@
-"""The rules compiler: Python source to LLVM IR. docs/architecture.md is the map."""

@@ -1,0 +1,94 @@
+"""Eight floats as one value of a kernel, with the usual arithmetic."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba.extending import overload
+
+from plywise.runtime.kernels import types
+from plywise.runtime.simd import Block, emit_load, emit_store, operation, spread
+
+LANES, LANE_BYTES = 8, 4
+BYTES = LANES * LANE_BYTES
+_EIGHT, _WORD = Block(types.float32, LANES), ir.IntType(64)
+
+
+@operation(_EIGHT, types.int64)
+def load(builder: Any, address: Any) -> Any:
+    return emit_load(builder, address, ir.FloatType(), LANES)
+
+
+store = operation(types.none, types.int64, _EIGHT)(emit_store)
+
+
+@operation(_EIGHT, types.float32)
+def filled(builder: Any, number: Any) -> Any:
+    return spread(builder, number, LANES)
+
+
+@operation(_EIGHT, _EIGHT, _EIGHT)
+def larger(builder: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", one, other), one, other)
+
+
+@operation(_EIGHT, _EIGHT, _EIGHT, _EIGHT)
+def if_positive(builder: Any, test: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", test, test.type(None)), then, otherwise)
+
+
+def _offer(sign: Any, instruction: Any) -> None:
+    apply = operation(_EIGHT, _EIGHT, _EIGHT)(instruction)
+
+    def choose(one: Any, other: Any) -> Any:
+        return (lambda one, other: apply(one, other)) if one == other == _EIGHT else None
+
+    overload(sign, strict=False, jit_options={"forceinline": True, "_nrt": False})(choose)
+
+
+for _signs, _instruction in (
+    ((operator.add, operator.iadd), ir.IRBuilder.fadd),
+    ((operator.sub,), ir.IRBuilder.fsub),
+    ((operator.mul,), ir.IRBuilder.fmul),
+    ((operator.truediv,), ir.IRBuilder.fdiv),
+):
+    for _sign in _signs:
+        _offer(_sign, _instruction)
+
+
+def _transpose(builder: Any, sources: list[Any], targets: list[Any]) -> None:
+    """It swaps the corners of ever larger squares."""
+    rows = [emit_load(builder, address, ir.FloatType(), LANES) for address in sources]
+    order = ir.VectorType(ir.IntType(32), LANES)
+    for side in (1, 2, 4):
+        upper = order([LANES + lane - side if lane & side else lane for lane in range(LANES)])
+        lower = order([LANES + lane if lane & side else lane + side for lane in range(LANES)])
+        for top in (row for row in range(LANES) if not row & side):
+            pair = rows[top], rows[top + side]
+            rows[top] = builder.shuffle_vector(*pair, upper)
+            rows[top + side] = builder.shuffle_vector(*pair, lower)
+    for address, row in zip(targets, rows, strict=True):
+        emit_store(builder, address, row)
+
+
+def _in_rows(builder: Any, rows: Any, offset: Any) -> list[Any]:
+    table = builder.inttoptr(rows, _WORD.as_pointer())
+    return [builder.add(builder.load(builder.gep(table, [_WORD(n)])), offset) for n in range(LANES)]
+
+
+def _in_lanes(builder: Any, lanes: Any, offset: Any) -> list[Any]:
+    start = builder.add(lanes, builder.mul(offset, _WORD(LANES)))
+    return [builder.add(start, _WORD(n * BYTES)) for n in range(LANES)]
+
+
+@operation(types.none, types.int64, types.int64, types.int64)
+def rows_to_lanes(builder: Any, rows: Any, lanes: Any, offset: Any) -> None:
+    """Eight floats from a byte offset, in each of eight rows. `rows` has their addresses."""
+    _transpose(builder, _in_rows(builder, rows, offset), _in_lanes(builder, lanes, offset))
+
+
+@operation(types.none, types.int64, types.int64, types.int64)
+def lanes_to_rows(builder: Any, lanes: Any, rows: Any, offset: Any) -> None:
+    _transpose(builder, _in_lanes(builder, lanes, offset), _in_rows(builder, rows, offset))

@@ -1,0 +1,1 @@
+"""Playing for another program: UCI and GTP."""

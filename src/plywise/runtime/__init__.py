@@ -1,0 +1,1 @@
+"""The rules table, what kernels are written with, and loading machine code."""
