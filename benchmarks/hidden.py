@@ -9,17 +9,17 @@ import statistics
 import time
 from functools import partial
 
+from endplay.dds import solve_board
 from measuring import data_file, mean, run_chosen
 
 import plywise as pw
 from plywise.games.bridge import double_dummy
 
 # isort: split
-from hidden_games import Whist, greedy
+from bridge_referee import ending
+from hidden_games import Hands, Whist, greedy, odds
 from scrabble_referee import Referee
 from support import wander
-from test_hidden_games import ending, solve_board
-from test_secrets import Hands, odds
 
 
 def played_out(game, players, seed):

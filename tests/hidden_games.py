@@ -204,3 +204,29 @@ def greedy(game):
     if len(game.passed) == 4 and not game.trick:
         return max(moves, key=lambda card: cost(card)[::-1])
     return min([card for card in moves if game.trick and leads(card)] or moves, key=cost)
+
+
+class Hands(pw.Game):
+    """Rock, paper, scissors."""
+
+    def __init__(self):
+        self.shown = []
+
+    def to_move(self):
+        return len(self.shown)
+
+    def legal_moves(self):
+        return [] if len(self.shown) == 2 else [0, 1, 2]
+
+    def play(self, move):
+        self.shown.append(move)
+
+    def observe(self, player):
+        return len(self.shown)
+
+    def utility(self, player):
+        return (self.shown[player] - self.shown[1 - player] + 1) % 3 - 1
+
+
+def odds(player, game):
+    return {move: each.probability for move, each in player.search(game).moves.items()}

@@ -149,3 +149,58 @@ class Ring(pw.Game):
 
     def utility(self, player):
         return 1 if player == self.turn else -1
+
+
+class Corridor(pw.Game):
+    """Random play never gets to the end of it, so only a search meets what `at_the_end` does."""
+
+    def __init__(self):
+        self.steps, self.over, self.cells = 0, False, [0, 0]
+
+    def to_move(self):
+        return 0
+
+    def legal_moves(self):
+        return [] if self.over else ["stop", "go"]
+
+    def play(self, move):
+        self.steps += 1
+        self.over = move == "stop" or self.steps == 30
+        if self.steps == 30:
+            self.at_the_end()
+
+    def utility(self, player):
+        return (1 if self.steps == 30 else -1) * (1 - 2 * player)
+
+    def at_the_end(self):
+        pass
+
+
+class BadIndex(Corridor):
+    def at_the_end(self):
+        self.cells[self.steps] = 1
+
+
+class Gamble(pw.Game):
+    """Three times, take 1 or toss a coin for 0 or 4."""
+
+    players, feature_weights = 1, (0.0, 0.0)
+
+    def __init__(self):
+        self.left, self.total, self.tossing = 3, 0, False
+
+    def to_move(self):
+        return pw.CHANCE if self.tossing else 0
+
+    def legal_moves(self):
+        return [0, 4] if self.tossing else [-1, 1] * (self.left > 0)
+
+    def play(self, move):
+        self.tossing = move < 0
+        self.left, self.total = self.left - (move >= 0), self.total + max(move, 0)
+
+    def utility(self, player):
+        return self.total
+
+    def features(self, player):
+        return self.total, self.left

@@ -20,8 +20,7 @@ import pytest
 import differential
 import plywise as pw
 from plywise.engines import textbook
-from support import ROOT, Subtraction
-from test_searching import Corridor
+from support import ROOT, Corridor, Subtraction
 
 
 @pytest.mark.parametrize("seed", range(5000, 5030))

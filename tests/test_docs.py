@@ -6,8 +6,7 @@ import shlex
 
 import pytest
 
-from support import ROOT
-from test_cli import run
+from support import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

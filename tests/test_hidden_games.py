@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from endplay.dds import solve_board
 from endplay.parsers import pbn
-from endplay.types import Deal, Denom, Player
 
 import plywise as pw
+from bridge_referee import ending
 from plywise.games.battleship import fleet, odds
 from plywise.games.bridge import cards, dealing
 from plywise.games.guess_who import NAMES
@@ -106,16 +106,6 @@ def test_the_odds_of_a_hit_equal_a_count_of_all_fleets():
     exact = [sum(square in each for each in fleets) / len(fleets) for square in fleet.SQUARES]
     assert drawn.coverage(evidence) / drawn.weights.sum() == pytest.approx(exact, abs=0.015)
     assert exact[fleet.SQUARES.index(pw.search(game).move)] > 0.9
-
-
-def ending(seed, tricks=5):
-    rng = random.Random(seed)
-    dealt = rng.sample(range(52), 4 * tricks)
-    deal = cards.write_deal([sum(1 << card for card in dealt[seat::4]) for seat in range(4)])
-    trumps, leader = rng.randrange(5), rng.randrange(4)
-    theirs = Deal(deal, first=Player(leader), trump=Denom(trumps))
-    options = {"contract": "1" + "SHDCN"[trumps], "declarer": "NESW"[leader - 1]}
-    return pw.load("bridge", position=deal, **options), theirs
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

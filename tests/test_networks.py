@@ -13,8 +13,7 @@ import plywise as pw
 from plywise.engines.networks.judging import looked_up
 from plywise.learn import runs
 from plywise.web.app import Service, application
-from support import Subtraction, run, sample, wander
-from test_training import Gamble
+from support import Gamble, Subtraction, run, sample, wander
 
 METHODS = {
     "td": {"games": 4000},

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import plywise as pw
-from support import Subtraction, sample, samples, wander
-from test_searching import BadIndex, Corridor
+from support import BadIndex, Corridor, Subtraction, sample, samples, wander
 
 
 @numba.njit

@@ -11,34 +11,9 @@ import numpy as np
 import pytest
 
 import plywise as pw
+from sowing import Sowing, expected, sowing
 
 pytestmark = pytest.mark.filterwarnings("ignore::plywise.InterpretedWarning")
-
-
-class Sowing(pw.Game):
-    """`sow` runs only after twenty 2s, which no profiled game has."""
-
-    def __init__(self):
-        self.pits, self.twos, self.score, self.is_open = [1, 2, 3, 4], 0, 0, True
-
-    def to_move(self):
-        return 0
-
-    players = 1
-
-    def legal_moves(self):
-        return [1, 2] if self.is_open else []
-
-    def play(self, move):
-        self.twos += 1
-        self.pits[self.twos % 4] += 1
-        self.is_open = move == 2 and self.twos < 20
-        self.score = -1000
-        if move == 2 and not self.is_open:
-            self.score = self.sow(self.pits)
-
-    def utility(self, player):
-        return self.score
 
 
 class Mirror:
@@ -218,10 +193,6 @@ class Protocols(Sowing):
             isinstance(table.keys(), Set),
             table.items() == {(place, pits[place]) for place in range(4)},
         )
-
-
-def sowing(sow):
-    return type(sow.__name__, (Sowing,), {"sow": sow})
 
 
 @sowing
@@ -411,10 +382,6 @@ def stopped_generator(self, pits):
         return sum(pairs(iter(pits)))
     except StopIteration:
         return 0
-
-
-def expected(cls):
-    return pw.outcome(cls().after(*[2] * 20))[0]
 
 
 @pytest.mark.parametrize(

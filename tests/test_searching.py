@@ -12,7 +12,7 @@ import pytest
 
 import plywise as pw
 from plywise.engines import textbook
-from support import Ring, Subtraction, sample
+from support import BadIndex, Corridor, Ring, Subtraction, sample
 
 METHODS = ["minimax", "alphabeta", "maxn", "uct"]
 
@@ -79,31 +79,6 @@ def test_ctrl_c_gives_the_best_move_so_far(native):
     assert result.move in pw.legal_moves(game)
 
 
-class Corridor(pw.Game):
-    """Random play never gets to the end of it, so only a search meets what `at_the_end` does."""
-
-    def __init__(self):
-        self.steps, self.over, self.cells = 0, False, [0, 0]
-
-    def to_move(self):
-        return 0
-
-    def legal_moves(self):
-        return [] if self.over else ["stop", "go"]
-
-    def play(self, move):
-        self.steps += 1
-        self.over = move == "stop" or self.steps == 30
-        if self.steps == 30:
-            self.at_the_end()
-
-    def utility(self, player):
-        return (1 if self.steps == 30 else -1) * (1 - 2 * player)
-
-    def at_the_end(self):
-        pass
-
-
 class Spinning(Corridor):
     def at_the_end(self):
         while self.steps:
@@ -120,11 +95,6 @@ def test_rules_that_loop_for_ever_can_be_ended(native):
     press_ctrl_c_soon()
     with pytest.raises(KeyboardInterrupt):
         pw.perft(Spinning(), 40, native=native)
-
-
-class BadIndex(Corridor):
-    def at_the_end(self):
-        self.cells[self.steps] = 1
 
 
 class Raising(Corridor):

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 import plywise as pw
+from hidden_games import Hands, odds
 from support import run
 
 
@@ -112,32 +113,6 @@ def test_a_game_saved_in_the_terminal_has_another_deal(tmp_path):
     run("play", "kuhn", "--seed", 1, typed=typed)
     deals = {tuple(json.loads(each.read_text())["moves"]) for each in tmp_path.iterdir()}
     assert (len({own for own, _ in deals}), len(deals)) == (1, 2)
-
-
-class Hands(pw.Game):
-    """Rock, paper, scissors."""
-
-    def __init__(self):
-        self.shown = []
-
-    def to_move(self):
-        return len(self.shown)
-
-    def legal_moves(self):
-        return [] if len(self.shown) == 2 else [0, 1, 2]
-
-    def play(self, move):
-        self.shown.append(move)
-
-    def observe(self, player):
-        return len(self.shown)
-
-    def utility(self, player):
-        return (self.shown[player] - self.shown[1 - player] + 1) % 3 - 1
-
-
-def odds(player, game):
-    return {move: each.probability for move, each in player.search(game).moves.items()}
 
 
 def frequencies(player, game):

@@ -7,7 +7,7 @@ from collections import Counter, deque
 import pytest
 
 import plywise as pw
-from test_rare_lines import expected, sowing
+from sowing import expected, sowing
 
 
 def squares(pits):

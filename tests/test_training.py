@@ -5,7 +5,7 @@ import json
 import pytest
 
 import plywise as pw
-from support import RarelyBuggy, Subtraction, run
+from support import Gamble, RarelyBuggy, Subtraction, run
 
 
 class Featured(Subtraction):
@@ -21,31 +21,6 @@ class Sparse(Subtraction):
 
     def sparse_features(self, player):
         yield self.stones % 4, 1 if player == self.turn else -1
-
-
-class Gamble(pw.Game):
-    """Three times, take 1 or toss a coin for 0 or 4."""
-
-    players, feature_weights = 1, (0.0, 0.0)
-
-    def __init__(self):
-        self.left, self.total, self.tossing = 3, 0, False
-
-    def to_move(self):
-        return pw.CHANCE if self.tossing else 0
-
-    def legal_moves(self):
-        return [0, 4] if self.tossing else [-1, 1] * (self.left > 0)
-
-    def play(self, move):
-        self.tossing = move < 0
-        self.left, self.total = self.left - (move >= 0), self.total + max(move, 0)
-
-    def utility(self, player):
-        return self.total
-
-    def features(self, player):
-        return self.total, self.left
 
 
 @pytest.mark.parametrize("target", ["play", "solved"])

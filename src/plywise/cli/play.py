@@ -31,7 +31,7 @@ def play(
     seed: Seed = None,
 ) -> None:
     """Play against the computer."""
-    from plywise.cli.session import DEFAULT_LEVEL, Sitting
+    from plywise.cli.session import DEFAULT_LEVEL, Session
 
     start = open_game(game, moves, position, record)
     contract.require_game(start)
@@ -42,4 +42,4 @@ def play(
     if level is not None and opponent is not None:
         raise FormatError("Give --level or --opponent, not both.")
     spec = opponent or f"auto:level={DEFAULT_LEVEL if level is None else level}"
-    Sitting(start, seat - 1, spec, seed).run(games)
+    Session(start, seat - 1, spec, seed).run(games)

@@ -59,7 +59,7 @@ def serve(
     service = Service(
         games or [], max(memory_budget(memory), 3 * MIN_MEMORY), read_weights(weights)
     )
-    for offer in service.shelf.offers.values():
+    for offer in service.registry.offers.values():
         _ = offer.version  # A missing file is a mistake in the command.
     with _listening(host, port) as listener:
         name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(

@@ -43,7 +43,7 @@ class _Quit(Exception):
     pass
 
 
-class Sitting:
+class Session:
     def __init__(self, game: Game, seat: int, opponent: str, seed: int | None) -> None:
         self.game, self.seat, self.seed = game, seat, seed
         self.players = contract.player_count(game)

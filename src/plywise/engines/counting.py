@@ -15,7 +15,7 @@ from plywise.engines.run.workspace import Workspace, rules_needed
 from plywise.runtime import kernels as rule
 from plywise.runtime.abi import Fault
 from plywise.runtime.evaluation import Evaluation
-from plywise.runtime.kernels import kernel, record_type, record_view, routine
+from plywise.runtime.kernels import kernel, no_literal, record_type, record_view, routine
 from plywise.runtime.table import RuleFault
 from plywise.support.errors import LimitExceeded
 from plywise.support.options import Native, check_native, memory_budget, whole_number
@@ -54,7 +54,7 @@ def _count(path: Any, ply: int, first: int) -> None:
 def _perft(address: int, depth: int) -> int:
     path = _counter_at(address, 0)
     path.wanted_depth = depth
-    _count(path, path.ply, path.leaves)  # Both are 0. A literal would break Numba's cache.
+    _count(path, no_literal(0), no_literal(0))
     return 0
 
 

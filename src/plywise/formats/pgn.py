@@ -40,7 +40,7 @@ def _replay(record: Record, draws: bool = True) -> None:
         try:
             if text in _NULL_MOVES and not position.checkers:  # The history starts again here.
                 position.move_number += position.turn
-                position.hand_over(0)
+                position.end_turn(0)
                 fen, moves = position.fen(), []
             elif (move := position.read_move(text)) is None:
                 raise IllegalMove(f"it is not legal in {position.fen()}")

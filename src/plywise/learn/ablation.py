@@ -11,7 +11,7 @@ from plywise.core.game import Game
 from plywise.core.weights import Weights, resolve_weights
 from plywise.learn.results import TrainedPlayer, strength_of
 from plywise.learn.thread_team import Budget
-from plywise.learn.tuning import gym_for
+from plywise.learn.tuning import runner_for
 from plywise.support.errors import Unsupported
 
 
@@ -27,8 +27,8 @@ def ablate(
     nodes: int | None = None,
 ) -> TrainedPlayer:
     """Features whose names are alike up to a dot are dropped together."""
-    gym, worth = gym_for(game, threads, depth, nodes), {}
-    names = gym.profile.feature_names
+    runner, worth = runner_for(game, threads, depth, nodes), {}
+    names = runner.profile.feature_names
     whole = resolve_weights(game, names, weights)
     groups = [name.partition(".")[0] for name in names]
     if not any(whole):
@@ -36,12 +36,12 @@ def ablate(
             "Every weight is 0, so none can be dropped. Tune them first, or give weights=."
         )
     distinct = list(dict.fromkeys(groups))
-    with suppress(KeyboardInterrupt), gym.share_out(executor) if executor else nullcontext():
+    with suppress(KeyboardInterrupt), runner.share_out(executor) if executor else nullcontext():
         for number, group in enumerate(distinct, 1):
-            gym.crew.on_game = partial(report, f"Without {group}, {number} of {len(distinct)}")
+            runner.team.on_game = partial(report, f"Without {group}, {number} of {len(distinct)}")
             without = [weight * (own != group) for weight, own in zip(whole, groups, strict=True)]
             worth[group] = strength_of(
-                gym.duel(whole, without, seed, budget.part(1 / len(distinct)))
+                runner.duel(whole, without, seed, budget.part(1 / len(distinct)))
             )
     return TrainedPlayer(
         dict(zip(names, whole, strict=True)),

@@ -64,7 +64,7 @@ def lambda_returns(values: Any, ending: Any, foresight: float) -> NDArray[np.flo
     return np.asarray(found[::-1])
 
 
-class Sparring(Protocol):
+class SelfPlayer(Protocol):
     def play(self, seed: int, sides: Sequence[Any], learning: bool) -> Episode:
         """One game from a random opening, with these weights in each seat."""
 

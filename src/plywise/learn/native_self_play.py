@@ -26,14 +26,14 @@ _MEMORY, _TABLE_BYTES, _MOST_ROOT_MOVES = 64 << 20, 1 << 20, 1 << 14
 _HOPELESS_MARGINS = 9
 
 
-class NativeSparring:
+class NativeSelfPlayer:
     def __init__(
         self, game: Game, table: Table, profile: Profile, settings: Settings, opening_plies: int
     ) -> None:
         self._game, self._table, self._opening_plies = game, table, opening_plies
         self._inputs, self._width = profile.evaluation.inputs, len(profile.feature_names)
         space = self._space = Workspace(
-            self_play_kernel.SPARRING,
+            self_play_kernel.SELF_PLAY,
             table,
             game,
             profile,

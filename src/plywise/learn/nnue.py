@@ -20,12 +20,12 @@ from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.nnue import Nnue, buckets_by_count
 from plywise.engines.networks.nnue_kernel import CEILING
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.search.settings import Settings
 from plywise.learn.episodes import Episode, results_of
 from plywise.learn.fitting import steepness
-from plywise.learn.game_runner import Gym
+from plywise.learn.game_runner import GameRunner
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.thread_team import Budget
 from plywise.learn.trainer import Lesson, Trainer, annealed
@@ -81,16 +81,16 @@ class NnueTrainer(Trainer):
             depth=depth,
             nodes=_USUAL_NODES if nodes is None and depth is None else nodes,
         )
-        self._gym = Gym(
+        self._runner = GameRunner(
             game, Evaluation(weighted=has_linear, inputs=self._inputs, by_network=True), settings
         )
-        if obstacle := obstacle_to_alphabeta(self._gym.profile):
+        if obstacle := obstacle_to_alphabeta(self._runner.profile):
             raise Unsupported(
                 f"nnue is for alpha-beta, which cannot play {type(game).__name__}: {obstacle[0]}. "
                 "Use td."
             )
-        self._gym.crew.on_game = lambda: self.on_game()
-        self._names = self._gym.profile.feature_names if has_linear else ()
+        self._runner.team.on_game = lambda: self.on_game()
+        self._names = self._runner.profile.feature_names if has_linear else ()
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
         self._width = -(-options.whole_number("width", width, 1) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
@@ -211,12 +211,12 @@ class NnueTrainer(Trainer):
                 self._smooth(_STEPS_A_SMOOTHING * passes * pace / _RATE)
         return float(record["loss"][0]) / (steps * batch)
 
-    def share_out(self, executor: Executor) -> Errands:
-        return self._gym.share_out(executor)
+    def share_out(self, executor: Executor) -> Dispatcher:
+        return self._runner.share_out(executor)
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         began = time.monotonic()
-        episodes = self._gym.self_play(
+        episodes = self._runner.self_play(
             self.weights(), seed, Budget(budget.seconds * _PLAYING_SHARE, budget.games)
         )
         playing = time.monotonic() - began
@@ -234,7 +234,7 @@ class NnueTrainer(Trainer):
         return Lesson(len(episodes), positions, loss, playing)
 
     def measure(self, seed: int, budget: Budget) -> list[float]:
-        return self._gym.duel(self.weights(), self._first, seed, budget)
+        return self._runner.duel(self.weights(), self._first, seed, budget)
 
     def state(self) -> Arrays:
         return {

@@ -28,7 +28,7 @@ from plywise.support.errors import LimitExceeded
 _SOLVING_SECONDS, _MEMORY = 0.02, 32 << 20
 
 
-class PlainSparring:
+class PlainSelfPlayer:
     def __init__(
         self,
         game: Game,

@@ -7,7 +7,7 @@ import threading
 from typing import Any, NamedTuple
 
 from plywise.core.game import Game
-from plywise.engines.mcts.gumbel.actor import Hall, Plan, Record
+from plywise.engines.mcts.gumbel.actor import Actor, Plan, Record
 from plywise.engines.networks.policy import PolicyNetwork
 from plywise.engines.run.worker import Clock
 
@@ -24,9 +24,9 @@ class Share(NamedTuple):
 def play_share(shared: tuple[Game, Any], share: Share, stop: threading.Event) -> list[Record]:
     game, network = shared[0], share.network or shared[1]
     guide = network.for_game(game) if isinstance(network, PolicyNetwork) else network
-    hall = Hall(game, share.plan, share.seed)
-    hall.begun = share.numbers.start
-    return hall.play(guide, share.numbers.stop, math.inf, Clock(stop=stop).check)
+    actor = Actor(game, share.plan, share.seed)
+    actor.begun = share.numbers.start
+    return actor.play(guide, share.numbers.stop, math.inf, Clock(stop=stop).check)
 
 
 def shares(plan: Plan, seed: int, games: int, each: int, network: Any = None) -> list[Share]:

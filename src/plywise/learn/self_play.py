@@ -18,7 +18,7 @@ from plywise.engines.mcts.gumbel.actor import Plan
 from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.judging import looked_up
 from plywise.engines.networks.policy import PolicyNetwork
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.learn.remote_actors import Share, play_share, shares
 from plywise.learn.scales import payoff_range
 from plywise.learn.suitability import require_learnable
@@ -92,9 +92,9 @@ def self_play(
     if executor is None:
         found = play_share((game, guide), Share(plan, seed, range(games)), threading.Event())
     else:
-        with Errands(executor, play_share, (game, guide)) as errands:
-            tasks = shares(plan, seed, games, min(-(-games // errands.size), batch))
-            found = [each for _, own in errands.each(tasks, lambda: None) for each in own]
+        with Dispatcher(executor, play_share, (game, guide)) as dispatcher:
+            tasks = shares(plan, seed, games, min(-(-games // dispatcher.size), batch))
+            found = [each for _, own in dispatcher.each(tasks, lambda: None) for each in own]
     found.sort(key=lambda each: each.number)
     players, features, policy, values = (
         np.concatenate([getattr(each, name) for each in found])

@@ -23,13 +23,13 @@ from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.judging import Judgement
 from plywise.engines.networks.network import aligned
 from plywise.engines.networks.td_play_kernel import EVERY_SEAT
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.engines.run.worker import Stopped
 from plywise.engines.run.workspace import Workspace, rules_needed
 from plywise.learn.episodes import round_score
 from plywise.learn.replay import Arrays
 from plywise.learn.scales import input_scales, payoff_range
-from plywise.learn.thread_team import Budget, Crew
+from plywise.learn.thread_team import Budget, ThreadTeam
 from plywise.learn.trainer import Lesson, Trainer, annealed
 from plywise.runtime.simd import SINGLES
 from plywise.runtime.table import Table
@@ -122,8 +122,8 @@ class TdTrainer(Trainer):
         rival = Judgement.of(game, None, None, by_default=False)
         rules = rules_for(game, replace(rival.evaluation, inputs=self._inputs, by_network=True))
         self._profile, needed = rules.profile, rules_needed(game, "utility", "evaluate", "inputs")
-        self._crew = Crew(game, rules, needed, threads, rival.linear(game, rules.profile))
-        self._crew.on_game = lambda: self.on_game()
+        self._team = ThreadTeam(game, rules, needed, threads, rival.linear(game, rules.profile))
+        self._team.on_game = lambda: self.on_game()
         self._identity, self.features = (
             identity.identity_of_rules(game),
             self._inputs.names,
@@ -150,7 +150,7 @@ class TdTrainer(Trainer):
         for kernel in (td_kernel.evaluate, td_play_kernel.play_and_learn):
             kernel.load()
 
-    def share_out(self, executor: Executor) -> Errands:
+    def share_out(self, executor: Executor) -> Dispatcher:
         raise Unsupported(
             "td changes its weights after every game, so its games cannot be played elsewhere. "
             "Use threads, or the method alphazero."
@@ -158,7 +158,7 @@ class TdTrainer(Trainer):
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         began = time.monotonic()
-        done = self._crew.run(
+        done = self._team.run(
             lambda table: _Learner(
                 self._game, table, self._profile, self._inputs, self._arrays, progress
             ),
@@ -171,7 +171,7 @@ class TdTrainer(Trainer):
         return Lesson(games, positions, loss / max(positions, 1), time.monotonic() - began)
 
     def measure(self, seed: int, budget: Budget) -> list[float]:
-        return self._crew.run(
+        return self._team.run(
             lambda table: _Learner(self._game, table, self._profile, self._inputs, self._arrays, 0),
             lambda learner, number: learner.duel(seed + number),
             budget.in_rounds(self._profile.players),

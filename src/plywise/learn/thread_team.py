@@ -35,7 +35,7 @@ class Budget:
         return Budget(self.seconds, self.games / seats)
 
 
-class Crew:
+class ThreadTeam:
     def __init__(
         self,
         game: Game,

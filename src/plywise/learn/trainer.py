@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.thread_team import Budget
 from plywise.support import storage
@@ -45,8 +45,8 @@ class Trainer(abc.ABC):
     """Called often from the thread that trains."""
 
     @abc.abstractmethod
-    def share_out(self, executor: Executor) -> Errands:
-        """Play on this from now on, until the errands are closed."""
+    def share_out(self, executor: Executor) -> Dispatcher:
+        """Play on this from now on, until the dispatcher is closed."""
 
     @abc.abstractmethod
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:

@@ -9,11 +9,11 @@ import numpy as np
 
 from plywise.core.game import Game, defines
 from plywise.core.weights import Weights, resolve_weights, save_linear
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.engines.search.settings import Settings
 from plywise.learn.episodes import Episode, results_of
 from plywise.learn.fitting import Fit, steepness
-from plywise.learn.game_runner import Gym
+from plywise.learn.game_runner import GameRunner
 from plywise.learn.replay import Arrays
 from plywise.learn.thread_team import Budget
 from plywise.learn.trainer import Lesson, Trainer
@@ -25,14 +25,14 @@ TARGETS = ("play", "solved")
 _MOST_FEATURES, _LARGEST_FEATURE, _USUAL_NODES, _FORESIGHT = 4000, 1e15, 1000, 0.9
 
 
-def gym_for(
+def runner_for(
     game: Game, threads: int, depth: int | None, nodes: int | None, solves: bool = False
-) -> Gym:
+) -> GameRunner:
     if not defines(game, "features"):
         raise Unsupported(
             f"This method weighs a game's features(), and {type(game).__name__} has none."
         )
-    return Gym(
+    return GameRunner(
         game,
         Evaluation(weighted=True, for_tuning=True),
         Settings.checked(
@@ -59,9 +59,9 @@ class Tuner(Trainer):
         if target not in TARGETS:
             raise unknown("target", target, TARGETS)
         self._solves = target == "solved"
-        self._gym = gym_for(game, threads, depth, nodes, self._solves)
-        self._gym.crew.on_game = lambda: self.on_game()
-        self.features = self._gym.profile.feature_names
+        self._runner = runner_for(game, threads, depth, nodes, self._solves)
+        self._runner.team.on_game = lambda: self.on_game()
+        self.features = self._runner.profile.feature_names
         if len(self.features) > _MOST_FEATURES:
             raise LimitExceeded(
                 f"Tuning takes up to {_MOST_FEATURES:,} features, not {len(self.features):,}."
@@ -76,15 +76,15 @@ class Tuner(Trainer):
 
     def _first_fit(self, episodes: list[Episode], inputs: np.ndarray) -> Fit:
         """The scale of the first weights is kept, since a game's margins are on that scale."""
-        if not self._gym.is_won_or_lost:
+        if not self._runner.is_won_or_lost:
             return Fit.starting_from(self._first, 0.0)
         return Fit.starting_from(self._first, steepness(inputs @ self._first, results_of(episodes)))
 
-    def share_out(self, executor: Executor) -> Errands:
-        return self._gym.share_out(executor)
+    def share_out(self, executor: Executor) -> Dispatcher:
+        return self._runner.share_out(executor)
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
-        episodes = self._gym.self_play(self._now, seed, budget)
+        episodes = self._runner.self_play(self._now, seed, budget)
         if not (rows := [each.kept for each in episodes if len(each.kept)]):
             return Lesson(len(episodes), 0, 0.0)
         if not np.abs(inputs := np.concatenate(rows)).max() < _LARGEST_FEATURE:
@@ -97,7 +97,7 @@ class Tuner(Trainer):
         return Lesson(len(episodes), len(inputs), fit.update(inputs, np.concatenate(targets)))
 
     def measure(self, seed: int, budget: Budget) -> list[float]:
-        return self._gym.duel(self._now, self._first, seed, budget)
+        return self._runner.duel(self._now, self._first, seed, budget)
 
     def state(self) -> Arrays:
         fit = self._fit
@@ -129,4 +129,4 @@ class Tuner(Trainer):
         return dict(zip(self.features, self._now.tolist(), strict=True))
 
     def save(self, path: FilePath) -> None:
-        save_linear(path, self._gym.game, self.weights())
+        save_linear(path, self._runner.game, self.weights())

@@ -10,7 +10,15 @@ from plywise.poker.bucket_kernel import bucket_in, row_for, sorter_at
 from plywise.poker.cards import DECK_SIZE, FLOP, PREFLOP, RIVER, hand_class
 from plywise.poker.cfr.tree import DEAL, FOLD, SHOWDOWN
 from plywise.poker.ranking import strength
-from plywise.runtime.kernels import floats, inlined, kernel, record_type, record_view, routine
+from plywise.runtime.kernels import (
+    floats,
+    inlined,
+    kernel,
+    no_literal,
+    record_type,
+    record_view,
+    routine,
+)
 
 MOST_ACTIONS, MOST_PLIES = 8, 64
 NODE = record_type(
@@ -109,7 +117,7 @@ def _traverse(trainer: Any, index: int, ply: int) -> float:
 def train(address: int, deals: int) -> int:
     """Later deals count for more, as in linear CFR."""
     trainer = _trainer_at(address, 0)
-    root: Any = np.int64(0)  # A literal would spoil Numba's cache of the recursion.
+    root = no_literal(0)
     for _ in range(deals):
         trainer.deals += 1
         trainer.weight = trainer.deals / _DEALS_A_WEIGHT

@@ -77,7 +77,7 @@ def _advanced(game: Chess, moves: list[str]) -> Chess:
             continue
         game = bare_copy(game)
         if text == "0000" and not game.checkers:
-            game.hand_over(0)
+            game.end_turn(0)
         elif move := game.read_move(text):
             game.play(move)
         else:

@@ -363,3 +363,9 @@ def _bitcast(source: Any, target: Any) -> Any:
 
 float_bits = _bitcast(types.float64, types.int64)
 bits_float = _bitcast(types.int64, types.float64)
+
+
+@inlined
+def no_literal(number: int) -> int:
+    """Numba compiles a function again for each literal, and its cache breaks if that recurses."""
+    return np.int64(number)  # type: ignore[return-value]

@@ -36,7 +36,7 @@ from plywise.web.asking import (
     TreeAsk,
 )
 from plywise.web.guard import Guard
-from plywise.web.registry import Shelf
+from plywise.web.registry import Registry
 
 _DRAWING_THREADS, _POLL_SECONDS, _COMPILING_SECONDS = 4, 0.05, 180
 
@@ -60,7 +60,7 @@ def _within(job: Callable[[], Any], seconds: float) -> Any:
 class Service:
     def __init__(self, specs: Sequence[str], memory: int, weights: Any = None) -> None:
         self._weights = weights
-        self.shelf, self._memory = Shelf(specs), memory // (ANALYSTS + 1)
+        self.registry, self._memory = Registry(specs), memory // (ANALYSTS + 1)
         self._drawing, self._choosing = ThreadPoolExecutor(_DRAWING_THREADS), ThreadPoolExecutor(1)
         self._analysing = ThreadPoolExecutor(ANALYSTS)
         self._streams: set[threading.Event] = set()
@@ -85,43 +85,43 @@ class Service:
                 future.cancel()
 
     async def games(self) -> Response:
-        offers, trained = self.shelf.offers.values(), {"is_trained": self._weights is not None}
+        offers, trained = self.registry.offers.values(), {"is_trained": self._weights is not None}
         return _json(await self._draw(lambda: [offer.describe() | trained for offer in offers]))
 
     async def version(self, name: str) -> Response:
-        return _json({"version": await self._draw(lambda: self.shelf.offer(name).version)})
+        return _json({"version": await self._draw(lambda: self.registry.offer(name).version)})
 
     async def status(self) -> Response:
         return _json({"analyses": len(self._streams)})
 
     async def position(self, ask: DrawingAsk) -> Response:
         def describe() -> dict[str, Any]:
-            before = self.shelf.position(ask, back=1) if ask.moves else None
-            game = self.shelf.position(ask)
+            before = self.registry.position(ask, back=1) if ask.moves else None
+            game = self.registry.position(ask)
             return positions.describe(game, before, secrecy.viewer(game, ask), ask.turned)
 
         return _json(await self._draw(describe))
 
     async def choose(self, ask: ChoiceAsk, request: Request) -> Response:
-        game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
+        game, stop = await self._draw(partial(self.registry.position, ask)), threading.Event()
         job = partial(
-            choosing.choose, game, ask, self._memory, stop, self.shelf.seals, self._weights
+            choosing.choose, game, ask, self._memory, stop, self.registry.seals, self._weights
         )
         return _json(await self._think(self._choosing, job, request, stop))
 
     async def seats(self, ask: PositionAsk) -> Response:
-        start = await self._draw(lambda: self.shelf.offer(ask.game).start(ask.options))
+        start = await self._draw(lambda: self.registry.offer(ask.game).start(ask.options))
         return _json({"seats": player_count(start)})
 
     async def redeal(self, ask: PositionAsk, request: Request) -> Response:
-        game = await self._draw(partial(self.shelf.position, ask))
-        job = partial(choosing.redeal, game, secrecy.viewer(game, ask), self.shelf.seals)
+        game = await self._draw(partial(self.registry.position, ask))
+        job = partial(choosing.redeal, game, secrecy.viewer(game, ask), self.registry.seals)
         return _json(await self._think(self._choosing, job, request, threading.Event()))
 
     async def analyse(self, ask: AnalysisAsk, request: Request) -> Response:
         if len(self._streams) >= asking.MAX_STREAMS:
             raise Refusal(429, f"{asking.MAX_STREAMS} analyses are running already.")
-        game, stop = await self._draw(partial(self.shelf.position, ask)), threading.Event()
+        game, stop = await self._draw(partial(self.registry.position, ask)), threading.Event()
         secrecy.refuse_if_hidden(game, ask, "Analysis")
         analysis = Analysis(game, self._memory, stop)
 
@@ -143,15 +143,15 @@ class Service:
         return StreamingResponse(lines(), media_type="application/x-ndjson")
 
     async def save(self, ask: SavingAsk) -> Response:
-        game = await self._draw(partial(self.shelf.position, ask))
+        game = await self._draw(partial(self.registry.position, ask))
         secrecy.refuse_if_hidden(game, ask, "A record")
         return _json({"text": await self._draw(partial(dumps, game, ask.format))})
 
     async def open(self, ask: OpeningAsk) -> Response:
-        return _json(await self._draw(partial(records.opened, self.shelf, ask)))
+        return _json(await self._draw(partial(records.opened, self.registry, ask)))
 
     async def explain(self, ask: TreeAsk, request: Request) -> Response:
-        job = partial(trees.shown, self.shelf, ask)
+        job = partial(trees.shown, self.registry, ask)
         if ask.method in ("uct", "mcts"):
             return _json(await self._think(self._analysing, job, request, threading.Event()))
         return _json(await self._draw(job))

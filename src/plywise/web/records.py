@@ -11,10 +11,10 @@ from plywise.formats import saving
 from plywise.formats.notations import format_of_text
 from plywise.games.catalogue import built_in_name
 from plywise.web.asking import MAX_PLIES, OpeningAsk, PositionAsk, Refusal
-from plywise.web.registry import Shelf
+from plywise.web.registry import Registry
 
 
-def opened(shelf: Shelf, ask: OpeningAsk) -> dict[str, Any]:
+def opened(registry: Registry, ask: OpeningAsk) -> dict[str, Any]:
     text = ask.text.lstrip("\ufeff")
     if format_of_text(text) == "json":
         record = saving.parse(text)
@@ -24,12 +24,12 @@ def opened(shelf: Shelf, ask: OpeningAsk) -> dict[str, Any]:
         name = built_in_name(type(past.start))
         options = options_of(past.start)
         moves = spelt_moves(past)
-    offers = sorted(shelf.offers.values(), key=lambda offer: offer.name != ask.game)
-    offer = next((each for each in offers if each.is_called(name)), None) or shelf.offer(name)
+    offers = sorted(registry.offers.values(), key=lambda offer: offer.name != ask.game)
+    offer = next((each for each in offers if each.is_called(name)), None) or registry.offer(name)
     if len(moves) > MAX_PLIES:
         raise Refusal(422, f"A game may have at most {MAX_PLIES:,} plies here.")
     position = PositionAsk(
         game=offer.name, options=offer.options_beyond(options or {}), moves=moves, face_up=True
     )
-    shelf.position(position)
+    registry.position(position)
     return position.model_dump(exclude={"face_up"})

@@ -141,7 +141,7 @@ def _are_numbers(value: Any) -> bool:
     return len(items) <= _LONGEST_LIST and all(isinstance(item, int | float) for item in items)
 
 
-class Shelf:
+class Registry:
     def __init__(self, specs: Sequence[str]) -> None:
         self.offers: dict[str, Offer] = {}
         for offer in map(Offer, specs or CLASSES):

@@ -13,7 +13,7 @@ from plywise.render.trees.explanation import Explanation
 from plywise.render.trees.labels import kind_name, number
 from plywise.support.errors import LimitExceeded
 from plywise.web.asking import MAX_TREE_NODES, Refusal, TreeAsk
-from plywise.web.registry import Shelf
+from plywise.web.registry import Registry
 
 _SEARCHED = {"depth", "method", "ordering", "quiescence", "fail", "root", "nodes"}
 
@@ -37,10 +37,10 @@ def _narration(step: Step) -> str:
     }[step.event]
 
 
-def shown(shelf: Shelf, ask: TreeAsk) -> dict[str, Any]:
+def shown(registry: Registry, ask: TreeAsk) -> dict[str, Any]:
     if (ask.tree is None) == (ask.position is None):
         raise Refusal(422, "Give a tree or a position.")
-    start = shelf.position(ask.position) if ask.position else ask.tree or ""
+    start = registry.position(ask.position) if ask.position else ask.tree or ""
     search = (
         _explained
         if type(start).__hash__ in (object.__hash__, str.__hash__)

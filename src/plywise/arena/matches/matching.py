@@ -23,7 +23,7 @@ from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.identity import fingerprint, identity_of
 from plywise.core.payoffs import outcome
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.engines.run.worker import Clock, Event, Stopped
 from plywise.support.errors import FormatError, MatchWarning, Unsupported
 from plywise.support.options import check_watchers, duration, whole_number
@@ -244,8 +244,10 @@ def _played(
 ) -> Generator[GameRecord]:
     """In the order in which they end."""
     if executor is not None:
-        with Errands(executor, _play_one, conditions, workers if workers > 1 else None) as errands:
-            yield from (game for _, game in errands.each(fixtures, Clock(stop=stop).check))
+        with Dispatcher(
+            executor, _play_one, conditions, workers if workers > 1 else None
+        ) as dispatcher:
+            yield from (game for _, game in dispatcher.each(fixtures, Clock(stop=stop).check))
     elif workers > 1:
         with closing(Pool(conditions, workers)) as pool:
             yield from pool.play(fixtures)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from plywise.arena.outside.program import PATIENCE, Program
+from plywise.arena.outside.program import TIMEOUT, Program
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy, whole_past
@@ -30,10 +30,10 @@ class GtpPlayer(Program):
         self._timing = ""
         self._ask("protocol_version")
 
-    def _ask(self, command: str, patience: float | None = PATIENCE, may_fail: bool = False) -> str:
+    def _ask(self, command: str, timeout: float | None = TIMEOUT, may_fail: bool = False) -> str:
         self.say(command)
         reply: list[str] = []
-        for line in self.lines(patience):
+        for line in self.lines(timeout):
             if reply and not line:
                 break
             if reply or line.startswith(("=", "?")):

@@ -21,7 +21,7 @@ from plywise.core.player import Player
 from plywise.support import options
 from plywise.support.errors import FormatError, IllegalMove, PlayerError, Resigned
 
-PATIENCE = 60.0
+TIMEOUT = 60.0
 """The seconds that an engine has for anything but thinking."""
 _POLL_SECONDS, _LONGEST_LINE, _LINES_HELD = 0.05, 1 << 16, 10_000
 
@@ -106,9 +106,9 @@ class Program(Player):
     def _died(self) -> PlayerError:
         return PlayerError(f"The engine {self._command} has ended.")
 
-    def lines(self, patience: float | None) -> Iterator[str]:
+    def lines(self, timeout: float | None) -> Iterator[str]:
         lines, began = self._lines, time.monotonic()
-        while patience is None or time.monotonic() - began < patience:
+        while timeout is None or time.monotonic() - began < timeout:
             try:
                 line = lines.get(timeout=_POLL_SECONDS)
             except queue.Empty:
@@ -116,7 +116,7 @@ class Program(Player):
             if line is None:
                 raise self._died()
             yield line
-        raise PlayerError(f"The engine {self._command} gave no answer in {patience:g} s.")
+        raise PlayerError(f"The engine {self._command} gave no answer in {timeout:g} s.")
 
     def prepare(self, game: Game) -> None:
         with self.talking():

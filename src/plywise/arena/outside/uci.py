@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from plywise.arena.outside.program import PATIENCE, Program
+from plywise.arena.outside.program import TIMEOUT, Program
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy, whole_past
@@ -37,8 +37,8 @@ class UciPlayer(Program):
     def _makings(self) -> list[Any]:
         return [*super()._makings(), self._limits, self._options]
 
-    def _await(self, word: str, patience: float | None = PATIENCE) -> list[str]:
-        return next(words for line in self.lines(patience) if (words := line.split())[:1] == [word])
+    def _await(self, word: str, timeout: float | None = TIMEOUT) -> list[str]:
+        return next(words for line in self.lines(timeout) if (words := line.split())[:1] == [word])
 
     def greet(self) -> None:
         self.say("uci")

@@ -108,7 +108,7 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     lines.clear_line(search, ply)
     if leaves.is_drawn(search, ply):
         return leaves.draw(search)
-    if search.selective and selective.is_too_long(search, ply, low, high):
+    if search.selective and selective.mate_distance(search, ply, low, high):
         return low if low[0] > search.level else high
     state = paths.state_at(search, ply)
     frame = frame_at(search.frames, ply)
@@ -169,7 +169,7 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     if is_estimated and not search.selective:
         estimate = leaves.estimate(search, ply)
     frame.estimate = sign * estimate
-    guess = selective.informed(search, frame.estimate, sign, known, known_bounds)
+    guess = selective.refined_estimate(search, frame.estimate, sign, known, known_bounds)
     if paths.failed(search):
         return _VOID
 
@@ -188,9 +188,9 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     # 7. A mover who is far ahead, or still ahead after passing, is not searched.
     elif search.selective and is_scout and is_whole and not is_forced and beta[0] == level:
         lead = guess - amount(beta[1])
-        if selective.stands(search, ply, depth, lead):
+        if selective.reverse_futility(search, ply, depth, lead):
             return search.level, ordinal(sign * (guess - lead / 2))
-        left = selective.hand_over(search, ply, depth, lead)
+        left = selective.play_null_move(search, ply, depth, lead)
         frame_at(search.frames, ply + 1).expects_cutoff = not frame.expects_cutoff
         score = (
             seen_by(sign, visit(search, ply + 1, left, first, low, high)) if left >= 0 else alpha
@@ -218,7 +218,7 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     if count == _UNLISTED:
         search.ply = ply
         count = paths.list_moves(search, ply, first)
-    depth -= kept_hint == NO_HINT and selective.is_unguided(search, depth)
+    depth -= kept_hint == NO_HINT and selective.internal_reduction(search, depth)
 
     # 9. Each move in turn. Those that promise nothing are skipped, once some move does not lose.
     hint = kept_hint if search.ordering and kept_hint < count and not is_quiescent else NO_HINT
@@ -305,10 +305,10 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
         bounds = (AT_LEAST * at_least | AT_MOST * at_most) * (
             search.repeats == repeats or search.selective
         )
-        reach = (
+        draft = (
             TO_THE_END if search.horizons == horizons and not search.selective else max(depth, 0)
         )
         table.store(
-            search, key_low, key_high, ply, reach, seen_by(sign, best), bounds, best_index & NO_MOVE
+            search, key_low, key_high, ply, draft, seen_by(sign, best), bounds, best_index & NO_MOVE
         )
     return seen_by(sign, best)

@@ -18,8 +18,14 @@ from plywise.runtime.kernels import inlined, int32s, routine
 TABLE_SIDE = 64
 SKIP_THE_REST, FUTILE, LOSES = -1, -2, -3
 """In place of a reduction."""
-_PRUNING_DEPTH, _UNGUIDED_DEPTH = 7, 4
-_STANDING_MARGIN, _FUTILE_MARGIN, _DELTA, _QUIET_LOSS, _NOISY_LOSS = 0.8, 0.9, 1.5, 0.25, 1.0
+_PRUNING_DEPTH, _INTERNAL_REDUCTION_DEPTH = 7, 4
+_REVERSE_FUTILITY_MARGIN, _FUTILE_MARGIN, _DELTA, _QUIET_LOSS, _NOISY_LOSS = (
+    0.8,
+    0.9,
+    1.5,
+    0.25,
+    1.0,
+)
 _QUIET_EVASIONS, _EARLY_MOVES = 2, 4
 _SINGULAR_DEPTH, _SINGULAR_SHORTFALL, _SINGULAR_MARGIN = 6, 3, 0.02
 _NULL_DEPTH, _NULL_REDUCTION, _NULL_MARGIN = 3, 4, 2.0
@@ -48,14 +54,14 @@ def is_improving(search: Any, ply: int) -> bool:
 
 
 @inlined
-def stands(search: Any, ply: int, depth: int, lead: float) -> bool:
+def reverse_futility(search: Any, ply: int, depth: int, lead: float) -> bool:
     """Whether the mover is so far above beta that a few plies are unlikely to change it."""
-    needed = _STANDING_MARGIN * search.margin * (depth - 0.7 * is_improving(search, ply))
+    needed = _REVERSE_FUTILITY_MARGIN * search.margin * (depth - 0.7 * is_improving(search, ply))
     return bool(search.futility and depth <= _PRUNING_DEPTH and lead >= needed)
 
 
 @routine
-def hand_over(search: Any, ply: int, depth: int, lead: float) -> int:
+def play_null_move(search: Any, ply: int, depth: int, lead: float) -> int:
     """Play a null move, if one is worth trying. Returns the depth to search after it, or -1."""
     if (
         not search.null_move
@@ -86,7 +92,7 @@ def gain_of(search: Any, ply: int, move: int) -> float:
 
 
 @inlined
-def is_too_long(search: Any, ply: int, low: Score, high: Score) -> bool:
+def mate_distance(search: Any, ply: int, low: Score, high: Score) -> bool:
     """Whether either player already has a win that none from here can be faster than."""
     return bool(
         (low[0] > search.level and -low[1] <= ply) or (high[0] < search.level and high[1] <= ply)
@@ -94,16 +100,16 @@ def is_too_long(search: Any, ply: int, low: Score, high: Score) -> bool:
 
 
 @inlined
-def informed(search: Any, estimate: float, sign: int, known: Score, bounds: int) -> float:
+def refined_estimate(search: Any, estimate: float, sign: int, known: Score, bounds: int) -> float:
     """The mover's estimate, or the table's bound where that shows it to be wrong."""
     is_wrong = bounds & (AT_LEAST if amount(known[1]) > sign * estimate else AT_MOST)
     return sign * amount(known[1]) if search.selective and is_wrong else estimate
 
 
 @inlined
-def is_unguided(search: Any, depth: int) -> bool:
+def internal_reduction(search: Any, depth: int) -> bool:
     """Whether to spend a ply less where the table has no move to offer."""
-    return bool(search.reductions and depth >= _UNGUIDED_DEPTH)
+    return bool(search.reductions and depth >= _INTERNAL_REDUCTION_DEPTH)
 
 
 @inlined

@@ -28,7 +28,7 @@ from plywise.runtime.kernels import (
 
 NOTHING, FEATURES, INPUTS = range(3)
 """What is kept of each quiet position."""
-SPARRING = record_type(
+SELF_PLAY = record_type(
     *("search_at", "sides", "random", "opening", "depth_limit", "node_aim", "most_roots"),
     ("hopeless", np.float64),  # An estimate that ends the game.
     *("spare_states", "game_line", "plies", "most_plies"),
@@ -44,7 +44,7 @@ NOTE = record_type(
     ("linear", np.float64),
     *("own", "other"),  # How many inputs are on for the player, and for the opponent.
 )
-_sparring_at, _side_at, _note_at = record_view(SPARRING), record_view(SIDE), record_view(NOTE)
+_self_play_at, _side_at, _note_at = record_view(SELF_PLAY), record_view(SIDE), record_view(NOTE)
 _OVERRUN, _ENDLESS = 10, 1 << 62
 """An iteration may take this many times the nodes that a move is given."""
 
@@ -145,9 +145,9 @@ def _move_on(search: Any, move: int) -> None:
             ] = 1
 
 
-@kernel("sparring")
+@kernel("self_player")
 def play_game(address: int, _: int) -> int:
-    search = _sparring_at(address, 0)
+    search = _self_play_at(address, 0)
     search.plies = search.note_count = search.kept_count = search.ply = 0
     search.lead = 0.0
     while search.plies < search.most_plies and not paths.failed(search):

@@ -14,7 +14,15 @@ import numpy as np
 from plywise.engines.run import path as paths
 from plywise.engines.search import lines
 from plywise.runtime import kernels as rule
-from plywise.runtime.kernels import floats, inlined, kernel, record_type, record_view, routine
+from plywise.runtime.kernels import (
+    floats,
+    inlined,
+    kernel,
+    no_literal,
+    record_type,
+    record_view,
+    routine,
+)
 
 ENTRY = record_type(
     *("key_low", "key_high"),
@@ -135,7 +143,7 @@ def _visit(
         return 0.0
     if mover < 0:
         count = paths.list_chances(search, ply, first)
-        odds, notes, whole = floats(search.odds), floats(search.notes), scope * 0
+        odds, notes, whole = floats(search.odds), floats(search.notes), no_literal(0)
         slack = _SLACK * (search.ceiling - search.floor)
         is_bounded = slack < np.inf
         # Each outcome's note is a bound on it: with `side` 1 from below, and with -1 from above.
@@ -197,7 +205,7 @@ def _visit(
                 paths.advance(search, ply, paths.move_at(search, index))
             window = (low, high) if sign > 0 else (-high, -low)
             own = sign * _visit(
-                search, ply + 1, depth - 1, first + count, window[0], window[1], scope * 0
+                search, ply + 1, depth - 1, first + count, window[0], window[1], no_literal(0)
             )
             if paths.failed(search):
                 return 0.0

@@ -14,6 +14,7 @@ from plywise.runtime.kernels import (
     floats,
     inlined,
     kernel,
+    no_literal,
     record_type,
     record_view,
     routine,
@@ -194,7 +195,7 @@ def _finish_line(search: Any, depth: int) -> None:
 def search_root(address: int, depth: int) -> int:
     search = search_at(address, 0)
     search.roots_done, search.ply = 0, 0
-    _visit(search, search.ply, depth, search.roots_done)  # Literals break Numba's cache.
+    _visit(search, no_literal(0), depth, no_literal(0))
     if search.stored and not paths.failed(search):
         _finish_line(search, depth)
     return 0

@@ -19,6 +19,7 @@ from plywise.runtime.kernels import (
     floats,
     inlined,
     kernel,
+    no_literal,
     record_type,
     record_view,
     routine,
@@ -143,7 +144,7 @@ def _play_on_trial(walk: Any, start: int) -> float:
     for ply in range(start, walk.plies):
         step, move = _step_at(walk.steps, ply), _wanted(walk, ply, False)
         parent, child = _state_before(walk, ply, ply > start), _state_before(walk, ply + 1, True)
-        count = _list(walk, ply, parent, start - start)  # No literals: each would compile again.
+        count = _list(walk, ply, parent, no_literal(0))
         weight = _odds_of(walk, move, count) if move != _NO_MOVE else 0.0
         if not (weight > 0 and _fits(walk, ply, parent, child, move)):
             weight, _, move = _draw_fitting(walk, ply, parent, 0 if step.is_own else count)
@@ -244,7 +245,7 @@ def _survey(walk: Any) -> None:
         if ply == walk.plies or paths.failed(walk):
             return
         child, move = _state_before(walk, ply + 1, False), _move(walk, ply, False)
-        step.legal = _list(walk, ply, parent, ply - ply)
+        step.legal = _list(walk, ply, parent, no_literal(0))
         step.odds = max(_odds_of(walk, move, step.legal), 1e-30)  # Anything at all can be dealt.
         _fits(walk, ply, parent, child, move)
         step.low, step.high = paths.key_at(walk.key, 0).low, paths.key_at(walk.key, 0).high

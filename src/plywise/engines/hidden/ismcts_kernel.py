@@ -20,6 +20,7 @@ from plywise.runtime.kernels import (
     inlined,
     int32s,
     kernel,
+    no_literal,
     record_type,
     record_view,
     routine,
@@ -99,14 +100,14 @@ def _node_for(search: Any, key: int, count: int) -> int:
 def _select(search: Any, node: Any) -> int:
     """UCB1, on the scale of the payoffs' own spread. Untried moves come first, in random order."""
     spread = 2 * math.sqrt(search.squares / search.samples) if search.squares > 0 else 1.0
-    reach = search.exploration * spread * math.sqrt(math.log(node.visits + 1))
+    exploration = search.exploration * spread * math.sqrt(math.log(node.visits + 1))
     best, highest, place = node.first, -np.inf, random_numbers.below(search, node.count)
     for _ in range(node.count):
         place = place + 1 if place + 1 < node.count else 0
         edge = _edge_at(search.edges, node.first + place)
         if edge.visits == 0:
             return int(node.first + place)
-        bound = edge.total / edge.visits + reach / math.sqrt(edge.visits)
+        bound = edge.total / edge.visits + exploration / math.sqrt(edge.visits)
         if bound > highest:
             best, highest = node.first + place, bound
     return int(best)
@@ -140,7 +141,7 @@ def _look_around(search: Any, state: int) -> None:
 @routine
 def _next_move(search: Any, ply: int, is_in_trees: bool) -> int:
     """Its address, or 0 at the end of the game."""
-    state, first = paths.state_at(search, ply), ply - ply
+    state, first = paths.state_at(search, ply), no_literal(0)
     if search.has_policy and not is_in_trees:
         answer = rule.playout_move(search.rules, (state, search.moves, random_numbers.bits(search)))
         if answer >= 0 or paths.failed(search):

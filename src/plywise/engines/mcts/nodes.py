@@ -21,7 +21,7 @@ from plywise.runtime.kernels import floats, inlined, record_type, record_view, r
 NODE = record_type(
     ("mean", np.float64),  # For the player who moved here.
     "visits",
-    ("doubt", np.float32),  # One over the root of its visits.
+    ("uncertainty", np.float32),  # One over the root of its visits.
     ("prior", np.float32),  # After a chance turn, the probability.
     ("first", np.int32),  # Its children are neighbours. A move lies at its node's index in `edges`.
     ("count", np.int32),
@@ -102,7 +102,7 @@ def expand(search: Any, node: Any, ply: int) -> int:
     search.tree_size += count
     for index in range(count):
         child = node_at(search.tree, first + index)
-        child.mean, child.visits, child.doubt = UNTRIED, 0, 1.0
+        child.mean, child.visits, child.uncertainty = UNTRIED, 0, 1.0
         child.count = child.waiting = child.is_proven = 0
         child.prior = floats(search.odds)[index] if mover < 0 else 0.0
         place = index if mover < 0 else random_numbers.below(search, index + 1)
@@ -154,13 +154,13 @@ def back_up(search: Any, depth: int) -> None:
         if not node.is_proven:
             share = 1.0 / node.visits
             node.mean = payoff if node.visits == 1 else node.mean + (payoff - node.mean) * share
-            node.doubt = math.sqrt(np.float32(share))
+            node.uncertainty = math.sqrt(np.float32(share))
 
 
 @inlined
 def _mark_proven(search: Any, index: int, parent_mover: int) -> None:
     node = node_at(search.tree, index)
-    node.is_proven, node.doubt = 1, 0.0
+    node.is_proven, node.uncertainty = 1, 0.0
     node.mean = scaled(search, proof_at(search, index)[max(parent_mover, 0)])
 
 

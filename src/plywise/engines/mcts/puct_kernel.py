@@ -29,13 +29,15 @@ def _saved_trail(search: Any, item: int) -> Any:
 
 @inlined
 def _select(search: Any, node: Any) -> int:
-    reach = search.exploration * math.sqrt(node.visits + node.waiting)
+    exploration = search.exploration * math.sqrt(node.visits + node.waiting)
     best, best_bound = int(node.first), -np.inf
     for index in range(node.first, node.first + node.count):
         child = node_at(search.tree, index)
         known = max(child.visits, 1)
         bound = child.mean * known / (known + child.waiting)
-        bound += reach * child.prior / (1 + child.visits + child.waiting) * (not child.is_proven)
+        bound += (
+            exploration * child.prior / (1 + child.visits + child.waiting) * (not child.is_proven)
+        )
         if bound > best_bound:
             best, best_bound = index, bound
     return best

@@ -44,7 +44,8 @@ def _rough_log(number: int) -> float:
 
 
 @inlined
-def _reach(search: Any, node: Any) -> float:
+def _exploration_at(search: Any, node: Any) -> float:
+    """UCB's c * sqrt(ln N), on the scale of the payoffs seen."""
     spread = search.highest_seen - search.lowest_seen
     width = search.exploration * (spread if spread > 0 else 1.0)
     return float(width * math.sqrt(_rough_log(node.visits + 1)))
@@ -58,20 +59,19 @@ def _tagged(bound: float, place: int) -> float:
 
 @inlined
 def _select(search: Any, node: Any) -> int:
-    """A prior is a bonus that fades with the move's visits."""
-    reach, best = np.float32(_reach(search, node)), -np.inf
+    """UCB1, with progressive bias: a prior that fades with the move's visits."""
+    exploration, best = np.float32(_exploration_at(search, node)), -np.inf
     for place in range(node.count):
         child = node_at(search.tree, node.first + place)
-        best = max(
-            best, _tagged(child.mean + child.doubt * (reach + child.prior * child.doubt), place)
-        )
+        bonus = child.uncertainty * (exploration + child.prior * child.uncertainty)
+        best = max(best, _tagged(child.mean + bonus, place))
     return int(node.first + (float_bits(best) & _PLACE_MASK))
 
 
 @routine
 def _select_with_rave(search: Any, node: Any) -> int:
     """Gelly and Silver's blend. A prior counts as a few visits, so not every move must be tried."""
-    reach, best = _reach(search, node), -np.inf
+    exploration, best = _exploration_at(search, node), -np.inf
     for index in range(node.first, node.first + node.count):
         child, rave = node_at(search.tree, index), rave_at(search.rave, index)
         visits = child.visits + _PRIOR_VISITS
@@ -79,7 +79,9 @@ def _select_with_rave(search: Any, node: Any) -> int:
         discount = 1 + rave.visits / _RAVE_EQUIVALENCE
         mean = (rave.total + total * discount) / (rave.visits + visits * discount)
         bound = (
-            child.mean if child.is_proven else mean + reach * min(child.doubt, _PRIOR_VISITS**-0.5)
+            child.mean
+            if child.is_proven
+            else mean + exploration * min(child.uncertainty, _PRIOR_VISITS**-0.5)
         )
         best = max(best, _tagged(bound, index - node.first))
     return int(node.first + (float_bits(best) & _PLACE_MASK))

@@ -16,6 +16,7 @@ from plywise.runtime.kernels import (
     floats,
     inlined,
     kernel,
+    no_literal,
     record_type,
     record_view,
     routine,
@@ -70,7 +71,7 @@ def _play(game: Any, net: Any) -> int:
     """Leaves the result in `payoffs`, and gives the number of plies."""
     for player in range(game.players):
         floats(game.payoffs)[player] = game.draw_utility
-    ply = game.ply = game.nodes * 0
+    ply = game.ply = no_literal(0)
     while ply < game.most_plies and paths.count_node(game) and not paths.is_drawn(game, ply):
         count = 0 if paths.failed(game) else paths.list_moves(game, ply, 0)
         if count == 0:

@@ -62,7 +62,7 @@ def _size_of(executor: futures.Executor) -> int:
     return int(getattr(executor, "_max_workers", None) or os.cpu_count() or 1)
 
 
-class Errands:
+class Dispatcher:
     def __init__(self, executor: Any, work: Work, shared: Any, size: int | None = None) -> None:
         from plywise.engines.run.shipping import Shipment
 

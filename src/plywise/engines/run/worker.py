@@ -68,7 +68,7 @@ class Clock:
             raise Stopped
 
     @property
-    def patience(self) -> float:
+    def timeout(self) -> float:
         return max(
             min(self.remaining, _POLL_SECONDS if self._stop is None else _EVENT_POLL_SECONDS), 0
         )
@@ -150,7 +150,7 @@ class Worker:
                 expired = self._clock.expired
                 try:
                     self._wakeups.get(
-                        timeout=_EVENT_POLL_SECONDS if expired else self._clock.patience
+                        timeout=_EVENT_POLL_SECONDS if expired else self._clock.timeout
                     )
                 except queue.Empty:
                     if self._clock.expired:

@@ -20,7 +20,7 @@ from plywise.core.game import Game, defines
 from plywise.core.history import advance
 from plywise.core.identity import identity_of
 from plywise.core.overwriting import claim_stored
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.engines.run.root import Root, root_of
 from plywise.engines.run.worker import Event, Stopped
 from plywise.engines.search.methods import obstacle_to_alphabeta
@@ -221,13 +221,15 @@ class _Builder:
     def _solve_on(self, executor: Executor) -> None:
         job, prover = self._job, self._prover
         shared = job.game, replace(job.settings, stop=None, on_progress=None), self._cost
-        with Errands(executor, solve_elsewhere, shared) as errands:
-            while self._waiting or errands.pending:
-                if errands.pending <= errands.size and (due := self._next()):
+        with Dispatcher(executor, solve_elsewhere, shared) as dispatcher:
+            while self._waiting or dispatcher.pending:
+                if dispatcher.pending <= dispatcher.size and (due := self._next()):
                     if sum(prover.look().sure) == 0:  # Its bounds meet, from the book so far.
                         self._go_on(*due, *solve_root(prover, due[1], self._pause))
                     else:
-                        errands.send((due[0], job.settings.seconds and max(job.clock.remaining, 0)))
-                elif errands.pending:
-                    (opening, _), answer = errands.receive(self._wait)
+                        dispatcher.send(
+                            (due[0], job.settings.seconds and max(job.clock.remaining, 0))
+                        )
+                elif dispatcher.pending:
+                    (opening, _), answer = dispatcher.receive(self._wait)
                     self._take(opening, *answer)

@@ -16,7 +16,7 @@ from plywise.core.history import bare_copy, position_stamp
 from plywise.core.identity import has_rules_of, identity_of
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SolveProgress, SolveResult
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.engines.run.root import Root, final_values, root_of
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.solve import files
@@ -188,8 +188,8 @@ class Split:
             for number, part in enumerate(self._parts)
             if part.worth is None
         )
-        with Errands(executor, _solve_part, (job.game, settings)) as errands:
-            for (number, *_), found in errands.each(tasks, self._wait):
+        with Dispatcher(executor, _solve_part, (job.game, settings)) as dispatcher:
+            for (number, *_), found in dispatcher.each(tasks, self._wait):
                 self._parts[number].worth = Worth(
                     found.values, found.plies, found.shortest, found.error
                 )

@@ -93,7 +93,7 @@ class Chess(Rules):
         """With only pawns, having to move is often what loses."""
         if self.checkers or not self.sides[self.turn] & ~(self.pieces[PAWN] | self.pieces[KING]):
             return False
-        self.hand_over(0)
+        self.end_turn(0)
         return True
 
     def threatens(self, move: str) -> bool:

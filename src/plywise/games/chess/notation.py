@@ -116,7 +116,7 @@ def _read_fields(game: Rules, fields: list[str]) -> None:
     if game.attackers(game.king_of(1 - mover), mover, game.sides[WHITE] | game.sides[BLACK]):
         raise ValueError(f"{COLOURS[1 - mover]} is in check, but {COLOURS[mover]} is to move")
     game.turn = 1 - mover
-    game.hand_over(_passed_square(game, passed, mover))
+    game.end_turn(_passed_square(game, passed, mover))
     if game.checkers.bit_count() > 2:
         raise ValueError(
             f"{COLOURS[mover]} is in check from {game.checkers.bit_count()} pieces at once"

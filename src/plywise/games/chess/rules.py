@@ -275,9 +275,9 @@ class Rules(Game):
                 self.lift(side, origin | 7 if target > origin else origin & 56)
                 self.put(side, ROOK, (origin + target) // 2)
         self.move_number += side
-        self.hand_over(passed)
+        self.end_turn(passed)
 
-    def hand_over(self, passed: int) -> None:
+    def end_turn(self, passed: int) -> None:
         """`passed` is the square that a pawn has just stepped over, if any."""
         self.turn ^= 1
         self.en_passant = passed

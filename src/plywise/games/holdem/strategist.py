@@ -47,7 +47,7 @@ _LARGEST_ALL_IN = 3
 """Of the pot, for oneself. Larger ones gain little, and are costly until CFR has unlearnt them."""
 _FEWEST_NODES, _MOST_NODES, _ITERATIONS_A_NODE = 20, 150, {TURN: 1, RIVER: 5}
 _LEAST_SECONDS = {TURN: 0.3, RIVER: 0.02}
-_OWN_DOUBT, _DOUBT = 1e-3, 0.02
+_OWN_SMOOTHING, _SMOOTHING = 1e-3, 0.02
 """The share of a range that an action tells nothing about: one's own, and the other's."""
 
 
@@ -83,9 +83,9 @@ def _for_every_hand(rows: NDArray[Any], board: Sequence[int]) -> NDArray[Any]:
     return full
 
 
-def _narrowed(weights: Range, chances: NDArray[Any], doubt: float) -> Range:
+def _narrowed(weights: Range, chances: NDArray[Any], smoothing: float) -> Range:
     usual = weights @ chances / weights.sum()
-    narrowed: Range = weights * (chances + doubt * usual) if usual else weights
+    narrowed: Range = weights * (chances + smoothing * usual) if usual else weights
     return narrowed / narrowed.max()  # type: ignore[no-any-return]
 
 
@@ -116,8 +116,8 @@ class Strategist:
         for place in (each for each in places if each.taken):
             mover = place.turn.player
             chances = self._translation.mix(place)[place.taken].sum(axis=0)
-            doubt = _OWN_DOUBT if mover == self._player else _DOUBT
-            ranges[mover] = _narrowed(ranges[mover], chances, doubt)
+            smoothing = _OWN_SMOOTHING if mover == self._player else _SMOOTHING
+            ranges[mover] = _narrowed(ranges[mover], chances, smoothing)
         anchor, own = places[_anchor(public)], ranges[self._player]
         boards = (board, *showdowns.runouts(board))
         buckets = np.array([self._blueprint.buckets.of_hands(each)[possible] for each in boards])
@@ -156,7 +156,7 @@ class Strategist:
             if turn.player == self._player:
                 own = own * chances
             else:
-                expected = _narrowed(expected, chances, _DOUBT)
+                expected = _narrowed(expected, chances, _SMOOTHING)
         own = own * (subgame.hands.strengths[runout - 1] >= 0) if runout else own
         if not own.any():
             return None
@@ -164,7 +164,7 @@ class Strategist:
         own, expected, limits = _for_every_hand(
             np.array([own, expected, subgame.hands.per_hand(best, own)]), board
         )
-        return Outlook(own + _OWN_DOUBT**2 * own.max(), expected, limits)
+        return Outlook(own + _OWN_SMOOTHING**2 * own.max(), expected, limits)
 
     def resolving(self, earlier: Plan | None) -> Resolve:
         public, possible = self._public, showdowns.possible_hands(self._public.board)

@@ -16,10 +16,10 @@ from plywise.compiler.profile import Profile
 from plywise.compiler.rules import rules_for
 from plywise.core import identity
 from plywise.core.game import Game
-from plywise.engines.mcts.gumbel.actor import Hall, Plan, Record, numbered_moves
+from plywise.engines.mcts.gumbel.actor import Actor, Plan, Record, numbered_moves
 from plywise.engines.networks import policy
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
-from plywise.engines.run.executors import Errands
+from plywise.engines.run.executors import Dispatcher
 from plywise.learn.alphazero import fitting, layout
 from plywise.learn.alphazero.samples import Samples
 from plywise.learn.episodes import round_score
@@ -66,7 +66,7 @@ def _slots(network: str, products_a_game: float) -> int:
 
 def _test_plan(game: Game, plan: Plan, network: str, usual_plies: float) -> Plan:
     rival = min(int(_RIVAL_PLIES / usual_plies), _MOST_RIVAL_SIMULATIONS)
-    if not Hall(game, plan).native:
+    if not Actor(game, plan).native:
         rival //= _INTERPRETED_COST
     return replace(
         plan,
@@ -132,8 +132,8 @@ class AlphaZeroTrainer(Trainer):
             if self._inputs.source == "features"
             else " Give it longer."
         )
-        self._hall: Hall | None = None
-        self._errands: Errands | None = None
+        self._actor: Actor | None = None
+        self._dispatcher: Dispatcher | None = None
         self._seconds_a_round = math.inf
         self._compile(len(moves) + 1)
 
@@ -156,30 +156,30 @@ class AlphaZeroTrainer(Trainer):
             partial(self._learner.logits, size=plan.slots), self._players, *plan.payoffs
         )
 
-    def share_out(self, executor: Executor) -> Errands:
-        self._errands = Errands(executor, play_share, (self._game, None))
-        return self._errands
+    def share_out(self, executor: Executor) -> Dispatcher:
+        self._dispatcher = Dispatcher(executor, play_share, (self._game, None))
+        return self._dispatcher
 
-    def _play_elsewhere(self, errands: Errands, seed: int, most: float) -> list[Record]:
-        """A hall of games on each worker, where NumPy runs the network."""
-        games = int(min(most, errands.size * self._plan.slots))
-        tasks = shares(self._plan, seed, games, -(-games // errands.size), self.weights())
-        found = [each for _, own in errands.each(tasks, self.on_game) for each in own]
+    def _play_elsewhere(self, dispatcher: Dispatcher, seed: int, most: float) -> list[Record]:
+        """An actor with its games on each worker, where NumPy runs the network."""
+        games = int(min(most, dispatcher.size * self._plan.slots))
+        tasks = shares(self._plan, seed, games, -(-games // dispatcher.size), self.weights())
+        found = [each for _, own in dispatcher.each(tasks, self.on_game) for each in own]
         return sorted(found, key=lambda each: each.number)
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         assert self.replay is not None
-        hall = self._hall = self._hall or Hall(self._game, self._plan, seed)
+        actor = self._actor = self._actor or Actor(self._game, self._plan, seed)
         rng = np.random.default_rng(seed)
         deadline = time.monotonic() + budget.seconds
-        limit = hall.ended + budget.games
-        games, positions, losses, playing, hall.network_seconds = 0, 0, list[float](), 0.0, 0.0
+        limit = actor.ended + budget.games
+        games, positions, losses, playing, actor.network_seconds = 0, 0, list[float](), 0.0, 0.0
         while games < budget.games and (began := time.monotonic()) < deadline:
-            if self._errands is not None:
-                found = self._play_elsewhere(self._errands, seed + games, budget.games - games)
+            if self._dispatcher is not None:
+                found = self._play_elsewhere(self._dispatcher, seed + games, budget.games - games)
             else:
                 spell = min(_SPELL_SECONDS, budget.seconds / _SPELLS_A_BUDGET)
-                found = hall.play(self._guide(self._plan), limit, spell, self.on_game)
+                found = actor.play(self._guide(self._plan), limit, spell, self.on_game)
             games, playing = games + len(found), playing + time.monotonic() - began
             if found := [each for each in found if len(each.players)]:
                 self.replay.add(rows := self._samples.rows(found), goes_on=positions > 0)
@@ -195,7 +195,7 @@ class AlphaZeroTrainer(Trainer):
                     if not math.isfinite(losses[-1]):
                         return Lesson(games, positions, math.nan)
         return Lesson(
-            games, positions, statistics.fmean(losses or [0]), playing, hall.network_seconds
+            games, positions, statistics.fmean(losses or [0]), playing, actor.network_seconds
         )
 
     def measure(self, seed: int, budget: Budget) -> list[float]:
@@ -203,7 +203,7 @@ class AlphaZeroTrainer(Trainer):
         fitting_in = min(budget.games / seats, budget.seconds / self._seconds_a_round)
         rounds = int(min(max(fitting_in, 2), _MOST_ROUNDS))
         found = sorted(
-            Hall(self._game, self._test, seed).play(
+            Actor(self._game, self._test, seed).play(
                 self._guide(self._test), rounds * seats, math.inf, self.on_game
             ),
             key=lambda each: each.number,

@@ -13,37 +13,37 @@ from plywise.runtime.simd import Block, emit_load, emit_store, operation, spread
 
 LANES, LANE_BYTES = 8, 4
 BYTES = LANES * LANE_BYTES
-_EIGHT, _WORD = Block(types.float32, LANES), ir.IntType(64)
+_FLOAT8, _WORD = Block(types.float32, LANES), ir.IntType(64)
 
 
-@operation(_EIGHT, types.int64)
+@operation(_FLOAT8, types.int64)
 def load(builder: Any, address: Any) -> Any:
     return emit_load(builder, address, ir.FloatType(), LANES)
 
 
-store = operation(types.none, types.int64, _EIGHT)(emit_store)
+store = operation(types.none, types.int64, _FLOAT8)(emit_store)
 
 
-@operation(_EIGHT, types.float32)
+@operation(_FLOAT8, types.float32)
 def filled(builder: Any, number: Any) -> Any:
     return spread(builder, number, LANES)
 
 
-@operation(_EIGHT, _EIGHT, _EIGHT)
+@operation(_FLOAT8, _FLOAT8, _FLOAT8)
 def larger(builder: Any, one: Any, other: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", one, other), one, other)
 
 
-@operation(_EIGHT, _EIGHT, _EIGHT, _EIGHT)
+@operation(_FLOAT8, _FLOAT8, _FLOAT8, _FLOAT8)
 def if_positive(builder: Any, test: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", test, test.type(None)), then, otherwise)
 
 
 def _offer(sign: Any, instruction: Any) -> None:
-    apply = operation(_EIGHT, _EIGHT, _EIGHT)(instruction)
+    apply = operation(_FLOAT8, _FLOAT8, _FLOAT8)(instruction)
 
     def choose(one: Any, other: Any) -> Any:
-        return (lambda one, other: apply(one, other)) if one == other == _EIGHT else None
+        return (lambda one, other: apply(one, other)) if one == other == _FLOAT8 else None
 
     overload(sign, strict=False, jit_options={"forceinline": True, "_nrt": False})(choose)
 

@@ -61,7 +61,7 @@ def numbered_moves(game: Game, inputs: str | None) -> tuple[Any, ...]:
     return moves
 
 
-class Hall:
+class Actor:
     """Games that are under way when `play` returns go on at its next call."""
 
     def __init__(self, game: Game, plan: Plan, seed: int = 0) -> None:

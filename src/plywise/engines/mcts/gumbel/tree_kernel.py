@@ -12,7 +12,7 @@ from plywise.engines.run import batch_kernel
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
-from plywise.runtime.kernels import floats, inlined, routine, words
+from plywise.runtime.kernels import floats, inlined, no_literal, routine, words
 
 _MOST_CONSIDERED, _VISITS_ASSUMED, _VALUE_WEIGHT = 16, 50, 0.3
 _LEAST_PRIOR = 1e-12
@@ -183,7 +183,7 @@ def _back_up(play: Any, slot: Any) -> None:
 @routine
 def simulate(play: Any, slot: Any) -> None:
     """One descent. It may leave the slot waiting for the network."""
-    trail, ply = words(slot.trail), slot.depth * 0
+    trail, ply = words(slot.trail), no_literal(0)
     trail[0] = 0
     while not paths.failed(play):
         node = node_at(slot.nodes, trail[ply])
