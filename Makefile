@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-versi
 # Bytecode is made for what is imported, and kept: the tests start many processes.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench
+.PHONY: demo test quick lint bench
 
 demo: .venv/base.installed
 	$(BIN)/plywise check examples/pawns.py
@@ -14,6 +14,12 @@ demo: .venv/base.installed
 
 test: .venv/test.installed
 	$(BIN)/python -m pytest -q -n 2 --dist loadfile
+
+# The main layers, in under a minute once the engines have been compiled.
+QUICK := compiler/test_rare_lines engines/test_alphabeta engines/test_expectimax \
+	engines/solve/test_solve_methods checks/test_check formats/test_records test_promises
+quick: .venv/test.installed
+	$(BIN)/python -m pytest -q -n 2 --dist loadfile $(QUICK:%=tests/%.py)
 
 lint: .venv/lint.installed
 	$(BIN)/ruff check .

@@ -25,15 +25,15 @@ This page is made by `python tests/reference.py`.
 RETURNED = {
     "arena.matches.results": "GameRecord Forfeit Standing SeatResult SequentialTest",
     "engines.access.compiled": "MoveLists",
-    "engines.encoding.symmetries": "Symmetry",
+    "engines.networks.encoding.symmetries": "Symmetry",
     "engines.endgames.building": "EndgameCounts",
     "engines.explain.nodes": "Node Step",
     "engines.solve.book_building": "BookProgress",
-    "engines.solve.solution": "PlyCount",
-    "engines.theory.commitment": "Commitment",
-    "engines.theory.normal_form": "Dominance",
-    "engines.theory.subgames": "Threat",
-    "engines.theory.watch": "EquilibriumProgress",
+    "engines.solve.graphs.solution": "PlyCount",
+    "engines.equilibria.commitment": "Commitment",
+    "engines.equilibria.normal_form": "Dominance",
+    "engines.equilibria.subgames": "Threat",
+    "engines.equilibria.watch": "EquilibriumProgress",
     "learn.results": "TrainingProgress Strength",
 }
 """Classes that users are given, and never need to name."""

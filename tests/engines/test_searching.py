@@ -12,7 +12,7 @@ import pytest
 
 import plywise as pw
 from plywise.engines import textbook
-from support import BadIndex, Corridor, Ring, Subtraction, sample
+from support import TESTS, BadIndex, Corridor, Ring, Subtraction, sample
 
 METHODS = ["minimax", "alphabeta", "maxn", "uct"]
 
@@ -172,9 +172,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
 
 @pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kilobytes only on Linux")
 def test_an_endless_wide_game_keeps_to_its_memory():
-    grown = subprocess.check_output(
-        [sys.executable, "-c", MEMORY_PROBE], cwd=os.path.dirname(__file__)
-    )
+    grown = subprocess.check_output([sys.executable, "-c", MEMORY_PROBE], cwd=TESTS)
     assert int(grown) < 24 * 1024
 
 

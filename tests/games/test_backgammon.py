@@ -1,4 +1,4 @@
-"""Backgammon's notation. `test_games` compares its rules with OpenSpiel's."""
+"""Backgammon's notation. `test_built_in_games` compares its rules with OpenSpiel's."""
 
 import gnubg_nn
 import pytest

@@ -1,7 +1,6 @@
 """Seeded properties of every parser: what it accepts, what it ignores, and how it refuses."""
 
 import codecs
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +11,9 @@ from plywise.core.history import advance_by_text
 from plywise.core.weights import resolve_weights
 from plywise.formats.loading import load_onto
 from plywise.games.word_lists import read_words
+from support import TESTS
 
-FIRST_TRY = Path(__file__).parent / "first_try"
+FIRST_TRY = TESTS / "first_try"
 
 SAVED = {
     "with a mark": lambda text: codecs.BOM_UTF8 + text.encode(),

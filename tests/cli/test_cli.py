@@ -64,7 +64,7 @@ def test_perft():
 def test_check_sets_the_exit_status():
     good, bad = (
         run("check", ROOT / "examples" / "pawns.py"),
-        run("check", f"{TESTS / 'test_check.py'}:Stuck"),
+        run("check", f"{TESTS / 'checks' / 'test_check.py'}:Stuck"),
     )
     assert (good.exit_code, bad.exit_code) == (0, 1)
     assert "native, compiled" in good.stdout
