@@ -8,15 +8,15 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import marshal
-import operator
 import weakref
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from plywise.compiler.profile import Profile
-from plywise.core import contract, knowledge
+from plywise.core import contract, hooks, knowledge
 from plywise.core.blame import blame
 from plywise.core.game import Game, defines
 from plywise.core.history import repetition_digest
@@ -146,25 +146,12 @@ class InterpretedTable(Table):
         _word_at(state).value = state
         return game
 
-    def _null_move(self, parent: int, state: int) -> int:
-        return int(bool(type(game := self._child(parent, state)).null_move(game)))
-
-    def _set_endgame(self, parent: int, state: int, index: int) -> int:
-        return int(bool(type(game := self._child(parent, state)).set_endgame(game, index)))
-
-    def _endgame_index(self, state: int) -> int:
-        return operator.index(type(game := self._game(state)).endgame_index(game))
-
-    def _must_respond(self, state: int) -> int:
-        return int(bool(type(game := self._game(state)).must_respond(game)))
-
-    def _exchange_gain(self, state: int, move: int) -> float:
-        game, given = self._game(state), self._moves[_word_at(move).value]
-        return contract.number(type(game).exchange_gain(game, given), "exchange_gain")
-
-    def _threatens(self, state: int, move: int) -> int:
-        game, given = self._game(state), self._moves[_word_at(move).value]
-        return int(bool(type(game).threatens(game, given)))
+    def _hook(self, state: int, *more: int, name: str) -> float:
+        hook = hooks.HOOKS[name]
+        game = self._child(state, more[0]) if hook.changes_position else self._game(state)
+        if hook.takes == "move":
+            return hooks.ask(game, name, self._moves[_word_at(more[-1]).value])
+        return hooks.ask(game, name, *more[hook.changes_position :])
 
     def _play(self, parent: int, state: int, move: int) -> int:
         game, given = self._child(parent, state), self._moves[_word_at(move).value]
@@ -226,12 +213,6 @@ class InterpretedTable(Table):
         ctypes.memmove(out, address_of(found), found.nbytes)
         return len(found)
 
-    def _move_priority(self, state: int, move: int) -> float:
-        game = self._game(state)
-        return contract.number(
-            type(game).move_priority(game, self._moves[_word_at(move).value]), "move_priority"
-        )
-
     def _noisy_moves(self, state: int, out: int, room: int) -> int:
         game = self._game(state)
         return self._put_moves(
@@ -277,7 +258,12 @@ def _put_key(value: Any, ordered: bool, out: int) -> int:
 
 def _guarded(owner: InterpretedTable, rule: str) -> Callable[..., Any]:
     """An exception must not cross into the engine: it becomes a fault."""
-    method = getattr(InterpretedTable, f"_{rule}")
+    is_hook = rule in hooks.HOOKS
+    method = (
+        partial(InterpretedTable._hook, name=rule)
+        if is_hook
+        else getattr(InterpretedTable, f"_{rule}")
+    )
     find_table = weakref.ref(
         owner
     )  # Without a cycle, positions are freed as soon as a search ends.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
-import operator
 import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,7 +15,7 @@ from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.endings.payouts import Payouts
 from plywise.compiler.set_order import SetOrder
 from plywise.compiler.shapes import MISSING, Observer, Shape
-from plywise.core import contract, features, hiding, knowledge
+from plywise.core import contract, features, hiding, hooks, knowledge
 from plywise.core.blame import blame, blaming
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy
@@ -46,6 +45,12 @@ _MOVES_SEEN_A_POSITION = 8
 _SECONDS = 1.0
 """A backstop for very slow rules. The other budgets keep a profile the same from run to run."""
 _ASK_HOOKS_EVERY = 5
+
+
+def _try_hook(game: Game, name: str, moves: Sequence[Any]) -> None:
+    hook = hooks.HOOKS[name]
+    for arguments in hook.trials(moves):
+        hooks.ask(clone(game) if hook.changes_position else game, name, *arguments)
 
 
 class Profile:
@@ -248,22 +253,13 @@ class Profile:
             "key": lambda: cls.key(game),
             "observe": lambda: [cls.observe(game, player) for player in range(self.players)],
             "repetition_key": lambda: cls.repetition_key(game),
-            "move_priority": lambda: [
-                contract.number(cls.move_priority(game, m), "move_priority") for m in moves
-            ],
-            "must_respond": lambda: cls.must_respond(game),
-            "null_move": lambda: cls.null_move(clone(game)),
-            "exchange_gain": lambda: [
-                contract.number(cls.exchange_gain(game, m), "exchange_gain") for m in moves
-            ],
-            "threatens": lambda: [cls.threatens(game, m) for m in moves],
-            "endgame_index": lambda: operator.index(cls.endgame_index(game)),
+            **{name: partial(_try_hook, game, name, moves) for name in hooks.HOOKS},
             "playout_move": lambda: self._see_playout_moves(game, moves),
             "noisy_moves": lambda: self.see_moves(
                 contract.listed(cls.noisy_moves(game), "noisy_moves")
             ),
         }
-        hooks: dict[str, Callable[[], object]] = {
+        for_proofs: dict[str, Callable[[], object]] = {
             "canonical_key": lambda: cls.canonical_key(game),
             "value_bounds": lambda: knowledge.value_bounds(game),
             **{hook: partial(self._see_hook_moves, game, hook) for hook in knowledge.MOVE_HOOKS},
@@ -271,7 +267,7 @@ class Profile:
         if contract.mover(game, self.players) == CHANCE:
             rules = {name: ask for name, ask in rules.items() if name not in abi.HOOKS}
         else:
-            rules |= {hook: hooks[hook] for hook in self.hooks}
+            rules |= {hook: for_proofs[hook] for hook in self.hooks}
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}
         if self.evaluation.for_tuning:
             rules["features"] = lambda: [self.features_of(game, p) for p in range(self.players)]

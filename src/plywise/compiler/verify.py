@@ -13,7 +13,7 @@ from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.profile import Profile
 from plywise.compiler.program import Program
 from plywise.compiler.watched import WatchedTable
-from plywise.core import contract, hiding, knowledge
+from plywise.core import contract, hiding, hooks, knowledge
 from plywise.core.blame import blaming
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.inheritance import key_of
@@ -169,22 +169,16 @@ class Verifier:
                 raise Disagreement("input_masks", masks.tolist(), own)
 
     def _same_hints(self, game: Game, state: Words, moves: list[Any]) -> None:
-        table, cls = self.table, type(game)
-        for rule in filter(table.has, ("move_priority", "exchange_gain", "threatens")):
-            for move in (moves[0], moves[-1]):
-                _same(
-                    rule,
-                    table.call(rule, state, table.write_move(move)),
-                    (bool if rule == "threatens" else float)(getattr(cls, rule)(game, move)),
-                )
-        if table.has("must_respond"):
-            _same("must_respond", table.call("must_respond", state), bool(cls.must_respond(game)))
-        if table.has("endgame_index"):
-            _same("endgame_index", table.call("endgame_index", state), cls.endgame_index(game))
-        if table.has("null_move"):
-            child, passed = table.new_states(1)[0], clone(game)
-            _same("null_move", table.call("null_move", state, child), bool(cls.null_move(passed)))
-            self._same_position(passed, child)
+        table = self.table
+        for name in filter(table.has, hooks.HOOKS):
+            hook = hooks.HOOKS[name]
+            for given in hook.trials((moves[0], moves[-1])):
+                child = table.new_states(1)[:1] if hook.changes_position else ()
+                own = clone(game) if hook.changes_position else game
+                native = table.call(name, state, *child, *map(table.write_move, given))
+                _same(name, native, hooks.ask(own, name, *given))
+                for each in child:
+                    self._same_position(own, each)
 
     def _same_key(self, rule: str, game: Game, state: Words, outlook: object) -> None:
         """Positions with one native key must have one in CPython too, or by default one outlook."""

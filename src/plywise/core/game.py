@@ -35,47 +35,7 @@ class Game(Displayed):
     # Slots keep the library's own data out of `vars(game)`, and still travel with copies.
     __slots__ = LIBRARY_SLOTS
 
-    players: int = 2
-
-    repetition: str = "allowed"
-    """`"allowed"`, `"forbidden"` (a move may not repeat a position) or `"draw"`."""
-
-    repetition_count: int = 3
-    """With `repetition = "draw"`: the occurrence of a position that ends the game."""
-
-    draw_utility: float | None = None
-    """The payoff of endless or cut-off play: an equal share of a constant sum, else 0."""
-
-    utility_bounds: tuple[float, float] | None = None
-    """The lowest and highest payoff. A search that reaches the highest looks no further."""
-
-    utility_sum: float | None = None
-    """What all the payoffs of any ending add up to, such as 0. Proofs may then prune."""
-
-    feature_weights: Mapping[str, float] | Sequence[float] | None = None
-    """What each of `features` is worth, by name or in order."""
-
-    named_weights: Mapping[str, Any] | None = None
-    """What `weights=` may be given by name. Searches that are given none use `"default"`."""
-
-    input_shape: tuple[int, ...] | None = None
-    """For `active_inputs`: how many inputs there are, or their planes, rows and columns."""
-
-    selective_margin: float | None = None
-    """How far one quiet move may shift the estimate, such as a pawn. Alpha-beta then prunes."""
-
-    preferred_method: str | None = None
-    """The search method that `auto` should pick."""
-
-    def __new__(cls, *args: Any, **options: Any) -> Self:
-        game = super().__new__(cls)
-        # A saved game names the options that it was made with, and their owner may change them.
-        kept = (
-            tuple(map(_as_given, args)),
-            {key: _as_given(each) for key, each in options.items()},
-        )
-        object.__setattr__(game, "_plywise_origin", kept)
-        return game
+    # The four methods that every game has.
 
     def to_move(self) -> int:
         """0, 1, ... or `CHANCE`. A player may move twice running."""
@@ -93,39 +53,45 @@ class Game(Displayed):
         """The player's payoff in a finished game, on any scale."""
         raise _missing(self, "utility(self, player)")
 
+    # More rules: players, the end, chance and repetition.
+
+    players: int = 2
+
     def is_over(self) -> bool:
         """Asked first: a finished game is never asked for moves or an estimate."""
         for _ in self.legal_moves():
             return False
         return True
 
-    def evaluate(self, player: int) -> float:
-        """An estimate of the player's prospects: by default, `features` times their weights."""
-        return services.weighted_sum(self, player)
-
-    def features(self, player: int) -> Mapping[str, float] | Sequence[float]:
-        """The numbers that an evaluation reads: a NamedTuple, a dict or a plain sequence."""
-        return spread_out(self, player)
-
-    def sparse_features(self, player: int) -> Iterable[tuple[int, float]]:
-        """In place of `features`, where most are 0: places in `feature_weights`, with amounts."""
-        raise _missing(self, "evaluate(self, player) or features(self, player)")
-
-    def active_inputs(self, player: int) -> Iterable[int]:
-        """For networks, in place of `features`: the inputs that are on, as the player sees it."""
-        for number, mask in enumerate(self.input_masks(player)):
-            while mask:
-                yield MASK_BITS * number + (mask & -mask).bit_length() - 1
-                mask &= mask - 1
-
-    def input_masks(self, player: int) -> Iterable[int]:
-        """In place of `active_inputs`, and quicker with bitboards: each 64 inputs as one int."""
-        raise _missing(self, "active_inputs(self, player)")
-
     def chances(self) -> Iterable[tuple[Any, float]]:
         """`(move, probability)` pairs on a chance turn: by default, all equally likely."""
         moves = list(self.legal_moves())
         return [(move, 1 / len(moves)) for move in moves]
+
+    def key(self) -> Any:
+        """Equal only for positions with the same mover, moves and futures."""
+        return freeze(attributes(self))
+
+    repetition: str = "allowed"
+    """`"allowed"`, `"forbidden"` (a move may not repeat a position) or `"draw"`."""
+
+    repetition_count: int = 3
+    """With `repetition = "draw"`: the occurrence of a position that ends the game."""
+
+    def repetition_key(self) -> Any:
+        """Equal for positions that count as repeats of each other."""
+        return self.key()
+
+    draw_utility: float | None = None
+    """The payoff of endless or cut-off play: an equal share of a constant sum, else 0."""
+
+    utility_bounds: tuple[float, float] | None = None
+    """The lowest and highest payoff. A search that reaches the highest looks no further."""
+
+    utility_sum: float | None = None
+    """What all the payoffs of any ending add up to, such as 0. Proofs may then prune."""
+
+    # Hidden information.
 
     def observe(self, player: int) -> Any:
         """What the player sees now. Defining it says that the game hides information."""
@@ -148,17 +114,55 @@ class Game(Displayed):
         """For `train`: write the file that `specialist` is then given as `weights`."""
         raise _missing(self, "train_specialist(self, course)")
 
-    def key(self) -> Any:
-        """Equal only for positions with the same mover, moves and futures."""
-        return freeze(attributes(self))
+    # Evaluation, and what a network sees.
 
-    def repetition_key(self) -> Any:
-        """Equal for positions that count as repeats of each other."""
-        return self.key()
+    def evaluate(self, player: int) -> float:
+        """An estimate of the player's prospects: by default, `features` times their weights."""
+        return services.weighted_sum(self, player)
+
+    def features(self, player: int) -> Mapping[str, float] | Sequence[float]:
+        """The numbers that an evaluation reads: a NamedTuple, a dict or a plain sequence."""
+        return spread_out(self, player)
+
+    def sparse_features(self, player: int) -> Iterable[tuple[int, float]]:
+        """In place of `features`, where most are 0: places in `feature_weights`, with amounts."""
+        raise _missing(self, "evaluate(self, player) or features(self, player)")
+
+    feature_weights: Mapping[str, float] | Sequence[float] | None = None
+    """What each of `features` is worth, by name or in order."""
+
+    named_weights: Mapping[str, Any] | None = None
+    """What `weights=` may be given by name. Searches that are given none use `"default"`."""
+
+    def active_inputs(self, player: int) -> Iterable[int]:
+        """For networks, in place of `features`: the inputs that are on, as the player sees it."""
+        for number, mask in enumerate(self.input_masks(player)):
+            while mask:
+                yield MASK_BITS * number + (mask & -mask).bit_length() - 1
+                mask &= mask - 1
+
+    def input_masks(self, player: int) -> Iterable[int]:
+        """In place of `active_inputs`, and quicker with bitboards: each 64 inputs as one int."""
+        raise _missing(self, "active_inputs(self, player)")
+
+    input_shape: tuple[int, ...] | None = None
+    """For `active_inputs`: how many inputs there are, or their planes, rows and columns."""
+
+    # Hints for a search.
+
+    preferred_method: str | None = None
+    """The search method that `auto` should pick."""
 
     def move_priority(self, move: Any) -> float:
         """A hint for alpha-beta: moves with a higher priority are tried first."""
         return 0
+
+    def playout_move(self, random: int) -> Any:
+        """For `mcts`: a legal move to play in a playout, chosen with this random 32-bit number.
+
+        `None` leaves it to chance.
+        """
+        return None
 
     def noisy_moves(self) -> Iterable[Any]:
         """The legal moves, such as captures, that quiescence search follows past the horizon."""
@@ -167,6 +171,11 @@ class Game(Displayed):
     def must_respond(self) -> bool:
         """Whether the mover is in check, or the like, so that no estimate holds until they move."""
         return False
+
+    # Hints for selective search.
+
+    selective_margin: float | None = None
+    """How far one quiet move may shift the estimate, such as a pawn. Alpha-beta then prunes."""
 
     def null_move(self) -> bool:
         """For selective search: hand over the turn. False where that may beat every real move."""
@@ -180,24 +189,7 @@ class Game(Displayed):
         """For selective search: whether a quiet move gives check, or the like."""
         return True
 
-    def endgame_count(self, pieces: int) -> int:
-        """How many numbers `endgame_index` uses for positions with up to so many pieces."""
-        raise _missing(self, "endgame_count(self, pieces)")
-
-    def endgame_index(self) -> int:
-        """The position's place in an endgame database, or -1. Fewer pieces come first."""
-        return -1
-
-    def set_endgame(self, index: int) -> bool:
-        """Become a position with this `endgame_index`. False if there is none."""
-        return False
-
-    def playout_move(self, random: int) -> Any:
-        """For `mcts`: a legal move to play in a playout, chosen with this random 32-bit number.
-
-        `None` leaves it to chance.
-        """
-        return None
+    # What the solver may believe, and endgame databases.
 
     def canonical_key(self) -> Any:
         """As `key`, but also equal for positions that are worth the same, such as mirror images."""
@@ -222,6 +214,20 @@ class Game(Displayed):
         """For `solve`: the file that `plywise book` made for these rules."""
         return None
 
+    def endgame_count(self, pieces: int) -> int:
+        """How many numbers `endgame_index` uses for positions with up to so many pieces."""
+        raise _missing(self, "endgame_count(self, pieces)")
+
+    def endgame_index(self) -> int:
+        """The position's place in an endgame database, or -1. Fewer pieces come first."""
+        return -1
+
+    def set_endgame(self, index: int) -> bool:
+        """Become a position with this `endgame_index`. False if there is none."""
+        return False
+
+    # Notation and pictures.
+
     def move_name(self, move: Any) -> str:
         """How people write a move that is legal here."""
         return _default_name(move)
@@ -243,10 +249,22 @@ class Game(Displayed):
             return str(picture)
         return "\n".join(f"{name}: {value!r}" for name, value in attributes(self).items())
 
+    # What the library provides.
+
     def after(self, *moves: Any) -> Self:
         """A copy with these moves played, each checked. Give moves as values or as names."""
         reached: Self = services.advance(self, moves)
         return reached
+
+    def __new__(cls, *args: Any, **options: Any) -> Self:
+        game = super().__new__(cls)
+        # A saved game names the options that it was made with, and their owner may change them.
+        kept = (
+            tuple(map(_as_given, args)),
+            {key: _as_given(each) for key, each in options.items()},
+        )
+        object.__setattr__(game, "_plywise_origin", kept)
+        return game
 
 
 class Interpreted:

@@ -11,15 +11,11 @@ from plywise.core.game import Game, defines
 from plywise.core.reach import RULES, Reach, functions_in, names_in, texts_in, uses_in
 from plywise.core.values import attributes
 
-_NOT_RULES = {
-    *("canonical_key", "value_bounds", "sufficient_moves", "forcing_moves", "opening_book"),
-    *("evaluate", "features", "move_priority", "noisy_moves", "utility_bounds", "utility_sum"),
-    *("sparse_features", "must_respond", "null_move", "exchange_gain", "selective_margin"),
-    *("move_name", "read_move", "playout_move", "view", "feature_weights", "preferred_method"),
-    *("threatens", "active_inputs", "input_masks", "input_shape", "named_weights"),
-    *("specialist", "train_specialist", "announce"),
-    *("endgame_count", "endgame_index", "set_endgame"),
+_OF_PLAY = {
+    *("to_move", "legal_moves", "play", "utility", "players", "is_over", "chances", "observe"),
+    *("key", "repetition", "repetition_count", "repetition_key", "draw_utility"),
 }
+_NOT_RULES = vars(Game).keys() - _OF_PLAY
 _ESTIMATES = ("evaluate", "features", "sparse_features")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,13 +11,12 @@ from plywise.compiler.rules import rules_for
 from plywise.core.blame import where
 from plywise.core.game import Game
 from plywise.engines.run import path as paths
-from plywise.engines.run.worker import Clock, Worker
+from plywise.engines.run.attempt import Attempt
+from plywise.engines.run.worker import Clock, Stopped, Worker
 from plywise.engines.run.workspace import Workspace, rules_needed
 from plywise.runtime import kernels as rule
-from plywise.runtime.abi import Fault
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.kernels import kernel, no_literal, record_type, record_view, routine
-from plywise.runtime.table import RuleFault
 from plywise.support.errors import LimitExceeded
 from plywise.support.options import Native, check_native, memory_budget, whole_number
 
@@ -80,21 +80,18 @@ def perft(
         table, clock = rules.open(game, needed, (), native), Clock()
         space = Workspace(_COUNTER, table, game, rules.profile, budget)
         report = on_progress and partial(_report, on_progress, space)
-        try:
+        with suppress(Stopped), Attempt(rules, table, game, needed) as attempt:
             with Worker(table, clock) as worker:
                 worker.run(space.enter_root)
                 worker.run(partial(count, space.address, min(depth, 1 << 62)), report)
-            finished = space.check()
-        except RuleFault as fault:
-            if fault.code != Fault.STOPPED:
-                rules.recover(table, fault, game, needed)
-                continue
+            if not space.check() and not clock.interrupted:
+                line = where(game, space.current_line())
+                raise LimitExceeded(
+                    f"The game goes on past the limit of {space.max_ply} plies {line}"
+                )
         if clock.interrupted:
             raise KeyboardInterrupt
-        if not finished:
-            line = where(game, space.current_line())
-            raise LimitExceeded(f"The game goes on past the limit of {space.max_ply} plies {line}")
-        if rules.kept_its_tables(table, game):
+        if attempt.is_sound:
             return int(space.record["leaves"])
 
 

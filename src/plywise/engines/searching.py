@@ -27,6 +27,7 @@ from plywise.engines.mcts.reuse_kernel import keep_subtree
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
 from plywise.engines.networks.judging import Judgement, looked_up
 from plywise.engines.networks.policy import PolicyNetwork
+from plywise.engines.run.attempt import Attempt
 from plywise.engines.run.root import final_values, root_of
 from plywise.engines.run.worker import Clock, Event, Worker
 from plywise.engines.run.workspace import OutOfRoom, rules_needed
@@ -115,18 +116,14 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
         )
     while True:
         engine = job.engine(root, table, job.rules.profile, job.settings, job.method, job.open)
-        try:
+        with Attempt(job.rules, table, game, job.needed) as attempt:
             _run(engine, clock, memory)
             if engine.is_in_doubt:
                 _confirm(engine, clock)
-            if job.rules.kept_its_tables(table, game):
-                return engine.result(clock)
-        except RuleFault as fault:
-            job.rules.recover(table, fault, game, job.needed)
-            # What was found before the fault still holds, and is better than losing on time.
-            sound = fault.code != Fault.SURPRISE and engine.finding.depth > 0
-            if sound and clock.remaining < 2 * job.rules.compile_seconds:
-                return engine.result(clock)
+        # What was found before a fault still holds, and is better than losing on time.
+        holds = attempt.fault not in (None, Fault.SURPRISE) and engine.finding.depth > 0
+        if attempt.is_sound or (holds and clock.remaining < 2 * job.rules.compile_seconds):
+            return engine.result(clock)
         memory.clear()
         table = job.open()
 

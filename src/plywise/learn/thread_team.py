@@ -6,14 +6,14 @@ import math
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from plywise.compiler.rules import Rules
 from plywise.core.game import Game
-from plywise.engines.run.worker import Stopped, start_with_deep_stack
-from plywise.runtime.table import RuleFault, Table
+from plywise.engines.run.attempt import Attempt
+from plywise.engines.run.worker import Stopped, alongside
+from plywise.runtime.table import Table
 
 _POLL_SECONDS = 0.05
 
@@ -74,41 +74,33 @@ class ThreadTeam:
                 yield number
 
         def work() -> None:
-            hand = table = None
+            hand = None
             try:
                 for number in numbers():
                     while number not in answers and not errors:
                         if hand is None:
                             hands.append(hand := hire(table := self._open()))
-                        try:
-                            answers[number] = job(hand, number)
-                        except RuleFault as fault:
-                            self._rules.recover(table, fault, self._game, self._needed)  # type: ignore[arg-type]
+                        with Attempt(self._rules, table, self._game, self._needed) as attempt:
+                            answer = job(hand, number)
+                        if attempt.is_sound:
+                            answers[number] = answer
+                        else:
                             hand = None
             except BaseException as error:
                 errors.append(error)
 
-        threads = [threading.Thread(target=work, daemon=True) for _ in range(self._threads)]
-        self._await(threads, hands, errors)
+        def stop() -> None:
+            for hand in hands:
+                hand.stop()
+
+        with alongside([work] * self._threads, stop) as threads:
+            try:
+                for thread in threads:
+                    while thread.is_alive() and not errors:
+                        thread.join(_POLL_SECONDS)
+                        self.on_game()
+            except BaseException as error:
+                errors.insert(0, error)
         if errors:
             raise next((error for error in errors if not isinstance(error, Stopped)), errors[0])
         return [answers[number] for number in sorted(answers)]
-
-    def _await(
-        self,
-        threads: list[threading.Thread],
-        hands: list[Any],
-        errors: list[BaseException],
-    ) -> None:
-        for thread in threads:
-            start_with_deep_stack(thread)
-        for thread in threads:
-            while thread.is_alive():
-                try:
-                    thread.join(_POLL_SECONDS)
-                    self.on_game()
-                except BaseException as error:
-                    errors.insert(0, error)
-                for hand in hands if errors else ():
-                    with suppress(KeyboardInterrupt):
-                        hand.stop()

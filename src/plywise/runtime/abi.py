@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plywise.core import hooks
+
 
 class Signature(NamedTuple):
     """What follows the context. `address` and `int` are both 64 bits."""
@@ -21,6 +23,13 @@ class Signature(NamedTuple):
 
 _PARENT, _STATE, _PLAYER = ("parent", "address"), ("state", "address"), ("player", "int")
 _MOVE, _OUT, _ROOM = ("move", "address"), ("out", "address"), ("room", "int")
+
+
+def _signature_of(hook: hooks.Hook) -> Signature:
+    taken = {None: (), "move": (_MOVE,), "index": (("index", "int"),)}[hook.takes]
+    states = (_PARENT, _STATE) if hook.changes_position else (_STATE,)
+    return Signature("float" if hook.gives == "number" else "int", (*states, *taken))
+
 
 SIGNATURES = {
     "to_move": Signature("int", (_STATE,)),
@@ -36,7 +45,6 @@ SIGNATURES = {
     "repetition_key": Signature("int", (_STATE, _OUT)),
     "observe": Signature("int", (_STATE, _PLAYER, _OUT)),
     "evaluate": Signature("float", (_STATE, _PLAYER)),
-    "move_priority": Signature("float", (_STATE, _MOVE)),
     "noisy_moves": Signature("int", (_STATE, _OUT, _ROOM)),
     "canonical_key": Signature("int", (_STATE, _OUT)),
     # Returns the mover or `OVER`, and writes four floats: the low payoff, its plies, and the high.
@@ -50,30 +58,15 @@ SIGNATURES = {
     "inputs": Signature("int", (_STATE, _PLAYER, _OUT)),
     # The same as a bit each, for a game that has them so.
     "input_masks": Signature("int", (_STATE, _PLAYER, _OUT)),
-    "must_respond": Signature("int", (_STATE,)),
-    "null_move": Signature("int", (_PARENT, _STATE)),
-    "exchange_gain": Signature("float", (_STATE, _MOVE)),
-    "threatens": Signature("int", (_STATE, _MOVE)),
-    "endgame_index": Signature("int", (_STATE,)),
-    "set_endgame": Signature("int", (_PARENT, _STATE, ("index", "int"))),
+    **{name: _signature_of(hook) for name, hook in hooks.HOOKS.items()},
 }
-MAKE_STATES = ("play", "null_move", "set_endgame")
-HOOKS = (
-    "move_priority",
-    "noisy_moves",
-    "playout_move",
-    "must_respond",
-    "null_move",
-    "exchange_gain",
-    "threatens",
-    "endgame_index",
-    "set_endgame",
-)
+MAKE_STATES = ("play", *(name for name, hook in hooks.HOOKS.items() if hook.changes_position))
+HOOKS = ("noisy_moves", "playout_move", *hooks.HOOKS)
 """The rules that a table has only if the game does."""
 EXACT = (
     *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe"),
     *("repetition_key", "value_bounds", "sufficient_moves", "forcing_moves"),
-    *("endgame_index", "set_endgame"),
+    *(name for name, hook in hooks.HOOKS.items() if hook.is_exact),
 )
 """The rules that a proof rests on. The rest only guide a search."""
 INPUT = np.dtype([("index", np.int32), ("amount", np.float32)])

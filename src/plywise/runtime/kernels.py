@@ -39,7 +39,7 @@ _NEVER_IN_KERNELS = ("core", "compiler", "support.errors")
 def _source_and_imports(file: Path) -> tuple[str, list[Path]]:
     text, places = file.read_text(encoding="utf-8"), list[Path]()
     for module, names in _IMPORT.findall(text):
-        if not module.startswith(_NEVER_IN_KERNELS):
+        if not module.startswith(_NEVER_IN_KERNELS) or "hooks" in names:
             place = _PACKAGE.joinpath(*module.split("."))
             places += [
                 place,
@@ -298,9 +298,8 @@ def bit_count(_: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-def _rule(name: str, signature: abi.Signature | None = None) -> Any:
+def _rule(name: str, signature: abi.Signature) -> Any:
     """`rule(rules, (arguments...))`, where `rules` is the address of the context."""
-    signature = signature or abi.SIGNATURES[name]
     result = types.float64 if signature.result == "float" else types.int64
     given = types.UniTuple(types.int64, len(signature.arguments))
 
@@ -320,34 +319,18 @@ def _rule(name: str, signature: abi.Signature | None = None) -> Any:
     return call
 
 
-to_move = _rule("to_move")
-legal_moves = _rule("legal_moves")
-play = _rule("play")
-is_over = _rule("is_over")
-utility = _rule("utility")
-chances = _rule("chances")
-key = _rule("key")
-repetition_key = _rule("repetition_key")
-observe = _rule("observe")
-evaluate = _rule("evaluate")
-move_priority = _rule("move_priority")
-noisy_moves = _rule("noisy_moves")
-canonical_key = _rule("canonical_key")
-value_bounds = _rule("value_bounds")
-sufficient_moves = _rule("sufficient_moves")
-forcing_moves = _rule("forcing_moves")
-playout_move = _rule("playout_move")
-features = _rule("features")
-inputs = _rule("inputs")
-input_masks = _rule("input_masks")
-linear = _rule("linear", abi.SIGNATURES["evaluate"])
-must_respond = _rule("must_respond")
-null_move = _rule("null_move")
-exchange_gain = _rule("exchange_gain")
-threatens = _rule("threatens")
-endgame_index = _rule("endgame_index")
-set_endgame = _rule("set_endgame")
-play_out = _rule("play_out", abi.PLAY_OUT)
+_RULES = {
+    **{name: _rule(name, signature) for name, signature in abi.SIGNATURES.items()},
+    "linear": _rule("linear", abi.SIGNATURES["evaluate"]),
+    "play_out": _rule("play_out", abi.PLAY_OUT),
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Each rule of the table, as in `rule.to_move`."""
+    if name not in _RULES:
+        raise AttributeError(name)
+    return _RULES[name]
 
 
 def _bitcast(source: Any, target: Any) -> Any:

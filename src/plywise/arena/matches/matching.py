@@ -28,6 +28,7 @@ from plywise.engines.run.worker import Clock, Event, Stopped
 from plywise.support.errors import FormatError, MatchWarning, Unsupported
 from plywise.support.options import check_watchers, duration, whole_number
 from plywise.support.storage import FilePath
+from plywise.support.throttle import Throttle
 
 _USUAL_GAMES, _MOST_TESTED_GAMES = 100, 100_000
 _ERROR_RATE, _REPEATS_THAT_END_A_TEST = 0.05, 20
@@ -151,7 +152,7 @@ class _Match:
         self._test: SequentialTest | None = (
             hypotheses and statistics.sequential_test([], *hypotheses)
         ) or None
-        self._next_report, self.interrupted = 0.0, False
+        self._reporting, self.interrupted = Throttle(0), False
 
     @property
     def _is_decided(self) -> bool:
@@ -194,9 +195,10 @@ class _Match:
             )
 
     def _report(self) -> None:
-        if self._on_progress is not None and (began := time.monotonic()) >= self._next_report:
+        if self._on_progress is not None and self._reporting.is_due():
+            began = time.monotonic()
             self._on_progress(self.result())
-            self._next_report = began + max(
+            self._reporting.seconds = max(
                 (time.monotonic() - began) / _REPORT_SHARE, _REPORT_SECONDS
             )
 

@@ -18,7 +18,7 @@ from plywise.compiler.codegen.signals import CannotCompile, Guesses, Location, S
 from plywise.compiler.codegen.unit import Effects, Instance, Unit, carried_by
 from plywise.compiler.prelude import entries
 from plywise.compiler.profile import Profile
-from plywise.core import contract
+from plywise.core import contract, hooks
 from plywise.core.game import Game, defines
 from plywise.runtime import abi, routines
 
@@ -84,6 +84,9 @@ def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
     )
 
 
+_HOOK_RULES = {name: entries.for_hook(name, *hook[:2]) for name, hook in hooks.HOOKS.items()}
+
+
 def _describe(unit: Unit, profile: Profile) -> None:
     game = profile.game
     for name in ("is_over", "chances", "key", "repetition_key"):
@@ -130,7 +133,7 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
 
 
 def _entry(unit: Unit, name: str) -> Instance:
-    source = unit.source(getattr(entries, name))
+    source = unit.source(_HOOK_RULES.get(name) or getattr(entries, name))
     scope = Scope(unit.scope_key(name), source, source.facts.local_names)
     method = "active_inputs" if name == "inputs" else name
     own: Callable[..., Any] = getattr(

@@ -277,28 +277,21 @@ def input_masks(game: Any) -> None:
         raise Breach("")
 
 
-def must_respond(game: Any) -> Any:
-    return 1 if type(game).must_respond(game) else 0
+def for_hook(name: str, gives: str, takes: str | None) -> Any:
+    """The rule for one of `core.hooks`."""
 
+    def rule(game: Any) -> Any:
+        if takes == "move":
+            answer = getattr(type(game), name)(game, given_move())
+        elif takes == "index":
+            answer = getattr(type(game), name)(game, given_index())
+        else:
+            answer = getattr(type(game), name)(game)
+        if gives == "number":
+            return _number(answer)
+        return as_index(answer) if gives == "index" else 1 if answer else 0
 
-def null_move(game: Any) -> Any:
-    return 1 if type(game).null_move(game) else 0
-
-
-def exchange_gain(game: Any) -> Any:
-    return _number(type(game).exchange_gain(game, given_move()))
-
-
-def threatens(game: Any) -> Any:
-    return 1 if type(game).threatens(game, given_move()) else 0
-
-
-def endgame_index(game: Any) -> Any:
-    return as_index(type(game).endgame_index(game))
-
-
-def set_endgame(game: Any) -> Any:
-    return 1 if type(game).set_endgame(game, given_index()) else 0
+    return rule
 
 
 def playout_move(game: Any) -> Any:
@@ -311,10 +304,6 @@ def playout_move(game: Any) -> Any:
         return AT_RANDOM
     put_move(0, move)
     return 1
-
-
-def move_priority(game: Any) -> Any:
-    return _number(type(game).move_priority(game, given_move()))
 
 
 def noisy_moves(game: Any) -> Any:

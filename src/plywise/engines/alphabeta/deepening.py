@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from plywise.engines.alphabeta import ordering, records, root_kernel, tables
 from plywise.engines.alphabeta.scores import BEYOND, from_ordinal
 from plywise.engines.alphabeta.transpositions import Transpositions
 from plywise.engines.endgames.files import open_endgames
-from plywise.engines.run.worker import Clock, Worker, start_with_deep_stack
+from plywise.engines.run.worker import Clock, Worker, alongside, set_stop
 from plywise.engines.search.engine import Engine, Finding, Memory
 from plywise.engines.search.settings import Settings
 from plywise.runtime.table import RuleFault, address_of
@@ -116,43 +115,22 @@ class AlphaBeta(Engine):
                 if not self.space.check():
                     return
 
-    @contextmanager
-    def _helped(self, memory: Memory, depths: range) -> Iterator[None]:
+    def _helpers_work(self, memory: Memory, depths: range) -> Iterator[Callable[[], object]]:
+        """Lazy SMP: each other thread runs the same search, and only the table is shared."""
         count = self.settings.threads if self.table.native and self.record["table"] else 1
-        self.record["table_share"], threads = count, []
-        self.record["node_limit"] = max(
-            self.record["node_limit"] // count, min(self.record["node_limit"], 1)
-        )
-        try:
-            for number in range(1, count):
-                helper = AlphaBeta(
-                    self.root,
-                    self.open_table(),
-                    self.profile,
-                    self.settings,
-                    self.method,
-                    self.open_table,
-                )
-                if getattr(helper.table, "program", None) is not getattr(
-                    self.table, "program", self
-                ):
-                    break  # Another search has had the rules compiled again.
-                helper.record["node_limit"] = self.record["node_limit"]
-                self._helpers += (helper,)
-                threads.append(
-                    threading.Thread(
-                        target=helper._help, args=(memory, depths[number % 3 :]), daemon=True
-                    )
-                )
-                start_with_deep_stack(threads[-1])
-            yield
-        finally:
-            for helper in self._helpers:
-                helper.table.context["stop"] = 1
-            for thread in threads:
-                while thread.is_alive():
-                    with suppress(KeyboardInterrupt):  # It must be out of its memory first.
-                        thread.join()
+        self.record["table_share"], limit = count, self.record["node_limit"]
+        self.record["node_limit"] = max(limit // count, min(limit, 1))
+        for number in range(1, count):
+            if getattr(table := self.open_table(), "program", None) is not getattr(
+                self.table, "program", self
+            ):
+                return  # Another search has had the rules compiled again.
+            helper = AlphaBeta(
+                self.root, table, self.profile, self.settings, self.method, self.open_table
+            )
+            helper.record["node_limit"] = self.record["node_limit"]
+            self._helpers += (helper,)
+            yield partial(helper._help, memory, depths[number % 3 :])
 
     def counted(self, field: str) -> int:
         return sum(int(each.record[field]) for each in (self, *self._helpers))
@@ -167,7 +145,10 @@ class AlphaBeta(Engine):
             if self.record[name]:
                 self.record[name] = address_of(memory.setdefault(name, self.space.reserved(name)))
         depths = self.depths(by_default=self.settings.method != "minimax")
-        with self._helped(memory, depths):
+        with alongside(
+            self._helpers_work(memory, depths),
+            lambda: set_stop(each.table for each in self._helpers),
+        ):
             yield from self._iterate(worker, clock, depths)
 
     def _iterate(self, worker: Worker, clock: Clock, depths: range) -> Iterator[None]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,9 +19,9 @@ from plywise.core.identity import usual_start
 from plywise.core.overwriting import claim_stored
 from plywise.engines.endgames import kernel
 from plywise.engines.endgames.files import KIND, Endgames, require_hooks, save_endgames
-from plywise.engines.run.worker import Clock, Worker
+from plywise.engines.run.attempt import Attempt
+from plywise.engines.run.worker import Clock, Stopped, Worker
 from plywise.engines.run.workspace import Workspace
-from plywise.runtime.abi import Fault
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import RuleFault
 from plywise.support import storage
@@ -133,15 +134,11 @@ def build_endgames(
     while True:
         table, clock = rules.open(start, _NEEDED, (), True), Clock()
         space = Workspace(kernel.BUILDER, table, start, rules.profile, budget)
-        try:
+        with suppress(Stopped), Attempt(rules, table, start, _NEEDED) as attempt:
             plies, longest = _solve(space, count, clock, on_progress or str)
-        except RuleFault as fault:
-            if fault.code != Fault.STOPPED:
-                rules.recover(table, fault, start, _NEEDED)
-                continue
         if clock.interrupted:
             raise KeyboardInterrupt
-        if not rules.kept_its_tables(table, start):
+        if not attempt.is_sound:
             continue
         save_endgames(
             out,

@@ -17,6 +17,7 @@ from plywise.engines.equilibria.sequences import Sequences
 from plywise.engines.equilibria.tree import Behaviour
 from plywise.engines.equilibria.watch import Watch
 from plywise.runtime.table import address_of
+from plywise.support.throttle import Throttle
 
 VARIANTS = {
     "cfr": cfr_kernel.VANILLA,
@@ -133,7 +134,7 @@ class Minimiser:
     ) -> None:
         """`limit` counts the iterations of earlier runs too. `keep` is called now and then."""
         step = _SAMPLES_BETWEEN_MEASURES if self._solver["variant"] == cfr_kernel.SAMPLED else 1
-        clock, batch, kept = watch.clock, 1, watch.clock.elapsed
+        clock, batch, keeping = watch.clock, 1, Throttle(_CHECKPOINT_SECONDS)
         found, done = self.measure(), self.training.iterations
         for goal in itertools.accumulate(
             itertools.repeat(step), lambda last, _: max(last + step, int(last * _GROWTH))
@@ -153,7 +154,6 @@ class Minimiser:
                 done += count
                 batch = max(int(count * _SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 1)
                 watch.report("iterations", done, found)
-                if clock.elapsed > kept + _CHECKPOINT_SECONDS:
+                if keeping.is_due():
                     keep()
-                    kept = clock.elapsed
             found = self.measure()

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from plywise.engines.run.worker import Clock, Event
 from plywise.support.errors import LimitExceeded
-
-_REPORT_SECONDS = 0.1
+from plywise.support.throttle import Throttle
 
 
 @dataclass(frozen=True)
@@ -28,12 +27,11 @@ class Watch:
         on_progress: Callable[[EquilibriumProgress], object] | None = None,
     ) -> None:
         self.clock, self._on_progress = Clock(seconds, stop), on_progress
-        self._next_report = _REPORT_SECONDS
+        self._reporting = Throttle()
 
     def report(self, stage: str, count: int, exploitability: float | None = None) -> None:
-        if self._on_progress is not None and (now := self.clock.elapsed) >= self._next_report:
-            self._next_report = now + _REPORT_SECONDS
-            self._on_progress(EquilibriumProgress(stage, count, now, exploitability))
+        if self._on_progress is not None and self._reporting.is_due():
+            self._on_progress(EquilibriumProgress(stage, count, self.clock.elapsed, exploitability))
 
     def tick(self, stage: str, count: int) -> None:
         """For work that is of no use unless it is finished."""

@@ -24,8 +24,9 @@ from plywise.engines.run.worker import Clock, Stopped, Worker
 from plywise.engines.search.settings import Settings
 from plywise.runtime.table import Table
 from plywise.support.errors import Unsupported
+from plywise.support.throttle import Throttle
 
-_REPORT_SECONDS, _MOST_OPENING_CHANCES = 0.1, 500
+_MOST_OPENING_CHANCES = 500
 
 
 class Advising:
@@ -121,7 +122,7 @@ class Advising:
         if root is None:
             return SearchResult(None, *final_values(self._game), self.method, proven=True, plies=0)
         seconds = settings.time_limit if settings.may_be_cut_short else settings.usual_seconds
-        clock, shown = Clock(seconds, settings.stop), 0.0
+        clock, reporting = Clock(seconds, settings.stop), Throttle()
         clock.limit_to(min(clock.limit, settings.aim_seconds or math.inf))
         first = contract.sorted_moves(root.moves)[0] if root.mover >= 0 else None
         best = Advice(first, [self._game.draw_utility or 0] * contract.player_count(self._game))
@@ -132,8 +133,7 @@ class Advising:
                         break  # `_result` says what is wrong with it.
                     if clock.expired or best.nodes >= (settings.nodes or math.inf):
                         break
-                    if settings.on_progress and clock.elapsed >= shown + _REPORT_SECONDS:
-                        shown = clock.elapsed
+                    if settings.on_progress and reporting.is_due():
                         settings.on_progress(self._result(root, best, clock))
         except KeyboardInterrupt:
             clock.interrupted = True

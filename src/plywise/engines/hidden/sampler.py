@@ -13,11 +13,11 @@ from plywise.core.game import Game, defines
 from plywise.engines.hidden.histories import FromHistory
 from plywise.engines.hidden.worlds import Resampled, Worlds
 from plywise.engines.networks.judging import Judgement
+from plywise.engines.run.attempt import Attempt
 from plywise.engines.run.root import root_of
 from plywise.engines.run.worker import Clock, Stopped, Worker
 from plywise.engines.search.settings import Settings
-from plywise.runtime.abi import Fault
-from plywise.runtime.table import RuleFault, Table
+from plywise.runtime.table import Table
 from plywise.support.errors import Unsupported
 
 _LEAST_MIXING_SECONDS, _MOST_MIXING_SECONDS = 3.0, 60.0
@@ -62,22 +62,20 @@ class Sampler:
         while True:
             if isinstance(self.worlds, FromHistory):
                 clock.limit_to(min(max(limit, _LEAST_MIXING_SECONDS), _MOST_MIXING_SECONDS))
-            try:
-                with Worker(self.table, clock) as worker:
-                    self.worlds.begin(self.table, self.rules.profile, worker, clock)
-                    if isinstance(self.worlds, FromHistory):
-                        clock.limit_to(max(limit, clock.elapsed + _LEAST_WORKING_SECONDS))
-                    for found in work(self.table, worker):
-                        clock.limit_to(limit)
-                        if not self.rules.kept_its_tables(self.table, anchor):
-                            break
-                        yield found
-                    else:
-                        return
-            except RuleFault as fault:
-                if fault.code == Fault.STOPPED:
-                    raise Stopped from None
-                self.rules.recover(self.table, fault, anchor, self._needed)
+            with (
+                Attempt(self.rules, self.table, anchor, self._needed),
+                Worker(self.table, clock) as worker,
+            ):
+                self.worlds.begin(self.table, self.rules.profile, worker, clock)
+                if isinstance(self.worlds, FromHistory):
+                    clock.limit_to(max(limit, clock.elapsed + _LEAST_WORKING_SECONDS))
+                for found in work(self.table, worker):
+                    clock.limit_to(limit)
+                    if not self.rules.kept_its_tables(self.table, anchor):
+                        break
+                    yield found
+                else:
+                    return
             clock.pause_for(lambda: setattr(self, "table", self._open()))
 
     def positions(self, clock: Clock) -> Generator[Game]:

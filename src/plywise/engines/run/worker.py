@@ -5,7 +5,8 @@ from __future__ import annotations
 import queue
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from types import TracebackType
 from typing import Any, Protocol, Self
 
@@ -74,7 +75,7 @@ class Clock:
         )
 
 
-def start_with_deep_stack(thread: threading.Thread) -> None:
+def _start_with_deep_stack(thread: threading.Thread) -> None:
     with _stack_size_lock:
         usual = threading.stack_size(_STACK_BYTES)
         try:
@@ -83,20 +84,41 @@ def start_with_deep_stack(thread: threading.Thread) -> None:
             threading.stack_size(usual)
 
 
-def run_together(jobs: Sequence[tuple[Table, Callable[[], object]]]) -> None:
-    """Run the first kernel here, and each other on a new thread. They stop when it is stopped."""
-    (own, first), *others = jobs
+@contextmanager
+def alongside(
+    jobs: Iterable[Callable[[], object]], waiting: Callable[[], object]
+) -> Iterator[list[threading.Thread]]:
+    """Each job has a thread during the block. Then `waiting` is called until all have ended.
+
+    Not even Ctrl-C cuts that short: a kernel must be out of its memory before that is freed.
+    """
     threads = []
     try:
-        for _, job in others:
-            start_with_deep_stack(thread := threading.Thread(target=job, daemon=True))
+        for job in jobs:
+            _start_with_deep_stack(thread := threading.Thread(target=job, daemon=True))
             threads.append(thread)
-        first()
+        yield threads
     finally:
-        for (table, _), thread in zip(others, threads, strict=False):
+        for thread in threads:
             while thread.is_alive():
-                table.context["stop"] = own.context["stop"] or own.context["fault"] > Fault.STOPPED
-                thread.join(_EVENT_POLL_SECONDS)
+                with suppress(KeyboardInterrupt):
+                    waiting()
+                    thread.join(_EVENT_POLL_SECONDS)
+
+
+def set_stop(tables: Iterable[Table], stop: object = True) -> None:
+    for table in tables:
+        table.context["stop"] = bool(stop)
+
+
+def run_together(jobs: Sequence[tuple[Table, Callable[[], object]]]) -> None:
+    """Run the first kernel here, and each other on a new thread. They stop when it is stopped."""
+    (own, *tables), (first, *others) = zip(*jobs, strict=True)
+    context = own.context
+    with alongside(
+        others, lambda: set_stop(tables, context["stop"] or context["fault"] > Fault.STOPPED)
+    ):
+        first()
 
 
 class Worker:
@@ -108,7 +130,7 @@ class Worker:
         self._thread = threading.Thread(target=self._serve, name="plywise-engine", daemon=True)
 
     def __enter__(self) -> Self:
-        start_with_deep_stack(self._thread)
+        _start_with_deep_stack(self._thread)
         return self
 
     def __exit__(

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import heapq
 import itertools
-import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -35,6 +34,7 @@ from plywise.support import storage
 from plywise.support.errors import FormatError, LimitExceeded, PlywiseError, RulesError, Unsupported
 from plywise.support.options import whole_number
 from plywise.support.storage import FilePath
+from plywise.support.throttle import Throttle
 
 _SAVE_SECONDS = 30.0
 
@@ -103,7 +103,7 @@ class _Builder:
         self._opened: set[Line] = set()
         self._solved: set[Line] = set()
         self._line: Line = ()
-        self._saved = time.monotonic()
+        self._saving = Throttle(_SAVE_SECONDS)
 
     def build(self, plies: int, executor: Executor | None, force: bool) -> BookProgress:
         job, table = self._job, self._prover.tables[0]
@@ -153,10 +153,10 @@ class _Builder:
             self._notebook.add(book, keys)
 
     def _save(self, only_if_due: bool = False) -> None:
-        if not only_if_due or time.monotonic() - self._saved > _SAVE_SECONDS:
+        if not only_if_due or self._saving.is_due():
             self._notebook.collect(self._prover, self._line, self._cost)
             self._notebook.as_book().write(self._path, books.BOOK, self._identity, {})
-            self._saved = time.monotonic()
+            self._saving.restart()
 
     def _pause(self) -> None:
         self._save(only_if_due=True)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.proofs.prover import Prover
 from plywise.support.cache import cache_root
 from plywise.support.errors import FormatError
+from plywise.support.throttle import Throttle
 
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500
@@ -47,7 +47,7 @@ class Checkpoint:
         self._job, self._prover, self._path = job, prover, path
         self._notebook = Notebook(prover.ladder.even)
         self._identity = identity_of(job.game, in_order=not job.rules.guesses.sort_moves)
-        self._earlier_nodes, self._written = 0, time.monotonic()
+        self._earlier_nodes, self._writing = 0, Throttle(_CHECKPOINT_SECONDS)
         self._opened = None
         if Path(path).expanduser().exists():
             self._opened = files.open_for(path, job.game, job.rules, books.CHECKPOINT)
@@ -79,8 +79,8 @@ class Checkpoint:
         self.collect(prefix)
         details = {"nodes": self._earlier_nodes + self._prover.nodes}
         self._notebook.as_book().write(self._path, books.CHECKPOINT, self._identity, details)
-        self._written = time.monotonic()
+        self._writing.restart()
 
     def write_if_due(self, prefix: Line) -> None:
-        if time.monotonic() - self._written > _CHECKPOINT_SECONDS:
+        if self._writing.is_due():
             self.write(prefix)

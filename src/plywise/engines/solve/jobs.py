@@ -17,6 +17,7 @@ from plywise.engines.solve.settings import Settings
 from plywise.runtime.abi import Fault
 from plywise.runtime.table import RuleFault, Table
 from plywise.support.errors import LimitExceeded, Unsupported
+from plywise.support.throttle import Throttle
 
 T = TypeVar("T")
 _REPORT_SECONDS = 0.2
@@ -66,13 +67,10 @@ class Job:
 
     def run(self, table: Table, work: Callable[[], T]) -> T:
         """Raises `Stopped` at a limit."""
-        reported = self.clock.elapsed
+        reporting = Throttle(_REPORT_SECONDS)
 
         def report() -> None:
-            nonlocal reported
-            due = self.clock.elapsed - reported >= _REPORT_SECONDS
-            if due and self.progress is not None and self.settings.on_progress is not None:
-                reported = self.clock.elapsed
+            if self.progress and self.settings.on_progress and reporting.is_due():
                 self.settings.on_progress(self.progress())
 
         try:

@@ -17,6 +17,7 @@ from plywise.core.game import Game, defines
 from plywise.core.history import bare_copy
 from plywise.core.inheritance import knows
 from plywise.core.results import SolveResult
+from plywise.engines.run.attempt import Attempt
 from plywise.engines.run.root import Root, final_values, root_of
 from plywise.engines.run.worker import Clock, Stopped
 from plywise.engines.search.methods import obstacle_to_alphabeta
@@ -32,7 +33,7 @@ from plywise.engines.solve.proofs import book_kernel
 from plywise.engines.solve.proofs.prover import Endless, Prover, path_matters, repetition_matters
 from plywise.engines.solve.settings import ALPHABETA, DFPN, INDUCTION, RETROGRADE, Settings
 from plywise.runtime.evaluation import Evaluation
-from plywise.runtime.table import RuleFault, Table
+from plywise.runtime.table import Table
 from plywise.support.errors import FormatError, Unsupported
 from plywise.support.limits import MIN_MEMORY
 
@@ -75,11 +76,13 @@ class Solver:
         job.clock = Clock(self.settings.seconds, self.settings.stop)
         while True:
             try:
-                answer = work(job)
-                if rules.kept_its_tables(self._table, game):
+                with Attempt(rules, self._table, game, job.needed) as attempt:
+                    try:
+                        answer = work(job)
+                    finally:
+                        attempt.table = self._table  # The work may have opened another.
+                if attempt.is_sound:
                     return answer
-            except RuleFault as fault:
-                rules.recover(self._table, fault, game, job.needed)
             except Stopped:
                 raise job.failure() from None
             except TooLarge as error:

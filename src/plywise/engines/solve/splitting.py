@@ -26,6 +26,7 @@ from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
 from plywise.support import storage
 from plywise.support.errors import FormatError, LimitExceeded
+from plywise.support.throttle import Throttle
 
 KIND, VERSION = "split checkpoint", 1
 _MOST_PARTS, _REPORT_SECONDS, _SAVE_SECONDS = 100_000, 0.2, 2.0
@@ -66,7 +67,7 @@ class Split:
         self._met: dict[tuple[int, bytes], _Node] = {}
         self._top = self._grow(job.game, ())
         self._nodes, self._native, self._method = 0, True, job.settings.method
-        self._reported = self._saved = 0.0
+        self._reporting, self._saving = Throttle(_REPORT_SECONDS), Throttle(_SAVE_SECONDS)
 
     def _grow(self, game: Game, line: tuple[Any, ...]) -> _Node:
         place = len(line), position_stamp(game)
@@ -169,13 +170,12 @@ class Split:
         if (path := self._job.settings.checkpoint) is not None:
             details = {"split": self._plies, "parts": [part.worth for part in self._parts]}
             storage.write(path, storage.Stored(KIND, VERSION, self._identity(), details, {}))
-        self._saved = self._job.clock.elapsed
+        self._saving.restart()
 
     def _wait(self) -> None:
         job = self._job
         job.clock.check()
-        if job.settings.on_progress and job.clock.elapsed > self._reported + _REPORT_SECONDS:
-            self._reported = job.clock.elapsed
+        if job.settings.on_progress and self._reporting.is_due():
             job.settings.on_progress(self._progress())
 
     def _solve_parts(self, executor: Executor) -> None:
@@ -196,7 +196,7 @@ class Split:
                 self._nodes, self._method = self._nodes + found.nodes, found.method
                 self._native &= found.native
                 self._is_won_or_lost &= found.is_won_or_lost
-                if clock.elapsed > self._saved + _SAVE_SECONDS:
+                if self._saving.is_due():
                     self._save()
 
     def solve(self, executor: Executor) -> SolveResult:

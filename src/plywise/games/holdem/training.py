@@ -21,6 +21,7 @@ from plywise.poker.cards import CLASS_COUNT, DECK_SIZE, PREFLOP
 from plywise.poker.cfr.tree import DECISION
 from plywise.support import options, storage
 from plywise.support.errors import FormatError, Unsupported
+from plywise.support.throttle import Throttle
 
 _CHECKPOINT, _CHECKPOINT_SECONDS, _BATCH_SECONDS = "blueprint checkpoint", 120.0, 0.1
 _USUAL_SECONDS, _RESUMED = 3600.0, ("deals", "random", "deck")
@@ -139,16 +140,15 @@ def train_blueprint(game: Rules, course: Course, buckets: int) -> None:
     training_kernel.train.load()
     run = _Run(start, course, buckets)
     cells = run.resume() or run.begin(lambda: course.report(run.seconds, 0))
-    kept, batch = run.seconds, 1
+    keeping, batch = Throttle(_CHECKPOINT_SECONDS), 1
     try:
         while run.seconds < seconds and cells.hands < most:
             before = run.seconds
             cells.train(int(min(batch, most - cells.hands)))
             batch = batch * 2 if run.seconds - before < _BATCH_SECONDS else batch // 2 + 1
             course.report(run.seconds, cells.hands)
-            if run.seconds > kept + _CHECKPOINT_SECONDS:
+            if keeping.is_due():
                 run.keep(cells)
-                kept = run.seconds
     finally:
         run.keep(cells)
     course.report(run.seconds, cells.hands)

@@ -13,6 +13,7 @@ from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.rules import rules_for
 from plywise.core.advice import Advice, Effort
 from plywise.engines.hidden.worlds import write_world
+from plywise.engines.run.attempt import Attempt
 from plywise.engines.searching import prepare, search
 from plywise.games.scrabble.plays import Move
 from plywise.games.scrabble.rules import DRAWS, Rules, tiles_in
@@ -72,14 +73,17 @@ class _Simulator:
         self._effort.rng.shuffle(bag := tiles_in(world.bag))
         while True:
             line: list[Any] = []
-            try:
-                write_world(self._table, world, self._states[2])
-                return [self._spread_after(move, bag, line := []) for move in moves]
-            except DoesNotFit:
-                self._rules.make_room_for([*moves, *DRAWS])
-            except RuleFault as fault:
-                failure = RuleFault(fault.code, [self._table.read_move(words) for words in line])
-                self._rules.recover(self._table, failure, world, _NEEDED)
+            spreads = None
+            with Attempt(self._rules, self._table, world, _NEEDED) as attempt:
+                try:
+                    write_world(self._table, world, self._states[2])
+                    spreads = [self._spread_after(move, bag, line := []) for move in moves]
+                except DoesNotFit:
+                    self._rules.make_room_for([*moves, *DRAWS])
+                except RuleFault as fault:
+                    raise RuleFault(fault.code, list(map(self._table.read_move, line))) from None
+            if spreads is not None and attempt.is_sound:
+                return spreads
             self._effort.off_the_clock(self._open)
 
 

@@ -14,6 +14,7 @@ from plywise.core.game import Game
 from plywise.engines.mcts.gumbel import play_kernel, records
 from plywise.engines.mcts.gumbel.records import IDLE
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
+from plywise.engines.run.attempt import Attempt
 from plywise.engines.run.batches import Batch
 from plywise.engines.run.worker import Clock, Worker
 from plywise.engines.run.workspace import Workspace, rules_needed
@@ -172,19 +173,18 @@ class Actor:
                 self.begun,
                 min(game_limit, 1 << 62),
             )
-            try:
+            with Attempt(self._rules, self._space.table, self._game, self._needed) as attempt:
                 self._feed(network, clock, seconds, on_step, found)
-                if not self._rules.kept_its_tables(self._space.table, self._game):
-                    raise RulesError(
-                        f"{type(self._game).__name__} changed a large attribute that had seemed "
-                        "constant, so these games are void. Call again: it is now copied."
-                    )
+            if attempt.is_sound:
                 return found
-            except RuleFault as fault:
-                self._rules.recover(self._space.table, fault, self._game, self._needed)
-                under_way = self._slots["game"].copy()
-                self._open()
-                self._slots["game"], self._slots["plies"] = under_way, records.NOT_BEGUN
+            if attempt.fault is None:
+                raise RulesError(
+                    f"{type(self._game).__name__} changed a large attribute that had seemed "
+                    "constant, so these games are void. Call again: it is now copied."
+                )
+            under_way = self._slots["game"].copy()
+            self._open()
+            self._slots["game"], self._slots["plies"] = under_way, records.NOT_BEGUN
 
     def _feed(
         self,

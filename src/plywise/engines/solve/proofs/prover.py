@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import struct
-import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from plywise.core.history import Walk
 from plywise.core.inheritance import left_out_of
 from plywise.core.values import attributes
 from plywise.engines.run import path as paths
-from plywise.engines.run.worker import Stopped, start_with_deep_stack
+from plywise.engines.run.worker import Stopped, alongside, set_stop
 from plywise.engines.run.workspace import Workspace
 from plywise.engines.solve.proofs import book_kernel, dfpn_kernel, exact_kernel, nodes, parallel
 from plywise.engines.solve.proofs.scores import HOPELESS, Ladder, any_score_of, make_score, rank_in
@@ -228,21 +228,13 @@ class Prover:
         """True if the kernel finished within so many nodes of its own."""
         entry, (own, *helpers) = kernel.load(), self._spaces[:team]
         own.record["node_limit"] = int(own.record["nodes"]) + budget
-        threads = []
         for space in self._spaces[:team]:
             space.record["team_size"], space.record["too_deep"] = team, 0
-        try:
-            for helper in helpers:
-                helper.table.context["stop"] = 0
-                thread = threading.Thread(target=entry, args=(helper.address, 0), daemon=True)
-                start_with_deep_stack(thread)
-                threads.append(thread)
+        set_stop(tables := [helper.table for helper in helpers], False)
+        jobs = (partial(entry, helper.address, 0) for helper in helpers)
+        with alongside(jobs, partial(set_stop, tables)):
             entry(own.address, argument)
-        finally:
-            for helper, thread in zip(helpers, threads, strict=False):
-                helper.table.context["stop"] = 1
-                thread.join()
-                helper.table.context["stop"] = 0
+        set_stop(tables, False)
         return [self._check(space) for space in (own, *helpers)][0]  # noqa: RUF015
 
     def _set_needs(self, player: int, need: int) -> int:

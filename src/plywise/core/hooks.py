@@ -1,0 +1,45 @@
+"""The hooks that give one plain answer, each declared once.
+
+Its place in the rules table, its compiled and interpreted forms, its profiling and its
+verification follow from the declaration. To add one, give `Game` the method and add a line here.
+A kernel then calls it as `rule.name(search.rules, (state,))`, if the table `has` it.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from plywise.core import contract
+
+
+class Hook(NamedTuple):
+    gives: Literal["truth", "number", "index"]
+    takes: Literal["move", "index"] | None = None
+    changes_position: bool = False
+    is_exact: bool = False
+    """Whether a proof rests on it. The others only guide a search."""
+
+    def trials(self, moves: Iterable[Any]) -> list[tuple[Any, ...]]:
+        """The arguments to try it with, in a position that has these moves."""
+        return [(move,) for move in moves] if self.takes == "move" else [] if self.takes else [()]
+
+
+HOOKS = {
+    "move_priority": Hook("number", takes="move"),
+    "must_respond": Hook("truth"),
+    "null_move": Hook("truth", changes_position=True),
+    "exchange_gain": Hook("number", takes="move"),
+    "threatens": Hook("truth", takes="move"),
+    "endgame_index": Hook("index", is_exact=True),
+    "set_endgame": Hook("truth", takes="index", changes_position=True, is_exact=True),
+}
+
+
+def ask(game: Any, name: str, *arguments: Any) -> float:
+    """The game's answer in CPython, as the rules table gives it."""
+    answer, gives = getattr(type(game), name)(game, *arguments), HOOKS[name].gives
+    if gives == "number":
+        return contract.number(answer, name)
+    return int(bool(answer)) if gives == "truth" else operator.index(answer)
