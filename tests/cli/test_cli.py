@@ -120,7 +120,7 @@ def test_a_games_text_is_not_markup(tmp_path):
         (["play", "nim", "--seat", "3"], "--seat must be"),
         (["best", "nothing.json"], "Cannot read nothing.json"),
         (
-            ["best", f"{TESTS / 'test_searching.py'}:BadIndex", "--depth", "40"],
+            ["best", f"{TESTS / 'support.py'}:BadIndex", "--depth", "40"],
             "self.cells[self.steps] = 1",
         ),
     ],

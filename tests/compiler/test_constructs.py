@@ -341,7 +341,7 @@ def test_falling_back_warns_once_with_the_line(effect, words):
         assert pw.perft(Impure(), 3) == pw.perft(Impure(), 3) == 27
     assert len(caught) == 1
     assert caught[0].filename == __file__
-    assert f"test_compiler.py, line {effect.__code__.co_firstlineno}:" in str(caught[0].message)
+    assert f"test_constructs.py, line {effect.__code__.co_firstlineno}:" in str(caught[0].message)
     with pytest.raises(pw.Unsupported, match=words):
         pw.perft(Impure(), 3, native="require")
 
@@ -383,9 +383,10 @@ class FromASet(Subtraction):
 
 
 SET_PROBE = """
-import plywise as pw, test_compiler
+import plywise as pw
+from compiler import test_constructs
 for native in (False, "require"):
-    print(pw.search(test_compiler.FromASet(), method="minimax", native=native).line)
+    print(pw.search(test_constructs.FromASet(), method="minimax", native=native).line)
 """
 
 

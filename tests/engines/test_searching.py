@@ -159,7 +159,8 @@ class Wide(Ring):
 
 
 MEMORY_PROBE = """
-import resource, plywise as pw, test_searching
+import resource, plywise as pw
+from engines import test_searching
 game = test_searching.Wide()
 for method in ("alphabeta", "uct"):
     pw.search(game, method=method, nodes=10, memory="16MB")

@@ -13,7 +13,7 @@ from plywise.core.values import attributes
 
 _OF_PLAY = {
     *("to_move", "legal_moves", "play", "utility", "players", "is_over", "chances", "observe"),
-    *("key", "repetition", "repetition_count", "repetition_key", "draw_utility"),
+    *("key", "repetition", "repetition_count", "repetition_key", "draw_utility", "resample"),
 }
 _NOT_RULES = vars(Game).keys() - _OF_PLAY
 _ESTIMATES = ("evaluate", "features", "sparse_features")
