@@ -12,7 +12,7 @@ import time
 from measuring import print_header, print_row
 
 import plywise as pw
-from plywise.engines.alphabeta.tables import gains_for
+from plywise.engines.alphabeta.configuring import gains_for
 from plywise.engines.search.settings import GAINS, Settings
 
 TIMED_NODES, TIMED_POSITIONS, OPENING_PLIES = 100_000, 12, 6

@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterator
 
 from plywise.checks import costs, estimates
-from plywise.checks.hooks import wrong_hooks
 from plywise.checks.playouts import MAX_PLIES, Inspector, Playout
 from plywise.checks.report import Problem, Report
 from plywise.checks.secrets import leaks
+from plywise.checks.solver_hooks import wrong_hooks
 from plywise.checks.transpositions import hidden_transpositions
 from plywise.compiler.rules import Rules
 from plywise.core import contract

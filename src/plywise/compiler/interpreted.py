@@ -52,7 +52,7 @@ class InterpretedTable(Table):
         self._calls = self._stuck = self._last_call = 0
         self._in_rule = False
         game = profile.game
-        optional = (*abi.HOOKS, "features", "observe")
+        optional = (*abi.OPTIONAL, "features", "observe")
         wanted = {
             "evaluate": profile.evaluation.is_in_the_rules,
             "inputs": profile.evaluation.inputs is not None,

@@ -265,7 +265,7 @@ class Profile:
             **{hook: partial(self._see_hook_moves, game, hook) for hook in knowledge.MOVE_HOOKS},
         }
         if contract.mover(game, self.players) == CHANCE:
-            rules = {name: ask for name, ask in rules.items() if name not in abi.HOOKS}
+            rules = {name: ask for name, ask in rules.items() if name not in abi.OPTIONAL}
         else:
             rules |= {hook: for_proofs[hook] for hook in self.hooks}
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}

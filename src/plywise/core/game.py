@@ -154,7 +154,7 @@ class Game(Displayed):
     """The search method that `auto` should pick."""
 
     def move_priority(self, move: Any) -> float:
-        """A hint for alpha-beta: moves with a higher priority are tried first."""
+        """A hint for any search: moves with a higher priority are tried first."""
         return 0
 
     def playout_move(self, random: int) -> Any:

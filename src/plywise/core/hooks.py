@@ -2,7 +2,7 @@
 
 Its place in the rules table, its compiled and interpreted forms, its profiling and its
 verification follow from the declaration. To add one, give `Game` the method and add a line here.
-A kernel then calls it as `rule.name(search.rules, (state,))`, if the table `has` it.
+docs/architecture.md says how an engine then calls it.
 """
 
 from __future__ import annotations

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from plywise.compiler.rules import rules_for
 from plywise.core.game import Game
-from plywise.engines.alphabeta import tables
+from plywise.engines.alphabeta import configuring
 from plywise.engines.alphabeta.root_kernel import search_root
 from plywise.engines.alphabeta.self_play_kernel import play_game
 from plywise.engines.networks.encoding.encoding import inputs_of
@@ -75,7 +75,7 @@ class GameRunner:
         rules = rules_for(game, evaluation)
         self.profile = rules.profile
         self.is_won_or_lost = obstacle_to_alphabeta(self.profile) is None
-        hooks = tables.hooks_needed(game, settings, "alphabeta")
+        hooks = configuring.hooks_needed(game, settings, "alphabeta")
         self.team = ThreadTeam(
             game,
             rules,

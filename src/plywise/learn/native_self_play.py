@@ -11,7 +11,7 @@ import numpy as np
 
 from plywise.compiler.profile import Profile
 from plywise.core.game import Game
-from plywise.engines.alphabeta import ordering, records, root_kernel, self_play_kernel, tables
+from plywise.engines.alphabeta import configuring, ordering, records, root_kernel, self_play_kernel
 from plywise.engines.alphabeta.transpositions import Transpositions
 from plywise.engines.networks.network import Estimator
 from plywise.engines.run.worker import Stopped
@@ -42,7 +42,7 @@ class NativeSelfPlayer:
         )
         record, self._past = space.record, int(space.record["past"])
         space.keys = space.reserve("keys", (len(space.keys) + MOST_PLIES, 2))
-        tables.set_up(space, profile, settings, "alphabeta")
+        configuring.set_up(space, profile, settings, "alphabeta")
         reserve_lines(space)
         space.reserve("roots", _MOST_ROOT_MOVES, records.ROOT)
         self._transpositions, self._spare = Transpositions(_TABLE_BYTES), table.new_states(2)
@@ -108,7 +108,7 @@ class NativeSelfPlayer:
             rng.getrandbits(63),
         )
         self._transpositions.clear()  # A seed gives one game, whichever thread plays it.
-        tables.forget_ordering(space)
+        configuring.forget_ordering(space)
         record["keeps"] = learning * (
             self_play_kernel.FEATURES if self._inputs is None else self_play_kernel.INPUTS
         )
@@ -120,7 +120,7 @@ class NativeSelfPlayer:
         try:
             space.enter_root()
             if record["selective"]:
-                tables.note_past(space)
+                configuring.note_past(space)
             self._play(space.address, 0)
             if not space.check():
                 raise Stopped

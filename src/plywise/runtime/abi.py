@@ -61,7 +61,7 @@ SIGNATURES = {
     **{name: _signature_of(hook) for name, hook in hooks.HOOKS.items()},
 }
 MAKE_STATES = ("play", *(name for name, hook in hooks.HOOKS.items() if hook.changes_position))
-HOOKS = ("noisy_moves", "playout_move", *hooks.HOOKS)
+OPTIONAL = ("noisy_moves", "playout_move", *hooks.HOOKS)
 """The rules that a table has only if the game does."""
 EXACT = (
     *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe"),

@@ -327,7 +327,7 @@ _RULES = {
 
 
 def __getattr__(name: str) -> Any:
-    """Each rule of the table, as in `rule.to_move`."""
+    """Each rule of `abi.SIGNATURES` and each hook of `core.hooks`, as in `rule.to_move`."""
     if name not in _RULES:
         raise AttributeError(name)
     return _RULES[name]

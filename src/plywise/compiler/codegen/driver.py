@@ -121,7 +121,7 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
         "observe": defines(game, "observe"),
         "repetition_key": game.repetition != "allowed",
         "evaluate": profile.evaluation.is_in_the_rules,
-        **{hook: defines(game, hook) for hook in abi.HOOKS},
+        **{hook: defines(game, hook) for hook in abi.OPTIONAL},
         "features": profile.evaluation.for_tuning,
         "inputs": inputs is not None,
         "input_masks": inputs is not None and inputs.masks > 0 and "inputs" not in profile.errors,

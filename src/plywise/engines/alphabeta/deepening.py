@@ -15,7 +15,7 @@ from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy
 from plywise.core.notation import as_key
-from plywise.engines.alphabeta import ordering, records, root_kernel, tables
+from plywise.engines.alphabeta import configuring, ordering, records, root_kernel
 from plywise.engines.alphabeta.scores import BEYOND, from_ordinal
 from plywise.engines.alphabeta.transpositions import Transpositions
 from plywise.engines.endgames.files import open_endgames
@@ -48,11 +48,11 @@ class AlphaBeta(Engine):
 
     @staticmethod
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
-        return {"utility", "evaluate", *tables.hooks_needed(game, settings, method)}
+        return {"utility", "evaluate", *configuring.hooks_needed(game, settings, method)}
 
     def _prepare(self, memory: Memory) -> None:
         record, space, settings, moves = self.record, self.space, self.settings, self.root.moves
-        tables.set_up(space, self.profile, settings, self.method)
+        configuring.set_up(space, self.profile, settings, self.method)
         self.reserve_lines()
         order = self._root_order()
         record["root_count"], record["root_room"] = len(order), len(moves)
@@ -206,7 +206,7 @@ class AlphaBeta(Engine):
             earned = max(earned, _SECOND_LOOK[self.table.native])
         longest = min(plies - 2 if plies else self.finding.depth, self.space.max_ply)
         floor = (int(record["best_ending"]), -plies) if plies else (int(record["level"]), BEYOND)
-        with tables.exhaustive(record, floor, earned):
+        with configuring.exhaustive(record, floor, earned):
             while self._cleared < longest and self.run_kernel(worker, self._cleared + 1):
                 self._cleared += 1
                 if record["improved"]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from plywise.engines.alphabeta import leaves, ordering, selective
 from plywise.engines.alphabeta import transpositions as table
+from plywise.engines.alphabeta.move_picker import NO_TABLE_MOVE, next_move
 from plywise.engines.alphabeta.records import frame_at
 from plywise.engines.alphabeta.scores import BEYOND, Score, amount, below, ordinal, seen_by
 from plywise.engines.alphabeta.transpositions import AT_LEAST, AT_MOST, DECIDED, NO_MOVE, TO_THE_END
@@ -22,7 +23,6 @@ from plywise.runtime import kernels as rule
 from plywise.runtime.kernels import inlined, routine
 
 MAX_QUIESCENCE = 32
-NO_HINT = -1
 _VOID, _UNLISTED = (0, 0), -1
 
 
@@ -55,38 +55,6 @@ def _key_of(search: Any, ply: int) -> tuple[int, int]:
 
 
 @inlined
-def _next_move(
-    search: Any,
-    ply: int,
-    depth: int,
-    first: int,
-    count: int,
-    tried: int,
-    hint: int,
-    sign: int,
-    is_hopeless: bool,
-) -> tuple[int, float, int]:
-    """Its place, its priority and what has been learnt of it. The table's often saves ranking."""
-    if tried == 0 and hint != NO_HINT:
-        return hint, 0.0, 0
-    if not search.ordering or count == 1:
-        return tried, 0.0, 0
-    if tried == (hint != NO_HINT):
-        ordering.rank_moves(search, ply, first, count, sign, hint)
-    while True:
-        rank = ordering.pick(
-            search, first, count, tried, is_hopeless or selective.is_late(search, ply, depth, tried)
-        )
-        may_lose = search.exchanges and depth > 0 and rank.hint > 0 and not paths.failed(search)
-        if (
-            not may_lose
-            or selective.gain_of(search, ply, paths.move_at(search, first + rank.index)) >= 0
-        ):
-            return rank.index, rank.hint, rank.learnt
-        ordering.set_hint(rank, ordering.LOSING)
-
-
-@inlined
 def _advance(search: Any, ply: int, index: int, sign: int) -> None:
     frame_at(search.frames, ply).code = (
         ordering.move_code(search, index, sign) if search.selective else 0
@@ -102,7 +70,7 @@ def _advance(search: Any, ply: int, index: int, sign: int) -> None:
 def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score) -> Score:
     """The score of the position at `ply`: exact inside the window, and a bound outside it."""
     # 1. Limits, endings by repetition, and lines that are longer than a win in hand.
-    left_out, search.left_out = search.left_out, NO_HINT
+    left_out, search.left_out = search.left_out, NO_TABLE_MOVE
     if paths.failed(search) or not paths.count_node(search):
         return _VOID
     lines.clear_line(search, ply)
@@ -112,13 +80,13 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
         return low if low[0] > search.level else high
     state = paths.state_at(search, ply)
     frame = frame_at(search.frames, ply)
-    is_whole = left_out == NO_HINT
+    is_whole = left_out == NO_TABLE_MOVE
     horizons = search.horizons
     repeats = search.repeats
     is_scout = low[0] == high[0] and low[1] + 1 == high[1]
 
     # 2. A threat that must be met is searched a ply further.
-    is_forced = search.has_threats and rule.must_respond(search.rules, (state,)) != 0
+    is_forced = search.has_must_respond and rule.must_respond(search.rules, (state,)) != 0
     depth += (
         is_forced and is_whole and search.extensions and 0 <= depth < search.extension_limit - ply
     )
@@ -147,10 +115,10 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     # 4. The table. Its entry has time to arrive from memory while the estimate is made.
     is_estimated = not is_forced and (depth <= 0 or search.selective)
     estimate = leaves.estimate(search, ply) if is_estimated and search.selective else np.nan
-    kept_hint, known_bounds, known_depth = left_out, 0, 0
+    stored_move, known_bounds, known_depth = left_out, 0, 0
     if uses_table and table.look_up(search, key_low, key_high):
         entry = table.found(search)
-        kept_hint = NO_HINT if entry.move == NO_MOVE else entry.move
+        stored_move = NO_TABLE_MOVE if entry.move == NO_MOVE else entry.move
         known = table.stored_score(search, entry, ply)
         known_bounds, known_depth = entry.flags * (known[0] == search.level), entry.depth
         too_high = entry.flags & AT_LEAST and not below(known, high)
@@ -200,12 +168,12 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
 
     # 8. A move that is much better than all the others is searched a ply further.
     is_singular = False
-    if kept_hint != NO_HINT and selective.may_be_singular(
+    if stored_move != NO_TABLE_MOVE and selective.may_be_singular(
         search, ply, depth, sign, known_bounds, known_depth
     ):
         bar, search.left_out, search.ply = (
             selective.bar_for_others(search, depth, sign, known),
-            kept_hint,
+            stored_move,
             ply,
         )
         is_singular = below(
@@ -218,15 +186,19 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
     if count == _UNLISTED:
         search.ply = ply
         count = paths.list_moves(search, ply, first)
-    depth -= kept_hint == NO_HINT and selective.internal_reduction(search, depth)
+    depth -= stored_move == NO_TABLE_MOVE and selective.internal_reduction(search, depth)
 
     # 9. Each move in turn. Those that promise nothing are skipped, once some move does not lose.
-    hint = kept_hint if search.ordering and kept_hint < count and not is_quiescent else NO_HINT
-    best_index = NO_HINT
+    table_move = (
+        stored_move
+        if search.ordering and stored_move < count and not is_quiescent
+        else NO_TABLE_MOVE
+    )
+    best_index = NO_TABLE_MOVE
     is_hopeless = False  # Once one quiet move is, the order of the rest does not matter.
-    for tried in range(not is_whole and hint != NO_HINT, count):
-        index, priority, learnt = _next_move(
-            search, ply, depth, first, count, tried, hint, sign, is_hopeless
+    for tried in range(not is_whole and table_move != NO_TABLE_MOVE, count):
+        index, priority, learnt = next_move(
+            search, ply, depth, first, count, tried, table_move, sign, is_hopeless
         )
         move = paths.move_at(search, first + index)
         may_skip = search.selective and best[0] >= level
@@ -299,8 +271,8 @@ def visit(search: Any, ply: int, depth: int, first: int, low: Score, high: Score
         search.selective and depth + 3 <= known_depth and not (at_least and at_most and depth > 0)
     )
     if uses_table and not is_shallow and not paths.failed(search):
-        if is_quiescent or (not at_least and (kept_hint != NO_HINT or search.selective)):
-            best_index = kept_hint
+        if is_quiescent or (not at_least and (stored_move != NO_TABLE_MOVE or search.selective)):
+            best_index = stored_move
         at_least, at_most = (at_least, at_most) if sign > 0 else (at_most, at_least)
         bounds = (AT_LEAST * at_least | AT_MOST * at_most) * (
             search.repeats == repeats or search.selective

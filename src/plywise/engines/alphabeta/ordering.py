@@ -23,7 +23,7 @@ from plywise.runtime.kernels import (
 
 RANK = record_type(
     "order",  # The hint, roughly, and below it what was learnt: one number is quicker to compare.
-    ("hint", np.float64),
+    ("priority", np.float64),
     *(("learnt", np.int32), ("index", np.int32)),
 )
 rank_at = record_view(RANK)
@@ -64,8 +64,8 @@ def _follow_up_salt(search: Any, ply: int, back: int) -> int:
 
 
 @inlined
-def set_hint(rank: Any, hint: float) -> None:
-    rank.hint, rank.order = hint, (ordinal(hint) >> _LEARNT_BITS << _LEARNT_BITS) + rank.learnt
+def set_priority(rank: Any, hint: float) -> None:
+    rank.priority, rank.order = hint, (ordinal(hint) >> _LEARNT_BITS << _LEARNT_BITS) + rank.learnt
 
 
 @routine
@@ -85,8 +85,8 @@ def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without
             rank.learnt += (follow_ups[code ^ answer] + follow_ups[code ^ sequel]) * _COARSE
     for index in range(count):  # Apart, so that those reads overlap.
         given = paths.state_at(search, ply), paths.move_at(search, first + index)
-        is_asked = search.has_hints and not paths.failed(search)
-        set_hint(
+        is_asked = search.has_priority and not paths.failed(search)
+        set_priority(
             rank_at(search.ranks, first + index),
             rule.move_priority(search.rules, given) if is_asked else 0.0,
         )
@@ -97,7 +97,7 @@ def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without
 @inlined
 def _swap(one: Any, other: Any) -> None:
     one.order, other.order = other.order, one.order
-    one.hint, other.hint = other.hint, one.hint
+    one.priority, other.priority = other.priority, one.priority
     one.learnt, other.learnt = other.learnt, one.learnt
     one.index, other.index = other.index, one.index
 
@@ -135,7 +135,7 @@ def reward(
     search: Any, ply: int, first: int, index: int, tried: int, sign: int, depth: int
 ) -> None:
     """The move caused a cutoff. A selective search also marks down those that were tried first."""
-    if search.selective and search.has_hints and search.has_noise:
+    if search.selective and search.has_priority and search.has_noise:
         search.ply, given = ply, (paths.state_at(search, ply), paths.move_at(search, first + index))
         if rule.move_priority(search.rules, given) > 0:
             return  # Noisy moves come first anyway.
@@ -151,5 +151,5 @@ def reward(
     _learn(search, ply, code, bonus)
     for earlier in range(tried if search.selective else 0):
         rank = rank_at(search.ranks, first + earlier)
-        if is_quiet(search, rank.hint):
+        if is_quiet(search, rank.priority):
             _learn(search, ply, move_code(search, first + rank.index, sign), -bonus)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from plywise.engines.alphabeta import leaves, ordering, selective
-from plywise.engines.alphabeta.kernel import NO_HINT, visit
+from plywise.engines.alphabeta.kernel import NO_TABLE_MOVE, visit
 from plywise.engines.alphabeta.records import frame_at, root_at, search_at
 from plywise.engines.alphabeta.scores import BEYOND, Score, amount, below, ordinal
 from plywise.engines.run import path as paths
@@ -55,7 +55,7 @@ def _reduction(search: Any, depth: int, turn: int, move: int) -> int:
         return 0
     if (
         search.has_noise
-        and search.has_hints
+        and search.has_priority
         and rule.move_priority(search.rules, (search.states, move)) > 0
     ):
         return 0
@@ -110,7 +110,7 @@ def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
 def search_root(address: int, depth: int) -> int:
     """One iteration. It looks only for scores above the floor."""
     search = search_at(address, 0)
-    search.roots_done, search.ply, search.improved, search.left_out = 0, 0, False, NO_HINT
+    search.roots_done, search.ply, search.improved, search.left_out = 0, 0, False, NO_TABLE_MOVE
     search.extension_limit, frame_at(search.frames, 0).estimate = (
         min(2 * depth, search.max_ply),
         np.nan,

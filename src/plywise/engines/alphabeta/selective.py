@@ -200,7 +200,7 @@ def after_playing(
     if search.has_noise and priority > 0:
         return 0
     is_threat = (
-        search.has_threats
+        search.has_must_respond
         and rule.must_respond(search.rules, (paths.state_at(search, ply + 1),)) != 0
     )
     if (

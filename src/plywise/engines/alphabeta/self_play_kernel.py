@@ -84,7 +84,7 @@ def _think(search: Any, address: int, count: int, player: int) -> float:
 
 @routine
 def _is_quiet(search: Any, move: int) -> bool:
-    if search.has_threats and rule.must_respond(search.rules, (search.states,)):
+    if search.has_must_respond and rule.must_respond(search.rules, (search.states,)):
         return False
     is_asked = search.has_noise and not paths.failed(search)
     count = (

@@ -16,7 +16,7 @@ from plywise.support.errors import FormatError, Unsupported
 from plywise.support.storage import FilePath
 
 KIND, VERSION = "endgames", 1
-HOOKS = ("endgame_count", "endgame_index", "set_endgame")
+_NEEDED_METHODS = ("endgame_count", "endgame_index", "set_endgame")
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Endgames:
 
 
 def require_hooks(game: Game) -> None:
-    if missing := [f"{hook}()" for hook in HOOKS if not defines(game, hook)]:
+    if missing := [f"{hook}()" for hook in _NEEDED_METHODS if not defines(game, hook)]:
         raise Unsupported(
             f"An endgame database needs {' and '.join(missing)}, which {type(game).__name__} lacks."
         )

@@ -79,7 +79,7 @@ def exhaustive(record: Any, floor: tuple[int, int], nodes: int) -> Iterator[None
         "key_salt",
         "quiescence",
         "has_estimate",
-        "has_threats",
+        "has_must_respond",
         "floor_ending",
         "floor_detail",
         "node_limit",
@@ -87,7 +87,7 @@ def exhaustive(record: Any, floor: tuple[int, int], nodes: int) -> Iterator[None
     usual = {name: int(record[name]) for name in changed}
     choose_gains(record, set())
     record["key_salt"] ^= _EXHAUSTIVE_SALT
-    record["quiescence"] = record["has_estimate"] = record["has_threats"] = False
+    record["quiescence"] = record["has_estimate"] = record["has_must_respond"] = False
     record["floor_ending"], record["floor_detail"] = floor
     record["node_limit"] = min(usual["node_limit"], int(record["nodes"]) + nodes)
     try:
@@ -104,12 +104,14 @@ def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) 
     record["ordering"] = pruning and settings.ordering
     record["has_estimate"] = profile.evaluation.exists
     for field, hook in (
-        ("has_hints", "move_priority"),
+        ("has_priority", "move_priority"),
         ("has_noise", "noisy_moves"),
-        ("has_threats", "must_respond"),
+        ("has_must_respond", "must_respond"),
     ):
         record[field] = hook in hooks and defines(game, hook)
-    record["quiescence"] = settings.quiescence and (record["has_noise"] or record["has_threats"])
+    record["quiescence"] = settings.quiescence and (
+        record["has_noise"] or record["has_must_respond"]
+    )
     record["level"], record["floor_ending"] = to_ordinal(float(record["total"]) / 2), -BEYOND
     record["best_ending"], record["margin"] = -BEYOND, _margin(game, profile)
     choose_gains(record, gains)
