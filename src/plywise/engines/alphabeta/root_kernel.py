@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from plywise.engines.alphabeta import leaves, ordering, selective
-from plywise.engines.alphabeta.kernel import NO_TABLE_MOVE, visit
+from plywise.engines.alphabeta.kernel import visit
+from plywise.engines.alphabeta.move_picker import NO_TABLE_MOVE
 from plywise.engines.alphabeta.records import frame_at, root_at, search_at
 from plywise.engines.alphabeta.scores import BEYOND, Score, amount, below, ordinal
 from plywise.engines.run import path as paths
