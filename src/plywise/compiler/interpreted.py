@@ -29,7 +29,7 @@ from plywise.support.errors import LimitExceeded
 _MOVES_REMEMBERED = 1 << 21
 _PLAIN = frozenset({int, str})
 """Two of these are equal only if they are the same move. `True == 1` is not."""
-_TIMEOUT = 3
+_MOST_INTERRUPTS = 3
 """How many calls of `interrupt` one call of a rule may outlast."""
 _word_at = ctypes.c_int64.from_address
 
@@ -118,7 +118,7 @@ class InterpretedTable(Table):
     def interrupt(self, thread: int) -> None:
         self._stuck = self._stuck + 1 if self._in_rule and self._calls == self._last_call else 0
         self._last_call = self._calls
-        if self._stuck >= _TIMEOUT:
+        if self._stuck >= _MOST_INTERRUPTS:
             self.context["fault"] = abi.Fault.STOPPED
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(thread), ctypes.py_object(_Interrupt)

@@ -124,7 +124,6 @@ class _Survey:
                 line.append(tried[0])
                 game.play(tried[0])
             self._lines.append(line)
-        self._has_chance = bool(self._dealt)
 
     @staticmethod
     def _look_alike(game: Game, moves: list[Any]) -> bool:
@@ -148,7 +147,7 @@ class _Survey:
             is_suspect = (
                 bool(_NAME_OF_A_SECRET.search(name.lower()))
                 or (is_chosen and not self._hides_moves)  # Then observe() has nothing else to hide.
-                or (is_pile and not self._has_chance)
+                or (is_pile and not self._dealt)
                 or (is_chosen and is_pile and not self._is_dealt_from(value))
             )
             for other in _others_like(value):
@@ -163,7 +162,7 @@ class _Survey:
 
     def secret_to_guess(self) -> str | None:
         """An unseen attribute that is one of the moves, and decides what that move pays."""
-        for name, value in () if self._has_chance else attributes(self._start).items():
+        for name, value in () if self._dealt else attributes(self._start).items():
             if is_large(value) or (key := freeze(value)) not in self._chosen:
                 continue
             for other in [each for own, each in self._chosen.items() if own != key][:_SAMPLES]:
@@ -198,7 +197,7 @@ class _Survey:
     def is_shuffled(self) -> bool:
         """With a seed of its own, so that every new game has the same deal."""
         drawn = Reach(type(self._start), members=["__init__"]).own_names
-        if not self._has_chance and drawn & (_SHUFFLES | _DRAWS):
+        if not self._dealt and drawn & (_SHUFFLES | _DRAWS):
             return True
         for name, value in attributes(self._start).items() if drawn & _SHUFFLES else ():
             if isinstance(value, list | tuple):

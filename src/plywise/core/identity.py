@@ -144,9 +144,8 @@ def rules_digest(game: Game) -> str:
     options = {name: file_digest(each) or each for name, each in (options_of(start) or {}).items()}
     read = {name: each for name, each in attributes(start).items() if name in reach.own_names}
     settings = [getattr(start, name) for name in RULES if not callable(getattr(start, name))]
-    if (
-        reach.random_tables
-    ):  # The attributes may differ at each run, but not the code that sets them.
+    if reach.random_tables:
+        # The attributes may differ at each run, but not the code that sets them.
         return joint_digest(
             Reach(type(start), options, settings, members=(*RULES, "__init__")).digests()
         )

@@ -36,9 +36,9 @@ def _brings_own_parts(init: Any) -> bool:
     return any(not issubclass(each, Game | enum.Enum | tuple) for each in classes)
 
 
-def _changed_rules(cls: type, owner: type) -> tuple[Any, ...]:
+def _changed_rules(cls: type, owner: type) -> list[Any]:
     """What the classes between the two put in place of the owner's."""
-    return tuple(
+    return [
         member
         for base in cls.__mro__[: cls.__mro__.index(owner)]
         for name, member in vars(base).items()
@@ -46,7 +46,7 @@ def _changed_rules(cls: type, owner: type) -> tuple[Any, ...]:
             hasattr(owner, name) and name not in _NOT_RULES and not name.startswith(("__", "_abc_"))
         )
         or (name == "__init__" and _brings_own_parts(member))
-    )
+    ]
 
 
 def _owner(cls: type, name: str) -> type:
@@ -81,7 +81,7 @@ def left_out_of(cls: Any, hook: str) -> frozenset[str]:
     What the parent itself leaves out of `repetition_key`, such as a clock, stays out.
     """
     owner = _owner(cls, hook if defines(cls, hook) else "key")
-    if owner is Game or not (members := list(_changed_rules(cls, owner))):
+    if owner is Game or not (members := _changed_rules(cls, owner)):
         return frozenset()
     heirs = cls.__mro__[: cls.__mro__.index(owner)]
     members += [vars(base).get(name) for base in heirs for name in _ESTIMATES if hook == "key"]

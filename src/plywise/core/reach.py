@@ -74,6 +74,10 @@ def codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from codes_in(constant)
 
 
+def _steps_in(code: types.CodeType) -> Iterator[dis.Instruction]:
+    return (step for each in codes_in(code) for step in dis.get_instructions(each))
+
+
 @functools.lru_cache(maxsize=4096)
 def names_in(code: types.CodeType) -> frozenset[str]:
     return frozenset(name for each in codes_in(code) for name in each.co_names)
@@ -114,10 +118,9 @@ class Uses(NamedTuple):
 @functools.lru_cache(maxsize=4096)
 def uses_in(code: types.CodeType) -> Uses:
     chains = defaultdict[Any, list[dis.Instruction]](list)
-    for each in codes_in(code):
-        for step in dis.get_instructions(each):
-            at = step.positions or dis.Positions()
-            chains[at.lineno, at.col_offset].append(step)  # The parts of `a.b[c]` start alike.
+    for step in _steps_in(code):
+        at = step.positions or dis.Positions()
+        chains[at.lineno, at.col_offset].append(step)  # The parts of `a.b[c]` start alike.
     written, read = set[str](), set[str]()
     for chain in chains.values():
         names = [step.argval for step in chain if step.opname in _LOADS]
@@ -387,7 +390,7 @@ class Reach:
 def _beside_writing(code: types.CodeType) -> Iterator[str]:
     """The names and texts on lines that write a file."""
     lines = defaultdict[Any, set[str]](set)
-    for step in (step for each in codes_in(code) for step in dis.get_instructions(each)):
+    for step in _steps_in(code):
         if isinstance(step.argval, str) and step.positions:
             lines[step.positions.lineno].add(step.argval)
     return (word for words in lines.values() if words & _WRITING for word in words)
@@ -407,8 +410,7 @@ def _files_named(texts: set[str], folders: set[str]) -> Iterator[str]:
 
 @functools.lru_cache(maxsize=4096)
 def _imports_in(code: types.CodeType) -> list[str]:
-    steps = (step for each in codes_in(code) for step in dis.get_instructions(each))
-    return [step.argval for step in steps if step.opname == "IMPORT_NAME"]
+    return [step.argval for step in _steps_in(code) if step.opname == "IMPORT_NAME"]
 
 
 def _imported_by(code: types.CodeType) -> list[types.ModuleType]:

@@ -168,10 +168,10 @@ def _stones_of(start: Go) -> dict[str, list[str]]:
     }
 
 
-def _first_position(record: Record, options: dict[str, Any]) -> Go:
+def _first_position(record: Record, size: int, options: dict[str, Any]) -> Go:
     """The record's first node is made to say what the options do, for when it is saved."""
     rules, root = rule_sets.named(record.tags.get("RU", "")), record.line[0].properties
-    own: dict[str, Any] = {"size": _size(record.tags)}
+    own: dict[str, Any] = {"size": size}
     own |= {} if "komi" in options else {"komi": _komi(record)}
     own |= {"ko": rules.ko} if rules.ko != "positional" else {}
     own |= {"suicide": True} if rules.suicide else {}
@@ -204,11 +204,12 @@ def _replay(text: str, options: dict[str, Any], plies: int | None, record: Recor
             raise FormatError(
                 f"This SGF record is of game number {record.tags['GM']}, and Go is 1."
             )
-        record.line = sgf_text.line_of(tree, _size(record.tags))
+        size = _size(record.tags)
+        record.line = sgf_text.line_of(tree, size)
         if not options.keys() & {"handicap", "black"}:
             _require_handicap_stones(record)
-        record.game = _main_line(start := _first_position(record, options), record, plies)
-        if start.size == _size(record.tags) and "position" not in options:
+        record.game = _main_line(start := _first_position(record, size, options), record, plies)
+        if start.size == size and "position" not in options:
             line = whole_or_cut(record, len(record.moves))[0]
             placed = tuple(_stones_placed(line, letter, start.size) for letter in "BW")
             keep(record, "sgf", start, len(record.moves), placed=placed)
@@ -262,8 +263,9 @@ def write(game: Game) -> str:
     for ply, move in list(enumerate(past.moves, past.start.turn))[source.plies if source else 0 :]:
         line.append(Node(move, properties={"BW"[ply % 2]: [sgf_text.point_of(move, game.size)]}))
     root = {"FF": ["4"], "GM": ["1"], "CA": []} | first.properties | {"CA": ["UTF-8"]}
-    if source is None or source.result == "*" or len(past.moves) > source.plies:
+    is_new = source is None or len(past.moves) > source.plies
+    if is_new or (source is not None and source.result == "*"):
         root.pop("RE", None)
-        is_new = source is None or len(past.moves) > source.plies
-        root |= {"RE": [scoring.judged(game).result]} if game.is_over() and is_new else {}
+    if is_new and game.is_over():
+        root["RE"] = [scoring.judged(game).result]
     return sgf_text.text_of([replace(first, properties=root), *line]) + "\n"

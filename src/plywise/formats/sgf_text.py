@@ -92,7 +92,8 @@ def line_of(tree: Any, size: int, depth: int = 0) -> list[Node]:
     while trees:
         nodes = [_node(each, size) for each in trees[0].sequence]
         nodes[0].variations = [line_of(each, size, depth + 1) for each in trees[1:]]
-        line, trees = line + nodes, trees[0].children
+        line += nodes
+        trees = trees[0].children
     return line
 
 

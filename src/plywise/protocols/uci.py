@@ -177,9 +177,8 @@ class Session:
         text = " ".join(words).lower()
         if text.startswith("name uci_showwdl"):
             self._shows_wdl = text.endswith("true")
-        if re.match(
-            "name syzygypath value (?!<empty>)", text
-        ):  # Clients stop if it is not offered.
+        # Clients stop if this option is not offered.
+        if re.match("name syzygypath value (?!<empty>)", text):
             self._complain("Plywise reads no tablebases, so SyzygyPath is not used.")
         found = re.search(r"name (.+?) value (-?[0-9]{1,15})\b", text)
         for name, (_, least, most) in _SPINS.items():

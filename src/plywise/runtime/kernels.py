@@ -41,10 +41,9 @@ def _source_and_imports(file: Path) -> tuple[str, list[Path]]:
     for module, names in _IMPORT.findall(text):
         if not module.startswith(_NEVER_IN_KERNELS) or "hooks" in names:
             place = _PACKAGE.joinpath(*module.split("."))
-            places += [
-                place,
-                *(place / name for name in re.findall(r"\w+", names) if place.is_dir()),
-            ]
+            places.append(place)
+            if place.is_dir():
+                places += [place / name for name in re.findall(r"\w+", names)]
     return text, [each for place in places if (each := place.with_suffix(".py")).is_file()]
 
 

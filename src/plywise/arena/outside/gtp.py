@@ -15,8 +15,9 @@ from plywise.support.errors import PlayerError, Resigned
 _COLOURS, _SHORTEST = ("black", "white"), 0.001
 
 
-def _in_whole_seconds(left: float, _: float, moves: int | None) -> tuple[int, int]:
+def _in_whole_seconds(clock: tuple[float, float, int | None]) -> tuple[int, int]:
     """The protocol has no fractions, so a third of a second is one second for three stones."""
+    left, _, moves = clock
     if moves and left < 1:
         return 1, math.ceil(moves / max(left, _SHORTEST))
     return max(int(left), 0), moves or 0
@@ -27,7 +28,7 @@ class GtpPlayer(Program):
 
     def greet(self) -> None:
         self._told: list[str] = []
-        self._timing = ""
+        self._has_time_settings = False
         self._ask("protocol_version")
 
     def _ask(self, command: str, timeout: float | None = TIMEOUT, may_fail: bool = False) -> str:
@@ -61,11 +62,13 @@ class GtpPlayer(Program):
         done = len(self._told) if wanted[: len(self._told)] == self._told else 0
         for command in wanted[done:]:
             self._ask(command)
-        self._timing = self._timing if done else ""
-        if self.clock is not None and not self._timing:
-            seconds, stones = _in_whole_seconds(*self.clock)
-            self._timing = f"0 {seconds} {stones}" if stones else f"{max(seconds, 1)} 0 0"
-            self._ask(f"time_settings {self._timing}", may_fail=True)
+        if not done:
+            self._has_time_settings = False
+        if self.clock is not None and not self._has_time_settings:
+            seconds, stones = _in_whole_seconds(self.clock)
+            settings = f"0 {seconds} {stones}" if stones else f"{max(seconds, 1)} 0 0"
+            self._has_time_settings = True
+            self._ask(f"time_settings {settings}", may_fail=True)
         self._told = wanted
         return colour
 
@@ -80,7 +83,7 @@ class GtpPlayer(Program):
         with self.talking():
             colour = self._bring_up_to_date(game)
             if self.clock is not None:
-                seconds, stones = _in_whole_seconds(*self.clock)
+                seconds, stones = _in_whole_seconds(self.clock)
                 self._ask(f"time_left {colour} {seconds} {stones}", may_fail=True)
             answer, told, self._told = self._ask(f"genmove {colour}", None), self._told, []
             if answer.lower() == "resign":

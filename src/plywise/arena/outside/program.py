@@ -16,7 +16,6 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from plywise.arena import processes
-from plywise.core.game import Game
 from plywise.core.player import Player
 from plywise.support import options
 from plywise.support.errors import FormatError, IllegalMove, PlayerError, Resigned
@@ -117,10 +116,6 @@ class Program(Player):
                 raise self._died()
             yield line
         raise PlayerError(f"The engine {self._command} gave no answer in {timeout:g} s.")
-
-    def prepare(self, game: Game) -> None:
-        with self.talking():
-            pass
 
     def set_clock(self, left: float | None, increment: float = 0, moves: int | None = None) -> None:
         self._clock = None if left is None else (left, increment, moves)

@@ -145,7 +145,7 @@ def _move_on(search: Any, move: int) -> None:
             ] = 1
 
 
-@kernel("self_player")
+@kernel("alpha-beta self-play")
 def play_game(address: int, _: int) -> int:
     search = _self_play_at(address, 0)
     search.plies = search.note_count = search.kept_count = search.ply = 0

@@ -94,9 +94,9 @@ def in_seki(game: Rules, dead: int) -> int:
     return sum(game.chains(game.beside(unfillable) & own, own) for own in stones)
 
 
-def count(game: Rules, placed: list[int] | None = None, seconds: float = math.inf) -> Count:
+def count(game: Rules, placed: list[int] | None = None) -> Count:
     """By area; or by territory, given how many stones each side has put on the board in all."""
-    dead = dead_stones(game, seconds)
+    dead = dead_stones(game)
     alive = [own & ~dead for own in game.stones]
     points = list(_areas(game, *alive))
     if placed is None:
