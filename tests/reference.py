@@ -105,7 +105,7 @@ def page():
                 [[f"`{n}{signature(f)}`", summary(f)] for n, f in functions.items()],
             ),
             "\nThe options of `search` and of players: "
-            + ", ".join(f"`{each.name}`" for each in dataclasses.fields(Settings))
+            + ", ".join(sorted(f"`{each.name}`" for each in dataclasses.fields(Settings)))
             + ".\n",
             table(
                 "Classes",

@@ -86,7 +86,9 @@ class SearchPlayer(Player):
         settings = self._settings
         weights = getattr(settings.weights, "arrays", settings.weights)
         usual = vars(Settings())
-        given = {n: v for n, v in vars(settings).items() if type(v) in SCALARS and v != usual[n]}
+        given = {
+            n: v for n, v in sorted(vars(settings).items()) if type(v) in SCALARS and v != usual[n]
+        }
         return [
             *super()._makings(),
             given | {"blunders": self._blunders},

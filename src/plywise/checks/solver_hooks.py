@@ -12,6 +12,7 @@ from plywise.core import contract, knowledge
 from plywise.core.blame import blaming, where
 from plywise.core.game import Game
 from plywise.core.history import advance, bare_copy
+from plywise.core.hooks import ask
 from plywise.core.inheritance import knows
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SolveResult, even_share
@@ -84,8 +85,8 @@ def _complaints(
                     "value_bounds",
                     f"gives {type(game).value_bounds(game)!r}, but the position is worth {worth}.",
                 )
-    for hook in sorted(hooks.intersection(knowledge.MOVE_HOOKS)):
-        moves = knowledge.hook_moves(game, hook)
+    for hook in sorted(hooks.intersection(("sufficient_moves", "forcing_moves"))):
+        moves = ask(game, hook)
         if illegal := [move for move in moves if as_key(move) not in truth.moves]:
             yield hook, f"gives {illegal[0]!r}, which is not a legal move."
         elif hook == "sufficient_moves" and worth not in [

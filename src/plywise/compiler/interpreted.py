@@ -52,15 +52,14 @@ class InterpretedTable(Table):
         self._calls = self._stuck = self._last_call = 0
         self._in_rule = False
         game = profile.game
-        optional = (*abi.OPTIONAL, "features", "observe")
         wanted = {
             "evaluate": profile.evaluation.is_in_the_rules,
             "inputs": profile.evaluation.inputs is not None,
             "input_masks": False,
         }
-        wanted |= {rule: defines(game, rule) for rule in optional}
+        wanted |= {rule: defines(game, rule) for rule in ("features", "observe")}
+        wanted |= {rule: rule in profile.hooks for rule in abi.OPTIONAL}
         rules = [rule for rule in abi.SIGNATURES if wanted.get(rule, True)]
-        rules = [r for r in rules if r not in knowledge.COMPILED_HOOKS or r in profile.hooks]
         self._callbacks = {rule: PROTOTYPES[rule](_guarded(self, rule)) for rule in rules}
         addresses = {
             rule: ctypes.cast(f, ctypes.c_void_p).value or 0 for rule, f in self._callbacks.items()
@@ -146,9 +145,11 @@ class InterpretedTable(Table):
         _word_at(state).value = state
         return game
 
-    def _hook(self, state: int, *more: int, name: str) -> float:
+    def _hook(self, state: int, *more: int, name: str) -> Any:
         hook = hooks.HOOKS[name]
         game = self._child(state, more[0]) if hook.changes_position else self._game(state)
+        if hook.gives_moves:
+            return self._put_moves(hooks.ask(game, name), *more)
         if hook.takes == "move":
             return hooks.ask(game, name, self._moves[_word_at(more[-1]).value])
         return hooks.ask(game, name, *more[hook.changes_position :])
@@ -212,20 +213,6 @@ class InterpretedTable(Table):
         found["index"], found["amount"] = np.flatnonzero(values), values[values != 0]
         ctypes.memmove(out, address_of(found), found.nbytes)
         return len(found)
-
-    def _noisy_moves(self, state: int, out: int, room: int) -> int:
-        game = self._game(state)
-        return self._put_moves(
-            contract.listed(type(game).noisy_moves(game), "noisy_moves"), out, room
-        )
-
-    def _sufficient_moves(self, state: int, out: int, room: int) -> int:
-        return self._put_moves(
-            knowledge.hook_moves(self._game(state), "sufficient_moves"), out, room
-        )
-
-    def _forcing_moves(self, state: int, out: int, room: int) -> int:
-        return self._put_moves(knowledge.hook_moves(self._game(state), "forcing_moves"), out, room)
 
     def _playout_move(self, state: int, out: int, random: int) -> int:
         if self._is_over(state):

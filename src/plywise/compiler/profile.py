@@ -47,20 +47,22 @@ _SECONDS = 1.0
 _ASK_HOOKS_EVERY = 5
 
 
-def _try_hook(game: Game, name: str, moves: Sequence[Any]) -> None:
-    hook = hooks.HOOKS[name]
-    for arguments in hook.trials(moves):
-        hooks.ask(clone(game) if hook.changes_position else game, name, *arguments)
-
-
 class Profile:
     def __init__(self, game: Game, evaluation: Evaluation, solving: bool = False) -> None:
         self.game = bare_copy(game)
         """A private copy of the position that was profiled. Its constants are the ones compiled."""
         self.evaluation = evaluation
         self.solving = solving
-        self.hooks = [h for h in knowledge.COMPILED_HOOKS if solving and knows(game, h)]
-        """The solver's own rules, which no other engine should wait to have compiled."""
+        self.hooks = [
+            hook
+            for hook in abi.OPTIONAL
+            if (
+                solving and knows(game, hook)
+                if hook in knowledge.COMPILED_HOOKS
+                else defines(game, hook)
+            )
+        ]
+        """The optional rules that a table will have."""
         self.players = contract.player_count(game)
         self.observer = Observer()
         self.shapes: dict[str, Shape] = {}
@@ -253,21 +255,15 @@ class Profile:
             "key": lambda: cls.key(game),
             "observe": lambda: [cls.observe(game, player) for player in range(self.players)],
             "repetition_key": lambda: cls.repetition_key(game),
-            **{name: partial(_try_hook, game, name, moves) for name in hooks.HOOKS},
-            "playout_move": lambda: self._see_playout_moves(game, moves),
-            "noisy_moves": lambda: self.see_moves(
-                contract.listed(cls.noisy_moves(game), "noisy_moves")
-            ),
         }
-        for_proofs: dict[str, Callable[[], object]] = {
+        optional: dict[str, Callable[[], object]] = {
+            **{name: partial(self._try_hook, game, name, moves) for name in hooks.HOOKS},
+            "playout_move": lambda: self._see_playout_moves(game, moves),
             "canonical_key": lambda: cls.canonical_key(game),
             "value_bounds": lambda: knowledge.value_bounds(game),
-            **{hook: partial(self._see_hook_moves, game, hook) for hook in knowledge.MOVE_HOOKS},
         }
-        if contract.mover(game, self.players) == CHANCE:
-            rules = {name: ask for name, ask in rules.items() if name not in abi.OPTIONAL}
-        else:
-            rules |= {hook: for_proofs[hook] for hook in self.hooks}
+        if contract.mover(game, self.players) != CHANCE:
+            rules |= {hook: optional[hook] for hook in self.hooks}
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}
         if self.evaluation.for_tuning:
             rules["features"] = lambda: [self.features_of(game, p) for p in range(self.players)]
@@ -277,8 +273,12 @@ class Profile:
             rules["evaluate"] = lambda: self._estimate(game)
         return rules
 
-    def _see_hook_moves(self, game: Game, hook: str) -> None:
-        self.see_moves(knowledge.hook_moves(game, hook)[:_MOVES_SEEN_A_POSITION])
+    def _try_hook(self, game: Game, name: str, moves: Sequence[Any]) -> None:
+        hook = hooks.HOOKS[name]
+        for arguments in hook.trials(moves):
+            answer = hooks.ask(clone(game) if hook.changes_position else game, name, *arguments)
+            if hook.gives_moves:
+                self.see_moves(answer)
 
     def _see_playout_moves(self, game: Game, moves: Sequence[Any]) -> None:
         for _ in range(_MOVES_SEEN_A_POSITION):

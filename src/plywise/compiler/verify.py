@@ -125,19 +125,12 @@ class Verifier:
 
     def _same_knowledge(self, game: Game, state: Words) -> None:
         table, cls = self.table, type(game)
-        if table.has("noisy_moves"):
-            self._same_moves(
-                "noisy_moves", state, contract.listed(cls.noisy_moves(game), "noisy_moves")
-            )
         if table.has("playout_move"):
             words, random = np.zeros(table.move_words, np.int64), zlib.crc32(state.tobytes())
             is_given = table.call("playout_move", state, words, random) > 0
             own, move = table.read_move(words) if is_given else None, cls.playout_move(game, random)
             if own != move:
                 raise Disagreement("playout_move", own, move)
-        for hook in knowledge.MOVE_HOOKS:
-            if table.has(hook):
-                self._same_moves(hook, state, knowledge.hook_moves(game, hook))
         if table.has("value_bounds"):
             bounds = np.zeros((2, 2))
             table.call("value_bounds", state, bounds)
@@ -171,7 +164,9 @@ class Verifier:
     def _same_hints(self, game: Game, state: Words, moves: list[Any]) -> None:
         table = self.table
         for name in filter(table.has, hooks.HOOKS):
-            hook = hooks.HOOKS[name]
+            if (hook := hooks.HOOKS[name]).gives_moves:
+                self._same_moves(name, state, hooks.ask(game, name))
+                continue
             for given in hook.trials((moves[0], moves[-1])):
                 child = table.new_states(1)[:1] if hook.changes_position else ()
                 own = clone(game) if hook.changes_position else game

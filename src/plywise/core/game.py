@@ -91,6 +91,9 @@ class Game(Displayed):
     utility_sum: float | None = None
     """What all the payoffs of any ending add up to, such as 0. Proofs may then prune."""
 
+    options_beside_the_rules: tuple[str, ...] = ()
+    """Options of `__init__` that stored weights and endgames hold for, whatever their values."""
+
     # Hidden information.
 
     def observe(self, player: int) -> Any:

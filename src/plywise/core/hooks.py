@@ -1,4 +1,4 @@
-"""The hooks that give one plain answer, each declared once.
+"""The hooks that give one plain answer or a list of moves, each declared once.
 
 Its place in the rules table, its compiled and interpreted forms, its profiling and its
 verification follow from the declaration. To add one, give `Game` the method and add a line here.
@@ -15,11 +15,15 @@ from plywise.core import contract
 
 
 class Hook(NamedTuple):
-    gives: Literal["truth", "number", "index"]
+    gives: Literal["truth", "number", "index", "moves", "some moves"]
     takes: Literal["move", "index"] | None = None
     changes_position: bool = False
     is_exact: bool = False
     """Whether a proof rests on it. The others only guide a search."""
+
+    @property
+    def gives_moves(self) -> bool:
+        return self.gives in ("moves", "some moves")
 
     def trials(self, moves: Iterable[Any]) -> list[tuple[Any, ...]]:
         """The arguments to try it with, in a position that has these moves."""
@@ -29,17 +33,24 @@ class Hook(NamedTuple):
 HOOKS = {
     "move_priority": Hook("number", takes="move"),
     "must_respond": Hook("truth"),
+    "noisy_moves": Hook("moves"),
     "null_move": Hook("truth", changes_position=True),
     "exchange_gain": Hook("number", takes="move"),
     "threatens": Hook("truth", takes="move"),
+    "sufficient_moves": Hook("some moves", is_exact=True),
+    "forcing_moves": Hook("moves", is_exact=True),
     "endgame_index": Hook("index", is_exact=True),
     "set_endgame": Hook("truth", takes="index", changes_position=True, is_exact=True),
 }
 
 
-def ask(game: Any, name: str, *arguments: Any) -> float:
+def ask(game: Any, name: str, *arguments: Any) -> Any:
     """The game's answer in CPython, as the rules table gives it."""
     answer, gives = getattr(type(game), name)(game, *arguments), HOOKS[name].gives
+    if HOOKS[name].gives_moves:
+        if not (moves := contract.listed(answer, name)) and gives == "some moves":
+            raise contract.Breach(f"{name}() gives no move, but the game is not over.", name)
+        return moves
     if gives == "number":
         return contract.number(answer, name)
     return int(bool(answer)) if gives == "truth" else operator.index(answer)

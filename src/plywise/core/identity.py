@@ -210,7 +210,7 @@ def usual_start(game: Game) -> Game:
     """The first position, without any `position=` that it was given."""
     start = past_of(game).start
     options = options_of(start) or {}
-    ignored = ("position", *getattr(start, "_options_beside_the_rules", ()))
+    ignored = ("position", *start.options_beside_the_rules)
     kept = {name: value for name, value in options.items() if name not in ignored}
     return start if kept == options else make(type(start), kept)
 

@@ -8,8 +8,8 @@ from typing import Any
 from plywise.core import contract
 from plywise.core.game import Game
 
-MOVE_HOOKS = ("sufficient_moves", "forcing_moves")
-COMPILED_HOOKS = ("canonical_key", "value_bounds", *MOVE_HOOKS)
+COMPILED_HOOKS = ("canonical_key", "value_bounds", "sufficient_moves", "forcing_moves")
+"""Only the solver waits to have these compiled."""
 ANY_PLIES = -1
 
 
@@ -24,10 +24,3 @@ def value_bounds(game: Game) -> list[tuple[float, int]]:
         f"value_bounds() must give (low, high), each a payoff or (payoff, plies), not {answer!r}.",
         "value-bounds",
     )
-
-
-def hook_moves(game: Game, hook: str) -> list[Any]:
-    moves = contract.listed(getattr(type(game), hook)(game), hook)
-    if not moves and hook == "sufficient_moves":
-        raise contract.Breach("sufficient_moves() gives no move, but the game is not over.", hook)
-    return moves

@@ -16,13 +16,27 @@ from plywise.engines.run.worker import Clock, Stopped, Worker
 from plywise.engines.run.workspace import Workspace, rules_needed
 from plywise.runtime import kernels as rule
 from plywise.runtime.evaluation import Evaluation
-from plywise.runtime.kernels import kernel, no_literal, record_type, record_view, routine
+from plywise.runtime.kernels import inlined, kernel, no_literal, record_type, record_view, routine
 from plywise.support.errors import LimitExceeded
 from plywise.support.options import Native, check_native, memory_budget, whole_number
 
 # Numba would take the bare `PATH` for a supertype of the other engines' records, and warn.
 _COUNTER = record_type("wanted_depth", base=paths.PATH)
 _counter_at = record_view(_COUNTER)
+
+
+@inlined
+def _count_replies(path: Any, ply: int, first: int, count: int) -> None:
+    """The last two plies are most of the work, so the line is written only if they fail."""
+    rules, parent, child = path.rules, paths.state_at(path, ply), paths.state_at(path, ply + 1)
+    for index in range(first, first + count):
+        move = paths.move_at(path, index)
+        rule.play(rules, (parent, child, move))
+        path.leaves += rule.legal_moves(rules, (child, move, 0))
+        if paths.failed(path) or rule.stop_requested(rules):
+            paths.fail(path, paths.STOPPED)
+            paths.note_move(path, ply, move)
+            return
 
 
 @routine
@@ -36,18 +50,12 @@ def _count(path: Any, ply: int, first: int) -> None:
     if count and ply >= path.max_ply:
         paths.fail(path, paths.STOPPED)
         return
+    if ply + 2 == path.wanted_depth and path.repetition == paths.ALLOWED:
+        _count_replies(path, ply, first, count)
+        return
     for index in range(first, first + count):
         paths.advance(path, ply, paths.move_at(path, index))
-        if rule.stop_requested(path.rules):
-            paths.fail(path, paths.STOPPED)
-        if paths.failed(path):
-            return
-        if ply + 2 == path.wanted_depth and path.repetition == paths.ALLOWED:
-            path.leaves += paths.count_moves(path, ply + 1, first + count)  # Spares most calls.
-        else:
-            _count(path, ply + 1, first + count)
-        if paths.failed(path):
-            return
+        _count(path, ply + 1, first + count)
 
 
 @kernel("perft")

@@ -1,7 +1,7 @@
 """The rules table: all that an engine knows of a game.
 
 One record for each thread holds the table and the context that every rule receives first.
-A rule that fails sets `fault`, and the engine must test it before it uses the answer.
+A rule that fails sets `fault`, and the engine must test that before it keeps what it has found.
 """
 
 from __future__ import annotations
@@ -26,6 +26,8 @@ _MOVE, _OUT, _ROOM = ("move", "address"), ("out", "address"), ("room", "int")
 
 
 def _signature_of(hook: hooks.Hook) -> Signature:
+    if hook.gives_moves:
+        return Signature("int", (_STATE, _OUT, _ROOM))
     taken = {None: (), "move": (_MOVE,), "index": (("index", "int"),)}[hook.takes]
     states = (_PARENT, _STATE) if hook.changes_position else (_STATE,)
     return Signature("float" if hook.gives == "number" else "int", (*states, *taken))
@@ -45,12 +47,9 @@ SIGNATURES = {
     "repetition_key": Signature("int", (_STATE, _OUT)),
     "observe": Signature("int", (_STATE, _PLAYER, _OUT)),
     "evaluate": Signature("float", (_STATE, _PLAYER)),
-    "noisy_moves": Signature("int", (_STATE, _OUT, _ROOM)),
     "canonical_key": Signature("int", (_STATE, _OUT)),
     # Returns the mover or `OVER`, and writes four floats: the low payoff, its plies, and the high.
     "value_bounds": Signature("int", (_STATE, _OUT)),
-    "sufficient_moves": Signature("int", (_STATE, _OUT, _ROOM)),
-    "forcing_moves": Signature("int", (_STATE, _OUT, _ROOM)),
     # Returns 1 and writes a move, or returns 0 once the game is over, or `AT_RANDOM`.
     "playout_move": Signature("int", (_STATE, _OUT, ("random", "int"))),
     "features": Signature("int", (_STATE, _PLAYER, _OUT)),
@@ -61,11 +60,11 @@ SIGNATURES = {
     **{name: _signature_of(hook) for name, hook in hooks.HOOKS.items()},
 }
 MAKE_STATES = ("play", *(name for name, hook in hooks.HOOKS.items() if hook.changes_position))
-OPTIONAL = ("noisy_moves", "playout_move", *hooks.HOOKS)
+OPTIONAL = ("playout_move", "canonical_key", "value_bounds", *hooks.HOOKS)
 """The rules that a table has only if the game does."""
 EXACT = (
     *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe"),
-    *("repetition_key", "value_bounds", "sufficient_moves", "forcing_moves"),
+    *("repetition_key", "value_bounds"),
     *(name for name, hook in hooks.HOOKS.items() if hook.is_exact),
 )
 """The rules that a proof rests on. The rest only guide a search."""

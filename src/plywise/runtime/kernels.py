@@ -298,22 +298,28 @@ def bit_count(_: Any, word: Any) -> Any:
 
 
 def _rule(name: str, signature: abi.Signature) -> Any:
-    """`rule(rules, (arguments...))`, where `rules` is the address of the context."""
+    """`rule(rules, (arguments...))`, where `rules` is the address of the context.
+
+    A rule that fails answers 0. So does every rule after it, without being run.
+    """
     result = types.float64 if signature.result == "float" else types.int64
-    given = types.UniTuple(types.int64, len(signature.arguments))
+    count = len(signature.arguments)
 
     @intrinsic  # type: ignore[untyped-decorator]
     def call(_: Any, rules: Any, arguments: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            operands = [
-                values[0],
-                *(builder.extract_value(values[1], n) for n in range(len(given))),
-            ]
+            operands = [values[0], *cgutils.unpack_tuple(builder, values[1], count)]
             kind = ir.FunctionType(context.get_value_type(result), [each.type for each in operands])
-            address = builder.load(_field(builder, values[0], f"{name}_at"))
-            return builder.call(builder.inttoptr(address, kind.as_pointer()), operands)
+            answer = cgutils.alloca_once_value(builder, kind.return_type(0))
+            fault = _field(builder, values[0], "fault")
+            with cgutils.if_likely(builder, cgutils.is_null(builder, builder.load(fault))):
+                address = builder.load(_field(builder, values[0], f"{name}_at"))
+                given = builder.call(builder.inttoptr(address, kind.as_pointer()), operands)
+                with cgutils.if_likely(builder, cgutils.is_null(builder, builder.load(fault))):
+                    builder.store(given, answer)
+            return builder.load(answer)
 
-        return result(types.int64, given), emit
+        return result(types.int64, types.UniTuple(types.int64, count)), emit
 
     return call
 
@@ -349,5 +355,5 @@ bits_float = _bitcast(types.int64, types.float64)
 
 @inlined
 def no_literal(number: int) -> int:
-    """Numba compiles a function again for each literal, and its cache breaks if that recurses."""
+    """As a plain int64. Numba would compile a function again for each literal or narrower int."""
     return np.int64(number)  # type: ignore[return-value]

@@ -121,11 +121,10 @@ def _wanted(game: Game, profile: Profile) -> list[str]:
         "observe": defines(game, "observe"),
         "repetition_key": game.repetition != "allowed",
         "evaluate": profile.evaluation.is_in_the_rules,
-        **{hook: defines(game, hook) for hook in abi.OPTIONAL},
+        **{hook: hook in profile.hooks for hook in abi.OPTIONAL},
         "features": profile.evaluation.for_tuning,
         "inputs": inputs is not None,
         "input_masks": inputs is not None and inputs.masks > 0 and "inputs" not in profile.errors,
-        **dict.fromkeys(profile.hooks, True),
     }
     # The moves of a chance turn need a rule of their own only once such a turn has been seen.
     required = [name for name in REQUIRED if name != "chances" or profile.has_chance]

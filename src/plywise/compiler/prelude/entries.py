@@ -287,6 +287,11 @@ def for_hook(name: str, gives: str, takes: str | None) -> Any:
             answer = getattr(type(game), name)(game, given_index())
         else:
             answer = getattr(type(game), name)(game)
+        if gives in ("moves", "some moves"):
+            count = _put_moves(_listed(answer))
+            if count == 0 and gives == "some moves":
+                raise Breach("")
+            return count
         if gives == "number":
             return _number(answer)
         return as_index(answer) if gives == "index" else 1 if answer else 0
@@ -304,21 +309,6 @@ def playout_move(game: Any) -> Any:
         return AT_RANDOM
     put_move(0, move)
     return 1
-
-
-def noisy_moves(game: Any) -> Any:
-    return _put_moves(_listed(type(game).noisy_moves(game)))
-
-
-def sufficient_moves(game: Any) -> Any:
-    count = _put_moves(_listed(type(game).sufficient_moves(game)))
-    if count == 0:
-        raise Breach("")
-    return count
-
-
-def forcing_moves(game: Any) -> Any:
-    return _put_moves(_listed(type(game).forcing_moves(game)))
 
 
 @by_class

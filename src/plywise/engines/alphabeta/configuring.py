@@ -12,7 +12,7 @@ import numpy as np
 from plywise.compiler.profile import Profile
 from plywise.core import contract
 from plywise.core.game import Game, defines
-from plywise.engines.alphabeta import leaves, ordering, records, selective, transpositions
+from plywise.engines.alphabeta import leaves, ordering, pruning, records, transpositions
 from plywise.engines.alphabeta.scores import BEYOND, to_ordinal
 from plywise.engines.run.workspace import Workspace
 from plywise.engines.search.settings import GAINS, Settings
@@ -100,8 +100,8 @@ def exhaustive(record: Any, floor: tuple[int, int], nodes: int) -> Iterator[None
 def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) -> None:
     record, game = space.record, space.game
     gains, hooks = gains_for(game, settings, method), hooks_needed(game, settings, method)
-    pruning = record["pruning"] = method == "alphabeta"
-    record["ordering"] = pruning and settings.ordering
+    record["pruning"] = method == "alphabeta"
+    record["ordering"] = record["pruning"] and settings.ordering
     record["has_estimate"] = profile.evaluation.exists
     for field, hook in (
         ("has_priority", "move_priority"),
@@ -122,8 +122,8 @@ def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) 
     frames = space.reserve("frames", space.max_ply + 2, records.FRAME)
     if "selective" in gains:
         space.reserve("follow_ups", 1 << ordering.FOLLOW_UP_BITS, np.int16)
-        space.reserve("reduction_table", (selective.TABLE_SIDE,) * 2, np.int32)[:] = (
-            selective.reduction_table()
+        space.reserve("reduction_table", (pruning.TABLE_SIDE,) * 2, np.int32)[:] = (
+            pruning.reduction_table()
         )
         space.reserve("past_filter", leaves.FILTER_SIZE, np.int32)
         if game.repetition == "draw":

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.alphabeta.scores import Score, ordinal
+from plywise.engines.alphabeta.scores import VOID, Score, ordinal
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime.kernels import (
@@ -33,7 +33,7 @@ def _decided(search: Any, payoff: float, ply: int) -> Score:
 
 
 @inlined
-def ending(search: Any, ply: int) -> Score:
+def _ending(search: Any, ply: int) -> Score:
     paths.read_payoffs(search, ply)
     own, other = floats(search.payoffs)[search.player], floats(search.payoffs)[1 - search.player]
     if own == other or ordinal(own) == search.level:
@@ -52,7 +52,7 @@ def estimate(search: Any, ply: int) -> float:
     """The root player's."""
     search.leaves += 1
     search.horizons += 1
-    if not search.has_estimate or paths.failed(search):
+    if not search.has_estimate:
         return float(search.draw_utility)
     given = (paths.state_at(search, ply), search.player)
     if not (search.selective and search.estimates):
@@ -61,7 +61,8 @@ def estimate(search: Any, ply: int) -> float:
     kept = estimate_at(search.estimates, key.low & ESTIMATES_KEPT - 1)
     check = key.high ^ search.key_salt
     if kept.key != check:
-        kept.key, kept.value = check, rule.evaluate(search.rules, given)
+        kept.value = rule.evaluate(search.rules, given)
+        kept.key = 0 if paths.failed(search) else check  # A player keeps these for its next move.
     return float(kept.value)
 
 
@@ -96,16 +97,23 @@ def is_drawn(search: Any, ply: int) -> bool:
 
 
 @routine
-def endgame(search: Any, ply: int) -> tuple[bool, Score]:
+def _endgame(search: Any, ply: int) -> tuple[bool, Score]:
     """Whether the database has the position, and its score."""
-    state = paths.state_at(search, ply)
-    index = rule.endgame_index(search.rules, (state,))
-    if paths.failed(search) or not 0 <= index < search.endgame_count:
-        return False, (0, 0)
+    index = rule.endgame_index(search.rules, (paths.state_at(search, ply),))
+    if not 0 <= index < search.endgame_count:
+        return False, VOID
     search.endgame_hits += 1
     plies = int16s(search.endgames)[index]
     if plies == DRAWN:
         return True, draw(search)
-    root_player_wins = (plies > 0) == (rule.to_move(search.rules, (state,)) == search.player)
+    root_player_wins = (plies > 0) == (paths.to_move(search, ply) == search.player)
     payoff = search.endgame_payoff if root_player_wins else search.total - search.endgame_payoff
     return True, _decided(search, payoff, ply + abs(plies))
+
+
+@inlined
+def final_score(search: Any, ply: int, is_over: bool) -> tuple[bool, Score]:
+    """Whether the game is over or in the endgame database, and the root player's score."""
+    if is_over:
+        return True, _ending(search, ply)
+    return _endgame(search, ply) if search.endgames else (False, VOID)

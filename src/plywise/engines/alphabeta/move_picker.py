@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.engines.alphabeta import ordering, selective
+from plywise.engines.alphabeta import ordering, pruning
+from plywise.engines.alphabeta.transpositions import NO_MOVE, Known
 from plywise.engines.run import path as paths
 from plywise.runtime.kernels import inlined
 
-NO_TABLE_MOVE = -1
+
+@inlined
+def table_move_among(search: Any, known: Known, count: int) -> int:
+    return known.move if search.ordering and known.move < count else NO_MOVE
 
 
 @inlined
@@ -20,24 +24,20 @@ def next_move(
     count: int,
     tried: int,
     table_move: int,
-    sign: int,
-    is_hopeless: bool,
+    side: int,
+    in_any_order: bool,
 ) -> tuple[int, float, int]:
     """Its place, its priority and what has been learnt of it. The table's often saves ranking."""
-    if tried == 0 and table_move != NO_TABLE_MOVE:
+    if tried == 0 and table_move != NO_MOVE:
         return table_move, 0.0, 0
     if not search.ordering or count == 1:
         return tried, 0.0, 0
-    if tried == (table_move != NO_TABLE_MOVE):
-        ordering.rank_moves(search, ply, first, count, sign, table_move)
+    if tried == (table_move != NO_MOVE):
+        ordering.rank_moves(search, ply, first, count, side, table_move)
     while True:
-        rank = ordering.pick(
-            search, first, count, tried, is_hopeless or selective.is_late(search, ply, depth, tried)
-        )
-        may_lose = search.exchanges and depth > 0 and rank.priority > 0 and not paths.failed(search)
-        if (
-            not may_lose
-            or selective.gain_of(search, ply, paths.move_at(search, first + rank.index)) >= 0
-        ):
+        rank = ordering.pick(search, first, count, tried, in_any_order)
+        move = paths.move_at(search, first + rank.index)
+        may_lose = search.exchanges and depth > 0 and rank.priority > 0
+        if not may_lose or pruning.gain_of(search, ply, move) >= 0:
             return rank.index, rank.priority, rank.learnt
         ordering.set_priority(rank, ordering.LOSING)

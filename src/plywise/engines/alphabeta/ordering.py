@@ -43,14 +43,12 @@ _BONUS, _SELECTIVE_BONUS, _DEEPEST_BONUS = 16, 8192, 8
 
 
 @inlined
-def move_code(search: Any, index: int, sign: int) -> int:
+def move_code(search: Any, index: int, side: int) -> int:
     """A number for a move and its player: its place in the history table."""
     move = words(paths.move_at(search, index))
     if search.move_size == WORD and 0 <= move[0] < _SMALL_MOVES:
-        return int(
-            move[0] + _SMALL_MOVES * (sign > 0)
-        )  # Moves that are alike then share a cache line.
-    code, at = (move[0] + (sign << 40)) * _SPREAD, 1
+        return int(move[0] + _SMALL_MOVES * (side > 0))  # Alike moves then share a cache line.
+    code, at = (move[0] + (side << 40)) * _SPREAD, 1
     while at * WORD < search.move_size:
         code, at = (code ^ code >> 32 ^ move[at]) * _SPREAD, at + 1
     return int(((code ^ code >> 32) * _SPREAD) >> (64 - HISTORY_BITS) & (1 << HISTORY_BITS) - 1)
@@ -64,19 +62,27 @@ def _follow_up_salt(search: Any, ply: int, back: int) -> int:
 
 
 @inlined
+def priority_of(search: Any, ply: int, index: int) -> float:
+    if not search.has_priority:
+        return 0.0
+    move = paths.move_at(search, index)
+    return float(rule.move_priority(search.rules, paths.about(search, ply, move)))
+
+
+@inlined
 def set_priority(rank: Any, hint: float) -> None:
     rank.priority, rank.order = hint, (ordinal(hint) >> _LEARNT_BITS << _LEARNT_BITS) + rank.learnt
 
 
 @routine
-def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without: int) -> None:
+def rank_moves(search: Any, ply: int, first: int, count: int, side: int, without: int) -> None:
     """Fill in the ranks at `first`. The move at `without`, if any, was tried and comes first."""
-    killers, search.ply = words(search.killers + ply * KILLERS_A_PLY * WORD), ply
+    killers = words(search.killers + ply * KILLERS_A_PLY * WORD)
     answer = _follow_up_salt(search, ply, 1)
     sequel = _follow_up_salt(search, ply, 2)
     follow_ups = int16s(search.follow_ups)
     for index in range(count):
-        rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, sign)
+        rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, side)
         rank.index = index
         rank.learnt = int32s(search.history)[code] + KILLER * (
             2 * (code == killers[0]) + (code == killers[1])
@@ -84,12 +90,7 @@ def rank_moves(search: Any, ply: int, first: int, count: int, sign: int, without
         if search.selective:
             rank.learnt += (follow_ups[code ^ answer] + follow_ups[code ^ sequel]) * _COARSE
     for index in range(count):  # Apart, so that those reads overlap.
-        given = paths.state_at(search, ply), paths.move_at(search, first + index)
-        is_asked = search.has_priority and not paths.failed(search)
-        set_priority(
-            rank_at(search.ranks, first + index),
-            rule.move_priority(search.rules, given) if is_asked else 0.0,
-        )
+        set_priority(rank_at(search.ranks, first + index), priority_of(search, ply, first + index))
     if without > 0:
         _swap(rank_at(search.ranks, first), rank_at(search.ranks, first + without))
 
@@ -132,14 +133,12 @@ def _learn(search: Any, ply: int, code: int, bonus: int) -> None:
 
 @routine
 def reward(
-    search: Any, ply: int, first: int, index: int, tried: int, sign: int, depth: int
+    search: Any, ply: int, first: int, index: int, tried: int, side: int, depth: int
 ) -> None:
     """The move caused a cutoff. A selective search also marks down those that were tried first."""
-    if search.selective and search.has_priority and search.has_noise:
-        search.ply, given = ply, (paths.state_at(search, ply), paths.move_at(search, first + index))
-        if rule.move_priority(search.rules, given) > 0:
-            return  # Noisy moves come first anyway.
-    code = move_code(search, first + index, sign)
+    if search.selective and search.has_noise and priority_of(search, ply, first + index) > 0:
+        return  # Noisy moves come first anyway.
+    code = move_code(search, first + index, side)
     killers = words(search.killers + ply * KILLERS_A_PLY * WORD)
     if killers[0] != code:
         killers[1], killers[0] = killers[0], code
@@ -152,4 +151,4 @@ def reward(
     for earlier in range(tried if search.selective else 0):
         rank = rank_at(search.ranks, first + earlier)
         if is_quiet(search, rank.priority):
-            _learn(search, ply, move_code(search, first + rank.index, sign), -bonus)
+            _learn(search, ply, move_code(search, first + rank.index, side), -bonus)

@@ -10,20 +10,13 @@ from plywise.engines.search.settings import GAINS
 from plywise.runtime.kernels import record_type, record_view
 
 ALPHABETA = record_type(
-    *(
-        "pruning",
-        "ordering",
-        "quiescence",
-        "has_estimate",
-        "has_priority",
-        "has_noise",
-        "has_must_respond",
-    ),
+    *("pruning", "ordering", "quiescence"),
+    *("has_estimate", "has_priority", "has_noise", "has_must_respond"),
     "selective",  # Whether any move may be cut short, so that nothing is proven.
     *GAINS,
     ("margin", np.float64),  # The game's `selective_margin`.
     "extension_limit",  # Every extension must stop at this ply, or its states would overflow.
-    "left_out",  # A move that the next position visited must do without, or -1.
+    "excluded",  # A move that the next position visited must do without.
     "player",  # The root player.
     "level",  # The ordinal of a drawn ending's payoff.
     "horizons",  # Counts the times that an estimate stood in for an ending.

@@ -6,15 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.alphabeta import leaves, ordering, selective
-from plywise.engines.alphabeta.kernel import visit
-from plywise.engines.alphabeta.move_picker import NO_TABLE_MOVE
+from plywise.engines.alphabeta import leaves, ordering, pruning
+from plywise.engines.alphabeta.negamax import negamax
 from plywise.engines.alphabeta.records import frame_at, root_at, search_at
-from plywise.engines.alphabeta.scores import BEYOND, Score, amount, below, ordinal
+from plywise.engines.alphabeta.scores import (
+    BEYOND,
+    Score,
+    amount,
+    below,
+    just_above,
+    negated,
+    ordinal,
+)
+from plywise.engines.alphabeta.selective import selective
+from plywise.engines.alphabeta.transpositions import NO_MOVE
 from plywise.engines.run import path as paths
 from plywise.engines.search import lines
-from plywise.runtime import kernels as rule
-from plywise.runtime.kernels import kernel, routine
+from plywise.runtime.kernels import kernel, no_literal, routine
 
 _ASPIRING_DEPTH, _FIRST_WIDTH, _WIDENING, _WIDEST = 5, 0.2, 2.5, 8
 _FULLY_SEARCHED = 3
@@ -46,29 +54,28 @@ def _bring_forward(search: Any, turn: int) -> None:
 
 
 @routine
-def _reduction(search: Any, depth: int, turn: int, move: int) -> int:
-    if (
-        not search.reductions
-        or search.exact_moves > 1
-        or turn < _FULLY_SEARCHED
-        or paths.failed(search)
-    ):
+def _reduction(search: Any, depth: int, turn: int, index: int) -> int:
+    if not search.reductions or search.exact_moves > 1 or turn < _FULLY_SEARCHED:
         return 0
-    if (
-        search.has_noise
-        and search.has_priority
-        and rule.move_priority(search.rules, (search.states, move)) > 0
-    ):
+    if search.has_noise and ordering.priority_of(search, 0, index) > 0:
         return 0
-    return max(min(selective.late_move_reduction(search, depth, turn) - 1, depth - 3), 0)
+    return max(min(pruning.late_move_reduction(search, depth, turn) - 1, depth - 3), 0)
+
+
+@routine
+def _search_reply(search: Any, depth: int, alpha: Score, beta: Score) -> Score:
+    """The score of the move that was just played."""
+    ply, side = no_literal(1), no_literal(-1)
+    paths.return_to(search, ply)
+    given = (search, ply, depth, search.root_room, negated(beta), negated(alpha), side)
+    return negated(selective(*given) if search.selective else negamax(*given))
 
 
 @routine
 def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
     """The root's moves are on the stack, and are tried in the order of `roots`."""
-    search.roots_done, search.ply = 0, 0
-    ply, count, best = search.ply, search.root_count, low  # Literals break Numba's cache.
-    for turn in range(count):
+    search.roots_done, ply, best = 0, no_literal(0), low
+    for turn in range(search.root_count):
         root = root_at(search.roots, turn)
         move = paths.move_at(search, root.index)
         frame_at(search.frames, ply).code = ordering.move_code(search, root.index, 1)
@@ -76,22 +83,16 @@ def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
         alpha = best if search.exact_moves == 1 else _least_wanted(search, turn, low)
         is_bounded = below(low, alpha) or (low[0] > -BEYOND and turn >= search.exact_moves)
         scouting = search.ordering and is_bounded
-        reduced = _reduction(search, depth, turn, move) if scouting else 0
+        reduced = _reduction(search, depth, turn, root.index) if scouting else 0
         while True:
             frame_at(search.frames, ply + 1).expects_cutoff = scouting
-            score = visit(
-                search,
-                ply + 1,
-                depth - 1 - reduced,
-                search.root_room,
-                alpha,
-                (alpha[0], alpha[1] + 1) if scouting else high,
-            )
+            limit = just_above(alpha) if scouting else high
+            score = _search_reply(search, depth - 1 - reduced, alpha, limit)
             if paths.failed(search):
                 return best
             if not (scouting and below(alpha, score)):
                 break
-            scouting, reduced, search.ply = reduced > 0, 0, ply + 1
+            scouting, reduced = reduced > 0, 0
         root.ending, root.detail, root.exact = score[0], score[1], below(alpha, score)
         search.roots_done = turn + 1
         if search.root_lines and root.exact:
@@ -111,20 +112,15 @@ def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
 def search_root(address: int, depth: int) -> int:
     """One iteration. It looks only for scores above the floor."""
     search = search_at(address, 0)
-    search.roots_done, search.ply, search.improved, search.left_out = 0, 0, False, NO_TABLE_MOVE
-    search.extension_limit, frame_at(search.frames, 0).estimate = (
-        min(2 * depth, search.max_ply),
-        np.nan,
-    )
+    search.roots_done, search.ply, search.improved, search.excluded = 0, 0, False, NO_MOVE
+    search.extension_limit = min(2 * depth, search.max_ply)
+    frame_at(search.frames, 0).estimate = np.nan
     if not paths.count_node(search):
         return 0
     if depth == 0:
-        search.best_ending, search.best_detail = (
-            search.level,
-            ordinal(leaves.estimate(search, search.ply)),
-        )
+        search.best_ending, search.best_detail = search.level, ordinal(leaves.estimate(search, 0))
         return 0
-    floor, ceiling = (search.floor_ending, search.floor_detail), (BEYOND + search.ply, search.ply)
+    floor, ceiling = (search.floor_ending, search.floor_detail), (no_literal(BEYOND), no_literal(0))
     aspires = search.aspiration and depth >= _ASPIRING_DEPTH and search.best_ending == search.level
     centre, width = amount(search.best_detail), _FIRST_WIDTH if aspires else np.inf
     while True:

@@ -1,6 +1,6 @@
 """Alpha-beta's scores: exact on any payoff scale, and ordered as the game's meaning requires.
 
-A score is a pair of ints, compared in order, and always from the root player's side:
+A score is a pair of ints, compared in order. For the opponent, both are negated:
 
     ending                      detail
     the payoff of a win         minus its distance     a bigger win, then a faster one
@@ -21,6 +21,8 @@ Score = tuple[int, int]
 _MAGNITUDE = (1 << 63) - 1
 BEYOND = 0x7FF8 << 48
 """An ordinal past infinity's."""
+LOWEST, VOID = (-BEYOND, 0), (0, 0)
+"""Below every score, and what is returned after a fault."""
 
 
 @inlined
@@ -52,6 +54,16 @@ def below(first: Score, second: Score) -> bool:
 
 
 @inlined
-def seen_by(sign: int, score: Score) -> Score:
-    """The score from the side of the root player (1) or of the opponent (-1), and back."""
-    return sign * score[0], sign * score[1]
+def just_above(score: Score) -> Score:
+    return score[0], score[1] + 1
+
+
+@inlined
+def negated(score: Score) -> Score:
+    return -score[0], -score[1]
+
+
+@inlined
+def seen_by(side: int, score: Score) -> Score:
+    """The same score with 1, and the opponent's with -1."""
+    return side * score[0], side * score[1]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.alphabeta import leaves, records, transpositions
+from plywise.engines.alphabeta import leaves, nodes, records, transpositions
 from plywise.engines.alphabeta.records import root_at
 from plywise.engines.alphabeta.scores import BEYOND, amount
 from plywise.engines.run import path as paths
@@ -84,27 +84,20 @@ def _think(search: Any, address: int, count: int, player: int) -> float:
 
 @routine
 def _is_quiet(search: Any, move: int) -> bool:
-    if search.has_must_respond and rule.must_respond(search.rules, (search.states,)):
+    if nodes.is_forced(search, 0):
         return False
-    is_asked = search.has_noise and not paths.failed(search)
     count = (
-        rule.noisy_moves(search.rules, (search.states, search.moves, search.move_room))
-        if is_asked
-        else 0
+        rule.noisy_moves(search.rules, paths.onto_stack(search, 0, 0)) if search.has_noise else 0
     )
     for index in range(min(count, search.move_room)):
         if paths.is_same_move(search, move, paths.move_at(search, index)):
             return False
-    return not paths.failed(search)
+    return True
 
 
 @routine
 def _keep_inputs(search: Any, player: int) -> int:
-    count = (
-        0
-        if paths.failed(search)
-        else rule.inputs(search.rules, (search.states, player, search.listed))
-    )
+    count = rule.inputs(search.rules, (search.states, player, search.listed))
     for place in range(count):
         int32s(search.kept)[search.kept_count + place] = input_at(search.listed, place).index
     search.kept_count += count
@@ -136,7 +129,7 @@ def _move_on(search: Any, move: int) -> None:
     search.plies, search.ply = search.plies + 1, 0
     rule.play(search.rules, (search.states, child, played))
     paths.copy_state(search, search.states, child)
-    if search.repetition != paths.ALLOWED and not paths.failed(search):
+    if search.repetition != paths.ALLOWED:
         search.past += 1
         rule.repetition_key(search.rules, (child, search.keys + search.past * paths.KEY_SIZE))
         if search.selective:
@@ -151,7 +144,7 @@ def play_game(address: int, _: int) -> int:
     search.plies = search.note_count = search.kept_count = search.ply = 0
     search.lead = 0.0
     while search.plies < search.most_plies and not paths.failed(search):
-        if paths.is_drawn(search, search.ply) or paths.failed(search):
+        if paths.is_drawn(search, search.ply):
             break
         count = paths.list_moves(search, search.ply, search.ply)
         if count == 0:
@@ -159,7 +152,7 @@ def play_game(address: int, _: int) -> int:
             lead = floats(search.payoffs)[0] - floats(search.payoffs)[1]
             search.lead = math.copysign(math.inf, lead) if lead else 0.0
             break
-        player = rule.to_move(search.rules, (search.states,))
+        player = paths.to_move(search, 0)
         if player < 0 or count > search.most_roots:
             paths.fail(search, paths.SURPRISE)
         if paths.failed(search):

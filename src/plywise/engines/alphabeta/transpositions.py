@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from plywise.engines.alphabeta.scores import Score
+from plywise.engines.alphabeta.scores import Score, seen_by
 from plywise.engines.run import path as paths
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import (
     inlined,
+    no_literal,
     prefetch,
     record_type,
     record_view,
@@ -34,9 +35,9 @@ ENTRY = record_type(
 )
 entry_at = record_view(ENTRY)
 
-AT_LEAST, AT_MOST, DECIDED = 1, 2, 4
-"""An exact score is both bounds. With neither, the entry holds only a move."""
-NO_MOVE = (1 << 16) - 1
+AT_LEAST, AT_MOST, EXACT, _DECIDED = 1, 2, 3, 4
+"""An entry's flags. With neither bound, it holds only a move."""
+NO_MOVE, _MOVE_MASK = -1, (1 << 16) - 1
 TO_THE_END = (1 << 15) - 1
 """The depth of a score that no estimate had a part in."""
 STATUS = record_type("entries", "mask", "largest_mask", "filled", "age")
@@ -47,10 +48,18 @@ SCRATCH_WORDS = (paths.KEY_SIZE + _ENTRY_BYTES) // WORD
 _FIRST_PAIRS, _AGES = 1 << 9, 255
 
 
+class Known(NamedTuple):
+    """What the table says of a position, for one side."""
+
+    score: Score
+    bounds: int
+    is_decided: bool
+    depth: int
+    move: int
+
+
 class Transpositions:
-    """It starts small and doubles in place as it fills, since fresh memory is slow and caches are
-    small.
-    """
+    """It doubles in place as it fills, since fresh memory is slow and caches are small."""
 
     def __init__(self, budget: int) -> None:
         pairs = 1 << (budget // (2 * _ENTRY_BYTES)).bit_length() - 1
@@ -114,21 +123,46 @@ def _holds(entry: Any, low: int, high: int) -> bool:
 
 
 @inlined
-def look_up(search: Any, low: int, high: int) -> bool:
-    """Whether the key is there. If so, `found` is a copy of its entry until the next call."""
-    table, copy = status_at(search.table, 0), search.key + paths.KEY_SIZE
+def nothing_known(move: int = NO_MOVE) -> Known:
+    zero = no_literal(0)
+    return Known((zero, zero), zero, False, zero, no_literal(move))
+
+
+@inlined
+def _bounds_for(side: int, bounds: int) -> int:
+    """One player's lower bound is the other's upper."""
+    return bounds if side > 0 else bounds >> 1 | (bounds & AT_LEAST) << 1
+
+
+@inlined
+def turned(known: Known, side: int) -> Known:
+    score, bounds = seen_by(side, known.score), _bounds_for(side, known.bounds)
+    return Known(score, bounds, known.is_decided, known.depth, known.move)
+
+
+@inlined
+def _read(search: Any, entry: Any, ply: int) -> Known:
+    """For the root player."""
+    score, is_decided = (search.level, entry.value), entry.flags & _DECIDED != 0
+    if is_decided:
+        distance = entry.distance + ply
+        score = entry.value, -distance if entry.value > search.level else distance
+    move = NO_MOVE if entry.move == _MOVE_MASK else no_literal(entry.move)
+    return Known(score, no_literal(entry.flags) & EXACT, is_decided, no_literal(entry.depth), move)
+
+
+@inlined
+def probe(search: Any, key: tuple[int, int], ply: int, side: int) -> Known:
+    table, copy, (low, high) = status_at(search.table, 0), search.key + paths.KEY_SIZE, key
     for way in range(2):
         entry = table.entries + (2 * (low & table.mask) + way) * _ENTRY_BYTES
         if shared_word(entry) == low:
             for word in range(_ENTRY_BYTES // WORD):
                 words(copy)[word] = shared_word(entry + word * WORD)
-            return _holds(entry_at(copy, 0), low, high)
-    return False
-
-
-@inlined
-def found(search: Any) -> Any:
-    return entry_at(search.key + paths.KEY_SIZE, 0)
+            if _holds(entry_at(copy, 0), low, high):
+                return turned(_read(search, entry_at(copy, 0), ply), side)
+            break
+    return nothing_known()
 
 
 @inlined
@@ -144,28 +178,31 @@ def _slot_for(table: Any, low: int) -> int:
 
 
 @inlined
-def stored_score(search: Any, entry: Any, ply: int) -> Score:
-    if not entry.flags & DECIDED:
-        return search.level, entry.value
-    distance = entry.distance + ply
-    return entry.value, -distance if entry.value > search.level else distance
-
-
-@inlined
 def store(
-    search: Any, low: int, high: int, ply: int, depth: int, score: Score, bounds: int, move: int
+    search: Any,
+    key: tuple[int, int],
+    ply: int,
+    depth: int,
+    score: Score,
+    bounds: int,
+    move: int,
+    side: int,
 ) -> None:
+    """`score` and `bounds` are for `side`. The table has the root player's."""
+    if paths.failed(search):
+        return
+    score, bounds, (low, high) = seen_by(side, score), _bounds_for(side, bounds), key
     table, draft = status_at(search.table, 0), search.key + paths.KEY_SIZE
     if search.table_share and table.filled > table.mask and table.mask < table.largest_mask:
         _double(search, table)
     place, entry = table.entries + _slot_for(table, low) * _ENTRY_BYTES, entry_at(draft, 0)
     if search.table_share and entry_at(place, 0).age == 0 and table.mask < table.largest_mask:
         table.filled += search.table_share
-    entry.low, entry.age, entry.depth, entry.move = low, table.age, depth, move
+    entry.low, entry.age, entry.depth, entry.move = low, table.age, depth, move & _MOVE_MASK
     if score[0] == search.level:
         entry.value, entry.distance, entry.flags = score[1], 0, bounds
     else:
-        entry.value, entry.distance, entry.flags = score[0], abs(score[1]) - ply, bounds | DECIDED
+        entry.value, entry.distance, entry.flags = score[0], abs(score[1]) - ply, bounds | _DECIDED
     entry.high = high ^ _contents(entry)
     for word in range(_ENTRY_BYTES // WORD):
         words(place)[word] = words(draft)[word]

@@ -40,7 +40,7 @@ builder_at = record_view(BUILDER)
 @routine
 def _child(builder: Any, ply: int, mover: int) -> int:
     state = paths.state_at(builder, ply)
-    if rule.is_over(builder.rules, (state,)):
+    if paths.is_over(builder, ply):
         paths.read_payoffs(builder, ply)
         own, other = floats(builder.payoffs)[mover], floats(builder.payoffs)[1 - mover]
         if own == other:
@@ -49,12 +49,10 @@ def _child(builder: Any, ply: int, mover: int) -> int:
             builder.complaint = UNEVEN_PAYOFFS
         builder.win = max(own, other)
         return MOVER_WINS if own > other else MOVER_LOSES
-    index = 0 if paths.failed(builder) else rule.endgame_index(builder.rules, (state,))
+    index = rule.endgame_index(builder.rules, (state,))
     if not 0 <= index < builder.count:
         builder.complaint = LEAVES_DATABASE
-    return int(
-        2 * index + (paths.failed(builder) or rule.to_move(builder.rules, (state,)) == mover)
-    )
+    return int(2 * index + (paths.to_move(builder, ply) == mover))
 
 
 @routine
@@ -63,29 +61,22 @@ def _list_moves(builder: Any) -> None:
     starts, state = words(builder.starts), paths.state_at(builder, 1)
     while builder.done < builder.count and paths.count_node(builder):
         index, count, mover, builder.ply = builder.done, 0, 0, 1
-        if rule.set_endgame(
-            builder.rules, (paths.state_at(builder, 0), state, index)
-        ) and not paths.failed(builder):
+        if rule.set_endgame(builder.rules, (paths.state_at(builder, 0), state, index)):
             count = paths.list_moves(builder, 1, 0)
         if count:
-            mover = rule.to_move(builder.rules, (state,))
+            mover = paths.to_move(builder, 1)
             builder.complaint = MISNUMBERED * (rule.endgame_index(builder.rules, (state,)) != index)
         if starts[index] + count > builder.child_room:
             builder.complaint = OUT_OF_ROOM
         for move in range(count):
-            if not builder.complaint and not paths.failed(builder):
+            if not builder.complaint:
                 paths.advance(builder, 1, paths.move_at(builder, move))
-                int32s(builder.children)[starts[index] + move] = (
-                    0 if paths.failed(builder) else _child(builder, 2, mover)
-                )
+                int32s(builder.children)[starts[index] + move] = _child(builder, 2, mover)
         if builder.complaint or paths.failed(builder):
             return
         int32s(builder.open)[builder.open_count] = index
-        starts[index + 1], builder.done, builder.open_count = (
-            starts[index] + count,
-            index + 1,
-            builder.open_count + (count > 0),
-        )
+        builder.open_count += count > 0
+        starts[index + 1], builder.done = starts[index] + count, index + 1
 
 
 @inlined

@@ -17,7 +17,6 @@ from plywise.engines.equilibria.sequences import Sequences
 from plywise.engines.equilibria.tree import Behaviour
 from plywise.engines.equilibria.watch import Watch
 from plywise.runtime.table import address_of
-from plywise.support.throttle import Throttle
 
 VARIANTS = {
     "cfr": cfr_kernel.VANILLA,
@@ -27,7 +26,7 @@ VARIANTS = {
 }
 _GROWTH = 1.03
 """Exploitability is measured each time that the iterations have grown by this factor."""
-_SAMPLES_BETWEEN_MEASURES, _SLICE_SECONDS, _CHECKPOINT_SECONDS = 100, 0.02, 30
+_SAMPLES_BETWEEN_MEASURES, _SLICE_SECONDS = 100, 0.02
 
 
 @dataclass
@@ -132,9 +131,9 @@ class Minimiser:
     def run(
         self, target: float | None, limit: int | None, watch: Watch, keep: Callable[[], object]
     ) -> None:
-        """`limit` counts the iterations of earlier runs too. `keep` is called now and then."""
+        """`limit` counts the iterations of earlier runs too. `keep` is called often."""
         step = _SAMPLES_BETWEEN_MEASURES if self._solver["variant"] == cfr_kernel.SAMPLED else 1
-        clock, batch, keeping = watch.clock, 1, Throttle(_CHECKPOINT_SECONDS)
+        clock, batch = watch.clock, 1
         found, done = self.measure(), self.training.iterations
         for goal in itertools.accumulate(
             itertools.repeat(step), lambda last, _: max(last + step, int(last * _GROWTH))
@@ -154,6 +153,5 @@ class Minimiser:
                 done += count
                 batch = max(int(count * _SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 1)
                 watch.report("iterations", done, found)
-                if keeping.is_due():
-                    keep()
+                keep()
             found = self.measure()

@@ -12,10 +12,12 @@ from plywise.engines.equilibria.sequences import Sequences, sequences_of
 from plywise.engines.equilibria.strategy import Strategy
 from plywise.engines.equilibria.tree import Tree
 from plywise.engines.equilibria.watch import Watch
+from plywise.support.checkpoint import Checkpoint
 from plywise.support.errors import FormatError, LimitExceeded
 from plywise.support.storage import FilePath
 
 _USUAL_TARGET, _USUAL_SECONDS, _FINEST_TARGET = 1e-3, 60.0, 1e-13
+_CHECKPOINT_SECONDS = 30
 
 
 def _usual_target(sequences: Sequences, given: float | None, is_limited: bool) -> float | None:
@@ -59,10 +61,10 @@ def minimise(
         training = earlier._training
     minimiser = cfr.Minimiser(sequences, method, training)
 
-    def result(interrupted: bool = False) -> Equilibrium:
+    def result() -> Equilibrium:
         strategy = Strategy(start, tree, minimiser.average())
         converged = not interrupted if target is None else minimiser.measure() <= target
-        found = Equilibrium(
+        return Equilibrium(
             strategy,
             method,
             time.perf_counter() - began,
@@ -71,12 +73,14 @@ def minimise(
             interrupted,
             _training=training,
         )
-        if checkpoint is not None:
-            found.save(checkpoint, force=True)  # What was there has been read, for this tree.
-        return found
 
+    def write(path: FilePath) -> None:
+        result().save(path, force=True)  # What was there has been read, for this tree.
+
+    interrupted, keeper = False, Checkpoint(checkpoint, write, _CHECKPOINT_SECONDS)
     try:
-        minimiser.run(target, iterations, watch, lambda: None if checkpoint is None else result())
+        minimiser.run(target, iterations, watch, keeper.save_if_due)
     except KeyboardInterrupt:
-        return result(interrupted=True)
+        interrupted = True
+    keeper.save()
     return result()

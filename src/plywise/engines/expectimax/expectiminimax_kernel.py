@@ -55,12 +55,10 @@ def _leaf(search: Any, ply: int, finished: bool) -> float:
         paths.read_payoffs(search, ply)
         value = floats(search.payoffs)[search.player]
     else:
-        search.leaves, search.horizons, value = (
-            search.leaves + 1,
-            search.horizons + 1,
-            search.draw_utility,
-        )
-        if search.has_estimate and not paths.failed(search):
+        search.leaves += 1
+        search.horizons += 1
+        value = search.draw_utility
+        if search.has_estimate:
             value = rule.evaluate(search.rules, (paths.state_at(search, ply), search.player))
     value = paths.finite(value, search.bound)
     if not search.floor <= value <= search.ceiling and not paths.failed(search):
@@ -74,16 +72,12 @@ def _rate_moves(search: Any, ply: int, depth: int, first: int, count: int, sign:
     """By the game's priority, or above large subtrees by the estimate after the move."""
     for index in range(first, first + count):
         move, rating = paths.move_at(search, index), 0.0
-        if search.has_priority and not paths.failed(search):
-            rating = rule.move_priority(search.rules, (paths.state_at(search, ply), move))
-        elif search.has_estimate and depth > 2 and count > 1 and not paths.failed(search):
+        if search.has_priority:
+            rating = rule.move_priority(search.rules, paths.about(search, ply, move))
+        elif search.has_estimate and depth > 2 and count > 1:
             paths.advance(search, ply, move)
-            if not paths.failed(search):
-                horizons = search.horizons
-                rating = sign * _leaf(
-                    search, ply + 1, paths.is_finished(search, ply + 1, first + count)
-                )
-                search.horizons = horizons
+            horizons, finished = search.horizons, paths.is_finished(search, ply + 1, first + count)
+            rating, search.horizons = sign * _leaf(search, ply + 1, finished), horizons
         floats(search.notes)[index] = max(rating, -1e300)
 
 
@@ -111,7 +105,7 @@ def _visit(
     With `_FIRST_MOVE`, the mover tries only one move. If the answer is then no bound in their
     favour, it means nothing.
     """
-    if paths.failed(search) or not paths.count_node(search):
+    if not paths.count_node(search):
         return 0.0
     lines.clear_line(search, ply)
     if paths.is_drawn(search, ply):
@@ -134,13 +128,11 @@ def _visit(
             ):
                 search.horizons += entry.met_horizon
                 return float(entry.low if entry.low >= beta else entry.high)
-    count = 0 if paths.failed(search) else paths.list_moves(search, ply, first)
+    count = paths.list_moves(search, ply, first)
     if count == 0:
-        return _leaf(search, ply, count == 0)
+        return _leaf(search, ply, True)
     horizons, best = search.horizons, first
-    mover = rule.to_move(search.rules, (paths.state_at(search, ply),))
-    if paths.failed(search):
-        return 0.0
+    mover = paths.to_move(search, ply)
     if mover < 0:
         count = paths.list_chances(search, ply, first)
         odds, notes, whole = floats(search.odds), floats(search.notes), no_literal(0)
@@ -157,7 +149,7 @@ def _visit(
         noted = left * worst if side else 0.0
         for index in range(first, first + count if side else 0):
             notes[index] = worst
-            if odds[index] > 0 and not paths.failed(search):
+            if odds[index] > 0:
                 enough = (
                     worst + ((beta if side > 0 else alpha) - noted) / odds[index] + side * slack
                 )
@@ -171,7 +163,7 @@ def _visit(
                     return float(noted - side * slack)
         value = 0.0
         for index in range(first, first + count):
-            if odds[index] == 0 or paths.failed(search):
+            if odds[index] == 0:
                 continue
             left -= odds[index]
             noted -= odds[index] * notes[index] if side else 0.0
@@ -183,7 +175,7 @@ def _visit(
             paths.advance(search, ply, paths.move_at(search, index))
             outcome = _visit(search, ply + 1, depth - 1, first + count, low, high, whole)
             if ply == 0 and not paths.failed(search):
-                _note_root(search, index, outcome, ply == 0)
+                _note_root(search, index, outcome, True)
             if outcome <= low:
                 value = min(most + odds[index] * outcome, alpha)
                 break
@@ -201,8 +193,7 @@ def _visit(
                 floats(search.notes)[first + hint] = np.inf
         for tried in range(1 if scope == _FIRST_MOVE else count):
             index = _next_move(search, first, count) if search.orders else first + tried
-            if not paths.failed(search):
-                paths.advance(search, ply, paths.move_at(search, index))
+            paths.advance(search, ply, paths.move_at(search, index))
             window = (low, high) if sign > 0 else (-high, -low)
             own = sign * _visit(
                 search, ply + 1, depth - 1, first + count, window[0], window[1], no_literal(0)
@@ -235,13 +226,12 @@ def _side_of_outcomes(search: Any, ply: int, first: int, count: int) -> int:
     """1 if the root player moves after every outcome, -1 if the opponent does, and else 0."""
     side = 0
     for index in range(first, first + count):
-        if floats(search.odds)[index] == 0 or paths.failed(search):
+        if floats(search.odds)[index] == 0:
             continue
         paths.advance(search, ply, paths.move_at(search, index))
-        state = paths.state_at(search, ply + 1)
-        if paths.failed(search) or rule.is_over(search.rules, (state,)) or paths.failed(search):
+        if paths.is_over(search, ply + 1):
             return 0
-        mover = rule.to_move(search.rules, (state,))
+        mover = paths.to_move(search, ply + 1)
         own = 1 if mover == search.player else -1
         if mover < 0 or side == -own:
             return 0
@@ -253,6 +243,6 @@ def _side_of_outcomes(search: Any, ply: int, first: int, count: int) -> int:
 def search_root(address: int, depth: int) -> int:
     search = search_at(address, 0)
     search.roots_done = search.ply = 0
-    widest = np.inf * (1 + search.ply)  # Literals break Numba's cache.
-    search.value = _visit(search, search.ply, depth, search.ply, -widest, widest, search.ply)
+    ply = first = no_literal(0)
+    search.value = _visit(search, ply, depth, first, -np.inf, np.inf, no_literal(_WHOLE))
     return 0

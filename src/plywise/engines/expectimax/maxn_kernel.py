@@ -47,11 +47,7 @@ def _values_at(search: Any, ply: int) -> Any:
 
 @inlined
 def _bounded(search: Any, value: float) -> float:
-    return (
-        float(np.sign(value) * search.bound)
-        if search.has_chance and abs(value) == np.inf
-        else value
-    )
+    return paths.finite(value, search.bound) if search.has_chance else value
 
 
 @routine
@@ -64,7 +60,7 @@ def _leaf(search: Any, ply: int, finished: bool, estimated: bool) -> None:
     for player in range(search.players):
         if finished:
             values[player] = _bounded(search, floats(search.payoffs)[player])
-        elif not estimated or paths.failed(search):
+        elif not estimated:
             values[player] = search.draw_utility
         elif player == search.player or not search.opposed:
             values[player] = _bounded(search, rule.evaluate(search.rules, (state, player)))
@@ -121,7 +117,7 @@ def _remember(search: Any, ply: int, depth: int, best: int, is_cut_off: bool) ->
 @routine
 def _visit(search: Any, ply: int, depth: int, first: int) -> None:
     """Leave every player's value at `ply`."""
-    if paths.failed(search) or not paths.count_node(search):
+    if not paths.count_node(search):
         return
     lines.clear_line(search, ply)
     if search.stored and ply > 0 and depth > 1 and _recall(search, ply, depth):
@@ -133,9 +129,9 @@ def _visit(search: Any, ply: int, depth: int, first: int) -> None:
         search.horizons += not finished and not drawn
         _leaf(search, ply, finished, search.has_estimate != 0 and not drawn)
         return
-    mover = rule.to_move(search.rules, (paths.state_at(search, ply),))
+    mover = paths.to_move(search, ply)
     values, child, length = _values_at(search, ply), _values_at(search, ply + 1), search.players
-    if mover < 0 and not paths.failed(search):
+    if mover < 0:
         count = paths.list_chances(search, ply, first)
         for place in range(length + 1):
             values[place] = 0.0
@@ -144,8 +140,6 @@ def _visit(search: Any, ply: int, depth: int, first: int) -> None:
     horizons, deepest, best = search.horizons, search.deepest, -1
     search.deepest = ply
     for index in range(first, first + count):
-        if paths.failed(search):
-            return
         odds = floats(search.odds)[index]
         if mover >= 0 or odds > 0:
             paths.advance(search, ply, paths.move_at(search, index))
@@ -187,8 +181,6 @@ def _finish_line(search: Any, depth: int) -> None:
             paths.copy_move(search, move, paths.move_at(search, search.roots_done + best))
             words(search.best_lengths)[0] += 1
         paths.advance(search, ply, move)
-        if paths.failed(search):
-            return
 
 
 @kernel("max^n")

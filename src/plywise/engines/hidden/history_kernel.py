@@ -69,21 +69,22 @@ def _state_before(walk: Any, ply: int, on_trial: bool) -> int:
 
 @inlined
 def _note(walk: Any, ply: int, move: int) -> None:
-    paths.copy_move(walk, walk.line + ply * walk.move_size, move)
-    walk.ply = ply + 1
+    if not paths.failed(walk):
+        paths.note_move(walk, ply, move)
 
 
 @routine
 def _list(walk: Any, ply: int, state: int, first: int) -> int:
     """The moves and their odds. There are none unless it is the player's turn just when it was."""
-    walk.ply, moves, room = ply, paths.move_at(walk, first), walk.move_room - first
+    paths.return_to(walk, ply)
+    moves, room = paths.move_at(walk, first), walk.move_room - first
     count = rule.legal_moves(walk.rules, (state, moves, room))
     if count > room:
         paths.fail(walk, paths.MOVES_FULL)
     if count == 0 or paths.failed(walk):
         return 0
     mover, is_own = rule.to_move(walk.rules, (state,)), _step_at(walk.steps, ply).is_own != 0
-    if (mover == walk.player) != is_own or paths.failed(walk):
+    if (mover == walk.player) != is_own:
         return 0
     if mover >= 0:
         for index in range(first, first + count):
@@ -98,12 +99,9 @@ def _list(walk: Any, ply: int, state: int, first: int) -> int:
 @routine
 def _fits(walk: Any, ply: int, parent: int, child: int, move: int) -> bool:
     """Play the move. True if the player then sees what they did see."""
-    if paths.failed(walk):
-        return False
     _note(walk, ply, move)
     rule.play(walk.rules, (parent, child, move))
-    if not paths.failed(walk):
-        rule.observe(walk.rules, (child, walk.player, walk.key))
+    rule.observe(walk.rules, (child, walk.player, walk.key))
     step, key = _step_at(walk.steps, ply), paths.key_at(walk.key, 0)
     return bool(key.low == step.low and key.high == step.high and not paths.failed(walk))
 
@@ -149,13 +147,13 @@ def _play_on_trial(walk: Any, start: int) -> float:
         if not (weight > 0 and _fits(walk, ply, parent, child, move)):
             weight, _, move = _draw_fitting(walk, ply, parent, 0 if step.is_own else count)
             if weight == 0 or not _fits(walk, ply, parent, child, move):
-                walk.ply = walk.ply if paths.failed(walk) else ply
+                paths.return_to(walk, ply)
                 return 0.0
         paths.copy_move(walk, _move(walk, ply, True), move)
         step.trial_odds = _odds_of(walk, move, count)
         ratio *= weight / step.odds
     return ratio * (
-        _list(walk, walk.plies, _state_before(walk, walk.plies, True), start - start) > 0
+        _list(walk, walk.plies, _state_before(walk, walk.plies, True), no_literal(0)) > 0
     )
 
 
@@ -167,13 +165,11 @@ def _way_back(walk: Any, start: int) -> float:
         own, move = _move(walk, ply, False), _wanted(walk, ply, True)
         if move == _NO_MOVE or not paths.is_same_move(walk, own, move):
             parent = _state_before(walk, ply, False)
-            count = _list(walk, ply, parent, start - start)
+            count = _list(walk, ply, parent, no_literal(0))
             is_legal = move != _NO_MOVE and _odds_of(walk, move, count) > 0
             if is_legal and _fits(walk, ply, parent, spare, move):
                 return 0.0
             ratio *= _step_at(walk.steps, ply).odds / _draw_fitting(walk, ply, parent, count)[0]
-        if paths.failed(walk):
-            return 0.0
         _note(walk, ply, own)
     return ratio
 
@@ -250,7 +246,7 @@ def _survey(walk: Any) -> None:
         _fits(walk, ply, parent, child, move)
         step.low, step.high = paths.key_at(walk.key, 0).low, paths.key_at(walk.key, 0).high
         step.fitting = 1 if step.is_own else _draw_fitting(walk, ply, parent, step.legal)[1]
-        if paths.failed(walk) or not paths.count_node(walk):
+        if not paths.count_node(walk):
             return
         _note(walk, ply, move)
 
@@ -292,10 +288,9 @@ def _replay_listed(walk: Any) -> None:
         low, high = (middle, high) if totals[middle] < target else (low, middle)
     for ply in range(walk.plies):
         move = walk.listed + (low * walk.plies + ply) * walk.move_size
-        if not paths.failed(walk):
-            _note(walk, ply, move)
-            before, after = _state_before(walk, ply, False), _state_before(walk, ply + 1, False)
-            rule.play(walk.rules, (before, after, move))
+        _note(walk, ply, move)
+        before, after = _state_before(walk, ply, False), _state_before(walk, ply + 1, False)
+        rule.play(walk.rules, (before, after, move))
 
 
 @kernel("histories")
@@ -306,9 +301,9 @@ def run(address: int, amount: int) -> int:
         _survey(walk)
     elif walk.task == LIST:
         walk.tries_left, walk.listed_count, walk.ply = amount, 0, 0
-        if not _list_all(walk, walk.ply, walk.ply, 1.0 + walk.ply):
+        if not _list_all(walk, no_literal(0), no_literal(0), 1.0):
             walk.listed_count = 0
-        for ply in range(0 if paths.failed(walk) else walk.plies):
+        for ply in range(walk.plies):
             _note(walk, ply, _move(walk, ply, False))
     elif walk.task == WALK:
         _walk(walk, amount)
@@ -317,8 +312,6 @@ def run(address: int, amount: int) -> int:
             _replay_listed(walk)
         else:
             _walk(walk, walk.stride)
-        if paths.failed(walk):
-            break
         last, child = walk.plies - 1, walk.pool + index * walk.state_size
         move = walk.line + last * walk.move_size
         rule.play(walk.rules, (_state_before(walk, last, False), child, move))

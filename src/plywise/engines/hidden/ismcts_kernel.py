@@ -133,7 +133,7 @@ def _choose_in_tree(search: Any, ply: int, mover: int, count: int) -> int:
 def _look_around(search: Any, state: int) -> None:
     trails = words(search.trails)
     for player in range(search.players):
-        if trails[player] != _LEFT and not paths.failed(search):
+        if trails[player] != _LEFT:
             rule.observe(search.rules, (state, player, search.key))
             trails[player] = _mixed(trails[player], words(search.key)[0])
 
@@ -144,10 +144,10 @@ def _next_move(search: Any, ply: int, is_in_trees: bool) -> int:
     state, first = paths.state_at(search, ply), no_literal(0)
     if search.has_policy and not is_in_trees:
         answer = rule.playout_move(search.rules, (state, search.moves, random_numbers.bits(search)))
-        if answer >= 0 or paths.failed(search):
+        if answer >= 0:
             return int(search.moves * answer)
     count = paths.list_moves(search, ply, first)
-    mover = rule.to_move(search.rules, (state,)) if count else 0
+    mover = paths.to_move(search, ply) if count else 0
     if ply == 0 and not paths.failed(search):
         sign = _sign_of(search, mover, count if mover >= 0 else first)
         search.is_telltale = count == 0 or (search.root_sign != 0 and search.root_sign != sign)
@@ -190,7 +190,7 @@ def _simulate(search: Any) -> None:
     while ply < search.max_ply and not rule.stop_requested(search.rules):
         if ply < tree_plies:
             _look_around(search, paths.state_at(search, ply))
-        move = 0 if paths.failed(search) else _next_move(search, ply, ply < tree_plies)
+        move = _next_move(search, ply, ply < tree_plies)
         if move == 0 or paths.failed(search):
             break
         is_root_a_choice |= ply == 0 and search.choice_count > 0
@@ -202,8 +202,7 @@ def _simulate(search: Any) -> None:
         paths.fail(search, paths.STOPPED)
     if search.is_telltale or paths.failed(search):
         return
-    for player in range(search.players):
-        floats(search.payoffs)[player] = search.draw_utility
+    paths.call_it_a_draw(search)
     if ply < search.max_ply:
         paths.read_payoffs(search, ply)
     if not paths.failed(search):

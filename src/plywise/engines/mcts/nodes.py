@@ -13,7 +13,6 @@ import numpy as np
 
 from plywise.engines.run import batch_kernel
 from plywise.engines.run import path as paths
-from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import floats, inlined, record_type, record_view, routine, words
@@ -80,7 +79,7 @@ def start_descent(search: Any) -> None:
 
 @inlined
 def mover_at(search: Any, ply: int) -> int:
-    mover = rule.to_move(search.rules, (paths.state_at(search, ply),))
+    mover = paths.to_move(search, ply)
     if mover < 0 and not search.has_chance:
         paths.fail(search, paths.SURPRISE)
     return int(mover)
@@ -91,7 +90,7 @@ def expand(search: Any, node: Any, ply: int) -> int:
     """Gives the number of moves. The node gets children for them, in random order, if they fit."""
     count = paths.list_moves(search, ply, 0)
     mover = mover_at(search, ply) if count else 0
-    if mover < 0 and not paths.failed(search):
+    if mover < 0:
         count = paths.list_chances(search, ply, 0)
     if paths.failed(search):
         return 0

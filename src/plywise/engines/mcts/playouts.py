@@ -9,7 +9,7 @@ from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import AT_RANDOM
-from plywise.runtime.kernels import context_at, floats, inlined, routine, words
+from plywise.runtime.kernels import context_at, inlined, routine, words
 
 SEEN_SLOTS = 1 << 13
 """`seen` has the last simulation that met a key, by its low bits. It spares most looks back."""
@@ -28,7 +28,7 @@ def may_repeat(search: Any, ply: int) -> bool:
 def _tries(search: Any, ply: int, index: int) -> bool:
     """Play the move at this place on the stack. False if that repeats what may not be repeated."""
     paths.advance(search, ply, paths.move_at(search, index))
-    if search.repetition != paths.FORBIDDEN or paths.failed(search):
+    if search.repetition != paths.FORBIDDEN:
         return True
     return not may_repeat(search, ply + 1) or paths.occurrences(search, ply + 1) == 1
 
@@ -39,28 +39,29 @@ def _step(search: Any, ply: int) -> bool:
     state = paths.state_at(search, ply)
     if search.has_policy:
         count = rule.playout_move(search.rules, (state, search.moves, random_numbers.bits(search)))
-        if count == 0 or paths.failed(search):
+        if count == 0:
             return False
         if search.rave:
             words(search.movers)[ply] = nodes.mover_at(search, ply)
-        if count != AT_RANDOM and not paths.failed(search) and _tries(search, ply, 0):
+        if count != AT_RANDOM and _tries(search, ply, 0):
             return True
-        search.ply = ply
+        paths.return_to(search, ply)
     count = rule.legal_moves(search.rules, (state, search.moves, search.move_room))
     if count > search.move_room:
         paths.fail(search, paths.MOVES_FULL)
     if count == 0 or paths.failed(search):
         return False
     mover = words(search.movers)[ply] = nodes.mover_at(search, ply)
-    if mover < 0 and not paths.failed(search):
+    if mover < 0:
         count = paths.list_chances(search, ply, 0)
-        if count and not paths.failed(search):
+        if count:
             return _tries(search, ply, random_numbers.weighted(search, search.odds, count))
-    while count and not paths.failed(search):
+    while count:
         index = random_numbers.below(search, count)
         if _tries(search, ply, index):
             return True
-        count, search.ply = count - 1, ply
+        count -= 1
+        paths.return_to(search, ply)
         paths.copy_move(search, paths.move_at(search, index), paths.move_at(search, count))
     return False
 
@@ -77,12 +78,9 @@ def _play_out_plainly(search: Any, ply: int) -> int:
         if count == 0 or paths.failed(search):
             break
         move = paths.move_at(search, random_numbers.below(search, count))
-        paths.copy_move(search, search.line + ply * search.move_size, move)
-        ply = search.ply = ply + 1
+        paths.note_move(search, ply, move)
         rule.play(rules, (state, other, move))
-        if paths.failed(search):
-            break
-        state, other = other, state
+        state, other, ply = other, state, ply + 1
     return ply
 
 
@@ -90,7 +88,7 @@ def _play_out_plainly(search: Any, ply: int) -> int:
 def _play_out_at_once(search: Any, ply: int) -> int:
     """Gives -1 if that cannot be done. The same game, move by move, then shows why."""
     context, before = context_at(search.rules, 0), search.random
-    if not context.play_out_at or ply >= search.max_ply:
+    if context.fault or not context.play_out_at or ply >= search.max_ply:
         return -1
     words(search.odds)[0] = before
     given = (
@@ -132,13 +130,7 @@ def play_out(search: Any, start: int) -> int:
     if rule.stop_requested(search.rules):
         paths.fail(search, paths.STOPPED)
     if is_drawn or ply == search.max_ply:
-        call_it_a_draw(search)
+        paths.call_it_a_draw(search)
     else:
         paths.read_payoffs(search, ply)
     return ply
-
-
-@inlined
-def call_it_a_draw(search: Any) -> None:
-    for player in range(search.players):
-        floats(search.payoffs)[player] = search.draw_utility

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.mcts import nodes, playouts
+from plywise.engines.mcts import nodes
 from plywise.engines.mcts.nodes import edge_at, node_at
 from plywise.engines.run import batch_kernel
 from plywise.engines.run import path as paths
@@ -47,9 +47,9 @@ def _select(search: Any, node: Any) -> int:
 def _ask(search: Any, ply: int) -> None:
     """Add the position to the batch."""
     mover = nodes.mover_at(search, ply)
-    count = 0 if paths.failed(search) else paths.list_moves(search, ply, 0)
+    count = paths.list_moves(search, ply, 0)
     trail = _saved_trail(search, search.batch_count)
-    if paths.failed(search) or not batch_kernel.ask(search, ply, max(mover, 0), count):
+    if not batch_kernel.ask(search, ply, max(mover, 0), count):
         return
     for at in range(ply + 1):
         trail[at] = words(search.trail)[at]
@@ -67,7 +67,7 @@ def _descend(search: Any) -> bool:
             nodes.recall_proof(search, trail[ply])
             break
         if ply == search.max_ply:
-            playouts.call_it_a_draw(search)
+            paths.call_it_a_draw(search)
             break
         if node.count == 0:
             is_drawn = paths.is_drawn(search, ply)
@@ -77,7 +77,7 @@ def _descend(search: Any) -> bool:
                     return True
                 continue
             if is_drawn:
-                playouts.call_it_a_draw(search)
+                paths.call_it_a_draw(search)
             else:
                 paths.read_payoffs(search, ply)
             if not paths.failed(search):

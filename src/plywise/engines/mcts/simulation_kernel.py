@@ -92,11 +92,8 @@ def _set_priors(search: Any, node: Any, ply: int) -> None:
     """The game's priorities, scaled to run from 0 to 1."""
     priorities, lowest, highest = floats(search.odds), np.inf, -np.inf
     for index in range(node.count if search.has_priority else 0):
-        if paths.failed(search):
-            return
-        given = rule.move_priority(
-            search.rules, (paths.state_at(search, ply), edge_at(search, node.first + index))
-        )
+        move = edge_at(search, node.first + index)
+        given = rule.move_priority(search.rules, paths.about(search, ply, move))
         priorities[index] = given = min(max(given, -1e300), 1e300)
         lowest, highest = min(lowest, given), max(highest, given)
     for index in range(node.count):
@@ -114,15 +111,11 @@ def _find_endings(search: Any, node: Any, ply: int) -> None:
     """Prove the moves that end the game, before any is tried."""
     for index in range(node.first, node.first + node.count):
         paths.advance(search, ply, edge_at(search, index))
-        if not paths.failed(search) and rule.is_over(
-            search.rules, (paths.state_at(search, ply + 1),)
-        ):
+        if paths.is_over(search, ply + 1):
             paths.read_payoffs(search, ply + 1)
             if not paths.failed(search):
                 nodes.note_ending(search, index, node.mover)
-        if paths.failed(search):
-            return
-    search.ply = ply
+    paths.return_to(search, ply)
     nodes.spread_proofs(search, ply)
 
 
@@ -134,7 +127,7 @@ def _inform(search: Any, node: Any, ply: int) -> None:
         rave.total, rave.visits, rave.slot = 0, 0, _rave_slot(search, edge_at(search, index))
     if node.mover >= 0 and (search.has_priority or search.rave):
         _set_priors(search, node, ply)
-    if node.mover >= 0 and search.proofs and not paths.failed(search):
+    if node.mover >= 0 and search.proofs:
         _find_endings(search, node, ply)
 
 
@@ -201,7 +194,7 @@ def simulate(address: int, simulations: int) -> int:
             paths.fail(search, paths.MOVES_FULL)
         if node_at(search.tree, trail[depth]).is_proven:
             nodes.recall_proof(search, trail[depth])
-        elif not paths.failed(search):
+        else:
             end = playouts.play_out(search, depth)
             if search.proofs and end == depth < search.max_ply and not paths.failed(search):
                 nodes.note_ending(

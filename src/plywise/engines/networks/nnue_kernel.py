@@ -100,12 +100,12 @@ def evaluate(rules: int, state: int, player: int) -> float:
     context = context_at(rules, 0)
     net = _network_at(context.network, 0)
     linear = rule.linear(rules, (state, player)) if net.has_linear else 0.0
-    mover = 0 if context.fault else max(rule.to_move(rules, (state,)), 0)
+    mover = max(rule.to_move(rules, (state,)), 0)
     for side in range(2):
         seat, count = _seat_at(net.seats, side), 0
-        if net.mask_count and not context.fault:
+        if net.mask_count:
             rule.input_masks(rules, (state, side, seat.listed))
-        elif not context.fault:
+        else:
             count = rule.inputs(rules, (state, side, seat.listed))
         if context.fault:
             return 0.0

@@ -60,10 +60,7 @@ def _add_rows(layer: Any) -> None:
 def read(rules: int, net: Any, state: int, player: int) -> None:
     """List the inputs, for the first layer."""
     first = layer_at(net.layers, 0)
-    first.count = (
-        0 if context_at(rules, 0).fault else rule.inputs(rules, (state, player, first.listed))
-    )
-    first.count *= context_at(rules, 0).fault == 0
+    first.count = rule.inputs(rules, (state, player, first.listed))
     for place in range(first.count if net.scales else 0):
         each = input_at(first.listed, place)
         each.amount *= singles(net.scales)[each.index]

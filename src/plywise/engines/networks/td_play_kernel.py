@@ -47,10 +47,7 @@ def _best_move(game: Any, net: Any, ply: int, count: int, mover: int) -> int:
     best, best_value, child = 0, -np.inf, paths.state_at(game, ply + 1)
     for index in range(count if count > 1 else 0):
         paths.advance(game, ply, paths.move_at(game, index))
-        is_drawn = not paths.failed(game) and paths.is_drawn(game, ply + 1)
-        is_over = not paths.failed(game) and paths.is_finished(game, ply + 1, count)
-        if paths.failed(game):
-            break
+        is_drawn, is_over = paths.is_drawn(game, ply + 1), paths.is_finished(game, ply + 1, count)
         if is_over or is_drawn:
             value = rule.utility(game.rules, (child, mover)) if is_over else game.draw_utility
         elif _is_rival(game, mover):
@@ -59,8 +56,6 @@ def _best_move(game: Any, net: Any, ply: int, count: int, mover: int) -> int:
             td_kernel.read(game.rules, net, child, mover)
             td_kernel.forward(net)
             value = td_kernel.value(net, mover)
-        if paths.failed(game):
-            break
         if value > best_value:
             best, best_value = index, value
     return best
@@ -69,30 +64,26 @@ def _best_move(game: Any, net: Any, ply: int, count: int, mover: int) -> int:
 @routine
 def _play(game: Any, net: Any) -> int:
     """Leaves the result in `payoffs`, and gives the number of plies."""
-    for player in range(game.players):
-        floats(game.payoffs)[player] = game.draw_utility
+    paths.call_it_a_draw(game)
     ply = game.ply = no_literal(0)
     while ply < game.most_plies and paths.count_node(game) and not paths.is_drawn(game, ply):
-        count = 0 if paths.failed(game) else paths.list_moves(game, ply, 0)
+        count = paths.list_moves(game, ply, 0)
         if count == 0:
             paths.read_payoffs(game, ply)
             break
-        mover = rule.to_move(game.rules, (paths.state_at(game, ply),))
+        mover = paths.to_move(game, ply)
         is_blind = _is_rival(game, mover) and not context_at(game.rules, 0).linear_at
         is_opening = game.seat != EVERY_SEAT and ply < _RANDOM_PLIES
         words(game.explored)[ply] = mover >= 0 and (
             is_blind or is_opening or random_numbers.fraction(game) < game.exploration
         )
-        if mover < 0 and not paths.failed(game):
+        if mover < 0:
             index = random_numbers.weighted(game, game.odds, paths.list_chances(game, ply, 0))
-        elif words(game.explored)[ply] or paths.failed(game):
+        elif words(game.explored)[ply]:
             index = random_numbers.below(game, count)
         else:
             index = _best_move(game, net, ply, count, mover)
-        if not paths.failed(game):
-            paths.advance(game, ply, paths.move_at(game, index))
-        if paths.failed(game):
-            break
+        paths.advance(game, ply, paths.move_at(game, index))
         ply += 1
     return int(ply)
 

@@ -11,14 +11,8 @@ from plywise.runtime.kernels import inlined, input_at, routine, singles, words
 
 FIELDS = (
     *("batch_count", "batch_room", "batch_features", "batch_legal", "batch_priors", "batch_values"),
-    *(
-        "batch_movers",
-        "feature_count",
-        "listed_inputs",
-        "known_moves",
-        "move_numbers",
-        "move_count",
-    ),
+    *("batch_movers", "feature_count", "listed_inputs"),
+    *("known_moves", "move_numbers", "move_count"),
 )
 
 
@@ -43,7 +37,7 @@ def describe(search: Any, ply: int, mover: int, out: int) -> None:
     count = rule.inputs(search.rules, (paths.state_at(search, ply), mover, search.listed_inputs))
     for index in range(search.feature_count):
         singles(out)[index] = 0
-    for place in range(0 if paths.failed(search) else count):
+    for place in range(count):
         each = input_at(search.listed_inputs, place)
         singles(out)[each.index] += each.amount
 

@@ -1,7 +1,8 @@
 """The line from the root that a kernel is on: its states, its moves, and the repetition rules.
 
-Every engine's record starts with the fields of `PATH`. Once `failed(path)`, every answer is void
-and the kernel must unwind.
+Every engine's record starts with the fields of `PATH`. Once `failed(path)`, every rule answers 0,
+no node is counted, and the line stays as it was, for Python to replay. So a kernel unwinds by
+itself, and tests `failed` only before it keeps a result, or to leave a loop.
 """
 
 from __future__ import annotations
@@ -79,8 +80,8 @@ def fail(path: Any, fault: int) -> None:
 
 @inlined
 def count_node(path: Any) -> bool:
-    """False if a limit forbids another node."""
-    if path.nodes >= path.node_limit or rule.stop_requested(path.rules):
+    """False if a limit or a fault forbids another node."""
+    if failed(path) or path.nodes >= path.node_limit or rule.stop_requested(path.rules):
         fail(path, STOPPED)
         return False
     path.nodes += 1
@@ -95,6 +96,36 @@ def state_at(path: Any, ply: int) -> int:
 @inlined
 def move_at(path: Any, index: int) -> int:
     return int(path.moves + index * path.move_size)
+
+
+@inlined
+def return_to(path: Any, ply: int) -> None:
+    """Before asking a rule about a position that is not the last one reached."""
+    if not failed(path):
+        path.ply = ply
+
+
+@inlined
+def about(path: Any, ply: int, move: int) -> tuple[int, int]:
+    """The arguments of a hook that judges this move."""
+    return_to(path, ply)
+    return state_at(path, ply), move
+
+
+@inlined
+def onto_stack(path: Any, ply: int, first: int) -> tuple[int, int, int]:
+    """The arguments of a rule that lists moves, for it to put them at `first`."""
+    return state_at(path, ply), move_at(path, first), path.move_room - first
+
+
+@inlined
+def to_move(path: Any, ply: int) -> int:
+    return int(rule.to_move(path.rules, (state_at(path, ply),)))
+
+
+@inlined
+def is_over(path: Any, ply: int) -> bool:
+    return bool(rule.is_over(path.rules, (state_at(path, ply),)) != 0)
 
 
 @inlined
@@ -136,13 +167,21 @@ def move_hash(path: Any, move: int) -> int:
 
 
 @inlined
-def advance(path: Any, ply: int, move: int) -> None:
-    """Play the move at this address, from `ply` to the next."""
+def note_move(path: Any, ply: int, move: int) -> None:
+    """The line now ends with this move, played at `ply`."""
     copy_move(path, path.line + ply * path.move_size, move)
     path.ply = ply + 1
+
+
+@inlined
+def advance(path: Any, ply: int, move: int) -> None:
+    """Play the move at this address, from `ply` to the next."""
+    if failed(path):
+        return
     child = state_at(path, ply + 1)
     rule.play(path.rules, (state_at(path, ply), child, move))
-    if path.repetition != ALLOWED and not failed(path):
+    note_move(path, ply, move)
+    if path.repetition != ALLOWED:
         rule.repetition_key(path.rules, (child, path.keys + (path.past + ply + 1) * KEY_SIZE))
 
 
@@ -161,7 +200,7 @@ def is_drawn(path: Any, ply: int) -> bool:
     if path.repetition != DRAW or occurrences(path, ply) < path.repetition_count:
         return False
     path.repeats += 1
-    return bool(rule.is_over(path.rules, (state_at(path, ply),)) == 0)
+    return not is_over(path, ply)
 
 
 @routine
@@ -186,7 +225,6 @@ def admit(path: Any, ply: int, first: int, count: int) -> int:
     """How many of the moves just listed at `first` may be played."""
     if count > path.move_room - first:
         fail(path, MOVES_FULL)
-    if failed(path):
         return 0
     return _drop_repeats(path, ply, first, count) if path.repetition == FORBIDDEN else count
 
@@ -194,13 +232,7 @@ def admit(path: Any, ply: int, first: int, count: int) -> int:
 @inlined
 def list_moves(path: Any, ply: int, first: int) -> int:
     """Put the legal moves on the stack at `first`. There are none once the game is over."""
-    room = path.move_room - first
-    return admit(
-        path,
-        ply,
-        first,
-        rule.legal_moves(path.rules, (state_at(path, ply), move_at(path, first), room)),
-    )
+    return admit(path, ply, first, rule.legal_moves(path.rules, onto_stack(path, ply, first)))
 
 
 @inlined
@@ -216,13 +248,7 @@ def list_chances(path: Any, ply: int, first: int) -> int:
     if context_at(path.rules, 0).chances_at == 0:
         fail(path, SURPRISE)
         return 0
-    given = (
-        state_at(path, ply),
-        move_at(path, first),
-        path.move_room - first,
-        path.odds + first * WORD,
-    )
-    listed = rule.chances(path.rules, given)
+    listed = rule.chances(path.rules, (*onto_stack(path, ply, first), path.odds + first * WORD))
     count = admit(path, ply, first, listed)
     if count < listed:
         total = 0.0
@@ -238,17 +264,22 @@ def is_finished(path: Any, ply: int, first: int) -> bool:
     """At the horizon, where the moves themselves are not wanted."""
     if path.repetition == FORBIDDEN:
         return list_moves(path, ply, first) == 0
-    return bool(rule.is_over(path.rules, (state_at(path, ply),)) != 0)
+    return is_over(path, ply)
 
 
 @routine
 def read_payoffs(path: Any, ply: int) -> None:
     """Read an ending into `payoffs`."""
     for player in range(path.players):
-        if not failed(path):
-            floats(path.payoffs)[player] = rule.utility(path.rules, (state_at(path, ply), player))
+        floats(path.payoffs)[player] = rule.utility(path.rules, (state_at(path, ply), player))
     if not failed(path):
         check_payoffs(path, ply)
+
+
+@inlined
+def call_it_a_draw(path: Any) -> None:
+    for player in range(path.players):
+        floats(path.payoffs)[player] = path.draw_utility
 
 
 @inlined

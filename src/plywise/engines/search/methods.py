@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from plywise.compiler.profile import Profile
 from plywise.core.game import Game, defines
 from plywise.core.inheritance import knows
-from plywise.engines.search.settings import BY_SAMPLES, GAINS, METHODS, MONTE_CARLO, Settings
+from plywise.engines.search.settings import (
+    BY_SAMPLES,
+    METHODS,
+    MONTE_CARLO,
+    AlphaBetaOptions,
+    DepthOptions,
+    NetworkOptions,
+    PlayoutOptions,
+    Settings,
+    UcbOptions,
+)
 from plywise.support.errors import FormatError, RulesError, Unsupported
 
-_FOR_ONE_METHOD = ("network", "inputs", "rave", "among", "endgames", "lines", "selective", *GAINS)
+_OF_MONTE_CARLO = (UcbOptions, PlayoutOptions, NetworkOptions)
 
 
 def obstacle_to_alphabeta(profile: Profile) -> tuple[str, str] | None:
@@ -26,10 +38,11 @@ def method_by_samples(game: Game, settings: Settings) -> str | None:
     """`None` where a method that sees the whole position is called for."""
     name, method = type(game).__name__, settings.method
     hides = defines(game, "observe") and not settings.face_up
-    is_trained = defines(game, "train_specialist") and method in ("auto", "specialist")
-    by_depth = _given(settings, ("depth", "evaluate", *["weights"] * (not is_trained)))
+    if defines(game, "train_specialist") and method in ("auto", "specialist"):
+        settings = replace(settings, weights=None)  # They are the specialist's own.
+    by_depth = settings.given(DepthOptions)
     if method == "auto":
-        is_plain = not by_depth and not _given(settings, (*_FOR_ONE_METHOD, "exploration"))
+        is_plain = not by_depth and not settings.given(AlphaBetaOptions, *_OF_MONTE_CARLO)
         if knows(game, "specialist") and is_plain and not settings.face_up:
             return "specialist"
         if not hides:
@@ -42,14 +55,8 @@ def method_by_samples(game: Game, settings: Settings) -> str | None:
         raise Unsupported(f"{name} has no specialist().")
     if method != "specialist" and not hides:
         raise Unsupported(f"{method} is for games that hide information, and {name} does not.")
-    unused = by_depth * (method != "sampling") + _given(settings, _FOR_ONE_METHOD)
-    for option in unused + _given(settings, ("exploration",) * (method == "specialist")):
-        raise FormatError(f"{method} has no use for {option}=.")
+    settings.require_use_by(method)
     return method
-
-
-def _given(settings: Settings, names: tuple[str, ...]) -> list[str]:
-    return [name for name in names if getattr(settings, name) is not getattr(Settings, name)]
 
 
 def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
@@ -73,22 +80,7 @@ def choose_method(game: Game, profile: Profile, settings: Settings) -> str:
     method = "puct" if method == "mcts" and settings.network is not None else method
     if method == "puct" and settings.network is None:
         raise FormatError("puct needs network=, a function that values a batch of positions.")
-    unused = (
-        ["depth", "deepening", "evaluate", "weights"] if method in MONTE_CARLO else ["exploration"]
-    )
-    unused += ["network", "inputs"] * (method != "puct") + ["rave"] * (
-        method not in ("uct", "mcts")
-    )
-    if method != "alphabeta":
-        unused += [
-            "among",
-            "endgames",
-            *(name for name in ("selective", *GAINS) if getattr(settings, name)),
-        ]
-        unused += ["lines"] * (settings.lines > 1)
-    for option in unused:
-        if getattr(settings, option) is not None:
-            raise FormatError(f"{method} has no use for {option}=.")
+    settings.require_use_by(method)
     return method
 
 
@@ -97,19 +89,12 @@ def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) 
     if preferred is not None and preferred not in METHODS[1:]:
         raise RulesError(f"preferred_method must be one of {METHODS[1:]}, not {preferred!r}.")
     preferred = None if preferred in BY_SAMPLES else preferred
-    if any(each is not None for each in (settings.network, settings.exploration, settings.rave)):
+    if settings.given(*_OF_MONTE_CARLO):
         return "mcts"
     if preferred is not None and preferred not in MONTE_CARLO:
         return preferred
-    asked = (
-        settings.depth,
-        settings.deepening,
-        settings.evaluate,
-        settings.weights,
-        settings.endgames,
-        settings.among,
-        settings.selective or settings.lines > 1 or None,
-    )
-    if any(each is not None for each in asked) or (profile.evaluation.exists and not preferred):
+    if settings.given(DepthOptions, AlphaBetaOptions) or (
+        profile.evaluation.exists and not preferred
+    ):
         return by_depth
     return preferred or "mcts"

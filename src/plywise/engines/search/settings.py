@@ -16,11 +16,8 @@ from plywise.support.errors import FormatError, unknown
 from plywise.support.limits import MAX_THREADS
 from plywise.support.storage import FilePath
 
-MONTE_CARLO = ("uct", "mcts", "puct")
-BY_SAMPLES = ("ismcts", "sampling", "specialist")
-METHODS = ("auto", "minimax", "alphabeta", "expectiminimax", "maxn", *MONTE_CARLO, *BY_SAMPLES)
-WITHOUT_DEPTH = (*MONTE_CARLO, "ismcts", "specialist")
 DEFAULT_SECONDS = 1.0
+_LOWEST = {"depth": 0, "nodes": 0, "threads": 1, "seed": 0, "batch": 1, "lines": 1}
 GAINS = (
     "aspiration",
     "reductions",
@@ -34,31 +31,40 @@ GAINS = (
 
 
 @dataclass(frozen=True)
-class Settings:
-    """docs/search.md describes each."""
+class CommonOptions:
+    """Every method takes these. One that has no such part as a `table` ignores its switch."""
 
-    seconds: float | None = None
-    depth: int | None = None
-    nodes: int | None = None
     method: str = "auto"
+    seconds: float | None = None
+    aim_seconds: float | None = None
+    nodes: int | None = None
     threads: int = 1
     seed: int | None = None
-    evaluate: Evaluator | None = None
-    weights: Weights | None = None
     memory: int | str | None = None
     native: options.Native = True
     stop: Event | None = None
     on_progress: Callable[[SearchResult], object] | None = None
+    all_moves: bool = False
+    face_up: bool = False
     table: bool = True
     ordering: bool = True
     quiescence: bool = True
+    batch: int = 16
+
+
+@dataclass(frozen=True)
+class DepthOptions:
+    depth: int | None = None
     deepening: bool | None = None
-    all_moves: bool = False
-    face_up: bool = False
+    evaluate: Evaluator | None = None
+    weights: Weights | None = None
+
+
+@dataclass(frozen=True)
+class AlphaBetaOptions:
     lines: int = 1
     among: Sequence[Any] | None = None
     endgames: FilePath | None = None
-    aim_seconds: float | None = None
     selective: bool | None = None
     aspiration: bool | None = None
     reductions: bool | None = None
@@ -67,11 +73,47 @@ class Settings:
     move_counts: bool | None = None
     extensions: bool | None = None
     exchanges: bool | None = None
+
+
+@dataclass(frozen=True)
+class UcbOptions:
     exploration: float | None = None
+
+
+@dataclass(frozen=True)
+class PlayoutOptions:
     rave: bool | None = None
+
+
+@dataclass(frozen=True)
+class NetworkOptions:
     network: Callable[[Any, Any], tuple[Any, Any]] | None = None
     inputs: str | None = None
-    batch: int = 16
+
+
+OPTIONS: dict[str, tuple[type, ...]] = {
+    "minimax": (DepthOptions,),
+    "alphabeta": (DepthOptions, AlphaBetaOptions),
+    "expectiminimax": (DepthOptions,),
+    "maxn": (DepthOptions,),
+    "uct": (UcbOptions, PlayoutOptions),
+    "mcts": (UcbOptions, PlayoutOptions),
+    "puct": (UcbOptions, NetworkOptions),
+    "ismcts": (UcbOptions,),
+    "sampling": (DepthOptions, UcbOptions),
+    "specialist": (),
+}
+"""Each method, and its own options."""
+METHODS = ("auto", *OPTIONS)
+MONTE_CARLO, BY_SAMPLES = ("uct", "mcts", "puct"), ("ismcts", "sampling", "specialist")
+WITHOUT_DEPTH = tuple(method for method, own in OPTIONS.items() if DepthOptions not in own)
+
+
+@dataclass(frozen=True)
+class Settings(
+    NetworkOptions, PlayoutOptions, UcbOptions, AlphaBetaOptions, DepthOptions, CommonOptions
+):
+    """All that was asked for, since `auto` picks its method by that. docs/search.md has each."""
 
     @classmethod
     def checked(cls, **given: Any) -> Settings:
@@ -79,14 +121,7 @@ class Settings:
             given["seed"] %= 1 << 64
         options.check_names(given, (field.name for field in fields(cls)))
         given = {name: value for name, value in given.items() if value is not None}
-        for name, lowest in (
-            ("depth", 0),
-            ("nodes", 0),
-            ("threads", 1),
-            ("seed", 0),
-            ("batch", 1),
-            ("lines", 1),
-        ):
+        for name, lowest in _LOWEST.items():
             if name in given:
                 given[name] = options.whole_number(name, given[name], lowest)
         for name in [field.name for field in fields(cls) if str(field.type).startswith("bool")]:
@@ -111,6 +146,21 @@ class Settings:
         options.check_native(settings.native)
         options.memory_budget(settings.memory)
         return settings
+
+    def given(self, *groups: type) -> list[str]:
+        """Those that were set, unless only to turn a part of alpha-beta off."""
+        return [
+            field.name
+            for group in groups
+            for field in fields(group)
+            if (value := getattr(self, field.name)) is not field.default
+            and not (value is False and group is AlphaBetaOptions)
+        ]
+
+    def require_use_by(self, method: str) -> None:
+        others = {*Settings.__bases__} - {CommonOptions, *OPTIONS[method]}
+        if unused := sorted(self.given(*others)):
+            raise FormatError(f"{method} has no use for {unused[0]}=.")
 
     @property
     def budget(self) -> int:

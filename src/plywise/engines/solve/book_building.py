@@ -31,10 +31,10 @@ from plywise.engines.solve.proofs.prover import Endless
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
 from plywise.support import storage
+from plywise.support.checkpoint import Checkpoint
 from plywise.support.errors import FormatError, LimitExceeded, PlywiseError, RulesError, Unsupported
 from plywise.support.options import whole_number
 from plywise.support.storage import FilePath
-from plywise.support.throttle import Throttle
 
 _SAVE_SECONDS = 30.0
 
@@ -103,7 +103,7 @@ class _Builder:
         self._opened: set[Line] = set()
         self._solved: set[Line] = set()
         self._line: Line = ()
-        self._saving = Throttle(_SAVE_SECONDS)
+        self._checkpoint = Checkpoint(path, self._write, _SAVE_SECONDS)
 
     def build(self, plies: int, executor: Executor | None, force: bool) -> BookProgress:
         job, table = self._job, self._prover.tables[0]
@@ -119,10 +119,10 @@ class _Builder:
         job.progress = self._progress
         try:
             job.run(table, partial(self._solve_on, executor) if executor else self._solve_here)
-            job.without_limits().run(table, self._save)
+            job.without_limits().run(table, self._checkpoint.save)
         except (Stopped, Endless, PlywiseError) as error:
             if not isinstance(error, RulesError):
-                job.without_limits().run(table, self._save)
+                job.without_limits().run(table, self._checkpoint.save)
             if job.clock.interrupted:
                 raise KeyboardInterrupt from None
             if job.clock.expired:
@@ -152,14 +152,9 @@ class _Builder:
             prover.set_book((book, keys))
             self._notebook.add(book, keys)
 
-    def _save(self, only_if_due: bool = False) -> None:
-        if not only_if_due or self._saving.is_due():
-            self._notebook.collect(self._prover, self._line, self._cost)
-            self._notebook.as_book().write(self._path, books.BOOK, self._identity, {})
-            self._saving.restart()
-
-    def _pause(self) -> None:
-        self._save(only_if_due=True)
+    def _write(self, path: storage.FilePath) -> None:
+        self._notebook.collect(self._prover, self._line, self._cost)
+        self._notebook.as_book().write(path, books.BOOK, self._identity, {})
 
     def _enter(self, moves: tuple[Any, ...], line: Line) -> Any:
         position = advance(self._job.game, moves)
@@ -203,11 +198,11 @@ class _Builder:
 
     def _solve_here(self) -> None:
         while due := self._next():
-            self._go_on(*due, *solve_root(self._prover, due[1], self._pause))
+            self._go_on(*due, *solve_root(self._prover, due[1], self._checkpoint.save_if_due))
 
     def _wait(self) -> None:
         self._job.clock.check()
-        self._pause()
+        self._checkpoint.save_if_due()
 
     def _take(self, opening: Opening, best: int, nodes: int, book: Book) -> None:
         root = self._enter(opening.moves, opening.line)
@@ -225,7 +220,7 @@ class _Builder:
             while self._waiting or dispatcher.pending:
                 if dispatcher.pending <= dispatcher.size and (due := self._next()):
                     if sum(prover.look().sure) == 0:  # Its bounds meet, from the book so far.
-                        self._go_on(*due, *solve_root(prover, due[1], self._pause))
+                        self._go_on(*due, *solve_root(prover, due[1], self._checkpoint.save_if_due))
                     else:
                         dispatcher.send(
                             (due[0], job.settings.seconds and max(job.clock.remaining, 0))

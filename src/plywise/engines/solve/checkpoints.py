@@ -16,8 +16,8 @@ from plywise.engines.solve.books import Line, Notebook
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.proofs.prover import Prover
 from plywise.support.cache import cache_root
+from plywise.support.checkpoint import Checkpoint
 from plywise.support.errors import FormatError
-from plywise.support.throttle import Throttle
 
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_POSITIONS, _LEAST_WORK_KEPT = 5000, 500
@@ -40,15 +40,17 @@ def usual_place(game: Game, hooks: bool, split: int = 0) -> Path | None:
     return path if os.access(path.parent, os.W_OK) else None
 
 
-class Checkpoint:
-    """The costly part of the table, written every so often."""
+class ProofCheckpoint(Checkpoint):
+    """The costly part of the table."""
 
     def __init__(self, job: Job, prover: Prover, path: Any) -> None:
-        self._job, self._prover, self._path = job, prover, path
+        super().__init__(path, self._write_book, _CHECKPOINT_SECONDS)
+        self._job, self._prover = job, prover
+        self.prefix: Line = ()
+        """The line from the root to the position that is being solved."""
         self._notebook = Notebook(prover.ladder.even)
         self._identity = identity_of(job.game, in_order=not job.rules.guesses.sort_moves)
-        self._earlier_nodes, self._writing = 0, Throttle(_CHECKPOINT_SECONDS)
-        self._opened = None
+        self._earlier_nodes, self._opened = 0, None
         if Path(path).expanduser().exists():
             self._opened = files.open_for(path, job.game, job.rules, books.CHECKPOINT)
             if any(
@@ -67,20 +69,15 @@ class Checkpoint:
         self._prover.enter(self._job.game)
         self._salt = self._prover.salt
 
-    def collect(self, prefix: Line) -> None:
+    def collect(self) -> None:
         nodes = self._earlier_nodes + self._prover.nodes
         least = max(nodes / _CHECKPOINT_POSITIONS / 8, _LEAST_WORK_KEPT)
         if self._prover.salt == self._salt:
-            self._notebook.collect(self._prover, prefix, least)
+            self._notebook.collect(self._prover, self.prefix, least)
         if len(self._notebook.notes) > 100 * _CHECKPOINT_POSITIONS:
             self._notebook.drop_cheaper_than(least)
 
-    def write(self, prefix: Line) -> None:
-        self.collect(prefix)
+    def _write_book(self, path: Any) -> None:
+        self.collect()
         details = {"nodes": self._earlier_nodes + self._prover.nodes}
-        self._notebook.as_book().write(self._path, books.CHECKPOINT, self._identity, details)
-        self._writing.restart()
-
-    def write_if_due(self, prefix: Line) -> None:
-        if self._writing.is_due():
-            self.write(prefix)
+        self._notebook.as_book().write(path, books.CHECKPOINT, self._identity, details)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import weakref
-from functools import partial
 from typing import Any
 
 from plywise.core.game import Game
@@ -13,8 +12,7 @@ from plywise.core.results import MoveResult, SolveProgress, SolveResult
 from plywise.engines.run.root import Root, final_values, root_of
 from plywise.engines.run.worker import Stopped
 from plywise.engines.solve import files
-from plywise.engines.solve.books import Line
-from plywise.engines.solve.checkpoints import Checkpoint
+from plywise.engines.solve.checkpoints import ProofCheckpoint
 from plywise.engines.solve.files import Opened
 from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.proofs.narrowing import Narrowing
@@ -43,9 +41,8 @@ class Forward:
         self._own: Narrowing | None = None
         self._solved: dict[Any, MoveResult] = {}
         self._stage, self._shortest = "finding the value", True
-        self._prefix: Line = ()
         path = job.settings.checkpoint
-        self._checkpoint = None if path is None else Checkpoint(job, prover, path)
+        self._checkpoint = None if path is None else ProofCheckpoint(job, prover, path)
         self._can_save = False
 
     def solve(self) -> SolveResult:
@@ -55,12 +52,8 @@ class Forward:
             return job.run(table, self._solve)
         except Stopped:
             if self._checkpoint is not None and self._can_save:
-                job.without_limits().run(table, self._save)
+                job.without_limits().run(table, self._checkpoint.save)
             raise
-
-    def _save(self) -> None:
-        if self._checkpoint is not None:
-            self._checkpoint.write(self._prefix)
 
     def _progress(self) -> SolveProgress:
         nodes, job = self._prover.nodes - self._began, self._job
@@ -76,7 +69,7 @@ class Forward:
         self._prover.enter(game)
         self._can_save = True
         saver = self._checkpoint
-        pause = (lambda: None) if saver is None else partial(saver.write_if_due, self._prefix)
+        pause = (lambda: None) if saver is None else saver.save_if_due
         return Narrowing(self._prover, mover, pause)
 
     def _settle(self, narrowing: Narrowing) -> None:
@@ -105,7 +98,8 @@ class Forward:
                 self._stage = f"solving move {name} ({len(self._solved) + 1} of {len(root.moves)})"
                 self._solved[as_key(other)] = self._solve_move(other, name, number)
                 shortest = self._shortest
-        self._save()
+        if self._checkpoint is not None:
+            self._checkpoint.save()
         return SolveResult(
             move,
             values[root.mover],
@@ -132,8 +126,8 @@ class Forward:
             plies = 0 if values[0] != values[1] else None
         else:
             if self._checkpoint is not None:
-                self._checkpoint.collect(self._prefix)
-            self._prefix = ((number, len(self._root.moves)),)
+                self._checkpoint.collect()
+                self._checkpoint.prefix = ((number, len(self._root.moves)),)
             narrowing = self._narrowing(child, below.player)
             self._settle(narrowing)
             values, plies = narrowing.values, narrowing.plies

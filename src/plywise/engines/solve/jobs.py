@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from plywise.compiler.endings.payouts import Payouts
 from plywise.compiler.rules import Rules
+from plywise.core import knowledge
 from plywise.core.game import Game, defines
 from plywise.core.results import SolveProgress, SolveResult
 from plywise.engines.run.worker import Clock, Stopped, Worker
@@ -20,7 +21,6 @@ from plywise.support.errors import LimitExceeded, Unsupported
 from plywise.support.throttle import Throttle
 
 T = TypeVar("T")
-_REPORT_SECONDS = 0.2
 
 
 @dataclass
@@ -34,7 +34,8 @@ class Job:
 
     @property
     def needed(self) -> set[str]:
-        hooks = self.rules.profile.hooks if self.settings.hooks else ()
+        known = self.rules.profile.hooks if self.settings.hooks else ()
+        hooks = [hook for hook in knowledge.COMPILED_HOOKS if hook in known]
         priority = ["move_priority"] * defines(self.game, "move_priority")
         return rules_needed(self.game, "utility", "key", *priority, *hooks)
 
@@ -67,7 +68,7 @@ class Job:
 
     def run(self, table: Table, work: Callable[[], T]) -> T:
         """Raises `Stopped` at a limit."""
-        reporting = Throttle(_REPORT_SECONDS)
+        reporting = Throttle()
 
         def report() -> None:
             if self.progress and self.settings.on_progress and reporting.is_due():

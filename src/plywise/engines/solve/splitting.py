@@ -25,11 +25,12 @@ from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
 from plywise.support import storage
+from plywise.support.checkpoint import Checkpoint
 from plywise.support.errors import FormatError, LimitExceeded
 from plywise.support.throttle import Throttle
 
 KIND, VERSION = "split checkpoint", 1
-_MOST_PARTS, _REPORT_SECONDS, _SAVE_SECONDS = 100_000, 0.2, 2.0
+_MOST_PARTS, _SAVE_SECONDS = 100_000, 2.0
 
 
 class Worth(NamedTuple):
@@ -67,7 +68,8 @@ class Split:
         self._met: dict[tuple[int, bytes], _Node] = {}
         self._top = self._grow(job.game, ())
         self._nodes, self._native, self._method = 0, True, job.settings.method
-        self._reporting, self._saving = Throttle(_REPORT_SECONDS), Throttle(_SAVE_SECONDS)
+        self._reporting = Throttle()
+        self._checkpoint = Checkpoint(job.settings.checkpoint, self._write, _SAVE_SECONDS)
 
     def _grow(self, game: Game, line: tuple[Any, ...]) -> _Node:
         place = len(line), position_stamp(game)
@@ -166,11 +168,9 @@ class Split:
             if kept and (kept[2] or self._job.settings.shortest is not True):
                 part.worth = Worth(tuple(kept[0]), *kept[1:])
 
-    def _save(self) -> None:
-        if (path := self._job.settings.checkpoint) is not None:
-            details = {"split": self._plies, "parts": [part.worth for part in self._parts]}
-            storage.write(path, storage.Stored(KIND, VERSION, self._identity(), details, {}))
-        self._saving.restart()
+    def _write(self, path: storage.FilePath) -> None:
+        details = {"split": self._plies, "parts": [part.worth for part in self._parts]}
+        storage.write(path, storage.Stored(KIND, VERSION, self._identity(), details, {}))
 
     def _wait(self) -> None:
         job = self._job
@@ -196,8 +196,7 @@ class Split:
                 self._nodes, self._method = self._nodes + found.nodes, found.method
                 self._native &= found.native
                 self._is_won_or_lost &= found.is_won_or_lost
-                if self._saving.is_due():
-                    self._save()
+                self._checkpoint.save_if_due()
 
     def solve(self, executor: Executor) -> SolveResult:
         job, root, path = self._job, self._top.root, self._job.settings.checkpoint
@@ -206,12 +205,11 @@ class Split:
         if path is not None and Path(path).expanduser().exists():
             self._resume(path)
         try:
-            self._solve_parts(executor)
+            with self._checkpoint:
+                self._solve_parts(executor)
         except LimitExceeded:
             job.clock.check()  # A part that ran out of time would speak of its own position.
             raise
-        finally:
-            self._save()
         self._check_opposition()
         worth, after = self._back_up(self._top), list(map(self._after_move, self._top.children))
         best = self._best(root, after)

@@ -73,8 +73,7 @@ class Checkers(Rules):
         1, 1.3, 3, 0.08, 0.1, 0.04, -0.02, -0.01, 0.02, 0.08, 0.02, 0.03, 0.05, 0.03
     )
     selective_margin = 0.5
-    _options_beside_the_rules = ("draws",)
-    """Weights and endgames hold whatever these are."""
+    options_beside_the_rules = ("draws",)
 
     def __init__(self, draws: bool = True, position: str = "") -> None:
         super().__init__(switch("draws", draws))

@@ -48,8 +48,7 @@ class Chess(Rules):
     named_weights = MappingProxyType({"default": _NETWORK, "nnue": _NETWORK, "linear": {}})
     input_shape = (12, 8, 8)
     selective_margin = WORTH[PAWN]
-    _options_beside_the_rules = ("draws",)
-    """Weights and endgames hold whatever these are."""
+    options_beside_the_rules = ("draws",)
 
     def __init__(self, draws: bool = True, position: str = "") -> None:
         super().__init__(switch("draws", draws))

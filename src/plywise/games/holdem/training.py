@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ from plywise.poker.buckets import EVERY_BOARD, Buckets, fit_centres
 from plywise.poker.cards import CLASS_COUNT, DECK_SIZE, PREFLOP
 from plywise.poker.cfr.tree import DECISION
 from plywise.support import options, storage
+from plywise.support.checkpoint import Checkpoint
 from plywise.support.errors import FormatError, Unsupported
-from plywise.support.throttle import Throttle
 
 _CHECKPOINT, _CHECKPOINT_SECONDS, _BATCH_SECONDS = "blueprint checkpoint", 120.0, 0.1
 _USUAL_SECONDS, _RESUMED = 3600.0, ("deals", "random", "deck")
@@ -112,7 +113,7 @@ class _Run:
         centres = fit_centres(self._design["buckets"], seed, waiting)
         return Cells(blueprint.flattened(betting.tree(start)), centres, seed)
 
-    def keep(self, cells: Cells) -> None:
+    def write(self, cells: Cells, path: storage.FilePath) -> None:
         details = self._design | {"seconds": round(self.seconds, 1)}
         arrays = {"cells": cells.numbers, "centres": cells.buckets.centres}
         stored = storage.Stored(
@@ -122,7 +123,7 @@ class _Run:
             details | {name: cells.trainer[name].tolist() for name in _RESUMED},
             arrays | blueprint.tree_arrays(cells.nodes),
         )
-        storage.write(self._checkpoint, stored)
+        storage.write(path, stored)
         cells.blueprint().save(self._out, self._identity, details | {"hands": cells.hands})
 
 
@@ -140,15 +141,14 @@ def train_blueprint(game: Rules, course: Course, buckets: int) -> None:
     training_kernel.train.load()
     run = _Run(start, course, buckets)
     cells = run.resume() or run.begin(lambda: course.report(run.seconds, 0))
-    keeping, batch = Throttle(_CHECKPOINT_SECONDS), 1
-    try:
+    batch = 1
+    with Checkpoint(
+        course.checkpoint, partial(run.write, cells), _CHECKPOINT_SECONDS
+    ) as checkpoint:
         while run.seconds < seconds and cells.hands < most:
             before = run.seconds
             cells.train(int(min(batch, most - cells.hands)))
             batch = batch * 2 if run.seconds - before < _BATCH_SECONDS else batch // 2 + 1
             course.report(run.seconds, cells.hands)
-            if keeping.is_due():
-                run.keep(cells)
-    finally:
-        run.keep(cells)
+            checkpoint.save_if_due()
     course.report(run.seconds, cells.hands)

@@ -58,7 +58,7 @@ def _move_on(play: Any, slot: Any, move: int) -> None:
     slot.plies, slot.node_count, play.ply = slot.plies + 1, 0, 0
     child = _own_state(play, slot)
     rule.play(play.rules, (play.states, child, move))
-    if play.repetition != paths.ALLOWED and not paths.failed(play):
+    if play.repetition != paths.ALLOWED:
         rule.repetition_key(play.rules, (child, slot.keys + (play.past + 1) * paths.KEY_SIZE))
 
 
@@ -119,12 +119,7 @@ def _arrive(play: Any, slot: Any) -> None:
 
 @routine
 def _carry_on(play: Any, slot: Any) -> None:
-    while (
-        slot.item == IDLE
-        and play.note_count < play.note_room
-        and not paths.failed(play)
-        and paths.count_node(play)
-    ):
+    while slot.item == IDLE and play.note_count < play.note_room and paths.count_node(play):
         if slot.game == IDLE:
             if play.next_game >= play.game_limit:
                 return

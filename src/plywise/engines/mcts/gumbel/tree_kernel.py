@@ -10,7 +10,6 @@ import numpy as np
 from plywise.engines.mcts.gumbel.records import EVERY_SEAT, node_at
 from plywise.engines.run import batch_kernel
 from plywise.engines.run import path as paths
-from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.kernels import floats, inlined, no_literal, routine, words
 
@@ -107,17 +106,16 @@ def _choose(play: Any, slot: Any, node: Any, ply: int) -> int:
 @routine
 def look(play: Any, ply: int, is_last: bool) -> tuple[int, int]:
     """The mover, and how many moves were put on the stack. With none, the payoffs are read."""
-    play.ply = ply
-    is_drawn = paths.failed(play) or paths.is_drawn(play, ply)
-    count = 0 if is_drawn or paths.failed(play) else paths.list_moves(play, ply, 0)
+    paths.return_to(play, ply)
+    is_drawn = paths.is_drawn(play, ply)
+    count = 0 if is_drawn else paths.list_moves(play, ply, 0)
     if count == 0 and not is_drawn:
         paths.read_payoffs(play, ply)
     elif count == 0 or is_last:
         count = 0
-        for player in range(play.players):
-            floats(play.payoffs)[player] = play.draw_utility
-    mover = rule.to_move(play.rules, (paths.state_at(play, ply),)) if count else 0
-    if mover < 0 and not paths.failed(play):
+        paths.call_it_a_draw(play)
+    mover = paths.to_move(play, ply) if count else 0
+    if mover < 0:
         count = paths.list_chances(play, ply, 0)
     return mover, 0 if paths.failed(play) else count
 

@@ -37,10 +37,7 @@ GRAPH = record_type(
     *("byte_budget", "bytes_a_position", "bytes_an_edge", "bytes_a_state", "most_positions"),
     "is_full",
     "has_chance",
-    (
-        "enough",
-        np.float64,
-    ),  # A puzzle's highest payoff: nothing past the first such ending matters.
+    ("enough", np.float64),  # A puzzle's highest payoff: nothing past such an ending matters.
     "scratch",
     # Solving.
     *("first_sources", "sources", "waiting", "queue", "endings", "ending_count", "solved"),
@@ -120,7 +117,7 @@ def _expand(graph: Any, position: int, next_start: int) -> None:
     elif mover == CHANCE:
         if not graph.has_chance:
             paths.fail(graph, paths.SURPRISE)
-        count = 0 if paths.failed(graph) else paths.list_chances(graph, graph.ply, graph.ply)
+        count = paths.list_chances(graph, 0, 0)
     if _would_overflow(graph, count, graph.count - next_start):
         graph.is_full = 1
         paths.fail(graph, paths.STOPPED)
@@ -129,11 +126,9 @@ def _expand(graph: Any, position: int, next_start: int) -> None:
             return
         state = graph.next_layer + (graph.count - next_start) * graph.state_size
         move = paths.move_at(graph, index)
-        paths.copy_move(graph, graph.line, move)
-        graph.ply = 1
+        paths.note_move(graph, 0, move)
         rule.play(graph.rules, (graph.states, state, move))
-        if not paths.failed(graph):
-            rule.key(graph.rules, (state, graph.scratch))
+        rule.key(graph.rules, (state, graph.scratch))
         if paths.failed(graph):
             return
         target = _number(graph, paths.key_at(graph.scratch, 0), position, depth + 1)
@@ -152,7 +147,7 @@ def _explore(graph: Any) -> None:
     start, end = 0, 1
     while start < end:
         for position in range(start, end):
-            if paths.failed(graph) or not paths.count_node(graph):
+            if not paths.count_node(graph):
                 return
             graph.expanded = position
             graph.states = graph.layer + (position - start) * graph.state_size

@@ -14,7 +14,7 @@ from plywise.engines.run import path as paths
 from plywise.engines.solve.proofs import nodes, table
 from plywise.engines.solve.proofs.nodes import node_at
 from plywise.engines.solve.proofs.scores import later
-from plywise.runtime.kernels import inlined, kernel, record_type, record_view, routine
+from plywise.runtime.kernels import inlined, kernel, no_literal, record_type, record_view, routine
 
 STEP = record_type(
     "ply",
@@ -29,10 +29,8 @@ COLLECT, REPLAY, ABSORB = range(3)
 
 @inlined
 def _identify(search: Any, ply: int) -> None:
-    if not paths.failed(search):
-        nodes.appraise(search, ply, node_at(search.root, 0))
-    if not paths.failed(search):
-        nodes.give_key(search, ply, search.root)
+    nodes.appraise(search, ply, node_at(search.root, 0))
+    nodes.give_key(search, ply, search.root)
 
 
 @routine
@@ -55,9 +53,8 @@ def _collect(search: Any, ply: int, first: int, move: int, moves: int) -> None:
         step.work, entry.collected = entry.work, 1
     count = paths.list_moves(search, ply, first) if ply < search.max_ply else 0
     for index in range(count):
-        if not paths.failed(search):
-            paths.advance(search, ply, paths.move_at(search, first + index))
-            _collect(search, ply + 1, first + count, index, count)
+        paths.advance(search, ply, paths.move_at(search, first + index))
+        _collect(search, ply + 1, first + count, index, count)
 
 
 @routine
@@ -99,6 +96,6 @@ def work_on_lines(address: int, task: int) -> int:
     if task == ABSORB:
         _absorb(search)
     else:
-        search.line_count = 0
-        _collect(search, search.ply, search.ply, search.ply, search.ply)  # No literals.
+        search.line_count = zero = no_literal(0)
+        _collect(search, zero, zero, zero, zero)
     return 0

@@ -14,7 +14,7 @@ from plywise.engines.solve.proofs import nodes, table
 from plywise.engines.solve.proofs.nodes import NODE_SIZE, node_at, sure
 from plywise.engines.solve.proofs.scores import HOPELESS
 from plywise.runtime import kernels as rule
-from plywise.runtime.kernels import inlined, kernel, record_type, record_view, routine
+from plywise.runtime.kernels import inlined, kernel, no_literal, record_type, record_view, routine
 
 NUMBERS = record_type("attack", "defence")
 ENTRY = record_type("attack", "defence", "check", "work")
@@ -76,12 +76,8 @@ def _first_numbers(search: Any, ply: int, first: int, node: Any, numbers: Any) -
 @routine
 def _expand(search: Any, ply: int, first: int, node: Any) -> int:
     if node.mover != search.defender and search.forcing_only:
-        given = (
-            paths.state_at(search, ply),
-            paths.move_at(search, first),
-            search.move_room - first,
-        )
-        count = paths.admit(search, ply, first, rule.forcing_moves(search.rules, given))
+        listed = rule.forcing_moves(search.rules, paths.onto_stack(search, ply, first))
+        count = paths.admit(search, ply, first, listed)
     else:
         count = nodes.list_sufficient(search, ply, first)
         if count == 0:
@@ -90,9 +86,8 @@ def _expand(search: Any, ply: int, first: int, node: Any) -> int:
         child = node_at(search.children, index)
         child.move = paths.move_at(search, index)
         paths.advance(search, ply, child.move)
-        if not paths.failed(search):
-            nodes.appraise(search, ply + 1, child)
-        if not paths.failed(search) and not nodes.is_decided(search, child):
+        nodes.appraise(search, ply + 1, child)
+        if not nodes.is_decided(search, child):
             nodes.give_key(search, ply + 1, search.children + index * NODE_SIZE)
             nodes.look_up(search, ply + 1, child)
         if paths.failed(search):
@@ -156,9 +151,8 @@ def _visit(search: Any, ply: int, first: int, place: int, own_limit: int, other_
             other_limit - other + _own(search, 1 - mover, _numbers_at(search.child_numbers, best))
         )
         paths.advance(search, ply, child.move)
-        if not paths.failed(search):
-            limits = (stay, give) if child.mover == mover else (give, stay)
-            _visit(search, ply + 1, first + count, best, limits[0], limits[1])
+        limits = (stay, give) if child.mover == mover else (give, stay)
+        _visit(search, ply + 1, first + count, best, limits[0], limits[1])
     if numbers.attack == 0:
         _note_proof(search, ply, first, count, node)
         table.make_room(search.proofs, search.stored)
@@ -174,6 +168,6 @@ def search_root(address: int, limit: int) -> int:
     nodes.enter_root(search)
     root, numbers = node_at(search.root, 0), _numbers_at(search.child_numbers, 0)
     numbers.attack = numbers.defence = 1
-    if not paths.failed(search) and not nodes.is_decided(search, root):
-        _visit(search, search.ply, search.ply + 1, search.ply, limit, limit)
+    if not nodes.is_decided(search, root):
+        _visit(search, no_literal(0), no_literal(1), no_literal(0), limit, limit)
     return 0

@@ -14,7 +14,7 @@ from plywise.engines.solve.proofs.nodes import NODE_SIZE, node_at, sure
 from plywise.engines.solve.proofs.scores import HOPELESS
 from plywise.runtime import kernels as rule
 from plywise.runtime.abi import WORD
-from plywise.runtime.kernels import floats, inlined, kernel, routine, words
+from plywise.runtime.kernels import floats, inlined, kernel, no_literal, routine, words
 
 HISTORY_BITS = 12
 _HISTORY_MASK = (1 << HISTORY_BITS) - 1
@@ -67,8 +67,6 @@ def _survey(
         child = node_at(base, undecided)
         child.move = paths.move_at(search, index)
         paths.advance(search, ply, child.move)
-        if paths.failed(search):
-            return _SETTLED, HOPELESS
         nodes.appraise(search, ply + 1, child)
         search.nodes += 1
         if paths.failed(search):
@@ -97,15 +95,12 @@ def _cut(search: Any, ply: int, node: Any, child: Any) -> None:
 
 @inlined
 def _rate(search: Any, ply: int, mover: int, base: int, count: int) -> None:
-    search.ply = ply
     for index in range(count):
         child = node_at(base, index)
         if not search.has_priority:
             child.promise = floats(search.history)[_history_slot(search, mover, child.move)]
-        elif not paths.failed(search):
-            child.promise = rule.move_priority(
-                search.rules, (paths.state_at(search, ply), child.move)
-            )
+        else:
+            child.promise = rule.move_priority(search.rules, paths.about(search, ply, child.move))
 
 
 @inlined
@@ -213,8 +208,7 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
             table.recall(search.proofs, child, ply + 1)
         if not nodes.is_decided(search, child):
             paths.advance(search, ply, child.move)
-            if not paths.failed(search):
-                _visit(search, ply + 1, first + count, base + index * NODE_SIZE)
+            _visit(search, ply + 1, first + count, base + index * NODE_SIZE)
         tried += 1
         if search.team_size > 1 and parallel.recalled_to(search) == ply + 1:
             parallel.resume(search)
@@ -253,7 +247,7 @@ def search_root(address: int, wants_move: int) -> int:
         nodes.enter_root(search)
         if paths.failed(search) or (nodes.is_decided(search, root) and not wants_move):
             break
-        _visit(search, search.ply, search.ply + 1, search.root)  # Literals break Numba's cache.
+        _visit(search, no_literal(0), no_literal(1), search.root)
         if parallel.recalled_to(search) > 0 or search.root_move:
             break
     return 0

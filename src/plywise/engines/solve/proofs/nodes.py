@@ -15,7 +15,6 @@ from plywise.engines.solve.proofs import scores, table
 from plywise.runtime import kernels as rule
 from plywise.runtime.abi import OVER, WORD
 from plywise.runtime.kernels import (
-    context_at,
     floats,
     inlined,
     record_type,
@@ -158,10 +157,10 @@ def appraise(search: Any, ply: int, node: Any) -> None:
     assume_nothing(search, ply + (search.repetition != paths.FORBIDDEN), node)
     if search.has_bounds:
         mover = rule.value_bounds(search.rules, (state, search.scratch))
-    elif rule.is_over(search.rules, (state,)):
+    elif paths.is_over(search, ply):
         mover = OVER
     else:
-        mover = rule.to_move(search.rules, (state,))
+        mover = paths.to_move(search, ply)
     node.mover = mover
     if mover < 0:
         if mover == OVER:
@@ -171,7 +170,7 @@ def appraise(search: Any, ply: int, node: Any) -> None:
     elif search.has_bounds:
         _read_bounds(search, ply, node)
     elif (search.drawing_count or search.repetition == paths.DRAW) and ply > 0:
-        if not paths.failed(search) and _is_drawn_by_repetition(search, ply):
+        if _is_drawn_by_repetition(search, ply):
             node.mover, node.first_sure, node.second_sure = OVER, 0, 0
 
 
@@ -225,8 +224,8 @@ def look_up(search: Any, ply: int, node: Any) -> int:
 def list_sufficient(search: Any, ply: int, first: int) -> int:
     if not search.has_sufficient:
         return paths.list_moves(search, ply, first)
-    given = (paths.state_at(search, ply), paths.move_at(search, first), search.move_room - first)
-    return paths.admit(search, ply, first, rule.sufficient_moves(search.rules, given))
+    listed = rule.sufficient_moves(search.rules, paths.onto_stack(search, ply, first))
+    return paths.admit(search, ply, first, listed)
 
 
 @inlined
@@ -244,6 +243,6 @@ def store(search: Any, ply: int, node: Any, work: int) -> None:
     table.remember(search.proofs, node, ply, float(work))
     search.stored += 1
     if node.first_sure + node.second_sure > 0 and not search.watches_cycles:
-        if context_at(search.rules, 0).fault == 0:
+        if not paths.failed(search):
             search.contradicted, search.ply = 1, ply
             paths.fail(search, paths.STOPPED)
