@@ -13,9 +13,10 @@ from measuring import run_chosen
 from uct import their_bot
 
 import plywise as pw
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.engines.endgames.files import open_endgames
 from plywise.runtime import kernels as rule
+from plywise.runtime import translation  # noqa: F401  It tells Numba of routines.
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import address_of
 

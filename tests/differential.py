@@ -11,9 +11,9 @@ from pathlib import Path
 
 import plywise as pw
 import programs
-from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.rules import Rules
 from plywise.core.values import attributes, clone, freeze
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import RuleFault
 

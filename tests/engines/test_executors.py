@@ -140,7 +140,7 @@ def test_a_script_is_compiled_once_by_a_worker_that_lacks_its_file(cluster, tmp_
         "for path in (__file__, tools.limits.__file__): linecache.getlines(path); os.remove(path)\n"
         "class Counter(pw.Player):\n"
         "    def choose(self, game):\n"
-        "        from plywise.compiler.rules import _known\n"
+        "        from plywise.compiler.finding import _known\n"
         "        move, same = pw.search(game, depth=1, native='require').move, type(game)\n"
         "        assert sum(type(each.profile.game) is same for each in _known) == 1\n"
         "        return move\n"

@@ -16,7 +16,7 @@ import pytest
 
 import plywise as pw
 from plywise.compiler import watched
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core.identity import identity_of_rules
 from plywise.runtime.abi import Fault
 from plywise.runtime.evaluation import Evaluation

@@ -81,9 +81,7 @@ def check(
     if profile and rules is not None and report.ok:
         report.nanoseconds = costs.rule_costs(game, playouts, rules, report.native)
         if rules.program is not None:
-            sizes = {
-                name: place.layout.size for name, place in rules.program.plan.attributes.items()
-            }
+            sizes = rules.program.attribute_sizes
             report.attribute_bytes = dict(sorted(sizes.items(), key=lambda item: -item[1]))
         with blaming(game):
             report.problems += hidden_transpositions(game, list(rules.profile.shapes))
@@ -184,7 +182,7 @@ def _check_native(report: Report, game: Game, playouts: list[Playout]) -> Rules 
             Problem(f"{text}\n{rules.program.left_out[0]}", "left-out", is_error=False)
         )
     if rules.program is not None:
-        report.state_bytes = rules.program.plan.size
+        report.state_bytes = rules.program.codec.size
     try:
         usual = Settings()
         report.method = method_by_samples(game, usual) or choose_method(game, rules.profile, usual)

@@ -48,8 +48,15 @@ _ASK_HOOKS_EVERY = 5
 
 
 class Profile:
-    def __init__(self, game: Game, evaluation: Evaluation, solving: bool = False) -> None:
-        self.game = bare_copy(game)
+    def __init__(
+        self,
+        game: Game,
+        evaluation: Evaluation,
+        solving: bool = False,
+        findings: dict[str, Any] | None = None,
+    ) -> None:
+        """With the `findings` of an earlier profile of the same position, no game is played."""
+        self.game = game
         """A private copy of the position that was profiled. Its constants are the ones compiled."""
         self.evaluation = evaluation
         self.solving = solving
@@ -88,23 +95,44 @@ class Profile:
         self.tables = {name: clone(value) for name, value in own.items() if is_large(value)}
         """Copies of the large attributes not seen to change, which all profiled games share."""
         self._at_start = {name: Snapshot(value) for name, value in own.items()}
-        self._shared = SharedState(type(game))
+        self._shared: SharedState | None = None
+        if findings is not None:
+            vars(self).update(findings, tables={n: self.tables[n] for n in findings["tables"]})
+            return
+        shared = self.watch_constants()
         try:
             self._play_games()
         finally:
-            self._caches = self._shared.changed()
+            self._caches = shared.changed()
             self._refuse_shared_state()
+
+    def findings(self) -> dict[str, Any]:
+        self.observer.begin()
+        made_anew = ("game", "evaluation", "_payouts", "_at_start", "_shared")
+        found = {name: value for name, value in vars(self).items() if name not in made_anew}
+        return found | {"tables": list(self.tables)}
+
+    def outline(self) -> tuple[Any, ...]:
+        """All that the compiler takes from a profile, and that a later position can add to."""
+        seen = self.shapes, self.move_shape, list(self.observer.aliases)
+        return *seen, self.word_bits, self.has_chance
+
+    def watch_constants(self) -> SharedState:
+        """Interpreted rules need that. A program watches those that it has built in."""
+        self._shared = self._shared or SharedState(type(self.game))
+        return self._shared
 
     def _refuse_shared_state(self) -> None:
         """A cache or a counter outside the position does no harm. A board there makes every answer
         wrong.
         """
         if self._caches and self.lines and self._trace(self.lines[0]) != self._first_trace:
-            raise RulesError(f"{type(self.game).__name__}: {self._shared.complaint(self._caches)}")
+            raise RulesError(f"{type(self.game).__name__}: {SharedState.complaint(self._caches)}")
 
     def has_same_constants(self) -> bool:
         """Whether the globals and class attributes that the rules only read are as they were."""
-        return {*self._shared.changed(), *self._shared.replaced()} <= set(self._caches)
+        shared = self.watch_constants()
+        return {*shared.changed(), *shared.replaced()} <= set(self._caches)
 
     def _trace(self, line: list[Any]) -> list[Any]:
         """What an engine would be told along a line, while it also explores others."""

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import functools
 import sys
+import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codec import DoesNotFit, Reader, Writer
-from plywise.compiler.codegen.driver import compile_rules
-from plywise.compiler.codegen.signals import Cause, Guesses
-from plywise.compiler.profile import Profile
-from plywise.compiler.shapes import MISSING
+from plywise.compiler.assumptions import Assumption
+from plywise.compiler.codegen.signals import CannotCompile, Cause
 from plywise.core.game import Game
 from plywise.core.values import Snapshot, attributes, clone
-from plywise.runtime import abi, playout
-from plywise.runtime.jit import MachineCode
+from plywise.runtime import abi, jit, playout
+from plywise.runtime.codec import Codec, DoesNotFit
+from plywise.runtime.loading import kept_code
 from plywise.runtime.memory import reserve
 from plywise.runtime.table import Table, Words, address_of
 from plywise.support.limits import MAX_SCRATCH_BYTES
@@ -25,37 +25,95 @@ from plywise.support.limits import MAX_SCRATCH_BYTES
 _MAX_RECURSION = 20_000
 
 
-class Program:
-    def __init__(self, profile: Profile, guesses: Guesses) -> None:
-        compiled = compile_rules(profile, guesses)
-        unit = compiled.unit
-        assert unit.plan is not None
-        self.plan, self.symbols = unit.plan, unit.symbols
-        self.refused, self.set_readers = compiled.refused, compiled.set_readers
-        self.left_out = compiled.left_out
-        self.template, self.players = profile.game, profile.players
-        self._text, self.code = compiled.text, MachineCode(compiled.text)
-        self.addresses = {rule: self.code.address(f"rule.{rule}") for rule in compiled.rules}
-        self.causes: dict[int, Cause] = {code: cause for cause, code in unit.causes.items()}
-        self.arena_size = self.plan.reserved + (1 << 20)
-        self.has_memo = bool(unit.memos)
-        self._buffers = unit.constants.buffers
-        self._assumptions = list(unit.assumptions.values())
-        self._fixed_names = set(unit.fixed)
-        self._fixed = {name: Snapshot(unit.fixed[name]) for name in unit.fixed_used}
+@dataclass
+class Module:
+    """Some rules that were compiled together."""
+
+    rules: list[str]
+    packed_text: bytes
+    object_code: bytes
+    large_constants: bytes
+    pointers: Words
+    """The places among those constants that hold an offset from their start."""
+
+    def __reduce__(self) -> Any:
+        return Module, tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def text(self) -> str:
+        return zlib.decompress(self.packed_text).decode()
 
     @functools.cached_property
-    def playout_code(self) -> MachineCode | None:
-        move_size = self.plan.move_words * abi.WORD
-        return playout.compile_playout(self._text, self.plan.size, move_size, self.players)
+    def _block(self) -> Any:
+        block = np.frombuffer(bytearray(self.large_constants + bytes(abi.SLACK)), np.uint8)
+        word_at_each_byte = np.ndarray(
+            len(block) - abi.WORD + 1, np.int64, block.data, strides=(1,)
+        )
+        word_at_each_byte[self.pointers] += address_of(block)
+        return block
+
+    def load(self, object_code: bytes) -> jit.MachineCode:
+        return jit.MachineCode(object_code, {abi.LARGE_CONSTANTS: address_of(self._block)})
+
+    @functools.cached_property
+    def code(self) -> jit.MachineCode:
+        return self.load(self.object_code)
+
+
+@dataclass(eq=False)
+class Program:
+    template: Game
+    """The position whose constants were compiled."""
+    players: int
+    codec: Codec
+    attribute_sizes: dict[str, int]
+    modules: list[Module]
+    reserved: int
+    """The bytes at the start of the arena that hold unpacked attributes."""
+    memos: int
+    causes: dict[int, Cause]
+    refused: dict[str, CannotCompile]
+    left_out: list[CannotCompile]
+    set_readers: set[str]
+    assumptions: list[Assumption]
+    constants_used: set[str]
+    word_bits: int
+    settled_types: Any
+    ordered_dicts: int
+    has_hash_order: bool
+
+    def __post_init__(self) -> None:
+        self.addresses = {
+            rule: module.code.address(f"rule.{rule}")
+            for module in self.modules
+            for rule in module.rules
+        }
+        self.arena_size = self.reserved + (1 << 20)
+        constants = self.constants_of(self.template)
+        self._fixed_names = set(constants)
+        self._fixed = {name: Snapshot(constants[name]) for name in self.constants_used}
+
+    def __reduce__(self) -> Any:
+        return Program, tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def playout_text(self) -> str | None:
+        sizes = self.codec.size, self.codec.move_size
+        return playout.with_playout(self.modules[0].text, *sizes, self.players)
+
+    @functools.cached_property
+    def playout_code(self) -> jit.MachineCode | None:
+        if (text := self.playout_text) is None:
+            return None
+        return self.modules[0].load(kept_code(text))
 
     def is_current(self) -> bool:
         """Whether the functions, globals and class attributes that were compiled are unchanged."""
-        return all(assumption.holds() for assumption in self._assumptions)
+        return all(assumption.holds() for assumption in self.assumptions)
 
     def has_constants_of(self, game: Game) -> bool:
         own = attributes(game)
-        return own.keys() - self.plan.attributes.keys() == self._fixed_names and all(
+        return own.keys() - self.codec.attributes.keys() == self._fixed_names and all(
             snapshot.matches(own[name]) for name, snapshot in self._fixed.items()
         )
 
@@ -63,40 +121,23 @@ class Program:
         if not self.has_constants_of(game):
             return False
         try:
-            self.encode(game)
+            self.codec.encode(game)
         except DoesNotFit:
             return False
         return True
 
-    def encode(self, game: Game) -> bytearray:
-        writer, own = Writer(self.symbols, self.plan.size, game), attributes(game)
-        for name, place in self.plan.attributes.items():
-            writer.write(place.layout, own.get(name, MISSING), place.offset)
-        writer.write_pools(self.plan.pools)
-        return writer.data
-
     def decode(self, data: bytes, constants: dict[str, Any]) -> Game:
-        game = object.__new__(type(self.template))
-        reader = Reader(self.symbols, data, game)
-        reader.make_pooled(self.plan.pools)
-        values = {name: reader.read(p.layout, p.offset) for name, p in self.plan.attributes.items()}
-        reader.fill_pooled(self.plan.pools)
-        for name, value in (constants | values).items():
-            if value is not MISSING:
-                object.__setattr__(game, name, value)
+        game: Game = self.codec.decode(data, type(self.template), constants)
         return game
 
     def constants_of(self, game: Game) -> dict[str, Any]:
-        return {
-            name: item
-            for name, item in attributes(game).items()
-            if name not in self.plan.attributes
-        }
+        changing = self.codec.attributes
+        return {name: item for name, item in attributes(game).items() if name not in changing}
 
     def grow_arena(self) -> bool:
-        if self.arena_size >= self.plan.reserved + MAX_SCRATCH_BYTES:
+        if self.arena_size >= self.reserved + MAX_SCRATCH_BYTES:
             return False
-        self.arena_size = self.plan.reserved + 16 * (self.arena_size - self.plan.reserved)
+        self.arena_size = self.reserved + 16 * (self.arena_size - self.reserved)
         return True
 
 
@@ -105,7 +146,11 @@ class NativeTable(Table):
 
     def __init__(self, program: Program, weights: Sequence[float]) -> None:
         super().__init__(
-            program.addresses, program.plan.size, program.plan.move_words, program.players, weights
+            program.addresses,
+            program.codec.size,
+            program.codec.move_size // abi.WORD,
+            program.players,
+            weights,
         )
         self.program = program
         self._arena = reserve(program.arena_size + abi.SLACK, np.uint8)
@@ -113,7 +158,7 @@ class NativeTable(Table):
         context["arena_base"] = address_of(self._arena)
         context["arena_end"] = address_of(self._arena) + program.arena_size
         context["max_recursion"] = min(sys.getrecursionlimit(), _MAX_RECURSION)
-        if program.has_memo:
+        if program.memos:
             self._memo = reserve(abi.MEMO_ENTRIES * abi.MEMO_ENTRY, np.uint8)
             context["memo"] = address_of(self._memo)
 
@@ -127,16 +172,14 @@ class NativeTable(Table):
             self.context["play_out_at"] = code.address(playout.NAME)
 
     def write_state(self, game: Game, state: Words) -> None:
-        state[:] = np.frombuffer(self.program.encode(game), np.int64)
+        state[:] = np.frombuffer(self.program.codec.encode(game), np.int64)
 
     def read_state(self, state: Words) -> Game:
         program = self.program
         return program.decode(state.tobytes(), clone(program.constants_of(program.template)))
 
     def write_move(self, move: Any) -> Words:
-        writer = Writer(self.program.symbols, self.move_words * abi.WORD)
-        writer.write(self.program.plan.move, move, 0)
-        return np.frombuffer(writer.data, np.int64)
+        return np.frombuffer(self.program.codec.encode_move(move), np.int64)
 
     def read_move(self, words: Words) -> Any:
-        return Reader(self.program.symbols, words.tobytes()).read(self.program.plan.move, 0)
+        return self.program.codec.decode_move(words.tobytes())

@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
+import copy
 import dis
+import logging
 import sys
 import threading
 import time
 import warnings
 import weakref
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from plywise.compiler.codegen.signals import CannotCompile, Cause, Guesses, Location
+from plywise.compiler.codegen.signals import CannotCompile, Cause, Guesses, Location, OutOfTime
 from plywise.compiler.interpreted import InterpretedTable
 from plywise.compiler.profile import Profile
 from plywise.compiler.program import NativeTable, Program
+from plywise.compiler.store import Store
 from plywise.compiler.verify import Disagreement, Verifier
 from plywise.core import contract
 from plywise.core.blame import where
 from plywise.core.game import Game, Interpreted
+from plywise.core.history import bare_copy
 from plywise.core.values import Snapshot, attributes
 from plywise.runtime import abi
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import RuleFault, Table
+from plywise.support import limits
 from plywise.support.errors import (
     InterpretedWarning,
     LimitExceeded,
@@ -38,18 +45,35 @@ _VERIFIED_PLIES, _THOROUGH_EVERY = 400, 4
 _MAX_COMPILATIONS = 40
 _MAX_ROOMINESS = 8
 _OVERFLOWS_BEFORE_WIDENING_ALL = 3
-_REMEMBERED = 200
-"""Enough for a round robin of a whole class's evaluations."""
+_SILENT_SECONDS = 1.0
+_is_saying = ContextVar("is_saying", default=False)
 
 
 class Rules:
     def __init__(
-        self, game: Game, evaluation: Evaluation, roomy: bool = False, solving: bool = False
+        self,
+        game: Game,
+        evaluation: Evaluation,
+        roomy: bool = False,
+        solving: bool = False,
+        plain_rules: Callable[[], Rules] | None = None,
+        is_stored: bool = False,
     ) -> None:
-        """`roomy` is for callers that keep states, which compiling again would make void."""
-        self.profile, self.roomy = Profile(game, evaluation, solving), roomy
-        self.guesses = Guesses(roominess=int(roomy), sort_moves=self.profile.set_order.is_likely)
-        self.program: Program | None = None
+        """`roomy` is for callers that keep states, which compiling again would make void.
+
+        `plain_rules` gives those with no evaluation, so that only what is added need be compiled.
+        """
+        game, self.roomy, self._plain_rules = bare_copy(game), roomy, plain_rules
+        self._store = Store(game, evaluation, roomy, solving) if is_stored else None
+        kept = self._store and self._store.load(self._store.name())
+        self.profile = Profile(game, evaluation, solving, kept.findings if kept else None)
+        sort_moves = self.profile.set_order.is_likely
+        self.guesses = (
+            kept.guesses if kept else Guesses(roominess=int(roomy), sort_moves=sort_moves)
+        )
+        self.program: Program | None = kept.program if kept else None
+        self._has_learnt = False
+        """Whether the profile has seen more than its own games."""
         self.refusal: CannotCompile | None = None
         """Why the rules run in CPython."""
         if isinstance(game, Interpreted):
@@ -64,7 +88,7 @@ class Rules:
         self._snapshots = {
             name: Snapshot(item) for name, item in attributes(self.profile.game).items()
         }
-        self._last_program: Program | None = None
+        self._last_program = self.program
         self._traits_at_opening = weakref.WeakKeyDictionary[Table, tuple[Any, ...]]()
 
     def is_current(self) -> bool:
@@ -88,6 +112,10 @@ class Rules:
             return False
         if (program := self.program) is not None and not program.refused:
             return program.has_constants_of(game)
+        return self.has_all_constants_of(game)
+
+    def has_all_constants_of(self, game: Game) -> bool:
+        """Even those that no compiled rule reads."""
         own, changing = attributes(game), self.profile.shapes
         return all(
             kept.matches(own.get(n)) for n, kept in self._snapshots.items() if n not in changing
@@ -98,7 +126,8 @@ class Rules:
         with self.lock:
             if self.program is None and self.refusal is None:
                 began = time.perf_counter()
-                self._compile()
+                with _saying(f"Compiling the rules of {type(self.profile.game).__name__}."):
+                    self._find_program()
                 self.compile_seconds = time.perf_counter() - began
             if self.program is None:
                 return self.refusal
@@ -120,7 +149,8 @@ class Rules:
                 if self.program.suits(game):
                     return NativeTable(self.program, weights)
                 self.profile.observe(game, tables_too=True)
-                self.program = None
+                self.program, self._has_learnt = None, True
+            self.profile.watch_constants()
             table = InterpretedTable(self.profile, weights, self.guesses.sort_moves)
             self._traits_at_opening[table] = self._traits()
             return table
@@ -129,7 +159,7 @@ class Rules:
         """The next table can hold these moves, which no profiled game has met."""
         with self.lock:
             self.profile.see_moves(list(moves))
-            self.program = None
+            self.program, self._has_learnt = None, True
 
     def _fall_back(self, why: CannotCompile, native: Any) -> None:
         name = type(self.profile.game).__name__
@@ -141,21 +171,49 @@ class Rules:
             message = f"{name} runs interpreted, which is much slower. {why}"
             warnings.warn(message, InterpretedWarning, stacklevel=_callers_level())
 
-    def _compile(self) -> None:
-        while self.program is None and self.refusal is None:
+    def _find_program(self) -> None:
+        profile, store = self.profile, self._store
+        learnt = (*profile.outline(), self.guesses) if self._has_learnt else ()
+        name = store.name(*learnt) if store else None
+        if store and self._compilations < _MAX_COMPILATIONS and (kept := store.load(name)):
             self._compilations += 1
+            self.guesses = kept.guesses
+            self.program = self._last_program = kept.program
+            return
+        self._compile(time.monotonic() + limits.MAX_COMPILE_SECONDS)
+        if store and self.program is not None:
+            store.save(name, profile, self.guesses, self.program)
+
+    def _build(self, deadline: float) -> Program:
+        from plywise.compiler import building
+
+        self._compilations += 1
+        if self._compilations > _MAX_COMPILATIONS:
+            raise CannotCompile("its positions keep outgrowing the space given to them")
+        if self._plain_rules and self._compilations == 1 and not self._has_learnt:
+            plain = self._plain_rules()
+            if refusal := plain.why_not_native(()):
+                raise refusal
+            if (base := plain.program) is not None:
+                guesses = copy.deepcopy(plain.guesses)
+                if program := building.extend(base, self.profile, guesses, deadline):
+                    self.guesses = guesses
+                    return program
+        return building.build(self.profile, self.guesses, deadline)
+
+    def _compile(self, deadline: float) -> None:
+        while self.program is None and self.refusal is None:
             try:
-                if self._compilations > _MAX_COMPILATIONS:
-                    raise CannotCompile("its positions keep outgrowing the space given to them")
-                program = self._last_program = Program(self.profile, self.guesses)
+                program = self._last_program = self._build(deadline)
+            except OutOfTime:
+                what = f"compiling it takes over {limits.MAX_COMPILE_SECONDS:g} s"
+                self.refusal = CannotCompile(what, location=_place_of(self.profile.game, what))
             except CannotCompile as refusal:
                 self.refusal = refusal.with_traceback(None)
                 refusal.location = refusal.location or _place_of(self.profile.game, refusal.what)
             except PlywiseError:
                 raise
-            except (
-                Exception
-            ) as error:  # A fault of the compiler must not cost the user their answer.
+            except Exception as error:  # The compiler's fault must not cost the user an answer.
                 self.refusal = CannotCompile(
                     f"the compiler failed with {error!r}", "Please report this."
                 )
@@ -198,6 +256,7 @@ class Rules:
         if isinstance(table, InterpretedTable):
             table.raise_error(game, fault.line)
         with self.lock:
+            self._has_learnt = True
             if isinstance(table, NativeTable):
                 # Another thread may already have widened it.
                 if fault.code == abi.Fault.ARENA_FULL and table.is_outgrown():
@@ -222,6 +281,7 @@ class Rules:
         with self.lock:
             for name in changed:
                 self.profile.tables.pop(name, None)
+                self._has_learnt = True
         return not changed
 
     def _traits(self) -> tuple[Any, ...]:
@@ -279,6 +339,21 @@ class Rules:
             guesses.all_int_bits = max(guesses.int_bits.values())
 
 
+@contextmanager
+def _saying(message: str) -> Iterator[None]:
+    """If the block takes long, and no block around it is already saying so."""
+    timer = threading.Timer(_SILENT_SECONDS, logging.getLogger("plywise").warning, [message])
+    timer.daemon = is_outermost = not _is_saying.get()
+    before = _is_saying.set(True)
+    if is_outermost:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        _is_saying.reset(before)
+
+
 def _refusal_for(cause: Cause, place: str) -> CannotCompile:
     detail: Any = cause.detail
     if cause.kind == "unsupported":
@@ -331,31 +406,3 @@ def _callers_level() -> int:
     while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
         level, frame = level + 1, frame.f_back
     return level
-
-
-_known: list[Rules] = []
-_known_lock = threading.RLock()
-
-
-def rules_for(
-    game: Game, evaluation: Evaluation, roomy: bool = False, solving: bool = False
-) -> Rules:
-    """The rules that suit this position, profiled now if none do. Constants are rechecked."""
-    contract.require_game(game)
-    with _known_lock:
-        kin = [
-            r
-            for r in _known
-            if type(r.profile.game) is type(game) and r.profile.evaluation == evaluation
-        ]
-        for rules in reversed(kin):
-            if (rules.roomy, rules.profile.solving) == (roomy, solving) and rules.suits(game):
-                _known.remove(rules)
-                if rules.is_current():
-                    _known.append(rules)
-                    return rules
-    rules = Rules(game, evaluation, roomy, solving)
-    with _known_lock:
-        _known.append(rules)
-        del _known[:-_REMEMBERED]
-    return rules

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import enum
 import re
-import types
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ import numpy as np
 
 from plywise.core.game import Game
 from plywise.core.values import attributes, is_atom, is_plain_object
+from plywise.runtime.codec import flavour_of
 from plywise.support.limits import MAX_INT_BITS
 
 MAX_SYMBOLS = 250
@@ -34,7 +34,6 @@ CONTAINERS: dict[type, str] = {
     OrderedDict: "dict",
     Counter: "dict",
 }
-_FACTORIES: dict[Any, Any] = {}
 
 
 class Missing(enum.Enum):
@@ -82,21 +81,6 @@ class Shape:
         if len(self.strings) > limit and are_coordinates(self.strings):
             return False
         return self.longest_string > 1 and len(self.strings) > limit
-
-
-def flavour_of(container: Any) -> Any:
-    """What tells containers of one class apart, other than their items."""
-    if isinstance(container, deque):
-        return container.maxlen
-    factory = container.default_factory if isinstance(container, defaultdict) else None
-    if (
-        isinstance(factory, types.FunctionType)
-        and not factory.__closure__
-        and not factory.__defaults__
-    ):
-        # A lambda in `__init__` is a new object for each game, but always does the same.
-        return _FACTORIES.setdefault((factory.__code__, id(factory.__globals__)), factory)
-    return factory
 
 
 class Observer:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.profile import Profile
 from plywise.compiler.program import Program
 from plywise.compiler.watched import WatchedTable
@@ -19,6 +18,7 @@ from plywise.core.game import CHANCE, Game, defines
 from plywise.core.inheritance import key_of
 from plywise.core.values import attributes, clone, freeze
 from plywise.runtime import abi
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.table import RuleFault, Words
 
 _ROUNDING = 1e-9
@@ -199,7 +199,7 @@ class Verifier:
     def _same_position(self, game: Game, state: Words) -> None:
         program, own = self.table.program, attributes(game)
         native = attributes(program.decode(state.tobytes(), program.constants_of(game)))
-        for name in program.plan.attributes:
+        for name in program.codec.attributes:
             if _exactly(native.get(name)) != _exactly(own.get(name)):
                 raise Disagreement(f"self.{name}", native.get(name), own.get(name))
 

@@ -140,20 +140,20 @@ def uses_in(code: types.CodeType) -> Uses:
 def _gist(code: types.CodeType) -> str:
     """What it does, with no trace of comments, docstrings, its file or its lines."""
     steps = [
-        (step.opname, _gist(given) if isinstance(given, types.CodeType) else _order(given))
+        (step.opname, _gist(given) if isinstance(given, types.CodeType) else order_of(given))
         for step in dis.get_instructions(code)
         for given in [code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval]
     ]
     return hashlib.sha256(ascii((code.co_varnames, steps)).encode()).hexdigest()
 
 
-def _order(value: Any) -> str:
+def order_of(value: Any) -> str:
     """Sorts the members of a set alike in every process."""
     if isinstance(value, tuple | frozenset):
-        parts = list(map(_order, value))
+        parts = list(map(order_of, value))
         return str(parts if isinstance(value, tuple) else sorted(parts))
     if is_plain_object(value):
-        return str([_order(each) for each in attributes(value).values() if type(each) in SCALARS])
+        return str([order_of(each) for each in attributes(value).values() if type(each) in SCALARS])
     if type(value) in SCALARS or isinstance(value, enum.Enum) or is_numpy_scalar(value):
         return hex(value) if type(value) is int else repr(value)
     return str(getattr(value, "__qualname__", type(value).__name__))
@@ -243,7 +243,7 @@ class Reach:
             self.own_names |= (names := names_in(value.__code__))
             for name in sorted(names & value.__globals__.keys()):
                 found += self._note(value.__globals__, name)
-            found += _imported_by(value.__code__)
+            found += imported_by(value.__code__)
         elif isinstance(value, type) and value is not Game:
             self._spaces += [value] * (self.is_own(value) or issubclass(value, Game))
         elif isinstance(value, types.ModuleType) and self.is_own(value):
@@ -279,16 +279,16 @@ class Reach:
         """A label that is the same in any process, and the values inside."""
         kind = type(value)
         if kind in SCALARS or is_numpy_scalar(value):
-            return _order(value), ()
+            return order_of(value), ()
         if isinstance(value, enum.Enum):
             return value._name_ or "", (kind, value._value_)
         if isinstance(value, Mapping):
-            keys = sorted(value, key=_order)
+            keys = sorted(value, key=order_of)
             return "dict", [keys, [value[key] for key in keys]]
         if isinstance(value, list | tuple | deque | bytearray | set | frozenset):
-            items = sorted(value, key=_order) if isinstance(value, set | frozenset) else value
+            items = sorted(value, key=order_of) if isinstance(value, set | frozenset) else value
             if SCALARS.issuperset(map(type, items)):
-                return f"{kind.__name__} {list(map(_order, items))}", (kind,)
+                return f"{kind.__name__} {list(map(order_of, items))}", (kind,)
             return kind.__name__, (kind, *items)
         if is_array(value) and not value.dtype.hasobject:
             return f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}", ()
@@ -314,7 +314,7 @@ class Reach:
             return "random", ()
         if is_plain_object(value):
             return "object", (kind, lasting_attributes(value))
-        return _order(value), () if callable(value) else _pickled_parts(value)
+        return order_of(value), () if callable(value) else _pickled_parts(value)
 
     @functools.cached_property
     def written(self) -> frozenset[str]:
@@ -413,7 +413,7 @@ def _imports_in(code: types.CodeType) -> list[str]:
     return [step.argval for step in _steps_in(code) if step.opname == "IMPORT_NAME"]
 
 
-def _imported_by(code: types.CodeType) -> list[types.ModuleType]:
+def imported_by(code: types.CodeType) -> list[types.ModuleType]:
     """The user's own are imported now, since the function may not have run yet."""
     for name in _imports_in(code):
         with suppress(Exception):  # The function will fail in the same way, if it gets there.

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core.blame import where
 from plywise.core.game import Game
 from plywise.engines.run import path as paths

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codec import DoesNotFit
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.results import SearchResult
@@ -35,6 +34,7 @@ from plywise.engines.search.engine import Engine, Memory
 from plywise.engines.search.methods import choose_method, method_by_samples, obstacle_to_alphabeta
 from plywise.engines.search.settings import MONTE_CARLO, Settings
 from plywise.runtime.abi import Fault
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.evaluation import Evaluation, Evaluator
 from plywise.runtime.table import RuleFault, Table
 from plywise.support.options import Native

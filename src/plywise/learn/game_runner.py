@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core.game import Game
 from plywise.engines.alphabeta import configuring
 from plywise.engines.alphabeta.root_kernel import search_root

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core.game import Game
 from plywise.engines.mcts.gumbel.actor import Plan
 from plywise.engines.networks.encoding.encoding import inputs_of

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from plywise.compiler.finding import rules_for
 from plywise.compiler.profile import Profile
-from plywise.compiler.rules import rules_for
 from plywise.core import identity
 from plywise.core.game import Game
 from plywise.core.inheritance import declared

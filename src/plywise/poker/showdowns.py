@@ -6,18 +6,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from plywise.poker import cards, ranking
 from plywise.poker.cfr.hands import Hands
+from plywise.runtime import declarations
 from plywise.runtime.kernels import kernel, words
 
-for _plain in (
+declarations.also_in_kernels += (
     *(ranking.size_of, ranking.highest, ranking.straights_in, ranking.worth, ranking.strength),
     *(cards.hand_number, cards.hand_class),
-):
-    register_jitable(_plain)
+)
 
 HAND_CARDS = np.array(cards.HANDS)
 HAND_SETS = (1 << HAND_CARDS).sum(axis=1)

@@ -104,6 +104,8 @@ CONTEXT = np.dtype(
 )
 
 WORD = 8
+LARGE_CONSTANTS = "large_constants"
+"""The symbol of the block that they lie in, which is given an address when the rules are loaded."""
 MEMO_ENTRIES, MEMO_ENTRY = 1 << 20, 64
 SLACK = 64
 """Bytes that must be readable past any state or arena, because vector loads overshoot."""

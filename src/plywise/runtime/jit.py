@@ -1,48 +1,66 @@
-"""Optimising a module of IR and loading it as machine code."""
+"""From LLVM IR to object code for some processor, and from that to functions in this process."""
 
 from __future__ import annotations
 
 import functools
-import weakref
-from typing import Any
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
 from plywise.runtime import routines
 
+KERNEL_ENTRY = "kernel"
 _LINES_WORTH_TWO_ROUNDS = 5000
+_linking = threading.Lock()
+
+
+class Target(NamedTuple):
+    triple: str
+    processor: str
+    features: str = ""
+    is_for_jit: bool = False
+    """Otherwise the code is position-independent, for `export` to link."""
 
 
 @functools.cache
-def _host() -> tuple[Any, str, str]:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+def host() -> Target:
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # Some systems do not say. The processor's name then implies them.
+        features = ""
+    return Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), features, is_for_jit=True)
 
 
-class MachineCode:
-    """The code lives as long as this object does."""
+def platform() -> tuple[str, int]:
+    """What bitcode depends on. A triple may end with the system's release, which it does not."""
+    return host().triple.rstrip("0123456789."), llvm.llvm_version_info[0]
 
-    def __init__(self, text: str) -> None:
-        target, processor, features = _host()
-        machine = target.create_target_machine(processor, features, opt=2, jit=True)
-        context = llvm.create_context()
-        module = llvm.parse_assembly(text, context)
+
+def _machine(target: Target) -> Any:
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    how = {"jit": True} if target.is_for_jit else {"reloc": "pic", "codemodel": "small"}
+    family = llvm.Target.from_triple(target.triple)
+    return family.create_target_machine(target.processor, target.features, opt=2, **how)
+
+
+@contextmanager
+def _opened(code: str | bytes, machine: Any) -> Iterator[tuple[Any, Any]]:
+    """A module, and its context. It must go before that does."""
+    parse = llvm.parse_assembly if isinstance(code, str) else llvm.parse_bitcode
+    with closing(llvm.create_context()) as context, closing(parse(code, context)) as module:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        # Loops over new lists unroll only once their lengths are known, late in the first round.
-        for level in (3, 2) if text.count("\n") < _LINES_WORTH_TWO_ROUNDS else (2,):
-            builder = _pass_builder(machine, level)
-            builder.getModulePassManager().run(module, builder)
-        _inline_arena(module, context, _pass_builder(machine, 1))
-        _link(module, context, routines.wide_helpers(str(module)))
-        self._engine = llvm.create_mcjit_compiler(module, machine)
-        self._engine.finalize_object()
-        weakref.finalize(self, _unload, self._engine, context).atexit = False
+        yield module, context
 
-    def address(self, name: str) -> int:
-        return int(self._engine.get_function_address(name))
+
+def _link(module: Any, context: Any, text: str) -> None:
+    more = llvm.parse_assembly(text, context)
+    more.triple, more.data_layout = module.triple, module.data_layout
+    module.link_in(more)
 
 
 def _pass_builder(machine: Any, level: int) -> Any:
@@ -53,22 +71,60 @@ def _pass_builder(machine: Any, level: int) -> Any:
     return llvm.create_pass_builder(machine, tuning)
 
 
-def _link(module: Any, context: Any, text: str) -> None:
-    more = llvm.parse_assembly(text, context)
-    more.triple, more.data_layout = module.triple, module.data_layout
-    module.link_in(more)
+def compile_text(text: str, target: Target) -> bytes:
+    """The object code of a module of rules."""
+    machine = _machine(target)
+    with _opened(text, machine) as (module, context):
+        # Loops over new lists unroll only once their lengths are known, late in the first round.
+        for level in (3, 2) if text.count("\n") < _LINES_WORTH_TWO_ROUNDS else (2,):
+            builder = _pass_builder(machine, level)
+            builder.getModulePassManager().run(module, builder)
+        _link(module, context, routines.DEFINITIONS)
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_always_inliner_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, _pass_builder(machine, 1))
+        _link(module, context, routines.wide_helpers(str(module), target.triple))
+        return bytes(machine.emit_object(module))
 
 
-def _inline_arena(module: Any, context: Any, builder: Any) -> None:
-    _link(module, context, routines.DEFINITIONS)
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_always_inliner_pass()
-    passes.add_instruction_combine_pass()
-    passes.add_simplify_cfg_pass()
-    passes.run(module, builder)
+def linked_kernel(text: str, entry: str) -> bytes:
+    """The bitcode of what the entry point reaches."""
+    machine = _machine(host())
+    with _opened(text, machine) as (module, context):
+        _link(module, context, entry)
+        for each in (*module.functions, *module.global_variables):
+            if not each.is_declaration and each.name != KERNEL_ENTRY:
+                each.linkage = "internal"
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.add_ipsccp_pass()  # It finds that no routine raises, and drops the tests for that.
+        passes.add_dead_arg_elimination_pass()
+        passes.add_global_opt_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, _pass_builder(machine, 1))
+        return bytes(module.as_bitcode())
 
 
-def _unload(engine: Any, context: Any) -> None:
-    """The engine owns the module, and both must go before their context."""
-    engine.close()
-    context.close()
+def generate(bitcode: bytes, target: Target) -> bytes:
+    """The object code of a kernel."""
+    machine = _machine(target)
+    with _opened(bitcode, machine) as (module, _):
+        return bytes(machine.emit_object(module))
+
+
+class MachineCode:
+    """The code lives as long as this object does."""
+
+    def __init__(self, object_code: bytes, symbols: Mapping[str, int] | None = None) -> None:
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(host()))
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
+        with _linking:  # The whole process has one table of symbols.
+            for name, address in (symbols or {}).items():
+                llvm.add_symbol(name, address)
+            self._engine.finalize_object()
+
+    def address(self, name: str) -> int:
+        return int(self._engine.get_function_address(name))

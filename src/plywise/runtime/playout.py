@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 
 from plywise.runtime import abi
-from plywise.runtime.jit import MachineCode
 from plywise.support.limits import RANDOM_BITS
 
 NAME = "play_out"
@@ -69,7 +68,7 @@ give_up:
 """
 
 
-def compile_playout(text: str, state_size: int, move_size: int, players: int) -> MachineCode | None:
+def with_playout(text: str, state_size: int, move_size: int, players: int) -> str | None:
     """`text` is the module of the rules."""
     if state_size > _LARGEST_STATE or text.count("\n") > _MOST_LINES:
         return None
@@ -78,4 +77,4 @@ def compile_playout(text: str, state_size: int, move_size: int, players: int) ->
         text = re.sub(
             rf"^(define .* @rule\.{rule}\(.*) #0 {{", r"\1 #1 {", text, flags=re.MULTILINE
         )
-    return MachineCode(text + _function(state_size, move_size, players))
+    return text + _function(state_size, move_size, players)

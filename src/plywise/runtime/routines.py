@@ -57,33 +57,32 @@ _EXTENSIONS = {"s": "sext", "u": "zext"}
 _WIDE_OPERAND = r" (\w+ )?(<\d+ x )?i(6[5-9]|[7-9]\d|1[0-2]\d)\b"
 
 
-def _division(name: str, operation: str) -> str:
-    return f"""define i128 @{name}(i128 %a, i128 %b) noinline optnone {{
-  %x = {_EXTENSIONS[operation[0]]} i128 %a to i192
-  %y = {_EXTENSIONS[operation[0]]} i128 %b to i192
-  %z = {operation} i192 %x, %y
-  %r = trunc i192 %z to i128
-  ret i128 %r
-}}"""
+def _helper(name: str, operation: str, count: int, result: str, is_windows: bool) -> str:
+    """On Windows a 128-bit argument is passed by its address, and a result as a vector."""
+    given = ", ".join(f"{'ptr' if is_windows else 'i128'} %given{n}" for n in range(count))
+    steps = []
+    for n in range(count):
+        read = f"load i128, ptr %given{n}, align 8" if is_windows else f"or i128 %given{n}, 0"
+        steps += [f"%a{n} = {read}", f"%x{n} = {_EXTENSIONS[operation[0]]} i128 %a{n} to i192"]
+    returned = "<2 x i64>" if is_windows and result == "i128" else result
+    if result == "i128":
+        steps += [f"%wide = {operation} i192 %x0, %x1", "%answer = trunc i192 %wide to i128"]
+    else:
+        steps += [f"%answer = {operation} i192 %x0 to {result}"]
+    steps += [f"%result = bitcast {result} %answer to {returned}", f"ret {returned} %result"]
+    return "\n".join([f"define {returned} @{name}({given}) noinline optnone {{", *steps, "}"])
 
 
-def _conversion(name: str, operation: str, kind: str) -> str:
-    return f"""define {kind} @{name}(i128 %a) noinline optnone {{
-  %x = {_EXTENSIONS[operation[0]]} i128 %a to i192
-  %r = {operation} i192 %x to {kind}
-  ret {kind} %r
-}}"""
-
-
-def wide_helpers(module_text: str) -> str:
+def wide_helpers(module_text: str, triple: str) -> str:
     """For ints of 65 to 128 bits LLVM calls a C compiler's library, which a process need not have.
 
     It expands wider ones itself, so each helper is the same operation on 192 bits. A whole family
     is defined at once, as the code generator may still swap signed for unsigned.
     """
-    helpers = []
+    helpers, is_windows = [], triple.startswith("x86_64") and "windows" in triple
     if re.search("[su](div|rem)" + _WIDE_OPERAND, module_text):
-        helpers += [_division(name, operation) for name, operation in _DIVISIONS.items()]
+        helpers += [_helper(name, how, 2, "i128", is_windows) for name, how in _DIVISIONS.items()]
     if re.search("[su]itofp" + _WIDE_OPERAND, module_text):
-        helpers += [_conversion(name, *how) for name, how in _CONVERSIONS.items()]
+        for name, (how, result) in _CONVERSIONS.items():
+            helpers.append(_helper(name, how, 1, result, is_windows))
     return "\n".join(helpers)

@@ -38,3 +38,6 @@ MASK_BITS = 64
 """How many of a network's inputs each of `input_masks` stands for."""
 SUM_TOLERANCE = 1e-9
 """Payoffs have a sum if they are within this share of the largest of them."""
+MAX_CACHE_BYTES = 256 << 20
+MAX_COMPILE_SECONDS = 60.0
+"""For one compilation of a game's rules. Past it they run interpreted."""

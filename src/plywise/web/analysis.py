@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult, SolveResult

@@ -9,13 +9,15 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from plywise.compiler.codegen import buckets, calls, objects
+from plywise.compiler import assumptions
+from plywise.compiler.codegen import calls, objects
 from plywise.compiler.codegen.classes import Primitive, class_of, find_member
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.origins import is_library, is_third_party
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import GameSelf, Number, Ref, Symbol, Tuple, Value, items_of
 from plywise.compiler.shapes import MISSING
+from plywise.runtime import buckets
 
 _OUTSIDE_THE_POSITION = "Keep all that changes in attributes of self."
 _RECORD_FIELDS = {
@@ -60,12 +62,8 @@ def _of_namespace(code: Emitter, thing: Any, name: str, absent: Fallback) -> Val
         found = code.unit.class_attribute(thing, name).__func__
         return code.call(functools.partial, code.constant(found), code.constant(thing))
     else:
-        found = code.unit.assume((thing, name), lambda: _stable(getattr(thing, name, MISSING)))
+        found = code.unit.assume((thing, name), assumptions.attribute_of, thing, name)
     return absent() if found is MISSING else code.constant(found)
-
-
-def _stable(found: Any) -> Any:
-    return dict(found) if isinstance(found, types.MappingProxyType) else found
 
 
 def _of_symbol(code: Emitter, owner: Value, name: str, absent: Fallback) -> Value:

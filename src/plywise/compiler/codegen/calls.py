@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codegen import buckets, functions, memos, objects, operators
+from plywise.compiler.codegen import functions, memos, objects, operators
 from plywise.compiler.codegen.classes import REPLACEMENTS, Primitive, find_member
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.origins import is_library, is_third_party
@@ -21,6 +21,7 @@ from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import Lazy, Number, Symbol, Value, make_tuple
 from plywise.compiler.shapes import MISSING
 from plywise.core.game import Game
+from plywise.runtime import buckets
 
 Keywords = dict[str, Value]
 

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from plywise.compiler.codegen.buckets import is_generated
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.trail import Trait
 from plywise.compiler.codegen.types import (
@@ -25,6 +24,7 @@ from plywise.compiler.codegen.types import (
     Value,
 )
 from plywise.compiler.shapes import MISSING
+from plywise.runtime.buckets import is_generated
 
 F = TypeVar("F")
 

@@ -27,8 +27,9 @@ from plywise.compiler.codegen.types import (
     is_text,
     members_of,
 )
-from plywise.compiler.shapes import ARRAY_KINDS, CONTAINERS, MAX_TUPLE, are_coordinates, flavour_of
+from plywise.compiler.shapes import ARRAY_KINDS, CONTAINERS, MAX_TUPLE, are_coordinates
 from plywise.core.values import Shared, attributes, freeze, is_plain_object
+from plywise.runtime.codec import fields_of, flavour_of
 from plywise.support.limits import MAX_INT_BITS
 
 _MAX_TUPLE_PARTS = 32
@@ -54,13 +55,6 @@ def is_number_array(thing: object) -> bool:
     if type(thing) is not np.ndarray:
         return False
     return thing.dtype.kind in ARRAY_KINDS and thing.dtype != np.float16 and thing.ndim > 0
-
-
-def fields_of(thing: Any) -> tuple[Any, ...]:
-    """The items of something whose type is a `Tuple`."""
-    if isinstance(thing, complex):
-        return thing.real, thing.imag
-    return thing if isinstance(thing, tuple) else (thing.start, thing.stop, thing.step)
 
 
 def member_for(symbols: Symbols, kind: Type, thing: Any) -> Type | None:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codegen import buckets, ir
-from plywise.compiler.codegen.constant_types import fields_of, member_for
+from plywise.compiler.codegen import ir
+from plywise.compiler.codegen.constant_types import member_for
 from plywise.compiler.codegen.lattice import Heap, Symbols
 from plywise.compiler.codegen.layouts import (
     Header,
@@ -34,9 +34,11 @@ from plywise.compiler.codegen.types import (
     is_text,
 )
 from plywise.core.values import attributes, is_large
-from plywise.runtime import abi
+from plywise.runtime import abi, buckets
+from plywise.runtime.codec import fields_of
 
 _SMALLEST_INDEXED = 33
+_IN_BLOCK = "@+"
 
 
 def contiguous_strides(shape: tuple[int, ...]) -> list[int]:
@@ -70,21 +72,20 @@ class _Blob:
 
 
 class Constants:
-    """Small constants become LLVM globals, which fold. Large ones are passed by address."""
+    """Small constants become LLVM globals, which fold. Large ones lie in a block outside."""
 
     def __init__(self, symbols: Symbols, game: object) -> None:
         self.symbols, self.game = symbols, game
         self.objects: dict[str, Any] = {}
         """The object behind each global's name."""
-        self.buffers: list[Any] = []
-        """Memory that the compiled code points into."""
+        self.large, self.large_pointers = bytearray(), list[int]()
+        """The block, and the places in it that hold an offset, to be made an address."""
         self._names: dict[Any, str] = {}
         self._kinds: dict[str, Type] = {}
-        self._addresses: dict[Any, str] = {}
+        self._offsets: dict[Any, int] = {}
         self._tables: dict[bytes, str] = {}
         self._by_address = False
         self._lines: list[str] = []
-        self._chunk, self._used, self._chunk_address = bytearray(), 0, 0
 
     def parts(self, thing: Any, kind: Any) -> tuple[str, ...]:
         """The object's operands, as a value of a type that holds it."""
@@ -127,45 +128,46 @@ class Constants:
         if isinstance(kind, Run):
             key = thing if is_text(kind) else (thing if kind.cls is bytes else id(thing), kind.item)
         if self._by_address and key not in self._names:
-            return self._address(key, thing, kind)
+            return f"{_IN_BLOCK}{self._offset(key, thing, kind)}"
         if key not in self._names:
             name = self._names[key] = f"@constant.{len(self._names)}"
             self.objects[name], self._kinds[name] = thing, kind
         return self._names[key]
 
-    def _address(self, key: Any, thing: Any, kind: Type) -> str:
-        if key not in self._addresses:
+    def _offset(self, key: Any, thing: Any, kind: Type) -> int:
+        if key not in self._offsets:
             if isinstance(kind, Ref) and not isinstance(kind, Array):
-                # The address comes first, because the object may be reached from inside itself.
+                # The place comes first, because the object may be reached from inside itself.
                 size = Header.FIELDS + working_fields(kind.heap).size + Header.END
-                memory = np.zeros(size, np.uint8)
-                self.buffers.append(memory)
-                self._addresses[key] = str(memory.ctypes.data)
-                data = self._without_names(self._contents(thing, kind))
-                memory[: len(data)] = np.frombuffer(data, np.uint8)
+                self._offsets[key] = self._reserve(size)
+                self._fill(self._offsets[key], self._contents(thing, kind))
             else:
-                self._addresses[key] = self._place(self._contents(thing, kind), "")
-        return self._addresses[key]
+                blob = self._contents(thing, kind)
+                self._offsets[key] = self._fill(self._reserve(len(blob.data)), blob)
+        return self._offsets[key]
 
-    def _without_names(self, blob: _Blob) -> bytearray:
-        """Memory outside the module cannot name a global, so it gets a copy of each."""
-        for offset, name in blob.pointers.items():
-            address = self._address(name, self.objects[name], self._kinds[name])
-            blob.data[offset : offset + abi.WORD] = int(address).to_bytes(abi.WORD, "little")
-        return blob.data
+    def _reserve(self, size: int) -> int:
+        start = len(self.large)
+        self.large += bytes(max(-(-size // abi.WORD), 1) * abi.WORD)
+        return start
+
+    def _fill(self, start: int, blob: _Blob) -> int:
+        """The block cannot name a global, so it gets a copy of each."""
+        for at, name in blob.pointers.items():
+            if name.startswith(_IN_BLOCK):
+                offset = int(name.removeprefix(_IN_BLOCK))
+            else:
+                offset = self._offset(name, self.objects[name], self._kinds[name])
+            blob.data[at : at + abi.WORD] = offset.to_bytes(abi.WORD, "little")
+            self.large_pointers.append(start + at)
+        self.large[start : start + len(blob.data)] = blob.data
+        return start
 
     def _place(self, blob: _Blob, name: str) -> str:
-        if not self._by_address:
-            self._lines.append(f"{name} = private constant {blob.literal()}, align 8")
-            return name
-        data = self._without_names(blob)
-        if len(self._chunk) - self._used < len(data) + abi.SLACK:
-            self._chunk, self._used = bytearray(max(1 << 20, len(data) + abi.SLACK)), 0
-            self.buffers.append(np.frombuffer(self._chunk, np.uint8))
-            self._chunk_address = self.buffers[-1].ctypes.data
-        start, self._used = self._used, self._used + -(-len(data) // abi.WORD) * abi.WORD
-        self._chunk[start : start + len(data)] = data
-        return str(self._chunk_address + start)
+        if self._by_address:
+            return f"{_IN_BLOCK}{self._fill(self._reserve(len(blob.data)), blob)}"
+        self._lines.append(f"{name} = private constant {blob.literal()}, align 8")
+        return name
 
     def _entries(self, rows: Any, entry: Record) -> _Blob:
         blob = _Blob()
@@ -216,7 +218,7 @@ class Constants:
         return blob
 
     def definitions(self, mentioned: set[str]) -> tuple[str, dict[str, int]]:
-        """The IR of the globals that the code mentions, and the addresses of the large ones."""
+        """The IR of the globals that the code mentions, and the offsets of the large ones."""
         self._lines = []
         external: dict[str, int] = {}
         known_before = set(self.objects)
@@ -230,7 +232,7 @@ class Constants:
             thing, kind = self.objects[name], self._kinds[name]
             self._by_address = is_large(thing)
             if self._by_address:
-                external[name] = int(self._address(name, thing, kind))
+                external[name] = self._offset(name, thing, kind)
                 continue
             first_line = len(self._lines)
             self._place(self._contents(thing, kind, name), name)

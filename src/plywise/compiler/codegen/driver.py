@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import gc
+import math
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from plywise.compiler.codegen import ir, ordering
+from plywise.compiler.assumptions import carried_by
+from plywise.compiler.codegen import ir, ordering, settled
 from plywise.compiler.codegen.lattice import Heap, Slot, Use
 from plywise.compiler.codegen.lowering import settle
 from plywise.compiler.codegen.planning import Planner
 from plywise.compiler.codegen.scopes import Scope
 from plywise.compiler.codegen.signals import CannotCompile, Guesses, Location, StartAgain
-from plywise.compiler.codegen.unit import Effects, Instance, Unit, carried_by
+from plywise.compiler.codegen.unit import Effects, Instance, Unit
 from plywise.compiler.prelude import entries
 from plywise.compiler.profile import Profile
+from plywise.compiler.program import Program
 from plywise.core import contract, hooks
 from plywise.core.game import Game, defines
 from plywise.runtime import abi, routines
@@ -31,6 +33,7 @@ _INLINED_GROWTH = 1500
 @dataclass
 class Compiled:
     unit: Unit
+    planner: Planner
     text: str
     rules: list[str]
     refused: dict[str, CannotCompile]
@@ -40,35 +43,41 @@ class Compiled:
     """The rules that iterate over a set, whose order is not CPython's."""
 
 
-def compile_rules(profile: Profile, guesses: Guesses) -> Compiled:
-    collects = gc.isenabled()
-    gc.disable()  # It would walk the whole process again and again, and find little.
-    try:
-        while True:
-            with suppress(StartAgain):
-                return _attempt(profile, guesses)
-    finally:
-        if collects:
-            gc.enable()
+def compile_rules(profile: Profile, guesses: Guesses, deadline: float = math.inf) -> Compiled:
+    while True:
+        shapes = profile.shapes_of(guesses.written)
+        unit = Unit(profile.game, list(shapes), guesses, profile.word_bits)
+        planner = Planner(unit, shapes, profile.move_shape)
+        _describe(unit, profile, deadline)
+        for name, shape in shapes.items():
+            planner.seed(unit.state[name], shape)
+        planner.note_aliases(profile.observer.aliases)
+        with suppress(StartAgain):
+            return _lower(unit, planner, wanted_rules(profile))
 
 
-def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
-    game = profile.game
-    shapes = profile.shapes_of(guesses.written)
-    unit = Unit(game, list(shapes), guesses, profile.word_bits)
-    _describe(unit, profile)
-    planner = Planner(unit)
-    for name, shape in shapes.items():
-        planner.seed(unit.state[name], shape)
-    planner.note_aliases(profile.observer.aliases)
-    rules = {name: _entry(unit, name) for name in _wanted(game, profile)}
+def compile_more(profile: Profile, guesses: Guesses, base: Program, deadline: float) -> Compiled:
+    """Only the rules that `base` lacks, starting from the types that its state came to."""
+    assert base.settled_types is not None
+    unit = Unit(profile.game, list(base.codec.attributes), guesses, base.word_bits)
+    planner = Planner(unit, {}, profile.move_shape)
+    settled.restore(unit, planner, base.settled_types)
+    unit.causes = {cause: code for code, cause in base.causes.items()}
+    unit.memos = {number: number for number in range(base.memos)}
+    _describe(unit, profile, deadline)
+    known = {*base.addresses, *base.refused}
+    return _lower(unit, planner, [rule for rule in wanted_rules(profile) if rule not in known])
+
+
+def _lower(unit: Unit, planner: Planner, wanted: list[str]) -> Compiled:
+    rules = {name: _entry(unit, name) for name in wanted}
     refused: dict[str, CannotCompile] = {}
     _infer(unit, rules, refused)
     _promote_written_constants(unit, rules)
     changes = None
     while changes != unit.symbols.changes:
         changes = unit.symbols.changes
-        unit.plan = planner.plan(shapes, profile.move_shape)
+        unit.plan = planner.plan()
         unit.order_checks = ordering.checks_for(unit, rules)
         unit.rule_effects = {name: rule.effects.with_callees() for name, rule in rules.items()}
         for instance in _live(rules):
@@ -79,16 +88,15 @@ def _attempt(profile: Profile, guesses: Guesses) -> Compiled:
         name for name, effects in unit.rule_effects.items() if "order of a set" in effects.reads
     }
     left_out = [error for instance in _live(rules) for error in instance.left_out.values()]
-    return Compiled(
-        unit, _module_text(unit, _live(rules)), list(rules), refused, left_out, set_readers
-    )
+    text = _module_text(unit, _live(rules))
+    return Compiled(unit, planner, text, list(rules), refused, left_out, set_readers)
 
 
 _HOOK_RULES = {name: entries.for_hook(name, *hook[:2]) for name, hook in hooks.HOOKS.items()}
 
 
-def _describe(unit: Unit, profile: Profile) -> None:
-    game = profile.game
+def _describe(unit: Unit, profile: Profile, deadline: float) -> None:
+    game, unit.deadline = profile.game, deadline
     for name in ("is_over", "chances", "key", "repetition_key"):
         unit.settings[name] = defines(game, name)
     for name in (
@@ -99,7 +107,7 @@ def _describe(unit: Unit, profile: Profile) -> None:
     unit.settings["players"] = contract.player_count(game)
     unit.settings["sort_moves"] = unit.guesses.sort_moves
     unit.settings["evaluator"] = evaluator = profile.evaluation.function
-    unit.assume("evaluator", lambda: carried_by(evaluator))
+    unit.assume("evaluator", carried_by, evaluator)
     unit.settings["weighted"] = profile.evaluation.weighted
     if (inputs := profile.evaluation.inputs) is not None:
         unit.settings |= {
@@ -113,8 +121,8 @@ def _describe(unit: Unit, profile: Profile) -> None:
     unit.settings["feature_keys"] = profile.feature_keys
 
 
-def _wanted(game: Game, profile: Profile) -> list[str]:
-    inputs = profile.evaluation.inputs
+def wanted_rules(profile: Profile) -> list[str]:
+    game, inputs = profile.game, profile.evaluation.inputs
     optional = {
         "utility": True,
         "key": True,
@@ -225,7 +233,7 @@ def _module_text(unit: Unit, instances: list[Instance]) -> str:
         each.text.replace(" #0 {", " #1 {", 1) if each in inlined else each.text
         for each in instances
     )
-    constants, addresses = unit.constants.definitions(set(ir.CONSTANT_NAME.findall(functions)))
+    constants, offsets = unit.constants.definitions(set(ir.CONSTANT_NAME.findall(functions)))
     pieces = [routines.DECLARATIONS, *unit.declarations, constants, functions]
     pieces += [
         "attributes #0 = { nounwind }",
@@ -233,12 +241,14 @@ def _module_text(unit: Unit, instances: list[Instance]) -> str:
         ir.METADATA,
     ]
 
-    def by_address(found: Any) -> str:
-        return (
-            f"inttoptr (i64 {addresses[found[0]]} to ptr)"
-            if found[0] in addresses
-            else str(found[0])
-        )
+    if offsets:
+        size = len(unit.constants.large) + abi.SLACK
+        pieces.append(f"@{abi.LARGE_CONSTANTS} = external global [{size} x i8], align 8")
+
+    def placed(found: Any) -> str:
+        if found[0] not in offsets:
+            return str(found[0])
+        return f"getelementptr (i8, ptr @{abi.LARGE_CONSTANTS}, i64 {offsets[found[0]]})"
 
     text = "\n".join(pieces)
-    return ir.CONSTANT_NAME.sub(by_address, text) if addresses else text
+    return ir.CONSTANT_NAME.sub(placed, text) if offsets else text

@@ -8,15 +8,7 @@ from operator import attrgetter
 from plywise.compiler.codegen import integers, storage
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.lattice import Use
-from plywise.compiler.codegen.layouts import (
-    ALIAS_BYTES,
-    Choice,
-    Entries,
-    Fields,
-    Layout,
-    Record,
-    Shared,
-)
+from plywise.compiler.codegen.layouts import Choice, Entries, Fields, Layout, Record, Shared
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import (
     WORD,
@@ -37,6 +29,7 @@ from plywise.compiler.codegen.unit import Pool, StateAttribute
 from plywise.core.inheritance import left_out_of
 from plywise.core.values import freeze
 from plywise.runtime import abi
+from plywise.runtime.codec import ALIAS_BYTES
 
 # The fractional digits of pi: any irregular words would do.
 SEEDS = (0x243F6A8885A308D3, 0x13198A2E03707344)

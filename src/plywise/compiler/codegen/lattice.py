@@ -31,6 +31,7 @@ from plywise.compiler.codegen.types import (
     within,
 )
 from plywise.compiler.shapes import CONTAINERS, MAX_TUPLE, are_coordinates
+from plywise.runtime.codec import symbol_key
 
 if TYPE_CHECKING:
     from plywise.compiler.codegen.layouts import Layout
@@ -70,15 +71,11 @@ class Symbols:
         """Counts every widening of a slot in the compilation that these symbols belong to."""
         self._numbers: dict[Any, int] = {}
 
-    @staticmethod
-    def _key(thing: object) -> object:
-        return (type(thing), thing) if isinstance(thing, str | bytes) else id(thing)
-
     def find(self, thing: object) -> int | None:
-        return self._numbers.get(self._key(thing))
+        return self._numbers.get(symbol_key(thing))
 
     def number(self, thing: object) -> int:
-        number = self._numbers.setdefault(self._key(thing), len(self.objects))
+        number = self._numbers.setdefault(symbol_key(thing), len(self.objects))
         if number == len(self.objects):
             self.objects.append(thing)
         return number

@@ -13,6 +13,7 @@ from typing import Any
 from plywise.compiler.codegen.ir import size_of
 from plywise.compiler.codegen.lattice import Heap
 from plywise.compiler.codegen.types import cached_property
+from plywise.runtime.codec import ALIAS_BYTES, POOL_NUMBER_BYTES, TAG_BYTES
 
 
 class Header:
@@ -31,9 +32,7 @@ class Header:
     END = 48
 
 
-TAG_BYTES, TAGS_PER_VECTOR = 2, 16
-ALIAS_BYTES = 4
-POOL_NUMBER_BYTES = 2
+TAGS_PER_VECTOR = 16
 MAX_FIELDS = 64
 
 

@@ -2,36 +2,25 @@
 
 from __future__ import annotations
 
-import builtins
 import importlib
 from typing import Any
 
+from plywise.compiler import assumptions
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import Value
 from plywise.compiler.shapes import MISSING
 
 
-def _cell_contents(cell: Any) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return MISSING
-
-
 def outer_object(code: Emitter, name: str) -> Any:
     """What a name means outside the rules, which is assumed not to change."""
     function = code.frame.scope.source.function
     free, namespace = function.__code__.co_freevars, function.__globals__
+    look_up: Any = (id(namespace), name), assumptions.global_of, function, name
     if name in free:
-        assert function.__closure__ is not None
-        cell = function.__closure__[free.index(name)]
-        return code.unit.assume(id(cell), lambda: _cell_contents(cell))
-
-    def look_up() -> Any:
-        return namespace[name] if name in namespace else getattr(builtins, name, MISSING)
-
-    return look_up() if code.frame.is_library else code.unit.assume((id(namespace), name), look_up)
+        look_up = (function, "cell", name), assumptions.cell_of, function, free.index(name)
+    key, read, *arguments = look_up
+    return read(*arguments) if code.frame.is_library else code.unit.assume(key, read, *arguments)
 
 
 def read(code: Emitter, name: str) -> Value:

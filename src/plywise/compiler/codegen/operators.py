@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codegen import arrays, buckets, integers, numbers
+from plywise.compiler.codegen import arrays, integers, numbers
 from plywise.compiler.codegen.classes import class_of, find_member, is_compilable
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.lattice import Use
@@ -41,6 +41,7 @@ from plywise.compiler.codegen.types import (
     within,
 )
 from plywise.core.values import compares_by_identity
+from plywise.runtime import buckets
 
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _MAX_PAIRS = 256
@@ -63,6 +64,8 @@ def fold(code: Emitter, function: Callable[..., Any], *values: Value) -> Value |
         result = function(*things)
         if _is_mutable(result):
             raise _NotFoldable("")
+        if isinstance(result, tuple | str) and any(isinstance(t, set | frozenset) for t in things):
+            code.unit.has_hash_order = True
         return result
 
     for value in values:

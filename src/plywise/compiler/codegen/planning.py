@@ -11,7 +11,6 @@ import numpy as np
 from plywise.compiler.codegen.constant_types import number_type
 from plywise.compiler.codegen.lattice import Heap, Slot, Use, join_all
 from plywise.compiler.codegen.layouts import (
-    POOL_NUMBER_BYTES,
     Cells,
     Choice,
     Entries,
@@ -49,6 +48,7 @@ from plywise.compiler.codegen.unit import Plan, Pool, StateAttribute, Unit
 from plywise.compiler.shapes import CONTAINERS, Extent, Parts, Shape
 from plywise.core.game import Game
 from plywise.runtime import abi
+from plywise.runtime.codec import POOL_NUMBER_BYTES
 from plywise.support.limits import MAX_STATE_BYTES
 
 # An int is stored wide enough for this many times the largest value seen in its place.
@@ -60,8 +60,8 @@ _UNSEEN = Extent(0, 40)
 
 
 class Planner:
-    def __init__(self, unit: Unit) -> None:
-        self.unit = unit
+    def __init__(self, unit: Unit, shapes: dict[str, Shape], move_shape: Shape) -> None:
+        self.unit, self.shapes, self.move_shape = unit, shapes, move_shape
         self.heaps: dict[Parts, list[Heap]] = defaultdict(list)
         self._open: list[Heap] = []
         self._array_places: dict[Heap, int] = {}
@@ -114,8 +114,8 @@ class Planner:
 
     # Layouts
 
-    def plan(self, shapes: dict[str, Shape], move_shape: Shape) -> Plan:
-        unit = self.unit
+    def plan(self) -> Plan:
+        unit, shapes, move_shape = self.unit, self.shapes, self.move_shape
         loose = self._loose_attributes()
         self._array_places, self._pooled = {}, {}
         layouts = {}

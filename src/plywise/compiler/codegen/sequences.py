@@ -10,7 +10,6 @@ from plywise.compiler.codegen import integers, ir, numbers, storage
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.lattice import Heap, Use, join_all
 from plywise.compiler.codegen.layouts import (
-    TAG_BYTES,
     TAGS_PER_VECTOR,
     Entries,
     Header,
@@ -37,6 +36,7 @@ from plywise.compiler.codegen.types import (
     make_tuple,
     natural,
 )
+from plywise.runtime.codec import TAG_BYTES
 
 LENGTH = int_between(0, 1 << 40)
 """No arena holds more, so sums and products of a few lengths need no overflow check."""

@@ -28,6 +28,9 @@ class CannotCompile(Exception):
         self.rule: str | None = None
         """The rule of the table that reaches it, where that is known."""
 
+    def __reduce__(self) -> Any:
+        return CannotCompile, (self.what, self.rewrite, self.location), {"rule": self.rule}
+
     @property
     def cause(self) -> Cause:
         return Cause("unsupported", (self.what, self.rewrite), self.location)
@@ -39,6 +42,10 @@ class CannotCompile(Exception):
 
 class Unreachable(Exception):
     """Control cannot get past this point, as far as the types known so far say."""
+
+
+class OutOfTime(Exception):
+    """Compiling has used up its budget."""
 
 
 class StartAgain(Exception):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -23,12 +24,14 @@ from plywise.compiler.codegen import (
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.scopes import Exits, LoopExits
 from plywise.compiler.codegen.sequences import ORDER_OF_A_SET
-from plywise.compiler.codegen.signals import CannotCompile, Location, Unreachable
+from plywise.compiler.codegen.signals import CannotCompile, Location, OutOfTime, Unreachable
 from plywise.compiler.codegen.types import Array, Lazy, Ref, Tuple, Union, Value, members_of
 from plywise.compiler.shapes import MISSING
 
 
 def lower_all(code: Emitter, nodes: Sequence[ast.stmt]) -> None:
+    if time.monotonic() > code.unit.deadline:
+        raise OutOfTime
     frame = code.frame
     for node in nodes:
         code.node = node

@@ -10,8 +10,6 @@ from plywise.compiler.codegen.constants import contiguous_strides
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.lattice import Heap, Use
 from plywise.compiler.codegen.layouts import (
-    ALIAS_BYTES,
-    TAG_BYTES,
     Cells,
     Choice,
     Entries,
@@ -42,6 +40,7 @@ from plywise.compiler.codegen.types import (
     split,
 )
 from plywise.runtime import abi
+from plywise.runtime.codec import ALIAS_BYTES, TAG_BYTES
 
 TOO_SMALL = Cause("too small")
 _MOST_ENTRIES = 1 << 32

@@ -43,6 +43,10 @@ class Type:
         """Types of one family join into one; different families make a union."""
         return type(self).__name__
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A family holds ids, which are those of one process."""
+        return {name: value for name, value in vars(self).items() if name != "family"}
+
 
 @dataclass(frozen=True)
 class Never(Type):

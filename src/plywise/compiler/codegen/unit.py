@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import functools
+import math
 import types
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
+from plywise.compiler import assumptions
 from plywise.compiler.codegen.constant_types import ConstantTypes
 from plywise.compiler.codegen.constants import Constants
 from plywise.compiler.codegen.lattice import Heap, Slot, Symbols
@@ -20,7 +21,7 @@ from plywise.compiler.codegen.trail import OrderChecks, Trail
 from plywise.compiler.codegen.types import Value
 from plywise.compiler.shapes import MISSING
 from plywise.core.game import Game
-from plywise.core.values import SCALARS, Snapshot, attributes, is_atom, is_plain_object
+from plywise.core.values import attributes
 from plywise.runtime.abi import Fault
 
 Place = Heap | str
@@ -99,31 +100,6 @@ class Instance:
     """What earlier passes learnt about each site in it."""
 
 
-@dataclass
-class Assumption:
-    """Something outside the position that the code has built in."""
-
-    look_up: Callable[[], Any]
-    value: Any
-    snapshot: Snapshot | None
-
-    def holds(self) -> bool:
-        now = self.look_up()
-        if self.snapshot is None or (now is self.value and self._cannot_change):
-            return now is self.value
-        return self.snapshot.matches(now)
-
-    @functools.cached_property
-    def _cannot_change(self) -> bool:
-        waiting = [self.value]
-        while waiting:
-            if type(item := waiting.pop()) in (tuple, frozenset):
-                waiting += item
-            elif type(item) not in SCALARS:
-                return False
-        return True
-
-
 @dataclass(frozen=True)
 class StateAttribute:
     layout: Layout
@@ -185,7 +161,11 @@ class Unit:
         self.always_inline: set[Any] = set()
         self.causes: dict[Cause, int] = {}
         self.declarations: dict[str, None] = {}
-        self.assumptions: dict[Hashable, Assumption] = {}
+        self.assumptions: dict[Hashable, assumptions.Assumption] = {}
+        self.deadline = math.inf
+        """By `time.monotonic`."""
+        self.has_hash_order = False
+        """Whether the order that a set has in this process was folded into the code."""
         self._scope_keys: dict[Hashable, int] = {}
         self._sources: dict[types.FunctionType, Source] = {}
 
@@ -199,44 +179,17 @@ class Unit:
         if function not in self._sources:
             self._sources[function] = source_of(function, trusted=is_library(function))
             if not is_library(function):
-                self.assume((function, "code"), lambda: function.__code__, by_identity=True)
-                self.assume((function, "defaults"), lambda: _defaults_of(function))
+                self.assume((function, "code"), assumptions.code_of, function)
+                self.assume((function, "defaults"), assumptions.defaults_of, function)
         return self._sources[function]
 
-    def assume(self, key: Hashable, look_up: Callable[[], Any], by_identity: bool = False) -> Any:
+    def assume(self, key: Hashable, look_up: Callable[..., Any], *arguments: Any) -> Any:
         """Read something now, and note that the code is void once it changes."""
         if key not in self.assumptions:
-            value = look_up()
-            stays = by_identity or callable(value) or (is_atom(value) and not _by_value(value))
-            stays = stays or isinstance(value, property | staticmethod | classmethod)
-            self.assumptions[key] = Assumption(look_up, value, None if stays else Snapshot(value))
+            self.assumptions[key] = assumptions.Assumption(look_up, *arguments)
         return self.assumptions[key].value
 
     def class_attribute(self, cls: type, name: str, after: type | None = None) -> Any:
-        """What the class or its bases define under the name, or `MISSING`."""
-        bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
-
-        def look_up() -> Any:
-            return next((vars(base)[name] for base in bases if name in vars(base)), MISSING)
-
         if is_library(cls):
-            return look_up()
-        return self.assume((cls, name, after), look_up)
-
-
-def _by_value(value: object) -> bool:
-    return isinstance(value, int | float | str)
-
-
-def _defaults_of(function: types.FunctionType) -> list[Any] | None:
-    given = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-    return given or None
-
-
-def carried_by(function: Any) -> list[Any]:
-    """The data that a method, a `partial` or a callable object brings with it."""
-    if isinstance(function, functools.partial):
-        return [function.args, function.keywords, carried_by(function.func)]
-    if isinstance(function, types.MethodType):
-        return [function.__self__]
-    return [attributes(function)] if is_plain_object(function) else []
+            return assumptions.member_of(cls, name, after)
+        return self.assume((cls, name, after), assumptions.member_of, cls, name, after)

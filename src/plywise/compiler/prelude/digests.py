@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from plywise.compiler.codegen import hashing
-from plywise.compiler.codegen.buckets import MASK, compared_fields
 from plywise.compiler.codegen.classes import by_class, order_free, primitive
 from plywise.compiler.codegen.hashing import SEEDS
 from plywise.compiler.prelude.ndarrays import Bytes
@@ -19,6 +18,7 @@ from plywise.compiler.prelude.primitives import (
     is_symbol,
     map_items,
 )
+from plywise.runtime.buckets import MASK, compared_fields
 
 absorb = primitive(hashing.absorb_scalar)
 

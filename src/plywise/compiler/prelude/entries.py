@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from plywise.compiler.codegen import boundary, hashing
-from plywise.compiler.codegen.buckets import MASK
 from plywise.compiler.codegen.classes import by_class, order_free, passes_order_on, primitive, sorts
 from plywise.compiler.codegen.types import natural
 from plywise.compiler.prelude.digests import digest
@@ -27,6 +26,7 @@ from plywise.core.contract import PROBABILITY_TOLERANCE, Breach
 from plywise.core.game import CHANCE, Game
 from plywise.core.knowledge import ANY_PLIES
 from plywise.runtime.abi import AT_RANDOM, OVER
+from plywise.runtime.buckets import MASK
 from plywise.support.limits import MASK_BITS, MAX_MOVES
 
 setting = primitive(boundary.setting)

@@ -8,14 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codegen import buckets
-from plywise.compiler.codegen.buckets import (
-    INDEX_SHIFT,
-    LARGEST_WHOLE_FLOAT,
-    MASK,
-    MULTIPLIER,
-    TAG_SHIFT,
-)
 from plywise.compiler.codegen.classes import (
     by_class,
     models,
@@ -53,6 +45,14 @@ from plywise.compiler.prelude.primitives import (
     tag_at,
     touch,
     value_at,
+)
+from plywise.runtime import buckets
+from plywise.runtime.buckets import (
+    INDEX_SHIFT,
+    LARGEST_WHOLE_FLOAT,
+    MASK,
+    MULTIPLIER,
+    TAG_SHIFT,
 )
 
 

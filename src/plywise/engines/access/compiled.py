@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.compiler.codec import DoesNotFit
+from plywise.compiler.finding import rules_for
 from plywise.compiler.program import NativeTable
-from plywise.compiler.rules import Rules, rules_for
+from plywise.compiler.rules import Rules
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.history import Walk
@@ -23,6 +23,7 @@ from plywise.engines.access import batch_kernel, numba_support
 from plywise.engines.networks.judging import Judgement
 from plywise.engines.run.worker import Clock, Worker
 from plywise.runtime.abi import WORD, Fault
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.evaluation import Evaluator
 from plywise.runtime.table import RuleFault, Words, address_of
 from plywise.support.errors import (

@@ -21,6 +21,7 @@ from numba.extending import (
 
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
+from plywise.runtime import translation  # noqa: F401  It tells Numba of routines.
 from plywise.runtime.abi import SIGNATURES, SLACK, WORD
 from plywise.runtime.kernels import context_at, inlined, record_type, record_view, words
 from plywise.runtime.table import address_of

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.game import Game

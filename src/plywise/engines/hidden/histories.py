@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.profile import Profile
 from plywise.core import hiding
 from plywise.core.dealing import require_open_start
@@ -19,6 +18,7 @@ from plywise.engines.hidden.worlds import Worlds, write_world
 from plywise.engines.run.worker import Clock, Stopped, Worker
 from plywise.engines.run.workspace import Workspace
 from plywise.runtime.abi import Fault
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.table import RuleFault, Table, Words, address_of
 from plywise.support.errors import LimitExceeded
 from plywise.support.limits import DEFAULT_MEMORY

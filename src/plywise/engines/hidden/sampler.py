@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from typing import Any
 
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core import hiding
 from plywise.core.game import Game, defines
 from plywise.engines.hidden.histories import FromHistory

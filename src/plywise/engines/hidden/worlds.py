@@ -5,13 +5,13 @@ from __future__ import annotations
 import abc
 import random
 
-from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.profile import Profile
 from plywise.compiler.program import NativeTable
 from plywise.core import hiding
 from plywise.core.game import Game
 from plywise.engines.run.worker import Clock, Worker
 from plywise.runtime.abi import Fault
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.table import RuleFault, Table, Words
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.compiler.codec import DoesNotFit
 from plywise.engines.mcts import nodes, playouts, reuse_kernel, simulation_kernel
 from plywise.engines.run.workspace import Workspace
 from plywise.runtime.abi import WORD
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.memory import borrow, reserve
 from plywise.runtime.table import Table, address_of
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.compiler.codec import DoesNotFit
 from plywise.core.inputs import Inputs
 from plywise.engines.run.workspace import Workspace
 from plywise.runtime.abi import INPUT
+from plywise.runtime.codec import DoesNotFit
 from plywise.support.errors import FormatError
 
 

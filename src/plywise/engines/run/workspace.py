@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.profile import Profile
 from plywise.core import contract
 from plywise.core.blame import where
@@ -17,6 +16,7 @@ from plywise.core.history import History, whole_past
 from plywise.core.inheritance import declared
 from plywise.core.values import clone
 from plywise.runtime.abi import WORD, Fault
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.memory import reserve
 from plywise.runtime.table import RuleFault, Table, address_of
 from plywise.support.errors import LimitExceeded

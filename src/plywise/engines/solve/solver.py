@@ -10,7 +10,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from plywise.compiler.rules import Rules, rules_for
+from plywise.compiler.finding import rules_for
+from plywise.compiler.rules import Rules
 from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.game import Game, defines

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codec import DoesNotFit
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core.advice import Advice, Effort
 from plywise.engines.hidden.worlds import write_world
 from plywise.engines.run.attempt import Attempt
 from plywise.engines.searching import prepare, search
 from plywise.games.scrabble.plays import Move
 from plywise.games.scrabble.rules import DRAWS, Rules, tiles_in
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import RuleFault, Table
 from plywise.support.limits import MIN_MEMORY

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba.extending import overload
 
-from plywise.runtime.kernels import types
-from plywise.runtime.simd import Block, emit_load, emit_store, operation, spread
+from plywise.runtime.declarations import Vector, operation
+from plywise.runtime.simd import emit_load, emit_store, spread
 
 LANES, LANE_BYTES = 8, 4
 BYTES = LANES * LANE_BYTES
-_FLOAT8, _WORD = Block(types.float32, LANES), ir.IntType(64)
+_FLOAT8, _WORD = Vector(np.float32, LANES), ir.IntType(64)
 
 
-@operation(_FLOAT8, types.int64)
+@operation(_FLOAT8, np.int64)
 def load(builder: Any, address: Any) -> Any:
     return emit_load(builder, address, ir.FloatType(), LANES)
 
 
-store = operation(types.none, types.int64, _FLOAT8)(emit_store)
+store = operation(None, np.int64, _FLOAT8)(emit_store)
 
 
-@operation(_FLOAT8, types.float32)
+@operation(_FLOAT8, np.float32)
 def filled(builder: Any, number: Any) -> Any:
     return spread(builder, number, LANES)
 
@@ -37,25 +36,6 @@ def larger(builder: Any, one: Any, other: Any) -> Any:
 @operation(_FLOAT8, _FLOAT8, _FLOAT8, _FLOAT8)
 def if_positive(builder: Any, test: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", test, test.type(None)), then, otherwise)
-
-
-def _offer(sign: Any, instruction: Any) -> None:
-    apply = operation(_FLOAT8, _FLOAT8, _FLOAT8)(instruction)
-
-    def choose(one: Any, other: Any) -> Any:
-        return (lambda one, other: apply(one, other)) if one == other == _FLOAT8 else None
-
-    overload(sign, strict=False, jit_options={"forceinline": True, "_nrt": False})(choose)
-
-
-for _signs, _instruction in (
-    ((operator.add, operator.iadd), ir.IRBuilder.fadd),
-    ((operator.sub,), ir.IRBuilder.fsub),
-    ((operator.mul,), ir.IRBuilder.fmul),
-    ((operator.truediv,), ir.IRBuilder.fdiv),
-):
-    for _sign in _signs:
-        _offer(_sign, _instruction)
 
 
 def _transpose(builder: Any, sources: list[Any], targets: list[Any]) -> None:
@@ -83,12 +63,12 @@ def _in_lanes(builder: Any, lanes: Any, offset: Any) -> list[Any]:
     return [builder.add(start, _WORD(n * BYTES)) for n in range(LANES)]
 
 
-@operation(types.none, types.int64, types.int64, types.int64)
+@operation(None, np.int64, np.int64, np.int64)
 def rows_to_lanes(builder: Any, rows: Any, lanes: Any, offset: Any) -> None:
     """Eight floats from a byte offset, in each of eight rows. `rows` has their addresses."""
     _transpose(builder, _in_rows(builder, rows, offset), _in_lanes(builder, lanes, offset))
 
 
-@operation(types.none, types.int64, types.int64, types.int64)
+@operation(None, np.int64, np.int64, np.int64)
 def lanes_to_rows(builder: Any, lanes: Any, rows: Any, offset: Any) -> None:
     _transpose(builder, _in_lanes(builder, lanes, offset), _in_rows(builder, rows, offset))

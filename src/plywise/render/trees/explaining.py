@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.weights import Weights

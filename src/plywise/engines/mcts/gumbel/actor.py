@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plywise.compiler.rules import rules_for
+from plywise.compiler.finding import rules_for
 from plywise.core.game import Game
 from plywise.engines.mcts.gumbel import play_kernel, records
 from plywise.engines.mcts.gumbel.records import IDLE

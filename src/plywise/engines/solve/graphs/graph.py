@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.profile import Profile
 from plywise.core.game import Game
 from plywise.core.history import bare_copy
@@ -20,6 +19,7 @@ from plywise.engines.solve.graphs import graph_kernel, induction_kernel, retrogr
 from plywise.engines.solve.graphs.retrograde_kernel import UNKNOWN
 from plywise.engines.solve.settings import INDUCTION, RETROGRADE, VALUE_ITERATION
 from plywise.runtime.abi import OVER, WORD
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.kernels import Kernel
 from plywise.runtime.table import RuleFault, Table, address_of
 from plywise.support.errors import LimitExceeded, Unsupported

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.compiler.codec import DoesNotFit
 from plywise.compiler.profile import Profile
 from plywise.core.blame import where
 from plywise.core.game import Game, defines
@@ -28,6 +27,7 @@ from plywise.engines.solve.proofs.scores import HOPELESS, Ladder, any_score_of, 
 from plywise.engines.solve.proofs.table import Proofs
 from plywise.engines.solve.settings import Settings
 from plywise.runtime.abi import Fault
+from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.kernels import Kernel
 from plywise.runtime.memory import reserve
 from plywise.runtime.table import RuleFault, Table, address_of

@@ -12,7 +12,7 @@ import numbers
 import zlib
 from typing import Any
 
-import numpy as np
+from plywise.core.values import is_numpy_scalar
 
 MASK = (1 << 64) - 1
 MULTIPLIER = 0x9E3779B97F4A7C15
@@ -50,9 +50,11 @@ def bucket(key: Any) -> int:
             part = ord(str(item)) if isinstance(key, str) else bucket(item)
             code = ((code ^ code >> 29) + part) * MULTIPLIER & MASK
         return code
-    if isinstance(key, numbers.Integral | np.bool_):
+    if is_numpy_scalar(key) and key.dtype.kind in "biuf":
+        return bucket(int(key) if key.dtype.kind != "f" else float(key))
+    if isinstance(key, numbers.Integral):
         return int(key) * MULTIPLIER & MASK
-    if isinstance(key, float | np.floating):
+    if isinstance(key, float):
         return bucket(int(key)) if abs(float(key)) < LARGEST_WHOLE_FLOAT else 0
     if isinstance(key, frozenset):
         return sum(bucket(item) >> 7 for item in key) * MULTIPLIER & MASK

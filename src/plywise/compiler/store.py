@@ -1,0 +1,123 @@
+"""Compiled rules on disk, under a name that is the digest of all that they could depend on."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import io
+import os
+import pickle
+import sys
+import types
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import plywise
+from plywise.compiler import assumptions
+from plywise.compiler.codegen.origins import is_third_party
+from plywise.compiler.codegen.signals import Guesses
+from plywise.compiler.inventory import Inventory, is_followed
+from plywise.compiler.profile import Profile
+from plywise.compiler.program import Program
+from plywise.core.game import Game
+from plywise.core.values import SCALARS, is_atom
+from plywise.runtime import jit, loading
+from plywise.runtime.evaluation import Evaluation
+from plywise.support import cache
+
+
+class Entry(NamedTuple):
+    findings: dict[str, Any]
+    guesses: Guesses
+    program: Program
+
+
+@functools.cache
+def _versions() -> str:
+    """Plywise's files are known by their sizes and times, as in Python's own cache."""
+    files = [
+        (name, (status := os.stat(os.path.join(folder, name))).st_size, status.st_mtime_ns)
+        for folder, _, names in os.walk(os.path.dirname(plywise.__file__))
+        for name in names
+        if name.endswith(".py")
+    ]
+    python = sys.version, sys.flags.optimize, np.__version__
+    return cache.name_for(plywise.__version__, sorted(files), python, jit.host(), jit.platform())
+
+
+class _Writer(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, inventory: Inventory) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self._inventory = inventory
+
+    def persistent_id(self, thing: Any) -> int | None:
+        """Code, and whatever is known by its identity, must be found in the inventory."""
+        is_named = isinstance(thing, type | types.FunctionType | types.ModuleType)
+        if type(thing) in SCALARS or not (
+            is_atom(thing) or callable(thing) or isinstance(thing, Game)
+        ):
+            return None
+        if id(thing) in self._inventory.numbers:
+            return self._inventory.numbers[id(thing)]
+        if isinstance(thing, type):
+            is_internal = thing.__module__.partition(".")[0] == "plywise"
+            is_known = is_internal or is_third_party(thing)
+        else:
+            is_known = not is_followed(thing) if is_named else callable(thing)
+        if not is_known and not isinstance(thing, enum.Enum):
+            raise pickle.PicklingError(f"{thing!r} is not in the inventory")
+        return None
+
+
+class _Reader(pickle.Unpickler):
+    things: list[Any]
+
+    def persistent_load(self, number: int) -> Any:
+        return self.things[number]
+
+
+class Store:
+    """For one position, as it was before any game was played from it. Failing costs only time."""
+
+    def __init__(self, game: Game, evaluation: Evaluation, *kind: object) -> None:
+        self._roots, self._kind, self._inventory = (game, evaluation), kind, None
+        with suppress(Exception):
+            self._inventory = Inventory(game, evaluation)
+
+    def name(self, *learnt: Any) -> str | None:
+        """`learnt` is what has been added to the profile and the guesses since they were made."""
+        with suppress(Exception):
+            if self._inventory is not None:
+                digests = self._inventory.digest, Inventory(*learnt).digest
+                return cache.name_for(_versions(), digests, self._kind)
+        return None
+
+    def load(self, name: str | None) -> Entry | None:
+        if self._inventory is not None and name and (data := cache.read(name)):
+            reader = _Reader(io.BytesIO(data))
+            reader.things = self._inventory.things
+            with suppress(Exception):
+                return Entry(*reader.load())
+        return None
+
+    def save(self, name: str | None, profile: Profile, guesses: Guesses, program: Program) -> None:
+        if self._inventory is None or not name or profile.errors or program.has_hash_order:
+            return
+        with suppress(Exception):
+            # Rules that fill in a table when first run may have read it from a file.
+            is_unchanged = Inventory(*self._roots).digest == self._inventory.digest
+            if is_unchanged and all(map(self._covers, program.assumptions)):
+                _Writer(file := io.BytesIO(), self._inventory).dump(
+                    (profile.findings(), guesses, program)
+                )
+                loading.keep(name, file.getvalue())
+
+    def _covers(self, assumption: assumptions.Assumption) -> bool:
+        """The compiler may have read a member by a computed name, which no inventory foresees."""
+        assert self._inventory is not None
+        owner, *rest = assumption.arguments
+        is_of_module = isinstance(owner, types.ModuleType) and is_followed(owner)
+        is_unforeseen = is_of_module and rest[0] not in self._inventory.names
+        return not is_unforeseen and id(assumption.value) not in self._inventory.opaque

@@ -1,0 +1,144 @@
+"""Kernels to LLVM bitcode, by Numba. Once this is imported, any Numba code can call a routine."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import types as numba_types
+from numba.extending import (
+    intrinsic,
+    models,
+    overload,
+    register_jitable,
+    register_model,
+    typeof_impl,
+)
+
+from plywise.runtime import jit
+from plywise.runtime.declarations import (
+    Operation,
+    Pointer,
+    Routine,
+    Vector,
+    Words,
+    also_in_kernels,
+)
+
+types: Any = numba_types  # Its stubs lack most of its names.
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self, vector: Vector) -> None:
+        self.vector = vector
+        super().__init__(f"{vector.count} x {vector.item.__name__}")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _VectorType) -> None:
+        item = manager.lookup(_type(kind.vector.item)).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(item, kind.vector.count))
+
+
+def _type(declared: Any) -> Any:
+    if isinstance(declared, Pointer):
+        return types.CPointer(_type(declared.item))
+    if isinstance(declared, Words):
+        return types.UniTuple(types.int64, declared.count)
+    if isinstance(declared, Vector):
+        return _VectorType(declared)
+    return types.none if declared is None else numba.from_dtype(np.dtype(declared))
+
+
+@functools.cache
+def _dispatcher(routine: Routine) -> Any:
+    return numba.njit(forceinline=routine.is_inlined, **_OPTIONS)(routine.function)
+
+
+@typeof_impl.register(Routine)  # type: ignore[untyped-decorator]
+def _type_of_routine(routine: Routine, _: object) -> Any:
+    return types.Dispatcher(_dispatcher(routine))
+
+
+@functools.cache
+def _intrinsic(operation: Operation) -> Any:
+    result = _type(operation.result)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        answer = operation.emit(builder, *values)
+        if operation.result is None:
+            return context.get_dummy_value()
+        return builder.bitcast(answer, context.get_value_type(result))
+
+    found = result(*map(_type, operation.arguments)), emit
+    by_count = (lambda _, a: found, lambda _, a, b: found, lambda _, a, b, c: found)
+    return intrinsic(by_count[len(operation.arguments) - 1])
+
+
+@typeof_impl.register(Operation)  # type: ignore[untyped-decorator]
+def _type_of_operation(operation: Operation, _: object) -> Any:
+    function, context = _intrinsic(operation), numba.core.registry.cpu_target.typing_context
+    context.refresh()
+    return context.resolve_value_type(function)
+
+
+def _offer_for_vectors(sign: Any, instruction: Any) -> None:
+    def choose(one: Any, other: Any) -> Any:
+        if not isinstance(one, _VectorType) or one != other:
+            return None
+        apply = _intrinsic(Operation(one.vector, (one.vector,) * 2, instruction))
+        return lambda one, other: apply(one, other)
+
+    overload(sign, strict=False, jit_options={"forceinline": True, "_nrt": False})(choose)
+
+
+_offer_for_vectors(operator.add, ir.IRBuilder.fadd)
+_offer_for_vectors(operator.iadd, ir.IRBuilder.fadd)
+_offer_for_vectors(operator.sub, ir.IRBuilder.fsub)
+_offer_for_vectors(operator.mul, ir.IRBuilder.fmul)
+_offer_for_vectors(operator.truediv, ir.IRBuilder.fdiv)
+
+
+def _entry(name: str, count: int, result: str) -> str:
+    """A C function around Numba's, which has a status for exceptions. No kernel raises one."""
+    given = ", ".join(f"i64 %argument{number}" for number in range(count))
+    return f"""
+declare i32 @"{name}"(ptr, ptr, {", ".join(["i64"] * count)})
+define {result} @{jit.KERNEL_ENTRY}({given}) nounwind {{
+  %answer = alloca {result}
+  %exception = alloca ptr
+  %status = call i32 @"{name}"(ptr %answer, ptr %exception, {given})
+  %is_fine = icmp eq i32 %status, 0
+  br i1 %is_fine, label %fine, label %raised
+fine:
+  %result = load {result}, ptr %answer
+  ret {result} %result
+raised:
+  call void @llvm.trap()
+  unreachable
+}}
+"""
+
+
+def bitcode_of(function: Callable[..., Any], gives_float: bool) -> bytes:
+    """Optimised, and with one entry point. It takes ints."""
+    while also_in_kernels:
+        register_jitable(also_in_kernels.pop())
+    count, result = function.__code__.co_argcount, types.float64 if gives_float else types.int64
+    signature = result(*[types.int64] * count)
+    compiled = numba.njit(signature, **_OPTIONS)(function)
+    name = compiled.overloads[signature.args].fndesc.llvm_func_name
+    entry = _entry(name, count, "double" if gives_float else "i64")
+    return jit.linked_kernel(compiled.inspect_llvm(signature.args), entry)
