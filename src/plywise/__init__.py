@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from plywise.arena.adapters import as_easyai, as_openspiel, from_easyai, from_openspiel
     from plywise.arena.matches.results import MatchResult
     from plywise.arena.specs import player
+    from plywise.bots.exporting import export
     from plywise.checks.checking import check
     from plywise.checks.report import Problem, Report
     from plywise.core.records import Record
@@ -69,6 +70,7 @@ __version__ = "0.1.0"
 # These need NumPy and Numba, or may load them, so they are imported when first used.
 _HOMES = {
     "poker": "poker",
+    "export": "bots.exporting",
     "build_book": "engines.solve.book_building",
     "SelfPlay": "learn.self_play",
     "self_play": "learn.self_play",
@@ -176,6 +178,7 @@ __all__ = [
     "equilibria",
     "equilibrium",
     "explain",
+    "export",
     "from_easyai",
     "from_openspiel",
     "history",
@@ -208,6 +211,7 @@ __getattr__ = _lazy.exports(__name__, _HOMES)
 for _service, (_module, _name) in {
     "advance": ("core.history", "advance"),
     "weighted_sum": ("core.weights", "weighted_sum"),
+    "remembered": ("compiler.store", "remembered"),
     "sample": ("engines.hidden.sampler", "sample"),
     "html": ("render.notebook", "html"),
     "chart_svg": ("render.charts", "as_svg"),

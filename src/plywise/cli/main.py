@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import gc
 import io
@@ -17,6 +18,7 @@ from plywise.cli import (
     best,
     equilibrium,
     explain,
+    export,
     inspection,
     match,
     play,
@@ -103,6 +105,7 @@ for _function in (
     equilibrium.equilibrium,
     ranges.ranges,
     train.train,
+    export.export,
     inspection.check,
     inspection.perft,
     solve.book,
@@ -131,7 +134,11 @@ def main(arguments: list[str] | None = None) -> None:
     # Looking through modules for garbage would take much of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.freeze()
-    app(arguments, prog_name="plywise")
+    verb = (sys.argv[1:] if arguments is None else arguments)[:1]
+    wanted = [each for each in app.registered_commands if [each.callback.__name__] == verb]  # type: ignore[union-attr]
+    one = copy.copy(app)
+    one.registered_commands = wanted or app.registered_commands  # Each takes time to set up.
+    one(arguments, prog_name="plywise")
 
 
 def main_as_uci() -> None:

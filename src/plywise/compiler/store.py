@@ -9,6 +9,7 @@ import os
 import pickle
 import sys
 import types
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -45,6 +46,22 @@ def _versions() -> str:
     ]
     python = sys.version, sys.flags.optimize, np.__version__
     return cache.name_for(plywise.__version__, sorted(files), python, jit.host(), jit.platform())
+
+
+def remembered(purpose: str, compute: Callable[[], str], *roots: Any) -> str:
+    """What `compute` gives, which must depend on nothing but the roots and the code they reach."""
+
+    def name() -> str | None:
+        with suppress(Exception):
+            return cache.name_for(_versions(), Inventory(*roots).digest, purpose)
+        return None
+
+    if (before := name()) and (kept := cache.read(before)):
+        return kept.decode()
+    answer = compute()
+    if before and before == name():
+        loading.keep(before, answer.encode())
+    return answer
 
 
 class _Writer(pickle.Pickler):

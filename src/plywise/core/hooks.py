@@ -16,6 +16,7 @@ from plywise.core import contract
 
 class Hook(NamedTuple):
     gives: Literal["truth", "number", "index", "moves", "some moves"]
+    """`some moves` are never none: the profile and the rules check that in any unfinished game."""
     takes: Literal["move", "index"] | None = None
     changes_position: bool = False
     is_exact: bool = False

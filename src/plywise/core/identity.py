@@ -8,9 +8,10 @@ import sys
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from plywise.core import contract
+from plywise.core import contract, services
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import History, Walk, advance, bare_copy, past_of, position_stamp
@@ -225,7 +226,8 @@ def require_rules(identity: dict[str, Any], game: Game, what: str) -> None:
     start = usual_start(game)
     known = _fingerprints.setdefault(type(game), {})
     if (key := position_stamp(start)) not in known:
-        known[key] = fingerprint(start, _STORED_GAMES, _STORED_PLIES)
+        compute = partial(fingerprint, start, _STORED_GAMES, _STORED_PLIES)
+        known[key] = services.remembered("fingerprint", compute, start, type(start).move_name)
     if known[key] != identity["fingerprint"]:
         theirs = described(identity["name"], read_options(identity["options"]))
         ours = described(type(game).__name__, options_of(start))

@@ -29,3 +29,7 @@ class Displayed:
 
     def _repr_html_(self) -> str:
         return html(self)  # noqa: F821
+
+
+remembered: Callable[..., Any]
+"""Text that takes long to work out from some rules, and so is kept in the cache."""

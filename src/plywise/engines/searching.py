@@ -84,7 +84,7 @@ def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
         if advising.method == "specialist":
             advising.warm_up()
         return advising.is_native
-    job = _Job(game, settings)
+    job = SearchJob(game, settings)
     native = job.open().native
     profile = job.rules.profile
     if again and job.method in MONTE_CARLO:
@@ -104,7 +104,7 @@ def _advising(game: Game, settings: Settings) -> Advising | None:
 def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
     if advising := _advising(game, settings):
         return advising.run(memory)
-    job = _Job(game, settings)
+    job = SearchJob(game, settings)
     table = job.open()
     clock = Clock(settings.time_limit, settings.stop)
     if settings.aim_seconds is not None and job.engine is not AlphaBeta:
@@ -128,7 +128,7 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
         table = job.open()
 
 
-class _Job:
+class SearchJob:
     """The rules, the method and the engine that a game and some settings call for."""
 
     def __init__(self, game: Game, settings: Settings) -> None:

@@ -76,7 +76,7 @@ class Bytes:
         form.write(self, thing, at)
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Form:
     """By itself, that of a place that nothing has ever been put in."""
 
@@ -95,13 +95,13 @@ Places = tuple[tuple[int, Form], ...]
 """Forms side by side, each with its offset."""
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class TheGame(Form):
     def takes(self, thing: Any, game: object) -> bool:
         return thing is game and thing is not None
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Number(Form):
     cls: Any
     """Python's or NumPy's."""
@@ -129,7 +129,7 @@ class Number(Form):
         return self.cls(source.get(at, self.width, self.signed))
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Symbol(Form):
     things: dict[int, Any]
     width: int
@@ -151,7 +151,7 @@ class Symbol(Form):
         return self.things.get(source.get(at, self.width))
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Choice(Form):
     """A byte for the tag, then whichever member it names."""
 
@@ -171,7 +171,7 @@ class Choice(Form):
         return self.members[source.data[at]].read(source, at + 1)
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Record(Form):
     cls: Any
     fields: Places
@@ -188,7 +188,7 @@ class Record(Form):
         return tuple(items) if self.cls is tuple else self.cls(*items)
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Entries(Form):
     """Its length, unless that is fixed; a set's or a dict's tags; then the entries."""
 
@@ -235,7 +235,7 @@ class Entries(Form):
         return "".join(items) if self.cls is str else self.cls(items)
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Fields(Form):
     """An object: a bit for each field that it has, then the fields."""
 
@@ -267,7 +267,7 @@ class Fields(Form):
         return thing
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Cells(Form):
     """A NumPy array, in C order."""
 
@@ -288,7 +288,7 @@ class Cells(Form):
         return self.cls(self.shape, self.dtype, source.data, at).copy()
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Mutable(Form):
     """An object whose identity shows. If it `may_be_shared`, it starts with its first place + 1."""
 
@@ -315,7 +315,7 @@ class Mutable(Form):
         return source.places.setdefault(at, self.inner.read(source, at + ALIAS_BYTES))
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Pooled(Form):
     """One of some objects that refer to each other, as its number in a pool of them."""
 
@@ -335,7 +335,7 @@ class Pooled(Form):
         return source.pools[self.pool][source.get(at, POOL_NUMBER_BYTES)]
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Codec:
     attributes: dict[str, tuple[int, Form]]
     pools: tuple[tuple[int, Entries], ...]

@@ -61,6 +61,17 @@ class Kernel:
         sources = _source_digests(Path(self._function.__code__.co_filename))
         return cache.name_for(self._function.__name__, sources, jit.platform())
 
+    @property
+    def _object_name(self) -> str:
+        return cache.name_for(self.name, jit.host(), "object code")
+
+    def ship(self, folder: Path) -> None:
+        """For a wheel. Most are built where they will run, so this processor's code goes in too."""
+        bitcode = self.translate()
+        code = jit.generate(bitcode, jit.host())
+        for name, data in ((self.name, bitcode), (self._object_name, code)):
+            (folder / name).write_bytes(cache.sealed(name, data))
+
     def bitcode(self) -> bytes:
         found = cache.read(self.name, SHIPPED) or cache.read(cache.name_for(self.name, jit.host()))
         if found is None:
@@ -79,8 +90,8 @@ class Kernel:
     def address(self) -> int:
         with self._lock:
             if self._code is None:
-                name = cache.name_for(self.name, jit.host(), "object code")
-                if (code := cache.read(name)) is None:
+                name = self._object_name
+                if (code := cache.read(name, SHIPPED) or cache.read(name)) is None:
                     keep(name, code := jit.generate(self.bitcode(), jit.host()))
                 self._code = jit.MachineCode(code)
         return self._code.address(jit.KERNEL_ENTRY)

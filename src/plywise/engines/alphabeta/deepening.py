@@ -50,7 +50,7 @@ class AlphaBeta(Engine):
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
         return {"utility", "evaluate", *configuring.hooks_needed(game, settings, method)}
 
-    def _prepare(self, memory: Memory) -> None:
+    def prepare(self, memory: Memory) -> None:
         record, space, settings, moves = self.record, self.space, self.settings, self.root.moves
         configuring.set_up(space, self.profile, settings, self.method)
         self.reserve_lines()
@@ -109,7 +109,7 @@ class AlphaBeta(Engine):
         """Search the same root, only to fill the table. A fault is left for the main thread."""
         with suppress(RuleFault, PlywiseError):
             self.space.enter_root()
-            self._prepare(memory)
+            self.prepare(memory)
             for depth in depths:
                 self.kernel.load()(self.space.address, depth)
                 if not self.space.check():
@@ -136,7 +136,7 @@ class AlphaBeta(Engine):
         return sum(int(each.record[field]) for each in (self, *self._helpers))
 
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
-        self._prepare(memory)
+        self.prepare(memory)
         if self.record["table"]:
             self._transpositions.begin_search()
         for name in (

@@ -72,6 +72,9 @@ def selective(
                 negated(alpha),
             )
             score = negated(selective(search, ply + 1, left, first, low, high, -mover))
+            if paths.failed(search):
+                return VOID
+            frame.code = 0  # The line that a later fault replays has no null move here.
             if not below(score, beta):
                 return seen_by(turn, score if score[0] == level else beta)
 

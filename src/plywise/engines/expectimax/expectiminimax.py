@@ -67,7 +67,7 @@ class Expectiminimax(Engine):
             self.space.reserve("table", size, entry, at_random=True)
             record["table_size"] = size
 
-    def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
+    def prepare(self, memory: Memory) -> None:
         record, space, settings = self.record, self.space, self.settings
         record["has_estimate"], record["bound"] = (
             self.profile.evaluation.exists,
@@ -85,6 +85,11 @@ class Expectiminimax(Engine):
         space.reserve("notes", space.move_room, np.float64)
         self._values = space.reserve("root_values", len(self.root.moves), np.float64)
         self._exact = space.reserve("root_exact", len(self.root.moves), np.float64)
+        self._resize_table()
+
+    def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
+        self.prepare(memory)
+        record = self.record
         for depth in self.depths(by_default=True):
             self._values[:] = np.nan
             self._resize_table()

@@ -26,7 +26,7 @@ class MaxN(Engine):
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
         return {"utility", "evaluate", *["key"] * settings.table}
 
-    def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
+    def prepare(self, memory: Memory) -> None:
         record, space, profile = self.record, self.space, self.profile
         record["has_estimate"], record["has_chance"] = profile.evaluation.exists, profile.has_chance
         record["opposed"] = profile.players == 2 and profile.payoffs.constant_sum
@@ -44,6 +44,10 @@ class MaxN(Engine):
             )
             record["table_size"] = size = 1 << room.bit_length() - 1
             space.reserve("table", (size, words))
+
+    def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
+        self.prepare(memory)
+        record = self.record
         for depth in self.depths(by_default=True):
             to_the_end = self.deepen(worker, depth)
             if to_the_end is None:

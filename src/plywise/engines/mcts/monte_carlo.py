@@ -85,7 +85,10 @@ class MonteCarlo(Engine):
         record["has_priority"] = self.method == "mcts" and defines(game, "move_priority")
         record["has_policy"] = self.method == "mcts" and defines(game, "playout_move")
 
-    def _prepare(self, threads: int, kept: Any) -> None:
+    def prepare(self, memory: Memory) -> None:
+        self._make_trees(1, None)
+
+    def _make_trees(self, threads: int, kept: Any) -> None:
         """This calls the rules."""
         settings, game, memory = self.settings, self.root.game, self.settings.budget // threads
         self._spaces = [self.space]
@@ -123,7 +126,7 @@ class MonteCarlo(Engine):
         kept = memory.pop("trees", None)
         if kept:
             clock.pause_for(reuse_kernel.keep_subtree.load)
-        worker.run(partial(self._prepare, threads, kept))
+        worker.run(partial(self._make_trees, threads, kept))
 
     def harvest(self, memory: Memory) -> bool:
         """Read the trees into `finding`. True if there is nothing left to learn."""

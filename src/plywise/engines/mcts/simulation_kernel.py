@@ -115,8 +115,9 @@ def _find_endings(search: Any, node: Any, ply: int) -> None:
             paths.read_payoffs(search, ply + 1)
             if not paths.failed(search):
                 nodes.note_ending(search, index, node.mover)
-    paths.return_to(search, ply)
-    nodes.spread_proofs(search, ply)
+    if not paths.failed(search):
+        search.ply = ply
+        nodes.spread_proofs(search, ply)
 
 
 @routine

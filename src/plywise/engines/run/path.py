@@ -216,7 +216,7 @@ def _drop_repeats(path: Any, ply: int, first: int, count: int) -> int:
             copy_move(path, move_at(path, first + kept), move_at(path, index))
             floats(path.odds)[first + kept] = floats(path.odds)[index]
             kept += 1
-    path.ply = ply
+    return_to(path, ply)
     return kept
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import queue
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,8 +14,9 @@ from typing import Any, Protocol, Self
 from plywise.runtime.abi import Fault
 from plywise.runtime.table import Table
 
-_STACK_BYTES = 256 << 20
-"""Address space only. Deep searches and deeply recursive rules share it."""
+_STACK_BYTES = {"win32": 64 << 20}
+_USUAL_STACK_BYTES = 256 << 20
+"""For deep searches and recursion. It is only address space, except that Windows commits it."""
 _POLL_SECONDS, _EVENT_POLL_SECONDS = 0.05, 0.002
 _stack_size_lock = threading.Lock()
 
@@ -77,7 +79,7 @@ class Clock:
 
 def _start_with_deep_stack(thread: threading.Thread) -> None:
     with _stack_size_lock:
-        usual = threading.stack_size(_STACK_BYTES)
+        usual = threading.stack_size(_STACK_BYTES.get(sys.platform, _USUAL_STACK_BYTES))
         try:
             thread.start()
         finally:

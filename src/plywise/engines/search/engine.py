@@ -94,6 +94,10 @@ class Engine(abc.ABC):
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]: ...
 
     @abc.abstractmethod
+    def prepare(self, memory: Memory) -> None:
+        """Fill in the record, once the root has been entered."""
+
+    @abc.abstractmethod
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
         """Make `finding` better, and yield each time that it is worth showing."""
 

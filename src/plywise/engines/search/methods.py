@@ -12,6 +12,7 @@ from plywise.engines.search.settings import (
     METHODS,
     MONTE_CARLO,
     AlphaBetaOptions,
+    DeepeningOptions,
     DepthOptions,
     NetworkOptions,
     PlayoutOptions,
@@ -42,7 +43,8 @@ def method_by_samples(game: Game, settings: Settings) -> str | None:
         settings = replace(settings, weights=None)  # They are the specialist's own.
     by_depth = settings.given(DepthOptions)
     if method == "auto":
-        is_plain = not by_depth and not settings.given(AlphaBetaOptions, *_OF_MONTE_CARLO)
+        others = settings.given(AlphaBetaOptions, *_OF_MONTE_CARLO, even_if_off=True)
+        is_plain = not by_depth and not others
         if knows(game, "specialist") and is_plain and not settings.face_up:
             return "specialist"
         if not hides:
@@ -93,8 +95,7 @@ def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) 
         return "mcts"
     if preferred is not None and preferred not in MONTE_CARLO:
         return preferred
-    if settings.given(DepthOptions, AlphaBetaOptions) or (
-        profile.evaluation.exists and not preferred
-    ):
+    asked = settings.given(DepthOptions, DeepeningOptions, AlphaBetaOptions)
+    if asked or (profile.evaluation.exists and not preferred):
         return by_depth
     return preferred or "mcts"

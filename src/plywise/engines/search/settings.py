@@ -55,9 +55,13 @@ class CommonOptions:
 @dataclass(frozen=True)
 class DepthOptions:
     depth: int | None = None
-    deepening: bool | None = None
     evaluate: Evaluator | None = None
     weights: Weights | None = None
+
+
+@dataclass(frozen=True)
+class DeepeningOptions:
+    deepening: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -92,16 +96,16 @@ class NetworkOptions:
 
 
 OPTIONS: dict[str, tuple[type, ...]] = {
-    "minimax": (DepthOptions,),
-    "alphabeta": (DepthOptions, AlphaBetaOptions),
-    "expectiminimax": (DepthOptions,),
-    "maxn": (DepthOptions,),
+    "minimax": (DepthOptions, DeepeningOptions),
+    "alphabeta": (DepthOptions, DeepeningOptions, AlphaBetaOptions),
+    "expectiminimax": (DepthOptions, DeepeningOptions),
+    "maxn": (DepthOptions, DeepeningOptions),
     "uct": (UcbOptions, PlayoutOptions),
     "mcts": (UcbOptions, PlayoutOptions),
     "puct": (UcbOptions, NetworkOptions),
-    "ismcts": (UcbOptions,),
-    "sampling": (DepthOptions, UcbOptions),
-    "specialist": (),
+    "ismcts": (UcbOptions, DeepeningOptions),
+    "sampling": (DepthOptions, DeepeningOptions, UcbOptions),
+    "specialist": (DeepeningOptions,),
 }
 """Each method, and its own options."""
 METHODS = ("auto", *OPTIONS)
@@ -111,7 +115,13 @@ WITHOUT_DEPTH = tuple(method for method, own in OPTIONS.items() if DepthOptions 
 
 @dataclass(frozen=True)
 class Settings(
-    NetworkOptions, PlayoutOptions, UcbOptions, AlphaBetaOptions, DepthOptions, CommonOptions
+    NetworkOptions,
+    PlayoutOptions,
+    UcbOptions,
+    AlphaBetaOptions,
+    DeepeningOptions,
+    DepthOptions,
+    CommonOptions,
 ):
     """All that was asked for, since `auto` picks its method by that. docs/search.md has each."""
 
@@ -147,14 +157,14 @@ class Settings(
         options.memory_budget(settings.memory)
         return settings
 
-    def given(self, *groups: type) -> list[str]:
+    def given(self, *groups: type, even_if_off: bool = False) -> list[str]:
         """Those that were set, unless only to turn a part of alpha-beta off."""
         return [
             field.name
             for group in groups
             for field in fields(group)
             if (value := getattr(self, field.name)) is not field.default
-            and not (value is False and group is AlphaBetaOptions)
+            and (even_if_off or value is not False or group is not AlphaBetaOptions)
         ]
 
     def require_use_by(self, method: str) -> None:

@@ -1,0 +1,1 @@
+"""`plywise.export`: a game, an engine and their machine code as one file of plain Python."""
