@@ -25,6 +25,7 @@ from plywise.cli.common import (
     open_game,
     out,
     print_json,
+    read_evaluation,
     read_weights,
     result_fields,
 )
@@ -81,7 +82,6 @@ def best(
     as_json: AsJson = False,
 ) -> None:
     """Find the best move. Ctrl-C gives the best so far."""
-    from plywise.arena.specs import load_evaluation
     from plywise.engines.searching import search
 
     start = open_game(game, moves, position, record)
@@ -93,7 +93,7 @@ def best(
         method=method.lower(),
         threads=threads,
         seed=seed,
-        evaluate=None if evaluate is None else load_evaluation(evaluate),
+        evaluate=read_evaluation(evaluate),
         weights=read_weights(weights),
         memory=memory,
         native=parse_value(native),

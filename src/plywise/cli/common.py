@@ -81,6 +81,14 @@ def open_game(spec: str, moves: str, position: str | None, record: str | None) -
     return advance_by_text(game, moves) if moves.strip() else game
 
 
+def read_evaluation(spec: str | None) -> Any:
+    if spec is None:
+        return None
+    from plywise.arena.specs import load_evaluation
+
+    return load_evaluation(spec)
+
+
 def read_weights(text: str | None) -> dict[str, Any] | str | None:
     """`name=value,...` as a dict, or else the path of a file."""
     if not text or "=" not in text or os.path.isfile(text):

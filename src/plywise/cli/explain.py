@@ -23,6 +23,7 @@ from plywise.cli.common import (
     open_game,
     out,
     print_json,
+    read_evaluation,
     read_weights,
 )
 from plywise.render import terminal
@@ -78,7 +79,7 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show a small search. It gives every node's value, alpha and beta, and what is pruned."""
-    from plywise.arena.specs import load_evaluation
+
     from plywise.core.overwriting import claim_picture
     from plywise.render.trees import explaining
     from plywise.support.storage import replace
@@ -99,7 +100,7 @@ def explain(
         "root": root,
         "nodes": nodes,
         "seed": seed,
-        "evaluate": evaluate and load_evaluation(evaluate),
+        "evaluate": read_evaluation(evaluate),
         "weights": read_weights(weights),
     }
     if file is not None:

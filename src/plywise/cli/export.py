@@ -15,6 +15,7 @@ from plywise.cli.common import (
     MemorySize,
     err,
     open_game,
+    read_evaluation,
     read_weights,
 )
 
@@ -34,7 +35,6 @@ def export(
     force: Force = False,
 ) -> None:
     """Write a bot as one file, which needs only Python's standard library."""
-    from plywise.arena.specs import load_evaluation
     from plywise.bots import exporting
 
     with LiveLine("Exporting"):
@@ -42,7 +42,7 @@ def export(
             open_game(game, "", None, None),
             out,
             weights=read_weights(weights),
-            evaluate=None if evaluate is None else load_evaluation(evaluate),
+            evaluate=read_evaluation(evaluate),
             method=method.lower(),
             memory=memory,
             platform=platform,

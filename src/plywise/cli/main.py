@@ -138,7 +138,10 @@ def main(arguments: list[str] | None = None) -> None:
     wanted = [each for each in app.registered_commands if [each.callback.__name__] == verb]  # type: ignore[union-attr]
     one = copy.copy(app)
     one.registered_commands = wanted or app.registered_commands  # Each takes time to set up.
-    one(arguments, prog_name="plywise")
+    try:
+        one(arguments, prog_name="plywise")
+    finally:
+        gc.freeze()  # The same, as Python exits.
 
 
 def main_as_uci() -> None:

@@ -38,12 +38,13 @@ class Entry(NamedTuple):
 @functools.cache
 def _versions() -> str:
     """Plywise's files are known by their sizes and times, as in Python's own cache."""
-    files = [
-        (name, (status := os.stat(os.path.join(folder, name))).st_size, status.st_mtime_ns)
-        for folder, _, names in os.walk(os.path.dirname(plywise.__file__))
-        for name in names
-        if name.endswith(".py")
-    ]
+    files, folders = [], [os.path.dirname(plywise.__file__)]
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if entry.name.endswith(".py"):
+                files.append((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns))
+            elif entry.name != "__pycache__" and entry.is_dir():
+                folders.append(entry.path)
     python = sys.version, sys.flags.optimize, np.__version__
     return cache.name_for(plywise.__version__, sorted(files), python, jit.host(), jit.platform())
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,16 +16,8 @@ from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.results import SearchResult
 from plywise.core.weights import Weights
-from plywise.engines.alphabeta.deepening import AlphaBeta
-from plywise.engines.expectimax.expectiminimax import Expectiminimax
-from plywise.engines.expectimax.maxn import MaxN
-from plywise.engines.hidden.advising import Advising
-from plywise.engines.mcts.monte_carlo import MonteCarlo
-from plywise.engines.mcts.puct import Puct
-from plywise.engines.mcts.reuse_kernel import keep_subtree
-from plywise.engines.networks.encoding.encoding import encoding, inputs_of
 from plywise.engines.networks.judging import Judgement, looked_up
-from plywise.engines.networks.policy import PolicyNetwork
+from plywise.engines.networks.network import Estimator, Network
 from plywise.engines.run.attempt import Attempt
 from plywise.engines.run.root import final_values, root_of
 from plywise.engines.run.worker import Clock, Event, Worker
@@ -38,6 +30,9 @@ from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.evaluation import Evaluation, Evaluator
 from plywise.runtime.table import RuleFault, Table
 from plywise.support.options import Native
+
+if TYPE_CHECKING:
+    from plywise.engines.hidden.advising import Advising
 
 _CONFIRMING_NODES, _CONFIRMING_SHARE = {True: 1_000_000, False: 20_000}, 10
 """To confirm a value may take so many nodes, by `native`, and so many for each that found it."""
@@ -88,17 +83,37 @@ def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
     native = job.open().native
     profile = job.rules.profile
     if again and job.method in MONTE_CARLO:
+        from plywise.engines.mcts.reuse_kernel import keep_subtree
+
         keep_subtree.load()
-    if job.engine in (AlphaBeta, Expectiminimax) and profile.players == 2:
+    if job.kind in ("alphabeta", "expectiminimax") and profile.players == 2:
         if not profile.payouts(game).are_opposed(profile.payoffs.total or 0):
-            MaxN.kernel.load()
+            _engine("maxn").kernel.load()
     return native
 
 
 def _advising(game: Game, settings: Settings) -> Advising | None:
     contract.require_game(game)
-    method = method_by_samples(game, settings)
-    return None if method is None else Advising(game, settings, method, run_search)
+    if (method := method_by_samples(game, settings)) is None:
+        return None
+    from plywise.engines.hidden.advising import Advising
+
+    return Advising(game, settings, method, run_search)
+
+
+def _engine(kind: str) -> type[Engine]:
+    """Importing them all would take longer than a short search."""
+    if kind == "alphabeta":
+        from plywise.engines.alphabeta.deepening import AlphaBeta
+
+        return AlphaBeta
+    if kind in MONTE_CARLO:
+        from plywise.engines.mcts import monte_carlo, puct
+
+        return puct.Puct if kind == "puct" else monte_carlo.MonteCarlo
+    from plywise.engines.expectimax import expectiminimax, maxn
+
+    return maxn.MaxN if kind == "maxn" else expectiminimax.Expectiminimax
 
 
 def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
@@ -107,7 +122,7 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
     job = SearchJob(game, settings)
     table = job.open()
     clock = Clock(settings.time_limit, settings.stop)
-    if settings.aim_seconds is not None and job.engine is not AlphaBeta:
+    if settings.aim_seconds is not None and job.kind != "alphabeta":
         clock.limit_to(min(settings.aim_seconds, clock.remaining))
     root = root_of(game, job.rules.guesses.sort_moves)
     if root is None:
@@ -132,10 +147,9 @@ class SearchJob:
     """The rules, the method and the engine that a game and some settings call for."""
 
     def __init__(self, game: Game, settings: Settings) -> None:
-        if (
-            isinstance(guide := looked_up(game, settings.weights), PolicyNetwork)
-            and settings.network is None
-        ):
+        guide = looked_up(game, settings.weights)
+        is_policy = isinstance(guide, Network) and not isinstance(guide, Estimator)
+        if is_policy and settings.network is None:
             settings = replace(
                 settings, weights=None, network=guide.for_game(game), inputs=guide.details["inputs"]
             )
@@ -145,6 +159,8 @@ class SearchJob:
                 game, settings.evaluate, settings.weights, settings.method not in MONTE_CARLO
             )
         else:
+            from plywise.engines.networks.encoding.encoding import encoding, inputs_of
+
             _ = encoding(game, settings.inputs).moves  # Off the clock.
             self._judgement = Judgement(Evaluation(inputs=inputs_of(game, settings.inputs)))
         self.rules = rules_for(game, self._judgement.evaluation)
@@ -152,15 +168,12 @@ class SearchJob:
     def open(self) -> Table:
         game, settings, profile = self.game, self.settings, self.rules.profile
         self.method = choose_method(game, profile, settings)
-        self.engine: type[Engine] = AlphaBeta
-        if self.method in MONTE_CARLO:
-            self.engine = Puct if self.method == "puct" else MonteCarlo
-        elif (
-            profile.has_chance and self.method == "expectiminimax" and Expectiminimax.suits(profile)
-        ):
-            self.engine = Expectiminimax
-        elif obstacle_to_alphabeta(profile):
-            self.engine = MaxN
+        self.kind = "maxn" if obstacle_to_alphabeta(profile) else "alphabeta"
+        """The engine's. Minimax runs on alpha-beta's, and so does a method with nothing to add."""
+        is_pruned = profile.has_chance and self.method == "expectiminimax" and profile.is_opposed
+        if self.method in MONTE_CARLO or is_pruned:
+            self.kind = self.method
+        self.engine = _engine(self.kind)
         self.needed = rules_needed(game, *self.engine.rules_needed(game, settings, self.method))
         self.needed |= {"inputs"} if profile.evaluation.inputs else set()
         self.engine.kernel.load()
@@ -169,7 +182,7 @@ class SearchJob:
                 game, self.needed, self._judgement.linear(game, profile), settings.native
             )
         )
-        if self.engine is MonteCarlo and not profile.has_chance and game.repetition == "allowed":
+        if self.kind in ("uct", "mcts") and not profile.has_chance and game.repetition == "allowed":
             table.add_playouts()
         return table
 
@@ -181,8 +194,8 @@ def _confirm(engine: Engine, clock: Clock) -> None:
     nodes = nodes if settings.nodes is None else min(nodes, max(settings.nodes - spent, 0))
     settings = replace(settings, depth=None, deepening=False, nodes=nodes, on_progress=None)
     table.context["stop"] = 0
-    clock.pause_for(MaxN.kernel.load)
-    whole = MaxN(engine.root, table, engine.profile, settings, "maxn", engine.open_table)
+    clock.pause_for((maxn := _engine("maxn")).kernel.load)
+    whole = maxn(engine.root, table, engine.profile, settings, "maxn", engine.open_table)
     with suppress(OutOfRoom):
         _run(whole, clock, {})
     if not whole.finding.proven:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.profile import Profile
 from plywise.core.game import Game, defines
 from plywise.core.inheritance import declared
 from plywise.engines.expectimax import expectiminimax_kernel
@@ -23,10 +22,6 @@ class Expectiminimax(Engine):
     kernel = expectiminimax_kernel.search_root
     record_type = expectiminimax_kernel.SEARCH
     bytes_a_move = 24
-
-    @staticmethod
-    def suits(profile: Profile) -> bool:
-        return profile.is_opposed
 
     @staticmethod
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:

@@ -30,7 +30,7 @@ GAINS = (
 """Alpha-beta's, each of which can be switched by itself."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class CommonOptions:
     """Every method takes these. One that has no such part as a `table` ignores its switch."""
 
@@ -52,19 +52,19 @@ class CommonOptions:
     batch: int = 16
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class DepthOptions:
     depth: int | None = None
     evaluate: Evaluator | None = None
     weights: Weights | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class DeepeningOptions:
     deepening: bool | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class AlphaBetaOptions:
     lines: int = 1
     among: Sequence[Any] | None = None
@@ -79,17 +79,17 @@ class AlphaBetaOptions:
     exchanges: bool | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class UcbOptions:
     exploration: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class PlayoutOptions:
     rave: bool | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class NetworkOptions:
     network: Callable[[Any, Any], tuple[Any, Any]] | None = None
     inputs: str | None = None
