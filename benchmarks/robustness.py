@@ -1,4 +1,4 @@
-"""`start`, `install`, `kills`, `memory`, `threads`, `growth` and `refusals`, or all of them."""
+"""`install`, `kills`, `memory`, `threads`, `growth` and `refusals`, or all of them."""
 
 import json
 import multiprocessing
@@ -6,7 +6,6 @@ import os
 import random
 import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -32,38 +31,10 @@ import fuzzing
 
 ROOT = Path(__file__).parent.parent
 SIZES = [number / 4 for number in range(1, 10)]
-ONE_FUNCTION = "import numba\n@numba.njit(cache=True)\ndef f(n):\n    return n + 1\nf(1)\n"
 
 
 def _output(*command, **options):
     return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
-
-
-def start(runs=9):
-    """Wall-clock medians, taken in turn, with the bytecode that an installation has."""
-    warm = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-    command = Path(sys.executable).with_name("plywise")
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "one.py").write_text(ONE_FUNCTION)
-        jobs = {
-            "plywise --help": [command, "--help"],
-            "plywise best connect-four --depth 4": [
-                command,
-                "best",
-                "connect-four",
-                "--depth",
-                "4",
-            ],
-            "One cached Numba function": [sys.executable, Path(folder, "one.py")],
-        }
-        times = {name: [] for name in jobs}
-        for _ in range(runs + 1):
-            for name, job in jobs.items():
-                began = time.perf_counter()
-                _output(*job, env=warm)
-                times[name].append(time.perf_counter() - began)
-    for name, own in times.items():
-        print(f"{name}: {statistics.median(own[1:]):.3f} s")
 
 
 def _use(command, **options):
@@ -336,4 +307,4 @@ def refusals():
 
 
 if __name__ == "__main__":
-    run_chosen(start, install, kills, memory, threads, growth, refusals)
+    run_chosen(install, kills, memory, threads, growth, refusals)

@@ -48,7 +48,7 @@ PLATFORMS = {
     "linux-aarch64": jit.Target("aarch64-unknown-linux-gnu", "generic"),
 }
 METHODS = ("auto", "alphabeta", "expectiminimax", "maxn", "uct", "mcts")
-_MARK = "exported by Plywise"
+_CHECKSUM = b"# Add your own lines below. Checksum of those above: "
 _ROOT_ROOM, _PAST_ROOM, _TABLE_NODES = 4096, 2000, 1 << 16
 _TRIAL_GAMES, _TRIAL_PLIES, _TRIAL_SEARCHES, _TRIAL_NODES = 3, 300, 5, 5000
 _C_TYPES = {"f8": "c_double", "f4": "c_float", "i8": "c_int64", "i4": "c_int32", "i2": "c_int16"}
@@ -119,11 +119,15 @@ def export(
         logging.getLogger("plywise").warning(
             "The rules import %s, which the bot will need too.", " and ".join(sorted(bundle.others))
         )
-    storage.replace(out, text.encode())
+    storage.replace(out, text.encode() + _CHECKSUM + b"%08x\n" % zlib.crc32(text.encode()))
 
 
 def _unless_a_bot(path: Path) -> str | None:
-    return None if _MARK.encode() in path.read_bytes()[:1000] else "it is no exported bot"
+    """People add their own lines to a bot, and those would be lost."""
+    body, mark, checksum = path.read_bytes().replace(b"\r\n", b"\n").rpartition(_CHECKSUM)
+    if not mark:
+        return "it is no exported bot"
+    return None if checksum == b"%08x\n" % zlib.crc32(body) else "it has been edited"
 
 
 def _positions(start: Game) -> list[Game]:
@@ -253,7 +257,7 @@ def _text(engine: Engine, bundle: Bundle, platform: str, contents: dict[str, Any
     packed = base64.b64encode(zlib.compress(pickle.dumps(contents, 4), 9)).decode()
     return _BOT.format(
         game=type(engine.root.game).__name__,
-        maker=f"{_MARK} {plywise.__version__}",
+        maker=f"exported by Plywise {plywise.__version__}",
         method=engine.method,
         needs=", ".join(["Python 3.10 or later", *sorted(bundle.others)]),
         platform=platform,

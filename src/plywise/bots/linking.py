@@ -21,6 +21,8 @@ _JUMP_BY_NEXT_WORD = {
     "EM_X86_64": bytes.fromhex("ff2502000000 9090"),  # jmp *2(%rip)
     "EM_AARCH64": bytes.fromhex("50000058 00021fd6"),  # ldr x16, 8; br x16
 }
+_UNNAMED = {299: "R_AARCH64_LDST128_ABS_LO12_NC"}
+"""By pyelftools."""
 _PAGE_BITS = 12
 _LOW_BITS_DROPPED = {"ADD": 0, "LDST8": 0, "LDST16": 1, "LDST32": 2, "LDST64": 3, "LDST128": 4}
 
@@ -73,7 +75,8 @@ class _Linker:
     def relocate(self) -> None:
         for section in self._file.iter_sections("SHT_RELA"):
             for each in section.iter_relocations() if section["sh_info"] in self._starts else ():
-                kind = describe_reloc_type(each["r_info_type"], self._file)
+                number = each["r_info_type"]
+                kind = _UNNAMED.get(number) or describe_reloc_type(number, self._file)
                 at = self._starts[section["sh_info"]] + each["r_offset"]
                 symbol, addend = self.symbols[each["r_info_sym"]], each["r_addend"]
                 if kind in ("R_X86_64_64", "R_AARCH64_ABS64"):

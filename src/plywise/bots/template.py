@@ -75,24 +75,36 @@ def new_game() -> Any:
     return _CLASS(*_values.clone(_ARGUMENTS), **_values.clone(_OPTIONS))
 
 
-def _own_copy(game: Any) -> Any:
-    """The position may be of the same class as loaded by someone else, with its own enums."""
+def _own_copy(game: Any, value: Any) -> Any:
+    """The game may be of the same class as loaded by someone else, with other enums."""
     if isinstance(game, _CLASS):
-        return game
-    spaces = [vars(_module(name)) for name in _SOURCES]
-    classes = {n: c for space in spaces for n, c in space.items() if isinstance(c, type)}
+        return value
+    own = {n: each for name in _SOURCES for n, each in vars(_module(name)).items()}
+    theirs = filter(None, map(sys.modules.get, [type(game).__module__, *_SOURCES]))
+    sentinels = {id(v): n for m in theirs for n, v in vars(m).items() if type(v) is object}
+    kept: list[Any] = []
 
     class Writer(pickle.Pickler):
-        def persistent_id(self, thing: Any) -> Any:
-            return thing.__name__ if isinstance(thing, type) and thing.__name__ in classes else None
+        def persistent_id(self, thing: Any) -> int | None:
+            name = getattr(thing, "__name__", "") if callable(thing) else sentinels.get(id(thing))
+            if name not in own and not isinstance(thing, types.FunctionType):
+                return None
+            kept.append(own.get(name or "", thing))
+            return len(kept) - 1
 
     class Reader(pickle.Unpickler):
-        def persistent_load(self, name: str) -> Any:
-            return classes[name]
+        def persistent_load(self, number: int) -> Any:
+            return kept[number]
 
+    Writer(file := io.BytesIO()).dump(value)
+    return Reader(io.BytesIO(file.getvalue())).load()
+
+
+def _own_position(game: Any) -> Any:
+    if isinstance(game, _CLASS):
+        return game
     twin = object.__new__(_CLASS)
-    Writer(file := io.BytesIO()).dump(_values.attributes(game))
-    for name, value in Reader(io.BytesIO(file.getvalue())).load().items():
+    for name, value in _own_copy(game, _values.attributes(game)).items():
         object.__setattr__(twin, name, value)
     return twin
 
@@ -181,9 +193,9 @@ class _Engine:
         )
         if not past:
             return [own]
-        ctypes.memmove(state, bytes(_CODEC.encode(_own_copy(past.start))), size)
+        ctypes.memmove(state, bytes(_CODEC.encode(_own_position(past.start))), size)
         keys = [self._key_after(state)]
-        for move in past.moves:
+        for move in _own_copy(past.start, past.moves):
             keys.append(self._key_after(state, bytes(_CODEC.encode_move(move))))
             ctypes.memmove(state, self.record.states + size, size)
         return keys[-_DATA["past_room"] :] if keys[-1] == own else [own]
@@ -312,7 +324,7 @@ def choose(game: Any, seconds: float = 0.1) -> Any:
         engine = _engines[seat] = _engines.get(seat) or _Engine(seat)
         engine.best, trouble = None, ""
         try:
-            if _constants_of(own := _own_copy(game)) != _CONSTANTS:
+            if _constants_of(own := _own_position(game)) != _CONSTANTS:
                 trouble = "has other options or constants than this bot was exported with"
             else:
                 engine.enter(own, getattr(game, "_plywise_history", None))
