@@ -19,7 +19,7 @@ def _plain(move: Any) -> Any:
     return tuple(map(_plain, move)) if isinstance(move, list | tuple) else move
 
 
-class EasyAIGame(Game, Interpreted):
+class EasyAIGame(Game):
     utility_sum = 0
 
     def __init__(self, position: Any, scoring: Callable[[Any], float]) -> None:

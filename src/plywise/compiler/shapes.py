@@ -75,6 +75,15 @@ class Shape:
     """By class; for short tuples by class and length; for arrays by class, dtype and dimensions."""
 
     @property
+    def nesting(self) -> int:
+        """How many tuples deep it goes."""
+        tuples = [
+            p for key, p in self.parts.items() if isinstance(key, tuple) or key in (tuple, bytes)
+        ]
+        inner = [child.nesting for parts in tuples for child in parts.children.values()]
+        return bool(tuples) + max(inner, default=0)
+
+    @property
     def holds_text(self) -> bool:
         """Whether its strings are too many to be names: boards or words, more likely."""
         limit = MAX_SYMBOLS if self.longest_string <= _SHORT_STRING else _FEW_STRINGS

@@ -69,7 +69,7 @@ def is_numpy_scalar(value: object) -> bool:
 
 
 @functools.lru_cache(maxsize=512)
-def _slot_names(cls: type) -> tuple[str, ...]:
+def slot_names(cls: type) -> tuple[str, ...]:
     return tuple(
         name
         for base in reversed(cls.__mro__)
@@ -106,7 +106,7 @@ def attributes(thing: object) -> dict[str, Any]:
     """An object's own attributes, from its `__dict__` and its slots. Do not change the result."""
     own: dict[str, Any] = getattr(thing, "__dict__", {})
     cls: type = type(thing)
-    slots = _slot_names(cls)
+    slots = slot_names(cls)
     if not slots or isinstance(thing, types.SimpleNamespace):
         return own
     return {name: getattr(thing, name) for name in slots if hasattr(thing, name)} | own

@@ -25,6 +25,7 @@ from plywise.compiler.codegen.types import (
     Tuple,
     Type,
     Value,
+    heaps_in,
     int_between,
     items_of,
     make_tuple,
@@ -126,6 +127,8 @@ def _store(code: Emitter, array: Value, pointer: str, value: Value, wrapping: bo
 
 def as_number(code: Emitter, value: Value) -> Value:
     """A number, or an IntEnum member as one."""
+    if isinstance(value.type, Array) and not value.type.ndim:
+        return _load(code, value, value.operand)
     if isinstance(value.type, Symbol):
         things = code.unit.symbols.of(value.type)
         if all(isinstance(thing, int) for thing in things):
@@ -234,7 +237,21 @@ def _select(code: Emitter, array: Value, index: Value) -> Value:
     return _view(array, pointer, [side for side, _ in kept], [stride for _, stride in kept])
 
 
+def _spelt_out(code: Emitter, array: Value, index: Value) -> Value:
+    """`tuple(row)` as an int for each axis, which is what it nearly always is."""
+    kind = index.type
+    if not (isinstance(kind, Run) and kind.cls is tuple) or heaps_in(kind):
+        return index
+    if kind.item == NEVER:
+        raise Unreachable
+    items, ndim = sequences.Items(code, index), array.type.ndim
+    what = "an array is indexed by a tuple whose length is not its number of axes"
+    code.give_up_if(code.op(f"icmp ne i64 {items.length()}, {ndim}"), what, "Write each index.")
+    return make_tuple([items.get(str(axis)) for axis in range(ndim)])
+
+
 def get_item(code: Emitter, array: Value, index: Value) -> Value:
+    index = _spelt_out(code, array, index)
     if not is_basic(code, index):
         return code.method(array, "_gather", index)
     view = _select(code, array, index)
@@ -244,11 +261,12 @@ def get_item(code: Emitter, array: Value, index: Value) -> Value:
         isinstance(kind, Symbol) and ... in code.unit.symbols.of(kind)
         for kind in within(index.type)
     ):
-        raise CannotCompile("an array of no dimensions has no native form", "Leave out the `...`.")
+        return view
     return _load(code, view, view.operand)
 
 
 def set_item(code: Emitter, array: Value, index: Value, value: Value) -> Value | None:
+    index = _spelt_out(code, array, index)
     if not is_basic(code, index):
         return code.method(array, "_scatter", index, value)
     touch(code, array)
@@ -334,6 +352,10 @@ def elementwise(code: Emitter, function: Callable[..., Value], operands: Sequenc
     operands = [
         code.call(np.asarray, each) if isinstance(each.type, Ref | Tuple | Run) else each
         for each in operands
+    ]
+    operands = [
+        _load(code, x, x.operand) if isinstance(x.type, Array) and not x.type.ndim else x
+        for x in operands
     ]
     given = [each for each in operands if isinstance(each.type, Array)]
     if not given:

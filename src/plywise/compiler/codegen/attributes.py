@@ -11,7 +11,7 @@ from typing import Any
 
 from plywise.compiler import assumptions
 from plywise.compiler.codegen import calls, objects
-from plywise.compiler.codegen.classes import Primitive, class_of, find_member
+from plywise.compiler.codegen.classes import Primitive, class_of, find_member, is_compilable
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.origins import is_library, is_third_party
 from plywise.compiler.codegen.signals import CannotCompile
@@ -25,6 +25,9 @@ _RECORD_FIELDS = {
     range: ("start", "stop", "step"),
     slice: ("start", "stop", "step"),
 }
+
+_BY_NAME = {"__iter__": iter, "__next__": next, "__setattr__": object.__setattr__}
+"""Methods written in C that rules call by name, and the functions that do the same."""
 
 Fallback = Callable[[], Value]
 
@@ -94,6 +97,8 @@ def _get(
     cls = class_of(code, owner)
     if name == "__class__":
         return code.constant(cls)
+    if name == "__dict__" and (isinstance(owner.type, GameSelf) or _is_object(owner)):
+        return code.call(vars, owner)
     namespace = issubclass(cls, type | types.ModuleType)
     member = MISSING if namespace else find_member(code, cls, name, after)
     if isinstance(member, property) and not (
@@ -111,9 +116,11 @@ def _get(
         if isinstance(owner.type, Symbol):
             return _of_symbol(code, owner, name, absent)
         if member is MISSING or isinstance(member, types.MemberDescriptorType):
-            if name == "__dict__" or find_member(code, cls, "__getattr__") is not MISSING:
+            if (hook := find_member(code, cls, "__getattr__")) is MISSING:
+                return absent()
+            if absent.__name__ != "raise_absent":
                 raise CannotCompile(f"{cls.__name__}.{name} is looked up dynamically")
-            return absent()
+            return _call_hook(code, hook, owner, code.constant(name))
         if hasattr(type(member), "__get__"):
             raise CannotCompile(f"{cls.__name__}.{name} has no native form")
         return code.constant(member)
@@ -132,18 +139,20 @@ def put(code: Emitter, owner: Value, name: str, value: Value, bypass: bool = Fal
 
     def each(target: Value) -> None:
         cls = class_of(code, target)
+        if name == "__dict__":
+            raise CannotCompile("an object's __dict__ is replaced", "Use its update().")
         if isinstance(target.type, Symbol) and code.known(target) is not None:
             what = f"{getattr(code.known(target), '__name__', cls.__name__)}.{name} is assigned"
             raise CannotCompile(f"{what}, which is shared by all positions", _OUTSIDE_THE_POSITION)
         member, hook = (find_member(code, cls, each) for each in (name, "__setattr__"))
-        if isinstance(member, property) and member.fset is not None:
+        if is_compilable(hook) and not bypass:
+            _call_hook(code, hook, target, code.constant(name), value)
+        elif isinstance(member, property) and member.fset is not None:
             calls.call_object(code, member.fset, [target, value], {})
         elif isinstance(member, property) or (buckets.is_generated(hook) and not bypass):
             code.throw(AttributeError)
         elif isinstance(getattr(type(member), "__set__", None), types.FunctionType):
             raise CannotCompile(f"{cls.__name__}.{name} has a __set__ of its own")
-        elif isinstance(hook, types.FunctionType) and not bypass:
-            raise CannotCompile(f"{cls.__name__} has a __setattr__ of its own")
         elif isinstance(target.type, GameSelf):
             objects.write_game_attribute(code, name, value)
         elif _is_object(target):
@@ -154,6 +163,12 @@ def put(code: Emitter, owner: Value, name: str, value: Value, bypass: bool = Fal
     code.by_class(owner, each)
 
 
+def _call_hook(code: Emitter, hook: Any, *arguments: Value) -> Value:
+    """Inlined, so that the attribute's name is a constant in it."""
+    code.unit.always_inline.add(code.unit.source(hook).node)
+    return calls.call_object(code, hook, list(arguments), {})
+
+
 def is_plain(code: Emitter, owner: Value, name: str) -> bool:
     """Whether reading and setting `owner.name` run no code of the class."""
     if not (isinstance(owner.type, GameSelf) or _is_object(owner)):
@@ -161,6 +176,18 @@ def is_plain(code: Emitter, owner: Value, name: str) -> bool:
     member, hook = (find_member(code, class_of(code, owner), n) for n in (name, "__setattr__"))
     is_shared = member is not MISSING and not isinstance(member, types.MemberDescriptorType)
     return not is_shared and not isinstance(hook, types.FunctionType)
+
+
+def own_attribute(code: Emitter, owner: Value, name: str, default: Value | None) -> Value:
+    """As the owner's `__dict__` has it."""
+    return _own(code, owner, name, lambda: default or code.throw(KeyError))
+
+
+def put_own_attribute(code: Emitter, owner: Value, name: str, value: Value) -> None:
+    if isinstance(owner.type, GameSelf):
+        objects.write_game_attribute(code, name, value)
+    else:
+        objects.write_field(code, owner, name, value, building=False)
 
 
 def _is_being_built(code: Emitter, target: Value) -> bool:
@@ -248,6 +275,10 @@ def _call_member(
         return calls.call_object(code, member, [owner, *arguments], keywords)
     if member is object.__init__:
         return code.none
+    if isinstance(member, types.WrapperDescriptorType) and name in _BY_NAME:
+        return calls.call_object(code, _BY_NAME[name], [owner, *arguments], keywords)
+    if name == "__next__" and member is MISSING and is_library(cls):
+        return calls.call_object(code, next, [owner], {})
     if member is MISSING and is_library(cls):
         raise CannotCompile(f"{name} of {cls.__name__.lower()} has no native form")
     if member is MISSING and name.startswith("__"):

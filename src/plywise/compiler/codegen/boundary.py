@@ -5,8 +5,18 @@ from __future__ import annotations
 from plywise.compiler.codegen import hashing, integers, pools, storage
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.layouts import Working
-from plywise.compiler.codegen.signals import Unreachable
-from plywise.compiler.codegen.types import FLOAT, NEVER, Value, heaps_under, int_between
+from plywise.compiler.codegen.signals import StartAgain, Unreachable
+from plywise.compiler.codegen.types import (
+    FLOAT,
+    NEVER,
+    Tuple,
+    Value,
+    heaps_under,
+    int_between,
+    items_of,
+    make_tuple,
+    nesting,
+)
 from plywise.compiler.codegen.unit import StateAttribute
 from plywise.runtime import abi
 from plywise.support.limits import RANDOM_BITS
@@ -29,7 +39,7 @@ def _loose_attributes(code: Emitter, written_only: bool) -> list[StateAttribute]
     # Attributes that share objects are numbered together.
     return (
         list(loose.values())
-        if used and (plan.aliases_at is not None or plan.pools)
+        if used and (plan.aliases_at is not None or plan.pools or plan.may_overlap)
         else [loose[name] for name in used]
     )
 
@@ -67,6 +77,8 @@ def leave(code: Emitter) -> None:
     places = _loose_attributes(code, written_only=True) if code.unit.plan is not None else []
     if places:
         pools.forget_numbers(code)
+        code.packed_arrays = code.stack_space(abi.WORD)
+        code.store("ptr", "null", code.packed_arrays, "item")
         for place in places:
             unpacked = code.offset(code.context("arena_base", "ptr"), place.unpacked_at or 0)
             value = storage.load(code, Working(place.layout.type), unpacked)
@@ -97,7 +109,28 @@ def given_move(code: Emitter) -> Value:
     return storage.load(code, plan.move if plan else Working(kind), "%move", "output")
 
 
+def _confined(code: Emitter, value: Value, depth: int) -> Value:
+    """Fault if the value nests deeper, and go on with the kinds that do not."""
+
+    def each(member: Value) -> Value:
+        kind = member.type
+        if nesting(kind) <= depth:
+            return member
+        if depth == 0 or not isinstance(kind, Tuple):
+            code.fault_if("true", storage.TOO_SMALL)
+        return make_tuple([_confined(code, item, depth - 1) for item in items_of(member)], kind.cls)
+
+    return value if nesting(value.type) <= depth else code.dispatch(value, each)
+
+
 def put_move(code: Emitter, index: Value, move: Value, odds: Value | None = None) -> None:
+    # A dealt card may be kept, and later be part of a move. To types, any move might be kept.
+    depth = code.unit.settings["move_nesting"]
+    if code.unit.guesses.confine_moves:
+        move = _confined(code, move, depth)
+    elif nesting(move.type) > depth + 1:
+        code.unit.guesses.confine_moves = True
+        raise StartAgain
     move, plan = code.fit(move, code.unit.move), code.unit.plan
 
     def write() -> None:

@@ -8,6 +8,7 @@ import functools
 import inspect
 import math
 import types
+import typing
 from collections.abc import Callable
 from typing import Any
 
@@ -106,6 +107,10 @@ def call_object(code: Emitter, thing: Any, arguments: list[Value], keywords: Key
         return _construct(code, thing, arguments, keywords)
     if isinstance(thing, types.FunctionType) and not is_third_party(thing):
         return _call_function(code, thing, arguments, keywords)
+    if isinstance(thing, typing.NewType) and len(arguments) == 1:
+        return arguments[0]
+    if isinstance(origin := typing.get_origin(thing), type):  # As in `Stack[int]()`.
+        return call_object(code, origin, arguments, keywords)
     if impurity(thing):
         raise refuse(thing)
     if isinstance(thing, functools.partial):

@@ -87,7 +87,7 @@ def build(code: Emitter, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Val
 
     code.frame = code.inner_frame(scope)
     try:
-        run_clauses(code, node, add, result)
+        run_clauses(code, node, add, result if isinstance(node, ast.ListComp) else None)
     finally:
         code.frame = caller
     for name in scope.names:

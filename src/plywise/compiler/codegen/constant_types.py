@@ -54,7 +54,7 @@ def number_type(thing: Any) -> Number | None:
 def is_number_array(thing: object) -> bool:
     if type(thing) is not np.ndarray:
         return False
-    return thing.dtype.kind in ARRAY_KINDS and thing.dtype != np.float16 and thing.ndim > 0
+    return thing.dtype.kind in ARRAY_KINDS and thing.dtype != np.float16
 
 
 def member_for(symbols: Symbols, kind: Type, thing: Any) -> Type | None:

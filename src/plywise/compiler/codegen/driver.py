@@ -105,6 +105,7 @@ def _describe(unit: Unit, profile: Profile, deadline: float) -> None:
     ):  # Giving the class one of these later voids the code too.
         unit.class_attribute(type(game), name)
     unit.settings["players"] = contract.player_count(game)
+    unit.settings["move_nesting"] = profile.move_shape.nesting
     unit.settings["sort_moves"] = unit.guesses.sort_moves
     unit.settings["evaluator"] = evaluator = profile.evaluation.function
     unit.assume("evaluator", carried_by, evaluator)

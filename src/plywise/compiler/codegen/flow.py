@@ -52,6 +52,8 @@ class Flow(ir.Function):
         self.none = self.symbol(None)
         self.missing = self.symbol(MISSING)
         self.failure = self.new_block()
+        self.packed_arrays = ""
+        """While the state is packed: where the list of the arrays' spans starts."""
         self._fault_blocks: dict[int, Block] = {}
         self._occurrences: Counter[Hashable] = Counter()
 

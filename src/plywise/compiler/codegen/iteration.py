@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import enum
 from collections import deque
-from collections.abc import Callable, MappingView
+from collections.abc import Callable, Iterator, MappingView
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from plywise.compiler.codegen import integers, sequences
 from plywise.compiler.codegen.classes import class_of, find_member, is_compilable
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.lattice import Heap, Use
+from plywise.compiler.codegen.origins import is_library
 from plywise.compiler.codegen.scopes import Exits, Frame
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import (
@@ -60,13 +61,11 @@ def iterate(code: Emitter, iterable: Value, consume: Consumer) -> None:
         _over_items(code, iterable, consume)
     elif isinstance(kind, Number) or thing is None:
         code.throw(TypeError)
-    elif is_compilable(find_member(code, class_of(code, iterable), "__iter__")):
-        iterator = code.method(iterable, "__iter__")
-        if iterator.type == kind:
-            raise CannotCompile(
-                "an iterator with __next__ has no native form", "Write a generator."
-            )
-        code.iterate(iterator, consume)
+    elif is_compilable(member := find_member(code, class_of(code, iterable), "__iter__")):
+        if is_library(member):
+            code.iterate(code.method(iterable, "__iter__"), consume)
+            return
+        code.iterate(code.call(Iterator, code.method(iterable, "__iter__")), consume)
     else:
         raise CannotCompile(
             f"looping over a {class_of(code, iterable).__name__} has no native form"

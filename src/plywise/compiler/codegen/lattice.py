@@ -28,9 +28,10 @@ from plywise.compiler.codegen.types import (
     Union,
     is_text,
     members_of,
+    nesting,
     within,
 )
-from plywise.compiler.shapes import CONTAINERS, MAX_TUPLE, are_coordinates
+from plywise.compiler.shapes import CONTAINERS, MAX_NESTING, MAX_TUPLE, are_coordinates
 from plywise.runtime.codec import symbol_key
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ class Slot:
         if new != old and not (exact_at_first and old == NEVER):
             new = coarsen(self._tame_strings(self.type, new))
         if new != old:
-            if sum(1 for _ in within(new)) > _MAX_TYPE_SIZE:
+            if sum(1 for _ in within(new)) > _MAX_TYPE_SIZE or nesting(new) > 2 * MAX_NESTING:
                 raise CannotCompile("a tuple here nests without bound", "Use a list.")
             self.type = new
             self.symbols.changes += 1

@@ -20,6 +20,7 @@ from plywise.compiler.codegen.types import (
     Float,
     Int,
     Number,
+    Ref,
     Symbol,
     Value,
     int_between,
@@ -138,6 +139,8 @@ def as_index(code: Emitter, value: Value, error: type[Exception] = IndexError) -
     def each(member: Value) -> Value | None:
         if isinstance(member.type, Symbol):
             return code.tabulate(operator.index, member)
+        if isinstance(member.type, Ref) and hasattr(member.type.heap.cls, "__index__"):
+            return as_index(code, code.method(member, "__index__"), error)
         if not isinstance(member.type, Int) and member.type != Bool():
             code.throw(TypeError)
         return integers.confine(code, integers.plain(code, member), INT, error)

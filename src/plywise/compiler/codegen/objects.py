@@ -107,8 +107,13 @@ def write_game_attribute(code: Emitter, name: str, value: Value) -> None:
     storage.store(code, layout, value, address)
 
 
-def copy_fields(code: Emitter, owner: Value, twin: Value, copy_one: Value) -> None:
-    """Give `twin` each attribute of an object, or of the game, passed through `copy_one`."""
+def copy_fields(code: Emitter, owner: Value, twin: Value, copy_one: Value | None = None) -> None:
+    """Give a new `twin` each attribute of an object, or of the game, passed through `copy_one`.
+
+    Without that, the twin may be any object, and gets the very same values.
+    """
+    if not isinstance(twin.type, Ref):
+        raise CannotCompile("all the game's attributes are replaced at once", "Set each by name.")
     names: Any
     if isinstance(owner.type, Ref):
         owner.type.heap.watchers.add(code.instance)
@@ -135,7 +140,8 @@ def copy_fields(code: Emitter, owner: Value, twin: Value, copy_one: Value) -> No
 
         def copy(name: str = name, value: Value = value, shared: bool = shared) -> None:
             value = code.without(value, MISSING)
-            write_field(code, twin, name, value if shared else code.call(copy_one, value), True)
+            value = value if shared or not copy_one else code.call(copy_one, value)
+            write_field(code, twin, name, value, building=copy_one is not None)
 
         code.when(code.negate(code.is_symbol(value, MISSING)), copy)
 

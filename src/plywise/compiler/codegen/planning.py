@@ -65,6 +65,7 @@ class Planner:
         self.heaps: dict[Parts, list[Heap]] = defaultdict(list)
         self._open: list[Heap] = []
         self._array_places: dict[Heap, int] = {}
+        self._may_overlap: set[Heap] = set()
         self._loose: set[Heap] = set()
         self._attribute = ""
         self._pooled: dict[Heap, Ref] = {}
@@ -117,7 +118,7 @@ class Planner:
     def plan(self) -> Plan:
         unit, shapes, move_shape = self.unit, self.shapes, self.move_shape
         loose = self._loose_attributes()
-        self._array_places, self._pooled = {}, {}
+        self._array_places, self._pooled, self._may_overlap = {}, {}, set()
         layouts = {}
         for name, slot in unit.state.items():
             self._attribute = f"self.{name}"
@@ -159,6 +160,7 @@ class Planner:
             _rounded(move.size) // abi.WORD,
             reserved + abi.WORD * size * shares,
             reserved if shares else None,
+            frozenset(self._may_overlap),
         )
 
     def _loose_attributes(self) -> set[str]:
@@ -289,8 +291,10 @@ class Planner:
             places = self._array_places[heap] = self._array_places.get(heap, 0) + 1
             movable = heap in self._loose and (places > 1 or self._open)
             if in_state and movable and Use.WRITTEN in heap.use:
+                self._may_overlap.add(heap)
+            if heap in self._may_overlap and Use.ALIASED in heap.use:
                 raise CannotCompile(
-                    f"{self._attribute} may hold one changing NumPy array in two places",
+                    f"{self._attribute} holds one changing NumPy array in two places",
                     "Store array.copy(), or use one array with another dimension.",
                 )
             return layout

@@ -76,5 +76,7 @@ class Guesses:
     written: set[str] = field(default_factory=set)
     """Attributes that the rules can write, though no profiled game changed them."""
     sort_moves: bool = False
+    confine_moves: bool = False
+    """Whether moves are held to nesting no deeper than those that were profiled."""
     reached: set[Hashable] = field(default_factory=set)
     """The faults of statements that do not compile, and that some game has reached."""

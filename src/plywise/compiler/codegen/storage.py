@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from plywise.compiler.codegen import integers
 from plywise.compiler.codegen.constants import contiguous_strides
 from plywise.compiler.codegen.emitter import Emitter
@@ -24,6 +26,7 @@ from plywise.compiler.codegen.layouts import (
     working_entry,
     working_fields,
 )
+from plywise.compiler.codegen.scopes import Exits
 from plywise.compiler.codegen.signals import Cause, Unreachable
 from plywise.compiler.codegen.types import (
     NEVER,
@@ -358,9 +361,42 @@ def pack_contents(code: Emitter, layout: Any, value: Value, pointer: str, memory
     _copy_entries(code, length, (_entry_in_arena(kind), data), target, memory)
 
 
+def _refuse_overlap(code: Emitter, layout: Cells, array: Value) -> None:
+    """With those packed before it. Packing would make two of what is one in CPython."""
+    low, item = code.op(f"ptrtoint ptr {array.operand} to i64"), np.dtype(array.type.dtype).itemsize
+    high = code.op(f"add i64 {low}, {item}")
+    for side, stride in zip(layout.shape, array.parts[1 + len(layout.shape) :], strict=True):
+        reach = code.op(f"mul i64 {stride}, {max(side - 1, 0) * item}")
+        back, on = (
+            code.intrinsic("i64", f"llvm.{f}.i64", f"i64 {reach}", "i64 0")
+            for f in ("smin", "smax")
+        )
+        low, high = code.op(f"add i64 {low}, {back}"), code.op(f"add i64 {high}, {on}")
+    span, cursor, exits = code.allocate(3 * abi.WORD), code.stack_space(abi.WORD), Exits()
+    earlier = code.load("ptr", code.packed_arrays, "item")
+    for part, operand, at in (("ptr", earlier, 0), ("i64", low, 1), ("i64", high, 2)):
+        code.store(part, operand, span, "item", at * abi.WORD)
+    code.store("ptr", span, code.packed_arrays, "item")
+    code.store("ptr", earlier, cursor, "item")
+
+    def compare(_: str) -> None:
+        other = code.load("ptr", cursor, "item")
+        code.leave_unless(code.op(f"icmp ne ptr {other}, null"), exits)
+        starts_before = code.op(f"icmp ult i64 {code.load('i64', other, 'item', abi.WORD)}, {high}")
+        ends_after = code.op(f"icmp ugt i64 {code.load('i64', other, 'item', 2 * abi.WORD)}, {low}")
+        what = "one changing NumPy array is held in two places"
+        code.give_up_if(code.both(starts_before, ends_after), what, "Store array.copy().")
+        code.store("ptr", code.load("ptr", other, "item"), cursor, "item")
+
+    code.loop(compare)
+    code.merge(exits)
+
+
 def _pack_cells(code: Emitter, layout: Cells, value: Value, pointer: str) -> None:
     if is_stamped(value.type.heap):
         refuse_constant(code, value.type.heap, value.operand)
     for size, wanted in zip(value.parts[1:], layout.shape, strict=False):
         code.fault_if(code.op(f"icmp ne i64 {size}, {wanted}"), TOO_SMALL)
+    if code.packed_arrays and code.unit.plan and value.type.heap in code.unit.plan.may_overlap:
+        _refuse_overlap(code, layout, value)
     code.copy(pointer, code.method(value, "copy").operand, layout.size)

@@ -311,6 +311,15 @@ def within(kind: Type) -> Iterator[Type]:
         yield from within(each)
 
 
+def nesting(kind: Type) -> int:
+    """How many tuples deep it goes."""
+    if isinstance(kind, Tuple | Run) and not is_text(kind):
+        return 1 + max(
+            map(nesting, kind.items if isinstance(kind, Tuple) else [kind.item]), default=0
+        )
+    return max(map(nesting, kind.members)) if isinstance(kind, Union) else 0
+
+
 def heaps_in(kind: Type) -> list[Heap]:
     return [each.heap for each in within(kind) if isinstance(each, Ref)]
 

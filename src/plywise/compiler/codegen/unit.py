@@ -131,6 +131,8 @@ class Plan:
     """The bytes at the start of the arena that hold unpacked attributes."""
     aliases_at: int | None
     """Where unpacking notes each shared object's address, by its offset in the state."""
+    may_overlap: frozenset[Heap]
+    """The arrays that change, and that rules could put in two places. Packing checks."""
 
 
 class Unit:

@@ -31,6 +31,7 @@ from plywise.compiler.prelude.primitives import (
     as_index,
     at_compile_time,
     cannot_compile,
+    copy_fields,
     empty,
     give_up,
     give_up_over_order,
@@ -40,8 +41,10 @@ from plywise.compiler.prelude.primitives import (
     is_scrambled,
     is_short_tuple,
     matches,
+    record,
     type_of,
 )
+from plywise.core.values import slot_names
 
 _COMPENSATED_SUM = sys.version_info >= (3, 12)
 _COMPENSATES_INTS = sys.version_info >= (3, 14)
@@ -82,6 +85,61 @@ def setattr_(code: Emitter, owner: Value, name: Value, value: Value) -> Value:
 @primitive
 def set_despite_freezing(code: Emitter, owner: Value, name: Value, value: Value) -> Value:
     return _by_name(code, name, lambda text: attributes.put(code, owner, text, value, bypass=True))
+
+
+@primitive
+def own_attribute(code: Emitter, owner: Value, name: Value, default: Value | None = None) -> Value:
+    return _by_name(code, name, lambda text: attributes.own_attribute(code, owner, text, default))
+
+
+@primitive
+def put_own_attribute(code: Emitter, owner: Value, name: Value, value: Value) -> Value:
+    return _by_name(code, name, lambda text: attributes.put_own_attribute(code, owner, text, value))
+
+
+@replaces(vars)
+@by_class
+def vars_(owner: Any) -> Any:
+    if not at_compile_time(_has_only_a_dict, type(owner)):
+        cannot_compile("the __dict__ of this has no native form", "Name each attribute.")
+    return record(Attributes, owner)
+
+
+def _has_only_a_dict(cls: type) -> bool:
+    is_plain = not issubclass(cls, type | types.ModuleType | enum.Enum | tuple)
+    return is_plain and "__dict__" in dir(cls) and not slot_names(cls)
+
+
+class Attributes:
+    """An object's `__dict__`, as far as `__setattr__` and methods that copy use it."""
+
+    _fields = ("owner",)
+    owner: Any
+
+    def __getitem__(self: Any, name: Any) -> Any:
+        return own_attribute(self.owner, name)
+
+    def __setitem__(self: Any, name: Any, value: Any) -> None:
+        put_own_attribute(self.owner, name, value)
+
+    def __contains__(self: Any, name: Any) -> Any:
+        return own_attribute(self.owner, name, NOTHING) is not NOTHING
+
+    def __iter__(self: Any) -> Any:
+        cannot_compile("a loop over a __dict__ has no native form", "Name each attribute.")
+
+    def __eq__(self: Any, other: Any) -> Any:
+        cannot_compile("comparing a __dict__ has no native form", "Name each attribute.")
+
+    def get(self: Any, name: Any, default: Any = None) -> Any:
+        return own_attribute(self.owner, name, default)
+
+    def update(self: Any, other: Any) -> None:
+        if isinstance(other, Attributes):
+            copy_fields(other.owner, self.owner)
+        else:
+            for name, value in other.items():
+                self[name] = value
 
 
 @replaces(hasattr)
@@ -274,7 +332,29 @@ def enumerate_(items: Any, start: Any = 0) -> Any:
 def iter_(items: Any) -> Any:
     if isinstance(items, (list, tuple, str, range)):
         return Cursor(items)
-    return items if is_generator(items) or isinstance(items, Cursor) else (item for item in items)
+    if is_generator(items) or isinstance(items, Cursor):
+        return items
+    return items.__iter__() if _has_next(items) else (item for item in items)
+
+
+def _has_next(items: Any) -> Any:
+    return not is_generator(items) and at_compile_time(hasattr, type(items), "__next__")
+
+
+@replaces(abc.Iterator)
+@by_class
+def stepping(iterator: Any) -> Any:
+    """What a loop goes over, given what a class's `__iter__` returned."""
+    return _steps(iterator) if _has_next(iterator) else iterator
+
+
+def _steps(iterator: Any) -> Any:
+    while True:
+        try:
+            item = iterator.__next__()
+        except StopIteration:
+            return
+        yield item
 
 
 @abc.Iterator.register
@@ -329,10 +409,11 @@ def _cycled(items: Any) -> Any:
 
 
 @replaces(next)
+@by_class
 def next_(iterator: Any, default: Any = NOTHING) -> Any:
-    if not is_generator(iterator) and not isinstance(iterator, Cursor):
+    if not (is_generator(iterator) or isinstance(iterator, Cursor) or _has_next(iterator)):
         cannot_compile("next() of this iterator has no native form", "Use a for loop.")
-    for item in iterator:
+    for item in stepping(iterator):
         return item
     if default is NOTHING:
         raise StopIteration

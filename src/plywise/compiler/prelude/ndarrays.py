@@ -51,7 +51,9 @@ def _reversed_axes(ndim: int) -> tuple[int, ...]:
 
 def indices(shape: Any) -> Any:
     """Every index of an array of this shape, in C order."""
-    if len(shape) == 1:
+    if len(shape) == 0:
+        yield ()
+    elif len(shape) == 1:
         for last in range(shape[0]):
             yield (last,)
     else:
@@ -254,7 +256,23 @@ class ArrayMethods:
         return (self[index] for index in indices(self.shape))
 
     def __len__(self: Any) -> Any:
+        if self.ndim == 0:
+            raise TypeError
         return self.shape[0]
+
+    def __int__(self: Any) -> Any:
+        return int(self._as_scalar())
+
+    def __float__(self: Any) -> Any:
+        return float(self._as_scalar())
+
+    def __index__(self: Any) -> Any:
+        return self._as_scalar()
+
+    def _as_scalar(self: Any) -> Any:
+        if self.ndim:
+            give_up("an array with axes is used as a number")
+        return self[()]
 
     def __iter__(self: Any) -> Any:
         return (self[position] for position in range(len(self)))

@@ -110,7 +110,7 @@ def array(nested: Any, dtype: Any = None) -> Any:
         return array(list(nested), dtype)
     cls, depth = nested_dtype(nested)
     if depth == 0:
-        cannot_compile("an array of no dimensions has no native form")
+        return full((), nested, dtype)
     if dtype is None:
         _check_dtype(nested, cls)
     result = new_array(_nested_shape(nested, depth), cls if dtype is None else dtype)
