@@ -62,6 +62,24 @@ class Shuttle(pw.Game):
         return -1 if player == self.turn else 1
 """
 
+BEHIND = """
+import plywise as pw
+
+class Behind(pw.Game):
+    LENGTH = 40
+    def __init__(self):
+        self.line = []
+    def to_move(self):
+        return len(self.line) % 2
+    def legal_moves(self):
+        return [] if self.line[:1] == [3] or len(self.line) == self.LENGTH else [0, 1, 2, 3]
+    def play(self, move):
+        self.line.append(move)
+    def utility(self, player):
+        loss = 1 if self.line == [3] else 10 + sum(self.line) % 5
+        return loss if player else -loss
+"""
+
 
 def exported(game, folder, **options):
     pw.export(game, folder / "bot.py", **options)
@@ -94,11 +112,37 @@ def test_a_position_whose_attributes_were_set(race):
 
 @pytest.mark.parametrize(
     "change, why",
-    [("g.used.update(dict.fromkeys(range(99), 0))", "outgrows"), ("g.length = 2", "other options")],
+    [
+        ("g.used.update(dict.fromkeys(range(99), 0))", "self.used"),
+        ("g.length = 2", "other options"),
+    ],
 )
 def test_a_position_that_does_not_fit_gets_a_legal_move(race, change, why):
     code = f"import bot; g = bot.new_game(); {change}; print(bot.choose(g) in g.legal_moves())"
     assert (done := alone(race[1], code)).stdout == "True\n" and why in done.stderr
+
+
+def test_a_position_that_does_not_fit_is_still_won(race):
+    code = "import bot; g = bot.new_game(); g.runner.place = 8.0; print(bot.choose(g)[1])"
+    assert (done := alone(race[1], code)).stdout == "3\n" and "self.runner" in done.stderr
+
+
+def test_added_lines_may_use_any_name(race):
+    code = "exec(open('bot.py').read()); time = sys = _values = 0; print(choose(new_game())[1])"
+    assert alone(race[1], code).stdout == "3\n"
+
+
+def test_behind_in_a_game_of_scores_it_takes_the_least_loss(tmp_path):
+    (tmp_path / "behind.py").write_text(BEHIND)
+    bot = exported(pw.load(tmp_path / "behind.py"), tmp_path, method="mcts")
+    assert bot["choose"](bot["new_game"](), 0.05) == 3
+
+
+def test_rules_changed_at_run_time_are_refused(tmp_path):
+    (tmp_path / "behind.py").write_text(BEHIND)
+    type(game := pw.load(tmp_path / "behind.py")).LENGTH = 20
+    with pytest.raises(pw.Unsupported, match="set at run time"):
+        pw.export(game, tmp_path / "bot.py")
 
 
 def test_a_bot_is_a_player_for_the_librarys_own_class(race, capfd):
@@ -118,6 +162,7 @@ def test_on_another_platform_it_says_what_it_is_for(tmp_path):
     [
         ("tictactoe_xo", "alphabeta", 2),
         ("tictactoe_xo", "mcts", 3),
+        ("tictactoe_xo", "maxn", 3),
         ("nim3p", "maxn", 3),
         ("kalah", "auto", 60),
         ("connect_four_lists", "auto", 34),
@@ -170,8 +215,9 @@ def test_what_is_refused(tmp_path):
     with pytest.raises(pw.Unsupported, match="hides information"):
         pw.export(pw.load("kuhn"), tmp_path / "bot.py")
     text = (TESTS / "first_try" / "kalah.py").read_text()
-    (tmp_path / "reads.py").write_text(f"open(__file__).close()\n{text}")
-    with pytest.raises(pw.Unsupported, match=r"does not run by itself.*FileNotFoundError"):
+    (tmp_path / "note.txt").touch()
+    (tmp_path / "reads.py").write_text(f"open({str(tmp_path / 'note.txt')!r}).close()\n{text}")
+    with pytest.raises(pw.Unsupported, match=r"does not run by itself.*note\.txt"):
         pw.export(pw.load(tmp_path / "reads.py"), tmp_path / "bot.py")
     assert out.read_text() == "print('mine')" and not (tmp_path / "bot.py").exists()
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from plywise.bots import stand_in
 from plywise.compiler.shapes import MISSING
+from plywise.engines.mcts import picking
 from plywise.runtime import codec
 from plywise.support import sources
 from plywise.support.errors import Unsupported
@@ -40,7 +41,7 @@ class Bundle:
                 f"{game_class.__name__} must be at the top level of a .py file, which the bot will "
                 "hold. Move it to one."
             )
-        bundle, waiting = cls(), [game_class.__module__, codec.__name__]
+        bundle, waiting = cls(), [game_class.__module__, codec.__name__, picking.__name__]
         for name in waiting:
             if name not in bundle.packages:
                 waiting += bundle._add(name)
@@ -66,9 +67,10 @@ class Bundle:
             *_imports_in(text, self.packages[name], at_top_only=top == "plywise"),
         ]
 
-    def pickled(self, objects: Any) -> bytes:
+    def pickled(self, objects: Any, whole: bool = False) -> bytes:
+        """Unless they must be `whole`, a lambda, such as a defaultdict's, is left out."""
         try:
-            _Writer(file := io.BytesIO(), self).dump(objects)
+            _Writer(file := io.BytesIO(), self, whole).dump(objects)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise Unsupported(f"The game's options or values cannot go in a bot: {error}") from None
         return file.getvalue()
@@ -81,6 +83,11 @@ def _text_of(name: str) -> str:
 
 def _imports_in(text: str, package: str, at_top_only: bool) -> Iterator[str]:
     tree = ast.parse(text)
+    tree.body = [
+        node
+        for node in tree.body
+        if not isinstance(node, ast.If) or ast.unparse(node.test) != "__name__ == '__main__'"
+    ]
     for node in tree.body if at_top_only else ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -90,8 +97,9 @@ def _imports_in(text: str, package: str, at_top_only: bool) -> Iterator[str]:
 
 
 class _Writer(pickle.Pickler):
-    def __init__(self, file: io.BytesIO, bundle: Bundle) -> None:
+    def __init__(self, file: io.BytesIO, bundle: Bundle, whole: bool) -> None:
         super().__init__(file, 4)
+        self._whole = whole
         self._sentinels = {
             id(value): (name, f"{prefix}{each}")
             for name in bundle.own
@@ -103,7 +111,7 @@ class _Writer(pickle.Pickler):
     def persistent_id(self, thing: Any) -> tuple[str, str] | None:
         """Pickle cannot name a bare `object()` or a lambda, and a copy would be another."""
         is_unnamed = isinstance(thing, types.FunctionType) and "<" in thing.__qualname__
-        if thing is MISSING or is_unnamed:
+        if thing is MISSING or (is_unnamed and not self._whole):
             return ("builtins", "NotImplemented" if thing is MISSING else "Ellipsis")
         return self._sentinels.get(id(thing))
 

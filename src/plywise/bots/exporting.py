@@ -7,9 +7,7 @@ import logging
 import os
 import pickle
 import random
-import subprocess
 import sys
-import tempfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +19,7 @@ import plywise
 from plywise.bots.bundling import Bundle
 from plywise.bots.image import Image, Place
 from plywise.bots.linking import link
+from plywise.bots.trial import try_out
 from plywise.compiler.program import NativeTable
 from plywise.core import contract, overwriting
 from plywise.core.game import CHANCE, Game, defines
@@ -33,9 +32,9 @@ from plywise.engines.expectimax.expectiminimax import Expectiminimax
 from plywise.engines.mcts import nodes, playouts
 from plywise.engines.mcts.monte_carlo import MonteCarlo
 from plywise.engines.networks import nnue_kernel, td_kernel
-from plywise.engines.run.root import Root, root_of
+from plywise.engines.run.root import root_of
 from plywise.engines.search.engine import Engine
-from plywise.engines.search.settings import Settings
+from plywise.engines.search.settings import MONTE_CARLO, Settings
 from plywise.engines.searching import SearchJob, run_search
 from plywise.runtime import abi, jit, playout
 from plywise.runtime.evaluation import Evaluator
@@ -50,6 +49,8 @@ PLATFORMS = {
 METHODS = ("auto", "alphabeta", "expectiminimax", "maxn", "uct", "mcts")
 _CHECKSUM = b"# Add your own lines below. Checksum of those above: "
 _ROOT_ROOM, _PAST_ROOM, _TABLE_NODES = 4096, 2000, 1 << 16
+_TABLE_MEMORY = "48MB"
+"""A table is touched all over, and a larger one would spend the first move on fresh pages."""
 _TRIAL_GAMES, _TRIAL_PLIES, _TRIAL_SEARCHES, _TRIAL_NODES = 3, 300, 5, 5000
 _C_TYPES = {"f8": "c_double", "f4": "c_float", "i8": "c_int64", "i4": "c_int32", "i2": "c_int16"}
 _BOT = '''"""A bot for {game}, {maker}. It searches by {method}.
@@ -70,19 +71,9 @@ _SOURCES = {{
 _DATA = pickle.loads(zlib.decompress(base64.b64decode("""
 {packed}
 """)))
-exec(_DATA["program"], globals())
+exec(_DATA["program"], _inside := {{"__name__": __name__, "_SOURCES": _SOURCES, "_DATA": _DATA}})
+globals().update(_inside["EXPORTED"])
 '''
-_TRIAL = """
-import random, runpy, sys
-bot = runpy.run_path(sys.argv[1])
-game, rng = bot["new_game"](), random.Random(0)
-for _ in range(300):
-    if len(moves := bot["_stand_in"].legal_moves(game)) > 1 and game.to_move() >= 0:
-        bot["choose"](game, 0.01)
-        break
-    if moves:
-        game = game.after(rng.choice(moves))
-"""
 
 
 def export(
@@ -112,9 +103,13 @@ def export(
     start, bundle = past_of(game).start, Bundle.of(type(game))
     own = {"weights": weights, "evaluate": evaluate, "method": method, "memory": memory}
     engine = _engine_for(start, Settings.checked(**own, native="require"))
-    text = _text(engine, bundle, platform, _contents(engine, bundle, start, PLATFORMS[platform]))
-    if platform == here:
-        _try_out(text, needs_site=bool(bundle.others))
+    texts = {
+        name: _text(engine, bundle, name, _contents(engine, bundle, start, PLATFORMS[name]))
+        for name in {platform, here} & PLATFORMS.keys()
+    }
+    if here in texts:
+        try_out(texts[here], start, needs_site=bool(bundle.others))
+    text = texts[platform]
     if bundle.others:
         logging.getLogger("plywise").warning(
             "The rules import %s, which the bot will need too.", " and ".join(sorted(bundle.others))
@@ -153,19 +148,22 @@ def _engine_for(start: Game, settings: Settings) -> Engine:
     for position in positions:
         job.rules.open(position, job.needed, (), "require")
         run_search(position, replace(settings, nodes=_TRIAL_NODES), {})
+    if settings.memory is None and job.method not in MONTE_CARLO:
+        job.settings = replace(job.settings, memory=_TABLE_MEMORY)
     job.open()
     program = job.rules.program
     assert program is not None
     again = made_again(start, 2)
     if not again or not all(map(program.has_constants_of, again)):
         raise Unsupported(
-            f"Each new {name} has other constants, and a bot holds only one game's. Draw them on "
-            "chance turns, or give them as options."
+            f"A new {name} has other constants than this one, and a bot holds only one game's. "
+            "Draw random ones on chance turns, give the rest as options, and make any lambda "
+            "among them a function at the top level."
         )
     program.grow_arena()
     table, root = job.open(), root_of(bare_copy(positions[0]), sort_moves=False)
     assert root is not None
-    widest = Root(root.game, [root.moves[0]] * _ROOT_ROOM, (), root.mover)
+    widest = replace(root, moves=[root.moves[0]] * _ROOT_ROOM)
     engine = job.engine(widest, table, job.rules.profile, job.settings, job.method, job.open)
     engine.space.enter_root()
     engine.record["nodes"] = _TABLE_NODES  # Expectiminimax sizes its table by that.
@@ -226,6 +224,7 @@ def _contents(engine: Engine, bundle: Bundle, start: Game, target: jit.Target) -
     if isinstance(engine, MonteCarlo):
         kinds |= {"node": nodes.NODE}
     origin: Any = getattr(start, "_plywise_origin")  # noqa: B009
+    bundle.pickled(origin, whole=True)
     return {
         "program": Path(__file__).with_name("template.py").read_text(encoding="utf-8"),
         "sources": bundle.library,
@@ -265,19 +264,3 @@ def _text(engine: Engine, bundle: Bundle, platform: str, contents: dict[str, Any
         sources="".join(f"    {name!r}: {_literal(text)},\n" for name, text in bundle.own.items()),
         packed="\n".join(packed[at : at + 4000] for at in range(0, len(packed), 4000)),
     )
-
-
-def _try_out(text: str, needs_site: bool) -> None:
-    """Away from the rules' files, as on a contest's server."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "bot.py").write_text(text, encoding="utf-8")
-        command = [sys.executable, "-I", *["-S"] * (not needs_site), "-c", _TRIAL, "bot.py"]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, input="")
-    if done.returncode or "bot: " in done.stderr:
-        reason = (done.stderr.strip() or f"It ended with status {done.returncode}.").splitlines()[
-            -1
-        ]
-        raise Unsupported(
-            f"The bot does not run by itself. {reason}\nIt holds the rules' modules, and runs them "
-            "when it starts. They must read no file, and use Plywise only to define the game."
-        )

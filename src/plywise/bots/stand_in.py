@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import enum
+from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 from typing import Any
 
-from plywise.core.values import LIBRARY_SLOTS, attributes, clone, freeze
+from plywise.core.values import LIBRARY_SLOTS, attributes, clone, freeze, is_plain_object
 
 CHANCE = -1
+_TRIAL_PLIES = 300
 
 
 class Game:
@@ -48,6 +50,33 @@ def legal_moves(game: Any) -> list[Any]:
     if game.to_move() == CHANCE:
         return list(dict(game.chances()))
     return list(game.legal_moves())
+
+
+def transcript(start: Any, choose: Callable[[Any], Any] | None = None) -> list[Any]:
+    """What happens in three fixed games, to tell whether two copies of the rules agree."""
+    events: list[Any] = []
+    for stride in (1, 7, 31):
+        game = clone(start)
+        for ply in range(_TRIAL_PLIES):
+            if not (moves := sorted(legal_moves(game), key=_spelling)):
+                events.append([float(game.utility(player)) for player in range(game.players)])
+                break
+            if choose and len(moves) > 1 and game.to_move() != CHANCE:
+                choose(game)
+                choose = None
+            events.append((int(game.to_move()), len(moves)))
+            game.play(moves[ply * stride % len(moves)])
+    return events
+
+
+def _spelling(move: Any) -> str:
+    """The same in every process."""
+    if isinstance(move, tuple | list | set | frozenset):
+        parts = [_spelling(part) for part in move]
+        return repr(parts if isinstance(move, tuple | list) else sorted(parts))
+    if isinstance(move, enum.Enum):
+        return move.name
+    return _spelling(list(attributes(move).values())) if is_plain_object(move) else str(move)
 
 
 def __getattr__(name: str) -> type:

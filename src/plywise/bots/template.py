@@ -1,12 +1,15 @@
-"""The part of a bot that is the same for every game. The bot runs it among its own globals."""
+"""The part of a bot that is the same for every game. It runs in a namespace of its own."""
 
 import builtins
 import contextlib
 import ctypes
 import importlib.util
 import io
+import itertools
+import math
 import mmap
 import pickle
+import random
 import struct
 import sys
 import threading
@@ -17,7 +20,7 @@ from typing import Any
 _SOURCES: dict[str, str] = globals()["_SOURCES"]
 _DATA: dict[str, Any] = globals()["_DATA"]
 _STOPPED, _FORBIDDEN, _KEY_SIZE, _STACK_BYTES = 1, 2, 16, 64 << 20
-_LARGE_BYTES = 64 << 20
+_LARGE_BYTES = 12 << 20
 _modules: dict[str, types.ModuleType] = {}
 last_search = {"nodes": 0, "depth": 0}
 """What the last `choose` did."""
@@ -67,7 +70,7 @@ class _Reader(pickle.Unpickler):
 
 _values, _stand_in = _module("plywise.core.values"), _module("plywise")
 _CLASS, _ARGUMENTS, _OPTIONS, _CODEC = _Reader(io.BytesIO(_DATA["objects"])).load()
-globals()[_CLASS.__name__] = _CLASS
+_picking, _codec = _module("plywise.engines.mcts.picking"), _module("plywise.runtime.codec")
 
 
 def new_game() -> Any:
@@ -231,8 +234,9 @@ class _Engine:
             )
         for turn, index in enumerate(order):
             _view("root", record.roots, turn).index = index
-        status = _view("table", record.table)
-        status.age = status.age % 255 + 1
+        if record.table:
+            status = _view("table", record.table)
+            status.age = status.age % 255 + 1
 
     def deepen(self) -> None:
         record, is_alphabeta = self.record, "root" in _RECORDS
@@ -263,21 +267,26 @@ class _Engine:
                 seen[int.from_bytes(key[:8], "little") % len(seen)] = 1 << 62
         self._kernel(self.address, 1 << 62)
 
-        def standing(index: int) -> tuple[Any, ...]:
-            node, even = _view("node", record.tree, index), record.draw_utility
-            if not node.is_proven:
-                best = _floats(record.root_bests + 16 * (index - root.first), 2)
-                is_puzzle = record.players == 1 and not record.has_chance and node.visits
-                return not root.is_proven, best[0] if is_puzzle else 0, node.visits, node.mean
-            proof = _floats(record.proofs + 8 * (record.players + 1) * index, record.players + 1)
-            own, plies = proof[record.player], proof[-1]
-            if root.is_proven or own < even:
-                return root.is_proven, own, plies if own < even and record.players > 1 else -plies
-            return True, own if record.players == 1 else 0, node.visits, node.mean
+        moves = {n: self._standing(n, root.first + n) for n in range(root.count)}
+        if not moves:
+            return
+        if record.players == 1 and not record.has_chance and not root.is_proven:
+            best = _picking.best_of_puzzle(moves)
+        else:
+            given = record.draw_utility, record.scale, record.players, root.is_proven
+            best = _picking.pick(moves, *given)
+        size = record.move_size
+        self.best = ctypes.string_at(record.edges + (root.first + best) * size, size)
 
-        if root.count:
-            best = max(range(root.first, root.first + root.count), key=standing)
-            self.best = ctypes.string_at(record.edges + best * record.move_size, record.move_size)
+    def _standing(self, place: int, index: int) -> Any:
+        record, width = self.record, self.record.players + 1
+        node, totals = _view("node", record.tree, index), _floats(record.root_totals, place, width)
+        worth, plies = totals[1 + record.player] / totals[0] if totals[0] else None, None
+        if node.is_proven:
+            proof = _floats(record.proofs, index, width)
+            worth, plies = proof[record.player], proof[-1]
+        payoff, length = _floats(record.root_bests, place, 2) if totals[0] else (-math.inf, 0)
+        return _picking.Standing(node.visits, worth, node.prior, plies, (payoff, -length))
 
     def think(self, deadline: float) -> None:
         usual = threading.stack_size(_STACK_BYTES)
@@ -304,8 +313,23 @@ def _function(address: int, count: int, result: Any = ctypes.c_int64) -> Any:
     return ctypes.CFUNCTYPE(result, *[ctypes.c_int64] * count)(address)
 
 
-def _floats(address: int, count: int) -> list[float]:
-    return list((ctypes.c_double * count).from_address(address))
+def _floats(address: int, row: int, width: int) -> list[float]:
+    return list((ctypes.c_double * width).from_address(address + 8 * row * width))
+
+
+def _by_random_games(game: Any, legal: list[Any], seat: int, deadline: float) -> Any:
+    """In Python, for a position that the machine code cannot take."""
+    payoffs: list[list[float]] = [[] for _ in legal]
+    for number in itertools.cycle(range(len(legal))):
+        position, moves = _values.clone(game), [legal[number]]
+        while moves and time.perf_counter() < deadline:
+            position.play(random.choice(moves))
+            moves = _stand_in.legal_moves(position)
+        if moves:
+            break
+        payoffs[number].append(position.utility(seat))
+    means = [sum(each) / len(each) if each else -math.inf for each in payoffs]
+    return legal[means.index(max(means))]
 
 
 _engines: dict[int, _Engine] = {}
@@ -329,13 +353,19 @@ def choose(game: Any, seconds: float = 0.1) -> Any:
             else:
                 engine.enter(own, getattr(game, "_plywise_history", None))
                 engine.think(deadline)
-        except (_FaultError, _module("plywise.runtime.codec").DoesNotFit):
-            trouble = (
-                "outgrows what was compiled, or holds another type of value than play gives it"
-            )
+        except _FaultError:
+            trouble = "leads to one that outgrows what was compiled, or in which a rule fails"
+        except _codec.DoesNotFit as error:
+            name = f"self.{error.args[0]}" if error.args else "a value"
+            trouble = f"has {name} of a size or a type that `export` never met"
+        has_searched = not trouble or last_search["depth"] > 0
         found = engine.best and _values.freeze(_CODEC.decode_move(engine.best))
     same = [move for move in legal if engine.best and _values.freeze(move) == found]
     if trouble or not same:
         trouble = trouble or "has other legal moves natively"
-        print(f"bot: The position {trouble}. This move is legal, but may be weak.", file=sys.stderr)
-    return (same or legal)[0]
+        print(f"bot: The position {trouble}. This move may be weak.", file=sys.stderr)
+    return same[0] if same and has_searched else _by_random_games(game, legal, seat, deadline)
+
+
+EXPORTED = {"new_game": new_game, "choose": choose, "last_search": last_search}
+EXPORTED[_CLASS.__name__] = _CLASS

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plywise.engines.mcts.picking import Standing, best_of_puzzle, pick, proof_rank
 from plywise.engines.mcts.trees import Tree
+from plywise.engines.run.root import WIDE
 from plywise.engines.search.engine import Engine, Finding
 
 _LONGEST_LINE = 256
@@ -29,11 +31,24 @@ class _Choice:
     proof: NDArray[np.float64] | None = None
 
 
+def _places_to_read(tree: Tree, engine: Engine) -> Iterable[int]:
+    """Of a wide root's moves, only the most visited and the best that are proven."""
+    below = tree.children(0)
+    if not engine.root.is_wide:
+        return range(len(below))
+    children = tree.nodes[below.start : below.stop]
+    is_proven, few = children["is_proven"] != 0, WIDE // 8
+    open_places, proven = np.flatnonzero(~is_proven), np.flatnonzero(is_proven)
+    visited = open_places[np.argsort(-children["visits"][open_places], kind="stable")[:few]]
+    return [*visited, *proven[np.argsort(-children["mean"][proven], kind="stable")[:few]]]
+
+
 def _choices(trees: Sequence[Tree], engine: Engine) -> dict[int, _Choice]:
     choices: dict[int, _Choice] = {}
     for tree in trees:
         visits = tree.nodes["visits"]
-        for place, index in enumerate(tree.children(0)):
+        for place in _places_to_read(tree, engine):
+            index = tree.children(0)[place]
             blank = _Choice(tree, index, np.zeros(tree.totals.shape[1]))
             choice = choices.setdefault(engine.number_of(tree.edges[index]), blank)
             choice.totals += tree.totals[place]
@@ -61,34 +76,10 @@ def _values(choice: _Choice, engine: Engine) -> NDArray[np.float64] | None:
     return values
 
 
-def _proof_rank(proof: NDArray[np.float64], mover: int, even: float) -> tuple[float, float]:
-    is_loss = len(proof) > 2 and proof[mover] < even
-    return proof[mover], proof[-1] if is_loss else -proof[-1]
-
-
-def _pick(
-    choices: dict[int, _Choice], worth: dict[int, float], engine: Engine, is_settled: bool
-) -> int:
-    """The most visited of the open moves, unless a proven one is about as good."""
-    mover, record = engine.root.mover, engine.record
-    even = float(record["draw_utility"])
-    ranks = {
-        n: _proof_rank(c.proof, mover, even) for n, c in choices.items() if c.proof is not None
-    }
-    others = [n for n in choices if n not in ranks]
-    proven = max(sorted(ranks), key=ranks.__getitem__, default=None)
-    if proven is not None and (is_settled or not others):
-        return proven
-
-    def standing(number: int) -> tuple[int, float, float]:
-        choice = choices[number]
-        return choice.visits, worth.get(number, 0), choice.tree.nodes["prior"][choice.index]
-
-    likely = max(others, key=standing)
-    if proven is None or worth[proven] < even >= worth.get(likely, even) >= worth[proven]:
-        return likely
-    margin = 0.5 / record["scale"] / math.sqrt(choices[likely].visits + 1) * (worth[proven] >= even)
-    return proven if worth[proven] >= worth.get(likely, even) - margin else likely
+def _standing(choice: _Choice, worth: float | None) -> Standing:
+    plies = None if choice.proof is None else choice.proof[-1]
+    prior = choice.tree.nodes["prior"][choice.index]
+    return Standing(choice.visits, worth, prior, plies, choice.best)
 
 
 def _line(tree: Tree, index: int, even: float) -> list[Any]:
@@ -98,8 +89,11 @@ def _line(tree: Tree, index: int, even: float) -> list[Any]:
     ):
         children, mover = nodes[below.start : below.stop], int(nodes["mover"][index])
         if nodes["is_proven"][index]:
-            proven = (below[n] for n in np.flatnonzero(children["is_proven"]))
-            index = max(proven, key=lambda child: _proof_rank(tree.proofs[child], mover, even))
+            proofs = {
+                below[n]: tree.proofs[below[n]] for n in np.flatnonzero(children["is_proven"])
+            }
+            ranks = {n: proof_rank(p[mover], p[-1], even, len(p) - 1) for n, p in proofs.items()}
+            index = max(ranks, key=ranks.__getitem__)
         elif children["visits"].any():
             index = below[children["visits"].argmax()]
         else:
@@ -121,14 +115,15 @@ def read(trees: Sequence[Tree], engine: Engine) -> Finding | None:
         weights = [choices[number].visits for number in values]
         return Finding(tuple(np.average(list(values.values()), 0, weights).tolist()), [], moves)
     is_settled = any(tree.proof(0) is not None for tree in trees)
+    standings = {n: _standing(choice, worth.get(n)) for n, choice in choices.items()}
     if profile.players == 1 and not profile.has_chance and not is_settled:
-        # Nothing can spoil a puzzle's best line, so it counts and the mean does not.
-        number = max(sorted(values), key=lambda n: max(choices[n].best, (worth[n], -math.inf)))
+        number = best_of_puzzle(standings)
         return Finding(
             (max(float(choices[number].best[0]), worth[number]),), [root.moves[number]], moves, 1
         )
-    number = _pick(choices, worth, engine, is_settled)
-    best, even = choices[number], float(engine.record["draw_utility"])
+    even = float(engine.record["draw_utility"])
+    number = pick(standings, even, engine.record["scale"], profile.players, is_settled)
+    best = choices[number]
     line = _line(best.tree, best.index, even)
     payoffs = tuple(values[number].tolist()) if number in values else (even,) * profile.players
     is_decided = (
