@@ -122,6 +122,28 @@ def test_an_edit_is_never_missed(compilations, project, file, old, new):
     assert pw.perft(afresh(project), 2, native="require") == 16
 
 
+@pytest.mark.parametrize(
+    "read",
+    ["os.environ['MORE']", "sys.argv[0]", "math.more", "more", "Base.__doc__", "Colour.RED.late"],
+)
+def test_what_no_source_shows_is_never_missed(compilations, project, monkeypatch, read):
+    text = RULES.replace("width = STEP", f"width = int({read}) + STEP")
+    late = (
+        "    @enum.property\n    def late(self):\n        return os.getenv('MORE')\n    @property"
+    )
+    text = text.replace("    @property", late).replace(
+        "import enum,", "import math, os, sys, enum,"
+    )
+    (project / "rules.py").write_text(text + "Base.__doc__ = os.getenv('MORE')\n")
+    for more in "011":
+        monkeypatch.setenv("MORE", more)
+        monkeypatch.setattr(sys, "argv", [more])
+        for module in ("math", "builtins"):
+            monkeypatch.setattr(f"{module}.more", more, raising=False)
+        assert pw.perft(afresh(project), 1, native="require") == 3 + int(more)
+    assert compilations.count("build") == 2
+
+
 def test_options_and_constants_set_at_run_time(compilations, project):
     for _ in range(2):
         assert pw.perft(afresh(project), 2) == 9

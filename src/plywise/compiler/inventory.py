@@ -54,9 +54,10 @@ def is_followed(thing: Any) -> bool:
 
 
 class Inventory:
-    def __init__(self, *roots: Any) -> None:
-        self.things: list[Any] = []
-        self.numbers: dict[int, int] = {}
+    def __init__(self, *roots: Any, beyond: Inventory | None = None) -> None:
+        """What is in the inventory `beyond` is only named."""
+        self.things: list[Any] = list(beyond.things) if beyond else []
+        self.numbers: dict[int, int] = dict(beyond.numbers) if beyond else {}
         self.opaque: set[int] = set()
         """The ids of objects whose contents could not be read."""
         self.names = {name for name in dir(Game) if name not in _NOT_RULES}

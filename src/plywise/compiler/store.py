@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import plywise
-from plywise.compiler import assumptions
 from plywise.compiler.codegen.origins import is_third_party
 from plywise.compiler.codegen.signals import Guesses
 from plywise.compiler.inventory import Inventory, is_followed
@@ -117,7 +116,8 @@ class Store:
             reader = _Reader(io.BytesIO(data))
             reader.things = self._inventory.things
             with suppress(Exception):
-                return Entry(*reader.load())
+                *parts, assumed = reader.load()
+                return Entry(*parts) if assumed == self._assumed(parts[-1]).digest else None
         return None
 
     def save(self, name: str | None, profile: Profile, guesses: Guesses, program: Program) -> None:
@@ -126,16 +126,13 @@ class Store:
         with suppress(Exception):
             # Rules that fill in a table when first run may have read it from a file.
             is_unchanged = Inventory(*self._roots).digest == self._inventory.digest
-            if is_unchanged and all(map(self._covers, program.assumptions)):
+            opaque = self._inventory.opaque | (assumed := self._assumed(program)).opaque
+            if is_unchanged and not any(id(each.value) in opaque for each in program.assumptions):
                 _Writer(file := io.BytesIO(), self._inventory).dump(
-                    (profile.findings(), guesses, program)
+                    (profile.findings(), guesses, program, assumed.digest)
                 )
                 loading.keep(name, file.getvalue())
 
-    def _covers(self, assumption: assumptions.Assumption) -> bool:
-        """The compiler may have read a member by a computed name, which no inventory foresees."""
-        assert self._inventory is not None
-        owner, *rest = assumption.arguments
-        is_of_module = isinstance(owner, types.ModuleType) and is_followed(owner)
-        is_unforeseen = is_of_module and rest[0] not in self._inventory.names
-        return not is_unforeseen and id(assumption.value) not in self._inventory.opaque
+    def _assumed(self, program: Program) -> Inventory:
+        """The compiler also reads what no inventory foresees, such as `sys.argv` or a `__doc__`."""
+        return Inventory(*(each.value for each in program.assumptions), beyond=self._inventory)

@@ -57,8 +57,12 @@ def _own(code: Emitter, owner: Value, name: str, otherwise: Fallback) -> Value:
 
 def _of_namespace(code: Emitter, thing: Any, name: str, absent: Fallback) -> Value:
     """An attribute of a module or a class, which is assumed not to change."""
-    if is_third_party(thing) or (code.frame.is_library and not isinstance(thing, type)):
+    if code.frame.is_library and (is_third_party(thing) or not isinstance(thing, type)):
         found = getattr(thing, name, MISSING)
+    elif is_third_party(thing):
+        found = getattr(thing, name, MISSING)
+        if not callable(found) or not is_third_party(found):  # Data, or a function patched in.
+            code.unit.assume((thing, name), assumptions.attribute_of, thing, name)
     elif isinstance(thing, type) and isinstance(
         code.unit.class_attribute(thing, name), classmethod
     ):
@@ -81,6 +85,9 @@ def _of_symbol(code: Emitter, owner: Value, name: str, absent: Fallback) -> Valu
     if not issubclass(cls, enum.Enum) and cls.__name__ not in ("iinfo", "finfo") and cls is not str:
         if not hasattr(things[0], "itemsize"):
             raise calls.refuse(things[0], f"{cls.__name__}.{name}")
+    if issubclass(cls, enum.Enum) and name not in ("name", "value", "_name_", "_value_"):
+        for thing in things:  # A property of theirs runs now, and may read anything.
+            code.unit.assume((id(thing), name), assumptions.attribute_of, thing, name)
     return code.tabulate(operator.attrgetter(name), owner) or absent()
 
 
