@@ -303,3 +303,27 @@ def test_importing_loads_nothing_heavy():
         "'numba', 'rich'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
+
+
+class Wide(pw.Game):
+    def __init__(self):
+        self.plies, self.last = 0, 0
+
+    def to_move(self):
+        return self.plies % 2
+
+    def legal_moves(self):
+        return range(3000) if self.plies < 2 and self.last != 2718 else []
+
+    def play(self, move):
+        self.plies, self.last = self.plies + 1, move
+
+    def utility(self, player):
+        return (1 if player == 0 else -1) * (self.plies == 1)
+
+
+@pytest.mark.parametrize("method", ["alphabeta", "mcts"])
+def test_a_position_with_thousands_of_moves(method):
+    result = pw.search(Wide(), method=method, nodes=100_000)
+    assert (result.move, result.value, len(result.moves)) == (2718, 1, 3000)
+    assert result.moves[2718].value == 1 and result.moves[7].name == "7"

@@ -11,7 +11,7 @@ from plywise.arena.perfect import PerfectPlayer
 from plywise.arena.players import RandomPlayer, SearchPlayer
 from plywise.core import hiding
 from plywise.core.game import Game, defines
-from plywise.core.history import History, bare_copy, position_stamp
+from plywise.core.history import History, bare_copy, quick_stamp
 from plywise.core.player import Player
 from plywise.core.reach import Reach
 from plywise.engines.equilibria.strategy import Strategy
@@ -41,7 +41,7 @@ def look_alike(game: Game, seat: int, rng: random.Random, wants_history: bool = 
             return with_history(game, seat, rng)
     world = bare_copy(hiding.resampled(game, seat, rng))
     object.__setattr__(world, "_plywise_origin", None)  # The options may hold the deal.
-    past = History(bare_copy(world), stamp=position_stamp(world), broken=True)
+    past = History(bare_copy(world), stamp=quick_stamp(world), broken=True)
     object.__setattr__(world, "_plywise_history", past)
     return world
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import marshal
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -48,6 +50,17 @@ def position_stamp(game: Game) -> bytes:
     )
 
 
+def quick_stamp(game: Game) -> bytes:
+    """Equal only for equal positions, and nearly always for copies of one."""
+    state = hashlib.blake2b(digest_size=16)
+    for name, item in attributes(game).items():
+        try:  # Much the quickest way for plain data. Version 2 ignores which objects are shared.
+            state.update(marshal.dumps((name, item), 2))
+        except ValueError:
+            state.update(digest((name, table_digest(item) if is_large(item) else item)))
+    return state.digest()
+
+
 def bare_copy(game: G) -> G:
     """A copy of the position with no history."""
     with blaming(game):
@@ -68,7 +81,7 @@ def past_of(game: Game) -> History:
     kept: History | None = getattr(game, "_plywise_history", None)
     if kept is None:
         return History(bare_copy(game))
-    if kept.stamp == position_stamp(game) or _leads_to(kept, game):
+    if kept.stamp == quick_stamp(game) or _leads_to(kept, game):
         return kept
     return History(bare_copy(game), broken=True)
 
@@ -130,10 +143,12 @@ def repetition_digest(game: Game) -> bytes:
 class Walk:
     """A private copy of a game that moves forward under all its rules, repetition included."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, only_looks: bool = False) -> None:
+        """One that `only_looks` plays no move, and so may not need the history."""
         contract.require_game(game)
         repeats = game.repetition != "allowed"
-        self.past = whole_past(game, "its repetition rule") if repeats else past_of(game)
+        if repeats or not only_looks:
+            self.past = whole_past(game, "its repetition rule") if repeats else past_of(game)
         self.game = bare_copy(game)
         self.played: list[Any] = []
         self._seen: list[bytes] = []
@@ -206,9 +221,7 @@ class Walk:
     def finish(self) -> Any:
         """The position reached, carrying its history."""
         moves = self.past.moves + tuple(self.played)
-        past = replace(
-            self.past, moves=moves, stamp=position_stamp(self.game), seen=tuple(self._seen)
-        )
+        past = replace(self.past, moves=moves, stamp=quick_stamp(self.game), seen=tuple(self._seen))
         object.__setattr__(self.game, "_plywise_history", past)
         return self.game
 
@@ -246,7 +259,7 @@ def advance_by_text(game: G, text: str) -> G:
 
 def legal_moves(game: Game) -> list[Any]:
     """The moves that `after` accepts: none once the game is over, by repetition too."""
-    walk = Walk(game)
+    walk = Walk(game, only_looks=True)
     with blaming(game, walk.played):
         return walk.moves()
 

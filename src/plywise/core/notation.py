@@ -74,7 +74,7 @@ def find_move(game: Game, legal: Sequence[Any], given: Any) -> Any:
     """The member of `legal` that `given` is, or names."""
     wanted = _as_tuples(given)
     for move in legal:
-        if _as_tuples(move) == wanted:
+        if (move if type(move) in (int, str) else _as_tuples(move)) == wanted:
             return move
     if isinstance(given, str):
         names = [name_of(game, move) for move in legal]

@@ -70,7 +70,7 @@ def sample_payoffs(start: Game) -> Payoffs:
 
 def outcome(game: Game) -> tuple[float, ...] | None:
     """Every player's utility once the game is over, by repetition too; else `None`."""
-    walk = Walk(game)
+    walk = Walk(game, only_looks=True)
     players = contract.player_count(game)
     with blaming(game, walk.played):
         if walk.drawn() and contract.moves_of(walk.game):

@@ -17,6 +17,7 @@ from plywise.core.values import attributes, is_array, is_numpy_scalar
 from plywise.runtime import buckets
 
 TAG_BYTES, ALIAS_BYTES, POOL_NUMBER_BYTES = 2, 4, 2
+_INT_CODES = {1: "Bb", 2: "Hh", 4: "Ii", 8: "Qq"}
 _FACTORIES: dict[Any, Any] = {}
 
 
@@ -208,11 +209,13 @@ class Entries(Form):
     def write(self, out: Bytes, thing: Any, at: int) -> None:
         if len(thing) > self.capacity or (not self.length_width and len(thing) < self.capacity):
             raise DoesNotFit
+        if self.length_width:
+            out.put(len(thing), at, self.length_width)
+        if type(thing) in (list, tuple) and self._packs_at_once(out, thing, at):
+            return
         rows = list(thing.items() if isinstance(thing, dict) else zip(thing))
         if isinstance(thing, set | frozenset):
             rows.sort(key=lambda row: buckets.bucket(row[0]))  # The same in every process.
-        if self.length_width:
-            out.put(len(rows), at, self.length_width)
         for position, row in enumerate(rows):
             start = at + self.data_offset + position * self.entry_size
             for (offset, column), item in zip(self.columns, row, strict=True):
@@ -220,6 +223,21 @@ class Entries(Form):
             if self.data_offset > self.length_width:
                 tag = buckets.bucket(row[0]) >> buckets.TAG_SHIFT
                 out.put(tag, at + self.length_width + position * TAG_BYTES, TAG_BYTES)
+
+    def _packs_at_once(self, out: Bytes, items: Any, at: int) -> bool:
+        """A row of plain ints, which is most of most boards."""
+        form = self.columns[0][1]
+        if not isinstance(form, Number) or form.cls is not int or form.width not in _INT_CODES:
+            return False
+        low, high = form.bounds or (0, 0)
+        if set(map(type, items)) != {int} or min(items) < low or max(items) > high:
+            return False
+        code = _INT_CODES[form.width][form.signed]
+        try:
+            struct.pack_into(f"<{len(items)}{code}", out.data, at + self.data_offset, *items)
+        except struct.error:
+            raise DoesNotFit from None
+        return True
 
     def read(self, source: Bytes, at: int) -> Any:
         length = source.get(at, self.length_width) if self.length_width else self.capacity
@@ -348,7 +366,10 @@ class Codec:
     def encode(self, game: object) -> bytearray:
         out, own = Bytes(bytearray(self.size), game), attributes(game)
         for name, (offset, form) in self.attributes.items():
-            out.write(form, own.get(name, self.missing), offset)
+            try:
+                out.write(form, own.get(name, self.missing), offset)
+            except DoesNotFit:
+                raise DoesNotFit(name) from None
         self._write_pools(out)
         data: bytearray = out.data
         return data

@@ -14,7 +14,6 @@ import numpy as np
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy
-from plywise.core.notation import as_key
 from plywise.engines.alphabeta import configuring, ordering, records, root_kernel
 from plywise.engines.alphabeta.scores import BEYOND, from_ordinal
 from plywise.engines.alphabeta.transpositions import Transpositions
@@ -32,6 +31,7 @@ _AHEAD_MARGINS, _EXHAUSTIVE_SHARE, _EXHAUSTIVE_PLIES = 2, 0.5, 7
 
 It spends half as many nodes on that as on the search itself.
 """
+_MOVES_COMPARED = 64
 _KEPT_BETWEEN_MOVES = ("history", "follow_ups", "estimates")
 _STEADY, _UNSTEADY = 0.6, 1.3
 """No iteration is begun after this share of the time aimed at, by whether the best move stays."""
@@ -68,8 +68,9 @@ class AlphaBeta(Engine):
             space.reserve("root_lengths", len(moves))
         self._roots = space.reserve("roots", len(order), records.ROOT)
         self._roots["index"] = order
-        for number, move in enumerate(moves):
-            space.moves[number] = self.table.write_move(move)
+        if not (self.root.is_wide and self._lists_root_natively()):
+            for number, move in enumerate(moves):
+                space.moves[number] = self.table.write_move(move)
         if record["pruning"] and settings.table:
             self._transpositions = self._table_for(memory)
             record["table"] = self._transpositions.address
@@ -81,17 +82,24 @@ class AlphaBeta(Engine):
             )
             record["endgame_payoff"] = self._endgames.payoff
 
+    def _lists_root_natively(self) -> bool:
+        """True if the table has put the root's moves on the stack, in the same order."""
+        table, space, moves = self.table, self.space, self.root.moves
+        count = table.call("legal_moves", space.root, space.moves, space.move_room)
+        sample = range(0, count, count // _MOVES_COMPARED + 1)
+        return count == len(moves) and all(
+            table.read_move(space.moves[n]) == moves[n] for n in sample
+        )
+
     def _root_order(self) -> list[int]:
         game, moves = bare_copy(self.root.game), self.root.moves
         order = list(range(len(moves)))
         with blaming(game):
             if self.settings.among is not None:
                 walk = Walk(self.root.game)
-                order = sorted(
-                    {self.numbers[as_key(walk.find(each))] for each in self.settings.among}
-                )
+                order = sorted({self.place_of(walk.find(each)) for each in self.settings.among})
                 self.finding.line = [moves[order[0]]]
-            if self.record["ordering"]:
+            if self.record["has_priority"]:
                 order.sort(key=lambda n: -type(game).move_priority(game, moves[n]))
         return order
 
@@ -246,7 +254,8 @@ class AlphaBeta(Engine):
         total = float(record["total"])
         values = (value, float(f"{total - value:.15g}") if total else 0.0 - value)
         moves: dict[int, dict[str, Any]] = dict(self.finding.moves)
-        for root in self._roots[: record["roots_done"]].tolist():
+        done = self._roots[: record["roots_done"]]
+        for root in (done[done["exact"] != 0] if self.root.is_wide else done).tolist():
             moves[root[0]] = self._move_finding(*root)
         line = self.best_line() or self.finding.line
         plies = None if ending == record["level"] else abs(detail)

@@ -110,6 +110,8 @@ def _rave_slot(search: Any, move: int) -> int:
 def _find_endings(search: Any, node: Any, ply: int) -> None:
     """Prove the moves that end the game, before any is tried."""
     for index in range(node.first, node.first + node.count):
+        if rule.stop_requested(search.rules):
+            return
         paths.advance(search, ply, edge_at(search, index))
         if paths.is_over(search, ply + 1):
             paths.read_payoffs(search, ply + 1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from plywise.core import contract
@@ -13,13 +14,26 @@ from plywise.core.history import Walk
 from plywise.core.notation import name_of
 from plywise.core.payoffs import outcome
 
+WIDE = 2000
+"""With more moves than this, work on each in Python could take longer than the search."""
+
 
 @dataclass(frozen=True)
 class Root:
     game: Game
     moves: Sequence[Any]
-    names: Sequence[str]
     mover: int
+    copy: Game
+    """A private one, which outlasts changes to `game`."""
+
+    @cached_property
+    def names(self) -> list[str]:
+        with blaming(self.copy):
+            return [name_of(self.copy, move) for move in self.moves]
+
+    @property
+    def is_wide(self) -> bool:
+        return len(self.moves) > WIDE
 
     @property
     def player(self) -> int:
@@ -29,13 +43,12 @@ class Root:
 
 def root_of(game: Game, sort_moves: bool) -> Root | None:
     """`None` once the game is over."""
-    walk = Walk(game)
+    walk = Walk(game, only_looks=True)
     with blaming(game, walk.played):
         moves = contract.sorted_moves(walk.moves()) if sort_moves else walk.moves()
         if not moves:
             return None
-        names = [name_of(walk.game, move) for move in moves]
-        return Root(game, moves, names, contract.mover(walk.game, contract.player_count(game)))
+        return Root(game, moves, contract.mover(walk.game, contract.player_count(game)), walk.game)
 
 
 def final_values(game: Game) -> tuple[float, tuple[float, ...]]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Callable, Iterator
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, ClassVar
@@ -42,6 +44,25 @@ class Finding:
     depth: int = 0
     proven: bool = False
     plies: int | None = None
+
+
+class _Later(Mapping[Any, MoveResult]):
+    """A dict that is made when first read."""
+
+    def __init__(self, make: Callable[[], dict[Any, MoveResult]]) -> None:
+        self._made = functools.cache(make)
+
+    def __getitem__(self, move: Any) -> MoveResult:
+        return self._made()[move]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._made())
+
+    def __len__(self) -> int:
+        return len(self._made())
+
+    def __reduce__(self) -> Any:
+        return dict, (self._made(),)
 
 
 class Engine(abc.ABC):
@@ -83,7 +104,22 @@ class Engine(abc.ABC):
             )
         draw = float(self.record["draw_utility"])
         self.finding = Finding((draw,) * table.players, [root.moves[0]] if root.mover >= 0 else [])
-        self.numbers = {as_key(move): number for number, move in enumerate(root.moves)}
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        try:
+            return dict(zip(self.root.moves, itertools.count()))
+        except TypeError:
+            return {as_key(move): number for number, move in enumerate(self.root.moves)}
+
+    def place_of(self, move: Any) -> int:
+        """Among the root's moves."""
+        if (number := self._numbers.get(as_key(move))) is None:
+            raise RulesError(
+                f"{type(self.root.game).__name__}.legal_moves() has {move!r} one time and not "
+                "the next, in the position given."
+            )
+        return number
 
     @cached_property
     def payouts(self) -> Payouts:
@@ -140,14 +176,7 @@ class Engine(abc.ABC):
         return int(self.record[field])
 
     def number_of(self, words: Any) -> int:
-        move = self.table.read_move(words)
-        if as_key(move) not in self.numbers:
-            name = type(self.root.game).__name__
-            raise RulesError(
-                f"{name}.legal_moves() has {move!r} one time and not "
-                "the next, in the position given."
-            )
-        return self.numbers[as_key(move)]
+        return self.place_of(self.table.read_move(words))
 
     def reserve_lines(self) -> None:
         self._lines, self._lengths = reserve_lines(self.space)
@@ -193,7 +222,14 @@ class Engine(abc.ABC):
         root, finding = self.root, self.finding
         line = list(finding.line)
         if line:
-            line[0] = root.moves[self.numbers[as_key(line[0])]]
+            line[0] = root.moves[self.place_of(line[0])]
+
+        def moves() -> dict[Any, MoveResult]:
+            return {
+                as_key(move): MoveResult(name, **finding.moves.get(number, {}))
+                for number, (move, name) in enumerate(zip(root.moves, root.names, strict=True))
+            }
+
         return SearchResult(
             move=line[0] if line else None,
             value=finding.values[root.player],
@@ -201,10 +237,7 @@ class Engine(abc.ABC):
             method=self.method,
             line=line,
             line_names=line_names(root.game, line),
-            moves={
-                as_key(move): MoveResult(name, **finding.moves.get(number, {}))
-                for number, (move, name) in enumerate(zip(root.moves, root.names, strict=True))
-            },
+            moves=_Later(moves) if root.is_wide else moves(),
             depth=finding.depth,
             nodes=self.counted("nodes"),
             leaves=self.counted("leaves"),
