@@ -305,7 +305,7 @@ def test_importing_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
 
 
-class Wide(pw.Game):
+class Thousands(pw.Game):
     def __init__(self):
         self.plies, self.last = 0, 0
 
@@ -324,6 +324,6 @@ class Wide(pw.Game):
 
 @pytest.mark.parametrize("method", ["alphabeta", "mcts"])
 def test_a_position_with_thousands_of_moves(method):
-    result = pw.search(Wide(), method=method, nodes=100_000)
+    result = pw.search(Thousands(), method=method, nodes=100_000)
     assert (result.move, result.value, len(result.moves)) == (2718, 1, 3000)
     assert result.moves[2718].value == 1 and result.moves[7].name == "7"
