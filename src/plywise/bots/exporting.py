@@ -203,7 +203,7 @@ def _link_code(image: Image, engine: Engine, target: jit.Target) -> Place:
         functions = link(image, jit.compile_text(module.text, target), given)
         image.known |= {table.program.addresses[r]: functions[f"rule.{r}"] for r in module.rules}
         if number == 0 and (address := int(table.context["play_out_at"])):
-            code = jit.compile_text(table.program.playout_text or "", target)
+            code = jit.compile_text(table.program.playout_text or "", target, playout.NAME)
             image.known[address] = link(image, code, given)[playout.NAME]
     networks = [nnue_kernel.evaluate, td_kernel.evaluate] if table.context["network"] else []
     for kernel in (engine.kernel, *networks):

@@ -361,7 +361,7 @@ class Profile:
 
     def _see_attributes(self, game: Game) -> None:
         own = attributes(game)
-        self.observer.begin(game)
+        self.observer.begin(game, is_start=game is self.game)
         for name, shape in self.shapes.items():
             self.observer.see(shape, own.get(name, MISSING))
             self._note_refusal(f"self.{name}")

@@ -105,7 +105,7 @@ class Program:
     def playout_code(self) -> jit.MachineCode | None:
         if (text := self.playout_text) is None:
             return None
-        return self.modules[0].load(kept_code(text))
+        return self.modules[0].load(kept_code(text, playout.NAME))
 
     def is_current(self) -> bool:
         """Whether the functions, globals and class attributes that were compiled are unchanged."""

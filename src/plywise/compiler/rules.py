@@ -13,6 +13,7 @@ import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,7 @@ from plywise.support.quiet import warns_of_interpreting
 
 _VERIFIED_PLIES, _THOROUGH_EVERY = 400, 4
 _MAX_COMPILATIONS = 40
-_MAX_ROOMINESS = 8
+_MAX_ROOMINESS, _WIDEST = 8, 2
 _OVERFLOWS_BEFORE_WIDENING_ALL = 3
 _SILENT_SECONDS = 1.0
 _is_saying = ContextVar("is_saying", default=False)
@@ -68,9 +69,8 @@ class Rules:
         kept = self._store and self._store.load(self._store.name())
         self.profile = Profile(game, evaluation, solving, kept.findings if kept else None)
         sort_moves = self.profile.set_order.is_likely
-        self.guesses = (
-            kept.guesses if kept else Guesses(roominess=int(roomy), sort_moves=sort_moves)
-        )
+        first = Guesses(roominess=1, spread=_WIDEST, interns=False) if roomy else Guesses()
+        self.guesses = kept.guesses if kept else replace(first, sort_moves=sort_moves)
         self.program: Program | None = kept.program if kept else None
         self._has_learnt = False
         """Whether the profile has seen more than its own games."""
@@ -148,7 +148,10 @@ class Rules:
                 assert self.program is not None
                 if self.program.suits(game):
                     return NativeTable(self.program, weights)
+                changes = self.profile.observer.changes
                 self.profile.observe(game, tables_too=True)
+                if self.profile.observer.changes == changes:
+                    self.guesses.expect_other_values()
                 self.program, self._has_learnt = None, True
             self.profile.watch_constants()
             table = InterpretedTable(self.profile, weights, self.guesses.sort_moves)
@@ -307,7 +310,11 @@ class Rules:
         cause = program.causes.get(fault.code, Cause("too small"))
         if fault.code == abi.Fault.SURPRISE and self._traits() != traits:
             return bool(profile.has_chance == traits[0])
-        if cause.kind == "overflow":
+        if fault.code == abi.Fault.SURPRISE and not learnt:
+            guesses.expect_other_values()
+        if cause.kind == "outside":
+            guesses.spread += 1
+        elif cause.kind == "overflow":
             self._widen_integers(cause)
         elif cause not in guesses.reached and any(cause == each.cause for each in program.left_out):
             guesses.reached.add(cause)  # The next compilation says which rules that costs.

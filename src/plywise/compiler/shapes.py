@@ -69,6 +69,8 @@ class Shape:
     scalars: dict[type, None] = field(default_factory=dict)
     symbols: dict[tuple[type, Any], Any] = field(default_factory=dict)
     strings: dict[str, None] = field(default_factory=dict)
+    first_strings: int = 0
+    """How many of them the first position has, such as the names of its cards."""
     letters: set[str] = field(default_factory=set)
     longest_string: int = 0
     parts: dict[Any, Parts] = field(default_factory=dict)
@@ -87,6 +89,7 @@ class Shape:
     def holds_text(self) -> bool:
         """Whether its strings are too many to be names: boards or words, more likely."""
         limit = MAX_SYMBOLS if self.longest_string <= _SHORT_STRING else _FEW_STRINGS
+        limit = min(limit + self.first_strings, MAX_SYMBOLS)
         if len(self.strings) > limit and are_coordinates(self.strings):
             return False
         return self.longest_string > 1 and len(self.strings) > limit
@@ -107,6 +110,7 @@ class Observer:
         """The mutable objects of the position being seen."""
         self.population: dict[type, int] = {}
         self.game: object = None
+        self.is_at_start = False
         self._classes: dict[type, Parts] = {}
         self._waiting: list[Any] = []
         self._open: list[int] = []
@@ -168,6 +172,7 @@ class Observer:
             _MAX_COORDINATES if _COORDINATES.fullmatch(text) else MAX_SYMBOLS
         ):
             self._note(shape.strings, text, None)
+            shape.first_strings += self.is_at_start
         if len(text) > shape.longest_string or not shape.letters.issuperset(text):
             shape.longest_string = max(shape.longest_string, len(text))
             shape.letters.update(text)
@@ -257,9 +262,9 @@ class Observer:
             self._stretch(self._classes[cls].length, self.population[cls])
         self._waiting, self._open = [], outer
 
-    def begin(self, game: object = None) -> None:
+    def begin(self, game: object = None, is_start: bool = False) -> None:
         """What follows is one position, or one move."""
-        self.game = game
+        self.game, self.is_at_start = game, is_start
         self.visited.clear()
         self.population.clear()
 

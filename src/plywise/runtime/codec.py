@@ -13,11 +13,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from plywise.core.values import attributes, is_array, is_numpy_scalar
+from plywise.core.values import (
+    attributes,
+    clone,
+    is_array,
+    is_atom,
+    is_numpy_scalar,
+    is_plain_object,
+)
 from plywise.runtime import buckets
 
 TAG_BYTES, ALIAS_BYTES, POOL_NUMBER_BYTES = 2, 4, 2
 _INT_CODES = {1: "Bb", 2: "Hh", 4: "Ii", 8: "Qq"}
+_DEEPEST = 12
 _FACTORIES: dict[Any, Any] = {}
 
 
@@ -50,6 +58,24 @@ def symbol_key(thing: object) -> object:
         plain = str(thing) if isinstance(thing, str) and is_numpy_scalar(thing) else thing
         return type(plain), plain
     return id(thing)
+
+
+def exact(thing: Any, depth: int = 0) -> Any:
+    """Equal only for values that no rule could tell apart, unless by `is`."""
+    cls = type(thing)
+    if is_atom(thing):
+        return cls, repr(thing) if isinstance(thing, float | complex) else thing
+    if depth > _DEEPEST:
+        raise DoesNotFit
+    if isinstance(thing, set | frozenset):
+        return cls, frozenset(exact(item, depth + 1) for item in thing)
+    if isinstance(thing, tuple | list | deque | dict):
+        items = thing.items() if isinstance(thing, dict) else thing
+    elif is_plain_object(thing):
+        items = sorted(attributes(thing).items())
+    else:
+        raise DoesNotFit
+    return cls, flavour_of(thing), *(exact(item, depth + 1) for item in items)
 
 
 class Bytes:
@@ -190,6 +216,63 @@ class Record(Form):
 
 
 @dataclass(repr=False)
+class Keys:
+    """A few values that are known by number."""
+
+    things: dict[int, Any]
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return {exact(thing): number for number, thing in self.things.items()}
+
+    def __reduce__(self) -> Any:
+        return Keys, (self.things,)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Keys) and self._numbers == other._numbers
+
+    def number(self, thing: Any) -> int:
+        if (number := self._numbers.get(exact(thing))) is None:
+            raise DoesNotFit
+        return number
+
+
+@dataclass(repr=False)
+class Interned(Form):
+    cls: Any
+    things: Keys
+    width: int
+
+    def takes(self, thing: Any, game: object) -> bool:
+        return type(thing) is self.cls
+
+    def write(self, out: Bytes, thing: Any, at: int) -> None:
+        out.put(self.things.number(thing), at, self.width)
+
+    def read(self, source: Bytes, at: int) -> Any:
+        return clone(self.things.things[source.get(at, self.width)])
+
+
+@dataclass(repr=False)
+class Bits(Form):
+    """A set, with a bit for each key that it could have."""
+
+    cls: Any
+    keys: Keys
+    width: int
+
+    def takes(self, thing: Any, game: object) -> bool:
+        return type(thing) is self.cls
+
+    def write(self, out: Bytes, thing: Any, at: int) -> None:
+        out.put(sum(1 << self.keys.number(key) for key in thing), at, self.width)
+
+    def read(self, source: Bytes, at: int) -> Any:
+        mask = source.get(at, self.width)
+        return self.cls(key for place, key in self.keys.things.items() if mask >> place & 1)
+
+
+@dataclass(repr=False)
 class Entries(Form):
     """Its length, unless that is fixed; a set's or a dict's tags; then the entries."""
 
@@ -200,6 +283,8 @@ class Entries(Form):
     capacity: int
     length_width: int
     data_offset: int
+    keys: Keys | None = None
+    """If so, in place of tags there is a byte for each: the position of its entry plus one."""
 
     def takes(self, thing: Any, game: object) -> bool:
         if self.cls is str:
@@ -220,7 +305,9 @@ class Entries(Form):
             start = at + self.data_offset + position * self.entry_size
             for (offset, column), item in zip(self.columns, row, strict=True):
                 out.write(column, item, start + offset)
-            if self.data_offset > self.length_width:
+            if self.keys:
+                out.data[at + self.length_width + self.keys.number(row[0])] = position + 1
+            elif self.data_offset > self.length_width:
                 tag = buckets.bucket(row[0]) >> buckets.TAG_SHIFT
                 out.put(tag, at + self.length_width + position * TAG_BYTES, TAG_BYTES)
 

@@ -71,10 +71,18 @@ def _pass_builder(machine: Any, level: int) -> Any:
     return llvm.create_pass_builder(machine, tuning)
 
 
-def compile_text(text: str, target: Target) -> bytes:
-    """The object code of a module of rules."""
+def _hide_all_but(module: Any, entry: str) -> None:
+    for each in (*module.functions, *module.global_variables):
+        if not each.is_declaration and each.name != entry:
+            each.linkage = "internal"
+
+
+def compile_text(text: str, target: Target, entry: str | None = None) -> bytes:
+    """The object code of a module of rules, or only of what one `entry` reaches."""
     machine = _machine(target)
     with _opened(text, machine) as (module, context):
+        if entry:
+            _hide_all_but(module, entry)
         # Loops over new lists unroll only once their lengths are known, late in the first round.
         for level in (3, 2) if text.count("\n") < _LINES_WORTH_TWO_ROUNDS else (2,):
             builder = _pass_builder(machine, level)
@@ -94,9 +102,7 @@ def linked_kernel(text: str, entry: str) -> bytes:
     machine = _machine(host())
     with _opened(text, machine) as (module, context):
         _link(module, context, entry)
-        for each in (*module.functions, *module.global_variables):
-            if not each.is_declaration and each.name != KERNEL_ENTRY:
-                each.linkage = "internal"
+        _hide_all_but(module, KERNEL_ENTRY)
         passes = llvm.create_new_module_pass_manager()
         passes.add_global_dead_code_eliminate_pass()
         passes.add_ipsccp_pass()  # It finds that no routine raises, and drops the tests for that.

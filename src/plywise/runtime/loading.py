@@ -105,11 +105,11 @@ class Kernel:
         return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)(self.address())
 
 
-def kept_code(text: str) -> bytes:
-    """The object code of a module of IR."""
+def kept_code(text: str, entry: str) -> bytes:
+    """The object code of one function in a module of IR."""
     name = cache.name_for(text, _source_digests(Path(jit.__file__)), jit.host())
     if (code := cache.read(name)) is None:
-        keep(name, code := jit.compile_text(text, jit.host()))
+        keep(name, code := jit.compile_text(text, jit.host(), entry))
     return code
 
 

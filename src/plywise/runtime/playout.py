@@ -6,21 +6,18 @@ pays for small states, and is compiled only when a Monte Carlo search asks.
 
 from __future__ import annotations
 
-import re
-
 from plywise.runtime import abi
 from plywise.support.limits import RANDOM_BITS
 
 NAME = "play_out"
-_LARGEST_STATE, _MOST_LINES = 128, 20_000
-_INLINED = ("legal_moves", "play", "utility")
+_LARGEST_STATE, _MOST_LINES = 2048, 20_000
 
 
 def _function(state_size: int, move_size: int, players: int) -> str:
     """With `abi.PLAY_OUT`'s arguments. It gives the plies played, or -1 if it could not finish."""
     payoffs = "".join(
         f"""
-  %payoff{player} = call double @rule.utility(ptr %context, ptr %own, i64 {player})
+  %payoff{player} = call double @rule.utility(ptr %context, ptr %own, i64 {player}) alwaysinline
   %payoff_at{player} = getelementptr double, ptr %payoffs, i64 {player}
   store double %payoff{player}, ptr %payoff_at{player}"""
         for player in range(players)
@@ -35,7 +32,7 @@ entry:
   br label %list
 list:
   %plies = phi i64 [0, %entry], [%more, %play]
-  %count = call i64 @rule.legal_moves(ptr %context, ptr %own, ptr %moves, i64 %room)
+  %count = call i64 @rule.legal_moves(ptr %context, ptr %own, ptr %moves, i64 %room) alwaysinline
   %listing_fault = load i64, ptr %fault_at
   %listed = icmp eq i64 %listing_fault, 0
   %fits = icmp sle i64 %count, %room
@@ -53,7 +50,7 @@ play:
   %scaled = mul i64 %bits, %count
   %index = lshr i64 %scaled, {RANDOM_BITS}
   %move = getelementptr [{move_size} x i8], ptr %moves, i64 %index
-  call i64 @rule.play(ptr %context, ptr %own, ptr %own, ptr %move)
+  call i64 @rule.play(ptr %context, ptr %own, ptr %own, ptr %move) alwaysinline
   %more = add i64 %plies, 1
   %playing_fault = load i64, ptr %fault_at
   %played = icmp eq i64 %playing_fault, 0
@@ -72,9 +69,4 @@ def with_playout(text: str, state_size: int, move_size: int, players: int) -> st
     """`text` is the module of the rules."""
     if state_size > _LARGEST_STATE or text.count("\n") > _MOST_LINES:
         return None
-    text = re.sub(r"^define (?=\w+ @rule\.)", "define internal ", text, flags=re.MULTILINE)
-    for rule in _INLINED:
-        text = re.sub(
-            rf"^(define .* @rule\.{rule}\(.*) #0 {{", r"\1 #1 {", text, flags=re.MULTILINE
-        )
     return text + _function(state_size, move_size, players)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from plywise.compiler.codegen import hashing, integers, pools, storage
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.layouts import Working
-from plywise.compiler.codegen.signals import StartAgain, Unreachable
+from plywise.compiler.codegen.signals import Cause, StartAgain, Unreachable
 from plywise.compiler.codegen.types import (
     FLOAT,
     NEVER,
@@ -15,11 +15,13 @@ from plywise.compiler.codegen.types import (
     int_between,
     items_of,
     make_tuple,
+    natural,
     nesting,
 )
 from plywise.compiler.codegen.unit import StateAttribute
+from plywise.core.contract import Breach
 from plywise.runtime import abi
-from plywise.support.limits import RANDOM_BITS
+from plywise.support.limits import MAX_MOVES, RANDOM_BITS
 
 _SMALL_STATE = 48
 
@@ -145,6 +147,23 @@ def put_move(code: Emitter, index: Value, move: Value, odds: Value | None = None
 
     room = "1" if code.instance.rule == "playout_move" else "%room"
     code.when(code.op(f"icmp slt i64 {code.resize(index, 64)}, {room}"), write)
+
+
+def put_generated(code: Emitter, moves: Value) -> Value:
+    """Gives their number. One that a generator would skip may be written, but is not counted."""
+    counter = code.stack_space(abi.WORD)
+    code.store("i64", "0", counter, "header")
+
+    def take_if(move: Value, wanted: str = "true") -> None:
+        count = code.load("i64", counter, "header")
+        code.fault_if(code.op(f"icmp sgt i64 {count}, {MAX_MOVES}"), Cause("raise", Breach))
+        put_move(code, natural(count), move)
+        more = code.op(f"add nuw nsw i64 {count}, {code.op(f'zext i1 {wanted} to i64')}")
+        code.store("i64", more, counter, "header")
+
+    vars(take_if)["take_if"] = take_if
+    code.iterate(moves, take_if)
+    return natural(code.load("i64", counter, "header"))
 
 
 def put_key(code: Emitter, key: Value) -> None:

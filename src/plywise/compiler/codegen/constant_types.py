@@ -135,6 +135,13 @@ class ConstantTypes:
             return kind
         return self.symbols.type_of([str(thing) if isinstance(thing, np.str_) else thing])
 
+    def by_heap(self) -> dict[Heap, list[Any]]:
+        found: dict[Heap, list[Any]] = {}
+        for thing, kind in self._types.values():
+            if isinstance(kind, Ref):
+                found.setdefault(kind.heap, []).append(thing)
+        return found
+
     def _remember(self, thing: object, kind: Type) -> Type:
         self._types[id(thing)] = (thing, kind)
         return kind

@@ -10,6 +10,7 @@ import numpy as np
 
 from plywise.compiler.codegen import ir
 from plywise.compiler.codegen.constant_types import member_for
+from plywise.compiler.codegen.domains import parts_of
 from plywise.compiler.codegen.lattice import Heap, Symbols
 from plywise.compiler.codegen.layouts import (
     Header,
@@ -35,7 +36,7 @@ from plywise.compiler.codegen.types import (
 )
 from plywise.core.values import attributes, is_large
 from plywise.runtime import abi, buckets
-from plywise.runtime.codec import fields_of
+from plywise.runtime.codec import exact, fields_of
 
 _SMALLEST_INDEXED = 33
 _IN_BLOCK = "@+"
@@ -139,6 +140,7 @@ class Constants:
             if isinstance(kind, Ref) and not isinstance(kind, Array):
                 # The place comes first, because the object may be reached from inside itself.
                 size = Header.FIELDS + working_fields(kind.heap).size + Header.END
+                size += abi.WORD * kind.heap.domain.words if kind.heap.domain else 0
                 self._offsets[key] = self._reserve(size)
                 self._fill(self._offsets[key], self._contents(thing, kind))
             else:
@@ -191,13 +193,23 @@ class Constants:
         if kind.heap.kind == "object":
             return self._object(thing, kind.heap)
         rows = list(thing.items() if kind.heap.kind == "dict" else zip(thing))
+        domain = kind.heap.domain
+        places = [domain.places[parts_of(self.symbols, key)] for key in thing] if domain else []
+        if domain and kind.heap.kind == "set":
+            mask = sum(1 << place for place in places).to_bytes(abi.WORD * domain.words, "little")
+            return _Blob(bytearray(Header.FIELDS) + mask)
         if kind.heap.kind == "set":
             rows.sort(key=lambda row: buckets.bucket(row[0]))  # The same in every process.
         blob = _Blob()
         for number in (len(rows), 0, len(rows)):
             blob.add("i64", str(number))
         blob.add("ptr", self._place(self._entries(rows, working_entry(kind.heap)), name + ".data"))
-        if kind.heap.kind != "list":
+        if domain:
+            index = bytearray(len(domain.keys))
+            for position, place in enumerate(places, 1):
+                index[place] = position
+            blob.add("ptr", self._place(_Blob(index), name + ".index"))
+        elif kind.heap.kind != "list":
             codes = [buckets.bucket(row[0]) for row in rows]
             tags = np.array([code >> buckets.TAG_SHIFT for code in codes], np.uint16).tobytes()
             blob.add("ptr", self._place(_Blob(bytearray(tags + bytes(abi.SLACK))), name + ".tags"))
@@ -209,7 +221,7 @@ class Constants:
         names, own = field_names(heap), attributes(thing)
         blob = _Blob()
         blob.add("i64", str(sum(1 << bit for bit, name in enumerate(names[:64]) if name in own)))
-        blob.add("i64", "0")
+        blob.add("i64", str(heap.interned[exact(thing)] if heap.interned else 0))
         for name in names:
             kind = heap.slots[name].type
             parts = self.parts(own[name], kind) if name in own else map(ir.zero, kind.parts)

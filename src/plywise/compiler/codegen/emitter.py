@@ -51,6 +51,7 @@ from plywise.runtime import abi
 _FEWEST_ROWS = 16
 """With fewer, a branch for each lets the code that follows fold."""
 _MAX_COMBINATIONS = 4096
+_WORDS = (1, "B"), (2, "H"), (abi.WORD, "Q")
 
 
 class _Unknown(enum.Enum):
@@ -176,7 +177,7 @@ class Emitter(Flow):
         for value, choices in zip(values, options, strict=True):
             if len(choices) > 1:
                 ranks = {number: rank for rank, number in enumerate(sorted(value.type.members))}
-                rank = self._look_up(
+                rank = self.look_up(
                     [ranks.get(n, 0) for n in range(max(ranks) + 1)], self._id(value)
                 )
                 scaled = self.op(f"mul i64 {index}, {len(choices)}")
@@ -197,25 +198,25 @@ class Emitter(Flow):
             items.append(
                 integer(kind.low)
                 if kind.low == kind.high
-                else Value(kind, (self._look_up(numbers, index),))
+                else Value(kind, (self.look_up(numbers, index),))
             )
         return make_tuple(items)
 
     def _raise_errors(self, outcomes: list[Any], index: str) -> None:
         for error in dict.fromkeys(each for each in outcomes if isinstance(each, type)):
-            raised = self._look_up([int(each is error) for each in outcomes], index)
+            raised = self.look_up([int(each is error) for each in outcomes], index)
             self.raise_if("true" if raised == "1" else self.op(f"icmp ne i64 {raised}, 0"), error)
 
     def _id(self, symbol: Value) -> str:
         return self.op(f"zext i32 {symbol.operand} to i64")
 
-    def _look_up(self, numbers: Sequence[int], index: str) -> str:
+    def look_up(self, numbers: Sequence[int], index: str) -> str:
         if len(set(numbers)) == 1:
             return str(numbers[0])
-        width, letter = (1, "B") if max(numbers) < 1 << 8 else (abi.WORD, "Q")
+        width, letter = next(each for each in _WORDS if max(numbers) < 1 << 8 * each[0])
         table = self.unit.constants.table(struct.pack(f"<{len(numbers)}{letter}", *numbers))
         word = self.load(f"i{8 * width}", self.offset(table, index, width), "item")
-        return word if width == abi.WORD else self.op(f"zext i8 {word} to i64")
+        return word if width == abi.WORD else self.op(f"zext i{8 * width} {word} to i64")
 
     def _choose(self, outcomes: list[Any], index: str) -> Value:
         """One of a list of constant values and exception classes."""
@@ -231,7 +232,7 @@ class Emitter(Flow):
                 (each if isinstance(each, Value) else values[0]).operand for each in outcomes
             ]
             numbers = [int({"true": "1", "false": "0"}.get(text, text)) for text in operands]
-            word = self._look_up([number % (1 << 64) for number in numbers], index)
+            word = self.look_up([number % (1 << 64) for number in numbers], index)
             narrow = (
                 word if kind.parts == ("i64",) else self.op(f"trunc i64 {word} to {kind.parts[0]}")
             )
@@ -461,10 +462,10 @@ class Emitter(Flow):
         letters = [symbols.number(letter) for text in ordered for letter in text]
         table = self.unit.constants.table(struct.pack(f"<{len(letters)}i", *letters))
         starts = [0, *itertools.accumulate(map(len, ordered))]
-        data = self.offset(table, self._look_up(starts, self._id(value)), 4)
+        data = self.offset(table, self.look_up(starts, self._id(value)), 4)
         # Gaps take a real length, so that strings of one length need no table.
         lengths = [len(spellings.get(n, spellings[max(strings)])) for n in range(len(ordered))]
-        return Value(kind, (data, self._look_up(lengths, self._id(value))))
+        return Value(kind, (data, self.look_up(lengths, self._id(value))))
 
     # Memory
 

@@ -7,6 +7,8 @@ processor more than the rest of the loop. So the item is always written, and onl
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
+from functools import partial
 
 from plywise.compiler.codegen import sequences
 from plywise.compiler.codegen.emitter import Emitter
@@ -35,15 +37,26 @@ def _is_harmless(code: Emitter, node: ast.expr, in_arithmetic: bool = False) -> 
 
 def applies(code: Emitter, target: Value, item: ast.expr, condition: ast.expr) -> bool:
     is_list = isinstance(target.type, Ref) and target.type.heap.cls is list
+    return is_list and _may_come_first(code, item, condition)
+
+
+def _may_come_first(code: Emitter, item: ast.expr, condition: ast.expr) -> bool:
     # The condition may bind or change what the item reads, if it has a walrus or calls a closure.
     rebinds = code.frame.scope.source.facts.rebinds or any(
         isinstance(n, ast.NamedExpr) for n in ast.walk(condition)
     )
-    return is_list and not rebinds and _is_harmless(code, item)
+    return not rebinds and _is_harmless(code, item)
 
 
 def append_if(
     code: Emitter, target: Value, item: ast.expr, condition: ast.expr, is_visible: bool
+) -> None:
+    push = partial(sequences.push_if, code, target, is_visible=is_visible)
+    _take_if(code, push, item, condition)
+
+
+def _take_if(
+    code: Emitter, take: Callable[[Value, str], None], item: ast.expr, condition: ast.expr
 ) -> None:
     """Tests before the last of an `and` keep their branches, since they guard it."""
     is_and = isinstance(condition, ast.BoolOp) and isinstance(condition.op, ast.And)
@@ -59,7 +72,7 @@ def append_if(
             code.resume(passed)
         wanted = code.truth(code.expression(last))
         if wanted != "false":
-            sequences.push_if(code, target, code.expression(item), wanted, is_visible)
+            take(code.expression(item), wanted)
 
     code.follow(code.leave(), guarded, exits)
     code.merge(exits)
@@ -67,9 +80,15 @@ def append_if(
 
 def append_statement(code: Emitter, node: ast.If) -> bool:
     """Lower `if condition: items.append(item)`, if that is what this is and `items` is a local
-    list.
+    list. The same goes for a `yield` to a consumer that can `take_if`.
     """
     match node:
+        case ast.If(body=[ast.Expr(ast.Yield(ast.expr() as item))], orelse=[]) if (
+            take := getattr(code.frame.consumer, "take_if", None)
+        ) and not code.frame.open_finally:
+            if _may_come_first(code, item, node.test):
+                _take_if(code, take, item, node.test)
+                return True
         case ast.If(
             body=[ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item], []))],
             orelse=[],

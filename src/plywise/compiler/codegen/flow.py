@@ -27,6 +27,7 @@ from plywise.compiler.shapes import MISSING
 from plywise.runtime import abi
 
 Emit = Callable[[], Value | None]
+_UNROLLED_SIZE = 6000
 
 
 @dataclass(eq=False)
@@ -262,11 +263,13 @@ class Flow(ir.Function):
         start: str = "0",
         step: str = "1",
         is_source: bool = False,
+        turns: int = 0,
     ) -> None:
         """Emit `body` for ever, with a counter. It leaves by jumping to exits of its own.
 
         A pass finds the variables that change from turn to turn. For a loop of the source, most
-        are known beforehand, which saves passes.
+        are known beforehand, which saves passes. If it `turns` over so many constants, it is
+        unrolled unless that is too long, and each turn then folds.
         """
         carried: dict[Variable, Slot] = self.remembered("loop", dict)
         for name in self.frame.loop_targets + self.frame.consumer_targets if is_source else ():
@@ -283,13 +286,16 @@ class Flow(ir.Function):
         self.block, self.variables = head, at_head.copy()
         counter, counts = self.new_name(), [(entry, start)]
         head.phis.append((counter, "i64", counts))
+        size, calls = self.size, len(self.instance.calls)
         try:
             body(counter)
         except Unreachable:
             return
         following = self.op(f"add nsw i64 {counter}, {step}")
         back = self.leave()
-        back.block.end = f"br label %{head.label}{ir.SHORT_LOOP}"
+        size = self.size - size + sum(callee.size for callee in self.instance.calls[calls:])
+        hint = ir.UNROLLED_LOOP if 0 < turns * size <= _UNROLLED_SIZE else ir.SHORT_LOOP
+        back.block.end = f"br label %{head.label}{hint}"
         counts.append((back, following))
         for name in [*back.variables, *(at_head.keys() - back.variables.keys())]:
             if name not in carried and back.variables.get(name) is not at_head.get(name):
@@ -302,7 +308,11 @@ class Flow(ir.Function):
                 self._connect(phi)
 
     def count(
-        self, limit: str | Callable[[], str], body: Callable[[str], object], is_source: bool = False
+        self,
+        limit: str | Callable[[], str],
+        body: Callable[[str], object],
+        is_source: bool = False,
+        turns: int = 0,
     ) -> None:
         """Emit `body` for each index below the limit, which may be read anew at each turn."""
         exits: Exits = []
@@ -312,7 +322,7 @@ class Flow(ir.Function):
             self.leave_unless(self.op(f"icmp slt i64 {index}, {end}"), exits)
             body(index)
 
-        self.loop(turn, is_source=is_source)
+        self.loop(turn, is_source=is_source, turns=turns)
         self.merge(exits)
 
     def leave_unless(self, truth: str, exits: Exits, value: Value | None = None) -> None:

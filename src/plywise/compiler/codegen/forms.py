@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codegen import layouts, types
+from plywise.compiler.codegen import domains, layouts, types
 from plywise.compiler.codegen.lattice import Symbols
 from plywise.compiler.codegen.storage import is_stamped
 from plywise.compiler.codegen.unit import Plan
@@ -36,6 +36,10 @@ class _Forms:
         kind = layout.type
         if isinstance(layout, layouts.Pooled):
             return codec.Pooled(kind.heap.cls, self._pools.index(kind.heap))
+        if isinstance(layout, layouts.Interned):
+            return codec.Interned(
+                kind.heap.cls, codec.Keys(dict(enumerate(layout.things))), layout.size
+            )
         if isinstance(layout, layouts.Shared):
             return codec.Mutable(self._plain(layout.inner), may_be_shared=True)
         if isinstance(kind, types.Ref) and is_stamped(kind.heap):
@@ -58,6 +62,8 @@ class _Forms:
             return codec.Record(kind.cls, self._places(layout))
         if isinstance(layout, layouts.Entries):
             return self._entries(layout, self._places(layout.entry))
+        if isinstance(layout, layouts.Bits):
+            return codec.Bits(kind.heap.cls, self._keys(kind.heap), layout.size)
         if isinstance(layout, layouts.Fields):
             names = tuple(layouts.field_names(kind.heap))
             return codec.Fields(
@@ -87,4 +93,11 @@ class _Forms:
             layout.capacity,
             layout.length_width,
             layout.data_offset,
+            self._keys(kind.heap) if layout.places else None,
         )
+
+    def _keys(self, heap: Any) -> codec.Keys:
+        """Heaps share a domain, and compiled code may count on each having only its own type."""
+        kind, keys = heap.slot("item").type, enumerate(heap.domain.keys)
+        own = {place: parts for place, parts in keys if domains.can_be(kind, parts)}
+        return codec.Keys({n: domains.key_from(self._symbols, kind, own[n]) for n in own})

@@ -207,6 +207,7 @@ def in_this_frame(code: Emitter, consume: Callable[[Value], None]) -> Callable[[
         finally:
             code.frame, code.node, code.location = generators
 
+    vars(switching).update(getattr(consume, "__dict__", {}))
     return switching
 
 

@@ -7,15 +7,17 @@ import struct
 from dataclasses import dataclass, field
 from typing import Any
 
-MEMORY_CLASSES = ("context", "header", "capacity", "data", "item", "state", "output")
+MEMORY_CLASSES = ("context", "header", "capacity", "data", "item", "mask", "state", "output")
 """Memory of one class never overlaps another's, which lets LLVM keep values in registers."""
 _TBAA = {name: f", !tbaa !{10 + 2 * number}" for number, name in enumerate(MEMORY_CLASSES)}
 UNLIKELY = ", !prof !0"
 SHORT_LOOP = ", !llvm.loop !2"
 """Unrolling a loop of unknown length only adds branches, when it turns a few times."""
+UNROLLED_LOOP = ", !llvm.loop !4"
 METADATA = "\n".join(
     ['!0 = !{!"branch_weights", i32 1, i32 4000}', '!1 = !{!"memory"}']
     + ["!2 = distinct !{!2, !3}", '!3 = !{!"llvm.loop.unroll.runtime.disable"}']
+    + ["!4 = distinct !{!4, !5}", '!5 = !{!"llvm.loop.unroll.full"}']
     + [
         f'!{9 + 2 * n} = !{{!"{name}", !1}}\n!{10 + 2 * n} = !{{!{9 + 2 * n}, !{9 + 2 * n}, i64 0}}'
         for n, name in enumerate(MEMORY_CLASSES)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, MappingView
 from functools import partial
 from typing import Any
 
-from plywise.compiler.codegen import integers, sequences
+from plywise.compiler.codegen import integers, places, sequences
 from plywise.compiler.codegen.classes import class_of, find_member, is_compilable
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.lattice import Heap, Use
@@ -35,6 +35,7 @@ Consumer = Callable[[Value], None]
 
 _UNROLLED_SIZE = 500
 """Instructions that one loop over a few constants may unroll into."""
+_MOST_UNROLLED = 32
 _PURE_BUILTINS = frozenset({"abs", "bool", "float", "int", "isinstance", "len"})
 _SHORT_LOOP = 1024
 """A range that may be longer than this polls the stop flag."""
@@ -47,6 +48,8 @@ def iterate(code: Emitter, iterable: Value, consume: Consumer) -> None:
     kind, thing = iterable.type, code.known(iterable)
     if isinstance(kind, Tuple) and kind.cls is range:
         _over_range(code, iterable, consume)
+    elif isinstance(kind, Tuple) and kind.cls is places.SetBits:
+        places.over_bits(code, iterable, consume)
     elif isinstance(kind, Tuple) and is_tuple(kind):
         _unroll(code, items_of(iterable), consume)
     elif isinstance(thing, enum.EnumType):
@@ -93,11 +96,13 @@ def _unroll(code: Emitter, items: list[Value], consume: Consumer) -> None:
 
 
 def _over_items(code: Emitter, sequence: Value, consume: Consumer) -> None:
+    thing = code.known(sequence)
     # The length is read at every turn, because the body may append.
     code.count(
         lambda: sequences.Items(code, sequence).length(),
         lambda index: consume(sequences.Items(code, sequence).get(index)),
         is_source=True,
+        turns=len(thing) if thing is not UNKNOWN and len(thing) <= _MOST_UNROLLED else 0,
     )
 
 

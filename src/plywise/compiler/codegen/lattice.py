@@ -35,6 +35,7 @@ from plywise.compiler.shapes import CONTAINERS, MAX_NESTING, MAX_TUPLE, are_coor
 from plywise.runtime.codec import symbol_key
 
 if TYPE_CHECKING:
+    from plywise.compiler.codegen.domains import Domain
     from plywise.compiler.codegen.layouts import Layout
 
 _MAX_TUPLE_LENGTHS = 3
@@ -70,6 +71,8 @@ class Symbols:
         self.objects: list[Any] = []
         self.changes = 0
         """Counts every widening of a slot in the compilation that these symbols belong to."""
+        self.heaps: list[Heap] = []
+        """All that it has made."""
         self._numbers: dict[Any, int] = {}
 
     def find(self, thing: object) -> int | None:
@@ -155,11 +158,18 @@ class Heap:
         """The constant attributes of the game that hold some of its objects."""
         self.resident: Layout | None = None
         """How its objects lie in the state, if rules use them there without unpacking."""
+        self.domain: Domain | None = None
+        """The keys that its sets or dicts can have, if they are few."""
+        self.interned: dict[Any, int] = {}
+        """Its objects' numbers, by `codec.exact`, if those are all that a state holds."""
+        self.common_fields: set[str] = set()
+        """Those that all of them have."""
         self.copies = Slot(symbols)
         """The type of its deep copies."""
         self.watchers: set[Reader] = set()
         """Code that must be lowered again if the objects gain a field."""
         self._merged_into: Heap | None = None
+        symbols.heaps.append(self)
 
     def root(self) -> Heap:
         heap = self

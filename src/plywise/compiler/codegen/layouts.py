@@ -7,12 +7,13 @@ free of addresses, with every unused byte zero, so that copying is `memcpy`.
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from plywise.compiler.codegen.ir import size_of
 from plywise.compiler.codegen.lattice import Heap
 from plywise.compiler.codegen.types import cached_property
+from plywise.runtime import abi
 from plywise.runtime.codec import ALIAS_BYTES, POOL_NUMBER_BYTES, TAG_BYTES
 
 
@@ -22,11 +23,13 @@ class Header:
     LENGTH = PRESENT = 0
     """A container's length, or one bit for each field that an object has been given."""
     STAMP = 8
-    """Where the object was packed in the state, plus one."""
+    """Where the object was packed in the state, plus one. Or its number, if it is interned."""
     CAPACITY = FIELDS = 16
     DATA = 24
     TAGS = 32
-    """A set's or dict's 16-bit hash of each key, searched a vector at a time."""
+    """A set's or dict's 16-bit hash of each key, searched a vector at a time. Or, if a dict has a
+    domain, its index by place. A set with a domain is only a mask, at `FIELDS`.
+    """
     INDEX = 40
     """A large constant table's open-addressing index, or null."""
     END = 48
@@ -76,7 +79,7 @@ class Record(Layout):
 
     @cached_property
     def offsets(self) -> list[int]:
-        return [0, *itertools.accumulate(field.size for field in self.fields)]
+        return [0, *itertools.accumulate(each.size for each in self.fields)]
 
     @cached_property
     def size(self) -> int:
@@ -102,6 +105,12 @@ class Entries(Layout):
     capacity: int
     fixed: bool
     tagged: bool
+    places: int = 0
+    """The size of a dict's domain, if it has an index in place of tags."""
+
+    @cached_property
+    def tag_bytes(self) -> int:
+        return self.places or TAG_BYTES * self.capacity * self.tagged
 
     @cached_property
     def length_width(self) -> int:
@@ -109,11 +118,33 @@ class Entries(Layout):
 
     @cached_property
     def data_offset(self) -> int:
-        return self.length_width + TAG_BYTES * self.capacity * self.tagged
+        return self.length_width + self.tag_bytes
 
     @cached_property
     def size(self) -> int:
         return self.data_offset + self.capacity * self.entry.size
+
+
+@dataclass(frozen=True)
+class Bits(Layout):
+    """A set that has a domain."""
+
+    words: int
+
+    @cached_property
+    def size(self) -> int:
+        return abi.WORD * self.words
+
+
+@dataclass(frozen=True)
+class Interned(Layout):
+    """One of a known few objects that never change, such as a card: its number among them."""
+
+    things: tuple[Any, ...] = field(compare=False)
+
+    @cached_property
+    def size(self) -> int:
+        return 1 if len(self.things) <= 256 else 2
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,8 @@ def read_field(code: Emitter, owner: Value, name: str, otherwise: Callable[[], V
     code.note_read(heap)
     heap.slots[name].read(code.instance)
     layout, address, bit, (width, memory) = _field(code, owner, name)
+    if heap.interned and name in heap.common_fields:
+        return storage.load(code, layout, address)
     present = storage.load_unsigned(code, width, owner.operand, memory)
     has_it = code.op(f"icmp ne i64 {code.op(f'and i64 {present}, {bit}')}, 0")
     return code.branch(has_it, lambda: storage.load(code, layout, address), otherwise)

@@ -8,13 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from plywise.compiler.codegen import domains, interning
 from plywise.compiler.codegen.constant_types import number_type
 from plywise.compiler.codegen.lattice import Heap, Slot, Use, join_all
 from plywise.compiler.codegen.layouts import (
+    Bits,
     Cells,
     Choice,
     Entries,
     Fields,
+    Interned,
     Layout,
     Pooled,
     Record,
@@ -69,6 +72,7 @@ class Planner:
         self._loose: set[Heap] = set()
         self._attribute = ""
         self._pooled: dict[Heap, Ref] = {}
+        self._interned: dict[Heap, tuple[Any, ...]] = {}
 
     # First types
 
@@ -117,6 +121,7 @@ class Planner:
 
     def plan(self) -> Plan:
         unit, shapes, move_shape = self.unit, self.shapes, self.move_shape
+        self._choose_forms()
         loose = self._loose_attributes()
         self._array_places, self._pooled, self._may_overlap = {}, {}, set()
         layouts = {}
@@ -129,7 +134,7 @@ class Planner:
             offsets[name], size = size, size + layouts[name].size
         for name, layout in layouts.items():
             for part in _all_layouts(layout):
-                if isinstance(part.type, Ref):
+                if isinstance(part.type, Ref) and not isinstance(part, Interned):
                     part.type.heap.resident = None if name in loose else part
             attributes[name] = StateAttribute(
                 layout, offsets[name], reserved if name in loose else None
@@ -163,11 +168,35 @@ class Planner:
             frozenset(self._may_overlap),
         )
 
+    def _choose_forms(self) -> None:
+        unit, constants = self.unit, self.unit.constant_types.by_heap()
+        slots = [*unit.state.values(), unit.move]
+        held = [heap for slot in slots for heap in heaps_under(slot.type)]
+        heaps = dict.fromkeys([*held, *(heap.root() for heap in unit.symbols.heaps)])
+        seen: dict[Heap, list[Parts]] = defaultdict(list)
+        for parts, own in self.heaps.items():
+            for heap in own:
+                seen[heap.root()].append(parts)
+        tables = {
+            heap: domains.Sightings(
+                [key for table in constants.get(heap, ()) for key in table],
+                _children(seen[heap], "item"),
+                max((parts.length.high for parts in seen[heap]), default=0),
+            )
+            for heap in heaps
+            if heap.kind in ("set", "dict")
+        }
+        for heap in heaps:
+            heap.resident, heap.interned = None, {}
+        unit.domains = domains.assign(unit.symbols, tables, unit.guesses.spread, unit.given_domains)
+        self._interned = interning.choose(unit, held, constants) if unit.guesses.interns else {}
+
     def _loose_attributes(self) -> set[str]:
         """The attributes that must be unpacked into the arena, because references to them move."""
         state = self.unit.state
-        reach = {name: heaps_under(slot.type) for name, slot in state.items()}
+        reach = {name: interning.heaps_beside(slot.type) for name, slot in state.items()}
         loose = set(heaps_under(self.unit.move.type))
+        loose.update(inner for heap in self._interned for inner in heaps_under(Ref(heap)))
         for heap in (heap for heaps in reach.values() for heap in heaps):
             if heap.use & (Use.BUILT | Use.CONSTANT | Use.ALIASED) or _is_pooled(heap):
                 loose.add(heap)
@@ -213,6 +242,8 @@ class Planner:
             return self._run_layout(kind, shapes, margin, in_state)
         if isinstance(kind, GameSelf):
             return Layout(kind)
+        if isinstance(kind, Ref) and kind.heap in self._interned:
+            return Interned(kind, self._interned[kind.heap])
         if isinstance(kind, Ref) and in_state and _is_pooled(kind.heap):
             self._pooled.setdefault(kind.heap, kind)
             return Pooled(kind)
@@ -320,10 +351,14 @@ class Planner:
                 for name in field_names(heap)
             ]
             return Fields(kind, Record(None, tuple(fields)))
+        if heap.domain and heap.kind == "set":
+            return Bits(kind, heap.domain.words)
         steady = Use.RESIZED not in heap.use or (
             Use.BUILT in heap.use and not self.unit.guesses.roominess
         )
         capacity, fixed = self._capacity([parts.length for parts in seen], steady)
+        places = len(heap.domain.keys) if heap.domain else 0
+        capacity = min(capacity, places or capacity)
         columns = [
             self._layout(
                 heap.slot(name).type,
@@ -333,7 +368,8 @@ class Planner:
             )
             for name in heap.columns
         ]
-        return Entries(kind, Record(None, tuple(columns)), capacity, fixed, heap.kind != "list")
+        entry = Record(None, tuple(columns))
+        return Entries(kind, entry, capacity, fixed, heap.kind != "list", places)
 
 
 def _is_pooled(heap: Heap) -> bool:

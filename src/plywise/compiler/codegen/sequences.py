@@ -6,7 +6,7 @@ import operator
 from functools import partial
 from typing import Any
 
-from plywise.compiler.codegen import integers, ir, numbers, storage
+from plywise.compiler.codegen import integers, ir, numbers, places, storage
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.lattice import Heap, Use, join_all
 from plywise.compiler.codegen.layouts import (
@@ -70,6 +70,8 @@ class Items:
         return self.code.load(part, self.pointer, memory, offset)
 
     def length(self) -> str:
+        if places.is_mask(self.code, self.value):
+            return places.Mask(self.code, self.value).count()
         if self.resident:
             return storage.stored_length(self.code, self.resident, self.pointer)
         return self._header("i64", Header.LENGTH) if self.heap else self.value.parts[1]
@@ -124,7 +126,7 @@ class Items:
                 code, self.resident.length_width or 1, length, self.pointer, "state"
             )
             return
-        if growing:
+        if growing and not self.heap.domain:
             full = code.op(f"icmp ugt i64 {length}, {self._header('i64', Header.CAPACITY)}")
             code.when(full, partial(self._grow, length), ir.UNLIKELY)
         code.store("i64", length, self.pointer, "header", Header.LENGTH)
@@ -215,6 +217,8 @@ def item_at(code: Emitter, sequence: Value, index: Value) -> Value:
         if code.known(sequence) is UNKNOWN or len(items) <= 2:
             cases = [([n], partial(Value, *item)) for n, item in enumerate(items)]
             return code.switch("i64", _position(code, index), cases)
+    if places.is_mask(code, sequence):
+        return places.key_at(code, sequence, _position(code, index))
     _pick_in_list(code, sequence)
     return Items(code, code.as_run(sequence)).get(_position(code, index))
 
@@ -320,7 +324,7 @@ def move_entries(
     old, new, many = (_position(code, each) for each in (source, target, count))
     size = code.op(f"mul i64 {many}, {items.entry.size}")
     code.copy(items.address(new), items.address(old), size, overlap=True)
-    if container.type.heap.kind != "list":
+    if container.type.heap.kind != "list" and not container.type.heap.domain:
         size = code.op(f"mul i64 {many}, {TAG_BYTES}")
         code.copy(items.tag_address(new), items.tag_address(old), size, overlap=True)
 

@@ -7,12 +7,12 @@ import pickle
 from typing import Any
 
 from plywise.compiler import shapes
-from plywise.compiler.codegen import lattice, layouts, types
+from plywise.compiler.codegen import domains, lattice, layouts, types
 from plywise.compiler.codegen.planning import Planner
 from plywise.compiler.codegen.unit import Instance, Unit
 
-_COPIED = {module.__name__ for module in (shapes, lattice, types)}
-_PLAIN = (dict, list, set, frozenset, tuple, str, int, bool, type(None))
+_COPIED = {module.__name__ for module in (shapes, domains, lattice, types)}
+_PLAIN = (dict, list, set, frozenset, tuple, range, str, int, bool, type(None))
 _SYMBOLS, _READER, _LAYOUT = "symbols", "reader", "layout"
 
 
@@ -50,7 +50,8 @@ class _Saver(pickle.Pickler):
 def save(unit: Unit, planner: Planner) -> tuple[bytes, list[Any], dict[int, Any]] | None:
     saver = _Saver(file := io.BytesIO())
     try:
-        saver.dump((unit.state, unit.move, dict(planner.heaps), planner.shapes, planner.move_shape))
+        seen = dict(planner.heaps), planner.shapes, planner.move_shape
+        saver.dump((unit.state, unit.move, unit.domains, seen))
     except (pickle.PicklingError, RecursionError):
         return None
     symbols = {number: unit.symbols.objects[number] for number in sorted(saver.symbols)}
@@ -67,7 +68,6 @@ def restore(unit: Unit, planner: Planner, saved: tuple[bytes, list[Any], dict[in
         def persistent_load(self, name: Any) -> Any:
             return given[name] if name in given else set_aside[name]
 
-    unit.state, unit.move, heaps, planner.shapes, planner.move_shape = Reader(
-        io.BytesIO(data)
-    ).load()
+    unit.state, unit.move, unit.given_domains, seen = Reader(io.BytesIO(data)).load()
+    heaps, planner.shapes, planner.move_shape = seen
     planner.heaps.update(heaps)

@@ -56,7 +56,7 @@ class StartAgain(Exception):
 class Cause:
     """What a fault code stands for."""
 
-    kind: Literal["raise", "overflow", "too small", "sharing", "constant", "unsupported"]
+    kind: Literal["raise", "overflow", "too small", "outside", "sharing", "constant", "unsupported"]
     detail: Any = None
     """The exception's class, the overflowing operation, the constant's owners, or the reason."""
     location: Location | None = None
@@ -71,6 +71,10 @@ class Guesses:
     all_int_bits: int = 63
     roominess: int = 0
     """How many times capacities and stored integers have been enlarged."""
+    spread: int = 0
+    """How many times a key has fallen outside the domain that was guessed for it."""
+    interns: bool = True
+    """Whether the objects that never change are only those of the first position."""
     sharing: bool = False
     """Whether a position may hold one mutable object in two places."""
     written: set[str] = field(default_factory=set)
@@ -80,3 +84,7 @@ class Guesses:
     """Whether moves are held to nesting no deeper than those that were profiled."""
     reached: set[Hashable] = field(default_factory=set)
     """The faults of statements that do not compile, and that some game has reached."""
+
+    def expect_other_values(self) -> None:
+        """A position did not fit, though its types and sizes had all been seen."""
+        self.spread, self.interns = max(self.spread, 1), False

@@ -12,11 +12,13 @@ from plywise.compiler.codegen.constants import contiguous_strides
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.lattice import Heap, Use
 from plywise.compiler.codegen.layouts import (
+    Bits,
     Cells,
     Choice,
     Entries,
     Fields,
     Header,
+    Interned,
     Layout,
     Pooled,
     Record,
@@ -78,8 +80,17 @@ def allocate_many(code: Emitter, count: int | str, size: int) -> str:
 def new_container(code: Emitter, heap: Heap, capacity: int | str = 0, length: str = "0") -> str:
     """The header of a list, set or dict in the arena."""
     stride, tagged = working_entry(heap).size, heap.kind != "list"
+    if tagged:
+        heap.slot("item").read(code.instance)  # Its domain goes with that.
+    if heap.domain and heap.kind == "set":
+        header = code.allocate(Header.FIELDS + abi.WORD * heap.domain.words)
+        code.store("i64", "0", header, "header", Header.STAMP)
+        code.clear(code.offset(header, Header.FIELDS), abi.WORD * heap.domain.words)
+        return header
     if capacity == 0:
         capacity = max(4, _FIRST_BYTES // max(stride, abi.WORD))
+    if heap.domain:
+        capacity = len(heap.domain.keys) + 1  # So it never grows.
     # Three blocks, so that the optimiser can drop each on its own.
     header = code.allocate(Header.END if tagged else Header.TAGS)
     code.store("i64", length, header, "header", Header.LENGTH)
@@ -87,7 +98,12 @@ def new_container(code: Emitter, heap: Heap, capacity: int | str = 0, length: st
     code.store("ptr", allocate_many(code, capacity, stride), header, "data", Header.DATA)
     if is_stamped(heap):
         code.store("i64", "0", header, "header", Header.STAMP)
-    if tagged:
+    if heap.domain:
+        code.store(
+            "ptr", index := code.allocate(len(heap.domain.keys)), header, "data", Header.TAGS
+        )
+        code.clear(index, len(heap.domain.keys))
+    elif tagged:
         code.store("ptr", allocate_many(code, capacity, TAG_BYTES), header, "data", Header.TAGS)
         code.store("ptr", "null", header, "header", Header.INDEX)
     return header
@@ -143,12 +159,20 @@ def load(code: Emitter, layout: Layout, pointer: str, memory: str = "state") -> 
     if isinstance(layout, Pooled):
         number = load_unsigned(code, layout.size, pointer, memory)
         return code.load_parts(kind, code.offset(pool_addresses(code, kind.heap), number, abi.WORD))
+    if isinstance(layout, Interned):
+        table, _ = code.unit.constants.parts(layout.things, Run(kind, tuple))
+        number = load_unsigned(code, layout.size, pointer, memory)
+        return code.load_parts(kind, code.offset(table, number, abi.WORD))
     if isinstance(layout, Shared):
         return _unpack_shared(code, layout, pointer)
     if not isinstance(kind, Run) and kind.heap.resident is not None:
         return Value(kind, (pointer,))
     if isinstance(layout, Entries):
         return _unpack_entries(code, layout, pointer, memory)
+    if isinstance(layout, Bits):
+        header = new_container(code, kind.heap)
+        code.copy(code.offset(header, Header.FIELDS), pointer, layout.size)
+        return Value(kind, (header,))
     assert isinstance(layout, Fields)
     target = new_object(code, kind.heap)
     unpack_fields(code, layout, pointer, target, memory)
@@ -241,7 +265,7 @@ def _unpack_entries(code: Emitter, layout: Entries, pointer: str, memory: str) -
         data, parts = code.load("ptr", header, "data", Header.DATA), (header,)
         if layout.tagged:
             tags = code.load("ptr", header, "data", Header.TAGS)
-            code.copy(tags, code.offset(pointer, layout.length_width), TAG_BYTES * layout.capacity)
+            code.copy(tags, code.offset(pointer, layout.length_width), layout.tag_bytes)
     source = code.offset(pointer, layout.data_offset)
     _copy_entries(code, length, (layout.entry, source), (entry, data), memory)
     return Value(kind, parts)
@@ -291,7 +315,10 @@ def store(code: Emitter, layout: Layout, value: Value, pointer: str, memory: str
         store_unsigned(code, layout.size, _number_in_pool(code, value), pointer, memory)
     elif isinstance(layout, Shared):
         _pack_shared(code, layout, value, pointer)
-    elif isinstance(layout, Entries | Fields):
+    elif isinstance(layout, Interned):
+        number = code.load("i64", value.operand, "header", Header.STAMP)
+        store_unsigned(code, layout.size, number, pointer, memory)
+    elif isinstance(layout, Entries | Fields | Bits):
         if memory == "state" and not isinstance(layout.type, Run) and is_stamped(layout.type.heap):
             stamp = _read_stamp(code, value)
             code.fault_if(code.op(f"icmp ne i64 {stamp}, 0"), Cause("sharing"))
@@ -334,6 +361,9 @@ def _pack_shared(code: Emitter, layout: Shared, value: Value, pointer: str) -> N
 
 def pack_contents(code: Emitter, layout: Any, value: Value, pointer: str, memory: str) -> None:
     kind = layout.type
+    if isinstance(layout, Bits):
+        code.copy(pointer, code.offset(value.operand, Header.FIELDS), layout.size)
+        return
     code.clear(pointer, layout.size)
     if isinstance(layout, Fields):
         present = code.load("i64", value.operand, "header", Header.PRESENT)
@@ -355,7 +385,7 @@ def pack_contents(code: Emitter, layout: Any, value: Value, pointer: str, memory
         store_unsigned(code, layout.length_width, length, pointer, memory)
     if layout.tagged:
         tags = code.load("ptr", value.operand, "data", Header.TAGS)
-        size = code.op(f"mul i64 {length}, {TAG_BYTES}")
+        size = layout.places or code.op(f"mul i64 {length}, {TAG_BYTES}")
         code.copy(code.offset(pointer, layout.length_width), tags, size)
     target = (layout.entry, code.offset(pointer, layout.data_offset))
     _copy_entries(code, length, (_entry_in_arena(kind), data), target, memory)

@@ -11,6 +11,7 @@ from typing import Any
 from plywise.compiler import assumptions
 from plywise.compiler.codegen.constant_types import ConstantTypes
 from plywise.compiler.codegen.constants import Constants
+from plywise.compiler.codegen.domains import Domain
 from plywise.compiler.codegen.lattice import Heap, Slot, Symbols
 from plywise.compiler.codegen.layouts import Entries, Layout
 from plywise.compiler.codegen.origins import is_library
@@ -152,6 +153,9 @@ class Unit:
         self.fixed_used: set[str] = set()
         self.move = Slot(self.symbols)
         self.plan: Plan | None = None
+        self.domains: dict[Hashable, Domain] = {}
+        self.given_domains: dict[Hashable, Domain] = {}
+        """Those of the program that this adds rules to."""
         self.settings: dict[Any, Any] = {}
         """What the entry points need to know, by name."""
         self.rule_effects: dict[str, Effects] = {}

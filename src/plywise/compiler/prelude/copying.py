@@ -32,10 +32,9 @@ from plywise.compiler.prelude.primitives import (
     push,
     record,
     size,
-    tag_at,
     value_at,
 )
-from plywise.compiler.prelude.tables import add_entry
+from plywise.compiler.prelude.tables import add_entry, code_at, entries_of
 from plywise.core.game import Game
 from plywise.support.errors import IllegalMove
 
@@ -145,10 +144,10 @@ def _deep_object(value: Any, memo: Any) -> Any:
         pick(value)
         for position in range(size(value)):
             entry = _deep(item_at(value, position), memo), _deep(value_at(value, position), memo)
-            add_entry(twin, tag_at(value, position), *entry)
+            add_entry(twin, code_at(value, position), *entry)
     elif isinstance(value, (set, frozenset)):
-        for position in range(size(value)):
-            add_entry(twin, tag_at(value, position), _deep(item_at(value, position), memo))
+        for position in entries_of(value):
+            add_entry(twin, code_at(value, position), _deep(item_at(value, position), memo))
     else:
         copy_fields(value, twin, lambda field: _deep(field, memo))
     return twin

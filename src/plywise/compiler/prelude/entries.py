@@ -18,6 +18,7 @@ from plywise.compiler.prelude.primitives import (
     as_index,
     at_compile_time,
     cannot_compile,
+    comes_sorted,
     is_symbol,
     item_at,
 )
@@ -35,6 +36,7 @@ given_move = primitive(boundary.given_move)
 given_random = primitive(boundary.given_random)
 given_room = primitive(lambda code: natural("%room"))
 put_move = primitive(boundary.put_move)
+put_generated = primitive(boundary.put_generated)
 put_key = primitive(boundary.put_key)
 given_index = primitive(boundary.given_index)
 add_float = primitive(boundary.add_float)
@@ -110,7 +112,8 @@ def _move_before(first: Any, second: Any) -> Any:
 @order_free
 def _in_order(moves: Any) -> Any:
     ordered = list(moves)
-    merge_sort(ordered, _move_before)
+    if not comes_sorted(moves):
+        merge_sort(ordered, _move_before)
     return ordered
 
 
@@ -128,12 +131,8 @@ def _put_moves(moves: Any) -> Any:
         for index in range(len(moves) if len(moves) <= given_room() else 0):
             put_move(index, item_at(moves, index))
         return len(moves)
-    count = 0
-    for move in moves:
-        if count == MAX_MOVES:
-            raise Breach("")
-        put_move(count, move)
-        count += 1
+    if (count := put_generated(moves)) > MAX_MOVES:
+        raise Breach("")
     return count
 
 

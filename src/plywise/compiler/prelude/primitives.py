@@ -15,6 +15,7 @@ from plywise.compiler.codegen import (
     numbers,
     objects,
     operators,
+    places,
     sequences,
 )
 from plywise.compiler.codegen.classes import class_of, primitive
@@ -50,6 +51,16 @@ put_tag_at = primitive(sequences.put_tag_at)
 next_tagged = primitive(sequences.next_tagged)
 is_indexed = primitive(sequences.is_indexed)
 index_word = primitive(sequences.index_word)
+has_domain = primitive(lambda code, table: code.constant(bool(places.domain_of(code, table))))
+can_place = primitive(lambda code, table, key: code.constant(places.can_place(code, table, key)))
+are_masks = primitive(places.are_masks)
+find_by_place = primitive(places.find_by_place)
+index_entry = primitive(places.index_entry)
+clear_places = primitive(places.clear_places)
+set_bit = primitive(places.set_bit)
+clear_bit = primitive(places.clear_bit)
+add_bits = primitive(places.add_bits)
+has_bits = primitive(places.has_bits)
 push = primitive(sequences.push)
 grow_to = primitive(sequences.grow_to)
 shrink_to = primitive(sequences.shrink_to)
@@ -91,6 +102,12 @@ def flavour_of(code: Emitter, container: Value) -> Value:
 def record(code: Emitter, cls: Value, *fields: Value) -> Value:
     """An immutable object of a prelude class, held in registers. The class names its `_fields`."""
     return make_tuple(fields, code.known(cls))
+
+
+@primitive
+def comes_sorted(code: Emitter, items: Value) -> Value:
+    domain = places.domain_of(code, items)
+    return code.constant(bool(domain and domain.is_sorted and places.is_mask(code, items)))
 
 
 @primitive

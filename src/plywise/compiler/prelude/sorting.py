@@ -8,6 +8,7 @@ from typing import Any
 
 from plywise.compiler.codegen.classes import outlined, passes_order_on, replaces, sorts
 from plywise.compiler.prelude.primitives import (
+    comes_sorted,
     empty,
     give_up_over_order,
     grow_to,
@@ -88,10 +89,13 @@ def sort(items: Any, key: Any, reverse: Any) -> None:
 @replaces(sorted)
 @sorts
 def sorted_(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
-    result = empty(list)
+    result = empty(list, size(items) if comes_sorted(items) else 0)
     for item in items:
         push(result, item)
-    sort(result, key, reverse)
+    if key is not None or not comes_sorted(items):
+        sort(result, key, reverse)
+    elif reverse:
+        flip(result)
     return result
 
 

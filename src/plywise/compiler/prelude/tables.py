@@ -1,4 +1,7 @@
-"""Sets and dicts: entries in order of arrival, each with a 16-bit tag of its key's hash."""
+"""Sets and dicts: entries in order of arrival, each with a 16-bit tag of its key's hash.
+
+Those whose keys turn out to be few have a domain instead, and such a set is only a mask.
+"""
 
 from __future__ import annotations
 
@@ -16,15 +19,25 @@ from plywise.compiler.codegen.classes import (
     passes_order_on,
     replaces,
 )
+from plywise.compiler.codegen.places import SetBits
 from plywise.compiler.prelude.early import default_from, read_ahead
 from plywise.compiler.prelude.lists import remove_span
 from plywise.compiler.prelude.primitives import (
     NOTHING,
+    add_bits,
+    are_masks,
     at_compile_time,
+    can_place,
+    clear_bit,
+    clear_places,
     empty,
     empty_like,
+    find_by_place,
     flavour_of,
     give_up,
+    has_bits,
+    has_domain,
+    index_entry,
     index_word,
     is_constant,
     is_generator,
@@ -40,6 +53,7 @@ from plywise.compiler.prelude.primitives import (
     put_tag_at,
     put_value_at,
     record,
+    set_bit,
     shrink_to,
     size,
     tag_at,
@@ -81,7 +95,7 @@ def bucket(key: Any) -> Any:
         return bucket(int(key)) if abs(float(key)) < LARGEST_WHOLE_FLOAT else 0
     if isinstance(key, frozenset):
         total = 0
-        for position in range(size(key)):
+        for position in entries_of(key):
             part = bucket(item_at(key, position)) >> 7
             total = total + part & MASK
         return total * MULTIPLIER & MASK
@@ -107,31 +121,95 @@ def find(table: Any, key: Any, code: Any) -> Any:
     return -1
 
 
+def entries_of(table: Any) -> Any:
+    """Their positions, for a loop that does not depend on their order."""
+    return record(SetBits, table) if are_masks(table) else range(size(table))
+
+
+def _search(table: Any, key: Any) -> Any:
+    """For a key of another type than its domain's, which may yet equal one of those."""
+    bucket(key)  # It raises if the key has no hash.
+    for position in entries_of(table):
+        if matches(item_at(table, position), key):
+            return position
+    return -1
+
+
 def position_of(table: Any, key: Any) -> Any:
-    return find(table, key, bucket(key))
+    if can_place(table, key):
+        return find_by_place(table, key)
+    return _search(table, key) if has_domain(table) else find(table, key, bucket(key))
+
+
+def code_at(table: Any, position: Any) -> Any:
+    """As much of a key's bucket as a tag needs."""
+    if has_domain(table):
+        return bucket(item_at(table, position))
+    return tag_at(table, position) << TAG_SHIFT & MASK
 
 
 def holds_entry(table: Any, other: Any, position: Any) -> Any:
     """Whether `table` has the key at a position of `other`."""
     key = item_at(other, position)
-    code = bucket(key) if is_indexed(table) else tag_at(other, position) << TAG_SHIFT & MASK
-    return find(table, key, code) >= 0
+    if has_domain(table):
+        return position_of(table, key) >= 0
+    return find(table, key, bucket(key) if is_indexed(table) else code_at(other, position)) >= 0
 
 
-def add_entry(table: Any, tag: Any, *entry: Any) -> None:
-    push(table, *entry)
-    put_tag_at(table, size(table) - 1, tag)
+def add_entry(table: Any, code: Any, *entry: Any) -> None:
+    if are_masks(table):
+        set_bit(table, entry[0])
+    elif has_domain(table):
+        index_entry(table, entry[0], size(table))
+        push(table, *entry)
+    else:
+        push(table, *entry)
+        put_tag_at(table, size(table) - 1, code >> TAG_SHIFT)
+
+
+def _remove_entry(table: Any, position: Any) -> None:
+    if are_masks(table):
+        clear_bit(table, position)
+        return
+    if has_domain(table):
+        index_entry(table, item_at(table, position), -1)
+        for later in range(position + 1, size(table)):
+            index_entry(table, item_at(table, later), later - 1)
+    remove_span(table, position, 1)
+
+
+def _remove_all(table: Any) -> None:
+    touch(table)
+    if has_domain(table):
+        clear_places(table)
+    if not are_masks(table):
+        shrink_to(table, 0)
+
+
+def _first(table: Any) -> Any:
+    for position in entries_of(table):
+        return position
+    raise KeyError
+
+
+def _newest(table: Any, length: Any) -> Any:
+    return item_at(table, length - 1) if has_domain(table) else tag_at(table, length - 1)
 
 
 def positions(table: Any) -> Any:
     note_order(table)
+    if are_masks(table):
+        yield from record(SetBits, table)
+        return
     length = size(table)
-    newest = tag_at(table, length - 1) if length else 0
+    if not length:
+        return
+    newest = _newest(table, length)
     for position in range(length):
         yield position
         if size(table) != length:
             raise RuntimeError
-        if tag_at(table, length - 1) != newest:
+        if _newest(table, length) != newest:
             give_up("keys are swapped during a loop over them")
 
 
@@ -153,9 +231,11 @@ def as_table(items: Any) -> Any:
 
 
 def is_subset(first: Any, second: Any) -> Any:
+    if are_masks(first, second):
+        return not has_bits(first, second, False)
     if size(first) > size(second):
         return False
-    for position in range(size(first)):
+    for position in entries_of(first):
         if not holds_entry(second, first, position):
             return False
     return True
@@ -163,9 +243,12 @@ def is_subset(first: Any, second: Any) -> Any:
 
 def add_selected(result: Any, source: Any, other: Any, shared: Any) -> Any:
     """Add the keys of `source` that `other` has, or those that it lacks."""
-    for position in range(size(source)):
+    if are_masks(result, source, source if other is None else other):
+        add_bits(result, source, other, shared)
+        return result
+    for position in entries_of(source):
         if other is None or holds_entry(other, source, position) == shared:
-            add_entry(result, tag_at(source, position), item_at(source, position))
+            add_entry(result, code_at(source, position), item_at(source, position))
     return result
 
 
@@ -206,6 +289,8 @@ class SetOperators:
 
     @order_free
     def isdisjoint(self: Any, other: Any) -> Any:
+        if are_masks(self, other):
+            return not has_bits(self, other, True)
         return not any(key in self for key in other)
 
     def _selected(self: Any, other: Any, shared: Any) -> Any:
@@ -249,12 +334,16 @@ class SetOperators:
 @models(frozenset)
 class FrozensetMethods(Table, SetOperators):
     def _insert(self: Any, key: Any) -> None:
-        code = bucket(key)
-        if find(self, key, code) < 0:
-            add_entry(self, code >> TAG_SHIFT, key)
+        if are_masks(self):
+            set_bit(self, key)
+        elif find(self, key, code := bucket(key)) < 0:
+            add_entry(self, code, key)
 
     @order_free
     def _fill(self: Any, keys: Any) -> None:
+        if are_masks(self, keys):
+            add_bits(self, keys, None, True)
+            return
         for key in keys:
             self._insert(key)
 
@@ -273,13 +362,13 @@ class SetMethods(FrozensetMethods):
     def discard(self: Any, key: Any) -> None:
         touch(self)
         if (position := position_of(self, key)) >= 0:
-            remove_span(self, position, 1)
+            _remove_entry(self, position)
 
     def remove(self: Any, key: Any) -> None:
         touch(self)
         if (position := position_of(self, key)) < 0:
             raise KeyError
-        remove_span(self, position, 1)
+        _remove_entry(self, position)
 
     def pop(self: Any) -> Any:
         touch(self)
@@ -287,13 +376,12 @@ class SetMethods(FrozensetMethods):
             raise KeyError
         note_order(self)
         pick(self)
-        key = item_at(self, size(self) - 1)
-        shrink_to(self, size(self) - 1)
+        position = _first(self) if are_masks(self) else size(self) - 1
+        key = item_at(self, position)
+        _remove_entry(self, position)
         return key
 
-    def clear(self: Any) -> None:
-        touch(self)
-        shrink_to(self, 0)
+    clear = _remove_all
 
     def _become(self: Any, keys: Any) -> Any:
         self.clear()
@@ -395,9 +483,9 @@ def _merged_into(table: Any, first: Any) -> Any:
 @models(dict)
 class DictMethods(Table):
     def _insert(self: Any, key: Any, value: Any) -> None:
-        code = bucket(key)
-        if (position := find(self, key, code)) < 0:
-            add_entry(self, code >> TAG_SHIFT, key, value)
+        code = 0 if has_domain(self) else bucket(key)
+        if (position := position_of(self, key) if has_domain(self) else find(self, key, code)) < 0:
+            add_entry(self, code, key, value)
         else:
             put_value_at(self, position, value)
 
@@ -457,7 +545,7 @@ class DictMethods(Table):
                 raise KeyError
             return default
         value = value_at(self, position)
-        remove_span(self, position, 1)
+        _remove_entry(self, position)
         return value
 
     def popitem(self: Any) -> Any:
@@ -472,9 +560,7 @@ class DictMethods(Table):
         touch(self)
         self._fill(source)
 
-    def clear(self: Any) -> None:
-        touch(self)
-        shrink_to(self, 0)
+    clear = _remove_all
 
     @passes_order_on
     def copy(self: Any) -> Any:
@@ -483,7 +569,7 @@ class DictMethods(Table):
         pick(self)
         for position in range(size(self)):
             add_entry(
-                result, tag_at(self, position), item_at(self, position), value_at(self, position)
+                result, code_at(self, position), item_at(self, position), value_at(self, position)
             )
         return result
 
@@ -560,10 +646,16 @@ class CounterMethods(DictMethods):
     def _count(self: Any, source: Any, sign: Any) -> None:
         if isinstance(source, dict):
             for key, count in source.items():
-                self._insert(key, self[key] + sign * count)
+                self._add(key, sign * count)
         else:
             for key in source:
-                self._insert(key, self[key] + sign)
+                self._add(key, sign)
+
+    def _add(self: Any, key: Any, amount: Any) -> None:
+        if (position := position_of(self, key)) >= 0:
+            put_value_at(self, position, value_at(self, position) + amount)
+        else:
+            add_entry(self, 0 if has_domain(self) else bucket(key), key, 0 + amount)
 
     def update(self: Any, source: Any) -> None:
         touch(self)
