@@ -52,6 +52,23 @@ class Card:
     rank: int
     suit: str = "a"
 
+@dataclasses.dataclass(frozen=True)
+class Tile:
+    name: str
+    cost: dict
+
+class Guarded:
+    def __setattr__(self, name, value):
+        super().__setattr__(name, max(value, -3))
+
+Cell = typing.NewType("Cell", int)
+TILES = [Tile(f"tile number {n}", {Colour.RED: n, Colour.GREEN: n % 2}) for n in range(4)]
+EDGES = {(n, n % 3, n // 2) for n in range(6)}
+RIM = frozenset({(0, 0), (0, 2), (2, 1)})
+
+def around(row, column):
+    return {(row + down, column + right) for down, right in STEPS}
+
 def fib(n):
     return n if n < 2 else fib(n - 1) + fib(n - 2)
 
@@ -88,6 +105,9 @@ class Program(Base):
         self.run, self.text = (1, 2), "xo.x"
         self.seen, self.table, self.box = {1, 5}, {2: 3}, Box()
         self.array = np.arange(6, dtype=DTYPE).reshape(2, 3)
+        self.cells, self.owner, self.edges = {(0, 1), (2, 2)}, {(1, 1): 0, (0, 2): 5}, set()
+        self.colours, self.purse = {Colour.BLUE}, collections.Counter({Colour.RED: 2})
+        self.names, self.hand, self.deck = {"a"}, TILES[:1], TILES[1:]
 
     @property
     def total(self):
@@ -111,7 +131,18 @@ ERRORS = "(IndexError, KeyError, ValueError, ZeroDivisionError, StopIteration)"
 # In a form, {i} is an int, {s} a small one, {f} a float, {b} a bool, {l} a list of ints, {L} a list
 # that can be changed, {t} a tuple of ints, {S} a set of ints, {d} a dict, {w} a string, {A} an array,
 # {g} any iterable of ints, {v} a local int, {c} a comparison, and {o} an arithmetic operator.
+# For tables with few keys, {k} is a cell, {q} anything that may equal one, {K} a set of cells, {D} a
+# dict by cell, {e} a colour, {E} a set of them, {C} a Counter of them, {T} a tile, and {n} an int.
 LEAVES = {
+    "k": "(move % 3, self.plies % 4); (0, 1); (2, 2); (x % 3, 1); (self.turn, y % 2); STEPS[self.turn]",
+    "q": "(True, 1); (2.0, 2); Point(0, 1); (move, -y); (np.int8(0), 1); (0, Rank.HIGH); None; (0, 1, 2); 'a'",
+    "K": "self.cells; self.cells; RIM; set(self.owner); around(self.turn, 1); set(STEPS)",
+    "D": "self.owner",
+    "e": "self.colour; Colour.RED; Colour.GREEN; self.colour.following",
+    "E": "self.colours; set(Colour); set(self.purse)",
+    "C": "self.purse",
+    "T": "self.hand[-1]; self.deck[0]; TILES[self.turn]; TILES[move % 4]",
+    "n": "len(self.cells); len(self.edges); len(self.names); self.purse.total()",
     "i": "move; self.a; self.b; self.plies; self.total; x; y; 0; 1; -1; 2; 5; -9; 63; self.point.x; self.box.count",
     "s": "move % 4; self.plies % 3; 0; 1; 2; -1; -2; 3; x % 5 - 2",
     "f": "self.real; 0.5; -2.25; 3.0; 1e-3",
@@ -129,6 +160,19 @@ LEAVES = {
     "o": "+; -; *; //; %; &; |; ^",
 }
 FORMS = {
+    "k": "min({K}, default=(1, 1)); sorted({K})[{s}]; sorted({K}, reverse=True)[0]; list({D})[{s}]; ({s}, {s})",
+    "q": "{k}",
+    "K": """({K} | {K}); ({K} & {K}); ({K} - {K}); ({K} ^ {K}); {{{k}, {k}}}; frozenset({K}); around(*{k}); copy.deepcopy({K})
+        {{(q, p) for p, q in {K}}}; set({D}.keys() - {K}); {K}.union([{k}]); {K}.intersection({D}); {K}.copy()""",
+    "D": "{D}.copy(); ({D} | {{{k}: {s}}}); {{k: v for k, v in {D}.items() if v != {s}}}; dict.fromkeys(sorted({K}), 1); copy.deepcopy({D})",
+    "E": "({E} - {E}); ({E} | {{{e}}}); {{each.following for each in {E}}}; ({E} ^ {E})",
+    "C": "({C} + {C}); ({C} - {C}); collections.Counter([{e}, {e}]); collections.Counter({T}.cost); ({C} & {C}); {C}.copy()",
+    "T": "max(self.hand + [{T}], key=lambda tile: tile.name); next(tile for tile in self.deck if tile.name != {T}.name)",
+    "n": """len({K}); ({q} in {K}); ({k} in {K}); ({K} {c} {K}); {K}.isdisjoint({K}); sum(p * 3 + q for p, q in {K}); {D}[{k}]; {D}.get({q}, 9)
+        ({D} == {D}); len({E}); ({e} in {E}); ({w} in self.names); (None in {E}); {C}[{e}]; {C}.total(); ({C} <= {C}); {T}.cost[{e}]
+        ({T} == {T}); self.deck.index({T}); ({T} in self.hand); len({{frozenset({K}), RIM}}); any(p > q for p, q in {K})
+        len(EDGES - self.edges); (({s}, {s}, {s}) in self.edges); sum(k * n for k, n in enumerate({D}.values())); ({E} == {K})
+        sum(n * each.value for n, (each, _) in enumerate({C}.most_common())); len(sorted(self.names)[{s}])""",
     "i": """({i} {o} {i}); ({i} {o} {i}); ({i} + {b}); (-{i}); (~{i}); abs({i}); ({i} << {s}); ({i} >> {s}); (({i} << 61) // 7 % 1000)
         ({i} * {i} * 2**40 * 3**30 % 1009); (({s}) ** 3); (2 ** abs({s})); (({i} + 1) % 7); (({i} - {i}) % (abs({i}) + 1))
         ((self.bits * 0x9E3779B97F4A7C15 & MASK) >> 57); (self.bits & -self.bits).bit_length(); ({i}).bit_count()
@@ -148,6 +192,8 @@ FORMS = {
         len({{Card({s}), Card({s})}}); int((complex({s}, 2) * (1 - 1j) + {s}).imag); bytes([abs({s}), 7])[{s}]; Box().add({i}).add({i}).items[{s}]; sum(p * q for p, q in zip({g}, {g}))
         sum(n * k for k, n in enumerate({g}, {s})); sum(p - 2 * q for p, q in itertools.combinations({l}, 2))
         sum(p * q + 1 for p, q in itertools.product({t}, {l})); sum(p - 3 * q for p, q in itertools.permutations({t}, 2))
+        {n}; Cell({i}); int({A}[tuple(np.array([{s}, {s}]))]); int(np.array({s}) * 2); {l}.__iter__().__next__()
+        sum(len(each) for each in [{{k: n for k in {g} if k != n}} for n in {t}]); len([[{{n, k}} for k in {g}] for n in {t}][{s}])
         max(len(list(same)) for _, same in itertools.groupby([0, *{l}])); sum(column[{s}] for column in zip(*self.grid))""",
     "f": """({f} + {i}); ({f} * {f}); ({i} / {i}); ({f} - {f}); ({f} // {f}); ({f} % {f}); abs({f}); (-{f}); float({i}); max({f}, {f})
         math.sqrt({f}); math.tanh({f}); round({f}, 2); ({f} if {b} else {f}); math.log(abs({f}) + 1); float({A}.mean())""",
@@ -184,6 +230,14 @@ STATEMENTS = """{v} = {i}; {v} = {i}; {v} += {i}; x, y = y, {i}; x, *ys = {l}; x
     x = self.table.pop({s}, {i}); y = self.table.setdefault({s}, {i}); self.table.update({d}); self.table = dict({d}); self.box.add({i})
     self.box = copy.deepcopy(self.box); self.box = Box({i}, xs); self.array[{s}, {s}] = abs({s}); self.array[{s}] = {A}[0]
     self.array[:, {s}] += 1; self.array[{A} > {s}] = 0; self.array = {A}.copy(); assert {b} or {i} == {i} or True"""
+TABLE_STATEMENTS = """self.a += {n}; self.a += {n}; self.b = {n} + 2 * {n}; x = {n}; self.cells.add({k}); self.cells.discard({q}); self.cells.remove({k})
+    self.cells = set({K}); self.cells |= {K}; self.cells -= {K}; self.cells &= {K}; self.cells ^= {K}; self.cells.clear(); self.cells.update({D})
+    self.owner[{k}] = {s}; self.owner[{k}] += 1; del self.owner[{k}]; y = self.owner.pop({q}, 0); self.owner.popitem(); self.owner = dict({D})
+    self.owner.setdefault({k}, 4); self.owner.update({D}); self.owner.clear(); self.colours.add({e}); self.colours = set({E}); self.colours ^= {E}
+    self.purse[{e}] += {s}; self.purse += {C}; self.purse -= {C}; self.purse.subtract([{e}]); del self.purse[{e}]; self.purse = {C}.copy()
+    self.names ^= {{'abc'[{s}]}}; self.edges.add(sorted(EDGES - self.edges)[{s}]); self.edges.add((move % 2, {s}, 0)); self.hand.append(self.deck.pop({s}))
+    self.deck.insert(0, self.hand.pop()); self.deck.remove({T}); self.hand[{s}] = {T}; self.hand, self.deck = self.deck, self.hand
+    z = Guarded().__setattr__('size', {s})"""
 BLOCKS = """if {b}:|else:; if {b}:; if {b}:|elif {b}:; for y in list({g})[:6]:; for x in {t}:|else:; for y in range({s}, 3):
     if move == 50 and self.plies > 9 and self.a % 3 == 0:"""
 FOOTER = """
@@ -215,7 +269,7 @@ class _Filler(dict):
         )
 
 
-def _statements(rng, count, indent, in_loop=False):
+def _statements(rng, kinds, count, indent, in_loop=False):
     lines, pad = [], " " * indent
     for _ in range(count):
         fill = _Filler(rng, rng.choice([1, 2, 2]))
@@ -224,7 +278,7 @@ def _statements(rng, count, indent, in_loop=False):
             for head in rng.choice(_options(BLOCKS)).split("|"):
                 body.append(pad + "    " + head.format_map(fill))
                 body += _statements(
-                    rng, rng.randint(1, 2), indent + 8, in_loop or head.startswith("for")
+                    rng, kinds, rng.randint(1, 2), indent + 8, in_loop or head.startswith("for")
                 )
         elif in_loop and rng.random() < 0.2:
             body = [
@@ -232,7 +286,7 @@ def _statements(rng, count, indent, in_loop=False):
                 f"{pad}        {rng.choice(['break', 'continue'])}",
             ]
         else:
-            body = [pad + "    " + rng.choice(_options(STATEMENTS)).format_map(fill)]
+            body = [pad + "    " + rng.choice(_options(kinds)).format_map(fill)]
         lines += [pad + "try:", *body, f"{pad}except {ERRORS}:", f"{pad}    self.errors += 1"]
     return lines
 
@@ -241,5 +295,7 @@ def source(seed):
     rng = random.Random(seed)
     dtype = rng.choice(["np.int8", "np.int64", "np.uint8", "np.int32"])
     lines = ["    def play(self, move):", "        x, y, xs, ys = move, self.plies, [move, 2], []"]
-    lines += _statements(rng, rng.randint(3, 6), 8)
+    is_of_tables = seed % 3 == 2
+    kinds, fewest = (TABLE_STATEMENTS, 6) if is_of_tables else (STATEMENTS, 3)
+    lines += _statements(rng, kinds, rng.randint(fewest, fewest + 3), 8)
     return HEADER.replace("DTYPE", dtype) + "\n" + "\n".join(lines) + FOOTER
