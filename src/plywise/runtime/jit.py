@@ -80,7 +80,7 @@ def _hide_all_but(module: Any, entry: str) -> None:
 def compile_text(text: str, target: Target, entry: str | None = None) -> bytes:
     """The object code of a module of rules, or only of what one `entry` reaches."""
     machine = _machine(target)
-    with _opened(text, machine) as (module, context):
+    with _opened(routines.with_wide_conversions(text), machine) as (module, context):
         if entry:
             _hide_all_but(module, entry)
         # Loops over new lists unroll only once their lengths are known, late in the first round.
