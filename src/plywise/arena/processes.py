@@ -5,8 +5,14 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
+import sys
 from contextlib import suppress
 from typing import Any
+
+if sys.platform == "win32":
+    from plywise.arena.windows_jobs import Job
+
+    _jobs: dict[subprocess.Popen[bytes], Job] = {}
 
 _FAREWELL_SECONDS = 0.5
 children_stay_in_group = False
@@ -15,13 +21,15 @@ children_stay_in_group = False
 
 def start(command: list[str] | str, **options: Any) -> subprocess.Popen[bytes]:
     """In a group of its own, where Ctrl-C does not reach it and `end` finds its children."""
-    return subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        start_new_session=not children_stay_in_group,
-        **options,
-    )
+    options |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    if sys.platform == "win32":
+        process = subprocess.Popen(
+            command, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP, **options
+        )
+        _jobs[process] = Job(process.pid)
+    else:
+        process = subprocess.Popen(command, start_new_session=not children_stay_in_group, **options)
+    return process
 
 
 def end(process: subprocess.Popen[bytes], farewell: bytes | None = None) -> None:
@@ -33,10 +41,12 @@ def end(process: subprocess.Popen[bytes], farewell: bytes | None = None) -> None
                 os.write(process.stdin.fileno(), farewell)
                 process.wait(_FAREWELL_SECONDS)
     finally:
-        if hasattr(os, "killpg") and not children_stay_in_group:
+        if sys.platform != "win32" and not children_stay_in_group:
             with suppress(OSError):
                 os.killpg(process.pid, signal.SIGKILL)
         process.kill()
+        if sys.platform == "win32" and (job := _jobs.pop(process, None)):
+            job.close()
         process.wait()
         with suppress(OSError):
             process.stdin.close()

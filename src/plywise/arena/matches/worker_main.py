@@ -6,6 +6,7 @@ import os
 import pickle
 import queue
 import signal
+import sys
 import threading
 import warnings
 from contextlib import suppress
@@ -23,7 +24,7 @@ def _listen(source: IO[bytes], parcels: queue.SimpleQueue[bytes | None]) -> None
     with suppress(Exception):
         while True:
             parcels.put(pickle.load(source))
-    if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
+    if sys.platform != "win32" and os.getpgrp() == os.getpid():
         os.killpg(0, signal.SIGKILL)
     os._exit(1)
 
@@ -32,6 +33,7 @@ def main() -> None:
     source, out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # Players may print.
+    sys.stdout = sys.stderr  # The other was set up for a pipe, where Windows has few letters.
     processes.children_stay_in_group = True
     warnings.simplefilter("ignore", InterpretedWarning)
     parcels: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
