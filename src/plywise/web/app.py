@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import mimetypes
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -182,5 +183,7 @@ def application(service: Service, host: str) -> Guard:
         app.get(f"/api/{path}")(route)
     for name in ("position", "seats", "choose", "redeal", "analyse", "save", "open", "explain"):
         app.post(f"/api/{name}")(getattr(service, name))
+    # Windows' registry may call scripts plain text, which a browser will not run.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     return Guard(app, host)
