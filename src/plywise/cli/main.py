@@ -131,6 +131,8 @@ def main(arguments: list[str] | None = None) -> None:
     warnings.showwarning = show
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has card suits.
+        if sys.platform == "win32":  # Its console has, but a file or a pipe would get a code page.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Looking through modules for garbage would take much of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.freeze()
