@@ -171,16 +171,16 @@ class AlphaZeroTrainer(Trainer):
         assert self.replay is not None
         actor = self._actor = self._actor or Actor(self._game, self._plan, seed)
         rng = np.random.default_rng(seed)
-        deadline = time.monotonic() + budget.seconds
+        deadline = time.perf_counter() + budget.seconds
         limit = actor.ended + budget.games
         games, positions, losses, playing, actor.network_seconds = 0, 0, list[float](), 0.0, 0.0
-        while games < budget.games and (began := time.monotonic()) < deadline:
+        while games < budget.games and (began := time.perf_counter()) < deadline:
             if self._dispatcher is not None:
                 found = self._play_elsewhere(self._dispatcher, seed + games, budget.games - games)
             else:
                 spell = min(_SPELL_SECONDS, budget.seconds / _SPELLS_A_BUDGET)
                 found = actor.play(self._guide(self._plan), limit, spell, self.on_game)
-            games, playing = games + len(found), playing + time.monotonic() - began
+            games, playing = games + len(found), playing + time.perf_counter() - began
             if found := [each for each in found if len(each.players)]:
                 self.replay.add(rows := self._samples.rows(found), goes_on=positions > 0)
                 positions += (fresh := len(rows["movers"]))
@@ -199,7 +199,7 @@ class AlphaZeroTrainer(Trainer):
         )
 
     def measure(self, seed: int, budget: Budget) -> list[float]:
-        seats, began = max(self._players, 2), time.monotonic()
+        seats, began = max(self._players, 2), time.perf_counter()
         fitting_in = min(budget.games / seats, budget.seconds / self._seconds_a_round)
         rounds = int(min(max(fitting_in, 2), _MOST_ROUNDS))
         found = sorted(
@@ -209,7 +209,7 @@ class AlphaZeroTrainer(Trainer):
             key=lambda each: each.number,
         )
         self._seconds_a_round, payoffs = (
-            (time.monotonic() - began) / rounds,
+            (time.perf_counter() - began) / rounds,
             [each.payoffs.tolist() for each in found],
         )
         return [
