@@ -2,8 +2,11 @@
 
 import json
 import random
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from typer.testing import CliRunner
 
@@ -18,6 +21,18 @@ PLAIN = {"table": False, "ordering": False, "quiescence": False, "deepening": Fa
 
 def run(*arguments, typed=None):
     return CliRunner().invoke(app, list(map(str, arguments)), input=typed, catch_exceptions=False)
+
+
+def is_running(pid):
+    """A process that has been killed may take a moment to go."""
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(200):
+            if psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE:
+                break
+            time.sleep(0.01)
+        else:
+            return True
+    return False
 
 
 def data_file(name):
