@@ -12,7 +12,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
 
 
 def pages_with(language):
@@ -23,9 +25,9 @@ def pages_with(language):
 def test_python(page, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
     script = tmp_path / "example.py"
-    script.write_text("\n".join(blocks(page, "python")))
+    script.write_text("\n".join(blocks(page, "python")), "utf-8")
     runpy.run_path(str(script))
-    promised = re.findall(r"^print\(.*\)  # (.*)$", script.read_text(), re.MULTILINE)
+    promised = re.findall(r"^print\(.*\)  # (.*)$", script.read_text("utf-8"), re.MULTILINE)
     assert capsys.readouterr().out.splitlines() == promised
 
 
@@ -39,9 +41,9 @@ def test_commands(page, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / name if name else page
         assert target.exists()
         if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

@@ -107,7 +107,8 @@ SYSTEMS = {
         {"__chkstk"},  # From ntdll.
     ),
     "macos": (
-        jit.Target("arm64-apple-darwin24.0.0", "apple-m1", is_for_jit=True),
+        # On Windows, llvmlite would make ELF of whatever is for its JIT.
+        jit.Target("arm64-apple-darwin24.0.0", "apple-m1", is_for_jit=sys.platform != "win32"),
         mach_o_needs,
         {"bzero", "__sincos_stret"},
     ),

@@ -4,7 +4,6 @@ import json
 import os
 import random
 import shlex
-import subprocess
 import sys
 import time
 
@@ -12,7 +11,7 @@ import pytest
 
 import plywise as pw
 from plywise.arena.matches import statistics
-from support import RarelyBuggy, Ring, Subtraction, run, sample
+from support import RarelyBuggy, Ring, Subtraction, is_running, run, sample
 
 pytestmark = pytest.mark.filterwarnings("ignore::plywise.MatchWarning")
 FOUR = pw.load("connect-four")
@@ -152,13 +151,6 @@ def test_an_endless_game_is_cut_off():
     assert (game.ending, game.payoffs, len(game.moves)) == ("length", (0, 0), 30)
 
 
-def is_running(pid):
-    state = subprocess.run(
-        ["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True
-    ).stdout
-    return state.strip()[:1] not in ("", "Z")
-
-
 def test_workers_play_the_same_games():
     class Local(Subtraction):
         def legal_moves(self):
@@ -185,7 +177,8 @@ def test_a_player_that_takes_its_worker_down(tmp_path):
 ENGINE = """
 import os, pathlib, subprocess, sys, time
 folder, mood = pathlib.Path(sys.argv[1]), sys.argv[2]
-helper = subprocess.Popen(["sleep", "99"], stdout=subprocess.DEVNULL)
+sleep = [sys.executable, "-Sc", "import time; time.sleep(99)"]
+helper = subprocess.Popen(sleep, stdout=subprocess.DEVNULL)
 for pid in (os.getpid(), helper.pid):
     (folder / f"{pid}.pid").touch()
 for line in sys.stdin:

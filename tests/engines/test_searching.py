@@ -65,7 +65,7 @@ def test_stop_and_progress(method):
 
 
 def press_ctrl_c_soon():
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
 
 
 @pytest.mark.parametrize("native", [True, False])

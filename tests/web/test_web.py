@@ -77,7 +77,7 @@ def address(rules):
         try:
             yield server.stdout.readline().strip()
         finally:
-            server.send_signal(signal.SIGINT)
+            server.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 server.wait(10)
             server.kill()

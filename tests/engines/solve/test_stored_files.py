@@ -117,6 +117,7 @@ def test_a_stopped_solve_resumes(tmp_path):
         pw.solve(game.after(3), checkpoint=path)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
 def test_the_command_resumes_after_ctrl_c(tmp_path):
     command = [sys.executable, "-m", "plywise", "solve", "reversi", "--checkpoint", tmp_path / "c"]
     for resumes in (False, True):
