@@ -388,6 +388,8 @@ def stopped_generator(self, pits):
     "cls", [Lazily, InPlace, Numerical, Protocols, cached, float_sums, members_of_intersections]
 )
 def test_these_are_native_and_equal_to_cpython(cls):
+    if cls is InPlace and np.lib.NumpyVersion(np.__version__) < "2.1.0":
+        pytest.skip("Before NumPy 2.1, clip needs a bound.")
     assert pw.search(cls(), depth=20, native="require").value == expected(cls)
 
 

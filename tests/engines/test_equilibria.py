@@ -510,8 +510,8 @@ def test_the_command(tmp_path):
     hostile = pw.tree(pw.decision(0, {'<b>"\\': 1, "&": 0}), title="<i>")
     assert pw.legal_moves(pw.loads(pw.dumps(hostile, "efg"))) == ['<b>"\\', "&"]
     for picture in (
-        (tmp_path / "a.svg").read_text(),
-        (tmp_path / "b.svg").read_text(),
+        (tmp_path / "a.svg").read_text("utf-8"),
+        (tmp_path / "b.svg").read_text("utf-8"),
         pw.equilibrium(hostile).svg(),
     ):
         assert not xml.dom.minidom.parseString(picture).getElementsByTagName("b")

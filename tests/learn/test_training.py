@@ -53,7 +53,7 @@ def test_a_run_resumes_and_its_file_is_for_one_game(tmp_path):
     )
     with pytest.raises(pw.FormatError, match="other weights"):
         pw.train(Featured(), out=out, weights=[1, 1], **options)
-    assert "<svg" in (tmp_path / "my weights.svg").read_text()
+    assert "<svg" in (tmp_path / "my weights.svg").read_text("utf-8")
     with pytest.raises(pw.FormatError, match=r"for Featured\(\), not for Featured\(stones=9\)"):
         pw.search(Featured(9), weights=out)
     with pytest.raises(pw.FormatError, match="other features: they differ in lost"):

@@ -45,7 +45,7 @@ def test_moves_payoffs_and_histories_agree_with_pokerkit(players, hands):
 def test_real_hand_histories_end_with_their_stacks():
     folder = data_file("poker")
     for path in [*folder.glob("pluribus-100/*.phh"), folder / "wsop-2023-43-5-1.phh"]:
-        game, fields = pw.load(path), tomllib.loads(path.read_text())
+        game, fields = pw.load(path), tomllib.loads(path.read_text("utf-8"))
         assert np.add(game.stacks, pw.outcome(game)).tolist() == fields["finishing_stacks"]
     assert pw.outcome(pw.load(folder / "dwan-ivey-2009.phh")) == (-553_500, -2500, 556_000)
     with pytest.raises(pw.FormatError, match="variant is 'PO'"):
@@ -171,7 +171,7 @@ def test_the_command_for_ranges(tmp_path):
     spot = ("ranges", RIVER[:-3], "--pot", 10, "--stack", "40,60", "--oop", "TT+,AQs", "--ip", "KQ")
     shown = run(*spot, "--hands", "--draw", tmp_path / "grid.svg").stdout
     assert len(re.findall(r"^(?:[2-9TJQKA]{2}[so]? *){13}$", shown, re.MULTILINE)) == 13
-    assert (tmp_path / "grid.svg").read_text().count("<g>") == 169
+    assert (tmp_path / "grid.svg").read_text("utf-8").count("<g>") == 169
     found = json.loads(run(*spot, "--moves", "check check As", "--json").stdout)
     assert (found["board"][-1], found["exploitability"] <= 0.03) == ("As", True)
     assert sorted(name for name in found["hands"] if name[::2] == "AA") == ["AdAc", "AhAc", "AhAd"]
