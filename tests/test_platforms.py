@@ -110,7 +110,7 @@ SYSTEMS = {
         # On Windows, llvmlite would make ELF of whatever is for its JIT.
         jit.Target("arm64-apple-darwin24.0.0", "apple-m1", is_for_jit=sys.platform != "win32"),
         mach_o_needs,
-        {"bzero", "__sincos_stret"},
+        {"bzero", "memset_pattern16", "__sincos_stret"},
     ),
     "linux on arm": (jit.Target("aarch64-unknown-linux-gnu", "generic"), elf_needs, {"sincos"}),
 }
