@@ -74,6 +74,7 @@ def extend(base: Program, profile: Profile, guesses: Guesses, deadline: float) -
                 assumptions=base.assumptions + more.assumptions,
                 constants_used=base.constants_used | more.constants_used,
                 settled_types=None,
+                first_print=base.first_print or more.first_print,
                 has_hash_order=base.has_hash_order or more.has_hash_order,
             )
     return None
@@ -111,6 +112,7 @@ def _program(profile: Profile, compiled: Compiled, deadline: float) -> Program:
         settled_types=settled.save(unit, compiled.planner),
         ordered_dicts=_ordered_dicts(compiled),
         has_hash_order=unit.has_hash_order,
+        first_print=unit.first_print,
     )
 
 

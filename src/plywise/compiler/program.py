@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from plywise.compiler.assumptions import Assumption
-from plywise.compiler.codegen.signals import CannotCompile, Cause
+from plywise.compiler.codegen.signals import CannotCompile, Cause, Location
 from plywise.core.game import Game
 from plywise.core.values import Snapshot, attributes, clone
 from plywise.runtime import abi, jit, playout
@@ -81,6 +81,7 @@ class Program:
     settled_types: Any
     ordered_dicts: int
     has_hash_order: bool
+    first_print: Location | None
 
     def __post_init__(self) -> None:
         self.addresses = {

@@ -147,6 +147,7 @@ class Rules:
                     break
                 assert self.program is not None
                 if self.program.suits(game):
+                    self._tell_of_printing(self.program.first_print)
                     return NativeTable(self.program, weights)
                 changes = self.profile.observer.changes
                 self.profile.observe(game, tables_too=True)
@@ -157,6 +158,12 @@ class Rules:
             table = InterpretedTable(self.profile, weights, self.guesses.sort_moves)
             self._traits_at_opening[table] = self._traits()
             return table
+
+    def _tell_of_printing(self, place: Location | None) -> None:
+        if place and str(place) not in self._warned:
+            self._warned.add(str(place))
+            message = "%s: compiled rules print nothing. To see it all, pass native=False."
+            logging.getLogger("plywise").warning(message, place)
 
     def make_room_for(self, moves: Sequence[Any]) -> None:
         """The next table can hold these moves, which no profiled game has met."""

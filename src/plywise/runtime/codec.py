@@ -40,6 +40,11 @@ def fields_of(thing: Any) -> tuple[Any, ...]:
     return thing if isinstance(thing, tuple) else (thing.start, thing.stop, thing.step)
 
 
+def from_fields(cls: Any, fields: list[Any]) -> Any:
+    """A named tuple's own `__new__` has had its say already."""
+    return tuple.__new__(cls, fields) if issubclass(cls, tuple) else cls(*fields)
+
+
 def flavour_of(container: Any) -> Any:
     """What tells containers of one class apart, other than their items."""
     if isinstance(container, deque):
@@ -212,7 +217,7 @@ class Record(Form):
 
     def read(self, source: Bytes, at: int) -> Any:
         items = [field.read(source, at + offset) for offset, field in self.fields]
-        return tuple(items) if self.cls is tuple else self.cls(*items)
+        return from_fields(self.cls, items)
 
 
 @dataclass(repr=False)
@@ -374,23 +379,29 @@ class Fields(Form):
 
 @dataclass(repr=False)
 class Cells(Form):
-    """A NumPy array, in C order."""
+    """A NumPy array, in C order. If it has no one `shape`, a word for each side comes first."""
 
     cls: Any
     dtype: Any
-    shape: tuple[int, ...]
+    ndim: int
+    shape: tuple[int, ...] | None
+    room: int
 
     def takes(self, thing: Any, game: object) -> bool:
-        is_alike = is_array(thing) and (thing.dtype, thing.ndim) == (self.dtype, len(self.shape))
+        is_alike = is_array(thing) and (thing.dtype, thing.ndim) == (self.dtype, self.ndim)
         return is_alike and type(thing) is self.cls
 
     def write(self, out: Bytes, thing: Any, at: int) -> None:
-        if thing.shape != self.shape:
+        if self.shape not in (thing.shape, None) or thing.nbytes > self.room:
             raise DoesNotFit
-        out.data[at : at + thing.nbytes] = thing.tobytes()
+        sides = struct.pack(f"<{self.ndim}q", *thing.shape) if self.shape is None else b""
+        out.data[at : at + len(sides) + thing.nbytes] = sides + thing.tobytes()
 
     def read(self, source: Bytes, at: int) -> Any:
-        return self.cls(self.shape, self.dtype, source.data, at).copy()
+        shape = self.shape
+        if shape is None:
+            shape, at = struct.unpack_from(f"<{self.ndim}q", source.data, at), at + 8 * self.ndim
+        return self.cls(shape, self.dtype, source.data, at).copy()
 
 
 @dataclass(repr=False)

@@ -15,7 +15,16 @@ from plywise.compiler.codegen.classes import Primitive, class_of, find_member, i
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.origins import is_library, is_third_party
 from plywise.compiler.codegen.signals import CannotCompile
-from plywise.compiler.codegen.types import GameSelf, Number, Ref, Symbol, Tuple, Value, items_of
+from plywise.compiler.codegen.types import (
+    GameSelf,
+    Number,
+    Ref,
+    Symbol,
+    Tuple,
+    Value,
+    items_of,
+    make_tuple,
+)
 from plywise.compiler.shapes import MISSING
 from plywise.runtime import buckets
 
@@ -273,7 +282,8 @@ def _call_member(
         return calls.call_object(code, member.__func__, [code.constant(cls), *arguments], keywords)
     if name == "_replace" and isinstance(owner.type, Tuple):
         fields = dict(zip(cls._fields, items_of(owner), strict=True))  # type: ignore[attr-defined]
-        return calls.call_object(code, cls, [], fields | keywords)
+        code.raise_if("true" if keywords.keys() - fields.keys() else "false", TypeError)
+        return make_tuple(list((fields | keywords).values()), cls)
     if _is_method(member):
         if isinstance(owner.type, Symbol) and issubclass(cls, str) and not is_rule(cls, name):
             owner = owner if name in ("format", "__mod__", "join") else code.as_text(owner)

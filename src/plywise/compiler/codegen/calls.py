@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from plywise.compiler.codegen import functions, memos, objects, operators
-from plywise.compiler.codegen.classes import REPLACEMENTS, Primitive, find_member
+from plywise.compiler.codegen.classes import REPLACEMENTS, Primitive, find_member, is_compilable
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.origins import is_library, is_third_party
 from plywise.compiler.codegen.signals import CannotCompile
@@ -163,20 +163,27 @@ def _bind_fields(code: Emitter, cls: type, arguments: list[Value], keywords: Key
         code.throw(TypeError)
 
 
+def new_named_tuple(
+    code: Emitter, cls: Any, arguments: list[Value], keywords: Keywords, after: type | None = None
+) -> Value:
+    bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
+    maker = next(base for base in bases if "__new__" in vars(base))
+    if not after and is_compilable(find_member(code, cls, "__init__")):
+        raise CannotCompile(f"{cls.__name__} is a tuple with an __init__ of its own")
+    if "_fields" not in vars(maker):
+        own = getattr(code.unit.class_attribute(maker, "__new__"), "__func__", tuple.__new__)
+        return call_object(code, own, [code.constant(cls), *arguments], keywords)
+    given = _bind_fields(code, maker, arguments, keywords)
+    defaults = dict(zip(cls._fields[::-1], (maker.__new__.__defaults__ or ())[::-1], strict=False))
+    return make_tuple([given.get(n) or code.constant(defaults[n]) for n in cls._fields], cls)
+
+
 def _construct(code: Emitter, cls: Any, arguments: list[Value], keywords: Keywords) -> Value:
     if issubclass(cls, enum.Enum):
         by_value = code.tabulate(cls, *arguments)
         return by_value or code.call(enum.EnumType.__call__, code.constant(cls), *arguments)
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
-        if not all(
-            vars(base).get("_fields") for base in cls.__mro__[:-2] if "__new__" in vars(base)
-        ):
-            raise CannotCompile(f"{cls.__name__} has a __new__ of its own")
-        given = _bind_fields(code, cls, arguments, keywords)
-        fields = [
-            given.get(name) or code.constant(cls._field_defaults[name]) for name in cls._fields
-        ]
-        return make_tuple(fields, cls)
+        return new_named_tuple(code, cls, arguments, keywords)
     result = blank_object(code, cls)
     initialise(code, result, find_member(code, cls, "__init__"), arguments, keywords)
     return result

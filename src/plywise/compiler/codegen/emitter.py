@@ -47,6 +47,7 @@ from plywise.compiler.codegen.types import (
 from plywise.compiler.codegen.unit import Effects, Instance, Place
 from plywise.compiler.shapes import MAX_TUPLE, MISSING
 from plywise.runtime import abi
+from plywise.runtime.codec import from_fields
 
 _FEWEST_ROWS = 16
 """With fewer, a branch for each lets the code that follows fold."""
@@ -126,7 +127,7 @@ class Emitter(Flow):
             is_view = not issubclass(kind.cls, tuple | range | slice | complex)
             if is_view or any(item is UNKNOWN for item in items):
                 return UNKNOWN
-            return tuple(items) if kind.cls is tuple else kind.cls(*items)
+            return from_fields(kind.cls, items)
         elif isinstance(kind, Ref | Run):
             constants = self.unit.constants
             thing = constants.objects.get(parts[0], UNKNOWN)

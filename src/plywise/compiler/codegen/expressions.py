@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -203,8 +204,77 @@ def _attribute(code: Emitter, node: ast.Attribute) -> Value:
     return attributes.get(code, code.expression(node.value), node.attr)
 
 
+def _only_prints(function: Any, node: ast.Call) -> bool:
+    if function is print:
+        return all(keyword.arg in ("sep", "end", "flush") for keyword in node.keywords)
+    owner = getattr(function, "__self__", None)
+    is_logging = (
+        isinstance(owner, logging.Logger) or getattr(function, "__module__", 0) == "logging"
+    )
+    return is_logging and getattr(function, "__name__", "") in ("debug", "info")
+
+
+def _without_formatting(code: Emitter, node: ast.expr) -> None:
+    """Evaluate the values in a text that nothing will read."""
+    match node:
+        case ast.JoinedStr(parts) | ast.Tuple(parts):
+            inner = parts
+        case ast.FormattedValue(value) | ast.Starred(value):
+            inner = [value]
+        case ast.BinOp(left, ast.Add() | ast.Mod(), right) if _is_text(left) or _is_text(right):
+            inner = [left, right]
+        case ast.Call(function, given, named) if _is_text(node):
+            inner = [*given, *(keyword.value for keyword in named)]
+            inner += [function.value] if isinstance(function, ast.Attribute) else []
+        case _:
+            code.expression(node)
+            return
+    for each in inner:
+        _without_formatting(code, each)
+
+
+def _is_text(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(str()) | ast.JoinedStr() | ast.Call(ast.Name("str" | "repr")):
+            return True
+        case ast.Call(ast.Attribute(inner, "format")) | ast.BinOp(inner, ast.Add() | ast.Mod()):
+            return _is_text(inner)
+    return False
+
+
+def _extreme_measure(code: Emitter, node: ast.Call, measure: Any) -> Value | None:
+    """`len(max(items, key=len))`, which is the same whichever of the longest `max` would pick."""
+    match node:
+        case ast.Call(ast.Name(outer), [ast.Call(ast.Name() as name, [items], [key])], []) if (
+            key.arg == "key"
+            and ast.unparse(key.value) == outer
+            and not isinstance(items, ast.Starred)
+        ):
+            if (extreme := code.known(code.expression(name))) is max or extreme is min:
+                measures = code.call(map, code.constant(measure), code.expression(items))
+                return code.call(extreme, measures)
+    return None
+
+
+def _new_tuple(code: Emitter, node: ast.Call) -> Value | None:
+    """`super().__new__(cls, ...)` in a subclass of a named tuple."""
+    assert isinstance(node.func, ast.Attribute)
+    found = _super(code, node.func.value)
+    cls = code.known(found[0]) if found else None
+    if not found or not isinstance(cls, type) or not issubclass(cls, tuple):
+        return None
+    if any(isinstance(each, ast.Starred) for each in node.args):
+        raise CannotCompile("__new__ is given *arguments", "Name each.")
+    arguments = [code.expression(each) for each in node.args]
+    cls = code.needs_known(arguments[0], "the class")
+    return calls.new_named_tuple(code, cls, arguments[1:], _keywords(code, node), after=found[1])
+
+
 def _call(code: Emitter, node: ast.Call) -> Value:
     name, after = None, None
+    if isinstance(node.func, ast.Attribute) and node.func.attr == "__new__":
+        if (made := _new_tuple(code, node)) is not None:
+            return made
     if isinstance(node.func, ast.Attribute):
         name = node.func.attr
         target, after = _super(code, node.func.value) or (code.expression(node.func.value), None)
@@ -212,6 +282,14 @@ def _call(code: Emitter, node: ast.Call) -> Value:
         target = code.expression(node.func)
     thing = code.known(target) if isinstance(target.type, Symbol) else UNKNOWN
     thing = getattr(thing, name, UNKNOWN) if name else thing
+    if _only_prints(thing, node):
+        code.unit.first_print = code.unit.first_print or code.location
+        for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
+            _without_formatting(code, argument)
+        return code.none
+    if thing is len or thing is abs:
+        if (extreme := _extreme_measure(code, node, thing)) is not None:
+            return extreme
     if callable(thing) and calls.impurity(thing):
         raise calls.refuse(thing, ast.unparse(node.func))
 

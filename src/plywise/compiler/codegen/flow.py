@@ -297,8 +297,16 @@ class Flow(ir.Function):
         hint = ir.UNROLLED_LOOP if 0 < turns * size <= _UNROLLED_SIZE else ir.SHORT_LOOP
         back.block.end = f"br label %{head.label}{hint}"
         counts.append((back, following))
+        # What a call made within a turn leaves behind is of no use to the next.
+        older = {key for key, _ in at_head} | {
+            scope.key for frame in self.frame.chain() for scope in frame.scope.lineage()
+        }
         for name in [*back.variables, *(at_head.keys() - back.variables.keys())]:
-            if name not in carried and back.variables.get(name) is not at_head.get(name):
+            if (
+                name[0] in older
+                and name not in carried
+                and back.variables.get(name) is not at_head.get(name)
+            ):
                 carried[name] = Slot(self.unit.symbols)
                 self.instance.stale = True
         for name, phi in phis.items():

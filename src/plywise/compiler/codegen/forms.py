@@ -70,7 +70,9 @@ class _Forms:
                 kind.heap.cls, names, self._places(layout.record), layout.mask_width
             )
         if isinstance(layout, layouts.Cells):
-            return codec.Cells(np.ndarray, np.dtype(kind.dtype), layout.shape)
+            return codec.Cells(
+                np.ndarray, np.dtype(kind.dtype), kind.ndim, layout.shape, layout.byte_count
+            )
         return codec.TheGame() if kind == types.GAME else codec.Form()
 
     def _scalar(self, layout: layouts.Scalar) -> codec.Form:

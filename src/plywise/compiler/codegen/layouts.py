@@ -164,14 +164,18 @@ class Fields(Layout):
 
 @dataclass(frozen=True)
 class Cells(Layout):
-    """A NumPy array, in C order."""
+    """A NumPy array, in C order. If it has no one `shape`, a word for each side comes first."""
 
-    shape: tuple[int, ...]
+    shape: tuple[int, ...] | None
     byte_count: int
 
     @cached_property
     def size(self) -> int:
-        return self.byte_count
+        return self.data_offset + self.byte_count
+
+    @cached_property
+    def data_offset(self) -> int:
+        return abi.WORD * self.type.ndim if self.shape is None else 0
 
 
 @dataclass(frozen=True)

@@ -294,7 +294,9 @@ class Planner:
 
     def _pool_layout(self, kind: Ref) -> Entries:
         seen = self._seen(kind.heap)
-        capacity, _ = self._capacity([parts.length for parts in seen], may_be_fixed=False)
+        most = max((parts.length.high for parts in seen), default=0)
+        may_grow = kind.heap.use & (Use.BUILT | Use.CONSTANT) or self.unit.guesses.roominess
+        capacity = (most + most // 2 + 1) << self.unit.guesses.roominess if may_grow else most
         if capacity >= 1 << 8 * POOL_NUMBER_BYTES:
             raise CannotCompile(f"a position holds too many {kind.heap.cls.__name__} objects")
         entry = self._contents_layout(kind, seen, [], _AMONG_FEW, in_state=True)
@@ -340,11 +342,11 @@ class Planner:
             key = (np.ndarray, kind.dtype, kind.ndim)
             here = [shape.parts[key] for shape in shapes if key in shape.parts] or seen
             sides = {each for parts in here for each in parts.flavours if len(each) == kind.ndim}
-            if len(sides) != 1:
-                what = f"{self._attribute} holds NumPy arrays whose shape varies"
-                raise CannotCompile(what, "Use one shape, or a list.")
-            shape = sides.pop()
-            return Cells(kind, shape, math.prod(shape) * np.dtype(kind.dtype).itemsize)
+            item = np.dtype(kind.dtype).itemsize
+            if len(sides) == 1:
+                return Cells(kind, shape := sides.pop(), math.prod(shape) * item)
+            sizes = [Extent(0, math.prod(each)) for each in sides]
+            return Cells(kind, None, self._capacity(sizes, may_be_fixed=False)[0] * item)
         if heap.kind == "object":
             fields = [
                 self._layout(heap.slots[name].type, _children(seen, name), margin, in_state)

@@ -27,6 +27,9 @@ class Scope:
     names: frozenset[str] = field(compare=False)
     parent: Scope | None = field(compare=False, default=None)
 
+    def lineage(self) -> list[Scope]:
+        return [self, *self.parent.lineage()] if self.parent else [self]
+
     def variable(self, name: str) -> Variable | None:
         scope: Scope | None = self
         while scope is not None and name not in scope.names:

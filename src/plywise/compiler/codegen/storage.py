@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Sequence
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -150,10 +151,7 @@ def load(code: Emitter, layout: Layout, pointer: str, memory: str = "state") -> 
         cases = [([tag], partial(member, inner)) for tag, inner in enumerate(layout.members)]
         return code.switch("i8", code.load("i8", pointer, memory), cases)
     if isinstance(layout, Cells):
-        if kind.heap.resident is None:
-            source, pointer = pointer, code.allocate(layout.size)
-            code.copy(pointer, source, layout.size)
-        return Value(kind, (pointer, *map(str, (*layout.shape, *contiguous_strides(layout.shape)))))
+        return _unpack_cells(code, layout, pointer, memory)
     if isinstance(kind, GameSelf):
         return Value(kind, ())
     if isinstance(layout, Pooled):
@@ -177,6 +175,21 @@ def load(code: Emitter, layout: Layout, pointer: str, memory: str = "state") -> 
     target = new_object(code, kind.heap)
     unpack_fields(code, layout, pointer, target, memory)
     return Value(kind, (target,))
+
+
+def _unpack_cells(code: Emitter, layout: Cells, pointer: str, memory: str) -> Value:
+    kind, cells = layout.type, code.offset(pointer, layout.data_offset)
+    if kind.heap.resident is None:
+        source, cells = cells, code.allocate(layout.byte_count)
+        code.copy(cells, source, layout.byte_count)
+    if layout.shape is not None:
+        return Value(kind, (cells, *map(str, (*layout.shape, *contiguous_strides(layout.shape)))))
+    sides = [code.load("i64", pointer, memory, abi.WORD * axis) for axis in range(kind.ndim)]
+    return Value(kind, (cells, *sides, *(_product(code, sides[n + 1 :]) for n in range(kind.ndim))))
+
+
+def _product(code: Emitter, factors: Sequence[str]) -> str:
+    return reduce(lambda a, b: code.op(f"mul i64 {a}, {b}"), factors, "1")
 
 
 def unpack_fields(code: Emitter, layout: Fields, pointer: str, target: str, memory: str) -> None:
@@ -391,12 +404,13 @@ def pack_contents(code: Emitter, layout: Any, value: Value, pointer: str, memory
     _copy_entries(code, length, (_entry_in_arena(kind), data), target, memory)
 
 
-def _refuse_overlap(code: Emitter, layout: Cells, array: Value) -> None:
+def _refuse_overlap(code: Emitter, array: Value) -> None:
     """With those packed before it. Packing would make two of what is one in CPython."""
     low, item = code.op(f"ptrtoint ptr {array.operand} to i64"), np.dtype(array.type.dtype).itemsize
     high = code.op(f"add i64 {low}, {item}")
-    for side, stride in zip(layout.shape, array.parts[1 + len(layout.shape) :], strict=True):
-        reach = code.op(f"mul i64 {stride}, {max(side - 1, 0) * item}")
+    for side, stride in zip(array.parts[1:], array.parts[1 + array.type.ndim :], strict=False):
+        last = code.intrinsic("i64", "llvm.usub.sat.i64", f"i64 {side}", "i64 1")
+        reach = _product(code, [stride, last, str(item)])
         back, on = (
             code.intrinsic("i64", f"llvm.{f}.i64", f"i64 {reach}", "i64 0")
             for f in ("smin", "smax")
@@ -425,8 +439,16 @@ def _refuse_overlap(code: Emitter, layout: Cells, array: Value) -> None:
 def _pack_cells(code: Emitter, layout: Cells, value: Value, pointer: str) -> None:
     if is_stamped(value.type.heap):
         refuse_constant(code, value.type.heap, value.operand)
-    for size, wanted in zip(value.parts[1:], layout.shape, strict=False):
+    for size, wanted in zip(value.parts[1:], layout.shape or (), strict=False):
         code.fault_if(code.op(f"icmp ne i64 {size}, {wanted}"), TOO_SMALL)
     if code.packed_arrays and code.unit.plan and value.type.heap in code.unit.plan.may_overlap:
-        _refuse_overlap(code, layout, value)
-    code.copy(pointer, code.method(value, "copy").operand, layout.size)
+        _refuse_overlap(code, value)
+    sides = value.parts[1 : 1 + value.type.ndim]
+    size = _product(code, [*sides, str(np.dtype(value.type.dtype).itemsize)])
+    if layout.shape is None:
+        code.fault_if(code.op(f"icmp ugt i64 {size}, {layout.byte_count}"), TOO_SMALL)
+        code.clear(pointer, layout.size)
+        for axis, side in enumerate(sides):
+            code.store("i64", side, pointer, "state", abi.WORD * axis)
+    size = size if layout.shape is None else str(layout.size)
+    code.copy(code.offset(pointer, layout.data_offset), code.method(value, "copy").operand, size)

@@ -168,6 +168,8 @@ class Unit:
         self.causes: dict[Cause, int] = {}
         self.declarations: dict[str, None] = {}
         self.assumptions: dict[Hashable, assumptions.Assumption] = {}
+        self.first_print: Location | None = None
+        """Where the rules print or log, which compiled code leaves out."""
         self.deadline = math.inf
         """By `time.monotonic`."""
         self.has_hash_order = False

@@ -19,6 +19,7 @@ from plywise.compiler.codegen.classes import (
     replaces,
 )
 from plywise.compiler.codegen.emitter import Emitter
+from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import INT, NEVER, GameSelf, Ref, Value, heaps_in, integer
 from plywise.compiler.prelude.primitives import (
     cannot_compile,
@@ -68,11 +69,22 @@ def blank_twin(code: Emitter, value: Value) -> Value:
         return objects.new_object(code, code.unit.cls)
     heap = value.type.heap
     if heap.kind == "object":
-        twin = objects.new_object(code, heap.cls)
-    else:
-        twin = sequences.new(code, heap.cls, 0, heap.flavour)
-    heap.copies.widen(twin.type)
-    return twin
+        return objects.new_object(code, heap.cls)
+    return sequences.new(code, heap.cls, 0, heap.flavour)
+
+
+@primitive
+def count_as_twin(code: Emitter, value: Value, twin: Value) -> None:
+    if isinstance(value.type, GameSelf):
+        return
+    if not isinstance(twin.type, Ref) or twin.type.family != value.type.family:
+        raise CannotCompile("a __deepcopy__ gives an object of another class")
+    value.type.heap.copies.widen(twin.type)
+
+
+@primitive
+def is_copying(code: Emitter) -> Value:
+    return code.constant(code.spot.source.name == "__deepcopy__")
 
 
 @primitive
@@ -106,8 +118,41 @@ def shallow_copy(value: Any) -> Any:
 
 
 @replaces(copy.deepcopy)
-def deepcopy(value: Any) -> Any:
-    return _deep(value, {})
+def deepcopy(value: Any, memo: Any = None) -> Any:
+    if memo is not None and not isinstance(memo, Memo):
+        cannot_compile("deepcopy is given a memo of the rules' own", "Leave it out.")
+    return _deep(value, {} if memo is None else memo.copies)
+
+
+class Identity:
+    """What `id` gives. An address means nothing outside one call, so it is only a memo's key."""
+
+    _fields = ("value",)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        cannot_compile("ids are compared", "Use `is`.")
+
+
+@replaces(id)
+def id_(value: Any) -> Any:
+    if not is_copying():
+        cannot_compile("id() has no native form", "Use `is`, or give each object a number.")
+    return record(Identity, value)
+
+
+class Memo:
+    """What a class's own `__deepcopy__` is given."""
+
+    _fields = ("copies",)
+    copies: Any
+
+    def __setitem__(self: Any, key: Any, twin: Any) -> None:
+        _note_twin(self.copies, key.value, twin)
+
+
+def _note_twin(memo: Any, value: Any, twin: Any) -> None:
+    count_as_twin(value, twin)
+    memo[address_of(value)] = pointer_of(twin)
 
 
 @by_class
@@ -129,13 +174,15 @@ def _deep(value: Any, memo: Any) -> Any:
 @outlined
 @passes_order_on
 def _deep_object(value: Any, memo: Any) -> Any:
-    if hasattr(value, "__deepcopy__"):
-        cannot_compile("a class has a __deepcopy__ of its own", "Remove it.")
     address = address_of(value)
     if address in memo:
         return twin_at(value, memo[address])
+    if hasattr(value, "__deepcopy__"):
+        twin = value.__deepcopy__(record(Memo, memo))
+        _note_twin(memo, value, twin)
+        return twin
     twin = blank_twin(value)
-    memo[address] = pointer_of(twin)
+    _note_twin(memo, value, twin)
     if isinstance(value, (list, deque, bytearray)):
         for item in value:
             push(twin, _deep(item, memo))
