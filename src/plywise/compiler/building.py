@@ -7,9 +7,10 @@ import subprocess
 import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -43,9 +44,19 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
+def _on_a_deep_stack(work: Callable[..., Compiled], *arguments: Any) -> Compiled:
+    """CPython maps and unmaps memory whenever calls cross the end of a 16 KB chunk of its stack,
+    which lowering does all the time. After this frame, a megabyte of its chunk is left.
+    """
+    return work(*arguments)
+
+
+_on_a_deep_stack.__code__ = _on_a_deep_stack.__code__.replace(co_stacksize=1 << 17)
+
+
 def build(profile: Profile, guesses: Guesses, deadline: float) -> Program:
     with _without_collecting():
-        compiled = compile_rules(profile, guesses, deadline)
+        compiled = _on_a_deep_stack(compile_rules, profile, guesses, deadline)
     return _program(profile, compiled, deadline)
 
 
@@ -58,7 +69,7 @@ def extend(base: Program, profile: Profile, guesses: Guesses, deadline: float) -
     if base.settled_types is None or needs_order_checks or not has_same_state or known - {*wanted}:
         return None
     with _without_collecting(), suppress(CannotCompile, StartAgain):
-        compiled = compile_more(profile, guesses, base, deadline)
+        compiled = _on_a_deep_stack(compile_more, profile, guesses, base, deadline)
         unit = compiled.unit
         assert unit.plan is not None
         is_same = codec_for(unit.plan, unit.symbols) == base.codec

@@ -154,6 +154,8 @@ def new(code: Emitter, shape: list[str], dtype: str, cell_bytes: int | None = No
 
 
 def empty(code: Emitter, shape: Value, dtype: Value) -> Value:
+    if type(listed := code.known(shape)) is list:
+        shape = code.constant(tuple(listed))
     if not isinstance(shape.type, Tuple | Number):
         raise CannotCompile("an array's shape must be a tuple or an int")
     sides = items_of(shape) if isinstance(shape.type, Tuple) else [shape]
@@ -390,7 +392,7 @@ def nested_dtype(code: Emitter, nested: Value) -> Value:
     cells: list[Any] = []
     while kinds:
         inner: list[Type] = []
-        for kind in (member for each in kinds for member in members_of(each)):
+        for kind in (kinds_here := [member for each in kinds for member in members_of(each)]):
             if isinstance(kind, Array):
                 fewer = Array(kind.origin, kind.dtype, kind.ndim - 1)
                 inner.append(fewer if fewer.ndim else numbers.scalar_type(kind.dtype))
@@ -400,6 +402,8 @@ def nested_dtype(code: Emitter, nested: Value) -> Value:
                 inner.append(kind.heap.slot("item").read(code.instance))
             elif isinstance(kind, Run | Tuple) and issubclass(kind.cls, tuple):
                 inner += kind.items if isinstance(kind, Tuple) else [kind.item]
+            elif isinstance(kind, Symbol) and kind.strings and len(kinds_here) > 1:
+                continue  # It may never arrive. If it does, storing it gives up.
             else:
                 cells.append(np.dtype(dtype_for(code, kind)))
         if NEVER in inner and not cells:

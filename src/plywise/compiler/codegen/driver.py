@@ -16,6 +16,7 @@ from plywise.compiler.codegen.lowering import settle
 from plywise.compiler.codegen.planning import Planner
 from plywise.compiler.codegen.scopes import Scope
 from plywise.compiler.codegen.signals import CannotCompile, Guesses, Location, StartAgain
+from plywise.compiler.codegen.types import heaps_under
 from plywise.compiler.codegen.unit import Effects, Instance, Unit
 from plywise.compiler.prelude import entries
 from plywise.compiler.profile import Profile
@@ -74,12 +75,14 @@ def _lower(unit: Unit, planner: Planner, wanted: list[str]) -> Compiled:
     refused: dict[str, CannotCompile] = {}
     _infer(unit, rules, refused)
     _promote_written_constants(unit, rules)
-    changes = None
+    changes = decided = None
     while changes != unit.symbols.changes:
         changes = unit.symbols.changes
         unit.plan = planner.plan()
         unit.order_checks = ordering.checks_for(unit, rules)
         unit.rule_effects = {name: rule.effects.with_callees() for name, rule in rules.items()}
+        if decided == (decided := _decisions(unit, rules)):
+            break
         for instance in _live(rules):
             instance.stale, instance.passes = True, 0
             instance.recursive = instance in instance.effects.reachable()
@@ -90,6 +93,24 @@ def _lower(unit: Unit, planner: Planner, wanted: list[str]) -> Compiled:
     left_out = [error for instance in _live(rules) for error in instance.left_out.values()]
     text = _module_text(unit, _live(rules))
     return Compiled(unit, planner, text, list(rules), refused, left_out, set_readers)
+
+
+def _decisions(unit: Unit, rules: dict[str, Instance]) -> list[Any]:
+    """All that lowering takes from a plan. While it stays the same, so does the code."""
+    forms = {
+        heap: (heap.resident, heap.domain, heap.interned)
+        for heap in {
+            *unit.symbols.heaps,
+            *(h for s in unit.state.values() for h in heaps_under(s.type)),
+        }
+        if heap.resident or heap.domain or heap.interned
+    }
+    effects = [(each.reads, each.writes) for each in unit.rule_effects.values()]
+    recursive = {each for each in _live(rules) if each in each.effects.reachable()}
+    uses = {
+        heap: heap.use for heap in unit.symbols.heaps if heap.use not in (Use.BUILT, Use.CONSTANT)
+    }
+    return [unit.plan, unit.order_checks, forms, effects, recursive, uses]
 
 
 _HOOK_RULES = {name: entries.for_hook(name, *hook[:2]) for name, hook in hooks.HOOKS.items()}

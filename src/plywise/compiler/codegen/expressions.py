@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import ast
+import functools
 import logging
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from plywise.compiler.codegen import (
     attributes,
@@ -57,6 +60,8 @@ BINARY = {
     ast.BitXor: "^",
     ast.MatMult: "@",
 }
+_TAKE_TUPLES = (np.zeros, np.ones, np.empty, np.full, np.concatenate, np.hstack, np.vstack)
+"""A list that is written as their first argument can be a tuple, whose length is known."""
 _UNARY = {ast.USub: "-", ast.UAdd: "+", ast.Invert: "~"}
 _LOW_BITS_FROM_LOW_BITS = ("+", "-", "*", "&", "|", "^")
 
@@ -96,6 +101,7 @@ def _is_python_int(value: Value) -> bool:
     return all(isinstance(k, Symbol) or (isinstance(k, Int | Bool) and not k.dtype) for k in kinds)
 
 
+@functools.lru_cache(maxsize=4096)
 def _has_effects(node: ast.expr) -> bool:
     return any(isinstance(each, ast.Call | ast.NamedExpr | ast.Yield) for each in ast.walk(node))
 
@@ -301,7 +307,9 @@ def _call(code: Emitter, node: ast.Call) -> Value:
             return attributes.call_method(code, target, name, arguments, keywords, after)
         argument = node.args[position]
         if not isinstance(argument, ast.Starred):
-            return finish(position + 1, [*arguments, code.expression(argument)])
+            may_be_tuple = position == 0 and any(thing is each for each in _TAKE_TUPLES)
+            given = comprehensions.loop_source if may_be_tuple or name == "reshape" else lower
+            return finish(position + 1, [*arguments, given(code, argument)])
         return code.dispatch(
             code.expression(argument.value), lambda v: starred(position, arguments, v)
         )

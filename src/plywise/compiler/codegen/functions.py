@@ -14,7 +14,7 @@ from typing import Any
 
 from plywise.compiler.codegen import comprehensions, sequences
 from plywise.compiler.codegen.emitter import Emitter
-from plywise.compiler.codegen.lattice import Slot, coarsen
+from plywise.compiler.codegen.lattice import Slot, Use, coarsen
 from plywise.compiler.codegen.layouts import Working
 from plywise.compiler.codegen.origins import is_library
 from plywise.compiler.codegen.scopes import Scope, Variable
@@ -28,6 +28,7 @@ from plywise.compiler.codegen.types import (
     TRUE,
     Int,
     Lazy,
+    Ref,
     Run,
     Symbol,
     Tuple,
@@ -41,7 +42,7 @@ from plywise.compiler.codegen.types import (
 from plywise.compiler.codegen.unit import Instance
 
 _MAX_INLINE_DEPTH = 40
-_MAX_INSTANCES = 3000
+_MAX_INSTANCES, _MOST_VARIANTS = 3000, 2
 STARTED = ".started"
 """A generator's variable that says whether something has consumed it."""
 
@@ -263,15 +264,20 @@ def _closed_over(
     return dict(sorted(needed.items())), rebound
 
 
-def _outline(kind: Type) -> Any:
-    """What makes one instance differ from another: all but bounds, signs and symbols."""
+def _outline(kind: Type, roughly: bool = False) -> Any:
+    """What makes one instance differ from another: all but bounds, signs and symbols.
+
+    `roughly`, it does not matter where an object was made.
+    """
+    if roughly and isinstance(kind, Ref) and kind.heap.kind == "object":
+        return kind.family if Use.BUILT in kind.heap.use else kind
     if isinstance(kind, Int):
         return INT if INT.holds(kind) and not kind.dtype else coarsen(kind)
     if isinstance(kind, Tuple | Union):
         inner = kind.items if isinstance(kind, Tuple) else kind.members
-        return (kind.family, *map(_outline, inner))
+        return (kind.family, *(_outline(each, roughly) for each in inner))
     if isinstance(kind, Run):
-        return (kind.cls, _outline(kind.item))
+        return (kind.cls, _outline(kind.item, roughly))
     return Symbol if isinstance(kind, Symbol) else kind
 
 
@@ -307,6 +313,9 @@ def call_instance(
     values = [*bound.values(), *outer.values()]
     key = (source, holder, tuple(outer), *(_outline(value.type) for value in values))
     callee = _find_instance(code, source, holder, bound, list(outer)) or unit.instances.get(key)
+    kin = unit.variants[source, holder, tuple(outer), *(_outline(v.type, True) for v in values)]
+    if callee is None and len(kin) >= _MOST_VARIANTS:
+        callee = kin[-1]
     if callee is None:
         if len(unit.instances) > _MAX_INSTANCES:
             raise CannotCompile(f"{source.name}() is called with too many kinds of argument")
@@ -321,6 +330,7 @@ def call_instance(
             location=code.location if is_library(source.function) else source.location,
             creator=code.instance,
         )
+        kin.append(callee)
     if callee.outputs and code.handler() is not None:
         raise CannotCompile("a recursive function sets a nonlocal variable inside `try`")
     for effects in code.recorders:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import types
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
@@ -162,6 +163,8 @@ class Unit:
         self.memos: dict[Hashable, int] = {}
         self.order_checks = OrderChecks()
         self.instances: dict[Hashable, Instance] = {}
+        self.variants: dict[Hashable, list[Instance]] = defaultdict(list)
+        """The instances that differ only in where their objects were made."""
         self.recursive: set[Any] = set()
         """The closures and generators that call themselves, and so cannot be inlined."""
         self.always_inline: set[Any] = set()

@@ -75,6 +75,8 @@ def _copy_in(nested: Any, target: Any) -> None:
     if len(nested) != len(target):
         raise ValueError
     for position, item in enumerate(nested):
+        if isinstance(item, str):
+            give_up("a NumPy array is made of strings")
         if target.ndim == 1:
             target[position] = item
         else:
@@ -89,6 +91,8 @@ def _has_cell_of(nested: Any, cls: Any) -> Any:
         return cls is np.uint8
     if isinstance(nested, (int, float, np.generic)):
         return _promoted(nested, nested) is cls
+    if isinstance(nested, str):
+        give_up("a NumPy array is made of strings")
     for item in nested:
         if _has_cell_of(item, cls):
             return True
