@@ -327,7 +327,7 @@ def test_a_file_edited_since_it_ran_is_not_compiled(tmp_path):
         (lambda: random.random(), "uses randomness.*chance turn"),
         (lambda: np.random.default_rng().random(), "uses randomness"),
         (lambda: time.time(), "reads the clock"),
-        (lambda: print(end=""), "input or output"),
+        (lambda: open(os.devnull).close(), "input or output"),
         (lambda: os.path.join("a", "b"), "no native form"),
     ],
 )
@@ -348,7 +348,7 @@ def test_falling_back_warns_once_with_the_line(effect, words):
 
 class RarelyPrints(Corridor):
     def at_the_end(self):
-        print(end="")
+        print(end="", file=sys.stderr)
 
 
 def test_a_line_that_does_not_compile_costs_nothing_until_it_is_reached():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import enum
 import functools
 import operator
@@ -156,7 +157,10 @@ def put(code: Emitter, owner: Value, name: str, value: Value, bypass: bool = Fal
     def each(target: Value) -> None:
         cls = class_of(code, target)
         if name == "__dict__":
-            raise CannotCompile("an object's __dict__ is replaced", "Use its update().")
+            if not _is_fresh_copy(code.node) or not hasattr(class_of(code, value), "_move_to"):
+                raise CannotCompile("an object's __dict__ is replaced", "Use its update().")
+            code.method(value, "_move_to", target)
+            return
         if isinstance(target.type, Symbol) and code.known(target) is not None:
             what = f"{getattr(code.known(target), '__name__', cls.__name__)}.{name} is assigned"
             raise CannotCompile(f"{what}, which is shared by all positions", _OUTSIDE_THE_POSITION)
@@ -177,6 +181,14 @@ def put(code: Emitter, owner: Value, name: str, value: Value, bypass: bool = Fal
             code.throw(AttributeError)
 
     code.by_class(owner, each)
+
+
+def _is_fresh_copy(node: ast.AST) -> bool:
+    """Whether nothing else can hold the dict that is assigned."""
+    match node:
+        case ast.Assign([_], ast.Call(ast.Attribute(_, "copy"))):
+            return True
+    return False
 
 
 def _call_hook(code: Emitter, hook: Any, *arguments: Value) -> Value:

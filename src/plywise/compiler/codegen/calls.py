@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from plywise.compiler.codegen import functions, memos, objects, operators
-from plywise.compiler.codegen.classes import REPLACEMENTS, Primitive, find_member, is_compilable
+from plywise.compiler.codegen.classes import Primitive, find_member, is_compilable, replacement_for
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.origins import is_library, is_third_party
 from plywise.compiler.codegen.signals import CannotCompile
@@ -101,11 +101,11 @@ def call_object(code: Emitter, thing: Any, arguments: list[Value], keywords: Key
         raise refuse(thing)
     if thing in _PURE and (folded := fold_call(code, thing, arguments, keywords)) is not None:
         return folded
-    if thing in REPLACEMENTS:
-        return call_object(code, REPLACEMENTS[thing], arguments, keywords)
+    if replacement := replacement_for(thing):
+        return call_object(code, replacement, arguments, keywords)
     if isinstance(thing, type):
         return _construct(code, thing, arguments, keywords)
-    if isinstance(thing, types.FunctionType) and not is_third_party(thing):
+    if isinstance(thing, types.FunctionType) and (not is_third_party(thing) or _is_order(thing)):
         return _call_function(code, thing, arguments, keywords)
     if isinstance(thing, typing.NewType) and len(arguments) == 1:
         return arguments[0]
@@ -133,6 +133,11 @@ def call_object(code: Emitter, thing: Any, arguments: list[Value], keywords: Key
     if isinstance(thing, types.MethodDescriptorType | types.WrapperDescriptorType) and arguments:
         return code.method(arguments[0], thing.__name__, *arguments[1:], **keywords)
     raise refuse(thing)
+
+
+def _is_order(function: types.FunctionType) -> bool:
+    """Whether `functools.total_ordering` supplied it."""
+    return function.__module__ == "functools" and "_from_" in function.__code__.co_name
 
 
 def unwrapped(thing: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import types
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ MODELS: dict[type, type] = {}
 """For a class written in C, the prelude's class that says what its methods do."""
 REPLACEMENTS: dict[Any, Any] = {}
 """For a function written in C, the prelude's function that does the same."""
+_NAMED: dict[tuple[str, str], Any] = {}
 STARRED: dict[Any, Any] = {}
 """What `function(*rows)` does, where the number of rows is not known."""
 
@@ -61,6 +63,23 @@ def replaces(*originals: Any, starred: bool = False) -> Callable[[F], F]:
         return function
 
     return register
+
+
+def replaces_named(module: str, name: str) -> Callable[[F], F]:
+    """For a library that is imported only if the rules do that."""
+
+    def register(function: F) -> F:
+        _NAMED[module, name] = function
+        return function
+
+    return register
+
+
+def replacement_for(thing: Any) -> Any:
+    if thing in REPLACEMENTS:
+        return REPLACEMENTS[thing]
+    own = (each for (m, n), each in _NAMED.items() if getattr(sys.modules.get(m), n, None) is thing)
+    return next(own, None)
 
 
 def _marks(**marks: Any) -> Callable[[F], F]:

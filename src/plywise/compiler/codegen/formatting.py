@@ -12,7 +12,7 @@ from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import Float, Number, Tuple, Value, items_of
 
 _PERCENT_FIELD = re.compile(r"(%\d*.)", re.DOTALL)
-_SPEC = re.compile(r"(?:(?P<fill>.)?(?P<align>[<>]))?(?P<zero>0)?(?P<width>\d+)?[ds]?")
+_SPEC = re.compile(r"(?:(?P<fill>.)?(?P<align>[<>]))?(?P<zero>0)?(?P<width>\d+)?(?P<kind>[dsbx])?")
 
 
 def _field(code: Emitter, value: Value, conversion: str | None, spec: str) -> Value:
@@ -29,7 +29,12 @@ def _field(code: Emitter, value: Value, conversion: str | None, spec: str) -> Va
         if isinstance(member.type, Float):
             raise CannotCompile("a float is made into text", "Round it to an int first.")
         member = code.call(int, member) if spec and is_number else member
-        text = code.call(str, member)
+        if found["kind"] in ("b", "x"):
+            text = code.call(bin if found["kind"] == "b" else hex, member)
+            prefix = code.constant("0" + found["kind"]), code.constant("")
+            text = code.method(code.as_run(text), "replace", *prefix, code.constant(1))
+        else:
+            text = code.call(str, member)
         if not found["width"]:
             return text
         width = code.constant(int(found["width"]))

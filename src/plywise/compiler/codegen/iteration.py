@@ -43,11 +43,18 @@ _ENDLESS_LOOP = 1 << 41
 """The prelude's loops poll only if no container's length bounds them."""
 
 
+class Names:
+    """A tuple that a loop is unrolled over, however long."""
+
+
 def iterate(code: Emitter, iterable: Value, consume: Consumer) -> None:
     """Emit `consume` for each item of a value that is neither a union nor a generator."""
     kind, thing = iterable.type, code.known(iterable)
     if isinstance(kind, Tuple) and kind.cls is range:
         _over_range(code, iterable, consume)
+    elif isinstance(kind, Tuple) and kind.cls is Names:
+        for name in items_of(iterable):
+            consume(name)
     elif isinstance(kind, Tuple) and kind.cls is places.SetBits:
         places.over_bits(code, iterable, consume)
     elif isinstance(kind, Tuple) and is_tuple(kind):

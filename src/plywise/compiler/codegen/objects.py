@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from plywise.compiler.codegen import sequences, storage
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
@@ -109,6 +108,14 @@ def write_game_attribute(code: Emitter, name: str, value: Value) -> None:
     storage.store(code, layout, value, address)
 
 
+def names_of(code: Emitter, owner: Value) -> list[str]:
+    """The attributes that an object, or the game, may have."""
+    if not isinstance(owner.type, Ref):
+        return [*code.unit.fixed, *code.unit.state]
+    owner.type.heap.watchers.add(code.instance)
+    return field_names(owner.type.heap)
+
+
 def copy_fields(code: Emitter, owner: Value, twin: Value, copy_one: Value | None = None) -> None:
     """Give a new `twin` each attribute of an object, or of the game, passed through `copy_one`.
 
@@ -116,13 +123,7 @@ def copy_fields(code: Emitter, owner: Value, twin: Value, copy_one: Value | None
     """
     if not isinstance(twin.type, Ref):
         raise CannotCompile("all the game's attributes are replaced at once", "Set each by name.")
-    names: Any
-    if isinstance(owner.type, Ref):
-        owner.type.heap.watchers.add(code.instance)
-        names = field_names(owner.type.heap)
-    else:
-        names = [*code.unit.fixed, *code.unit.state]
-    for name in names:
+    for name in names_of(code, owner):
         if isinstance(owner.type, Ref):
             value = read_field(code, owner, name, lambda: code.missing)
         else:

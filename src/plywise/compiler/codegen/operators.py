@@ -15,6 +15,7 @@ from plywise.compiler.codegen.classes import class_of, find_member, is_compilabl
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
 from plywise.compiler.codegen.lattice import Use
 from plywise.compiler.codegen.numbers import OPERATORS
+from plywise.compiler.codegen.origins import is_library
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import (
     FALSE,
@@ -422,5 +423,10 @@ def _members_by_name(code: Emitter, enumeration: Any) -> Value:
 def is_instance(code: Emitter, value: Value, classes: Value) -> Value:
     wanted = code.needs_known(classes, "the class given to isinstance")
     return code.by_class(
-        value, lambda each: code.constant(issubclass(class_of(code, each), wanted))
+        value, lambda each: code.constant(_is_kind_of(class_of(code, each), wanted))
     )
+
+
+def _is_kind_of(cls: type, wanted: Any) -> bool:
+    real = getattr(cls, "stands_for", cls) if is_library(cls) else cls
+    return issubclass(cls, wanted) or issubclass(real, wanted)

@@ -26,6 +26,7 @@ from plywise.compiler.codegen.layouts import (
     Working,
     field_names,
 )
+from plywise.compiler.codegen.origins import is_library
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.storage import is_stamped
 from plywise.compiler.codegen.types import (
@@ -231,6 +232,11 @@ class Planner:
                 kind, tuple(self._layout(m, shapes, margin, in_state) for m in kind.members)
             )
         if isinstance(kind, Tuple):
+            if is_library(kind.cls):
+                name = getattr(kind.cls, "stands_for", kind.cls).__name__
+                raise CannotCompile(
+                    f"{self._attribute} may hold a {name}, which has no native form"
+                )
             seen = [s.parts[key] for s in shapes if (key := (kind.cls, len(kind.items))) in s.parts]
             margin = _AMONG_FEW if margin == _ALONE else margin
             fields = [

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codegen import attributes, operators
+from plywise.compiler.codegen import attributes, objects, operators
 from plywise.compiler.codegen.classes import (
     by_class,
     class_of,
@@ -24,8 +24,9 @@ from plywise.compiler.codegen.classes import (
     replaces,
 )
 from plywise.compiler.codegen.emitter import Emitter
+from plywise.compiler.codegen.iteration import Names
 from plywise.compiler.codegen.signals import CannotCompile
-from plywise.compiler.codegen.types import Symbol, Value
+from plywise.compiler.codegen.types import Symbol, Value, make_tuple
 from plywise.compiler.prelude.primitives import (
     NOTHING,
     as_index,
@@ -97,6 +98,20 @@ def put_own_attribute(code: Emitter, owner: Value, name: Value, value: Value) ->
     return _by_name(code, name, lambda text: attributes.put_own_attribute(code, owner, text, value))
 
 
+@primitive
+def attribute_names(code: Emitter, owner: Value) -> Value:
+    """All that it may have. A loop over them is unrolled, so that each keeps its type."""
+    return make_tuple([code.constant(name) for name in objects.names_of(code, owner)], Names)
+
+
+@primitive
+def is_in_a_copy(code: Emitter) -> Value:
+    return code.constant(any(word in code.spot.source.name.lower() for word in ("copy", "clone")))
+
+
+blank_like = primitive(lambda code, value: objects.new_object(code, class_of(code, value)))
+
+
 @replaces(vars)
 @by_class
 def vars_(owner: Any) -> Any:
@@ -129,7 +144,27 @@ class Attributes:
         cannot_compile("a loop over a __dict__ has no native form", "Name each attribute.")
 
     def __eq__(self: Any, other: Any) -> Any:
-        cannot_compile("comparing a __dict__ has no native form", "Name each attribute.")
+        if not isinstance(other, Attributes):
+            cannot_compile("comparing a __dict__ has no native form", "Name each attribute.")
+        for name in attribute_names(other.owner):
+            if name in other and name not in self:
+                return False
+        for name in attribute_names(self.owner):
+            if name in self and not (name in other and matches(self[name], other[name])):
+                return False
+        return True
+
+    def items(self: Any) -> Any:
+        if not is_in_a_copy():  # Elsewhere their order might show, and it is not kept.
+            cannot_compile("a loop over a __dict__ has no native form", "Name each attribute.")
+        for name in attribute_names(self.owner):
+            if (value := self.get(name, NOTHING)) is not NOTHING:
+                yield name, value
+
+    def copy(self: Any) -> Any:
+        twin = blank_like(self.owner)
+        copy_fields(self.owner, twin)
+        return record(CopiedAttributes, twin)
 
     def get(self: Any, name: Any, default: Any = None) -> Any:
         return own_attribute(self.owner, name, default)
@@ -140,6 +175,16 @@ class Attributes:
         else:
             for name, value in other.items():
                 self[name] = value
+
+
+class CopiedAttributes(Attributes):
+    """Those that no object has yet."""
+
+    def _move_to(self: Any, owner: Any) -> None:
+        for name in attribute_names(owner):
+            if name in vars(owner):
+                give_up("the __dict__ of an object that has attributes is replaced")
+        copy_fields(self.owner, owner)
 
 
 @replaces(hasattr)
@@ -155,12 +200,22 @@ def callable_(code: Emitter, value: Value) -> Value:
 
 @primitive
 def call_method(code: Emitter, owner: Value, name: Value, *arguments: Value) -> Value:
-    return code.method(owner, code.known(name), *arguments)
+    return _by_name(code, name, lambda text: code.method(owner, text, *arguments))
 
 
 @replaces(types.MethodType)
 def bound_method(owner: Any, name: Any) -> Any:
-    return lambda *arguments: call_method(owner, name, *arguments)
+    return record(Method, owner, name)
+
+
+class Method:
+    """A value like any other, so a table of methods can be built and looked up."""
+
+    _fields = ("owner", "name")
+    stands_for = types.MethodType
+
+    def __call__(self: Any, *arguments: Any) -> Any:
+        return call_method(self.owner, self.name, *arguments)
 
 
 @replaces(typing.cast)

@@ -41,7 +41,7 @@ from plywise.compiler.prelude.primitives import (
 nested_dtype = primitive(arrays.nested_dtype)
 
 
-def _common_class(*classes: Any) -> Any:
+def common_class(*classes: Any) -> Any:
     """What NumPy promotes to. Python's own numbers give way to its scalars."""
     samples = (cls(1) if issubclass(cls, np.generic | float | bool) else 1 for cls in classes)
     return np.result_type(*samples).type
@@ -52,7 +52,7 @@ def _float_class(cls: Any) -> Any:
 
 
 def _promoted(first: Any, second: Any) -> Any:
-    return at_compile_time(_common_class, type(first), type(second))
+    return at_compile_time(common_class, type(first), type(second))
 
 
 @replaces(np.isscalar)
@@ -303,6 +303,10 @@ for _original, _function in (
     (np.add, operator.add),
     (np.subtract, operator.sub),
     (np.multiply, operator.mul),
+    (np.greater, operator.gt),
+    (np.greater_equal, operator.ge),
+    (np.less, operator.lt),
+    (np.less_equal, operator.le),
     (np.equal, operator.eq),
     (np.not_equal, operator.ne),
     (np.bitwise_and, operator.and_),
@@ -314,6 +318,7 @@ for _original, _function in (
     (np.isfinite, math.isfinite),
 ):
     _ufunc(_original, _function)
+_ufunc(np.mod, lambda x, y: cast(x, _promoted(x, y)) % y)
 _ufunc(np.square, lambda x: np.int8(x) if isinstance(x, np.bool_) else x * x)
 _ufunc(np.sign, lambda x: x if x != x else cast(int(x > 0) - int(x < 0), _promoted(x, x)))
 _ufunc(np.logical_and, lambda x, y: bool(x) & bool(y))
@@ -338,7 +343,7 @@ def dot(first: Any, second: Any) -> Any:
         cannot_compile("a product of arrays of three dimensions has no native form")
     if first.shape[-1] != len(second):
         raise ValueError
-    cls = at_compile_time(_common_class, scalar_class(first), scalar_class(second))
+    cls = at_compile_time(common_class, scalar_class(first), scalar_class(second))
     if first.ndim == 1 and second.ndim == 1:
         total = cls(0)
         if cls in (np.float32, np.float64) and must_be_exact():
@@ -467,11 +472,6 @@ def concatenate(parts: Any, axis: Any = 0) -> Any:
         result[_along(axis, slice(start, start + part.shape[axis]))] = part
         start += part.shape[axis]
     return result
-
-
-@replaces(np.stack)
-def stack(parts: Any) -> Any:
-    return array(parts)
 
 
 @replaces(np.hstack)

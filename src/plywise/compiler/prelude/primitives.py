@@ -20,6 +20,7 @@ from plywise.compiler.codegen import (
 )
 from plywise.compiler.codegen.classes import class_of, primitive
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
+from plywise.compiler.codegen.origins import is_library
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import (
     FLOAT,
@@ -187,7 +188,12 @@ def give_up_over_order(code: Emitter) -> None:
 
 @primitive
 def type_of(code: Emitter, value: Value) -> Value:
-    return code.by_class(value, lambda member: code.constant(class_of(code, member)))
+    def each(member: Value) -> Value:
+        cls = class_of(code, member)
+        is_disguised = is_library(cls) and not code.frame.is_library
+        return code.constant(getattr(cls, "stands_for", cls) if is_disguised else cls)
+
+    return code.by_class(value, each)
 
 
 @primitive

@@ -28,6 +28,7 @@ from plywise.compiler.prelude.primitives import (
     are_masks,
     at_compile_time,
     can_place,
+    cannot_compile,
     clear_bit,
     clear_places,
     empty,
@@ -77,6 +78,8 @@ def bucket(key: Any) -> Any:
         raise TypeError
     if is_symbol(key) or (is_constant(key) and isinstance(key, (int, tuple))):
         return at_compile_time(buckets.bucket, key)
+    if at_compile_time(hasattr, type(key), "stands_for"):
+        cannot_compile("a Fraction or a method is a key")
     if at_compile_time(buckets.is_odd_tuple, type(key)):
         return 0
     if isinstance(key, complex):
@@ -726,7 +729,8 @@ class CounterMethods(DictMethods):
 
 
 @replaces(Counter)
-def counter(source: Any = ()) -> Any:
+def counter(source: Any = (), /, **named: Any) -> Any:
     result = empty(Counter)
     result._count(source, 1)
+    result._count(named, 1)
     return result
