@@ -160,13 +160,11 @@ def is_over(game: Any) -> Any:
 def legal_moves(game: Any) -> Any:
     if setting("is_over") and game.is_over():
         return 0
-    if (
-        setting("chances")
-        and (setting("is_over") or not game.is_over())
-        and game.to_move() == CHANCE
-    ):
+    # With no `is_over` of its own, a game goes on if it has moves, so those are listed first.
+    count = 1 if setting("is_over") else _put_moves(_own_moves(game))
+    if setting("chances") and count and game.to_move() == CHANCE:
         count = _put_moves(move for move, _ in _own_chances(game))
-    else:
+    elif setting("is_over"):
         count = _put_moves(_own_moves(game))
     if count == 0 and setting("is_over"):
         raise Breach("")

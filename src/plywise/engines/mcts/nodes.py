@@ -36,7 +36,7 @@ SEARCH = record_type(
     "trail",  # The node at each ply of the descent.
     "root_totals",  # For each move of the root: the simulations, then every player's payoffs.
     "root_bests",  # For each: the best payoff of a simulation, and the fewest plies to it.
-    *("player", "random", "has_chance"),
+    *("player", "random", "has_chance", "has_odds"),
     ("exploration", np.float64),
     ("bound", np.float64),  # What an infinite payoff counts as.
     *((name, np.float64) for name in ("zero", "scale", "lowest_seen", "highest_seen")),

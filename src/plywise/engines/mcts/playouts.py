@@ -52,7 +52,7 @@ def _step(search: Any, ply: int) -> bool:
     if count == 0 or paths.failed(search):
         return False
     mover = words(search.movers)[ply] = nodes.mover_at(search, ply)
-    if mover < 0:
+    if mover < 0 and search.has_odds:  # Even odds need no second listing.
         count = paths.list_chances(search, ply, 0)
         if count:
             return _tries(search, ply, random_numbers.weighted(search, search.odds, count))
