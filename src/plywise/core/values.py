@@ -148,6 +148,8 @@ def _clone(value: Any, memo: dict[int, Any]) -> Any:
     elif cls is set:
         plain = SCALARS.issuperset(map(type, value))
         twin = memo[id(value)] = value.copy() if plain else {_clone(item, memo) for item in value}
+    elif isinstance(value, tuple) and hasattr(cls, "_make") and not attributes(value):
+        twin = memo[id(value)] = tuple.__new__(cls, [_clone(item, memo) for item in value])
     elif not _copies_plainly(cls) and is_atom(value):
         return value
     elif _copies_plainly(cls):

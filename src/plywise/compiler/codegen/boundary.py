@@ -156,8 +156,12 @@ def put_generated(code: Emitter, moves: Value) -> Value:
 
     def take_if(move: Value, wanted: str = "true") -> None:
         count = code.load("i64", counter, "header")
-        code.fault_if(code.op(f"icmp sgt i64 {count}, {MAX_MOVES}"), Cause("raise", Breach))
-        put_move(code, natural(count), move)
+
+        def beyond_the_room() -> None:
+            code.fault_if(code.op(f"icmp sgt i64 {count}, {MAX_MOVES}"), Cause("raise", Breach))
+
+        fits = code.op(f"icmp slt i64 {count}, %room")
+        code.branch(fits, lambda: put_move(code, natural(count), move), beyond_the_room)
         more = code.op(f"add nuw nsw i64 {count}, {code.op(f'zext i1 {wanted} to i64')}")
         code.store("i64", more, counter, "header")
 

@@ -30,6 +30,7 @@ from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import (
     FALSE,
     Bool,
+    GameSelf,
     Int,
     Lazy,
     Ref,
@@ -38,12 +39,15 @@ from plywise.compiler.codegen.types import (
     Union,
     Value,
     boolean,
+    heaps_under,
     integer,
     is_tuple,
     items_of,
     make_tuple,
     members_of,
+    within,
 )
+from plywise.runtime import buckets
 
 BINARY = {
     ast.Add: "+",
@@ -220,23 +224,47 @@ def _only_prints(function: Any, node: ast.Call) -> bool:
     return is_logging and getattr(function, "__name__", "") in ("debug", "info")
 
 
-def _without_formatting(code: Emitter, node: ast.expr) -> None:
-    """Evaluate the values in a text that nothing will read."""
+def _without_formatting(code: Emitter, node: ast.expr, is_shown: bool) -> None:
+    """Do all that a text which nothing will read does to the position."""
     match node:
         case ast.JoinedStr(parts) | ast.Tuple(parts):
             inner = parts
-        case ast.FormattedValue(value) | ast.Starred(value):
-            inner = [value]
-        case ast.BinOp(left, ast.Add() | ast.Mod(), right) if _is_text(left) or _is_text(right):
+        case ast.FormattedValue(value, _, spec):
+            inner = [value, *filter(None, [spec])]
+        case ast.Starred(value):
+            items = code.call(list, code.expression(value))
+            code.iterate(items, lambda item: _show(code, item) if is_shown else None)
+            return
+        case ast.BinOp(left, ast.Add() | ast.Mod(), right) if (
+            _is_text(left) or _is_text(right)
+        ) and "%(" not in ast.unparse(left):
             inner = [left, right]
         case ast.Call(function, given, named) if _is_text(node):
             inner = [*given, *(keyword.value for keyword in named)]
             inner += [function.value] if isinstance(function, ast.Attribute) else []
         case _:
-            code.expression(node)
+            shown = code.expression(node)
+            if is_shown:
+                _show(code, shown)
             return
     for each in inner:
-        _without_formatting(code, each)
+        _without_formatting(code, each, is_shown or not isinstance(node, ast.Tuple))
+
+
+def _show(code: Emitter, value: Value) -> None:
+    """A class's own `__str__` may change something, as by reading a defaultdict."""
+    heaps = heaps_under(value.type)
+    kinds = [
+        k
+        for t in (value.type, *(s.type for h in heaps for s in h.slots.values()))
+        for k in within(t)
+    ]
+    owners = [Value(kind, ()) for kind in kinds if isinstance(kind, Ref | GameSelf | Tuple)]
+    for cls in {class_of(code, owner) for owner in owners}:
+        if any(attributes.is_rule(cls, name) for name in ("__str__", "__repr__", "__format__")):
+            if not buckets.is_generated(cls.__repr__) or attributes.is_rule(cls, "__str__"):
+                code.call(str, value)
+                return
 
 
 def _is_text(node: ast.expr) -> bool:
@@ -291,7 +319,7 @@ def _call(code: Emitter, node: ast.Call) -> Value:
     if _only_prints(thing, node):
         code.unit.first_print = code.unit.first_print or code.location
         for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
-            _without_formatting(code, argument)
+            _without_formatting(code, argument, is_shown=thing is print)
         return code.none
     if thing is len or thing is abs:
         if (extreme := _extreme_measure(code, node, thing)) is not None:

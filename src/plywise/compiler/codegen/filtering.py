@@ -10,11 +10,11 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from plywise.compiler.codegen import sequences
+from plywise.compiler.codegen import names, sequences
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.scopes import Exits
 from plywise.compiler.codegen.signals import Unreachable
-from plywise.compiler.codegen.types import Int, Ref, Union, Value
+from plywise.compiler.codegen.types import GAME, Int, Ref, Union, Value
 from plywise.compiler.shapes import MISSING
 
 
@@ -28,11 +28,22 @@ def _is_harmless(code: Emitter, node: ast.expr, in_arithmetic: bool = False) -> 
         return _is_harmless(code, node.left, True) and _is_harmless(code, node.right, True)
     variable = code.frame.scope.variable(node.id) if isinstance(node, ast.Name) else None
     if variable is None:
-        return False
+        return _is_constant_int(code, node)
     value = code.read(variable)
     if in_arithmetic:
         return isinstance(value.type, Int) and not value.type.dtype
     return not isinstance(value.type, Union) and code.is_symbol(value, MISSING) == "false"
+
+
+def _is_constant_int(code: Emitter, node: ast.expr) -> bool:
+    """Such as `WIDTH` or `self.size`."""
+    match node:
+        case ast.Name(name):
+            return type(names.outer_object(code, name)) is int
+        case ast.Attribute(ast.Name(owner), name) if variable := code.frame.scope.variable(owner):
+            is_fixed = code.read(variable).type == GAME and type(code.unit.fixed.get(name)) is int
+            return is_fixed and code.unit.class_attribute(code.unit.cls, name) is MISSING
+    return False
 
 
 def applies(code: Emitter, target: Value, item: ast.expr, condition: ast.expr) -> bool:

@@ -16,6 +16,7 @@ from plywise.compiler.codegen import commuting
 from plywise.compiler.codegen.commuting import names_in
 from plywise.compiler.codegen.lattice import Heap
 from plywise.compiler.codegen.origins import is_library
+from plywise.compiler.codegen.source import COMPREHENSIONS
 from plywise.compiler.codegen.trail import Deed, Loop, OrderChecks, Spot, Stage, Step, Trait
 from plywise.compiler.codegen.types import Float, Run, Type, heaps_in, heaps_under, within
 from plywise.compiler.codegen.unit import Effects, Instance, Place, Unit
@@ -195,7 +196,10 @@ class _Turns:
         keyed = {spot.node: wrote for spot, wrote in uses.items()}
         if not all(commuting.holds(context, node) for node in keyed):
             return False
-        if self._pop or context is writes[0].source.node:  # A flood fill, which may look ahead.
+        is_whole_function = context is writes[0].source.node and not isinstance(
+            context, COMPREHENSIONS
+        )
+        if self._pop or is_whole_function:  # A flood fill, which may look ahead.
             marked = {
                 ast.unparse(each) for spot in writes for each in getattr(spot.node, "args", ())
             }

@@ -20,8 +20,19 @@ from plywise.compiler.codegen.classes import (
 )
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.signals import CannotCompile
-from plywise.compiler.codegen.types import INT, NEVER, GameSelf, Ref, Value, heaps_in, integer
+from plywise.compiler.codegen.types import (
+    INT,
+    NEVER,
+    GameSelf,
+    Ref,
+    Tuple,
+    Value,
+    heaps_in,
+    integer,
+    within,
+)
 from plywise.compiler.prelude.primitives import (
+    at_compile_time,
     cannot_compile,
     copy_fields,
     give_up,
@@ -43,7 +54,16 @@ from plywise.support.errors import IllegalMove
 @primitive
 def is_mutable(code: Emitter, value: Value) -> Value:
     """Whether a deep copy is anything but the value itself."""
-    return code.constant(isinstance(value.type, GameSelf) or bool(heaps_in(value.type)))
+    is_remade = any(isinstance(k, Tuple) and _has_own_new(k.cls) for k in within(value.type))
+    return code.constant(
+        isinstance(value.type, GameSelf) or bool(heaps_in(value.type)) or is_remade
+    )
+
+
+def _has_own_new(cls: type) -> bool:
+    """`copy` calls that of a named tuple again."""
+    maker = next(base for base in cls.__mro__ if "__new__" in vars(base))
+    return hasattr(cls, "_make") and "_fields" not in vars(maker)
 
 
 @primitive
@@ -106,10 +126,13 @@ def blank_object(code: Emitter, value: Value) -> Value:
 @replaces(copy.copy)
 @by_class
 def shallow_copy(value: Any) -> Any:
+    if at_compile_time(_has_own_new, type(value)):
+        return type(value)(*value)
     if not is_mutable(value) or isinstance(value, tuple):
         return value
     if isinstance(value, (list, deque, bytearray, set, frozenset, dict, np.ndarray)):
         return value.copy()
+    _refuse_stand_in(value)
     if hasattr(value, "__copy__"):
         return value.__copy__()
     twin = blank_object(value)
@@ -160,7 +183,8 @@ def _deep(value: Any, memo: Any) -> Any:
     if not is_mutable(value):
         return value
     if is_short_tuple(value):
-        return record(type(value), *map_items(lambda item: _deep(item, memo), value))
+        items = map_items(lambda item: _deep(item, memo), value)
+        return items if type(value) is tuple else type(value)(*items)
     if isinstance(value, tuple):
         return tuple([_deep(item, memo) for item in value])
     if isinstance(value, np.ndarray):
@@ -168,7 +192,14 @@ def _deep(value: Any, memo: Any) -> Any:
             give_up("a deep copy meets one array twice")
         memo[address_of(value)] = pointer_of(value)
         return value.copy()
+    _refuse_stand_in(value)
     return _deep_object(value, memo)
+
+
+@primitive
+def _refuse_stand_in(code: Emitter, value: Value) -> None:
+    if isinstance(value.type, Tuple):
+        raise CannotCompile("a bound method, a view or a queue is copied")
 
 
 @outlined
@@ -191,13 +222,20 @@ def _deep_object(value: Any, memo: Any) -> Any:
         pick(value)
         for position in range(size(value)):
             entry = _deep(item_at(value, position), memo), _deep(value_at(value, position), memo)
-            add_entry(twin, code_at(value, position), *entry)
+            _add_copy(twin, value, position, *entry)
     elif isinstance(value, (set, frozenset)):
         for position in entries_of(value):
-            add_entry(twin, code_at(value, position), _deep(item_at(value, position), memo))
+            _add_copy(twin, value, position, _deep(item_at(value, position), memo))
     else:
         copy_fields(value, twin, lambda field: _deep(field, memo))
     return twin
+
+
+def _add_copy(twin: Any, table: Any, position: Any, *entry: Any) -> None:
+    if is_mutable(entry[0]):  # Its copy may have another hash.
+        twin._insert(*entry)
+    else:
+        add_entry(twin, code_at(table, position), *entry)
 
 
 @replaces(dataclasses.replace)

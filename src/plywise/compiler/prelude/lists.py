@@ -53,6 +53,17 @@ def add_all(items: Any, target: Any) -> None:
             push(target, item)
 
 
+def touching(items: Any, target: Any) -> Any:
+    """A generator may read the container that it fills, so each item counts as a change."""
+    return _each_touching(items, target) if is_generator(items) else items
+
+
+def _each_touching(items: Any, target: Any) -> Any:
+    for item in items:
+        touch(target)
+        yield item
+
+
 def remove_span(items: Any, start: Any, count: Any) -> None:
     move_entries(items, start + count, start, size(items) - start - count)
     shrink_to(items, size(items) - count)
@@ -76,7 +87,7 @@ class Mutable(Sequence):
 
     def extend(self: Any, items: Any) -> None:
         touch(self)
-        add_all(items, self)
+        add_all(touching(items, self), self)
 
     def __iadd__(self: Any, items: Any) -> Any:
         self.extend(items)

@@ -48,7 +48,7 @@ def delete(arr: Any, obj: Any, axis: Any = None) -> Any:
         return np.swapaxes(delete(np.swapaxes(arr, 0, axis), obj, 0), 0, axis)
     rows = _row(arr) if axis is None else asarray(arr)
     kept = full(len(rows), True)
-    kept[obj] = False
+    kept[_row(obj) if isinstance(obj, tuple) else obj] = False
     return rows[kept]
 
 

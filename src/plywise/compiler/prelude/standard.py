@@ -109,7 +109,7 @@ class Ratio:
         return self.numerator / self.denominator
 
 
-@replaces(queue.Queue, queue.SimpleQueue)
+@replaces(queue.Queue)
 def queue_() -> Any:
     return record(Queue, deque())
 

@@ -21,7 +21,7 @@ from plywise.compiler.codegen.classes import (
 )
 from plywise.compiler.codegen.places import SetBits
 from plywise.compiler.prelude.early import default_from, read_ahead
-from plywise.compiler.prelude.lists import remove_span
+from plywise.compiler.prelude.lists import remove_span, touching
 from plywise.compiler.prelude.primitives import (
     NOTHING,
     add_bits,
@@ -360,7 +360,7 @@ class SetMethods(FrozensetMethods):
     def update(self: Any, *others: Any) -> None:
         touch(self)
         for other in others:
-            self._fill(other)
+            self._fill(touching(other, self))
 
     def discard(self: Any, key: Any) -> None:
         touch(self)
@@ -391,7 +391,12 @@ class SetMethods(FrozensetMethods):
         return add_selected(self, keys, None, True)
 
     def difference_update(self: Any, *others: Any) -> None:
-        self._become(self.difference(*others))
+        for other in others:
+            if is_generator(other):  # It may read the set as that shrinks.
+                for key in other:
+                    self.discard(key)
+            else:
+                self._become(self.difference(other))
 
     def intersection_update(self: Any, *others: Any) -> None:
         self._become(self.intersection(*others))
@@ -561,7 +566,7 @@ class DictMethods(Table):
 
     def update(self: Any, source: Any) -> None:
         touch(self)
-        self._fill(source)
+        self._fill(touching(source, self))
 
     clear = _remove_all
 
@@ -662,11 +667,11 @@ class CounterMethods(DictMethods):
 
     def update(self: Any, source: Any) -> None:
         touch(self)
-        self._count(source, 1)
+        self._count(touching(source, self), 1)
 
     def subtract(self: Any, source: Any) -> None:
         touch(self)
-        self._count(source, -1)
+        self._count(touching(source, self), -1)
 
     def _combined(self: Any, other: Any, combine: Any) -> Any:
         result = empty(Counter)
