@@ -142,6 +142,23 @@ def lists_compared(self, pits):
     return int(list(squares(pits)) == [2, 4, 5, 7])
 
 
+def filled_by_what_it_lacks(self, pits):
+    kept = {0}
+    kept.update(square for square in squares(pits) if square - 1 not in kept)
+    return sum(kept)
+
+
+def extended_by_its_length(self, pits):
+    weighed = []
+    weighed.extend(square * len(weighed) for square in squares(pits))
+    return sum(weighed)
+
+
+def marked_in_a_comprehension(self, pits):
+    met = set()
+    return sum({each for each in squares(pits) if each - 1 not in met and not met.add(each)})
+
+
 def flooded_by_stack(self, pits):
     seen = set(squares(pits))
     stack = list(seen)
@@ -263,6 +280,7 @@ def tallied(self, pits):
         *(broken_off, tied_max, tied_sort, tied_by_hand, rounded_sum, joined, numbered, zipped),
         *(last_write, last_entry, digits, greedy, until_spent, through_the_state, most_common),
         *(sliced, as_a_tuple, lists_compared),
+        *(filled_by_what_it_lacks, extended_by_its_length, marked_in_a_comprehension),
     ],
 )
 def test_rules_that_could_tell_fall_back(sow):

@@ -5,7 +5,7 @@ import functools
 import logging
 import queue
 import typing
-from collections import Counter, namedtuple
+from collections import Counter, defaultdict, namedtuple
 from fractions import Fraction
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -110,7 +110,7 @@ class Square(namedtuple("Square", "file rank")):
 
 
 def own_new(n):
-    square = Square(n)
+    square = copy.deepcopy([copy.copy(Square(n))])[0]
     return square.file * 100 + square._replace(file=9).rank * 10 + Square(rank=n, file=1)[1]
 
 
@@ -153,6 +153,26 @@ def own_copies(n):
     return second.worth * 1000 + len(second.trail) * 100 + len(piece.trail) * 10 + flags
 
 
+class Shown:
+    def __init__(self):
+        self.cells = defaultdict(int)
+
+    def __str__(self):
+        return "".join(str(self.cells[cell]) for cell in range(3))
+
+
+def printed(n):
+    stack, shown = [1, 2, n], Shown()
+    print(*(stack.pop() for _ in range(n % 3)), f"{shown}" if n % 2 else "")
+    return len(stack) * 10 + len(shown.cells)
+
+
+def emptied_as_it_is_read(n):
+    cells = set(range(n))
+    cells.difference_update(cell for cell in range(n) if cell - 1 not in cells)
+    return len(cells) + int(np.delete(GRID[0], (0, n % 4)).sum())
+
+
 def tables_of_methods(n):
     piece = Piece(n)
     return {0: piece.up, 1: piece.down}[n % 2](3) + sum(f(1) for f in [piece.up, piece.up])
@@ -186,6 +206,7 @@ def rearranged(n):
         *(np.swapaxes(GRID, 0, 1).ravel(), np.dstack([GRID, GRID * n]).ravel(), np.ones([2], int)),
         *(np.argsort(row % 3, kind="stable"), np.concatenate([row.astype(np.int8), [1]])),
     ]
+    parts += [np.hstack((row > 3, False)) * 1, np.array([np.array(n), np.array(2)])]
     place = np.ravel_multi_index((n % 3, 2), GRID.shape) + np.expand_dims(row, -1).shape[1]
     return int(sum((part * weights[: len(part)]).sum() for part in parts) + place)
 
@@ -204,7 +225,7 @@ def convolved(n):
     [
         *(dicts_in_a_list, indexed_by_a_row, new_type, no_dimensions, own_setattr),
         *(iterators_by_name, own_new, own_copies, tables_of_methods, fractions, hashes),
-        *(small_library, rearranged, convolved),
+        *(small_library, rearranged, convolved, printed, emptied_as_it_is_read),
     ],
 )
 def test_expressions(score):

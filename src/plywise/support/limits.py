@@ -9,7 +9,7 @@ MAX_DEPTH = 2000
 MAX_INT_BITS = 4095
 """The magnitude of an integer in compiled rules."""
 
-MAX_STATE_BYTES = 1 << 20
+MAX_STATE_BYTES = 4 << 20
 """One compiled position."""
 
 MAX_PLAYERS = 64

@@ -32,6 +32,7 @@ from plywise.compiler.codegen.types import (
     members_of,
     within,
 )
+from plywise.compiler.shapes import MAX_NESTING
 from plywise.runtime import abi
 
 _MAX_SIDE = 1 << 30
@@ -393,7 +394,9 @@ def nested_dtype(code: Emitter, nested: Value) -> Value:
     while kinds:
         inner: list[Type] = []
         for kind in (kinds_here := [member for each in kinds for member in members_of(each)]):
-            if isinstance(kind, Array):
+            if isinstance(kind, Array) and not kind.ndim:
+                cells.append(np.dtype(kind.dtype))
+            elif isinstance(kind, Array):
                 fewer = Array(kind.origin, kind.dtype, kind.ndim - 1)
                 inner.append(fewer if fewer.ndim else numbers.scalar_type(kind.dtype))
             elif isinstance(kind, Ref) and kind.heap.cls is bytearray:
@@ -408,5 +411,7 @@ def nested_dtype(code: Emitter, nested: Value) -> Value:
                 cells.append(np.dtype(dtype_for(code, kind)))
         if NEVER in inner and not cells:
             raise Unreachable if code.unit.plan is None else CannotCompile("an array of nothing")
-        kinds, depth = inner, depth + bool(inner)
+        kinds, depth = list(dict.fromkeys(inner)), depth + bool(inner)
+        if depth > MAX_NESTING:
+            raise CannotCompile("an array is made of lists that nest to any depth")
     return code.constant((np.result_type(*cells).type if cells else np.float64, depth))

@@ -476,7 +476,14 @@ def concatenate(parts: Any, axis: Any = 0) -> Any:
 
 @replaces(np.hstack)
 def hstack(parts: Any) -> Any:
-    return concatenate(parts, 0 if asarray(parts[0]).ndim == 1 else 1)
+    parts = map_items(atleast_1d, parts) if is_short_tuple(parts) else list(map(atleast_1d, parts))
+    return concatenate(parts, 0 if parts[0].ndim == 1 else 1)
+
+
+@replaces(np.atleast_1d)
+def atleast_1d(values: Any) -> Any:
+    values = asarray(values)
+    return values if values.ndim else values[None]
 
 
 @replaces(np.vstack)
