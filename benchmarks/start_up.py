@@ -79,9 +79,11 @@ def bots():
             game, out = pw.load(path), Path(folder, "bot.py")
             pw.export(game, out)
             bot = runpy.run_path(str(out))
+            while len(moves := pw.legal_moves(game)) == 1 or game.to_move() == pw.CHANCE:
+                game = game.after(moves[-1])  # A bot does not search a forced move.
 
             def by_bot(bot=bot, game=game):
-                bot["_engines"].clear()  # The library's table is fresh too.
+                bot["choose"].__globals__["_engines"].clear()  # The library's table is fresh too.
                 bot["choose"](game, 0.3)
                 return bot["last_search"]["nodes"]
 

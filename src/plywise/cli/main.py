@@ -39,7 +39,7 @@ from plywise.support.errors import (
 from plywise.support.text import files_read
 from plywise.support.tracebacks import user_frames
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     add_completion=False,
