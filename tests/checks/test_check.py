@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 
 import pytest
 
@@ -151,7 +152,7 @@ def test_a_search_refuses_state_that_all_positions_share():
 
 class Talkative(Subtraction):
     def play(self, move):
-        print(end="")
+        print(end="", file=sys.stderr)
         super().play(move)
 
 

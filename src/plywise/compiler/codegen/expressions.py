@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import functools
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +20,7 @@ from plywise.compiler.codegen import (
     iteration,
     names,
     operators,
+    printing,
     sequences,
 )
 from plywise.compiler.codegen.classes import STARRED, class_of, find_member
@@ -30,7 +30,6 @@ from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import (
     FALSE,
     Bool,
-    GameSelf,
     Int,
     Lazy,
     Ref,
@@ -39,15 +38,12 @@ from plywise.compiler.codegen.types import (
     Union,
     Value,
     boolean,
-    heaps_under,
     integer,
     is_tuple,
     items_of,
     make_tuple,
     members_of,
-    within,
 )
-from plywise.runtime import buckets
 
 BINARY = {
     ast.Add: "+",
@@ -214,68 +210,6 @@ def _attribute(code: Emitter, node: ast.Attribute) -> Value:
     return attributes.get(code, code.expression(node.value), node.attr)
 
 
-def _only_prints(function: Any, node: ast.Call) -> bool:
-    if function is print:
-        return all(keyword.arg in ("sep", "end", "flush") for keyword in node.keywords)
-    owner = getattr(function, "__self__", None)
-    is_logging = (
-        isinstance(owner, logging.Logger) or getattr(function, "__module__", 0) == "logging"
-    )
-    return is_logging and getattr(function, "__name__", "") in ("debug", "info")
-
-
-def _without_formatting(code: Emitter, node: ast.expr, is_shown: bool) -> None:
-    """Do all that a text which nothing will read does to the position."""
-    match node:
-        case ast.JoinedStr(parts) | ast.Tuple(parts):
-            inner = parts
-        case ast.FormattedValue(value, _, spec):
-            inner = [value, *filter(None, [spec])]
-        case ast.Starred(value):
-            items = code.call(list, code.expression(value))
-            code.iterate(items, lambda item: _show(code, item) if is_shown else None)
-            return
-        case ast.BinOp(left, ast.Add() | ast.Mod(), right) if (
-            _is_text(left) or _is_text(right)
-        ) and "%(" not in ast.unparse(left):
-            inner = [left, right]
-        case ast.Call(function, given, named) if _is_text(node):
-            inner = [*given, *(keyword.value for keyword in named)]
-            inner += [function.value] if isinstance(function, ast.Attribute) else []
-        case _:
-            shown = code.expression(node)
-            if is_shown:
-                _show(code, shown)
-            return
-    for each in inner:
-        _without_formatting(code, each, is_shown or not isinstance(node, ast.Tuple))
-
-
-def _show(code: Emitter, value: Value) -> None:
-    """A class's own `__str__` may change something, as by reading a defaultdict."""
-    heaps = heaps_under(value.type)
-    kinds = [
-        k
-        for t in (value.type, *(s.type for h in heaps for s in h.slots.values()))
-        for k in within(t)
-    ]
-    owners = [Value(kind, ()) for kind in kinds if isinstance(kind, Ref | GameSelf | Tuple)]
-    for cls in {class_of(code, owner) for owner in owners}:
-        if any(attributes.is_rule(cls, name) for name in ("__str__", "__repr__", "__format__")):
-            if not buckets.is_generated(cls.__repr__) or attributes.is_rule(cls, "__str__"):
-                code.call(str, value)
-                return
-
-
-def _is_text(node: ast.expr) -> bool:
-    match node:
-        case ast.Constant(str()) | ast.JoinedStr() | ast.Call(ast.Name("str" | "repr")):
-            return True
-        case ast.Call(ast.Attribute(inner, "format")) | ast.BinOp(inner, ast.Add() | ast.Mod()):
-            return _is_text(inner)
-    return False
-
-
 def _extreme_measure(code: Emitter, node: ast.Call, measure: Any) -> Value | None:
     """`len(max(items, key=len))`, which is the same whichever of the longest `max` would pick."""
     match node:
@@ -316,10 +250,8 @@ def _call(code: Emitter, node: ast.Call) -> Value:
         target = code.expression(node.func)
     thing = code.known(target) if isinstance(target.type, Symbol) else UNKNOWN
     thing = getattr(thing, name, UNKNOWN) if name else thing
-    if _only_prints(thing, node):
-        code.unit.first_print = code.unit.first_print or code.location
-        for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
-            _without_formatting(code, argument, is_shown=thing is print)
+    if printing.only_prints(thing, node):
+        printing.leave_out(code, node, thing)
         return code.none
     if thing is len or thing is abs:
         if (extreme := _extreme_measure(code, node, thing)) is not None:

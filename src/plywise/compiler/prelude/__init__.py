@@ -7,8 +7,10 @@ This code never runs in CPython. It is inlined into the rules that call it, so a
 from plywise.compiler.prelude import (
     builtins,
     copying,
+    dicts,
     iterators,
     lists,
+    members,
     ndarrays,
     numpy_functions,
     numpy_rearranging,
@@ -23,8 +25,10 @@ from plywise.compiler.prelude import (
 __all__ = [
     "builtins",
     "copying",
+    "dicts",
     "iterators",
     "lists",
+    "members",
     "ndarrays",
     "numpy_functions",
     "numpy_rearranging",
