@@ -17,7 +17,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from plywise.compiler.codegen.signals import CannotCompile, Cause, Guesses, Location, OutOfTime
+from plywise.compiler.codegen.signals import (
+    NO_INTS,
+    CannotCompile,
+    Cause,
+    Guesses,
+    Location,
+    OutOfTime,
+)
 from plywise.compiler.interpreted import InterpretedTable
 from plywise.compiler.profile import Profile
 from plywise.compiler.program import NativeTable, Program
@@ -44,7 +51,7 @@ from plywise.support.quiet import warns_of_interpreting
 
 _VERIFIED_PLIES, _THOROUGH_EVERY = 400, 4
 _MAX_COMPILATIONS = 40
-_MAX_ROOMINESS, _WIDEST = 8, 2
+_MAX_ROOMINESS = 8
 _OVERFLOWS_BEFORE_WIDENING_ALL = 3
 _SILENT_SECONDS = 1.0
 _is_saying = ContextVar("is_saying", default=False)
@@ -69,7 +76,7 @@ class Rules:
         kept = self._store and self._store.load(self._store.name())
         self.profile = Profile(game, evaluation, solving, kept.findings if kept else None)
         sort_moves = self.profile.set_order.is_likely
-        first = Guesses(roominess=1, spread=_WIDEST, interns=False) if roomy else Guesses()
+        first = Guesses(roominess=1, spread=NO_INTS, interns=False) if roomy else Guesses()
         self.guesses = kept.guesses if kept else replace(first, sort_moves=sort_moves)
         self.program: Program | None = kept.program if kept else None
         self._has_learnt = False

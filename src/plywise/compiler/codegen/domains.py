@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plywise.compiler.codegen.lattice import Heap, Symbols
+from plywise.compiler.codegen.signals import NO_INTS, TIGHT
 from plywise.compiler.codegen.types import (
     Int,
     Symbol,
@@ -27,8 +28,6 @@ from plywise.compiler.codegen.types import (
 from plywise.compiler.shapes import Extent, Shape
 from plywise.runtime import buckets
 
-TIGHT, GENEROUS, NO_INTS = range(3)
-"""`Guesses.spread`."""
 _MOST_PLACES = {"set": 1024, "dict": 255}
 _MOST_CORNERS = 1 << 14
 _UNSEEN = {1: Extent(-32, 479), 2: Extent(-4, 27)}

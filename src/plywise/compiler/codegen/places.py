@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -283,7 +282,7 @@ def find_by_place(code: Emitter, table: Value, key: Value) -> Value:
 
 def _bound(domain: Domain) -> int:
     """Masking by this tells the optimiser that a place is not negative."""
-    return (1 << math.ceil(math.log2(len(domain.keys) + 1))) - 1
+    return (1 << len(domain.keys).bit_length()) - 1
 
 
 def clear_places(code: Emitter, table: Value) -> None:

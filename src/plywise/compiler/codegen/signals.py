@@ -6,6 +6,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+TIGHT, GENEROUS, NO_INTS = range(3)
+"""`Guesses.spread`."""
+
 
 class Location(NamedTuple):
     file: str
@@ -71,7 +74,7 @@ class Guesses:
     all_int_bits: int = 63
     roominess: int = 0
     """How many times capacities and stored integers have been enlarged."""
-    spread: int = 0
+    spread: int = TIGHT
     """How many times a key has fallen outside the domain that was guessed for it."""
     interns: bool = True
     """Whether the objects that never change are only those of the first position."""
@@ -87,4 +90,4 @@ class Guesses:
 
     def expect_other_values(self) -> None:
         """A position did not fit, though its types and sizes had all been seen."""
-        self.spread, self.interns = max(self.spread, 1), False
+        self.spread, self.interns = max(self.spread, GENEROUS), False
