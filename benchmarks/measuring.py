@@ -1,16 +1,36 @@
 """What the benchmarks share: the first-try games, timing, and tables."""
 
+import contextlib
 import importlib
 import json
 import shutil
 import statistics
 import sys
 import time
+import unittest.mock
 from pathlib import Path
+
+from plywise.compiler import finding
+from plywise.compiler.program import NativeTable
+from plywise.runtime.table import Table
 
 FIRST_TRY = Path(__file__).parent.parent / "tests" / "first_try"
 sys.path[:0] = str(FIRST_TRY), str(FIRST_TRY.parent)  # The tests have the referees.
 EXPECTED = json.loads((FIRST_TRY / "expected.json").read_text())
+
+
+@contextlib.contextmanager
+def unlinked():
+    """Engines as they are for their first second on a game, whatever the cache holds."""
+    with unittest.mock.patch.object(NativeTable, "entry", Table.entry):
+        yield
+
+
+def link_engines():
+    """Those that have run, as they are after that second."""
+    for rules in finding._known:
+        for kernel in rules.program.linked.values() if rules.program else ():
+            kernel.link()
 
 
 def first_try(name):

@@ -6,8 +6,18 @@ whether the game is over.
 
 import statistics
 import sys
+from functools import partial
 
-from measuring import EXPECTED, cpu_seconds, first_try, print_header, print_row, side_by_side
+from measuring import (
+    EXPECTED,
+    cpu_seconds,
+    first_try,
+    link_engines,
+    print_header,
+    print_row,
+    side_by_side,
+    unlinked,
+)
 
 import plywise as pw
 
@@ -56,14 +66,16 @@ def measure(name):
     game = first_try(name)()
     _, compiling = cpu_seconds(lambda: pw.prepare(game, native="require", depth=1))
     pw.perft(game, 1)
-    (count, ours), (plain, theirs) = side_by_side(
-        lambda: pw.perft(game, depth, native="require"),
-        lambda: plain_perft(game, depth, fresh_parts),
+    link_engines()
+    count_natively = partial(pw.perft, game, depth, native="require")
+    (first, at_first), (count, ours), (plain, theirs) = side_by_side(
+        unlinked()(count_natively), count_natively, lambda: plain_perft(game, depth, fresh_parts)
     )
-    assert count == plain, (name, count, plain)
-    times = f"{theirs:.2f} s", f"{1000 * ours:.1f} ms"
-    print_row(name, f"{compiling:.2f} s", depth, f"{count:,}", *times, f"{theirs / ours:.0f}x")
-    return theirs / ours
+    assert first == count == plain, (name, first, count, plain)
+    ratios = theirs / at_first, theirs / ours
+    shown = f"{theirs:.2f} s", f"{1000 * ours:.1f} ms", *(f"{ratio:.0f}x" for ratio in ratios)
+    print_row(name, f"{compiling:.2f} s", depth, f"{count:,}", *shown)
+    return ratios
 
 
 def main(names):
@@ -72,8 +84,10 @@ def main(names):
     pw.prepare(pw.load("nim"))
     pw.prepare(pw.load("pig"), depth=1)
     pw.prepare(first_try("nim3p")([1]), depth=1)
-    print_header("Perft", "Game", "Compile", "Depth", "Count", "CPython", "Plywise", "Ratio")
-    print(f"\nGeometric mean: {statistics.geometric_mean([measure(name) for name in names]):.0f}x")
+    columns = "Game", "Compile", "Depth", "Count", "CPython", "Plywise", "At first", "Linked"
+    print_header("Perft", *columns)
+    means = map(statistics.geometric_mean, zip(*map(measure, names), strict=True))
+    print("\nGeometric means: {:.0f}x at first, and {:.0f}x linked".format(*means))
 
 
 if __name__ == "__main__":

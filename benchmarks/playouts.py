@@ -21,11 +21,12 @@ import sys, time, plywise as pw
 game, times = pw.load(sys.argv[1]), []
 while game.to_move() == pw.CHANCE:
     game = game.after(pw.legal_moves(game)[0])
-for seed in range(4):
+pw.search(game, method="uct", seconds=5)  # Long enough for the engine to be linked.
+for seed in range(3):
     began = time.process_time()
     pw.search(game, method="uct", nodes=int(sys.argv[2]), seed=seed, native="require")
     times.append(time.process_time() - began)
-print(int(sys.argv[2]) / min(times[1:]))
+print(int(sys.argv[2]) / min(times))
 """
 
 

@@ -7,7 +7,7 @@ import math
 import time
 
 import pyspiel
-from measuring import FIRST_TRY, print_header, print_row, run_chosen, side_by_side
+from measuring import FIRST_TRY, link_engines, print_header, print_row, run_chosen, side_by_side
 
 import plywise as pw
 
@@ -41,7 +41,8 @@ def speed():
     )
     for spec, name, simulations in GAMES:
         ours, theirs = pw.load(spec), pyspiel.load_game(name)
-        pw.prepare(ours, method="uct")
+        pw.search(ours, method="uct", nodes=1)
+        link_engines()
         (_, peer), (_, own) = side_by_side(
             lambda g=theirs, n=simulations: their_bot(g, n).step(g.new_initial_state()),
             lambda g=ours, n=simulations: pw.search(g, method="uct", nodes=n),

@@ -9,6 +9,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
+import aliasing_programs
 import plywise as pw
 import programs
 from plywise.compiler.rules import Rules
@@ -36,7 +37,7 @@ def position(game):
 def compare(seed, folder):
     """ "native", or why the program fell back. A wrong result is an AssertionError."""
     path = Path(folder) / f"program_{seed}.py"
-    path.write_text(programs.source(seed))
+    path.write_text((aliasing_programs if seed % 4 == 3 else programs).source(seed))
     start = pw.load(f"{path}:Program")
     rules, rng, checked = Rules(start, Evaluation()), random.Random(seed), 0
     while checked < POSITIONS:

@@ -1,5 +1,6 @@
 """Kinds of code that other people's games have, each compared with CPython."""
 
+import contextlib
 import copy
 import functools
 import logging
@@ -114,6 +115,21 @@ def own_new(n):
     return square.file * 100 + square._replace(file=9).rank * 10 + Square(rank=n, file=1)[1]
 
 
+def suppressing(n):
+    with contextlib.suppress(IndexError), np.errstate(all="ignore"):
+        return [5, 6, 7, 8][n % 7]
+    return "x".center(n % 6, "-").index("x") + "ab".center(n % 8).index("a")
+
+
+def _by_remainder(one, other):
+    return one % 3 - other % 3 or other - one
+
+
+def compared(n):
+    key = functools.cmp_to_key(_by_remainder)
+    return sorted([3, n, 1, 7], key=key)[1] + max(n, 4, key=key)
+
+
 @functools.total_ordering
 class Piece:
     def __init__(self, worth):
@@ -226,6 +242,7 @@ def convolved(n):
         *(dicts_in_a_list, indexed_by_a_row, new_type, no_dimensions, own_setattr),
         *(iterators_by_name, own_new, own_copies, tables_of_methods, fractions, hashes),
         *(small_library, rearranged, convolved, printed, emptied_as_it_is_read),
+        *(suppressing, compared),
     ],
 )
 def test_expressions(score):

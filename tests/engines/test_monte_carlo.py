@@ -194,11 +194,44 @@ def test_star_pruning_on_backgammon():
 
 
 @pytest.mark.parametrize("name", ["kalah", "othello_bits", "nim3p", "tictactoe_xo"])
-def test_playouts_compiled_as_one_function_are_the_same_games(name):
+def test_native_playouts_are_the_same_games(name):
     native, plain = (
         pw.search(sample(name), method="uct", nodes=60, native=n) for n in ("require", False)
     )
     assert native.moves == plain.moves
+
+
+class Jugs(pw.Game):
+    """Measure four litres. Filling a full jug changes nothing."""
+
+    players = 1
+
+    def __init__(self):
+        self.held = [0, 0]
+
+    def to_move(self):
+        return 0
+
+    def legal_moves(self):
+        acts = ("fill", "empty", "pour")
+        return [] if 4 in self.held else [(act, jug) for act in acts for jug in (0, 1)]
+
+    def play(self, move):
+        (act, jug), sizes = move, (3, 5)
+        poured = min(self.held[jug], sizes[1 - jug] - self.held[1 - jug]) * (act == "pour")
+        self.held[1 - jug] += poured
+        self.held[jug] = {"fill": sizes[jug], "empty": 0, "pour": self.held[jug] - poured}[act]
+
+    def utility(self, player):
+        return 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_puzzle_is_not_played_in_circles(seed):
+    game = Jugs()
+    while pw.legal_moves(game) and len(pw.history(game)) < 200:
+        game = game.after(pw.search(game, nodes=100, seed=seed).move)
+    assert 4 in game.held
 
 
 def test_a_bug_deep_in_a_playout_shows_its_line():

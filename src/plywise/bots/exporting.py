@@ -36,7 +36,7 @@ from plywise.engines.run.root import root_of
 from plywise.engines.search.engine import Engine
 from plywise.engines.search.settings import MONTE_CARLO, Settings
 from plywise.engines.searching import SearchJob, run_search
-from plywise.runtime import abi, jit, playout
+from plywise.runtime import abi, jit
 from plywise.runtime.evaluation import Evaluator
 from plywise.runtime.table import address_of
 from plywise.support import storage
@@ -52,7 +52,8 @@ _ROOT_ROOM, _PAST_ROOM, _TABLE_NODES = 4096, 2000, 1 << 16
 _TABLE_MEMORY = "48MB"
 """A table is touched all over, and a larger one would spend the first move on fresh pages."""
 _TRIAL_GAMES, _TRIAL_PLIES, _TRIAL_SEARCHES, _TRIAL_NODES = 3, 300, 5, 5000
-_C_TYPES = {"f8": "c_double", "f4": "c_float", "i8": "c_int64", "i4": "c_int32", "i2": "c_int16"}
+_C_TYPES = {"f8": "c_double", "f4": "c_float", "i8": "c_int64", "i4": "c_int32", "i1": "c_int8"}
+_C_TYPES |= {"i2": "c_int16"}
 _BOT = '''"""A bot for {game}, {maker}. It searches by {method}.
 
 It needs {needs}, on {platform} ({processor}).
@@ -194,7 +195,7 @@ def _link_code(image: Image, engine: Engine, target: jit.Target) -> Place:
     """Gives the place of the engine's kernel."""
     table = engine.table
     assert isinstance(table, NativeTable)
-    for number, module in enumerate(table.program.modules):
+    for module in table.program.modules:
         block = image.add(module.large_constants, len(module.large_constants) + abi.SLACK)
         for at in module.pointers.tolist():
             offset = int.from_bytes(module.large_constants[at : at + abi.WORD], "little")
@@ -202,9 +203,6 @@ def _link_code(image: Image, engine: Engine, target: jit.Target) -> Place:
         given = {abi.LARGE_CONSTANTS: (block, 0)}
         functions = link(image, jit.compile_text(module.text, target), given)
         image.known |= {table.program.addresses[r]: functions[f"rule.{r}"] for r in module.rules}
-        if number == 0 and (address := int(table.context["play_out_at"])):
-            code = jit.compile_text(table.program.playout_text or "", target, playout.NAME)
-            image.known[address] = link(image, code, given)[playout.NAME]
     networks = [nnue_kernel.evaluate, td_kernel.evaluate] if table.context["network"] else []
     for kernel in (engine.kernel, *networks):
         if kernel is engine.kernel or kernel.address() == table.context["evaluate_at"]:

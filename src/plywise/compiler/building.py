@@ -19,7 +19,6 @@ from plywise.compiler.codegen.driver import Compiled, compile_more, compile_rule
 from plywise.compiler.codegen.forms import codec_for
 from plywise.compiler.codegen.lattice import Use
 from plywise.compiler.codegen.signals import CannotCompile, Guesses, OutOfTime, StartAgain
-from plywise.compiler.codegen.types import heaps_under
 from plywise.compiler.profile import Profile
 from plywise.compiler.program import Module, Program
 from plywise.runtime import abi, jit
@@ -93,8 +92,7 @@ def extend(base: Program, profile: Profile, guesses: Guesses, deadline: float) -
 
 def _ordered_dicts(compiled: Compiled) -> int:
     """How many kinds of dict have an order that is part of the position's key."""
-    heaps = {heap for slot in compiled.unit.state.values() for heap in heaps_under(slot.type)}
-    return sum(Use.ORDERED in heap.use for heap in heaps)
+    return sum(Use.ORDERED in heap.use for heap in compiled.unit.heaps_of_state())
 
 
 def _program(profile: Profile, compiled: Compiled, deadline: float) -> Program:

@@ -141,6 +141,8 @@ class InterpretedTable(Table):
         )
 
     def _child(self, parent: int, state: int) -> Any:
+        if parent == state == _word_at(state).value:
+            return self._games[state]
         game = self._games[state] = clone(self._game(parent), self._shared.copy())
         _word_at(state).value = state
         return game

@@ -15,9 +15,10 @@ from plywise.compiler.assumptions import Assumption
 from plywise.compiler.codegen.signals import CannotCompile, Cause, Location
 from plywise.core.game import Game
 from plywise.core.values import Snapshot, attributes, clone
-from plywise.runtime import abi, jit, playout
+from plywise.runtime import abi, jit
 from plywise.runtime.codec import Codec, DoesNotFit
-from plywise.runtime.loading import kept_code
+from plywise.runtime.linking import LinkedKernel
+from plywise.runtime.loading import Kernel
 from plywise.runtime.memory import reserve
 from plywise.runtime.table import Table, Words, address_of
 from plywise.support.limits import MAX_SCRATCH_BYTES
@@ -52,12 +53,13 @@ class Module:
         word_at_each_byte[self.pointers] += address_of(block)
         return block
 
-    def load(self, object_code: bytes) -> jit.MachineCode:
-        return jit.MachineCode(object_code, {abi.LARGE_CONSTANTS: address_of(self._block)})
+    @property
+    def constants_address(self) -> int:
+        return address_of(self._block)
 
     @functools.cached_property
     def code(self) -> jit.MachineCode:
-        return self.load(self.object_code)
+        return jit.MachineCode(self.object_code, {abi.LARGE_CONSTANTS: self.constants_address})
 
 
 @dataclass(eq=False)
@@ -89,6 +91,7 @@ class Program:
             for module in self.modules
             for rule in module.rules
         }
+        self.linked: dict[Any, LinkedKernel] = {}
         self.arena_size = self.reserved + (1 << 20)
         constants = self.constants_of(self.template)
         self._fixed_names = set(constants)
@@ -96,17 +99,6 @@ class Program:
 
     def __reduce__(self) -> Any:
         return Program, tuple(getattr(self, field.name) for field in fields(self))
-
-    @property
-    def playout_text(self) -> str | None:
-        sizes = self.codec.size, self.codec.move_size
-        return playout.with_playout(self.modules[0].text, *sizes, self.players)
-
-    @functools.cached_property
-    def playout_code(self) -> jit.MachineCode | None:
-        if (text := self.playout_text) is None:
-            return None
-        return self.modules[0].load(kept_code(text, playout.NAME))
 
     def is_current(self) -> bool:
         """Whether the functions, globals and class attributes that were compiled are unchanged."""
@@ -160,17 +152,23 @@ class NativeTable(Table):
         context["arena_end"] = address_of(self._arena) + program.arena_size
         context["max_recursion"] = min(sys.getrecursionlimit(), _MAX_RECURSION)
         if program.memos:
-            self._memo = reserve(abi.MEMO_ENTRIES * abi.MEMO_ENTRY, np.uint8)
+            self._memo = reserve(
+                abi.MEMO_ENTRIES * abi.MEMO_ENTRY + program.memos * abi.TABLE_BYTES, np.uint8
+            )
             context["memo"] = address_of(self._memo)
 
     def is_outgrown(self) -> bool:
         """Whether a new table would have a larger arena."""
         return bool(len(self._arena) < self.program.arena_size + abi.SLACK)
 
-    def add_playouts(self) -> None:
-        self._playout_code = code = self.program.playout_code  # Another thread may replace it.
-        if code is not None:
-            self.context["play_out_at"] = code.address(playout.NAME)
+    def entry(self, kernel: Kernel, record: Any) -> LinkedKernel:
+        program, has_network = self.program, bool(self.context["network"])
+        fixed = {name: int(record[name]) for name in abi.FIXED if name in record.dtype.fields}
+        key = kernel, has_network, *fixed.values()
+        if key not in program.linked:
+            rules = [rule for rule in program.addresses if rule != "evaluate" or not has_network]
+            program.linked.setdefault(key, LinkedKernel(kernel, program.modules, rules, fixed))
+        return program.linked[key]
 
     def write_state(self, game: Game, state: Words) -> None:
         state[:] = np.frombuffer(self.program.codec.encode(game), np.int64)

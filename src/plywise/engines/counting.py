@@ -21,22 +21,25 @@ from plywise.support.errors import LimitExceeded
 from plywise.support.options import Native, check_native, memory_budget, whole_number
 
 # Numba would take the bare `PATH` for a supertype of the other engines' records, and warn.
-_COUNTER = record_type("wanted_depth", base=paths.PATH)
+_COUNTER = record_type("wanted_depth", "done", base=paths.PATH)
 _counter_at = record_view(_COUNTER)
+_DEPTH_AT_ONCE, _NODES_A_SLICE = 2, 1 << 20
 
 
 @inlined
 def _count_replies(path: Any, ply: int, first: int, count: int) -> None:
     """The last two plies are most of the work, so the line is written only if they fail."""
-    rules, parent, child = path.rules, paths.state_at(path, ply), paths.state_at(path, ply + 1)
+    rules, parent, leaves = path.rules, paths.state_at(path, ply), 0
+    child = paths.scratch_state(path, ply + 1)
     for index in range(first, first + count):
         move = paths.move_at(path, index)
         rule.play(rules, (parent, child, move))
-        path.leaves += rule.legal_moves(rules, (child, move, 0))
+        leaves += rule.count_moves(rules, (child,))
         if paths.failed(path) or rule.stop_requested(rules):
             paths.fail(path, paths.STOPPED)
             paths.note_move(path, ply, move)
             return
+    path.leaves += leaves
 
 
 @routine
@@ -59,11 +62,27 @@ def _count(path: Any, ply: int, first: int) -> None:
 
 
 @kernel("perft")
-def _perft(address: int, depth: int) -> int:
+def _perft(address: int, nodes: int) -> int:
+    """Goes on with the root's moves for about so many more nodes. Gives how many are left."""
     path = _counter_at(address, 0)
-    path.wanted_depth = depth
-    _count(path, no_literal(0), no_literal(0))
-    return 0
+    if path.wanted_depth <= _DEPTH_AT_ONCE:
+        _count(path, no_literal(0), no_literal(0))
+        return 0
+    paths.return_to(path, 0)
+    count = 0 if paths.is_drawn(path, 0) else paths.list_moves(path, 0, 0)
+    enough = path.nodes + nodes
+    while path.done < count and path.nodes < enough and not paths.failed(path):
+        paths.advance(path, 0, paths.move_at(path, path.done))
+        _count(path, no_literal(1), count)
+        path.done += 1
+    return 0 if paths.failed(path) else int(count - path.done)
+
+
+def _count_all(space: Workspace) -> None:
+    """In slices, so that a long count goes on with its rules linked in."""
+    space.enter_root()
+    while space.run(_perft, _NODES_A_SLICE):
+        pass
 
 
 def perft(
@@ -83,15 +102,15 @@ def perft(
     rules, needed = rules_for(game, Evaluation()), rules_needed(game)
     if depth == 0:
         return 1
-    count = _perft.load()
+    _perft.load()
     while True:
         table, clock = rules.open(game, needed, (), native), Clock()
         space = Workspace(_COUNTER, table, game, rules.profile, budget)
+        space.record["wanted_depth"] = min(depth, 1 << 62)
         report = on_progress and partial(_report, on_progress, space)
         with suppress(Stopped), Attempt(rules, table, game, needed) as attempt:
             with Worker(table, clock) as worker:
-                worker.run(space.enter_root)
-                worker.run(partial(count, space.address, min(depth, 1 << 62)), report)
+                worker.run(partial(_count_all, space), report)
             if not space.check() and not clock.interrupted:
                 line = where(game, space.current_line())
                 raise LimitExceeded(

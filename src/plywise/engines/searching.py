@@ -177,14 +177,8 @@ class SearchJob:
         self.needed = rules_needed(game, *self.engine.rules_needed(game, settings, self.method))
         self.needed |= {"inputs"} if profile.evaluation.inputs else set()
         self.engine.kernel.load()
-        table = self._judgement.attach(
-            self.rules.open(
-                game, self.needed, self._judgement.linear(game, profile), settings.native
-            )
-        )
-        if self.kind in ("uct", "mcts") and not profile.has_chance and game.repetition == "allowed":
-            table.add_playouts()
-        return table
+        weights = self._judgement.linear(game, profile)
+        return self._judgement.attach(self.rules.open(game, self.needed, weights, settings.native))
 
 
 def _confirm(engine: Engine, clock: Clock) -> None:

@@ -59,6 +59,8 @@ SIGNATURES = {
     "input_masks": Signature("int", (_STATE, _PLAYER, _OUT)),
     **{name: _signature_of(hook) for name, hook in hooks.HOOKS.items()},
 }
+CALLS = {**SIGNATURES, "linear": SIGNATURES["evaluate"], "count_moves": Signature("int", (_STATE,))}
+"""All that a kernel calls through the table."""
 MAKE_STATES = ("play", *(name for name, hook in hooks.HOOKS.items() if hook.changes_position))
 OPTIONAL = ("playout_move", "canonical_key", "value_bounds", *hooks.HOOKS)
 """The rules that a table has only if the game does."""
@@ -70,12 +72,11 @@ EXACT = (
 """The rules that a proof rests on. The rest only guide a search."""
 INPUT = np.dtype([("index", np.int32), ("amount", np.float32)])
 AT_RANDOM = -1
-PLAY_OUT = Signature(
-    "int", (_STATE, _OUT, _ROOM, ("random", "address"), ("limit", "int"), ("payoffs", "address"))
+FIXED = (
+    *("state_size", "state_mask", "move_size", "players", "repetition"),
+    *("has_chance", "has_odds", "has_policy", "has_rave"),
 )
-"""No rule of the game's, but a loop over them that some tables have: see `playout.py`."""
-RANDOM_MULTIPLIER, RANDOM_INCREMENT = 6364136223846793005, 1442695040888963407
-"""Knuth's linear congruential generator."""
+"""The fields of an engine's record that no kernel changes. Linking makes constants of them."""
 OVER = -2
 """In place of a mover, once the game is over."""
 
@@ -95,7 +96,6 @@ CONTEXT = np.dtype(
             "move_words",
             "players",
             *(f"{rule}_at" for rule in SIGNATURES),
-            "play_out_at",
             "network",  # The record of a network that stands in for `evaluate`.
             "linear_at",  # Then, the `evaluate` that it stands in for.
         )
@@ -107,6 +107,8 @@ WORD = 8
 LARGE_CONSTANTS = "large_constants"
 """The symbol of the block that they lie in, which is given an address when the rules are loaded."""
 MEMO_ENTRIES, MEMO_ENTRY = 1 << 20, 64
+TABLE_BYTES = 8 << 20
+"""After the memo lies this much for the table of each pure function."""
 SLACK = 64
 """Bytes that must be readable past any state or arena, because vector loads overshoot."""
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
-from plywise.runtime import routines
+from plywise.runtime import bindings, routines
 
 KERNEL_ENTRY = "kernel"
 _LINES_WORTH_TWO_ROUNDS = 5000
@@ -71,33 +71,67 @@ def _pass_builder(machine: Any, level: int) -> Any:
     return llvm.create_pass_builder(machine, tuning)
 
 
-def _hide_all_but(module: Any, entry: str) -> None:
+def _hide_all_but(module: Any, *entries: str) -> None:
     for each in (*module.functions, *module.global_variables):
-        if not each.is_declaration and each.name != entry:
+        if not each.is_declaration and each.name not in entries:
             each.linkage = "internal"
 
 
-def compile_text(text: str, target: Target, entry: str | None = None) -> bytes:
-    """The object code of a module of rules, or only of what one `entry` reaches."""
-    machine = _machine(target)
+def _optimise(module: Any, machine: Any, level: int) -> None:
+    builder = _pass_builder(machine, level)
+    builder.getModulePassManager().run(module, builder)
+
+
+def _inline(module: Any, machine: Any) -> None:
+    """Only what must be."""
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_always_inliner_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(module, _pass_builder(machine, 1))
+
+
+@contextmanager
+def _optimised_rules(text: str, machine: Any) -> Iterator[tuple[Any, Any]]:
     with _opened(routines.with_wide_conversions(text), machine) as (module, context):
-        if entry:
-            _hide_all_but(module, entry)
         # Loops over new lists unroll only once their lengths are known, late in the first round.
         for level in (3, 2) if text.count("\n") < _LINES_WORTH_TWO_ROUNDS else (2,):
-            builder = _pass_builder(machine, level)
-            builder.getModulePassManager().run(module, builder)
+            _optimise(module, machine, level)
         _link(module, context, routines.DEFINITIONS)
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_always_inliner_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_simplify_cfg_pass()
-        passes.run(module, _pass_builder(machine, 1))
-        _link(module, context, routines.wide_helpers(str(module), target.triple))
-        return bytes(machine.emit_object(module))
+        _inline(module, machine)
+        yield module, context
 
 
-def linked_kernel(text: str, entry: str) -> bytes:
+def _emit_with_helpers(module: Any, context: Any, machine: Any) -> bytes:
+    _link(module, context, routines.wide_helpers(str(module), machine.triple))
+    return bytes(machine.emit_object(module))
+
+
+def compile_text(text: str, target: Target) -> bytes:
+    """The object code of a module of rules."""
+    machine = _machine(target)
+    with _optimised_rules(text, machine) as (module, context):
+        return _emit_with_helpers(module, context, machine)
+
+
+def compile_linked(kernel: bytes, modules: Sequence[str], bound: str, target: Target) -> bytes:
+    """The object code of a kernel with the rules of these modules in it, as `bound` calls them."""
+    machine = _machine(target)
+    with _opened(kernel, machine) as (whole, context):
+        _link(whole, context, bound)
+        for text in modules:
+            with _optimised_rules(text, machine) as (module, _):
+                rules = [each.name for each in module.functions if each.name.startswith("rule.")]
+                _hide_all_but(module, *rules)
+                whole.link_in(llvm.parse_bitcode(module.as_bitcode(), context))
+        _hide_all_but(whole, KERNEL_ENTRY)
+        for level in (3, 2):
+            _optimise(whole, machine, level)
+        return _emit_with_helpers(whole, context, machine)
+
+
+def trimmed_kernel(text: str, entry: str) -> bytes:
     """The bitcode of what the entry point reaches."""
     machine = _machine(host())
     with _opened(text, machine) as (module, context):
@@ -117,7 +151,10 @@ def linked_kernel(text: str, entry: str) -> bytes:
 def generate(bitcode: bytes, target: Target) -> bytes:
     """The object code of a kernel."""
     machine = _machine(target)
-    with _opened(bitcode, machine) as (module, _):
+    with _opened(bitcode, machine) as (module, context):
+        _link(module, context, bindings.text())
+        _hide_all_but(module, KERNEL_ENTRY)
+        _inline(module, machine)
         return bytes(machine.emit_object(module))
 
 

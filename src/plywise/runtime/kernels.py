@@ -18,11 +18,12 @@ from plywise.runtime.declarations import routine as routine
 from plywise.runtime.loading import Kernel as Kernel
 from plywise.runtime.loading import kernel as kernel
 
+LOCAL_STATE = 2048
 _WORD, _BYTES = ir.IntType(64), ir.IntType(8).as_pointer()
 
 
 def emit_call(builder: Any, name: str, result: Any, *values: Any, **flags: Any) -> Any:
-    """Of one of LLVM's intrinsics."""
+    """Of one of LLVM's intrinsics, or of a function of `bindings.py`."""
     kind, module = ir.FunctionType(result, [each.type for each in values]), builder.module
     return builder.call(
         module.globals.get(name) or ir.Function(module, kind, name), values, **flags
@@ -104,6 +105,14 @@ float_bits = operation(np.int64, np.float64)(lambda builder, x: builder.bitcast(
 bits_float = operation(np.float64, np.int64)(lambda builder, x: builder.bitcast(x, ir.DoubleType()))
 
 
+@operation(np.int64, np.int64)
+def local_state(builder: Any, _: Any) -> Any:
+    """Room for `LOCAL_STATE` bytes, which linked rules can keep in registers."""
+    with builder.goto_entry_block():
+        room = builder.alloca(ir.ArrayType(_WORD, (LOCAL_STATE + abi.SLACK) // abi.WORD))
+    return builder.ptrtoint(room, _WORD)
+
+
 @inlined
 def no_literal(number: int) -> int:
     """As a plain int64. Numba would compile a function again for each literal or narrower int."""
@@ -130,8 +139,7 @@ def _rule(name: str, signature: abi.Signature) -> Any:
             answer = builder.alloca(zero.type)
         builder.store(zero, answer)
         with builder.if_then(is_sound(), likely=True):
-            address = builder.load(_field(builder, rules, f"{name}_at"))
-            result = _call_address(builder, address, zero.type, given)
+            result = emit_call(builder, f"table.{name}", zero.type, *given)
             with builder.if_then(is_sound(), likely=True):
                 builder.store(result, answer)
         return builder.load(answer)
@@ -139,11 +147,7 @@ def _rule(name: str, signature: abi.Signature) -> Any:
     return call
 
 
-_RULES = {
-    **{name: _rule(name, signature) for name, signature in abi.SIGNATURES.items()},
-    "linear": _rule("linear", abi.SIGNATURES["evaluate"]),
-    "play_out": _rule("play_out", abi.PLAY_OUT),
-}
+_RULES = {name: _rule(name, signature) for name, signature in abi.CALLS.items()}
 
 
 def __getattr__(name: str) -> Any:

@@ -20,6 +20,7 @@ SHIPPED = _PACKAGE / "runtime" / "bitcode"
 """Only a built wheel has it."""
 _IMPORT = re.compile(r"^ *from plywise\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _NEVER_IN_KERNELS = ("core", "compiler", "support.errors")
+ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 _log = logging.getLogger("plywise")
 
 
@@ -102,15 +103,7 @@ class Kernel:
 
     @functools.cached_property
     def _entry(self) -> Callable[[int, int], int]:
-        return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)(self.address())
-
-
-def kept_code(text: str, entry: str) -> bytes:
-    """The object code of one function in a module of IR."""
-    name = cache.name_for(text, _source_digests(Path(jit.__file__)), jit.host())
-    if (code := cache.read(name)) is None:
-        keep(name, code := jit.compile_text(text, jit.host(), entry))
-    return code
+        return ENTRY(self.address())
 
 
 def keep(name: str, data: bytes) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import abc
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from plywise.core.game import Game
 from plywise.runtime import abi
+from plywise.runtime.loading import Kernel
 from plywise.runtime.memory import reserve
 
 _C_TYPES: dict[str, Any] = {
@@ -94,8 +95,9 @@ class Table(abc.ABC):
     @abc.abstractmethod
     def read_move(self, words: Words) -> Any: ...
 
-    def add_playouts(self) -> None:  # noqa: B027
-        """Give the table a `play_out`, if that would be quicker than its rules one by one."""
+    def entry(self, kernel: Kernel, record: Any) -> Callable[[int, int], int]:
+        """The quickest form of a kernel for these rules, and for such a record."""
+        return kernel.load()
 
     def interrupt(self, thread: int) -> None:  # noqa: B027
         """Called again and again after the stop flag is set, for as long as the engine runs on."""

@@ -9,18 +9,20 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import types as numba_types
 from numba.extending import (
     intrinsic,
+    lower_getattr,
     models,
     overload,
     register_jitable,
     register_model,
     typeof_impl,
 )
+from numba.np.arrayobj import record_getattr
 
-from plywise.runtime import jit
+from plywise.runtime import abi, bindings, jit
 from plywise.runtime.declarations import (
     Operation,
     Pointer,
@@ -29,6 +31,7 @@ from plywise.runtime.declarations import (
     Words,
     also_in_kernels,
 )
+from plywise.runtime.kernels import emit_call
 
 types: Any = numba_types  # Its stubs lack most of its names.
 _OPTIONS = {
@@ -111,6 +114,24 @@ _offer_for_vectors(operator.mul, ir.IRBuilder.fmul)
 _offer_for_vectors(operator.truediv, ir.IRBuilder.fdiv)
 
 
+def _read_fixed(field: str, context: Any, builder: Any, kind: Any, record: Any) -> Any:
+    value = record_getattr(context, builder, kind, record, field)
+    if "state_mask" not in kind.fields:  # It is no engine's record.
+        return value
+    call = emit_call(builder, f"fixed.{field}", value.type, value)
+    call.callee.attributes.update(("readnone", "nounwind"))
+    return call
+
+
+for _field in abi.FIXED:
+    lower_getattr(types.Record, _field)(functools.partial(_read_fixed, _field))
+
+# Numba loads all that it compiles, and a user's own function then runs on these.
+_bindings = jit.MachineCode(jit.compile_text(bindings.text(), jit.host()))
+for _name in bindings.NAMES:
+    binding.add_symbol(_name, _bindings.address(_name))
+
+
 def _entry(name: str, count: int, result: str) -> str:
     """A C function around Numba's, which has a status for exceptions. No kernel raises one."""
     given = ", ".join(f"i64 %argument{number}" for number in range(count))
@@ -141,4 +162,4 @@ def bitcode_of(function: Callable[..., Any], gives_float: bool) -> bytes:
     compiled = numba.njit(signature, **_OPTIONS)(function)
     name = compiled.overloads[signature.args].fndesc.llvm_func_name
     entry = _entry(name, count, "double" if gives_float else "i64")
-    return jit.linked_kernel(compiled.inspect_llvm(signature.args), entry)
+    return jit.trimmed_kernel(compiled.inspect_llvm(signature.args), entry)

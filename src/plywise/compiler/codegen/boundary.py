@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from plywise.compiler.codegen import hashing, integers, pools, storage
+from plywise.compiler.codegen import hashing, integers, pools, recalling, storage
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.layouts import Working
-from plywise.compiler.codegen.signals import Cause, StartAgain, Unreachable
+from plywise.compiler.codegen.signals import TOO_SMALL, Cause, StartAgain, Unreachable
 from plywise.compiler.codegen.types import (
     FLOAT,
     NEVER,
@@ -49,7 +49,8 @@ def _loose_attributes(code: Emitter, written_only: bool) -> list[StateAttribute]
 def _copy_parent(code: Emitter, size: int) -> None:
     """A small state goes a word at a time, which lets the optimiser keep it in registers."""
     if size > _SMALL_STATE:
-        code.copy("%state", "%parent", size)
+        is_apart = code.op("icmp ne ptr %state, %parent")
+        code.when(is_apart, lambda: code.copy("%state", "%parent", size))
         return
     offsets = range(0, size, abi.WORD)
     words = [code.load("i64", "%parent", "state", offset) for offset in offsets]
@@ -63,6 +64,7 @@ def enter(code: Emitter) -> None:
         return
     base = code.context("arena_base", "ptr")
     code.do(f"call void @empty_arena(ptr %context, i64 {plan.reserved})")
+    recalling.forget(code)
     if code.instance.rule in abi.MAKE_STATES:
         _copy_parent(code, plan.size)
     places = _loose_attributes(code, written_only=False)
@@ -119,7 +121,7 @@ def _confined(code: Emitter, value: Value, depth: int) -> Value:
         if nesting(kind) <= depth:
             return member
         if depth == 0 or not isinstance(kind, Tuple):
-            code.fault_if("true", storage.TOO_SMALL)
+            code.fault_if("true", TOO_SMALL)
         return make_tuple([_confined(code, item, depth - 1) for item in items_of(member)], kind.cls)
 
     return value if nesting(value.type) <= depth else code.dispatch(value, each)

@@ -17,7 +17,7 @@ import numpy as np
 from plywise.compiler.codegen import functions, memos, objects, operators
 from plywise.compiler.codegen.classes import Primitive, find_member, is_compilable, replacement_for
 from plywise.compiler.codegen.emitter import Emitter
-from plywise.compiler.codegen.origins import is_library, is_third_party
+from plywise.compiler.codegen.origins import PRELUDE, is_library, is_third_party
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import Lazy, Number, Symbol, Value, make_tuple
 from plywise.compiler.shapes import MISSING
@@ -31,6 +31,7 @@ _PURE = frozenset(
     | {function for function in vars(math).values() if callable(function)}
     | {np.dtype, np.iinfo, np.finfo, frozenset, tuple}
 )
+_ENTRIES, _DIGESTED = f"{PRELUDE}.entries", ("observe", "key", "repetition_key", "canonical_key")
 _RANDOM = (
     "uses randomness",
     "Make it a chance turn: to_move() returns plywise.CHANCE and legal_moves() lists the outcomes.",
@@ -151,6 +152,11 @@ def _call_function(
     code: Emitter, function: types.FunctionType, arguments: list[Value], keywords: Keywords
 ) -> Value:
     source = code.unit.source(function)
+    if code.frame.is_library and code.frame.scope.source.function.__module__ == _ENTRIES:
+        if function is getattr(code.unit.cls, "legal_moves", None):
+            source = source.for_listing()
+        elif function.__name__ == code.instance.rule and code.instance.rule in _DIGESTED:
+            source = source.for_digesting()
     if is_library(function) and getattr(function, "by_class", False):
         return code.by_class(
             arguments[0],

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from plywise.compiler.assumptions import carried_by
-from plywise.compiler.codegen import ir, ordering, settled
+from plywise.compiler.codegen import ir, ordering, recalling, replacing, settled
 from plywise.compiler.codegen.lattice import Heap, Slot, Use
 from plywise.compiler.codegen.lowering import settle
 from plywise.compiler.codegen.planning import Planner
 from plywise.compiler.codegen.scopes import Scope
 from plywise.compiler.codegen.signals import CannotCompile, Guesses, Location, StartAgain
-from plywise.compiler.codegen.types import heaps_under
 from plywise.compiler.codegen.unit import Effects, Instance, Unit
 from plywise.compiler.prelude import entries
 from plywise.compiler.profile import Profile
@@ -74,12 +73,17 @@ def _lower(unit: Unit, planner: Planner, wanted: list[str]) -> Compiled:
     rules = {name: _entry(unit, name) for name in wanted}
     refused: dict[str, CannotCompile] = {}
     _infer(unit, rules, refused)
+    while any(each.trail.refills for each in _live(rules)) and replacing.revise(
+        unit, _live(rules), planner.loose_heaps()
+    ):
+        _infer(unit, rules, refused)
     _promote_written_constants(unit, rules)
     changes = decided = None
     while changes != unit.symbols.changes:
         changes = unit.symbols.changes
         unit.plan = planner.plan()
         unit.order_checks = ordering.checks_for(unit, rules)
+        unit.recalls = recalling.choose(unit, rules)
         unit.rule_effects = {name: rule.effects.with_callees() for name, rule in rules.items()}
         if decided == (decided := _decisions(unit, rules)):
             break
@@ -99,10 +103,7 @@ def _decisions(unit: Unit, rules: dict[str, Instance]) -> list[Any]:
     """All that lowering takes from a plan. While it stays the same, so does the code."""
     forms = {
         heap: (heap.resident, heap.domain, heap.interned)
-        for heap in {
-            *unit.symbols.heaps,
-            *(h for s in unit.state.values() for h in heaps_under(s.type)),
-        }
+        for heap in {*unit.symbols.heaps, *unit.heaps_of_state()}
         if heap.resident or heap.domain or heap.interned
     }
     effects = [(each.reads, each.writes) for each in unit.rule_effects.values()]
@@ -110,7 +111,7 @@ def _decisions(unit: Unit, rules: dict[str, Instance]) -> list[Any]:
     uses = {
         heap: heap.use for heap in unit.symbols.heaps if heap.use not in (Use.BUILT, Use.CONSTANT)
     }
-    return [unit.plan, unit.order_checks, forms, effects, recursive, uses]
+    return [unit.plan, unit.order_checks, unit.recalls, forms, effects, recursive, uses]
 
 
 _HOOK_RULES = {name: entries.for_hook(name, *hook[:2]) for name, hook in hooks.HOOKS.items()}

@@ -20,7 +20,7 @@ from plywise.compiler.codegen.ir import Edge
 from plywise.compiler.codegen.lattice import Slot, join_all
 from plywise.compiler.codegen.layouts import Working
 from plywise.compiler.codegen.scopes import Variable
-from plywise.compiler.codegen.signals import CannotCompile, Unreachable
+from plywise.compiler.codegen.signals import TOO_SMALL, CannotCompile, Unreachable
 from plywise.compiler.codegen.trail import Deed
 from plywise.compiler.codegen.types import (
     NEVER,
@@ -498,8 +498,22 @@ class Emitter(Flow):
                 "a generator or an inner function is stored in a container or an attribute",
                 "Store list(...) of it, or a function defined at the top of the module.",
             )
+        if isinstance(value.type, Union) and slot.is_profiled and not self.unit.guesses.roominess:
+            value = self._without_strays(value, slot)
         slot.widen(value.type)
         return self.convert(value, slot.read(self.instance))
+
+    def _without_strays(self, value: Value, slot: Slot) -> Value:
+        """To types, any move might be kept where a dealt card is. Other kinds of move fault."""
+        held = {kind.family for kind in members_of(slot.read(self.instance))}
+        moves = members_of(self.unit.move.read(self.instance))
+        strays = {kind.family for kind in moves if isinstance(kind, Tuple | Ref)} - held
+        if not held.intersection(_families(value.type)) or "Run:tuple" in held:
+            return value
+        for tag, family in enumerate(_families(value.type)):
+            if family in strays:
+                self.fault_if(self.op(f"icmp eq i8 {value.operand}, {tag}"), TOO_SMALL)
+        return self.narrow(value, lambda kind: None if kind.family in strays else kind)
 
     @contextmanager
     def recording(self) -> Iterator[Effects]:

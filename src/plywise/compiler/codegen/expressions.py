@@ -30,8 +30,10 @@ from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import (
     FALSE,
     Bool,
+    GameSelf,
     Int,
     Lazy,
+    Number,
     Ref,
     Symbol,
     Tuple,
@@ -71,22 +73,44 @@ def lower(code: Emitter, node: ast.expr, modulo: int = 0) -> Value:
     outer, code.node = code.node, node
     try:
         if isinstance(node, ast.BinOp):
-            return _binary(code, node, modulo)
-        if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
-            return operators.unary(
-                code, _UNARY[type(node.op)], lower(code, node.operand, modulo), modulo
-            )
-        if isinstance(node, ast.IfExp):
+            value = _binary(code, node, modulo)
+        elif isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
+            operand = lower(code, node.operand, modulo)
+            value = operators.unary(code, _UNARY[type(node.op)], operand, modulo)
+        elif isinstance(node, ast.IfExp):
             exits: Exits = []
             yes, no = code.test(node.test)
             code.follow(yes, lambda: lower(code, node.body, modulo), exits)
             code.follow(no, lambda: lower(code, node.orelse, modulo), exits)
-            return code.merge(exits)
-        if type(node) not in _HANDLERS:
+            value = code.merge(exits)
+        elif node in code.frame.scope.source.only_read:
+            value = _only_read(code, node)
+        elif type(node) in _HANDLERS:
+            value = _HANDLERS[type(node)](code, node)
+        else:
             raise CannotCompile(f"`{type(node).__name__.lower()}` has no native form")
-        return _HANDLERS[type(node)](code, node)
+        if not isinstance(value.type, Number | Symbol):
+            code.pending[-1].append(value)
+        return value
     finally:
         code.node = outer
+
+
+def _only_read(code: Emitter, node: Any) -> Value:
+    """In a form that keeps the state's containers apart from new ones, so they stay in place."""
+    if isinstance(node, ast.Dict):
+        names: Any = node.keys
+        pairs = {
+            name.value: lower(code, each) for name, each in zip(names, node.values, strict=True)
+        }
+        return make_tuple([make_tuple([code.constant(n), pairs[n]]) for n in sorted(pairs)])
+    value = _HANDLERS[type(node)](code, node)
+    is_list = isinstance(value.type, Ref) and value.type.heap.cls is list
+    return (
+        code.call(list, value)
+        if is_list and value.type.heap in code.unit.heaps_of_state()
+        else value
+    )
 
 
 def mask_width(mask: Value) -> int:
@@ -329,6 +353,10 @@ def _arity(code: Emitter, target: Value, name: str | None, thing: Any) -> int | 
     if name is None or isinstance(target.type, Union):
         return None
     member = find_member(code, class_of(code, target), name)
+    if isinstance(target.type, GameSelf) and name in code.unit.fixed:
+        return calls.arity(code, code.unit.fixed[name], bound=False)
+    if isinstance(member, type):
+        return calls.arity(code, member, bound=False)
     return calls.arity(
         code, getattr(member, "__func__", member), not isinstance(member, staticmethod)
     )

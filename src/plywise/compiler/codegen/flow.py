@@ -20,7 +20,7 @@ from plywise.compiler.codegen.lattice import Heap, Slot, join_all
 from plywise.compiler.codegen.origins import is_library
 from plywise.compiler.codegen.scopes import Exits, Frame, Scope, Variable
 from plywise.compiler.codegen.signals import CannotCompile, Cause, Location, Unreachable
-from plywise.compiler.codegen.trail import Deed, Loop, Spot, Stage, Step, Trait
+from plywise.compiler.codegen.trail import Deed, Live, Loop, Spot, Stage, Step, Trait
 from plywise.compiler.codegen.types import Lazy, Type, Value, integer, natural, within
 from plywise.compiler.codegen.unit import Effects, Instance, Unit
 from plywise.compiler.shapes import MISSING
@@ -55,6 +55,8 @@ class Flow(ir.Function):
         self.failure = self.new_block()
         self.packed_arrays = ""
         """While the state is packed: where the list of the arrays' spans starts."""
+        self.pending: list[list[Value]] = [[]]
+        """For each open statement, its values so far that may refer to memory."""
         self._fault_blocks: dict[int, Block] = {}
         self._occurrences: Counter[Hashable] = Counter()
 
@@ -197,6 +199,22 @@ class Flow(ir.Function):
 
     def read(self, variable: Variable) -> Value:
         return self.resolve(self.variables.get(variable, self.missing))
+
+    @contextmanager
+    def statement(self) -> Iterator[None]:
+        self.pending.append([])
+        try:
+            yield
+        finally:
+            self.pending.pop()
+
+    def live(self, dead: Variable | None = None, in_this_statement: bool = True) -> Live:
+        """All that may still be used after this point, and more."""
+        statements = self.pending if in_this_statement else self.pending[:-1]
+        scopes = {scope.key for frame in self.frame.chain() for scope in frame.scope.lineage()}
+        variables = self.variables.copy()
+        variables.pop(dead, None)  # type: ignore[arg-type]
+        return Live(variables, scopes, [*itertools.chain.from_iterable(statements)])
 
     def resolve(self, entry: Value | Phi) -> Value:
         if not isinstance(entry, Phi):

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from plywise.compiler.codegen import comprehensions, sequences
+from plywise.compiler.codegen import comprehensions, recalling, sequences
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.lattice import Slot, Use, coarsen
 from plywise.compiler.codegen.layouts import Working
@@ -336,6 +336,7 @@ def call_instance(
     for effects in code.recorders:
         effects.callees[callee] = None
     code.note(Deed.CALL, callee)
+    code.instance.trail.live_at_calls.append((callee, code.live()))
     slots = list(callee.parameters.values())
     for slot, value in zip(slots, values, strict=True):
         slot.widen(value.type)
@@ -343,7 +344,7 @@ def call_instance(
     converted = [
         code.convert(v, slot.read(code.instance)) for slot, v in zip(slots, values, strict=True)
     ]
-    return _emit_call(code, callee, converted)
+    return recalling.call(code, callee, converted, lambda: _emit_call(code, callee, converted))
 
 
 def results_of(instance: Instance, reader: Instance) -> Tuple:

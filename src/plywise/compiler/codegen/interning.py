@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from plywise.compiler.codegen.lattice import Heap, Use
-from plywise.compiler.codegen.types import GAME, Ref, Type, heaps_in, heaps_under, within
+from plywise.compiler.codegen.types import GAME, Ref, heaps_in, heaps_under, within
 from plywise.compiler.codegen.unit import Unit
 from plywise.compiler.shapes import CONTAINERS
 from plywise.core.values import attributes, is_plain_object
@@ -62,12 +62,3 @@ def choose(
                 heap.common_fields = set.intersection(*(set(attributes(t)) for t in things))
                 chosen[heap] = tuple(distinct.values())
     return chosen
-
-
-def heaps_beside(kind: Type) -> list[Heap]:
-    """As `heaps_under`, without those that are interned and what they hold."""
-    found = [heap for heap in dict.fromkeys(heaps_in(kind)) if not heap.interned]
-    for heap in found:
-        inner = (each for slot in heap.slots.values() for each in heaps_in(slot.type))
-        found += [each for each in dict.fromkeys(inner) if each not in found and not each.interned]
-    return found

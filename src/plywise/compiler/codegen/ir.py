@@ -7,7 +7,17 @@ import struct
 from dataclasses import dataclass, field
 from typing import Any
 
-MEMORY_CLASSES = ("context", "header", "capacity", "data", "item", "mask", "state", "output")
+MEMORY_CLASSES = (
+    "context",
+    "header",
+    "capacity",
+    "data",
+    "item",
+    "mask",
+    "state",
+    "output",
+    "kept",
+)
 """Memory of one class never overlaps another's, which lets LLVM keep values in registers."""
 _TBAA = {name: f", !tbaa !{10 + 2 * number}" for number, name in enumerate(MEMORY_CLASSES)}
 UNLIKELY = ", !prof !0"

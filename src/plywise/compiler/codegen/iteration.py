@@ -43,7 +43,7 @@ _ENDLESS_LOOP = 1 << 41
 """The prelude's loops poll only if no container's length bounds them."""
 
 
-class Names:
+class Unrolled:
     """A tuple that a loop is unrolled over, however long."""
 
 
@@ -52,7 +52,7 @@ def iterate(code: Emitter, iterable: Value, consume: Consumer) -> None:
     kind, thing = iterable.type, code.known(iterable)
     if isinstance(kind, Tuple) and kind.cls is range:
         _over_range(code, iterable, consume)
-    elif isinstance(kind, Tuple) and kind.cls is Names:
+    elif isinstance(kind, Tuple) and kind.cls is Unrolled:
         for name in items_of(iterable):
             consume(name)
     elif isinstance(kind, Tuple) and kind.cls is places.SetBits:

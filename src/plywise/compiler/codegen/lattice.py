@@ -54,6 +54,8 @@ class Use(enum.Flag):
     NONE = 0
     WRITTEN = enum.auto()
     RESIZED = enum.auto()
+    REFILLED = enum.auto()
+    """Some get the contents of another, which may well be as long."""
     BUILT = enum.auto()
     """Some are made while a rule runs."""
     CONSTANT = enum.auto()
@@ -106,6 +108,8 @@ class Slot:
         self.readers: set[Reader] = set()
         self.assigned = False
         """Whether a rule puts a new value here."""
+        self.is_profiled = False
+        """Whether profiled games have shown what it holds."""
         self._string_growth = 0
 
     def read(self, reader: Reader) -> Type:
@@ -208,6 +212,7 @@ def _merge_slots(slot: Slot, find_target: Callable[[], Slot]) -> None:
     target = find_target()
     target.readers |= slot.readers
     target.assigned |= slot.assigned
+    target.is_profiled |= slot.is_profiled
     target.widen(slot.type)
     if find_target() is not target:
         _merge_slots(target, find_target)

@@ -18,7 +18,7 @@ from plywise.compiler.codegen.lattice import Heap
 from plywise.compiler.codegen.origins import is_library
 from plywise.compiler.codegen.source import COMPREHENSIONS
 from plywise.compiler.codegen.trail import Deed, Loop, OrderChecks, Spot, Stage, Step, Trait
-from plywise.compiler.codegen.types import Float, Run, Type, heaps_in, heaps_under, within
+from plywise.compiler.codegen.types import Float, Run, Type, heaps_in, within
 from plywise.compiler.codegen.unit import Effects, Instance, Place, Unit
 from plywise.runtime import abi
 
@@ -47,8 +47,7 @@ class _Flow:
         self.unit, self.read_only, self.checks = unit, read_only, OrderChecks()
         self.scrambled: set[Heap] = set()
         self.sorted_at: dict[Heap, dict[Instance, int]] = defaultdict(dict)
-        self.state: set[Place] = {*unit.state}
-        self.state.update(heap for slot in unit.state.values() for heap in heaps_under(slot.type))
+        self.state: set[Place] = {*unit.state, *unit.heaps_of_state()}
 
     def _is_scrambled(self, heap: Heap, instance: Instance, index: int) -> bool:
         sorts = self.sorted_at.get(heap)

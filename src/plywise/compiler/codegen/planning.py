@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.codegen import domains, interning
+from plywise.compiler.codegen import domains, interning, recalling
 from plywise.compiler.codegen.constant_types import number_type
 from plywise.compiler.codegen.lattice import Heap, Slot, Use, join_all
 from plywise.compiler.codegen.layouts import (
@@ -79,6 +79,7 @@ class Planner:
 
     def seed(self, slot: Slot, shape: Shape) -> None:
         slot.widen(self._type_of(shape))
+        slot.is_profiled = slot.type != NEVER
 
     def note_aliases(self, aliases: dict[tuple[Parts, Parts], None]) -> None:
         for first, second in aliases:
@@ -129,7 +130,7 @@ class Planner:
         for name, slot in unit.state.items():
             self._attribute = f"self.{name}"
             layouts[name] = self._layout(slot.type, [shapes[name]], _ALONE, in_state=True)
-        attributes, offsets, size, reserved = {}, {}, 0, 0
+        attributes, offsets, size, reserved = {}, {}, 0, recalling.KEPT_BYTES
         # A load that straddles two recent stores stalls, so the most aligned attributes go first.
         for name in sorted(layouts, key=lambda name: -math.gcd(layouts[name].size, abi.WORD)):
             offsets[name], size = size, size + layouts[name].size
@@ -169,6 +170,14 @@ class Planner:
             frozenset(self._may_overlap),
         )
 
+    def loose_heaps(self) -> set[Heap]:
+        """Those that a plan would unpack. This leaves nothing chosen."""
+        self._choose_forms()
+        self._loose_attributes()
+        for heap in (*self.unit.symbols.heaps, *self.unit.heaps_of_state()):
+            heap.interned, heap.domain = {}, None
+        return self._loose
+
     def _choose_forms(self) -> None:
         unit, constants = self.unit, self.unit.constant_types.by_heap()
         slots = [*unit.state.values(), unit.move]
@@ -195,7 +204,7 @@ class Planner:
     def _loose_attributes(self) -> set[str]:
         """The attributes that must be unpacked into the arena, because references to them move."""
         state = self.unit.state
-        reach = {name: interning.heaps_beside(slot.type) for name, slot in state.items()}
+        reach = {name: heaps_under(slot.type, interned_too=False) for name, slot in state.items()}
         loose = set(heaps_under(self.unit.move.type))
         loose.update(inner for heap in self._interned for inner in heaps_under(Ref(heap)))
         for heap in (heap for heaps in reach.values() for heap in heaps):
@@ -361,8 +370,9 @@ class Planner:
             return Fields(kind, Record(None, tuple(fields)))
         if heap.domain and heap.kind == "set":
             return Bits(kind, heap.domain.words)
-        steady = Use.RESIZED not in heap.use or (
-            Use.BUILT in heap.use and not self.unit.guesses.roominess
+        is_guessed = Use.BUILT in heap.use or Use.RESIZED not in heap.use
+        steady = not heap.use & (Use.RESIZED | Use.REFILLED) or (
+            is_guessed and not self.unit.guesses.roominess
         )
         capacity, fixed = self._capacity([parts.length for parts in seen], steady)
         places = len(heap.domain.keys) if heap.domain else 0

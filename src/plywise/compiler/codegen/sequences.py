@@ -18,7 +18,7 @@ from plywise.compiler.codegen.layouts import (
     working_entry,
 )
 from plywise.compiler.codegen.scopes import Exits
-from plywise.compiler.codegen.signals import Unreachable
+from plywise.compiler.codegen.signals import TOO_SMALL, Unreachable
 from plywise.compiler.codegen.trail import Deed
 from plywise.compiler.codegen.types import (
     NEVER,
@@ -118,7 +118,7 @@ class Items:
         if self.resident:
             if growing:
                 full = code.op(f"icmp ugt i64 {length}, {self.resident.capacity}")
-                code.fault_if(full, storage.TOO_SMALL)
+                code.fault_if(full, TOO_SMALL)
             else:
                 dropped = code.op(f"sub i64 {self.length()}, {length}")
                 code.clear(self.address(length), code.op(f"mul i64 {dropped}, {self.entry.size}"))
@@ -310,6 +310,20 @@ def put_value_at(code: Emitter, table: Value, index: Value, item: Value) -> None
 def grow_to(code: Emitter, container: Value, size: Value) -> None:
     """The new entries hold nothing yet: the caller must put each before anything reads it."""
     Items(code, container).resize(_position(code, size), growing=True)
+
+
+def refit(code: Emitter, container: Value, size: Value) -> None:
+    """As `grow_to`, for a list that is about to be filled anew."""
+    items, heap = Items(code, container), container.type.heap
+    resized = heap.use & Use.RESIZED
+    code.note(Deed.GROW, heap)
+    if items.resident and items.resident.fixed:
+        differs = code.op(f"icmp ne i64 {_position(code, size)}, {items.resident.capacity}")
+        code.fault_if(differs, TOO_SMALL)
+    else:
+        items.resize("0", growing=False)
+        items.resize(_position(code, size), growing=True)
+    heap.use = heap.use & ~Use.RESIZED | resized | Use.REFILLED
 
 
 def shrink_to(code: Emitter, container: Value, size: Value) -> None:

@@ -65,6 +65,9 @@ class Cause:
     location: Location | None = None
 
 
+TOO_SMALL = Cause("too small")
+
+
 @dataclass
 class Guesses:
     """What the compiler assumes beyond the profile. A fault widens one and compiles again."""

@@ -8,7 +8,7 @@ import functools
 import linecache
 import types
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -26,6 +26,31 @@ class Source:
 
     node: Any
     function: types.FunctionType
+    only_read: frozenset[ast.AST] = frozenset()
+    """Results that its caller only reads, so that another form of them will do."""
+
+    def for_listing(self) -> Source:
+        """It may return now a list of the state, which is then copied, and now a new one."""
+        results = self._results()
+        held = (r for r in results if isinstance(r, ast.Name | ast.Attribute | ast.Subscript))
+        return replace(self, only_read=frozenset(held)) if len(results) > 1 else self
+
+    def for_digesting(self) -> Source:
+        """If all that it returns are dicts with names for keys, they can be tuples."""
+        results = self._results()
+        are_records = all(
+            isinstance(each, ast.Dict)
+            and all(isinstance(key, ast.Constant) and type(key.value) is str for key in each.keys)
+            for each in results
+        )
+        return replace(self, only_read=frozenset(results)) if are_records else self
+
+    def _results(self) -> list[Any]:
+        results = [each.value for each in own_nodes(self.node) if isinstance(each, ast.Return)]
+        for each in results:
+            results += [each.body, each.orelse] if isinstance(each, ast.IfExp) else []
+            results += each.values if isinstance(each, ast.BoolOp) else []
+        return [each for each in results if not isinstance(each, ast.IfExp | ast.BoolOp)]
 
     @property
     def location(self) -> Location:

@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from plywise.compiler.codegen import (
     arrays,
     attributes,
@@ -20,6 +22,7 @@ from plywise.compiler.codegen import (
     names,
     operators,
     patterns,
+    replacing,
 )
 from plywise.compiler.codegen.emitter import Emitter
 from plywise.compiler.codegen.scopes import Exits, LoopExits
@@ -45,7 +48,8 @@ def lower_all(code: Emitter, nodes: Sequence[ast.stmt]) -> None:
                     f"`{type(node).__name__.lower()}` has no native form",
                     "Do it outside the rules.",
                 )
-            _HANDLERS[type(node)](code, node)
+            with code.statement():
+                _HANDLERS[type(node)](code, node)
         except CannotCompile as error:
             if frame.is_library:
                 raise
@@ -88,10 +92,15 @@ def _set_item(code: Emitter, container: Value, index: Value, value: Value) -> No
 
 
 def _assign(code: Emitter, node: ast.Assign | ast.AnnAssign) -> None:
-    if node.value is not None:
-        value = code.expression(node.value)
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-            assign(code, target, value)
+    if node.value is None or (isinstance(node, ast.Assign) and replacing.swap(code, node)):
+        return
+    value = code.expression(node.value)
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    if len(targets) == 1 and isinstance(targets[0], ast.Attribute):
+        replacing.assign(code, node, targets[0], value)
+        return
+    for target in targets:
+        assign(code, target, value)
 
 
 def _is_held_item(code: Emitter, owner: Value, index: Value) -> bool:
@@ -143,7 +152,9 @@ def _if(code: Emitter, node: ast.If) -> None:
     if filtering.append_statement(code, node):
         return
     exits: Exits = []
-    for edge, body in zip(code.test(node.test), (node.body, node.orelse), strict=True):
+    with code.statement():
+        edges = code.test(node.test)
+    for edge, body in zip(edges, (node.body, node.orelse), strict=True):
         code.follow(edge, partial(code.statements, body), exits)
     code.merge(exits)
 
@@ -164,7 +175,8 @@ def _while(code: Emitter, node: ast.While) -> None:
     endless = isinstance(node.test, ast.Constant)
 
     def turn(_: str) -> None:
-        again, done = code.test(node.test)
+        with code.statement():
+            again, done = code.test(node.test)
         finished.extend([(done, code.none)] if done else [])
         if again is None:
             raise Unreachable
@@ -327,7 +339,7 @@ def _try(code: Emitter, node: ast.Try) -> None:
         del exits[count:]
     for exits, taken in interrupted:
         with suppress(Unreachable):
-            value = code.merge(taken)
+            code.pending[-1].append(value := code.merge(taken))
             code.statements(node.finalbody)
             code.jump(exits, value)
     with suppress(Unreachable):
@@ -338,6 +350,20 @@ def _try(code: Emitter, node: ast.Try) -> None:
         code.rethrow(fault)
     code.merge(done)
     code.statements(node.finalbody)
+
+
+def _with(code: Emitter, node: ast.With) -> None:
+    """Only for what has no effect on the way in, and at most swallows errors on the way out."""
+    caught: list[ast.expr] = []
+    for item in node.items:
+        call = item.context_expr
+        manager = code.known(code.expression(call.func)) if isinstance(call, ast.Call) else None
+        is_quiet = manager is np.errstate and "raise" not in ast.unparse(call)
+        if item.optional_vars or not (manager is suppress or is_quiet):
+            raise CannotCompile("`with` is native only for suppress()", "Use try.")
+        caught += call.args  # type: ignore[attr-defined]
+    handler = ast.ExceptHandler(ast.Tuple(caught, ast.Load()), None, [])
+    _try_except(code, code.remembered("with", lambda: ast.Try(node.body, [handler], [], [])))
 
 
 def _define(code: Emitter, node: ast.FunctionDef) -> None:
@@ -388,6 +414,7 @@ _HANDLERS: dict[type, Callable[[Emitter, Any], None]] = {
     ast.Raise: _raise,
     ast.Assert: _assert,
     ast.Try: _try,
+    ast.With: _with,
     ast.Match: patterns.lower_match,
     ast.FunctionDef: _define,
     ast.Import: _import,

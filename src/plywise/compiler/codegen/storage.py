@@ -30,7 +30,7 @@ from plywise.compiler.codegen.layouts import (
     working_fields,
 )
 from plywise.compiler.codegen.scopes import Exits
-from plywise.compiler.codegen.signals import Cause, Unreachable
+from plywise.compiler.codegen.signals import TOO_SMALL, Cause, Unreachable
 from plywise.compiler.codegen.types import (
     NEVER,
     Bool,
@@ -48,7 +48,6 @@ from plywise.compiler.codegen.types import (
 from plywise.runtime import abi
 from plywise.runtime.codec import ALIAS_BYTES, TAG_BYTES
 
-TOO_SMALL = Cause("too small")
 _MOST_ENTRIES = 1 << 32
 _FIRST_BYTES = 512
 """A new list starts with about this much room, so that few ever grow."""

@@ -1,4 +1,4 @@
-"""What lowering notes of each function, so that `ordering` can follow the members of sets."""
+"""What lowering notes of each function, for the analyses that follow it."""
 
 from __future__ import annotations
 
@@ -72,10 +72,28 @@ class Loop:
     """A `Phi` for each variable that it may change."""
 
 
+class Live(NamedTuple):
+    variables: dict[Any, Any]
+    scopes: set[int]
+    """The keys of those that are open. Others' variables are reached only by a closure."""
+    pending: list[Any]
+
+
+class Refill(NamedTuple):
+    """A container's contents are put in place of another's. See `replacing.py`."""
+
+    statement: ast.AST
+    old: Heap
+    new: Heap
+    live: Live
+
+
 @dataclass
 class Trail:
     steps: list[Step] = field(default_factory=list)
     loops: list[Loop] = field(default_factory=list)
+    refills: list[Refill] = field(default_factory=list)
+    live_at_calls: list[tuple[Instance, Live]] = field(default_factory=list)
 
 
 @dataclass

@@ -324,12 +324,15 @@ def heaps_in(kind: Type) -> list[Heap]:
     return [each.heap for each in within(kind) if isinstance(each, Ref)]
 
 
-def heaps_under(kind: Type) -> list[Heap]:
+def heaps_under(kind: Type, interned_too: bool = True) -> list[Heap]:
     """Every heap that can be reached from a value of the type."""
-    found = list(dict.fromkeys(heaps_in(kind)))
-    for heap in found:
-        for slot in heap.slots.values():
-            found += [each for each in dict.fromkeys(heaps_in(slot.type)) if each not in found]
+    found: list[Heap] = []
+    kinds = [kind]
+    for each in kinds:
+        for heap in heaps_in(each):
+            if heap not in found and (interned_too or not heap.interned):
+                found.append(heap)
+                kinds += [slot.type for slot in heap.slots.values()]
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 import types
 from collections import defaultdict
@@ -20,7 +21,7 @@ from plywise.compiler.codegen.scopes import Scope, Variable
 from plywise.compiler.codegen.signals import CannotCompile, Cause, Guesses, Location
 from plywise.compiler.codegen.source import Source, source_of
 from plywise.compiler.codegen.trail import OrderChecks, Trail
-from plywise.compiler.codegen.types import Value
+from plywise.compiler.codegen.types import Value, heaps_under
 from plywise.compiler.shapes import MISSING
 from plywise.core.game import Game
 from plywise.core.values import attributes
@@ -137,6 +138,16 @@ class Plan:
     """The arrays that change, and that rules could put in two places. Packing checks."""
 
 
+@dataclass
+class Recalls:
+    """The functions whose results are looked up, where that is safe. See `recalling.py`."""
+
+    tabled: list[Instance] = field(default_factory=list)
+    kept: list[Instance] = field(default_factory=list)
+    by_rule: dict[str, dict[Instance, bool]] = field(default_factory=dict)
+    """The kept functions that each rule reaches, and whether it may keep their results."""
+
+
 class Unit:
     def __init__(self, game: Game, changing: list[str], guesses: Guesses, word_bits: int) -> None:
         self.cls: type = type(game)
@@ -161,6 +172,9 @@ class Unit:
         """What the entry points need to know, by name."""
         self.rule_effects: dict[str, Effects] = {}
         self.memos: dict[Hashable, int] = {}
+        self.plain_assignments: set[ast.AST] = set()
+        """Those that `replacing` must leave alone."""
+        self.recalls = Recalls()
         self.order_checks = OrderChecks()
         self.instances: dict[Hashable, Instance] = {}
         self.variants: dict[Hashable, list[Instance]] = defaultdict(list)
@@ -179,6 +193,9 @@ class Unit:
         """Whether the order that a set has in this process was folded into the code."""
         self._scope_keys: dict[Hashable, int] = {}
         self._sources: dict[types.FunctionType, Source] = {}
+
+    def heaps_of_state(self) -> set[Heap]:
+        return {heap for slot in self.state.values() for heap in heaps_under(slot.type)}
 
     def scope_key(self, site: Hashable) -> int:
         return self._scope_keys.setdefault(site, len(self._scope_keys))

@@ -269,8 +269,7 @@ class CounterMethods(DictMethods):
         return self._combined(other, min)
 
     def _become(self: Any, counts: Any) -> Any:
-        self.clear()
-        self._fill(counts)
+        self._refill(counts)
         return self
 
     def __iadd__(self: Any, other: Any) -> Any:

@@ -15,7 +15,9 @@ from plywise.compiler.prelude.primitives import (
     at_compile_time,
     cannot_compile,
     is_number,
+    is_short_tuple,
     is_symbol,
+    kept_apart,
     map_items,
 )
 from plywise.runtime.buckets import MASK, compared_fields
@@ -45,6 +47,8 @@ def _absorbed(value: Any, key: Any) -> Any:
         return _absorbed_all(value.flat, _absorbed(value.shape, key))
     if isinstance(value, str):
         return _absorbed_all((ord(letter) for letter in value), absorb(key, -2))
+    if is_short_tuple(value):
+        return _absorbed_all(kept_apart(value), absorb(key, -3))
     if isinstance(value, (list, tuple, deque, bytearray, bytes)):
         return _absorbed_all(value, absorb(key, -3))
     names = at_compile_time(compared_fields, type(value))

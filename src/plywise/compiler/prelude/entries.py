@@ -154,7 +154,9 @@ def to_move(game: Any) -> Any:
 
 
 def is_over(game: Any) -> Any:
-    return 1 if game.is_over() else 0
+    if setting("is_over"):
+        return 1 if game.is_over() else 0
+    return 0 if any(True for _ in game.legal_moves()) else 1
 
 
 def legal_moves(game: Any) -> Any:

@@ -33,6 +33,7 @@ from plywise.compiler.prelude.primitives import (
     move_entries,
     push,
     put_at,
+    refit,
     shrink_to,
     size,
     touch,
@@ -80,6 +81,13 @@ class Mutable(Sequence):
 
     def _fill(self: Any, items: Any) -> None:
         add_all(items, self)
+
+    @passes_order_on
+    def _refill(self: Any, items: Any) -> None:
+        touch(self)
+        refit(self, size(items))
+        for position in range(size(items)):
+            put_at(self, position, item_at(items, position))
 
     def append(self: Any, item: Any) -> None:
         touch(self)

@@ -14,7 +14,7 @@ from plywise.compiler.codegen.classes import (
     replaces,
 )
 from plywise.compiler.codegen.emitter import Emitter
-from plywise.compiler.codegen.iteration import Names
+from plywise.compiler.codegen.iteration import Unrolled
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import Symbol, Value, make_tuple
 from plywise.compiler.prelude.primitives import (
@@ -67,7 +67,7 @@ def put_own_attribute(code: Emitter, owner: Value, name: Value, value: Value) ->
 @primitive
 def attribute_names(code: Emitter, owner: Value) -> Value:
     """All that it may have. A loop over them is unrolled, so that each keeps its type."""
-    return make_tuple([code.constant(name) for name in objects.names_of(code, owner)], Names)
+    return make_tuple([code.constant(name) for name in objects.names_of(code, owner)], Unrolled)
 
 
 @primitive

@@ -30,6 +30,7 @@ from plywise.compiler.codegen.types import (
     Tuple,
     Value,
     boolean,
+    heaps_in,
     items_of,
     make_tuple,
 )
@@ -64,6 +65,7 @@ add_bits = primitive(places.add_bits)
 has_bits = primitive(places.has_bits)
 push = primitive(sequences.push)
 grow_to = primitive(sequences.grow_to)
+refit = primitive(sequences.refit)
 shrink_to = primitive(sequences.shrink_to)
 move_entries = primitive(sequences.move_entries)
 touch = primitive(sequences.touch)
@@ -153,6 +155,12 @@ def map_items(code: Emitter, function: Value, *tuples: Value) -> Value:
     """A tuple of the function's result for each position of some short tuples."""
     rows = zip(*(items_of(each) for each in tuples), strict=True)
     return make_tuple([code.call(function, *row) for row in rows])
+
+
+@primitive
+def kept_apart(code: Emitter, items: Value) -> Value:
+    """A short tuple to loop over, so that the containers in it need share no form."""
+    return make_tuple(items_of(items), iteration.Unrolled) if heaps_in(items.type) else items
 
 
 @primitive

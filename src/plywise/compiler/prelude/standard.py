@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 import queue
@@ -132,6 +133,23 @@ class Queue:
 
     def empty(self: Any) -> Any:
         return not self.queue
+
+
+@replaces(functools.cmp_to_key)
+def cmp_to_key(mycmp: Any) -> Any:
+    return lambda item: record(Compared, item, mycmp)
+
+
+class Compared:
+    _fields = ("item", "compare")
+    item: Any
+    compare: Any
+
+    def __lt__(self: Any, other: Any) -> Any:
+        return self.compare(self.item, other.item) < 0
+
+    def __gt__(self: Any, other: Any) -> Any:
+        return self.compare(self.item, other.item) > 0
 
 
 @replaces(types.SimpleNamespace)

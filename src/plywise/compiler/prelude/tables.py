@@ -213,6 +213,10 @@ def positions(table: Any) -> Any:
 class Table:
     __len__ = size
 
+    def _refill(self: Any, other: Any) -> None:
+        self.clear()
+        self._fill(other)
+
     def __iter__(self: Any) -> Any:
         for position in positions(self):
             yield item_at(self, position)

@@ -199,6 +199,10 @@ class StrMethods(Immutable):
     def rjust(self: Any, width: Any, fill: Any = " ") -> Any:
         return fill * (width - size(self)) + self
 
+    def center(self: Any, width: Any, fill: Any = " ") -> Any:
+        spare = width - size(self)
+        return (fill * (spare // 2 + (spare & width & 1)) + self).ljust(width, fill)
+
     def zfill(self: Any, width: Any) -> Any:
         signed = self.startswith(("+", "-"))
         return self[:signed] + self[signed:].rjust(width - signed, "0")

@@ -119,7 +119,7 @@ class AlphaBeta(Engine):
             self.space.enter_root()
             self.prepare(memory)
             for depth in depths:
-                self.kernel.load()(self.space.address, depth)
+                self.space.run(self.kernel, depth)
                 if not self.space.check():
                     return
 

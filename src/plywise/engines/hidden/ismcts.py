@@ -66,7 +66,7 @@ class Ismcts:
             if not done:
                 self._require_same_moves(0)
             record["pool_count"] = len(pool)
-            worker.run(partial(kernel.simulate.load(), self._space.address, count))
+            worker.run(partial(self._space.run, kernel.simulate, count))
             try:
                 is_finished = self._space.check()
             except RuleFault as fault:

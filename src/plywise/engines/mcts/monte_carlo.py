@@ -23,7 +23,7 @@ PLAIN_EXPLORATION = math.sqrt(0.5)
 _EXPLORATION, _RAVE_EXPLORATION = 0.5, 0.1
 _RAVE_BRANCHING, _RAVE_PERSISTENCE = 10, 0.75
 SLICE_SECONDS = 0.1
-_FIRST_SLICE, _ALL_AT_ONCE = 256, 1 << 62
+_FIRST_SLICE, _GROWTH, _NO_LIMIT = 256, 16, 1 << 62
 
 
 def suits_rave(profile: Profile) -> bool:
@@ -104,7 +104,9 @@ class MonteCarlo(Engine):
             if played is not None
             else [Tree(space.table, self._parts(), memory) for space in self._spaces]
         )
-        rng = random.Random(settings.seed or 0)
+        # With the same luck at each visit to a position, a puzzle would be played in circles.
+        plies = len(past_of(game).moves) if self.table.players == 1 else 0
+        rng = random.Random((settings.seed or 0) + (plies << 64))
         for number, (space, tree) in enumerate(zip(self._spaces, self._trees, strict=True)):
             self._describe(space, rng.getrandbits(63))
             tree.attach(space, len(self.root.moves))
@@ -112,7 +114,7 @@ class MonteCarlo(Engine):
                 tree.move_on(space, played)
             if settings.nodes is not None:
                 space.record["node_limit"] = min(
-                    (settings.nodes + threads - 1 - number) // threads, _ALL_AT_ONCE
+                    (settings.nodes + threads - 1 - number) // threads, _NO_LIMIT
                 )
 
     def _played_since(self, kept: Any, game: Game) -> tuple[Any, ...] | None:
@@ -150,16 +152,16 @@ class MonteCarlo(Engine):
 
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
         self.plant(worker, clock, memory, self.settings.threads if self.table.native else 1)
-        size = _FIRST_SLICE if self.settings.on_progress else _ALL_AT_ONCE
-        entry = self.kernel.load()
+        size = _FIRST_SLICE
         while True:
             began = clock.elapsed
-            jobs = [(space.table, partial(entry, space.address, size)) for space in self._spaces]
+            jobs = [(space.table, partial(space.run, self.kernel, size)) for space in self._spaces]
             worker.run(partial(run_together, jobs))
-            finished = [space.check() for space in self._spaces]
-            if self.harvest(memory) or not any(finished) or clock.expired:
-                return
-            yield
-            size = min(
-                4 * size, max(int(size * SLICE_SECONDS / (clock.elapsed - began)), 1), _ALL_AT_ONCE
-            )
+            spent = clock.elapsed - began
+            goes_on = any([space.check() for space in self._spaces]) and not clock.expired  # noqa: C419
+            is_proven = any(tree.proof(0) is not None for tree in self._trees)
+            if self.settings.on_progress or is_proven or not goes_on:
+                if self.harvest(memory) or not goes_on:
+                    return
+                yield
+            size = min(_GROWTH * size, max(int(size * SLICE_SECONDS / spent), 1))

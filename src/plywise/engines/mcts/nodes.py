@@ -15,18 +15,27 @@ from plywise.engines.run import batch_kernel
 from plywise.engines.run import path as paths
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import WORD
-from plywise.runtime.kernels import floats, inlined, record_type, record_view, routine, words
+from plywise.runtime.kernels import (
+    float_bits,
+    floats,
+    inlined,
+    record_type,
+    record_view,
+    routine,
+    words,
+)
 
 NODE = record_type(
     ("mean", np.float64),  # For the player who moved here.
     "visits",
     ("uncertainty", np.float32),  # One over the root of its visits.
+    ("root_log", np.float32),  # The root of their logarithm. Selection need not wait for it.
     ("prior", np.float32),  # After a chance turn, the probability.
     ("first", np.int32),  # Its children are neighbours. A move lies at its node's index in `edges`.
     ("count", np.int32),
-    ("waiting", np.int32),  # The descents through it that await the network.
-    ("mover", np.int16),
-    ("is_proven", np.int16),
+    ("waiting", np.int16),  # The descents through it that await the network.
+    ("mover", np.int8),
+    ("is_proven", np.int8),
 )
 RAVE = record_type(("total", np.float32), ("visits", np.float32), ("slot", np.int32))
 """Beside each node: how its move did when it was played later on, and the move's hash."""
@@ -43,7 +52,7 @@ SEARCH = record_type(
     # Proofs.
     "proofs",  # Beside each proven node: every player's payoff, then the plies to the end.
     ("best_payoff", np.float64),  # A move that gets this needs no comparing with the others.
-    *("has_priority", "has_policy"),
+    *("has_priority", "has_policy", "has_rave"),
     *("rave", "players_of_moves", "movers"),
     *("seen", "simulation", "marks"),
     "batch_trails",
@@ -53,6 +62,7 @@ SEARCH = record_type(
 search_at, node_at, rave_at = record_view(SEARCH), record_view(NODE), record_view(RAVE)
 UNTRIED = 1e5
 """The mean of a move before its first visit."""
+_BITS_OF_ONE, _LOG_A_BIT = 1023 << 52, math.log(2) / (1 << 52)
 
 
 @inlined
@@ -101,7 +111,7 @@ def expand(search: Any, node: Any, ply: int) -> int:
     search.tree_size += count
     for index in range(count):
         child = node_at(search.tree, first + index)
-        child.mean, child.visits, child.uncertainty = UNTRIED, 0, 1.0
+        child.mean, child.visits, child.uncertainty, child.root_log = UNTRIED, 0, 1.0, 0.0
         child.count = child.waiting = child.is_proven = 0
         child.prior = floats(search.odds)[index] if mover < 0 else 0.0
         place = index if mover < 0 else random_numbers.below(search, index + 1)
@@ -136,6 +146,14 @@ def _note_at_root(search: Any, child: int) -> None:
 
 
 @inlined
+def _count_visit(node: Any) -> None:
+    """A float's bits are nearly its logarithm: within 0.06, at a tenth of the cost."""
+    node.visits += 1
+    log = (float_bits(float(node.visits + 1)) - _BITS_OF_ONE) * _LOG_A_BIT
+    node.root_log = math.sqrt(np.float32(log))
+
+
+@inlined
 def back_up(search: Any, depth: int) -> None:
     """Add `payoffs` to each node of the trail, and leave them scaled."""
     payoffs, trail = floats(search.payoffs), words(search.trail)
@@ -146,10 +164,10 @@ def back_up(search: Any, depth: int) -> None:
         search.lowest_seen = min(search.lowest_seen, payoffs[player])
         search.highest_seen = max(search.highest_seen, payoffs[player])
     node = node_at(search.tree, 0)
-    node.visits += 1
+    _count_visit(node)
     for ply in range(1, depth + 1):
         payoff, node = payoffs[max(node.mover, 0)], node_at(search.tree, trail[ply])
-        node.visits += 1
+        _count_visit(node)
         if not node.is_proven:
             share = 1.0 / node.visits
             node.mean = payoff if node.visits == 1 else node.mean + (payoff - node.mean) * share

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.engines.mcts import nodes
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import AT_RANDOM
-from plywise.runtime.kernels import context_at, inlined, routine, words
+from plywise.runtime.kernels import inlined, routine, words
 
 SEEN_SLOTS = 1 << 13
 """`seen` has the last simulation that met a key, by its low bits. It spares most looks back."""
@@ -25,6 +24,30 @@ def may_repeat(search: Any, ply: int) -> bool:
 
 
 @inlined
+def _policy_move(search: Any, ply: int, state: int) -> int:
+    """1 if the game's policy has put a move on the stack, 0 at the end, or else `AT_RANDOM`."""
+    if not search.has_policy:
+        return AT_RANDOM
+    count = rule.playout_move(search.rules, (state, search.moves, random_numbers.bits(search)))
+    if count and search.has_rave:
+        words(search.movers)[ply] = rule.to_move(search.rules, (state,))
+    return int(count)
+
+
+@inlined
+def _list_moves(search: Any, ply: int, state: int) -> tuple[int, bool]:
+    """Gives their number, and whether their odds may be uneven."""
+    count = rule.legal_moves(search.rules, (state, search.moves, search.move_room))
+    if count > search.move_room:
+        paths.fail(search, paths.MOVES_FULL)
+        return 0, False
+    if not count or not (search.has_odds or search.has_rave):
+        return count, False
+    mover = words(search.movers)[ply] = rule.to_move(search.rules, (state,))
+    return count, mover < 0 and search.has_odds != 0
+
+
+@inlined
 def _tries(search: Any, ply: int, index: int) -> bool:
     """Play the move at this place on the stack. False if that repeats what may not be repeated."""
     paths.advance(search, ply, paths.move_at(search, index))
@@ -35,24 +58,14 @@ def _tries(search: Any, ply: int, index: int) -> bool:
 
 @routine
 def _step(search: Any, ply: int) -> bool:
-    """Play one move, under every rule. False if the game is over."""
+    """Play one move under a repetition rule. False if the game is over."""
     state = paths.state_at(search, ply)
-    if search.has_policy:
-        count = rule.playout_move(search.rules, (state, search.moves, random_numbers.bits(search)))
-        if count == 0:
-            return False
-        if search.rave:
-            words(search.movers)[ply] = nodes.mover_at(search, ply)
-        if count != AT_RANDOM and _tries(search, ply, 0):
-            return True
-        paths.return_to(search, ply)
-    count = rule.legal_moves(search.rules, (state, search.moves, search.move_room))
-    if count > search.move_room:
-        paths.fail(search, paths.MOVES_FULL)
-    if count == 0 or paths.failed(search):
-        return False
-    mover = words(search.movers)[ply] = nodes.mover_at(search, ply)
-    if mover < 0 and search.has_odds:  # Even odds need no second listing.
+    count = _policy_move(search, ply, state)
+    if count != AT_RANDOM and (count == 0 or _tries(search, ply, 0)):
+        return count != 0
+    paths.return_to(search, ply)
+    count, has_odds = _list_moves(search, ply, state)
+    if has_odds:
         count = paths.list_chances(search, ply, 0)
         if count:
             return _tries(search, ply, random_numbers.weighted(search, search.odds, count))
@@ -67,55 +80,43 @@ def _step(search: Any, ply: int) -> bool:
 
 
 @inlined
-def _play_out_plainly(search: Any, ply: int) -> int:
-    """The same as `_step` again and again, for a game with nothing to look out for."""
-    rules, moves, room = search.rules, search.moves, search.move_room
-    state, other = paths.state_at(search, ply), paths.state_at(search, ply + 1)
-    while ply < search.max_ply and not rule.stop_requested(rules):
-        count = rule.legal_moves(rules, (state, moves, room))
-        if count > room:
-            paths.fail(search, paths.MOVES_FULL)
-        if count == 0 or paths.failed(search):
-            break
-        move = paths.move_at(search, random_numbers.below(search, count))
-        paths.note_move(search, ply, move)
-        rule.play(rules, (state, other, move))
-        state, other, ply = other, state, ply + 1
-    return ply
+def _next_move(search: Any, ply: int, state: int) -> int:
+    """Its place on the stack, or -1 at the end of the game."""
+    count = _policy_move(search, ply, state)
+    if count != AT_RANDOM:
+        return count - 1
+    count, has_odds = _list_moves(search, ply, state)
+    if has_odds:
+        count = paths.chances_at(search, state, 0)
+    if count == 0:
+        return -1
+    if has_odds:
+        return random_numbers.weighted(search, search.odds, count)
+    return random_numbers.below(search, count)
 
 
 @inlined
-def _play_out_at_once(search: Any, ply: int) -> int:
-    """Gives -1 if that cannot be done. The same game, move by move, then shows why."""
-    context, before = context_at(search.rules, 0), search.random
-    if context.fault or not context.play_out_at or ply >= search.max_ply:
-        return -1
-    words(search.odds)[0] = before
-    given = (
-        paths.state_at(search, ply),
-        search.moves,
-        search.move_room,
-        search.odds,
-        search.max_ply - ply,
-        search.payoffs,
-    )
-    plies = rule.play_out(search.rules, given)
-    if plies < 0 or context.fault:
-        context.fault = 0
-        return -1
-    search.random, search.ply = words(search.odds)[0], ply + plies
-    paths.check_payoffs(search, search.ply)
-    if context.fault:
-        context.fault, search.random, search.ply = 0, before, ply
-        return -1
-    return int(search.ply)
+def _play_in_place(search: Any, ply: int) -> int:
+    """With no repetition rule, no move is taken back, so one state is enough."""
+    rules, state = search.rules, paths.scratch_state(search, ply)
+    paths.copy_state(search, state, paths.state_at(search, ply))
+    while ply < search.max_ply and not rule.stop_requested(rules):
+        index = _next_move(search, ply, state)
+        if index < 0:
+            break
+        move = paths.move_at(search, index)
+        paths.note_move(search, ply, move)
+        rule.play(rules, (state, state, move))
+        ply += 1
+    paths.copy_state(search, paths.state_at(search, ply), state)
+    return ply
 
 
 @inlined
 def play_out(search: Any, start: int) -> int:
     """Leaves the result in `payoffs`, and gives the ply at which the game ended or was cut off."""
     ply, is_drawn = start, False
-    if search.repetition or search.has_chance or search.has_policy or search.rave:
+    if search.repetition:
         while ply < search.max_ply and not rule.stop_requested(search.rules):
             if search.repetition == paths.DRAW and may_repeat(search, ply):
                 is_drawn = paths.is_drawn(search, ply)
@@ -123,10 +124,7 @@ def play_out(search: Any, start: int) -> int:
                 break
             ply += 1
     else:
-        end = _play_out_at_once(search, ply)
-        if end >= 0:
-            return end
-        ply = _play_out_plainly(search, ply)
+        ply = _play_in_place(search, ply)
     if rule.stop_requested(search.rules):
         paths.fail(search, paths.STOPPED)
     if is_drawn or ply == search.max_ply:

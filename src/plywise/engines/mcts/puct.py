@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from plywise.core.game import Game
-from plywise.engines.mcts import puct_kernel
+from plywise.engines.mcts import nodes, puct_kernel
 from plywise.engines.mcts.monte_carlo import SLICE_SECONDS, MonteCarlo
 from plywise.engines.mcts.trees import Parts
 from plywise.engines.networks.encoding.encoding import Encoding, encoding
@@ -32,7 +34,7 @@ class Puct(MonteCarlo):
         return _EXPLORATION
 
     def _reserve_batch(self, numbers: Encoding) -> None:
-        space, size = self.space, self.settings.batch
+        space, size = self.space, min(self.settings.batch, np.iinfo(nodes.NODE["waiting"]).max)
         space.reserve("batch_trails", (size, space.max_ply + 2))
         assert self.profile.evaluation.inputs is not None
         self._batch = batches.Batch(space, size, self.profile.evaluation.inputs, numbers.moves)

@@ -30,7 +30,7 @@ def keep_subtree(address: int, root: int) -> int:
             marks[child] = size + 1
         for place in range(search.players + 1 if node.is_proven else 0):
             proof_at(search, size)[place] = proof_at(search, index)[place]
-        if search.rave:
+        if search.has_rave:
             kept, rave = rave_at(search.rave, size), rave_at(search.rave, index)
             kept.total, kept.visits, kept.slot = rave.total, rave.visits, rave.slot
         paths.copy_move(search, edge_at(search, size), edge_at(search, index))

@@ -5,7 +5,6 @@ With no `proofs`, `rave`, priority or policy this is plain UCT.
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,6 @@ RAVE_SLOTS = 1 << 16
 _RAVE_EQUIVALENCE = 2000.0
 """At about this many visits, a move's own mean counts as much as its mean when played later."""
 _PRIOR_VISITS = 12.0
-_BITS_OF_ONE, _LOG_A_BIT = 1023 << 52, math.log(2) / (1 << 52)
 _CACHE_LINE, _NODE_SIZE = 64, nodes.NODE.itemsize
 _PLACE_MASK = MAX_MOVES - 1
 _CROWDED_VISITS = 16
@@ -38,17 +36,10 @@ _CROWDED_VISITS = 16
 
 
 @inlined
-def _rough_log(number: int) -> float:
-    """A float's bits are nearly its logarithm. This is within 0.06, at a tenth of the cost."""
-    return float((float_bits(float(number)) - _BITS_OF_ONE) * _LOG_A_BIT)
-
-
-@inlined
 def _exploration_at(search: Any, node: Any) -> float:
     """UCB's c * sqrt(ln N), on the scale of the payoffs seen."""
     spread = search.highest_seen - search.lowest_seen
-    width = search.exploration * (spread if spread > 0 else 1.0)
-    return float(width * math.sqrt(_rough_log(node.visits + 1)))
+    return np.float32(search.exploration * (spread if spread > 0 else 1.0)) * node.root_log  # type: ignore[no-any-return]
 
 
 @inlined
@@ -60,7 +51,7 @@ def _tagged(bound: float, place: int) -> float:
 @inlined
 def _select(search: Any, node: Any) -> int:
     """UCB1, with progressive bias: a prior that fades with the move's visits."""
-    exploration, best = np.float32(_exploration_at(search, node)), -np.inf
+    exploration, best = _exploration_at(search, node), -np.inf
     for place in range(node.count):
         child = node_at(search.tree, node.first + place)
         bonus = child.uncertainty * (exploration + child.prior * child.uncertainty)
@@ -125,10 +116,10 @@ def _find_endings(search: Any, node: Any, ply: int) -> None:
 @routine
 def _inform(search: Any, node: Any, ply: int) -> None:
     """Give new children what is known of them."""
-    for index in range(node.first, node.first + node.count if search.rave else 0):
+    for index in range(node.first, node.first + node.count if search.has_rave else 0):
         rave = rave_at(search.rave, index)
         rave.total, rave.visits, rave.slot = 0, 0, _rave_slot(search, edge_at(search, index))
-    if node.mover >= 0 and (search.has_priority or search.rave):
+    if node.mover >= 0 and (search.has_priority or search.has_rave):
         _set_priors(search, node, ply)
     if node.mover >= 0 and search.proofs:
         _find_endings(search, node, ply)
@@ -165,14 +156,14 @@ def _descend(search: Any) -> int:
             and not paths.is_drawn(search, ply)
         ):
             nodes.expand(search, node, ply)
-            if node.count and (search.proofs or search.rave):
+            if node.count and (search.proofs or search.has_rave):
                 _inform(search, node, ply)
         if node.count == 0 or node.is_proven or paths.failed(search):
             break
         if node.mover < 0:
             index = nodes.draw_child(search, node)
         else:
-            index = _select_with_rave(search, node) if search.rave else _select(search, node)
+            index = _select_with_rave(search, node) if search.has_rave else _select(search, node)
         words(search.trail)[ply + 1] = index
         node = node_at(search.tree, index)
         for line in range(4):
@@ -208,6 +199,6 @@ def simulate(address: int, simulations: int) -> int:
             search.nodes -= 1
             return 0
         nodes.back_up(search, depth)
-        if search.rave:
+        if search.has_rave:
             _update_rave(search, depth, end)
     return 0

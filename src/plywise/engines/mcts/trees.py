@@ -50,6 +50,7 @@ class Tree:
         record["tree"], record["edges"] = address_of(self.nodes), address_of(self.edges)
         record["proofs"] = address_of(self.proofs) * self.parts.proofs
         record["rave"] = address_of(self.rave) * self.parts.rave
+        record["has_rave"] = self.parts.rave
         record["tree_size"], record["tree_room"] = self.size, len(self.nodes)
         self._zero, self._scale = record["zero"], record["scale"]
         record["root_state"] = address_of(space.root)

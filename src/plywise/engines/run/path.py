@@ -15,6 +15,7 @@ import numpy as np
 from plywise.runtime import kernels as rule
 from plywise.runtime.abi import WORD, Fault
 from plywise.runtime.kernels import (
+    LOCAL_STATE,
     context_at,
     floats,
     inlined,
@@ -91,6 +92,12 @@ def count_node(path: Any) -> bool:
 @inlined
 def state_at(path: Any, ply: int) -> int:
     return int(path.states + (ply & path.state_mask) * path.state_size)
+
+
+@inlined
+def scratch_state(path: Any, ply: int) -> int:
+    """For one that the caller alone uses. Linked rules can keep a small one in registers."""
+    return int(rule.local_state(0) if path.state_size <= LOCAL_STATE else state_at(path, ply))
 
 
 @inlined
@@ -239,16 +246,22 @@ def list_moves(path: Any, ply: int, first: int) -> int:
 def count_moves(path: Any, ply: int, first: int) -> int:
     if path.repetition == FORBIDDEN:
         return list_moves(path, ply, first)
-    return int(rule.legal_moves(path.rules, (state_at(path, ply), move_at(path, first), 0)))
+    return int(rule.count_moves(path.rules, (state_at(path, ply),)))
+
+
+@inlined
+def chances_at(path: Any, state: int, first: int) -> int:
+    """Put a chance turn's moves on the stack, with their probabilities in `odds`."""
+    if context_at(path.rules, 0).chances_at == 0:
+        fail(path, SURPRISE)
+    room, odds = path.move_room - first, path.odds + first * WORD
+    return int(rule.chances(path.rules, (state, move_at(path, first), room, odds)))
 
 
 @routine
 def list_chances(path: Any, ply: int, first: int) -> int:
-    """As `list_moves`, on a chance turn, with the probabilities in `odds`."""
-    if context_at(path.rules, 0).chances_at == 0:
-        fail(path, SURPRISE)
-        return 0
-    listed = rule.chances(path.rules, (*onto_stack(path, ply, first), path.odds + first * WORD))
+    """As `list_moves`, on a chance turn."""
+    listed = chances_at(path, state_at(path, ply), first)
     count = admit(path, ply, first, listed)
     if count < listed:
         total = 0.0

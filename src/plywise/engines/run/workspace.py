@@ -17,6 +17,7 @@ from plywise.core.inheritance import declared
 from plywise.core.values import clone
 from plywise.runtime.abi import WORD, Fault
 from plywise.runtime.codec import DoesNotFit
+from plywise.runtime.loading import Kernel
 from plywise.runtime.memory import reserve
 from plywise.runtime.table import RuleFault, Table, address_of
 from plywise.support.errors import LimitExceeded
@@ -117,6 +118,9 @@ class Workspace:
             raise RuleFault(Fault.SURPRISE, past.moves, past.start) from None
         except RuleFault as fault:
             raise RuleFault(fault.code, past.moves[:played], past.start) from None
+
+    def run(self, kernel: Kernel, argument: int) -> int:
+        return self.table.entry(kernel, self.record)(self.address, argument)
 
     def current_line(self) -> list[Any]:
         line, is_null = self.line[: self.record["ply"]], self.null_plies()

@@ -139,7 +139,7 @@ class Engine(abc.ABC):
 
     def run_kernel(self, worker: Worker, argument: int) -> bool:
         """True if the kernel finished, False if a limit stopped it."""
-        worker.run(partial(self.kernel.load(), self.space.address, argument))
+        worker.run(partial(self.space.run, self.kernel, argument))
         return self.space.check()
 
     @property

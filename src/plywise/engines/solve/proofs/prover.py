@@ -226,14 +226,14 @@ class Prover:
 
     def _run(self, kernel: Kernel, argument: int, budget: int, team: int = 1) -> bool:
         """True if the kernel finished within so many nodes of its own."""
-        entry, (own, *helpers) = kernel.load(), self._spaces[:team]
+        own, *helpers = self._spaces[:team]
         own.record["node_limit"] = int(own.record["nodes"]) + budget
         for space in self._spaces[:team]:
             space.record["team_size"], space.record["too_deep"] = team, 0
         set_stop(tables := [helper.table for helper in helpers], False)
-        jobs = (partial(entry, helper.address, 0) for helper in helpers)
+        jobs = (partial(helper.run, kernel, 0) for helper in helpers)
         with alongside(jobs, partial(set_stop, tables)):
-            entry(own.address, argument)
+            own.run(kernel, argument)
         set_stop(tables, False)
         return [self._check(space) for space in (own, *helpers)][0]  # noqa: RUF015
 
