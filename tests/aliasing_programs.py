@@ -95,6 +95,8 @@ me.renew(move)
 me.hand = you.hand
 me.hand = [x] + you.evens()[:2]
 me.marks = me.marks ^ {x}
+me.__init__([x, 2])
+Seat.__init__(you, [x])
 you.hand[0] = x""".splitlines()
 READS = """x += self.weight()
 x += self.weight() * 3 - self.weight()

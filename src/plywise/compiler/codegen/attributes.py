@@ -225,6 +225,16 @@ def _is_being_built(code: Emitter, target: Value) -> bool:
     return code.read((scope.key, scope.source.node.args.args[0].arg)) == target
 
 
+def note_rebuilding(code: Emitter, owner: Value) -> None:
+    """`__init__` is called by name. Unless the object is still being built, that changes it."""
+
+    def each(member: Value) -> None:
+        if _is_object(member) and not _is_being_built(code, member):
+            objects.mark_written(code, member)
+
+    code.dispatch(owner, each)
+
+
 def call_method(
     code: Emitter,
     receiver: Value,
@@ -283,11 +293,8 @@ def _call_member(
     after: type | None,
 ) -> Value:
     cls = class_of(code, owner)
-    if name in ("__init__", "__post_init__") and _is_object(owner):
-        if not after and code.frame.scope.source.name != "__init__" and name == "__init__":
-            objects.mark_written(owner)
-        if name == "__init__":
-            return calls.initialise(code, owner, member, arguments, keywords)
+    if name == "__init__" and _is_object(owner):
+        return calls.initialise(code, owner, member, arguments, keywords)
     if isinstance(member, staticmethod):
         return calls.call_object(code, member.__func__, arguments, keywords)
     if isinstance(member, classmethod):

@@ -286,6 +286,9 @@ def _call(code: Emitter, node: ast.Call) -> Value:
     def finish(position: int, arguments: list[Value]) -> Value:
         if position == len(node.args):
             keywords = _keywords(code, node)
+            if name in ("__init__", "__post_init__"):
+                is_class = isinstance(target.type, Symbol) and arguments
+                attributes.note_rebuilding(code, arguments[0] if is_class else target)
             if name is None:
                 return calls.call_value(code, target, arguments, keywords)
             return attributes.call_method(code, target, name, arguments, keywords, after)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from plywise.compiler.codegen import sequences, storage
 from plywise.compiler.codegen.emitter import UNKNOWN, Emitter
-from plywise.compiler.codegen.lattice import Use
 from plywise.compiler.codegen.layouts import (
     MAX_FIELDS,
     Fields,
@@ -149,7 +148,8 @@ def copy_fields(code: Emitter, owner: Value, twin: Value, copy_one: Value | None
         code.when(code.negate(code.is_symbol(value, MISSING)), copy)
 
 
-def mark_written(owner: Value) -> None:
-    owner.type.heap.use |= Use.WRITTEN
+def mark_written(code: Emitter, owner: Value) -> None:
+    sequences.touch(code, owner)
+    owner.type.heap.watchers.add(code.instance)
     for slot in owner.type.heap.slots.values():
         slot.assigned = True

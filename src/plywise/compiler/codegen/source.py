@@ -32,6 +32,8 @@ class Source:
     def for_listing(self) -> Source:
         """It may return now a list of the state, which is then copied, and now a new one."""
         results = self._results()
+        if any(getattr(each, "finalbody", None) for each in own_nodes(self.node)):
+            return self
         held = (r for r in results if isinstance(r, ast.Name | ast.Attribute | ast.Subscript))
         return replace(self, only_read=frozenset(held)) if len(results) > 1 else self
 

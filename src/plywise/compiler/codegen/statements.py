@@ -352,16 +352,27 @@ def _try(code: Emitter, node: ast.Try) -> None:
     code.statements(node.finalbody)
 
 
+def _is_plain(code: Emitter, manager: Any, call: ast.Call) -> bool:
+    """Whether its arguments are the same on the way out, and make NumPy raise nothing."""
+    if manager is np.errstate:
+        return all(ast.unparse(each.value) in ("'ignore'", "'warn'") for each in call.keywords)
+    names = [getattr(each, "id", None) for each in call.args]
+    return manager is suppress and all(n and not code.frame.scope.variable(n) for n in names)
+
+
 def _with(code: Emitter, node: ast.With) -> None:
     """Only for what has no effect on the way in, and at most swallows errors on the way out."""
     caught: list[ast.expr] = []
     for item in node.items:
         call = item.context_expr
         manager = code.known(code.expression(call.func)) if isinstance(call, ast.Call) else None
-        is_quiet = manager is np.errstate and "raise" not in ast.unparse(call)
-        if item.optional_vars or not (manager is suppress or is_quiet):
-            raise CannotCompile("`with` is native only for suppress()", "Use try.")
-        caught += call.args  # type: ignore[attr-defined]
+        if (
+            item.optional_vars
+            or not isinstance(call, ast.Call)
+            or not _is_plain(code, manager, call)
+        ):
+            raise CannotCompile("`with` is native only for suppress() of some classes", "Use try.")
+        caught += call.args
     handler = ast.ExceptHandler(ast.Tuple(caught, ast.Load()), None, [])
     _try_except(code, code.remembered("with", lambda: ast.Try(node.body, [handler], [], [])))
 
