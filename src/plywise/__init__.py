@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from plywise.core import services as _services
 from plywise.core.advice import Advice, Course, Effort
-from plywise.core.game import CHANCE, Game
+from plywise.core.draws import Deck, pick, roll
+from plywise.core.game import CHANCE, Game, Simultaneous
 from plywise.core.history import history, legal_moves
 from plywise.core.payoffs import outcome
 from plywise.core.player import Player
@@ -128,6 +129,7 @@ __all__ = [
     "Cards",
     "CompiledRules",
     "Course",
+    "Deck",
     "Effort",
     "Encoding",
     "Equilibrium",
@@ -157,6 +159,7 @@ __all__ = [
     "RulesError",
     "SearchResult",
     "SelfPlay",
+    "Simultaneous",
     "Solution",
     "SolveProgress",
     "SolveResult",
@@ -192,9 +195,11 @@ __all__ = [
     "open_solution",
     "outcome",
     "perft",
+    "pick",
     "player",
     "prepare",
     "read_records",
+    "roll",
     "rules",
     "search",
     "self_play",
@@ -210,6 +215,7 @@ __getattr__ = _lazy.exports(__name__, _HOMES)
 
 for _service, (_module, _name) in {
     "advance": ("core.history", "advance"),
+    "class_for": ("core.finding_draws", "class_for"),
     "weighted_sum": ("core.weights", "weighted_sum"),
     "remembered": ("compiler.store", "remembered"),
     "sample": ("engines.hidden.sampler", "sample"),

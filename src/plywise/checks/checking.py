@@ -21,6 +21,7 @@ from plywise.core.game import Game, defines
 from plywise.core.history import Walk
 from plywise.core.making import made_again
 from plywise.core.payoffs import Payoffs
+from plywise.core.randomness import ADVICE, random_calls
 from plywise.core.values import attributes, digest
 from plywise.engines.search.methods import choose_method, method_by_samples
 from plywise.engines.search.settings import Settings
@@ -107,8 +108,8 @@ def _random_start(game: Game) -> Iterator[Problem]:
         yield Problem(
             "__init__ is random: each new game has another "
             f"self.{varying[0]}. Searches would see the "
-            "outcome, and saved games could not be replayed. Deal with chance turns, a card at "
-            "a time.",
+            "outcome, and saved games could not be replayed. "
+            + (random_calls(type(game), "__init__", "play") or ADVICE),
             "random-init",
         )
 

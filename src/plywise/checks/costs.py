@@ -13,6 +13,7 @@ from plywise.checks.playouts import Playout
 from plywise.compiler.program import NativeTable
 from plywise.compiler.rules import Rules
 from plywise.core import contract
+from plywise.core.drawing import is_drawing
 from plywise.core.game import Game
 from plywise.core.history import bare_copy
 from plywise.core.values import clone, digest
@@ -28,7 +29,7 @@ def _sample(game: Game, playouts: list[Playout]) -> list[tuple[Game, Any]]:
     for playout in playouts:
         position = bare_copy(game)
         for move in playout.line[: _POSITIONS - len(pairs)]:
-            pairs.append((clone(position), move))
+            pairs += [] if is_drawing(position) else [(clone(position), move)]
             position.play(move)
     return pairs
 

@@ -18,6 +18,10 @@ _AGAINST, _SURE = -0.2, -3.5
 _LAST_PLIES = 4
 
 
+def _last(playout: Playout) -> tuple[float, ...]:
+    return playout.estimates[max(playout.estimates)]
+
+
 def _ranks(values: Sequence[float]) -> list[float]:
     ordered = sorted(values)
     return [ordered.index(value) + ordered.count(value) / 2 for value in values]
@@ -33,14 +37,10 @@ def _correlation(pairs: list[tuple[float, float]]) -> float:
 def judge(
     game: Game, playouts: list[Playout], payoffs: Payoffs, has_chance: bool
 ) -> Iterator[Problem]:
-    ended = [
-        each
-        for each in playouts
-        if each.payoffs and each.estimates and len(each.estimates) == len(each.line)
-    ]
+    ended = [each for each in playouts if each.payoffs and each.estimates]
     if not ended:
         return
-    players = len(ended[0].estimates[0])
+    players = len(_last(ended[0]))
     opposed = players == 2 and payoffs.constant_sum
     if opposed and (problem := _ignores_player(game, ended)):
         yield problem
@@ -56,15 +56,15 @@ def judge(
 
 
 def _ignores_player(game: Game, playouts: list[Playout]) -> Problem | None:
-    everything = [pair for each in playouts for pair in each.estimates]
+    everything = [pair for each in playouts for pair in each.estimates.values()]
     if len(set(everything)) < 2 or any(first != second for first, second in everything):
         return None
-    playout = max(playouts, key=lambda each: abs(each.estimates[-1][0]))
-    line = playout.line[:-1]
+    playout = max(playouts, key=lambda each: abs(_last(each)[0]))
+    line = playout.line[: max(playout.estimates)]
     return Problem(
         "The evaluation looks to be from the wrong side: it gives both players the same number. "
         "evaluate(player) must say how good the position is for that player, whoever is to move.\n"
-        f"It gives both {playout.estimates[-1][0]:g} {where(game, line)}",
+        f"It gives both {_last(playout)[0]:g} {where(game, line)}",
         "evaluation-side",
         line,
     )
@@ -75,7 +75,7 @@ def _against_payoffs(
 ) -> Problem | None:
     pairs = [
         (
-            statistics.median_low(each[player] for each in playout.estimates[-plies:]),
+            statistics.median_low(each[player] for each in [*playout.estimates.values()][-plies:]),
             (playout.payoffs or ())[player],
         )
         for playout in playouts
@@ -85,19 +85,20 @@ def _against_payoffs(
         return None
     # A weak guide can mislead just before the end and still be sound overall.
     overall = [
-        (statistics.median_low(e[player] for e in each.estimates), (each.payoffs or ())[player])
+        (
+            statistics.median_low(e[player] for e in each.estimates.values()),
+            (each.payoffs or ())[player],
+        )
         for each in playouts
     ]
-    worst = max(
-        playouts, key=lambda each: (-(each.payoffs or ())[player], each.estimates[-1][player])
-    )
-    line = worst.line[:-1]
+    worst = max(playouts, key=lambda each: (-(each.payoffs or ())[player], _last(each)[player]))
+    line = worst.line[: max(worst.estimates)]
     return Problem(
         "The evaluation looks to be from the wrong side: it orders "
         "near-endings against their utility. "
         f"The more it gives player {player}, the less they go on to get (rank correlation "
         f"{correlation:.2f} over {len(pairs)} games).\nIt gives "
-        f"{worst.estimates[-1][player]:g}, one "
+        f"{_last(worst)[player]:g}, one "
         f"move before a utility of {(worst.payoffs or ())[player]:g}, {where(game, line)}",
         "evaluation-side",
         line,
@@ -109,7 +110,7 @@ def _beyond_payoffs(game: Game, playouts: list[Playout], payoffs: Payoffs) -> It
     """With chance or a third player, estimates and payoffs compete on one scale."""
     spread = payoffs.high - payoffs.low
     for playout in playouts if spread > 0 else ():
-        for ply, estimates in enumerate(playout.estimates):
+        for ply, estimates in playout.estimates.items():
             if max(estimates) > payoffs.high + spread / 2:
                 yield Problem(
                     f"The evaluation gives {max(estimates):g}, far above the best "

@@ -12,10 +12,12 @@ from typing import Any
 from plywise.checks.report import Problem
 from plywise.core import contract
 from plywise.core.blame import blame, where
+from plywise.core.drawing import is_drawing
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk
 from plywise.core.inheritance import key_of
 from plywise.core.notation import as_key, name_of
+from plywise.core.randomness import ADVICE, random_calls
 from plywise.core.shared_state import SharedState
 from plywise.core.values import attributes, clone, digest, is_large
 from plywise.runtime.evaluation import Evaluation
@@ -29,8 +31,8 @@ _KEYS_REMEMBERED = 50_000
 class Playout:
     line: list[Any]
     branching: list[int] = field(default_factory=list)
-    estimates: list[tuple[float, ...]] = field(default_factory=list)
-    """Every player's, at each ply."""
+    estimates: dict[int, tuple[float, ...]] = field(default_factory=dict)
+    """Every player's, by ply. A move that is half played has none."""
     payoffs: tuple[float, ...] | None = None
     ended: bool = False
     has_chance: bool = False
@@ -66,7 +68,7 @@ class Inspector:
         playout = Playout(walk.played)
         try:
             while len(walk.played) < MAX_PLIES and not out_of_time():
-                if thorough:
+                if thorough and not is_drawing(walk.game):
                     self._question(walk.game)
                 moves = walk.moves()
                 if not moves:
@@ -118,15 +120,15 @@ class Inspector:
             self.report("duplicate-moves", f"legal_moves() gives the duplicate move {twice!r}.")
 
     def _note_estimates(self, game: Game, playout: Playout) -> None:
-        if self._has_estimate:
+        if self._has_estimate and not is_drawing(game):
             try:
                 estimates = [type(game).evaluate(game, player) for player in range(self.players)]
-                playout.estimates.append(
-                    tuple(contract.number(each, "evaluate") for each in estimates)
+                playout.estimates[len(playout.line)] = tuple(
+                    contract.number(each, "evaluate") for each in estimates
                 )
             except Exception as error:
                 self._report_error(error)
-                self._has_estimate = False
+                self._has_estimate, playout.estimates = False, {}
 
     def _copy(self, game: Game) -> Game:
         own = attributes(game)
@@ -150,8 +152,8 @@ class Inspector:
         if changed := self._differences(self._stamps(game), twin):
             self.report(
                 "random-play",
-                f"play() gives another {changed} each time: does it use randomness or the clock? "
-                "For dice, make a chance turn: to_move() returns plywise.CHANCE.",
+                f"play() gives another {changed} each time. "
+                + (random_calls(type(game), "play") or f"Does it read the clock? {ADVICE}"),
             )
 
     def _question(self, position: Game) -> None:
@@ -200,7 +202,8 @@ class Inspector:
             ):
                 self.report(
                     "random-utility",
-                    "utility() gives another answer each time. For dice, make a chance turn.",
+                    "utility() gives another answer each time. Draw in play() instead. "
+                    + random_calls(cls, "utility"),
                 )
             return
         mover = ask("to_move", lambda: contract.mover(game, self.players))

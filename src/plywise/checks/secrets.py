@@ -13,7 +13,7 @@ from plywise.checks.playouts import Playout
 from plywise.checks.report import Problem
 from plywise.core import contract, dealing, hiding
 from plywise.core.blame import blaming, where
-from plywise.core.game import Game, defines, view_for
+from plywise.core.game import Game, defines, hides_state, view_for
 from plywise.core.history import advance, bare_copy, past_of, position_stamp
 from plywise.engines.hidden.sampler import Sampler
 from plywise.engines.run.root import root_of
@@ -150,7 +150,7 @@ class _Prober:
 
 
 def leaks(game: Game, playouts: Sequence[Playout]) -> list[Problem]:
-    if not defines(game, "observe"):
+    if not hides_state(game):
         return []
     start = past_of(game).start
     if not defines(game, "resample") and (dealer := dealing.secret_in(start)):

@@ -11,7 +11,8 @@ from typing import Any
 from plywise.checks.report import Problem
 from plywise.core import contract
 from plywise.core.blame import line_names
-from plywise.core.game import Game, defines
+from plywise.core.drawing import is_drawing
+from plywise.core.game import CHOSEN, Game, defines
 from plywise.core.history import bare_copy
 from plywise.core.notation import as_key
 from plywise.core.values import attributes, clone, digest
@@ -55,9 +56,11 @@ def _future(start: Game, seed: int) -> list[Any]:
 def hidden_transpositions(start: Game, changing: Sequence[str]) -> Iterator[Problem]:
     if defines(start, "key"):
         return
+    changing = [name for name in changing if not name.startswith("_plywise_")]
     stamped = {
         tuple(digest(attributes(game).get(name)) for name in changing): (game, line)
         for game, line in _explore(start)
+        if not is_drawing(game) and not getattr(game, CHOSEN, None)
     }
     for size in (1, 2, 3):
         for dropped in (

@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 
 from plywise.compiler.profile import Profile
-from plywise.core import contract, hooks, knowledge
+from plywise.core import contract, drawing, hooks, knowledge
 from plywise.core.blame import blame
+from plywise.core.draws import Draw
 from plywise.core.game import Game, defines
 from plywise.core.history import repetition_digest
 from plywise.core.inheritance import key_of
@@ -25,6 +26,7 @@ from plywise.core.values import attributes, clone, digest, freeze, tables_equal
 from plywise.runtime import abi
 from plywise.runtime.table import PROTOTYPES, Table, Words, address_of
 from plywise.support.errors import LimitExceeded
+from plywise.support.limits import RANDOM_BITS
 
 _MOVES_REMEMBERED = 1 << 21
 _PLAIN = frozenset({int, str})
@@ -56,6 +58,7 @@ class InterpretedTable(Table):
             "evaluate": profile.evaluation.is_in_the_rules,
             "inputs": profile.evaluation.inputs is not None,
             "input_masks": False,
+            "is_drawing": isinstance(game, drawing.Drawing),
         }
         wanted |= {rule: defines(game, rule) for rule in ("features", "observe")}
         wanted |= {rule: rule in profile.hooks for rule in abi.OPTIONAL}
@@ -158,8 +161,41 @@ class InterpretedTable(Table):
 
     def _play(self, parent: int, state: int, move: int) -> int:
         game, given = self._child(parent, state), self._moves[_word_at(move).value]
-        contract.make_move(game, given if type(given) in _PLAIN else clone(given))
+        given, context = given if type(given) in _PLAIN else clone(given), self.context
+        if self.has("is_drawing") and (context["dice"] or context["odds"]):
+            context["outcomes"] = move
+            context["given"] = (context["more"] + 1) * drawing.is_drawing(game)
+            drawing.advance(game, given, self._next_outcome, may_stop=not context["dice"])
+        else:
+            contract.make_move(game, given)
         return 0
+
+    def _next_outcome(self, draw: Draw) -> int | None:
+        """As `prelude/draws.py` finds it."""
+        context = self.context
+        if context["given"]:
+            outcome = self._moves[_word_at(int(context["outcomes"])).value]
+            if at := int(context["odds"]):
+                odds = next((p for each, p in draw.chances if each == outcome), 0.0)
+                ctypes.c_double.from_address(at).value, context["odds"] = odds, at + abi.WORD
+                if not odds:
+                    return None
+            context["outcomes"], context["given"] = (
+                context["outcomes"] + abi.WORD,
+                context["given"] - 1,
+            )
+            return draw.place_of(outcome)
+        if not context["dice"]:
+            return None
+        word = ctypes.c_uint64.from_address(int(context["dice"]))
+        word.value = word.value * abi.RANDOM_MULTIPLIER + abi.RANDOM_INCREMENT
+        place = draw.at_random(word.value >> 64 - RANDOM_BITS)
+        _word_at(int(context["log"])).value = self._number(clone(draw.outcomes[place]))
+        context["log"] += abi.WORD
+        return place
+
+    def _is_drawing(self, state: int) -> int:
+        return int(drawing.is_drawing(self._game(state)))
 
     def _is_over(self, state: int) -> int:
         game = self._game(state)

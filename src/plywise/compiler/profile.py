@@ -17,6 +17,7 @@ from plywise.compiler.set_order import SetOrder
 from plywise.compiler.shapes import MISSING, Observer, Shape
 from plywise.core import contract, features, hiding, hooks, knowledge
 from plywise.core.blame import blame, blaming
+from plywise.core.drawing import is_drawing
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import Walk, bare_copy
 from plywise.core.inheritance import declared, knows
@@ -215,9 +216,11 @@ class Profile:
     def _play_game(self, rng: random.Random, out_of_budget: Callable[[], bool]) -> None:
         game = self.fresh()
         line: list[Any] = []
+        settled = 0
         with blaming(self.game, line):
             while True:
-                moves = self._ask(game, line, thorough=len(line) % _ASK_HOOKS_EVERY == 0)
+                moves = self._ask(game, line, thorough=settled % _ASK_HOOKS_EVERY == 0)
+                settled += not is_drawing(game)
                 if not self.lines:
                     self._first_trace.append(self._answers(game, moves))
                 last = (
@@ -249,6 +252,7 @@ class Profile:
             contract.chances_of(game)
         step = 1 if thorough and len(moves) < 100 else max(len(moves) // _MOVES_SEEN_A_POSITION, 1)
         self.see_moves([*moves[::step], moves[-1]])
+        thorough &= not is_drawing(game)
         if thorough and len(self.lines) < _FEWEST_GAMES and defines(game, "resample"):
             with contextlib.suppress(PlywiseError):  # A search that needs it will say why.
                 self.observe(hiding.resampled(game, len(line) % self.players, self._dice))
@@ -279,6 +283,8 @@ class Profile:
 
     def optional_rules(self, game: Game, moves: Sequence[Any]) -> dict[str, Callable[[], object]]:
         cls = type(game)
+        if is_drawing(game):
+            return {}
         rules: dict[str, Callable[[], object]] = {
             "key": lambda: cls.key(game),
             "observe": lambda: [cls.observe(game, player) for player in range(self.players)],

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from plywise.core.draws import Deck
 from plywise.core.game import Game
 from plywise.core.values import attributes, is_atom, is_plain_object
 from plywise.runtime.codec import flavour_of
@@ -27,6 +28,7 @@ CONTAINERS: dict[type, str] = {
     list: "list",
     deque: "list",
     bytearray: "list",
+    Deck: "list",
     set: "set",
     frozenset: "set",
     dict: "dict",
@@ -218,7 +220,7 @@ class Observer:
         if value is self.game and value is not None:
             self._note(shape.scalars, Game, None)
             return
-        if cls not in CONTAINERS and is_plain_object(value):
+        if cls not in CONTAINERS and is_plain_object(value) and not isinstance(value, Deck):
             self._see_object(shape, value)
             return
         if not self._enter(value):

@@ -14,6 +14,7 @@ from plywise.compiler.program import Program
 from plywise.compiler.watched import WatchedTable
 from plywise.core import contract, hiding, hooks, knowledge
 from plywise.core.blame import blaming
+from plywise.core.drawing import is_drawing
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.inheritance import key_of
 from plywise.core.values import attributes, clone, freeze
@@ -96,7 +97,8 @@ class Verifier:
                 odds, sorted(p for _, p in contract.chances_of(game)), strict=False
             ):
                 _same("chances", native, plain)
-        self._same_estimates(game, state, mover)
+        if not is_drawing(game):
+            self._same_estimates(game, state, mover)
         for player in range(table.players) if table.has("observe") else ():
             self._same_sight(game, state, player)
         if mover != CHANCE:

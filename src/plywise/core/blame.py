@@ -8,6 +8,7 @@ from typing import Any
 
 from plywise.core.contract import Breach, NullMove, make_move
 from plywise.core.game import Game
+from plywise.core.naming import plain_name
 from plywise.core.values import clone
 from plywise.support.errors import PlywiseError, RulesError
 from plywise.support.tracebacks import user_traceback
@@ -26,7 +27,7 @@ def line_names(start: Game, moves: Sequence[Any]) -> list[str]:
             )
             if len(names) < len(moves):
                 make_move(game, move)
-    return names + [Game.move_name(start, move) for move in moves[len(names) :]]
+    return names + [plain_name(move) for move in moves[len(names) :]]
 
 
 def where(start: Game, moves: Sequence[Any]) -> str:

@@ -11,7 +11,7 @@ import operator
 from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
-from plywise.core.game import CHANCE, Game, defines
+from plywise.core.game import CHANCE, Game, Simultaneous, defines, seat_count
 from plywise.core.inheritance import declared
 from plywise.core.values import attributes, is_numpy_scalar
 from plywise.support.errors import LimitExceeded, RulesError
@@ -22,6 +22,7 @@ REPETITION_RULES = ("allowed", "draw", "forbidden")
 _MANY, _LONG_DECK = 20_000, 10
 """Ten cards have more orders than a position may have moves."""
 _REQUIRED = ("to_move", "legal_moves", "play", "utility")
+_ROUNDS = ("moves_for", "resolve")
 
 
 class Breach(RulesError):
@@ -47,7 +48,11 @@ def require_game(game: object) -> None:
             raise RulesError(f"{name} sets self.{method}, which hides the method {method}().")
         if isinstance(getattr(type(game), method), property):
             raise RulesError(f"{name}.{method} must be a method: remove its @property.")
-    if missing := [f"{method}()" for method in _REQUIRED if not defines(game, method)]:
+    missing = [f"{method}()" for method in _REQUIRED if not defines(game, method)]
+    if isinstance(game, Simultaneous):
+        own = [each for each in _ROUNDS if getattr(type(game), each) is getattr(Simultaneous, each)]
+        missing = [f"{method}()" for method in own] + missing
+    if missing:
         raise RulesError(f"{name} needs {' and '.join(missing)}.")
     if inspect.isgeneratorfunction(type(game).play):
         raise RulesError(f"{name}.play() must change the position, not yield.")
@@ -62,9 +67,7 @@ def require_game(game: object) -> None:
 
 
 def player_count(game: Game) -> int:
-    """`game.players`, or its length where a game keeps its players' names there."""
-    players: Any = game.players
-    count = len(players) if hasattr(players, "__len__") else players
+    count, players = seat_count(game), game.players
     if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MAX_PLAYERS:
         raise RulesError(f"players must be a number from 1 to {MAX_PLAYERS}, not {players!r}.")
     return int(count)
@@ -126,7 +129,7 @@ def listed(answer: Any, method: str) -> list[Any]:
         what = "every order of a deck" if is_shuffle else f"more than {MAX_MOVES:,} moves"
         raise LimitExceeded(
             f"{method}() gives {what} in one position. In place of a whole shuffle or deal, draw "
-            "card by card, with a chance turn for each."
+            "card by card, as a plywise.Deck does."
         )
     from_set = isinstance(answer, Set) and not hasattr(answer, "mapping")
     return sorted_moves(moves) if from_set else moves

@@ -16,7 +16,8 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.game import CHANCE, Game, Interpreted, defines
+from plywise.core.drawing import as_written
+from plywise.core.game import CHANCE, Game, Interpreted, defines, hides_state
 from plywise.core.hiding import ADVICE, resampled, sight
 from plywise.core.history import bare_copy, position_stamp
 from plywise.core.identity import fingerprint, remade
@@ -48,7 +49,7 @@ def require_open_start(start: Game) -> None:
 
 
 def complaint(start: Game, where: str) -> str:
-    advice = "Deal with chance turns, a card at a time." if defines(start, "resample") else ADVICE
+    advice = "Deal from a plywise.Deck in setup()." if defines(start, "resample") else ADVICE
     return (
         f"{type(start).__name__} deals in __init__, by {where}, so whatever works from its "
         f"history would see the deal. {advice} If all players do know it, show it in observe()."
@@ -57,7 +58,7 @@ def complaint(start: Game, where: str) -> str:
 
 def secret_in(start: Game) -> str | None:
     """What deals it, if some player's first sight leaves part of the position open."""
-    if not defines(start, "observe") or isinstance(start, Interpreted):
+    if not hides_state(start) or isinstance(start, Interpreted):
         return None
     with blaming(start):
         if len({position_stamp(each) for each in made_again(start, _SAMPLES)}) > 1:
@@ -137,7 +138,7 @@ class _Survey:
 
     def secret_option(self) -> str | None:
         given = options_of(self._start) or {}
-        parameters = inspect.signature(type(self._start).__init__).parameters.values()
+        parameters = inspect.signature(as_written(self._start).__init__).parameters.values()
         usual = {each.name: each.default for each in parameters if each.default is not each.empty}
         for name, value in (usual | given).items():
             is_chosen = name in given and (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 import inspect
 import math
 import os
@@ -10,11 +9,12 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Self
 
-from plywise.core import services
+from plywise.core import naming, services
 from plywise.core.advice import Advice, Course, Effort
+from plywise.core.drawing import DrawingClass, as_written, is_setting_up
 from plywise.core.features import spread_out
 from plywise.core.services import Displayed
-from plywise.core.values import LARGE, LIBRARY_SLOTS, attributes, freeze
+from plywise.core.values import LARGE, LIBRARY_SLOTS, attributes, freeze, own_attributes
 from plywise.core.view import View
 from plywise.support.errors import RulesError
 from plywise.support.limits import MASK_BITS
@@ -22,6 +22,7 @@ from plywise.support.limits import MASK_BITS
 CHANCE: Final = -1
 """What `to_move` returns when dice or a deck move next."""
 
+CHOSEN = "_plywise_chosen"
 _DERIVED = {"features": "sparse_features", "active_inputs": "input_masks"}
 Bound = float | tuple[float, int]
 
@@ -56,6 +57,9 @@ class Game(Displayed):
     # More rules: players, the end, chance and repetition.
 
     players: int = 2
+
+    def setup(self) -> None:
+        """Runs once after `__init__`. Unlike that, it may draw: deal the cards here."""
 
     def is_over(self) -> bool:
         """Asked first: a finished game is never asked for moves or an estimate."""
@@ -233,7 +237,13 @@ class Game(Displayed):
 
     def move_name(self, move: Any) -> str:
         """How people write a move that is legal here."""
-        return _default_name(move)
+
+        def is_a_seat(field: str, value: int) -> bool:
+            moves = (each for each in self.legal_moves() if type(each) is type(move))
+            seats = (None, *range(seat_count(self)))
+            return value in seats and all(getattr(each, field) in seats for each in moves)
+
+        return naming.move_name(move, is_a_seat)
 
     def read_move(self, text: str) -> Any:
         """The legal move that this is another spelling of, or `None`."""
@@ -250,7 +260,7 @@ class Game(Displayed):
         picture = view_for(self, None)
         if picture is not None:
             return str(picture)
-        return "\n".join(f"{name}: {value!r}" for name, value in attributes(self).items())
+        return "\n".join(f"{name}: {value!r}" for name, value in own_attributes(self).items())
 
     # What the library provides.
 
@@ -259,8 +269,13 @@ class Game(Displayed):
         reached: Self = services.advance(self, moves)
         return reached
 
+    _drawing = DrawingClass()
+
     def __new__(cls, *args: Any, **options: Any) -> Self:
-        game = super().__new__(cls)
+        is_built_in = cls.__module__.startswith("plywise.")
+        game = super().__new__(
+            cls if is_built_in else services.class_for(cls, *args, *options.values())
+        )
         # A saved game names the options that it was made with, and their owner may change them.
         kept = (
             tuple(map(_as_given, args)),
@@ -268,6 +283,73 @@ class Game(Displayed):
         )
         object.__setattr__(game, "_plywise_origin", kept)
         return game
+
+
+class Simultaneous(Game):
+    """A game in which all choose at once. Write `moves_for`, `resolve` and `utility`.
+
+    From outside it is a game of turns in seat order, with the round's earlier moves hidden.
+    """
+
+    __slots__ = (CHOSEN,)
+    _plywise_chosen: list[Any]
+    """The round's moves so far. If there are any, the next seat has a move."""
+
+    def moves_for(self, player: int) -> Iterable[Any]:
+        """A player with none sits the round out. The game is over when nobody has one."""
+        raise _missing(self, "moves_for(self, player)")
+
+    def resolve(self, moves: tuple[Any, ...]) -> None:
+        """Change this position by a move for each player, which is `None` if they sat out."""
+        raise _missing(self, "resolve(self, moves)")
+
+    def to_move(self) -> int:
+        return len(self._plywise_chosen) or min(self._next_seat(0), seat_count(self) - 1)
+
+    def legal_moves(self) -> Iterable[Any]:
+        return self.moves_for(self.to_move())
+
+    def play(self, move: Any) -> None:
+        chosen, seat = self._plywise_chosen, self.to_move()
+        for each in range(len(chosen), self._next_seat(seat + 1)):
+            chosen.append(move if each == seat else None)
+        if len(chosen) == seat_count(self):
+            moves = whole_round(chosen)
+            chosen.clear()
+            self.resolve(moves)
+
+    def observe(self, player: int) -> Any:
+        """All but the round's moves. Write your own if the game hides more."""
+        return open_position(self)
+
+    def _next_seat(self, seat: int) -> int:
+        while seat < seat_count(self) and not any(True for _ in self.moves_for(seat)):
+            seat += 1
+        return seat
+
+    def __new__(cls, *args: Any, **options: Any) -> Self:
+        game = super().__new__(cls, *args, **options)
+        object.__setattr__(game, CHOSEN, [])
+        return game
+
+
+def seat_count(game: Game) -> Any:
+    """`game.players`, or its length where a game keeps its players' names there."""
+    players: Any = game.players
+    return len(players) if hasattr(players, "__len__") else players
+
+
+def whole_round(chosen: list[Any]) -> tuple[Any, ...]:
+    return tuple(chosen)
+
+
+def open_position(game: Game) -> Any:
+    return own_attributes(game)
+
+
+def hides_state(game: Game) -> bool:
+    """Whether more is hidden than the moves of a simultaneous round."""
+    return defines(game, "observe") and as_written(game).observe is not Simultaneous.observe
 
 
 class Interpreted:
@@ -279,15 +361,18 @@ class Interpreted:
 def view_for(game: Game, player: int | None) -> View | None:
     """The game's own picture, as a player sees it. `None` sees everything."""
     view: Any = type(game).view
+    if is_setting_up(game):
+        return None
     if len(inspect.signature(view).parameters) > 1:
         picture: View | None = view(game, player)
         return picture
-    return None if player is not None and defines(game, "observe") else type(game).view(game)
+    return None if player is not None and hides_state(game) else type(game).view(game)
 
 
 def defines(game: Game | type[Game], method: str) -> bool:
     """Whether the game's class has its own version of a method of `Game`."""
-    own = getattr(game if isinstance(game, type) else type(game), method)
+    cls = game if isinstance(game, type) else type(game)
+    own = getattr(cls if method == "chances" else as_written(cls), method)
     is_derived = method in _DERIVED and defines(game, _DERIVED[method])
     return is_derived or (own is not getattr(Game, method) and callable(own))
 
@@ -299,12 +384,3 @@ def _as_given(option: Any) -> Any:
 
 def _missing(game: Game, signature: str) -> RulesError:
     return RulesError(f"{type(game).__name__} needs a method {signature}.")
-
-
-def _default_name(move: Any) -> str:
-    if isinstance(move, enum.Enum):
-        return move.name or str(move.value)
-    if isinstance(move, tuple) and move:
-        nested = any(isinstance(part, tuple) for part in move)
-        return ("-" if nested else ",").join(map(_default_name, move))
-    return str(move)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plywise.core import contract
+from plywise.core import contract, randomness
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import G, History, bare_copy, position_stamp, recorded_past
@@ -15,9 +15,7 @@ from plywise.core.notation import name_of
 from plywise.core.values import clone, freeze
 from plywise.support.errors import FormatError, RulesError
 
-ADVICE = (
-    "Deal with chance turns, a card at a time, or give it a method resample(self, player, rng)."
-)
+ADVICE = "Deal from a plywise.Deck in setup(), or give it a method resample(self, player, rng)."
 
 
 def copy_to_resample(game: G, player: int, rng: random.Random) -> G:
@@ -83,7 +81,9 @@ def replayable_past(game: Game) -> History:
         for each in (replayed, given):
             contract.moves_of(each)
     if position_stamp(replayed) != position_stamp(given):
-        raise RulesError(f"{name}.play() is random, so a search would see the outcome. {ADVICE}")
+        raise RulesError(
+            f"{name}.play() is random, so a search would see the outcome. {randomness.ADVICE}"
+        )
     return past
 
 

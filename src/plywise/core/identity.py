@@ -6,7 +6,7 @@ import hashlib
 import json
 import sys
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -16,12 +16,13 @@ from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import History, Walk, advance, bare_copy, past_of, position_stamp
 from plywise.core.making import make, options_of
-from plywise.core.notation import as_plain_data, name_of
+from plywise.core.notation import as_plain_data, lasting_name, name_of
 from plywise.core.reach import RULES, Reach, file_digest
 from plywise.core.values import attributes
 from plywise.support.errors import FormatError, IllegalMove, PlywiseError, RulesError
 from plywise.support.text import literal
 
+Naming = Callable[[Game, Any], str]
 _PYTHON = f"{sys.version_info[0]}.{sys.version_info[1]}"
 _PLAIN = (int, float, str, type(None))
 _STORED_GAMES, _STORED_PLIES = 16, 300
@@ -48,7 +49,7 @@ def fingerprint(start: Game, games: int = 3, plies: int = 80, in_order: bool = F
                     break
                 listed += len(moves)
                 moves = moves if in_order else contract.sorted_moves(moves)
-                named = [(name_of(game, move), move) for move in moves]
+                named = [(lasting_name(game, move), move) for move in moves]
                 if not in_order:
                     named.sort(key=lambda pair: pair[0])
                 mover = contract.mover(game, contract.player_count(game))
@@ -90,9 +91,9 @@ def remade(cls: type[Game], options: dict[str, Any] | None) -> Game | None:
         return None
 
 
-def spelling(walk: Walk, move: Any) -> Any:
+def spelling(walk: Walk, move: Any, naming: Naming = name_of) -> Any:
     """The move's name, or its value where two moves share a name."""
-    for each in (name_of(walk.game, move), as_plain_data(move)):
+    for each in (naming(walk.game, move), lasting_name(walk.game, move), as_plain_data(move)):
         try:
             if walk.find(each) == move:
                 return each
@@ -103,11 +104,11 @@ def spelling(walk: Walk, move: Any) -> Any:
     )
 
 
-def spelt_moves(past: History) -> list[Any]:
+def spelt_moves(past: History, naming: Naming = name_of) -> list[Any]:
     walk, moves = Walk(past.start), []
     with blaming(past.start, walk.played):
         for move in past.moves:
-            moves.append(spelling(walk, move))
+            moves.append(spelling(walk, move, naming))
             walk.play(move)
     return moves
 
@@ -117,7 +118,7 @@ def identity_of(game: Game, in_order: bool) -> dict[str, Any]:
     return {
         "name": type(game).__name__,
         "options": saved_options(game),
-        "moves": spelt_moves(past_of(game)),
+        "moves": spelt_moves(past_of(game), lasting_name),
         "in_order": in_order,
         "fingerprint": fingerprint(game, _STORED_GAMES, _STORED_PLIES, in_order),
         "rules": rules_digest(game),

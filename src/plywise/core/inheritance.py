@@ -7,9 +7,10 @@ import functools
 from collections.abc import Iterable
 from typing import Any
 
+from plywise.core.drawing import as_written, is_setting_up
 from plywise.core.game import Game, defines
 from plywise.core.reach import RULES, Reach, functions_in, names_in, texts_in, uses_in
-from plywise.core.values import attributes
+from plywise.core.values import attributes, slot_names
 
 _OF_PLAY = {
     *("to_move", "legal_moves", "play", "utility", "players", "is_over", "chances", "observe"),
@@ -60,18 +61,26 @@ def knows(game: Game, hook: str) -> bool:
 
     What is true of Connect Four need not be true of a subclass in which discs can be taken out.
     """
-    return defines(game, hook) and not _changed_rules(type(game), _owner(type(game), hook))
+    cls = as_written(game)
+    if hook == "canonical_key" and _kept_for(type(game)):
+        return False  # It knows nothing of a move that is half played.
+    return defines(game, hook) and not _changed_rules(cls, _owner(cls, hook))
 
 
 def declared(game: Game, name: str) -> Any:
     """`utility_bounds` or `utility_sum`, unless the rules have changed since it was declared."""
     if (value := getattr(game, name)) is None:
         return None
-    cls, is_set = type(game), name in attributes(game)
+    cls, is_set = as_written(game), name in attributes(game)
     setters = (base for base in cls.__mro__ if name in _mentioned([vars(base).get("__init__")]))
     return (
         None if _changed_rules(cls, next(setters, cls) if is_set else _owner(cls, name)) else value
     )
+
+
+def _kept_for(cls: type) -> frozenset[str]:
+    """What Plywise keeps in its positions, of which no key of the user's knows."""
+    return frozenset(name for name in slot_names(cls) if name.startswith("_plywise_"))
 
 
 @functools.lru_cache(maxsize=256)
@@ -80,9 +89,10 @@ def left_out_of(cls: Any, hook: str) -> frozenset[str]:
 
     What the parent itself leaves out of `repetition_key`, such as a clock, stays out.
     """
+    kept, cls = _kept_for(cls), as_written(cls)
     owner = _owner(cls, hook if defines(cls, hook) else "key")
     if owner is Game or not (members := _changed_rules(cls, owner)):
-        return frozenset()
+        return kept
     heirs = cls.__mro__[: cls.__mro__.index(owner)]
     members += [vars(base).get(name) for base in heirs for name in _ESTIMATES if hook == "key"]
     helpers: set[str] = set()
@@ -107,13 +117,13 @@ def left_out_of(cls: Any, hook: str) -> frozenset[str]:
         if name != "__init__"
     )
     theirs = {name for each in inherited for name in each.stored | each.written}
-    return frozenset(used if hook == "key" else used - theirs)
+    return kept.union(used if hook == "key" else used - theirs)
 
 
 def key_of(game: Game, hook: str = "key") -> Any:
     """The game's own `key` or `repetition_key`, with the state that a subclass has added."""
     cls: Any = type(game)
-    key, own = getattr(cls, hook)(game), attributes(game)
+    key, own = None if is_setting_up(game) else getattr(cls, hook)(game), attributes(game)
     if not (names := left_out_of(cls, hook)):
         return key
     return key, [(name, own[name]) for name in sorted(names & own.keys())]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
+from plywise.core.drawing import as_written
 from plywise.core.game import Game
 from plywise.core.values import clone
 from plywise.support.errors import FormatError, PlywiseError, RulesError
@@ -14,6 +15,7 @@ from plywise.support.tracebacks import user_traceback
 
 
 def make(cls: type[Game], options: Mapping[str, Any]) -> Game:
+    cls = cast(type[Game], as_written(cls))
     has_init = cls.__init__ is not object.__init__
     known = option_names(cls.__init__) if has_init else ["self"]
     if known is not None:
@@ -39,7 +41,7 @@ def options_of(game: Game) -> dict[str, Any] | None:
     if origin is None:
         return None
     arguments, options = origin
-    names = (option_names(type(game).__init__) or [])[1:]
+    names = (option_names(as_written(game).__init__) or [])[1:]
     return (
         dict(zip(names, arguments, strict=False)) | options
         if len(arguments) <= len(names)

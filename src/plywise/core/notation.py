@@ -8,7 +8,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from plywise.core.cards import as_outcome
+from plywise.core.drawing import is_drawing
 from plywise.core.game import Game, defines
+from plywise.core.naming import plain_name
 from plywise.core.values import freeze, is_array
 from plywise.support.errors import IllegalMove
 
@@ -31,13 +34,11 @@ def name_of(game: Game, move: Any) -> str:
     return str(type(game).move_name(game, move))
 
 
-def observation_text(seen: Any) -> str:
-    if isinstance(seen, enum.Enum):
-        return str(seen.name)
-    if isinstance(seen, tuple | list):
-        parts = ((observation_text(each), isinstance(each, tuple | list)) for each in seen)
-        return " ".join(f"({text})" if is_group else text or "-" for text, is_group in parts)
-    return "" if seen is None else str(seen)
+def lasting_name(game: Game, move: Any) -> str:
+    """The one that stored files go by. Our own default names are free to get better."""
+    return (
+        name_of(game, move) if defines(game, "move_name") or is_drawing(game) else plain_name(move)
+    )
 
 
 def _loosely(name: str) -> str:
@@ -72,16 +73,14 @@ def as_plain_data(value: Any) -> Any:
 
 def find_move(game: Game, legal: Sequence[Any], given: Any) -> Any:
     """The member of `legal` that `given` is, or names."""
-    wanted = _as_tuples(given)
+    wanted = _as_tuples(as_outcome(given) if is_drawing(game) else given)
     for move in legal:
         if (move if type(move) in (int, str) else _as_tuples(move)) == wanted:
             return move
     if isinstance(given, str):
-        names = [name_of(game, move) for move in legal]
-        for spell in (str.strip, _loosely):
-            found = [
-                move for move, name in zip(legal, names, strict=True) if spell(name) == spell(given)
-            ]
+        namings = [name_of] if defines(game, "move_name") else [name_of, lambda _, m: plain_name(m)]
+        for spell, name in itertools.product((str.strip, _loosely), namings):
+            found = [move for move in legal if spell(name(game, move)) == spell(given)]
             if found and all(move == found[0] for move in found):
                 return found[0]
             if found and (move := type(game).read_move(game, given)) in found:
@@ -163,8 +162,8 @@ def take_move(game: Game, legal: Sequence[Any], text: str) -> tuple[Any, str]:
         except IllegalMove as reason:
             reasons.append(reason)
     text = _SEPARATORS.sub(" ", _DECORATION.sub(" ", text)).strip()
-    names = [_SEPARATORS.sub(" ", _DECORATION.sub(" ", name_of(game, m))).strip() for m in legal]
-    for spell in (str, str.lower):
+    for naming, spell in itertools.product((name_of, lasting_name), (str, str.lower)):
+        names = [_SEPARATORS.sub(" ", _DECORATION.sub(" ", naming(game, m))).strip() for m in legal]
         starts = [i for i, name in enumerate(names) if name and spell(text).startswith(spell(name))]
         whole = [i for i in starts if text[len(names[i]) :][:1] in ("", " ")]
         longest = max((len(names[i]) for i in whole), default=0)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 advance: Callable[..., Any]
+class_for: Callable[..., Any]
 weighted_sum: Callable[..., float]
 sample: Callable[..., Any]
 html: Callable[..., str]

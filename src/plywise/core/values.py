@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 LIBRARY_SLOTS = ("_plywise_history", "_plywise_origin")
 """What Plywise itself keeps on a game. It is no part of the position."""
+CACHE_SLOT = "_plywise_cache"
 
 SCALARS = frozenset({int, float, bool, str, bytes, type(None), complex, range, Fraction, Decimal})
 
@@ -74,15 +75,20 @@ def slot_names(cls: type) -> tuple[str, ...]:
         name
         for base in reversed(cls.__mro__)
         for name, member in vars(base).items()
-        if isinstance(member, types.MemberDescriptorType) and name not in LIBRARY_SLOTS
+        if isinstance(member, types.MemberDescriptorType)
+        and name not in (*LIBRARY_SLOTS, CACHE_SLOT)
     )
 
 
 @functools.lru_cache(maxsize=512)
-def _is_plain_class(cls: type) -> bool:
-    return all(
-        base is object or base is types.SimpleNamespace or _is_written_in_python(base)
-        for base in cls.__mro__
+def is_plain_class(cls: type) -> bool:
+    return (
+        cls is not object
+        and not issubclass(cls, _SHARED)
+        and all(
+            base is object or base is types.SimpleNamespace or _is_written_in_python(base)
+            for base in cls.__mro__
+        )
     )
 
 
@@ -99,7 +105,7 @@ def _is_written_in_python(cls: type) -> bool:
 def is_plain_object(value: object) -> bool:
     """Whether the value's attributes are all there is to it."""
     cls: type = type(value)
-    return not is_atom(value) and _is_plain_class(cls)
+    return not is_atom(value) and is_plain_class(cls)
 
 
 def attributes(thing: object) -> dict[str, Any]:
@@ -110,6 +116,17 @@ def attributes(thing: object) -> dict[str, Any]:
     if not slots or isinstance(thing, types.SimpleNamespace):
         return own
     return {name: getattr(thing, name) for name in slots if hasattr(thing, name)} | own
+
+
+def own_attributes(game: object) -> dict[str, Any]:
+    """Without those in which Plywise keeps a move that is half played, or a round's moves."""
+    return {n: value for n, value in attributes(game).items() if not n.startswith("_plywise_")}
+
+
+def is_generated(function: Any) -> bool:
+    """Whether `dataclass` wrote it."""
+    function = getattr(function, "__wrapped__", function)
+    return hasattr(function, "__code__") and function.__code__.co_filename == "<string>"
 
 
 def clone(value: T, memo: dict[int, Any] | None = None) -> T:
@@ -165,9 +182,7 @@ def _clone(value: Any, memo: dict[int, Any]) -> Any:
 def _copies_plainly(cls: type) -> bool:
     hooks = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
     custom = any(hook in vars(base) for base in cls.__mro__[:-1] for hook in hooks)
-    return (
-        _is_plain_class(cls) and not custom and cls is not object and not issubclass(cls, _SHARED)
-    )
+    return is_plain_class(cls) and not custom
 
 
 def freeze(value: Any, ordered: bool = False, _open: tuple[int, ...] = ()) -> Any:

@@ -11,6 +11,7 @@ import random
 from dataclasses import dataclass, field
 from typing import Any
 
+from plywise.core.drawing import is_drawing
 from plywise.core.game import CHANCE, Game, defines
 
 Rank = tuple[float, float]
@@ -94,7 +95,7 @@ def expectiminimax(game: Game, depth: float, player: int) -> float:
     """Minimax where chance turns take the mean."""
     if game.is_over():
         return game.utility(player)
-    if depth == 0:
+    if depth <= 0 and not is_drawing(game):
         return estimate(game, player)
     if game.to_move() == CHANCE:
         return sum(
@@ -112,7 +113,7 @@ def maxn(game: Game, depth: float) -> list[float]:
     players = range(game.players)
     if game.is_over():
         return [game.utility(player) for player in players]
-    if depth == 0:
+    if depth <= 0 and not is_drawing(game):
         return [estimate(game, player) for player in players]
     if game.to_move() == CHANCE:
         outcomes = [(p, maxn(successor(game, move), depth - 1)) for move, p in game.chances()]

@@ -11,9 +11,9 @@ from typing import Any
 from rich.text import Text
 
 from plywise.core.blame import blaming
-from plywise.core.game import Game, view_for
+from plywise.core.game import Game, hides_state, view_for
 from plywise.core.history import bare_copy, copy_with_past
-from plywise.core.notation import observation_text
+from plywise.core.naming import observation_text
 from plywise.core.results import SearchResult
 from plywise.core.view import Grid, Panels, Piece, View
 
@@ -27,15 +27,15 @@ def player_style(player: int) -> str:
 
 def observed(game: Game, seat: int) -> str:
     with blaming(game):
-        return observation_text(type(game).observe(bare_copy(game), seat))
+        return observation_text(type(game).observe(bare_copy(game), seat), "\n")
 
 
 def seen_text(game: Game, seat: int | None) -> str:
     """All that a seat may be shown, or with `None` the whole position."""
     with blaming(game):
         own = copy_with_past(game)
-        if seat is None:
-            return str(own)
+        if seat is None or not hides_state(game):
+            return str(own) if seat is None else str(view_for(own, seat) or own)
         picture = view_for(own, seat)
         return observed(game, seat) if picture is None else str(picture)
 

@@ -39,6 +39,8 @@ SIGNATURES = {
     "legal_moves": Signature("int", (_STATE, _OUT, _ROOM)),
     "play": Signature("int", (_PARENT, _STATE, _MOVE)),
     "is_over": Signature("int", (_STATE,)),
+    # Whether a move is half played. Such a position has no estimate, and shows nothing.
+    "is_drawing": Signature("int", (_STATE,)),
     "utility": Signature("float", (_STATE, _PLAYER)),
     # The moves of a chance turn, with a probability for each in `odds`.
     "chances": Signature("int", (_STATE, _OUT, _ROOM, ("odds", "address"))),
@@ -65,7 +67,7 @@ MAKE_STATES = ("play", *(name for name, hook in hooks.HOOKS.items() if hook.chan
 OPTIONAL = ("playout_move", "canonical_key", "value_bounds", *hooks.HOOKS)
 """The rules that a table has only if the game does."""
 EXACT = (
-    *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe"),
+    *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe", "is_drawing"),
     *("repetition_key", "value_bounds"),
     *(name for name, hook in hooks.HOOKS.items() if hook.is_exact),
 )
@@ -74,9 +76,11 @@ INPUT = np.dtype([("index", np.int32), ("amount", np.float32)])
 AT_RANDOM = -1
 FIXED = (
     *("state_size", "state_mask", "move_size", "players", "repetition"),
-    *("has_chance", "has_odds", "has_policy", "has_rave"),
+    *("has_chance", "has_odds", "has_policy", "has_rave", "has_draws"),
 )
 """The fields of an engine's record that no kernel changes. Linking makes constants of them."""
+RANDOM_MULTIPLIER, RANDOM_INCREMENT = 6364136223846793005, 1442695040888963407
+"""Knuth's linear congruential generator."""
 OVER = -2
 """In place of a mover, once the game is over."""
 
@@ -92,6 +96,13 @@ CONTEXT = np.dtype(
             "max_recursion",
             "memo",  # The results of functions under `functools.cache`.
             "weights",  # The address of one float64 for each feature.
+            # How `play` gets the outcomes of its draws, after the one that it is given as a move.
+            "more",  # So many follow that one in memory.
+            "odds",  # If set, each one's probability is written there.
+            "dice",  # If set, the address of a generator's word, by which the rest are drawn.
+            "log",  # Where the next outcome of the dice is written.
+            *("draws", "given", "outcomes", "is_suspended"),  # The rules' own, during a move.
+            *("listed", "listed_odds", "listed_count"),
             "state_size",
             "move_words",
             "players",

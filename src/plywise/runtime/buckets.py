@@ -12,7 +12,7 @@ import numbers
 import zlib
 from typing import Any
 
-from plywise.core.values import is_numpy_scalar
+from plywise.core.values import is_generated, is_numpy_scalar
 
 MASK = (1 << 64) - 1
 MULTIPLIER = 0x9E3779B97F4A7C15
@@ -27,11 +27,6 @@ def compared_fields(cls: type) -> tuple[str, ...] | None:
     if not dataclasses.is_dataclass(owner) or not is_generated(vars(owner)["__eq__"]):
         return None
     return tuple(field.name for field in dataclasses.fields(owner) if field.compare)
-
-
-def is_generated(function: Any) -> bool:
-    function = getattr(function, "__wrapped__", function)
-    return hasattr(function, "__code__") and function.__code__.co_filename == "<string>"
 
 
 def is_odd_tuple(cls: type) -> bool:

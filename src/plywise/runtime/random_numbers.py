@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from plywise.runtime.abi import RANDOM_INCREMENT, RANDOM_MULTIPLIER
 from plywise.runtime.kernels import floats, inlined
 from plywise.support.limits import RANDOM_BITS
-
-MULTIPLIER, INCREMENT = 6364136223846793005, 1442695040888963407
-"""Knuth's linear congruential generator."""
 
 
 @inlined
 def bits(search: Any) -> int:
     """The high bits of the generator, whose low ones are poor."""
-    search.random = search.random * MULTIPLIER + INCREMENT
+    search.random = search.random * RANDOM_MULTIPLIER + RANDOM_INCREMENT
     return int(search.random >> (64 - RANDOM_BITS) & (1 << RANDOM_BITS) - 1)
 
 

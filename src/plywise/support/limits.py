@@ -6,6 +6,9 @@ MAX_MOVES = 1 << 20
 MAX_DEPTH = 2000
 """Plies from the root of a search or of a perft."""
 
+MAX_DRAWS = 1000
+"""In one move, or in the setting up."""
+
 MAX_INT_BITS = 4095
 """The magnitude of an integer in compiled rules."""
 

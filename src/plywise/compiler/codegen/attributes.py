@@ -27,7 +27,7 @@ from plywise.compiler.codegen.types import (
     make_tuple,
 )
 from plywise.compiler.shapes import MISSING
-from plywise.runtime import buckets
+from plywise.core.values import is_generated
 
 _OUTSIDE_THE_POSITION = "Keep all that changes in attributes of self."
 _RECORD_FIELDS = {
@@ -169,7 +169,7 @@ def put(code: Emitter, owner: Value, name: str, value: Value, bypass: bool = Fal
             _call_hook(code, hook, target, code.constant(name), value)
         elif isinstance(member, property) and member.fset is not None:
             calls.call_object(code, member.fset, [target, value], {})
-        elif isinstance(member, property) or (buckets.is_generated(hook) and not bypass):
+        elif isinstance(member, property) or (is_generated(hook) and not bypass):
             code.throw(AttributeError)
         elif isinstance(getattr(type(member), "__set__", None), types.FunctionType):
             raise CannotCompile(f"{cls.__name__}.{name} has a __set__ of its own")

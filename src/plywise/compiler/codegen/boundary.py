@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from plywise.compiler.codegen import hashing, integers, pools, recalling, storage
 from plywise.compiler.codegen.emitter import Emitter
+from plywise.compiler.codegen.functions import has_lazy
 from plywise.compiler.codegen.layouts import Working
 from plywise.compiler.codegen.signals import TOO_SMALL, Cause, StartAgain, Unreachable
+from plywise.compiler.codegen.trail import DRAWS
 from plywise.compiler.codegen.types import (
     FLOAT,
     NEVER,
@@ -62,9 +64,18 @@ def enter(code: Emitter) -> None:
     plan = code.unit.plan
     if plan is None:
         return
-    base = code.context("arena_base", "ptr")
     code.do(f"call void @empty_arena(ptr %context, i64 {plan.reserved})")
     recalling.forget(code)
+    if DRAWS in code.unit.rule_effects[str(code.instance.rule)].writes:
+        code.set_context("draws", "-1")  # Only `play` goes on to allow them.
+    load_parent(code)
+
+
+def load_parent(code: Emitter) -> None:
+    """Make the state that of the parent, if the rule has one, and unpack it."""
+    if (plan := code.unit.plan) is None:
+        return
+    base = code.context("arena_base", "ptr")
     if code.instance.rule in abi.MAKE_STATES:
         _copy_parent(code, plan.size)
     places = _loose_attributes(code, written_only=False)
@@ -127,6 +138,12 @@ def _confined(code: Emitter, value: Value, depth: int) -> Value:
     return value if nesting(value.type) <= depth else code.dispatch(value, each)
 
 
+def store_move(code: Emitter, move: Value, place: str) -> None:
+    if (plan := code.unit.plan) is not None:
+        code.clear(place, plan.move_words * abi.WORD)
+        storage.store(code, plan.move, move, place, "output")
+
+
 def put_move(code: Emitter, index: Value, move: Value, odds: Value | None = None) -> None:
     # A dealt card may be kept, and later be part of a move. To types, any move might be kept.
     depth = code.unit.settings["move_nesting"]
@@ -135,13 +152,13 @@ def put_move(code: Emitter, index: Value, move: Value, odds: Value | None = None
     elif nesting(move.type) > depth + 1:
         code.unit.guesses.confine_moves = True
         raise StartAgain
+    if code.unit.settings["draws"] and not has_lazy(move.type):
+        code.unit.choice.widen(move.type)
     move, plan = code.fit(move, code.unit.move), code.unit.plan
 
     def write() -> None:
         if plan is not None:
-            place = code.offset("%out", index.operand, plan.move_words * abi.WORD)
-            code.clear(place, plan.move_words * abi.WORD)
-            storage.store(code, plan.move, move, place, "output")
+            store_move(code, move, code.offset("%out", index.operand, plan.move_words * abi.WORD))
         if odds is not None:
             code.store(
                 "double", odds.operand, code.offset("%odds", index.operand, abi.WORD), "output"

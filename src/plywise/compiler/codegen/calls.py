@@ -21,8 +21,9 @@ from plywise.compiler.codegen.origins import PRELUDE, is_library, is_third_party
 from plywise.compiler.codegen.signals import CannotCompile
 from plywise.compiler.codegen.types import Lazy, Number, Symbol, Value, make_tuple
 from plywise.compiler.shapes import MISSING
+from plywise.core import randomness
 from plywise.core.game import Game
-from plywise.runtime import buckets
+from plywise.core.values import is_generated
 
 Keywords = dict[str, Value]
 
@@ -32,10 +33,7 @@ _PURE = frozenset(
     | {np.dtype, np.iinfo, np.finfo, frozenset, tuple}
 )
 _ENTRIES, _DIGESTED = f"{PRELUDE}.entries", ("observe", "key", "repetition_key", "canonical_key")
-_RANDOM = (
-    "uses randomness",
-    "Make it a chance turn: to_move() returns plywise.CHANCE and legal_moves() lists the outcomes.",
-)
+_RANDOM = ("uses randomness", randomness.ADVICE)
 _CLOCK = ("reads the clock", "Rules must depend on the position alone.")
 _IO = ("does input or output", "Rules run millions of times a second: keep this out of them.")
 _IMPURE_MODULES = {
@@ -211,7 +209,7 @@ def initialise(
 ) -> Value:
     if init is object.__init__:
         return code.none
-    if not buckets.is_generated(init):
+    if not is_generated(init):
         return call_object(code, init, [new, *arguments], keywords)
     cls = next(base for base in new.type.heap.cls.__mro__ if vars(base).get("__init__") is init)
     given = _bind_fields(code, cls, arguments, keywords)

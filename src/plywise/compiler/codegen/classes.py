@@ -25,7 +25,7 @@ from plywise.compiler.codegen.types import (
     Value,
 )
 from plywise.compiler.shapes import MISSING
-from plywise.runtime.buckets import is_generated
+from plywise.core.values import is_generated
 
 F = TypeVar("F")
 

@@ -21,10 +21,12 @@ from plywise.compiler.prelude import entries
 from plywise.compiler.profile import Profile
 from plywise.compiler.program import Program
 from plywise.core import contract, hooks
+from plywise.core.drawing import Drawing, is_setting_up
 from plywise.core.game import Game, defines
+from plywise.core.values import attributes, own_attributes
 from plywise.runtime import abi, routines
 
-REQUIRED = ("legal_moves", "play", "to_move", "is_over", "chances")
+REQUIRED = ("legal_moves", "play", "to_move", "is_over", "chances", "is_drawing")
 """Without one of these nothing runs natively. The rest matter only to engines that call them."""
 _INLINED_GROWTH = 1500
 """The instructions that inlining one function everywhere may add."""
@@ -45,7 +47,10 @@ class Compiled:
 
 def compile_rules(profile: Profile, guesses: Guesses, deadline: float = math.inf) -> Compiled:
     while True:
-        shapes = profile.shapes_of(guesses.written)
+        shapes = profile.shapes_of(
+            guesses.written
+            | (attributes(profile.game).keys() - own_attributes(profile.game).keys())
+        )
         unit = Unit(profile.game, list(shapes), guesses, profile.word_bits)
         planner = Planner(unit, shapes, profile.move_shape)
         _describe(unit, profile, deadline)
@@ -120,12 +125,14 @@ _HOOK_RULES = {name: entries.for_hook(name, *hook[:2]) for name, hook in hooks.H
 def _describe(unit: Unit, profile: Profile, deadline: float) -> None:
     game, unit.deadline = profile.game, deadline
     for name in ("is_over", "chances", "key", "repetition_key"):
-        unit.settings[name] = defines(game, name)
+        unit.settings[name] = defines(unit.cls, name)
+    unit.settings["draws"] = isinstance(game, Drawing)
+    unit.settings["setup"] = is_setting_up(game)
     for name in (
-        *(rule for rule in abi.SIGNATURES if rule != "inputs"),
+        *(rule for rule in abi.SIGNATURES if rule not in ("inputs", "is_drawing")),
         "sparse_features",
     ):  # Giving the class one of these later voids the code too.
-        unit.class_attribute(type(game), name)
+        unit.class_attribute(unit.cls, name)
     unit.settings["players"] = contract.player_count(game)
     unit.settings["move_nesting"] = profile.move_shape.nesting
     unit.settings["sort_moves"] = unit.guesses.sort_moves
@@ -158,7 +165,10 @@ def wanted_rules(profile: Profile) -> list[str]:
         "input_masks": inputs is not None and inputs.masks > 0 and "inputs" not in profile.errors,
     }
     # The moves of a chance turn need a rule of their own only once such a turn has been seen.
-    required = [name for name in REQUIRED if name != "chances" or profile.has_chance]
+    left_out = [] if profile.has_chance else ["chances"]
+    required = [
+        n for n in REQUIRED if isinstance(game, Drawing) or n not in [*left_out, "is_drawing"]
+    ]
     return required + [name for name, has in optional.items() if has and name not in profile.errors]
 
 
@@ -166,9 +176,8 @@ def _entry(unit: Unit, name: str) -> Instance:
     source = unit.source(_HOOK_RULES.get(name) or getattr(entries, name))
     scope = Scope(unit.scope_key(name), source, source.facts.local_names)
     method = "active_inputs" if name == "inputs" else name
-    own: Callable[..., Any] = getattr(
-        unit.cls, method if defines(unit.game, method) else "legal_moves"
-    )
+    is_own = hasattr(Game, method) and defines(unit.cls, method)
+    own: Callable[..., Any] = getattr(unit.cls, method if is_own else "legal_moves")
     code = getattr(own, "__code__", source.function.__code__)
     location = Location(code.co_filename, code.co_firstlineno)
     instance = unit.instances[name] = Instance(

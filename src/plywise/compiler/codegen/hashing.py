@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from operator import attrgetter
+from typing import Any
 
 from plywise.compiler.codegen import integers, storage
 from plywise.compiler.codegen.emitter import Emitter
@@ -26,6 +27,7 @@ from plywise.compiler.codegen.types import (
     members_of,
 )
 from plywise.compiler.codegen.unit import Pool, StateAttribute
+from plywise.core.game import CHOSEN
 from plywise.core.inheritance import left_out_of
 from plywise.core.values import freeze
 from plywise.runtime import abi
@@ -216,13 +218,28 @@ class _StateHash:
 
 def hash_added(code: Emitter, key: Value, hook: Value) -> Value:
     """A key of the game's own, with what a subclass has added to the state."""
+    cls: Any = type(code.unit.game)
     pair, plan, name = as_pair(code, key), code.unit.plan, code.known(hook)
-    if plan and (added := sorted(left_out_of(code.unit.cls, name) & plan.attributes.keys())):
+    if plan and (added := sorted(left_out_of(cls, name) & plan.attributes.keys())):
         hasher = _StateHash(code, by_order=name == "key")
         parts: list[StateAttribute | Pool] = [plan.attributes[each] for each in added]
         for part in (*parts, *plan.pools.values()):
             pair = hasher.of(pair, part.layout, code.offset("%state", part.offset))
     return as_value(pair)
+
+
+def hash_open_position(code: Emitter) -> Value:
+    """Of a simultaneous game's state, without the round's moves."""
+    key, plan = _START, code.unit.plan
+    if plan is not None:
+        _require_one_spelling(code)
+        if plan.pools or plan.aliases_at is not None:
+            raise CannotCompile("objects of the position are shared", "Write observe().")
+        for name, part in plan.attributes.items():
+            if name != CHOSEN:
+                place = code.offset("%state", part.offset)
+                key = _StateHash(code, by_order=False).of(key, part.layout, place)
+    return as_value(key)
 
 
 def hash_state(code: Emitter, by_order: Value) -> Value:

@@ -18,10 +18,13 @@ from plywise.compiler.codegen.layouts import (
 from plywise.compiler.codegen.signals import CannotCompile, StartAgain
 from plywise.compiler.codegen.types import GAME, Ref, Value, heaps_under, within
 from plywise.compiler.shapes import MISSING
+from plywise.core.game import Game
 from plywise.core.values import attributes
 
 
 def new_object(code: Emitter, cls: type) -> Value:
+    if issubclass(cls, Game) and code.unit.settings["draws"]:
+        raise CannotCompile("a game that draws is copied by its own rules", "Work on self.")
     heap = sequences.new_heap(code, cls)
     return Value(Ref(heap), (storage.new_object(code, heap),))
 

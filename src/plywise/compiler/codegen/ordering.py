@@ -17,7 +17,7 @@ from plywise.compiler.codegen.commuting import names_in
 from plywise.compiler.codegen.lattice import Heap
 from plywise.compiler.codegen.origins import is_library
 from plywise.compiler.codegen.source import COMPREHENSIONS
-from plywise.compiler.codegen.trail import Deed, Loop, OrderChecks, Spot, Stage, Step, Trait
+from plywise.compiler.codegen.trail import DRAWS, Deed, Loop, OrderChecks, Spot, Stage, Step, Trait
 from plywise.compiler.codegen.types import Float, Run, Type, heaps_in, within
 from plywise.compiler.codegen.unit import Effects, Instance, Place, Unit
 from plywise.runtime import abi
@@ -145,6 +145,8 @@ class _Turns:
 
     def commute(self) -> bool:
         self._flow.scramble(self._steps)
+        if any(step.place == DRAWS for step in self._steps):
+            return False
         uses: dict[Place, dict[Spot, bool]] = defaultdict(lambda: defaultdict(bool))
         for step in self._steps:
             if step.deed in (Deed.READ, Deed.WRITE) and not is_library(step.spot.source.function):

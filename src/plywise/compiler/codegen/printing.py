@@ -19,7 +19,7 @@ from plywise.compiler.codegen.types import (
     heaps_under,
     within,
 )
-from plywise.runtime import buckets
+from plywise.core.values import is_generated
 
 
 def only_prints(function: Any, node: ast.Call) -> bool:
@@ -76,7 +76,7 @@ def _show(code: Emitter, value: Value) -> None:
     owners = [Value(kind, ()) for kind in kinds if isinstance(kind, Ref | GameSelf | Tuple)]
     for cls in {class_of(code, owner) for owner in owners}:
         if any(attributes.is_rule(cls, name) for name in ("__str__", "__repr__", "__format__")):
-            if not buckets.is_generated(cls.__repr__) or attributes.is_rule(cls, "__str__"):
+            if not is_generated(cls.__repr__) or attributes.is_rule(cls, "__str__"):
                 code.call(str, value)
                 return
 

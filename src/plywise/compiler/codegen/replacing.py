@@ -18,8 +18,9 @@ from plywise.compiler.codegen.scopes import Variable
 from plywise.compiler.codegen.trail import Live, Refill
 from plywise.compiler.codegen.types import Lazy, Ref, Value, within
 from plywise.compiler.codegen.unit import Instance, Unit
+from plywise.core.draws import Deck
 
-_REFILLED = (list, set, dict, Counter, deque)
+_REFILLED = (list, set, dict, Counter, deque, Deck)
 
 
 def _container_at(code: Emitter, owner: Value, name: str) -> Value | None:

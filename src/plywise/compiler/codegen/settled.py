@@ -51,7 +51,7 @@ def save(unit: Unit, planner: Planner) -> tuple[bytes, list[Any], dict[int, Any]
     saver = _Saver(file := io.BytesIO())
     try:
         seen = dict(planner.heaps), planner.shapes, planner.move_shape
-        saver.dump((unit.state, unit.move, unit.domains, seen))
+        saver.dump((unit.state, unit.move, unit.choice, unit.domains, seen))
     except (pickle.PicklingError, RecursionError):
         return None
     symbols = {number: unit.symbols.objects[number] for number in sorted(saver.symbols)}
@@ -68,6 +68,6 @@ def restore(unit: Unit, planner: Planner, saved: tuple[bytes, list[Any], dict[in
         def persistent_load(self, name: Any) -> Any:
             return given[name] if name in given else set_aside[name]
 
-    unit.state, unit.move, unit.given_domains, seen = Reader(io.BytesIO(data)).load()
+    unit.state, unit.move, unit.choice, unit.given_domains, seen = Reader(io.BytesIO(data)).load()
     heaps, planner.shapes, planner.move_shape = seen
     planner.heaps.update(heaps)

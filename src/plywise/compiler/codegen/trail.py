@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from plywise.compiler.codegen.unit import Instance
 
 
+DRAWS = "draws"
+"""What every draw counts as changing, since it takes the next outcome."""
+
+
 class Trait(enum.Enum):
     """What a function of the prelude does with the order of the items that it is given."""
 

@@ -23,6 +23,7 @@ from plywise.compiler.codegen.source import Source, source_of
 from plywise.compiler.codegen.trail import OrderChecks, Trail
 from plywise.compiler.codegen.types import Value, heaps_under
 from plywise.compiler.shapes import MISSING
+from plywise.core.drawing import as_written
 from plywise.core.game import Game
 from plywise.core.values import attributes
 from plywise.runtime.abi import Fault
@@ -150,7 +151,7 @@ class Recalls:
 
 class Unit:
     def __init__(self, game: Game, changing: list[str], guesses: Guesses, word_bits: int) -> None:
-        self.cls: type = type(game)
+        self.cls: type = as_written(game)
         self.game = game
         self.guesses = guesses
         self.word_bits = word_bits
@@ -163,7 +164,8 @@ class Unit:
         self.state = {name: Slot(self.symbols) for name in changing}
         self.fixed = {name: item for name, item in attributes(game).items() if name not in changing}
         self.fixed_used: set[str] = set()
-        self.move = Slot(self.symbols)
+        self.move, self.choice = Slot(self.symbols), Slot(self.symbols)
+        """All moves, and those that the class lists itself: no outcomes of draws."""
         self.plan: Plan | None = None
         self.domains: dict[Hashable, Domain] = {}
         self.given_domains: dict[Hashable, Domain] = {}

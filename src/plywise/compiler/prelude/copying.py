@@ -47,6 +47,7 @@ from plywise.compiler.prelude.primitives import (
     value_at,
 )
 from plywise.compiler.prelude.tables import add_entry, code_at, entries_of
+from plywise.core.draws import Deck
 from plywise.core.game import Game
 from plywise.support.errors import IllegalMove
 
@@ -214,7 +215,7 @@ def _deep_object(value: Any, memo: Any) -> Any:
         return twin
     twin = blank_twin(value)
     _note_twin(memo, value, twin)
-    if isinstance(value, (list, deque, bytearray)):
+    if isinstance(value, (list, deque, bytearray, Deck)):
         for item in value:
             push(twin, _deep(item, memo))
     elif isinstance(value, dict):

@@ -20,6 +20,7 @@ from plywise.compiler.prelude.primitives import (
     kept_apart,
     map_items,
 )
+from plywise.core.draws import Deck
 from plywise.runtime.buckets import MASK, compared_fields
 
 absorb = primitive(hashing.absorb_scalar)
@@ -49,7 +50,7 @@ def _absorbed(value: Any, key: Any) -> Any:
         return _absorbed_all((ord(letter) for letter in value), absorb(key, -2))
     if is_short_tuple(value):
         return _absorbed_all(kept_apart(value), absorb(key, -3))
-    if isinstance(value, (list, tuple, deque, bytearray, bytes)):
+    if isinstance(value, (list, tuple, deque, bytearray, bytes, Deck)):
         return _absorbed_all(value, absorb(key, -3))
     names = at_compile_time(compared_fields, type(value))
     if names is None:

@@ -11,8 +11,16 @@ from typing import Any
 import numpy as np
 
 from plywise.compiler.codegen import boundary, hashing
-from plywise.compiler.codegen.classes import by_class, order_free, passes_order_on, primitive, sorts
+from plywise.compiler.codegen.classes import (
+    by_class,
+    order_free,
+    passes_order_on,
+    primitive,
+    replaces,
+    sorts,
+)
 from plywise.compiler.codegen.types import natural
+from plywise.compiler.prelude import draws
 from plywise.compiler.prelude.digests import digest
 from plywise.compiler.prelude.primitives import (
     as_index,
@@ -21,9 +29,12 @@ from plywise.compiler.prelude.primitives import (
     comes_sorted,
     is_symbol,
     item_at,
+    map_items,
 )
 from plywise.compiler.prelude.sorting import merge_sort
+from plywise.core import game as games
 from plywise.core.contract import PROBABILITY_TOLERANCE, Breach
+from plywise.core.drawing import IN_SETUP
 from plywise.core.game import CHANCE, Game
 from plywise.core.knowledge import ANY_PLIES
 from plywise.runtime.abi import AT_RANDOM, OVER
@@ -45,7 +56,27 @@ put_input = primitive(boundary.put_input)
 put_mask = primitive(boundary.put_mask)
 weight = primitive(boundary.weight)
 hash_state = primitive(hashing.hash_state)
+hash_open_position = primitive(hashing.hash_open_position)
 hash_added = primitive(hashing.hash_added)
+
+
+@replaces(games.seat_count)
+def seat_count(game: Any) -> Any:
+    return setting("players")
+
+
+@replaces(games.whole_round)
+def whole_round(chosen: Any) -> Any:
+    return map_items(lambda seat: chosen[seat], at_compile_time(_seats, setting("players")))
+
+
+def _seats(count: int) -> tuple[int, ...]:
+    return tuple(range(count))
+
+
+@replaces(games.open_position)
+def open_position(game: Any) -> Any:
+    return hash_open_position()
 
 
 def _number(answer: Any) -> Any:
@@ -145,7 +176,17 @@ def _own_chances(game: Any) -> Any:
     return answer.items() if isinstance(answer, dict) else _listed(answer)
 
 
+def is_drawing(game: Any) -> Any:
+    return 1 if setting("draws") and game._plywise_stage else 0
+
+
+def _is_setting_up(game: Any) -> Any:
+    return setting("setup") and game._plywise_stage == IN_SETUP
+
+
 def to_move(game: Any) -> Any:
+    if is_drawing(game):
+        return CHANCE
     answer = game.to_move()
     seat = as_index(int(answer) if isinstance(answer, np.bool_) else answer)
     if not CHANCE <= seat < setting("players"):
@@ -154,12 +195,16 @@ def to_move(game: Any) -> Any:
 
 
 def is_over(game: Any) -> Any:
+    if is_drawing(game):
+        return 0
     if setting("is_over"):
         return 1 if game.is_over() else 0
     return 0 if any(True for _ in game.legal_moves()) else 1
 
 
 def legal_moves(game: Any) -> Any:
+    if is_drawing(game):
+        return draws.list_outcomes()
     if setting("is_over") and game.is_over():
         return 0
     # With no `is_over` of its own, a game goes on if it has moves, so those are listed first.
@@ -175,6 +220,8 @@ def legal_moves(game: Any) -> Any:
 
 @passes_order_on
 def chances(game: Any) -> Any:
+    if is_drawing(game):
+        return draws.list_outcomes()
     if setting("chances"):
         pairs = _own_chances(game)
     else:
@@ -193,7 +240,14 @@ def chances(game: Any) -> Any:
 
 
 def play(game: Any) -> None:
-    answer = game.play(given_move())
+    if setting("draws"):
+        draws.advance(game, lambda move: _make_move(game, move))
+    else:
+        _make_move(game, given_move())
+
+
+def _make_move(game: Any, move: Any) -> None:
+    answer = game.play(move)
     if isinstance(answer, Game) and answer is not game:
         raise Breach("")
 
@@ -281,7 +335,8 @@ def for_hook(name: str, gives: str, takes: str | None) -> Any:
 
     def rule(game: Any) -> Any:
         if takes == "move":
-            answer = getattr(type(game), name)(game, given_move())
+            move = draws.as_choice(given_move()) if setting("draws") else given_move()
+            answer = getattr(type(game), name)(game, move)
         elif takes == "index":
             answer = getattr(type(game), name)(game, given_index())
         else:
@@ -299,6 +354,8 @@ def for_hook(name: str, gives: str, takes: str | None) -> Any:
 
 
 def playout_move(game: Any) -> Any:
+    if is_drawing(game):
+        return AT_RANDOM
     if game.is_over():
         return 0
     if game.to_move() == CHANCE:
@@ -332,14 +389,17 @@ def value_bounds(game: Any) -> Any:
 
 
 def key(game: Any) -> None:
-    if setting("key"):
+    if setting("key") and not _is_setting_up(game):
         put_key(hash_added(digest(type(game).key(game)), "key"))
     else:
         put_key(hash_state(True))
 
 
 def observe(game: Any) -> None:
-    put_key(digest(type(game).observe(game, given_player())))
+    if is_drawing(game):
+        put_key(digest(None))
+    else:
+        put_key(digest(type(game).observe(game, given_player())))
 
 
 def canonical_key(game: Any) -> None:
@@ -347,7 +407,7 @@ def canonical_key(game: Any) -> None:
 
 
 def repetition_key(game: Any) -> None:
-    if setting("repetition_key") or setting("key"):
+    if (setting("repetition_key") or setting("key")) and not _is_setting_up(game):
         put_key(hash_added(digest(type(game).repetition_key(game)), "repetition_key"))
     else:
         put_key(hash_state(False))

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from plywise.runtime.abi import RANDOM_INCREMENT, RANDOM_MULTIPLIER
 from plywise.runtime.kernels import (
     floats,
     inlined,
@@ -21,7 +22,6 @@ from plywise.runtime.kernels import (
     routine,
     words,
 )
-from plywise.runtime.random_numbers import INCREMENT, MULTIPLIER
 
 VANILLA, PLUS, DISCOUNTED, SAMPLED = range(4)
 MEASURE = 0
@@ -127,7 +127,7 @@ def _iterate(solver: Any) -> None:
 
 @inlined
 def _uniform(solver: Any) -> float:
-    solver.random = solver.random * MULTIPLIER + INCREMENT
+    solver.random = solver.random * RANDOM_MULTIPLIER + RANDOM_INCREMENT
     return float((solver.random >> 11) & ((1 << 53) - 1)) / (1 << 53)
 
 

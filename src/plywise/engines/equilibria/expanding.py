@@ -16,7 +16,8 @@ from plywise.core.dealing import require_open_start
 from plywise.core.game import CHANCE, Game, defines
 from plywise.core.history import bare_copy, legal_moves, recorded_past
 from plywise.core.inheritance import key_of
-from plywise.core.notation import as_key, name_of, observation_text
+from plywise.core.naming import observation_text
+from plywise.core.notation import as_key, lasting_name, name_of
 from plywise.core.payoffs import outcome
 from plywise.core.values import attributes, clone, freeze, is_large, tables_equal
 from plywise.engines.equilibria.exact import exact, shares
@@ -153,7 +154,9 @@ class _Expansion:
                 if as_key(move) in odds:
                     odds[as_key(move)] += exact(chance)
         names = distinct([name_of(game, move) for move in unique])
-        turn = Turn(player, names, unique, shares(list(odds.values())) if player == CHANCE else ())
+        lasting = distinct([lasting_name(game, move) for move in unique])
+        shared_out = shares(list(odds.values())) if player == CHANCE else ()
+        turn = Turn(player, names, unique, shared_out, lasting * (lasting != names))
         shared: Turn = self._alike.setdefault((player, names, tuple(odds), turn.odds), turn)
         return shared
 

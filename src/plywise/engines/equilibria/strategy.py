@@ -148,9 +148,8 @@ class Strategy(Player, Displayed):
 
 def _odds(turn: Turn, given: Any, place: str) -> tuple[Number, ...]:
     """From probabilities by move or by name, or from one move."""
-    numbers = {name: n for n, name in enumerate(turn.actions)} | {
-        as_key(move): n for n, move in enumerate(turn.moves)
-    }
+    spellings = (turn.lasting_names, turn.actions, map(as_key, turn.moves))
+    numbers = {name: n for names in spellings for n, name in enumerate(names)}
     odds: list[Number] = [0] * len(turn.actions)
     for move, share in given.items() if isinstance(given, Mapping) else [(given, 1)]:
         if as_key(move) not in numbers:

@@ -29,6 +29,8 @@ class Turn(NamedTuple):
     """Names, all different."""
     moves: tuple[Any, ...]
     odds: tuple[Number, ...] = ()
+    lasting_names: tuple[str, ...] = ()
+    """As stored files have them, if not as in `actions`."""
 
 
 def distinct(labels: Sequence[str], blank: str = "") -> tuple[str, ...]:
@@ -234,7 +236,7 @@ class Tree(Shared):
         """Of all that a strategy depends on."""
         state = hashlib.sha256()
         for turn, payoffs, number in zip(self.turns, self.payoffs, self.sets, strict=True):
-            head = (turn.player, turn.actions, number) if turn else ()
+            head = (turn.player, turn.lasting_names or turn.actions, number) if turn else ()
             state.update(f"{head}{' '.join(map(str, turn.odds if turn else payoffs))};".encode())
         return state.hexdigest()[:16]
 

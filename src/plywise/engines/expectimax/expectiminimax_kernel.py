@@ -57,9 +57,9 @@ def _leaf(search: Any, ply: int, finished: bool) -> float:
     else:
         search.leaves += 1
         search.horizons += 1
-        value = search.draw_utility
-        if search.has_estimate:
-            value = rule.evaluate(search.rules, (paths.state_at(search, ply), search.player))
+        value, state = search.draw_utility, paths.state_at(search, ply)
+        if search.has_estimate and not paths.is_drawing(search, state):
+            value = rule.evaluate(search.rules, (state, search.player))
     value = paths.finite(value, search.bound)
     if not search.floor <= value <= search.ceiling and not paths.failed(search):
         search.broke_bounds = 1
@@ -110,6 +110,7 @@ def _visit(
     lines.clear_line(search, ply)
     if paths.is_drawn(search, ply):
         return float(search.draw_utility)
+    depth = paths.with_draws(search, ply, depth)
     if depth == 0:
         return _leaf(search, ply, paths.is_finished(search, ply, first))
     hint, key_low, key_high, entry = -1, 0, 0, _entry_at(search.table, 0)

@@ -122,12 +122,19 @@ def _visit(search: Any, ply: int, depth: int, first: int) -> None:
     lines.clear_line(search, ply)
     if search.stored and ply > 0 and depth > 1 and _recall(search, ply, depth):
         return
-    drawn = paths.is_drawn(search, ply)
+    drawn, depth = paths.is_drawn(search, ply), paths.with_draws(search, ply, depth)
     count = paths.list_moves(search, ply, first) if depth > 0 and not drawn else 0
     if count == 0:
         finished = not drawn and (depth > 0 or paths.is_finished(search, ply, first))
         search.horizons += not finished and not drawn
-        _leaf(search, ply, finished, search.has_estimate != 0 and not drawn)
+        _leaf(
+            search,
+            ply,
+            finished,
+            search.has_estimate != 0
+            and not drawn
+            and not paths.is_drawing(search, paths.state_at(search, ply)),
+        )
         return
     mover = paths.to_move(search, ply)
     values, child, length = _values_at(search, ply), _values_at(search, ply + 1), search.players

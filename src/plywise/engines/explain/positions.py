@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from plywise.compiler.profile import Profile
-from plywise.core import contract, features
+from plywise.core import contract, drawing, features
 from plywise.core.blame import blaming
 from plywise.core.game import Game, defines
 from plywise.core.history import Walk, advance
@@ -46,6 +46,10 @@ class Position(abc.ABC):
 
     def is_forced(self) -> bool:
         """Whether no estimate holds until the mover has answered a threat."""
+        return False
+
+    def is_drawing(self) -> bool:
+        """Whether a move is half played, so that there is no estimate."""
         return False
 
     def prune(self) -> None:
@@ -175,6 +179,9 @@ class GamePosition(Position):
             for name, (move, odds) in zip(names, options, strict=True)
         ]
 
+    def is_drawing(self) -> bool:
+        return drawing.is_drawing(self._game)
+
     def is_forced(self) -> bool:
         with blaming(self._game):
             return bool(type(self._game).must_respond(self._game.after()))
@@ -220,6 +227,8 @@ class GamePosition(Position):
                 return contract.number(
                     type(game).move_priority(game, child.node.move), "move_priority"
                 )
+        if child.is_drawing():
+            return 0
         payoffs, mover = outcome(child._game), self.node.mover
         with blaming(child._game):
             return (

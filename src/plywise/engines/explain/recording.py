@@ -90,6 +90,7 @@ class Recorder:
     def search(
         self, position: Position, depth: float, alpha: Rank = WORST, beta: Rank = BEST, ply: int = 0
     ) -> Rank:
+        depth = max(depth, 1) if position.is_drawing() else depth
         node, children = position.node, self._children(position, depth, ply)
         node.past_horizon = depth < 0
         if not children:

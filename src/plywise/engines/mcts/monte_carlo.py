@@ -79,7 +79,7 @@ class MonteCarlo(Engine):
         )
         record["player"], record["random"] = self.root.player, seed
         record["has_chance"] = self.profile.has_chance
-        record["has_odds"] = defines(self.root.game, "chances")
+        record["has_odds"] = defines(game, "chances")
         given = self.settings.exploration
         record["exploration"] = self._usual_exploration() if given is None else given
         record["best_payoff"] = self._best_payoff()

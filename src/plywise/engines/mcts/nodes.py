@@ -16,6 +16,7 @@ from plywise.engines.run import path as paths
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import (
+    field_address,
     float_bits,
     floats,
     inlined,
@@ -60,6 +61,7 @@ SEARCH = record_type(
     base=paths.PATH,
 )
 search_at, node_at, rave_at = record_view(SEARCH), record_view(NODE), record_view(RAVE)
+dice_of = field_address(SEARCH, "random")
 UNTRIED = 1e5
 """The mean of a move before its first visit."""
 _BITS_OF_ONE, _LOG_A_BIT = 1023 << 52, math.log(2) / (1 << 52)

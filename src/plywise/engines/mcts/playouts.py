@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from plywise.engines.mcts import nodes
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
@@ -104,10 +105,12 @@ def _play_in_place(search: Any, ply: int) -> int:
         index = _next_move(search, ply, state)
         if index < 0:
             break
-        move = paths.move_at(search, index)
-        paths.note_move(search, ply, move)
-        rule.play(rules, (state, state, move))
-        ply += 1
+        first_draw = ply + 1
+        ply = paths.play_through(
+            search, ply, state, paths.move_at(search, index), nodes.dice_of(search)
+        )
+        for draw in range(first_draw, ply if search.has_rave else 0):
+            words(search.movers)[draw] = -1
     paths.copy_state(search, paths.state_at(search, ply), state)
     return ply
 
@@ -127,7 +130,7 @@ def play_out(search: Any, start: int) -> int:
         ply = _play_in_place(search, ply)
     if rule.stop_requested(search.rules):
         paths.fail(search, paths.STOPPED)
-    if is_drawn or ply == search.max_ply:
+    if is_drawn or ply >= search.max_ply:
         paths.call_it_a_draw(search)
     else:
         paths.read_payoffs(search, ply)

@@ -58,7 +58,7 @@ class Tree:
         self.totals = space.reserve("root_totals", (root_moves, self.table.players + 1), np.float64)
         self.bests = space.reserve("root_bests", (root_moves, 2), np.float64)
         space.reserve("trail", space.max_ply + 2)
-        space.reserve("movers", space.max_ply + 2)
+        space.reserve("movers", space.line_room)
         space.reserve("players_of_moves", simulation_kernel.RAVE_SLOTS * self.parts.rave)
         if record["repetition"]:
             seen = space.reserve("seen", playouts.SEEN_SLOTS)

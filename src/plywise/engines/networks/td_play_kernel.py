@@ -43,19 +43,43 @@ def _is_rival(game: Any, mover: int) -> bool:
 
 
 @routine
+def _worth(game: Any, net: Any, ply: int, first: int, mover: int) -> float:
+    state, is_drawn = paths.state_at(game, ply), paths.is_drawn(game, ply)
+    if paths.is_finished(game, ply, first):
+        return float(rule.utility(game.rules, (state, mover)))
+    if is_drawn:
+        return float(game.draw_utility)
+    if _is_rival(game, mover):
+        return float(rule.linear(game.rules, (state, mover)))
+    td_kernel.read(game.rules, net, state, mover)
+    td_kernel.forward(net)
+    return td_kernel.value(net, mover)
+
+
+@routine
+def _mean_worth(game: Any, net: Any, ply: int, first: int, mover: int) -> float:
+    """Of a move that is half played: over its next draw, with any further ones sampled."""
+    total, count = 0.0, paths.list_chances(game, ply, first)
+    for index in range(first, first + count):
+        paths.advance(game, ply, paths.move_at(game, index))
+        reached = ply + 1
+        while paths.is_drawing(game, paths.state_at(game, reached)) and reached < game.max_ply:
+            drawn = paths.random_outcome(game, reached, first + count)
+            paths.advance(game, reached, drawn)
+            reached += 1
+        total += floats(game.odds)[index] * _worth(game, net, reached, first + count, mover)
+    return total
+
+
+@routine
 def _best_move(game: Any, net: Any, ply: int, count: int, mover: int) -> int:
-    best, best_value, child = 0, -np.inf, paths.state_at(game, ply + 1)
+    best, best_value = 0, -np.inf
     for index in range(count if count > 1 else 0):
         paths.advance(game, ply, paths.move_at(game, index))
-        is_drawn, is_over = paths.is_drawn(game, ply + 1), paths.is_finished(game, ply + 1, count)
-        if is_over or is_drawn:
-            value = rule.utility(game.rules, (child, mover)) if is_over else game.draw_utility
-        elif _is_rival(game, mover):
-            value = rule.linear(game.rules, (child, mover))
+        if paths.is_drawing(game, paths.state_at(game, ply + 1)):
+            value = _mean_worth(game, net, ply + 1, count, mover)
         else:
-            td_kernel.read(game.rules, net, child, mover)
-            td_kernel.forward(net)
-            value = td_kernel.value(net, mover)
+            value = _worth(game, net, ply + 1, count, mover)
         if value > best_value:
             best, best_value = index, value
     return best
@@ -139,7 +163,8 @@ def play_and_learn(address: int, games: int) -> int:
             for ply in range(plies - 1, -1, -1):
                 if paths.failed(game):
                     return 0
-                _learn(game, net, ply, player)
+                if not paths.is_drawing(game, paths.state_at(game, ply)):
+                    _learn(game, net, ply, player)
         if paths.failed(game):
             break
     return 0

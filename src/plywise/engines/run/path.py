@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from plywise.runtime import kernels as rule
+from plywise.runtime import random_numbers
 from plywise.runtime.abi import WORD, Fault
 from plywise.runtime.kernels import (
     LOCAL_STATE,
@@ -42,6 +43,7 @@ PATH = record_type(
     "moves",  # A stack of move lists.
     "odds",  # Beside each move on it, its probability.
     "move_room",
+    "has_draws",
     "repetition",
     "repetition_count",
     "keys",  # The repetition key of each past position, then of each ply.
@@ -133,6 +135,34 @@ def to_move(path: Any, ply: int) -> int:
 @inlined
 def is_over(path: Any, ply: int) -> bool:
     return bool(rule.is_over(path.rules, (state_at(path, ply),)) != 0)
+
+
+@inlined
+def is_drawing(path: Any, state: int) -> bool:
+    return bool(path.has_draws and rule.is_drawing(path.rules, (state,)))
+
+
+@inlined
+def with_draws(path: Any, ply: int, depth: int) -> int:
+    """A move that is half played has no estimate, so at the horizon its draws are followed."""
+    return depth if depth or ply >= path.max_ply else int(is_drawing(path, state_at(path, ply)))
+
+
+@inlined
+def play_through(path: Any, ply: int, state: int, move: int, dice: int) -> int:
+    """Play a move in place, with any draws that it goes on to make. Gives the ply reached.
+
+    `dice` is the address of a generator's word. The outcomes join the line.
+    """
+    note_move(path, ply, move)
+    if not path.has_draws:
+        rule.play(path.rules, (state, state, move))
+        return ply + 1
+    context = context_at(path.rules, 0)
+    context.dice, context.log = dice, path.line + (ply + 1) * path.move_size
+    rule.play(path.rules, (state, state, move))
+    context.dice, path.ply = 0, (context.log - path.line) // path.move_size
+    return int(path.ply)
 
 
 @inlined
@@ -270,6 +300,13 @@ def list_chances(path: Any, ply: int, first: int) -> int:
         for index in range(first, first + count):
             floats(path.odds)[index] = floats(path.odds)[index] / total if total else 1 / count
     return count
+
+
+@inlined
+def random_outcome(path: Any, ply: int, first: int) -> int:
+    """The address of a chance turn's move, drawn by its odds. The record needs a `random`."""
+    count = list_chances(path, ply, first)
+    return move_at(path, first + random_numbers.weighted(path, path.odds + first * WORD, count))
 
 
 @inlined

@@ -21,7 +21,7 @@ from plywise.runtime.loading import Kernel
 from plywise.runtime.memory import reserve
 from plywise.runtime.table import RuleFault, Table, address_of
 from plywise.support.errors import LimitExceeded
-from plywise.support.limits import MAX_DEPTH, MAX_MOVES
+from plywise.support.limits import MAX_DEPTH, MAX_DRAWS, MAX_MOVES
 
 _STATES_SHARE, _MOVES_SHARE = 8, 4
 """The states may take an eighth of the memory budget, and the move stack a quarter."""
@@ -79,7 +79,9 @@ class Workspace:
             np.inf,
         )
         record["lowest_payoff"], record["highest_payoff"] = payoffs.low, payoffs.high
-        self.line = self.reserve("line", (self.max_ply + 2, table.move_words))
+        record["has_draws"] = table.has("is_drawing")
+        self.line_room = self.max_ply + 2 + MAX_DRAWS * table.has("is_drawing")
+        self.line = self.reserve("line", (self.line_room, table.move_words))
         self.moves = self.reserve("moves", (self.move_room, table.move_words))
         self.reserve("odds", self.move_room, np.float64)
         self.reserve("payoffs", table.players, np.float64)

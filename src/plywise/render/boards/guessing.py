@@ -14,9 +14,10 @@ from functools import partial
 from typing import Any
 
 from plywise.core import contract
+from plywise.core.drawing import is_drawing, is_setting_up
 from plywise.core.game import Game, defines
 from plywise.core.history import bare_copy
-from plywise.core.values import attributes, is_array
+from plywise.core.values import attributes, is_array, own_attributes
 from plywise.core.view import Grid, Piece
 
 Rows = list[list[str]]
@@ -148,10 +149,10 @@ def _random_games(start: Game) -> list[list[tuple[Game, int]]]:
     for _ in range(_GAMES):
         line = [(bare_copy(start), -1)]
         while len(line) < _PLIES and (moves := contract.moves_of(game := bare_copy(line[-1][0]))):
-            mover = contract.mover(game, contract.player_count(game))
+            mover, was_drawing = contract.mover(game, contract.player_count(game)), is_drawing(game)
             game.play(rng.choice(contract.sorted_moves(moves)))
-            line.append((game, mover))
-        games.append(line)
+            line.append((game, line[-1][1] if was_drawing else mover))
+        games.append([each for each in line if not is_drawing(each[0])] or line[-1:])
     return games
 
 
@@ -163,7 +164,9 @@ class Guess:
         games = _random_games(start)
         splits: list[Callable[[str], list[str]]] = [_by_bars, str.split, list]
         readers = [_text_reader(split) for split in splits if defines(start, "__str__")]
-        names = sorted(attributes(start), key=lambda name: name not in ("board", "grid"))
+        names = sorted(
+            own_attributes(games[0][0][0]), key=lambda name: name not in ("board", "grid")
+        )
         others = [
             *map(_attribute_reader, names),
             *_dict_readers([game for line in games for game, _ in line]),
@@ -218,7 +221,7 @@ class Guess:
         )
 
     def grid(self, game: Game) -> Grid | None:
-        rows = self._read and self._read(game)
+        rows = self._read and not is_setting_up(game) and self._read(game)
         if not rows:
             return None
         cells = [

@@ -322,7 +322,7 @@ def inputs_from_attributes(positions: list[Game]) -> Inputs:
             for game in positions[:: len(positions) // 400 + 1]
         ):
             changing.add(name)
-    writer = _Writer()
+    writer, changing = _Writer(), {name for name in changing if not name.startswith("_plywise_")}
     if not (parts := writer.fields(positions, sorted(changing), "game", "0", 0)):
         raise Unsupported(
             "No attribute of the game was seen to change, so a network has nothing to read. Give "

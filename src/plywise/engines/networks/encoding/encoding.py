@@ -58,7 +58,9 @@ def _inputs(start: Game, source: str) -> Inputs:
     if source == "attributes":
         return inputs_from_attributes(sampling.positions_met(start))
     with blaming(start):
-        return Inputs(source, features.names_of(type(start).features(bare_copy(start), 0)))
+        return Inputs(
+            source, features.names_of(type(start).features(sampling.first_whole(start), 0))
+        )
 
 
 class Encoding:

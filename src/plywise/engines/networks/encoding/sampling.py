@@ -11,6 +11,7 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
+from plywise.core.drawing import is_drawing
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import bare_copy
 from plywise.core.notation import as_key
@@ -50,5 +51,13 @@ def positions_met(start: Game) -> list[Game]:
     rng, met = random.Random(0), list[Game]()
     for _ in range(_GAMES_KEPT):
         if len(met) < _POSITIONS_KEPT:
-            met.extend(clone(game) for game, _, _ in random_game(start, rng))
+            met.extend(
+                clone(game) for game, _, _ in random_game(start, rng) if not is_drawing(game)
+            )
     return met
+
+
+def first_whole(start: Game) -> Game:
+    """The first position in which no move is half played."""
+    met = (game for game, _, _ in random_game(start, random.Random(0)))
+    return next((game for game in met if not is_drawing(game)), bare_copy(start))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.core import contract
+from plywise.core.drawing import Drawing
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import bare_copy
 from plywise.core.inputs import Inputs
@@ -120,7 +121,7 @@ def _symmetry(start: Game, inputs: Inputs, changed: Any, numbers: dict[Any, int]
 
 
 def find_symmetries(start: Game, inputs: Inputs, numbers: dict[Any, int]) -> Iterator[Symmetry]:
-    if inputs.grid is None or not numbers:
+    if inputs.grid is None or not numbers or isinstance(start, Drawing):
         return
     for change in _CHANGES:
         changed = change(inputs.grid)
