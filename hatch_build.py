@@ -20,6 +20,8 @@ KERNELS = (
     "expectimax.expectiminimax_kernel:search_root expectimax.maxn_kernel:search_root",
     "solve.proofs.exact_kernel:search_root solve.proofs.book_kernel:work_on_lines",
     "hidden.ismcts_kernel:simulate hidden.history_kernel:run",
+    "playing.loop_kernel:play_games playing.review_kernel:review_games playing.tree_kernel:think",
+    "playing.depth_kernel:think playing.hidden_kernel:think",
     "networks.nnue_kernel:evaluate networks.td_kernel:evaluate",
 )
 _SHIP = """

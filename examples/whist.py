@@ -19,7 +19,7 @@ class Whist(pw.Game):
     players = 4
 
     def __init__(self, tricks=8):
-        self.deck = [rank + suit for suit in SUITS for rank in RANKS[-tricks:]]
+        self.deck = pw.Deck(rank + suit for suit in SUITS for rank in RANKS[-tricks:])
         self.hands = [[], [], [], []]
         self.passed = []
         self.trick = []
@@ -27,12 +27,15 @@ class Whist(pw.Game):
         self.scores = [0, 0, 0, 0]
         self.turn = 0
 
+    def setup(self):
+        while self.deck:
+            for hand in self.hands:
+                hand.append(self.deck.draw())
+
     def to_move(self):
-        return pw.CHANCE if self.deck else self.turn
+        return self.turn
 
     def legal_moves(self):
-        if self.deck:
-            return self.deck
         hand = self.hands[self.turn]
         following = [card for card in hand if self.trick and card[1] == self.trick[0][1]]
         return following or hand
@@ -40,10 +43,6 @@ class Whist(pw.Game):
     def play(self, card):
         player = self.turn
         self.turn = (player + 1) % 4
-        if self.deck:
-            self.deck.remove(card)
-            self.hands[player].append(card)
-            return
         self.hands[player].remove(card)
         if len(self.passed) < 4:
             self.passed.append(card)
@@ -68,8 +67,6 @@ class Whist(pw.Game):
     # The rest is only for people.
 
     def announce(self, card, player):
-        if self.deck:
-            return ""
         return card if len(self.passed) == 4 else "a card to the left"
 
     def view(self, player=None):

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from plywise.arena.adapters import as_easyai, as_openspiel, from_easyai, from_openspiel
     from plywise.arena.matches.results import MatchResult
     from plywise.arena.specs import player
+    from plywise.arena.studies.results import Study
+    from plywise.arena.studies.studying import study
     from plywise.bots.exporting import export
     from plywise.checks.checking import check
     from plywise.checks.report import Problem, Report
@@ -107,6 +109,8 @@ _HOMES = {
     "loads": "formats.saving",
     "match": "formats.openings",
     "MatchResult": "arena.matches.results",
+    "study": "arena.studies.studying",
+    "Study": "arena.studies.results",
     "explain": "render.trees.explaining",
     "Explanation": "render.trees.explanation",
     "perft": "engines.counting",
@@ -164,6 +168,7 @@ __all__ = [
     "SolveProgress",
     "SolveResult",
     "Strategy",
+    "Study",
     "TrainedPlayer",
     "TrainingWarning",
     "Unsupported",
@@ -206,6 +211,7 @@ __all__ = [
     "solve",
     "solve_all",
     "strategy",
+    "study",
     "train",
     "tree",
 ]
@@ -226,6 +232,8 @@ for _service, (_module, _name) in {
     "equilibrium_text": ("render.equilibria", "result"),
     "normal_form_text": ("render.equilibria", "normal_form"),
     "strategy_text": ("render.equilibria", "strategy"),
+    "study_text": ("render.studies.text", "summary"),
+    "save_study": ("render.studies.files", "save"),
     "plot_curve": ("render.plots", "curve"),
     "plot_learning_curve": ("render.plots", "learning_curve"),
 }.items():

@@ -93,7 +93,8 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_samples_have_the_exact_distribution(case, walking, monkeypatch):
     if walking:
-        monkeypatch.setattr(histories.FromHistory, "_list", lambda *_: False)
+        for tries in ("_QUICK_TRIES", "_LONG_TRIES"):
+            monkeypatch.setattr(histories, tries, {True: 1, False: 1})
     game, describe = CASES[case]
     odds, count = exact_odds(game, 0, describe), 1200
     drawn = Counter(

@@ -53,7 +53,7 @@ class FunctionPlayer(Player):
     """A function from a game to a move. It gets a copy, and its answer is checked."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
-        self._function = function
+        self._function, self.name = function, getattr(function, "__name__", "a function")
 
     def _makings(self) -> list[Any]:
         return [self._function]
@@ -70,7 +70,7 @@ class SearchPlayer(Player):
 
     def __init__(self, settings: Settings, blunders: float = 0, title: str = "") -> None:
         self._title = title or described(settings.method, {})
-        self._settings, self._blunders = settings, blunders
+        self.settings, self.blunders = settings, blunders
         self._rng = random.Random(settings.seed)
         self._memory: Memory = {}
         self._allowed: float | None = None
@@ -80,10 +80,10 @@ class SearchPlayer(Player):
         return vars(self) | {"_memory": {}}
 
     def _own_seconds(self) -> float:
-        return self._settings.seconds or 0
+        return self.settings.seconds or 0
 
     def _makings(self) -> list[Any]:
-        settings = self._settings
+        settings = self.settings
         weights = getattr(settings.weights, "arrays", settings.weights)
         usual = vars(Settings())
         given = {
@@ -91,7 +91,7 @@ class SearchPlayer(Player):
         }
         return [
             *super()._makings(),
-            given | {"blunders": self._blunders},
+            given | {"blunders": self.blunders},
             settings.evaluate,
             settings.network,
             weights,
@@ -100,34 +100,35 @@ class SearchPlayer(Player):
 
     @property
     def _has_own_code(self) -> bool:
-        return self._settings.evaluate is not None or self._settings.network is not None
+        return self.settings.evaluate is not None or self.settings.network is not None
 
     def _mix(self, game: Game) -> dict[Any, float] | None:
         """The equilibrium's odds for each move, if `auto` finds one. Sampling never bluffs."""
-        strategy = self._strategy(game)
+        strategy = self.strategy_for(game)
         if strategy is None or not legal_moves(game) or game.to_move() == CHANCE:
             return None
         return {move: float(odds) for move, odds in strategy.at(game).items()}
 
-    def _strategy(self, game: Game) -> Any:
+    def strategy_for(self, game: Game) -> Any:
+        """The equilibrium that it follows in place of a search, if any."""
         contract.require_game(game)
-        if self._settings.method != "auto" or method_by_samples(game, self._settings) != "ismcts":
+        if self.settings.method != "auto" or method_by_samples(game, self.settings) != "ismcts":
             return None
-        from plywise.arena.small_games import strategy_for
+        from plywise.arena import small_games
 
-        return strategy_for(game)
+        return small_games.strategy_for(game)
 
     def _drawn(self, game: Game, mix: dict[Any, float]) -> Any:
         moves = contract.sorted_moves(legal_moves(game))
         return self._rng.choices(moves, [mix[as_key(move)] for move in moves])[0]
 
     def prepare(self, game: Game) -> bool | None:
-        if self._strategy(game) is not None:
+        if self.strategy_for(game) is not None:
             return None
-        return prepare_search(game, self._settings, again=True)
+        return prepare_search(game, self.settings, again=True)
 
     def reseed(self, seed: int) -> None:
-        self._rng.seed(f"{seed} {self._settings.seed}")
+        self._rng.seed(f"{seed} {self.settings.seed}")
 
     def set_clock(self, left: float | None, increment: float = 0, moves: int | None = None) -> None:
         self._aim, self._allowed = (
@@ -135,9 +136,9 @@ class SearchPlayer(Player):
         )
 
     def search(self, game: Game) -> SearchResult:
-        limits = [each for each in (self._settings.seconds, self._allowed) if each is not None]
+        limits = [each for each in (self.settings.seconds, self._allowed) if each is not None]
         settings = replace(
-            self._settings, seed=self._rng.getrandbits(62), seconds=min(limits, default=None)
+            self.settings, seed=self._rng.getrandbits(62), seconds=min(limits, default=None)
         )
         if self._aim != self._allowed:
             settings = replace(settings, aim_seconds=self._aim)
@@ -161,7 +162,7 @@ class SearchPlayer(Player):
                 return moves[0]  # Sampling is slow to start, and there is no table to keep warm.
         mix = self._mix(game)
         move = super().choose(game) if mix is None else self._drawn(game, mix)
-        return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
+        return self._rng.choice(legal_moves(game)) if self._rng.random() < self.blunders else move
 
     def new_game(self) -> None:
         self._memory = {}

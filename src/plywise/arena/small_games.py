@@ -6,7 +6,7 @@ import threading
 from collections import OrderedDict
 from contextlib import suppress
 
-from plywise.core.game import Game
+from plywise.core.game import Game, hides_state
 from plywise.core.history import past_of, position_stamp
 from plywise.core.identity import rules_digest
 from plywise.engines.equilibria.expanding import start_of, tree_of
@@ -24,7 +24,10 @@ _finding = threading.Lock()
 
 def _equilibrium(game: Game) -> Strategy | None:
     with suppress(PlywiseError):  # A search will say what is wrong, if anything is.
-        start, watch = start_of(game), Watch(_MOST_SECONDS)
+        start, watch = (
+            start_of(game if hides_state(game) else past_of(game).start),
+            Watch(_MOST_SECONDS),
+        )
         if len(tree := tree_of(start, watch, _MOST_NODES)) <= _MOST_NODES:
             method = automatic(tree, is_iterative=False, target=0)
             return Strategy(start, tree, solved(tree, method, watch)[0])

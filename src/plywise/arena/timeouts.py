@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import math
 import sys
 import threading
@@ -11,6 +10,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from plywise.support.interrupting import raise_in
 from plywise.support.sources import is_users
 
 _POLL_SECONDS, _UNWINDING_SECONDS = 0.1, 0.3
@@ -59,7 +59,5 @@ def call_within(
         return answers[0] if answers else None
     finally:
         if not answers and thread.ident:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
-            )
+            raise_in(thread.ident, SystemExit)
             thread.join(_UNWINDING_SECONDS)

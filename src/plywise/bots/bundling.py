@@ -15,6 +15,7 @@ from typing import Any
 
 from plywise.bots import stand_in
 from plywise.compiler.shapes import MISSING
+from plywise.core import drawing
 from plywise.engines.mcts import picking
 from plywise.runtime import codec
 from plywise.support import sources
@@ -42,6 +43,7 @@ class Bundle:
                 "hold. Move it to one."
             )
         bundle, waiting = cls(), [game_class.__module__, codec.__name__, picking.__name__]
+        waiting += [drawing.__name__] * issubclass(game_class, drawing.Drawing)
         for name in waiting:
             if name not in bundle.packages:
                 waiting += bundle._add(name)

@@ -13,8 +13,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import plywise
 from plywise.bots.bundling import Bundle
 from plywise.bots.image import Image, Place
@@ -28,11 +26,11 @@ from plywise.core.making import made_again
 from plywise.core.weights import Weights
 from plywise.engines.alphabeta import records, transpositions
 from plywise.engines.alphabeta.deepening import AlphaBeta
-from plywise.engines.expectimax.expectiminimax import Expectiminimax
-from plywise.engines.mcts import nodes, playouts
+from plywise.engines.mcts import nodes
 from plywise.engines.mcts.monte_carlo import MonteCarlo
 from plywise.engines.networks import nnue_kernel, td_kernel
 from plywise.engines.run.root import root_of
+from plywise.engines.search import playouts
 from plywise.engines.search.engine import Engine
 from plywise.engines.search.settings import MONTE_CARLO, Settings
 from plywise.engines.searching import SearchJob, run_search
@@ -168,7 +166,7 @@ def _engine_for(start: Game, settings: Settings) -> Engine:
     engine = job.engine(widest, table, job.rules.profile, job.settings, job.method, job.open)
     engine.space.enter_root()
     engine.record["nodes"] = _TABLE_NODES  # Expectiminimax sizes its table by that.
-    engine.prepare({})
+    engine.prepare_for_any_root()
     _make_general(engine)
     return engine
 
@@ -176,19 +174,13 @@ def _engine_for(start: Game, settings: Settings) -> Engine:
 def _make_general(engine: Engine) -> None:
     """Take out of the record what holds only for one root."""
     space, record = engine.space, engine.record
-    record["nodes"] = space.moves[:_ROOT_ROOM] = 0
     space.reserve("keys", (_PAST_ROOM + space.max_ply + 2, 2))
     if not engine.keeps_states:
         space.states = engine.table.new_states(4)  # The bot replays a game's past in the last.
         space.root, record["states"] = space.states[2], address_of(space.states)
         record["root_state"] = address_of(space.root)
-    if isinstance(engine, AlphaBeta):
-        record["table_share"] = 1
-        space.reserved("roots")["index"] = 0
-        if record["selective"]:
-            space.reserved("past_filter").fill(1)
-    if isinstance(engine, Expectiminimax) and engine.profile.evaluation.exists:
-        record["floor"], record["ceiling"] = -np.inf, np.inf  # No estimate can then break them.
+    if isinstance(engine, AlphaBeta) and record["selective"]:
+        space.reserved("past_filter").fill(1)
 
 
 def _link_code(image: Image, engine: Engine, target: jit.Target) -> Place:

@@ -13,11 +13,29 @@ CHANCE = -1
 _TRIAL_PLIES = 300
 
 
+class _Drawing:
+    """Only a bot whose game draws carries the modules for that."""
+
+    finder: Any = None
+
+    def __get__(self, game: object, cls: type) -> Any:
+        from plywise.core.drawing import DrawingClass
+
+        if self.finder is None:
+            self.finder = DrawingClass()
+            self.finder.__set_name__(Game, "_drawing")
+        return self.finder.__get__(game, cls)
+
+
 class Game:
     __slots__ = LIBRARY_SLOTS
+    _drawing = _Drawing()
     players, repetition, repetition_count = 2, "allowed", 3
     legal_moves: Any
     play: Any
+
+    def setup(self) -> None:
+        return None
 
     def is_over(self) -> bool:
         return not any(True for _ in self.legal_moves())
@@ -48,7 +66,8 @@ def legal_moves(game: Any) -> list[Any]:
     if game.is_over():
         return []
     if game.to_move() == CHANCE:
-        return list(dict(game.chances()))
+        pairs = game.chances()
+        return list(pairs) if isinstance(pairs, dict) else [move for move, _ in pairs]
     return list(game.legal_moves())
 
 
@@ -79,9 +98,13 @@ def _spelling(move: Any) -> str:
     return _spelling(list(attributes(move).values())) if is_plain_object(move) else str(move)
 
 
-def __getattr__(name: str) -> type:
+def __getattr__(name: str) -> Any:
     """Pictures, errors and the like may be named and made, but do nothing."""
     if name.startswith("_"):
         raise AttributeError(name)
+    if name in ("Deck", "roll", "pick"):
+        from plywise.core import draws
+
+        return getattr(draws, name)
     globals()[name] = made = type(name, (Exception,), {"__init__": lambda *_, **__: None})
     return made

@@ -267,26 +267,27 @@ class _Engine:
                 seen[int.from_bytes(key[:8], "little") % len(seen)] = 1 << 62
         self._kernel(self.address, 1 << 62)
 
-        moves = {n: self._standing(n, root.first + n) for n in range(root.count)}
-        if not moves:
+        table = [cell for n in range(root.count) for cell in self._row(n, root.first + n)]
+        if not table:
             return
         if record.players == 1 and not record.has_chance and not root.is_proven:
-            best = _picking.best_of_puzzle(moves)
+            best = _picking.best_of_puzzle(table, root.count)
         else:
             given = record.draw_utility, record.scale, record.players, root.is_proven
-            best = _picking.pick(moves, *given)
+            best = _picking.pick(table, root.count, *given)
         size = record.move_size
         self.best = ctypes.string_at(record.edges + (root.first + best) * size, size)
 
-    def _standing(self, place: int, index: int) -> Any:
+    def _row(self, place: int, index: int) -> list[float]:
         record, width = self.record, self.record.players + 1
         node, totals = _view("node", record.tree, index), _floats(record.root_totals, place, width)
-        worth, plies = totals[1 + record.player] / totals[0] if totals[0] else None, None
+        worth = totals[1 + record.player] / totals[0] if totals[0] else record.draw_utility
+        plies = _picking.UNPROVEN
         if node.is_proven:
             proof = _floats(record.proofs, index, width)
             worth, plies = proof[record.player], proof[-1]
         payoff, length = _floats(record.root_bests, place, 2) if totals[0] else (-math.inf, 0)
-        return _picking.Standing(node.visits, worth, node.prior, plies, (payoff, -length))
+        return [node.visits, worth, node.prior, plies, payoff, length]
 
     def think(self, deadline: float) -> None:
         usual = threading.stack_size(_STACK_BYTES)

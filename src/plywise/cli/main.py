@@ -26,6 +26,7 @@ from plywise.cli import (
     ranges,
     serve,
     solve,
+    study,
     train,
 )
 from plywise.cli.common import INTERRUPTED, USER_ERROR, err
@@ -101,6 +102,7 @@ for _function in (
     solve.solve,
     serve.serve,
     match.match,
+    study.study,
     explain.explain,
     equilibrium.equilibrium,
     ranges.ranges,

@@ -19,13 +19,14 @@ from plywise.compiler.profile import Profile
 from plywise.core import contract, drawing, hooks, knowledge
 from plywise.core.blame import blame
 from plywise.core.draws import Draw
-from plywise.core.game import Game, defines
+from plywise.core.game import CHOSEN, Game, Simultaneous, defines
 from plywise.core.history import repetition_digest
 from plywise.core.inheritance import key_of
 from plywise.core.values import attributes, clone, digest, freeze, tables_equal
 from plywise.runtime import abi
 from plywise.runtime.table import PROTOTYPES, Table, Words, address_of
 from plywise.support.errors import LimitExceeded
+from plywise.support.interrupting import raise_in
 from plywise.support.limits import RANDOM_BITS
 
 _MOVES_REMEMBERED = 1 << 21
@@ -59,6 +60,7 @@ class InterpretedTable(Table):
             "inputs": profile.evaluation.inputs is not None,
             "input_masks": False,
             "is_drawing": isinstance(game, drawing.Drawing),
+            "is_mid_round": isinstance(game, Simultaneous),
         }
         wanted |= {rule: defines(game, rule) for rule in ("features", "observe")}
         wanted |= {rule: rule in profile.hooks for rule in abi.OPTIONAL}
@@ -122,9 +124,7 @@ class InterpretedTable(Table):
         self._last_call = self._calls
         if self._stuck >= _MOST_INTERRUPTS:
             self.context["fault"] = abi.Fault.STOPPED
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread), ctypes.py_object(_Interrupt)
-            )
+            raise_in(thread, _Interrupt)
 
     def _game(self, state: int) -> Any:
         return self._games[_word_at(state).value]
@@ -196,6 +196,9 @@ class InterpretedTable(Table):
 
     def _is_drawing(self, state: int) -> int:
         return int(drawing.is_drawing(self._game(state)))
+
+    def _is_mid_round(self, state: int) -> int:
+        return int(bool(getattr(self._game(state), CHOSEN)))
 
     def _is_over(self, state: int) -> int:
         game = self._game(state)

@@ -184,7 +184,7 @@ class DrawingClass:
             "_plywise_sets_up": wants_setup(cls, self._base),
         }
         for name, method in (("is_over", _is_over), ("observe", _observe)):
-            if getattr(cls, name) is not getattr(self._base, name, None):
+            if getattr(cls, name, None) is not getattr(self._base, name, None):
                 members[name] = method
         return type(cls)(cls.__name__, (Drawing, cls), members)  # type: ignore[no-any-return]
 

@@ -9,8 +9,17 @@ from typing import Any
 
 from plywise.core import contract, randomness
 from plywise.core.blame import blaming
-from plywise.core.game import Game
-from plywise.core.history import G, History, bare_copy, position_stamp, recorded_past
+from plywise.core.drawing import is_drawing
+from plywise.core.game import CHOSEN, Game, Simultaneous
+from plywise.core.history import (
+    G,
+    History,
+    Walk,
+    bare_copy,
+    position_stamp,
+    recorded_past,
+    round_start,
+)
 from plywise.core.notation import name_of
 from plywise.core.values import clone, freeze
 from plywise.support.errors import FormatError, RulesError
@@ -34,7 +43,7 @@ def sight(game: Game, player: int) -> Any:
 def resampled(game: Game, player: int, rng: random.Random) -> Game:
     """The game's own `resample`, of a copy, and held to what the player sees."""
     with blaming(game):
-        own = bare_copy(game)
+        own = bare_copy(round_start(game) if getattr(game, CHOSEN, None) else game)
         seen, world = sight(own, player), type(game).resample(own, player, rng)
         if type(world) is not type(game):
             raise contract.Breach(
@@ -46,6 +55,32 @@ def resampled(game: Game, player: int, rng: random.Random) -> Game:
                 f"{sight(world, player)!r:.300}.",
                 "resample",
             )
+    return with_round_redrawn(game, world, player, rng)
+
+
+def with_round_redrawn(game: Game, world: G, player: int, rng: random.Random) -> G:
+    """From a world at the start of the game's round, by the player's own move and any others."""
+    if not (chosen := getattr(game, CHOSEN, None)) or is_drawing(game):
+        return world
+    walk = Walk(world)
+    with blaming(world, walk.played):
+        for _ in chosen:
+            if (moves := walk.moves()) and 0 <= (seat := walk.game.to_move()) < len(chosen):
+                is_own = seat == player
+                walk.play(chosen[seat] if is_own else rng.choice(contract.sorted_moves(moves)))
+    reached: G = walk.finish()
+    return reached
+
+
+def at_turn_of(world: G, player: int) -> G:
+    """From the start of a round, by any moves of those who come before the player."""
+    with blaming(world):
+        while isinstance(world, Simultaneous) and 0 <= world.to_move() < player:
+            if not (moves := contract.moves_of(world)):
+                break
+            world.play(moves[0])
+            if not getattr(world, CHOSEN):
+                break
     return world
 
 

@@ -11,7 +11,8 @@ from typing import Any, Self, TypeVar
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.game import Game, defines
+from plywise.core.drawing import is_drawing
+from plywise.core.game import CHOSEN, Game, Simultaneous, defines, hides_state
 from plywise.core.inheritance import key_of
 from plywise.core.making import made_again
 from plywise.core.notation import find_move, list_moves, name_of, take_move, without_numbering
@@ -79,11 +80,35 @@ def copy_with_past(game: G) -> G:
 def past_of(game: Game) -> History:
     """The game's history, marked broken if the position was changed behind its back."""
     kept: History | None = getattr(game, "_plywise_history", None)
-    if kept is None:
-        return History(bare_copy(game))
-    if kept.stamp == quick_stamp(game) or _leads_to(kept, game):
+    if kept is not None and (kept.stamp == quick_stamp(game) or _leads_to(kept, game)):
         return kept
-    return History(bare_copy(game), broken=True)
+    # A simultaneous position is whole by itself, so it may be set up by hand.
+    is_whole = isinstance(game, Simultaneous) and not hides_state(game)
+    is_broken = kept is not None and not (is_whole and game.repetition == "allowed")
+    return History(*_round_so_far(game), broken=is_broken)
+
+
+def _round_so_far(game: G) -> tuple[G, tuple[Any, ...]]:
+    """A bare copy from before the moves of a simultaneous round, and those moves."""
+    start: Any = bare_copy(game)
+    if not (chosen := tuple(getattr(start, CHOSEN, ()))) or is_drawing(game):
+        return start, ()
+    getattr(start, CHOSEN).clear()
+    with blaming(start):
+        return start, tuple(m for seat, m in enumerate(chosen) if list(start.moves_for(seat)))
+
+
+def round_start(game: G) -> G:
+    """A copy without the moves that have been made in this round, if the game has rounds."""
+    if not getattr(game, CHOSEN, None):
+        return copy_with_past(game)
+    (start, moves), past = _round_so_far(game), past_of(game)
+    end = len(past.moves) - len(moves)
+    past = replace(
+        past, moves=past.moves[:end], stamp=quick_stamp(start), seen=past.seen[: end + 1]
+    )
+    object.__setattr__(start, "_plywise_history", past)
+    return start
 
 
 def _leads_to(past: History, game: Game) -> bool:

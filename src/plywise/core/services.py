@@ -19,6 +19,8 @@ equilibrium_svg: Callable[..., str]
 equilibrium_text: Callable[..., Any]
 normal_form_text: Callable[..., Any]
 strategy_text: Callable[..., Any]
+study_text: Callable[..., Any]
+save_study: Callable[..., None]
 plot_curve: Callable[..., Any]
 plot_learning_curve: Callable[..., Any]
 

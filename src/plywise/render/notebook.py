@@ -58,5 +58,9 @@ def html(shown: Any) -> str:
         return (
             equilibria.html(shown) if hasattr(shown, "svg") else f"<pre>{escape(str(shown))}</pre>"
         )
+    if type(shown).__module__.startswith("plywise.arena.studies"):
+        from plywise.render.studies import page
+
+        return page.body(shown)
     text = solutions.result(shown) if isinstance(shown, SolveResult) else matches.summary(shown)
     return f"<pre>{escape(text.plain)}</pre>"

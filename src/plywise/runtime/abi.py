@@ -37,10 +37,13 @@ SIGNATURES = {
     "to_move": Signature("int", (_STATE,)),
     # Returns how many moves there are, 0 once the game is over, and writes them if they fit `room`.
     "legal_moves": Signature("int", (_STATE, _OUT, _ROOM)),
+    # The two states may be one only with `dice`. Otherwise a draw must find the parent unchanged.
     "play": Signature("int", (_PARENT, _STATE, _MOVE)),
     "is_over": Signature("int", (_STATE,)),
     # Whether a move is half played. Such a position has no estimate, and shows nothing.
     "is_drawing": Signature("int", (_STATE,)),
+    # Whether some player has chosen in a simultaneous round.
+    "is_mid_round": Signature("int", (_STATE,)),
     "utility": Signature("float", (_STATE, _PLAYER)),
     # The moves of a chance turn, with a probability for each in `odds`.
     "chances": Signature("int", (_STATE, _OUT, _ROOM, ("odds", "address"))),
@@ -68,7 +71,7 @@ OPTIONAL = ("playout_move", "canonical_key", "value_bounds", *hooks.HOOKS)
 """The rules that a table has only if the game does."""
 EXACT = (
     *("to_move", "legal_moves", "play", "is_over", "utility", "chances", "observe", "is_drawing"),
-    *("repetition_key", "value_bounds"),
+    *("repetition_key", "value_bounds", "is_mid_round"),
     *(name for name, hook in hooks.HOOKS.items() if hook.is_exact),
 )
 """The rules that a proof rests on. The rest only guide a search."""
@@ -76,7 +79,7 @@ INPUT = np.dtype([("index", np.int32), ("amount", np.float32)])
 AT_RANDOM = -1
 FIXED = (
     *("state_size", "state_mask", "move_size", "players", "repetition"),
-    *("has_chance", "has_odds", "has_policy", "has_rave", "has_draws"),
+    *("has_chance", "has_odds", "has_policy", "has_rave", "has_draws", "has_rounds"),
 )
 """The fields of an engine's record that no kernel changes. Linking makes constants of them."""
 RANDOM_MULTIPLIER, RANDOM_INCREMENT = 6364136223846793005, 1442695040888963407

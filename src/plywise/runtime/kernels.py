@@ -105,15 +105,6 @@ float_bits = operation(np.int64, np.float64)(lambda builder, x: builder.bitcast(
 bits_float = operation(np.float64, np.int64)(lambda builder, x: builder.bitcast(x, ir.DoubleType()))
 
 
-def field_address(dtype: np.dtype[Any], name: str) -> Any:
-    """A function of a record, which gives the address of this field."""
-    assert dtype.fields is not None
-    offset = _WORD(dtype.fields[name][1])
-    return operation(np.int64, dtype)(
-        lambda builder, at: builder.add(builder.ptrtoint(at, _WORD), offset)
-    )
-
-
 @operation(np.int64, np.int64)
 def local_state(builder: Any, _: Any) -> Any:
     """Room for `LOCAL_STATE` bytes, which linked rules can keep in registers."""

@@ -17,6 +17,20 @@ def bits(search: Any) -> int:
 
 
 @inlined
+def stirred(seed: int) -> int:
+    """As SplitMix does, so that the generators of like seeds have nothing in common."""
+    seed = (seed ^ seed >> 30 & (1 << 34) - 1) * 0x3F58476D1CE4E5B9
+    seed = (seed ^ seed >> 27 & (1 << 37) - 1) * 0x14D049BB133111EB
+    return seed ^ seed >> 31 & (1 << 33) - 1
+
+
+@inlined
+def new_seed(search: Any) -> int:
+    bits(search)
+    return stirred(search.random)
+
+
+@inlined
 def below(search: Any, count: int) -> int:
     return bits(search) * count >> RANDOM_BITS
 

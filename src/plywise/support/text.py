@@ -129,3 +129,12 @@ def json_text(value: Any, default: Callable[[Any], Any] | None = None) -> str:
     return _STRING_OR_INFINITY.sub(
         lambda found: "1e999" if found[0] == "Infinity" else found[0], text
     )
+
+
+def as_cell(text: str) -> str:
+    """For a spreadsheet, which would run some text as a formula."""
+    return (
+        f"'{text}"
+        if text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] in tuple("\t\r")
+        else text
+    )

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from plywise.arena.players import RandomPlayer, SearchPlayer
 from plywise.arena.specs import player_with_budget
 from plywise.arena.timeouts import call_within
 from plywise.core import contract
@@ -19,6 +20,7 @@ from plywise.core.game import Game
 from plywise.core.identity import joint_digest
 from plywise.core.player import Player
 from plywise.core.reach import Reach, file_digest
+from plywise.engines.search.settings import METHODS
 from plywise.support import options
 from plywise.support.errors import FormatError, RulesError
 
@@ -31,6 +33,16 @@ _WORDS = re.compile(r"""[\s:=,"']+""")
 class Entrant:
     name: str
     spec: Any
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether it is random or a search, and so safe to make with nobody watching."""
+        if isinstance(self.spec, str):
+            return (
+                self.spec.partition(":")[0].strip().lower() in ("random", *METHODS)
+                and "evaluate" not in self.spec
+            )
+        return type(self.spec) in (RandomPlayer, SearchPlayer)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import hashlib
+import itertools
 import time
 import warnings
 from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
@@ -15,9 +16,10 @@ from typing import Any
 from plywise.arena.matches import schedule, standings, statistics
 from plywise.arena.matches.conditions import Conditions, clock_of, entrants_of
 from plywise.arena.matches.log import Log
+from plywise.arena.matches.native import NativeMatch
 from plywise.arena.matches.referee import Referee
 from plywise.arena.matches.repeats import Repeats
-from plywise.arena.matches.results import GameRecord, MatchResult, SequentialTest
+from plywise.arena.matches.results import GameRecord, MatchResult, SequentialTest, course_of
 from plywise.arena.matches.workers import Pool
 from plywise.core import contract
 from plywise.core.game import Game
@@ -148,6 +150,7 @@ class _Match:
         self._games: dict[int, GameRecord] = {}
         self._tested: list[statistics.Round] = []
         self._openings: dict[int, Hashable] = {}
+        self._courses: dict[int, Hashable] = {}
         self._repeats, self._only_repeats = Repeats(), False
         self._test: SequentialTest | None = (
             hypotheses and statistics.sequential_test([], *hypotheses)
@@ -166,7 +169,7 @@ class _Match:
         ]
         repeats = Repeats()
         for game in games:
-            repeats.add(game, self._openings[game.round])
+            repeats.add(game, self._openings[game.round], self._courses[game.number])
         return standings.summarise(
             games,
             self._names,
@@ -177,7 +180,7 @@ class _Match:
         )
 
     def _add(self, game: GameRecord) -> None:
-        self._games[game.number] = game
+        self._games[game.number], self._courses[game.number] = game, course_of(game)
         while self._hypotheses and not self._is_decided:
             first = len(self._tested) * self._round_size
             games = [
@@ -187,7 +190,7 @@ class _Match:
                 break
             self._tested.append(standings.score_in(games, self._names[0]))
             for each in games:
-                self._repeats.add(each, self._openings[each.round])
+                self._repeats.add(each, self._openings[each.round], self._courses[each.number])
             new = [n for n in range(len(self._tested)) if self._repeats.original_of(n) == n]
             self._only_repeats = len(self._tested) - new[-1] > _REPEATS_THAT_END_A_TEST
             self._test = statistics.sequential_test(
@@ -245,6 +248,11 @@ def _played(
     stop: Event | None,
 ) -> Generator[GameRecord]:
     """In the order in which they end."""
+    if (native := NativeMatch.of(conditions)) is not None:
+        yield from native.play(fixtures, workers, executor, stop)
+        if not native.unplayed:
+            return
+        fixtures = itertools.chain(native.unplayed, fixtures)
     if executor is not None:
         with Dispatcher(
             executor, _play_one, conditions, workers if workers > 1 else None

@@ -14,21 +14,22 @@ from plywise.arena.matches.results import GameRecord
 
 class Repeats:
     def __init__(self) -> None:
-        self._courses = defaultdict[Hashable, set[str]](set)
+        self._courses = defaultdict[Hashable, set[Hashable]](set)
         self._settings = defaultdict[int, list[Hashable]](list)
         self._firsts: dict[Hashable, int] = {}
 
-    def add(self, game: GameRecord, opening: Hashable) -> None:
+    def add(self, game: GameRecord, opening: Hashable, course: Hashable) -> None:
         setting = opening, game.players
-        self._courses[setting].add(repr((game.moves, game.payoffs)))
+        self._courses[setting].add(course)
         self._settings[game.round].append(setting)
         self._firsts[setting] = min(self._firsts.get(setting, game.round), game.round)
 
     def original_of(self, number: int) -> int:
         """The round itself, unless each of its games is a copy."""
         settings = self._settings[number]
-        if any(len(self._courses[each]) > 1 for each in settings):
-            return number
+        for each in settings:
+            if len(self._courses[each]) > 1:
+                return number
         latest = max((self._firsts[each] for each in settings), default=number)
         return number if latest == number else self.original_of(latest)
 

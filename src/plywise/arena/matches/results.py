@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from plywise.core.services import Displayed
 
@@ -20,6 +21,28 @@ class Forfeit:
     reason: str
 
 
+class Unspelt(NamedTuple):
+    """In place of a game's moves. To name them takes far longer than to play them natively."""
+
+    course: int
+    """Equal for equal games."""
+    spell: Callable[[], Sequence[Any]]
+
+
+class _Moves:
+    """Spells them when they are first read."""
+
+    def __get__(self, record: object, _: object = None) -> tuple[Any, ...]:
+        if record is None:
+            return ()
+        if isinstance(moves := vars(record)["moves"], Unspelt):
+            moves = vars(record)["moves"] = tuple(moves.spell())
+        return moves  # type: ignore[no-any-return]
+
+    def __set__(self, record: object, moves: tuple[Any, ...] | Unspelt) -> None:
+        vars(record)["moves"] = moves
+
+
 @dataclass(frozen=True)
 class GameRecord:
     number: int
@@ -27,7 +50,7 @@ class GameRecord:
     players: tuple[str, ...]
     """By seat, as are the payoffs, the scores and the seconds."""
     seed: int
-    moves: tuple[Any, ...]
+    moves: Any
     """By name, from the first position and with the opening, for `after` to replay."""
     payoffs: tuple[float, ...]
     scores: tuple[float, ...]
@@ -42,9 +65,21 @@ class GameRecord:
     more_forfeits: tuple[Forfeit, ...] = ()
     """Of other seats that failed too."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"moves": self.moves}
+
     @property
     def forfeits(self) -> tuple[Forfeit, ...]:
         return () if self.forfeit is None else (self.forfeit, *self.more_forfeits)
+
+
+GameRecord.moves = _Moves()
+
+
+def course_of(game: GameRecord) -> object:
+    """Equal for equal games, of those that were played in one way."""
+    moves = vars(game)["moves"]
+    return moves.course if isinstance(moves, Unspelt) else repr(moves), game.payoffs
 
 
 @dataclass(frozen=True)

@@ -91,14 +91,14 @@ class Openings:
                 raise error from None
 
     @cached_property
-    def _is_dealt_in_init(self) -> bool:
+    def is_dealt_in_init(self) -> bool:
         """Then one start would be the same deal in every game."""
         starts = [] if past_of(self._game).moves else made_again(self._game, _REMAKINGS)
         is_random = len(set(map(position_stamp, starts))) > 1
         return is_random and len(set(map(fingerprint, starts))) > 1
 
     def _start(self, seed: int) -> Game:
-        if not self._is_dealt_in_init:
+        if not self.is_dealt_in_init:
             return self._game
         states = random.getstate(), np.random.get_state()
         try:
@@ -134,7 +134,7 @@ class Openings:
         return found
 
     def key_of(self, start: Game) -> Hashable:
-        is_dealt = not self.listed and self._is_dealt_in_init
+        is_dealt = not self.listed and self.is_dealt_in_init
         return is_dealt or position_stamp(start), repr(past_of(start).moves)
 
     def for_round(self, number: int, seed: int) -> Game:
@@ -158,7 +158,8 @@ def _seatings(group: Sequence[int], seats: int, turn: int) -> list[tuple[int, ..
     if seats == 1:
         return [(entrant,) for entrant in group]
     others = list(group[1:])
-    random.Random(turn // 2).shuffle(others)
+    if len(set(others)) > 1:
+        random.Random(turn // 2).shuffle(others)
     order = (group[0], *(reversed(others) if turn % 2 else others))
     return [order[-shift:] + order[:-shift] for shift in range(seats)]
 
@@ -169,10 +170,12 @@ def fixtures(
     """Each group plays `games`. More games later only add to the list."""
     groups = groups_of(len(conditions.entrants), conditions.seats)
     size, rounds = len(groups[0]), itertools.count()
+    start: Game | None = None
+    opening: Hashable = None
     for turn in range(-(-games // size)):
         own_seed = derived_seed(seed, turn)
-        start = openings.for_round(turn, own_seed)
-        opening = openings.key_of(start)
+        before, start = start, openings.for_round(turn, own_seed)
+        opening = opening if start is before else openings.key_of(start)
         for group, number in zip(groups, rounds, strict=False):
             for place, seats in enumerate(
                 _seatings(group, conditions.seats, turn)[: games - turn * size]

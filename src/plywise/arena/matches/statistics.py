@@ -17,7 +17,7 @@ from plywise.arena.matches.results import Interval, SequentialTest
 
 Round = tuple[float, int]
 """A total, and how many games it is over."""
-_Z, _CONFIDENCE = 1.959964, 0.975
+Z, _CONFIDENCE, _FEW_ROUNDS = 1.959964, 0.975, 40
 _IMAGINED_ROUNDS, _COIN_VARIANCE = 2, 0.25
 _ELO_A_LOGIT = 400 / math.log(10)
 _IMAGINED_DRAWS = 0.5
@@ -40,12 +40,32 @@ def _mean_and_squares(rounds: Sequence[Round]) -> tuple[float, float, int]:
     return mean, sum((total - mean * size) * (total - mean * size) for total, size in rounds), games
 
 
-def _score_and_worth(rounds: Sequence[Round]) -> tuple[float, float]:
-    """The mean, and the number of independent wins and losses that would say as much."""
-    mean, squares, games = _mean_and_squares(rounds)
-    size = games / len(rounds)
+def worth_of(mean: float, squares: float, games: int, rounds: int) -> float:
+    """The number of independent wins and losses that would say as much."""
+    size = games / rounds
     imagined = _IMAGINED_ROUNDS * size * _COIN_VARIANCE
-    return mean, games * ((games - size) * mean * (1 - mean) + imagined) / (squares + imagined)
+    return games * ((games - size) * mean * (1 - mean) + imagined) / (squares + imagined)
+
+
+def _score_and_worth(rounds: Sequence[Round]) -> tuple[float, float]:
+    mean, squares, games = _mean_and_squares(rounds)
+    return mean, worth_of(mean, squares, games, len(rounds))
+
+
+def wilson(mean: float, games: float, z: float = Z) -> Interval:
+    pull = z * z / games
+    centre, half = mean + pull / 2, math.sqrt(pull * mean * (1 - mean) + pull * pull / 4)
+    low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
+    return max(min(low, mean), 0), min(max(high, mean), 1)
+
+
+def student(freedom: int) -> float:
+    """For 95%. Past a few dozen, Fisher's series is as good as SciPy, which is slow to import."""
+    if freedom > _FEW_ROUNDS:
+        return Z + (Z**3 + Z) / 4 / freedom + (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96 / freedom**2
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, _CONFIDENCE))
 
 
 def _distinct(rounds: Sequence[Round], counts: Sequence[int] | None) -> tuple[list[Round], float]:
@@ -61,24 +81,16 @@ def _distinct(rounds: Sequence[Round], counts: Sequence[int] | None) -> tuple[li
 def score_interval(
     rounds: Sequence[Round], counts: Sequence[int] | None = None
 ) -> tuple[float, Interval]:
-    """Wilson's."""
     if not rounds:
         return 0.5, (0.0, 1.0)
     mean, (distinct, share) = _mean_and_squares(rounds)[0], _distinct(rounds, counts)
-    pull = _Z * _Z / (_score_and_worth(distinct)[1] * share)
-    centre, half = mean + pull / 2, math.sqrt(pull * mean * (1 - mean) + pull * pull / 4)
-    return mean, (
-        max(min((centre - half) / (1 + pull), mean), 0),
-        min(max((centre + half) / (1 + pull), mean), 1),
-    )
+    return mean, wilson(mean, _score_and_worth(distinct)[1] * share)
 
 
 def payoff_interval(
     rounds: Sequence[Round], span: float, counts: Sequence[int] | None = None
 ) -> tuple[float, Interval]:
     """Student's, with one imaginary game the whole `span` of the payoffs away."""
-    from scipy.special import stdtrit
-
     if not rounds:
         return 0.0, (-math.inf, math.inf)
     mean, (distinct, share) = _mean_and_squares(rounds)[0], _distinct(rounds, counts)
@@ -86,7 +98,7 @@ def payoff_interval(
     if count < 2:
         return mean, (-math.inf, math.inf)
     half = (
-        float(stdtrit(count - 1, _CONFIDENCE))
+        student(count - 1)
         * math.sqrt((squares * count / (count - 1) + span * span) / share)
         / games
     )
@@ -142,4 +154,4 @@ def ratings(
     spread = (errors @ errors + imagined) / (free * weights.sum() + imagined)
     centring = np.eye(entrants) - 1 / entrants
     variances = np.diag(centring @ np.linalg.inv(curvature) @ centring) * spread
-    return _ELO_A_LOGIT * (logits - logits.mean()), _ELO_A_LOGIT * _Z * np.sqrt(variances)
+    return _ELO_A_LOGIT * (logits - logits.mean()), _ELO_A_LOGIT * Z * np.sqrt(variances)

@@ -22,7 +22,7 @@ from plywise.compiler.profile import Profile
 from plywise.compiler.program import Program
 from plywise.core import contract, hooks
 from plywise.core.drawing import Drawing, is_setting_up
-from plywise.core.game import Game, defines
+from plywise.core.game import Game, Simultaneous, defines
 from plywise.core.values import attributes, own_attributes
 from plywise.runtime import abi, routines
 
@@ -129,7 +129,7 @@ def _describe(unit: Unit, profile: Profile, deadline: float) -> None:
     unit.settings["draws"] = isinstance(game, Drawing)
     unit.settings["setup"] = is_setting_up(game)
     for name in (
-        *(rule for rule in abi.SIGNATURES if rule not in ("inputs", "is_drawing")),
+        *(rule for rule in abi.SIGNATURES if rule not in ("inputs", "is_drawing", "is_mid_round")),
         "sparse_features",
     ):  # Giving the class one of these later voids the code too.
         unit.class_attribute(unit.cls, name)
@@ -156,6 +156,7 @@ def wanted_rules(profile: Profile) -> list[str]:
     optional = {
         "utility": True,
         "key": True,
+        "is_mid_round": isinstance(game, Simultaneous),
         "observe": defines(game, "observe"),
         "repetition_key": game.repetition != "allowed",
         "evaluate": profile.evaluation.is_in_the_rules,

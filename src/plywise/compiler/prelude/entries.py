@@ -180,6 +180,10 @@ def is_drawing(game: Any) -> Any:
     return 1 if setting("draws") and game._plywise_stage else 0
 
 
+def is_mid_round(game: Any) -> Any:
+    return 1 if game._plywise_chosen else 0
+
+
 def _is_setting_up(game: Any) -> Any:
     return setting("setup") and game._plywise_stage == IN_SETUP
 

@@ -90,11 +90,12 @@ def run_batch(address: int, operation: int) -> int:
                 context.fault = _ILLEGAL
         else:
             is_over = rule.is_over(batch.rules, (state,)) != 0
+            is_drawing = context.is_drawing_at and rule.is_drawing(batch.rules, (state,))
             for player in range(context.players):
                 value = np.nan
                 if not context.fault and operation == UTILITY and is_over:
                     value = rule.utility(batch.rules, (state, player))
-                elif not context.fault and operation == EVALUATE and not is_over:
+                elif not context.fault and operation == EVALUATE and not (is_over or is_drawing):
                     value = rule.evaluate(batch.rules, (state, player))
                 floats(batch.answers)[index * context.players + player] = value
         if not context.fault and rule.stop_requested(batch.rules):

@@ -51,10 +51,20 @@ class AlphaBeta(Engine):
         return {"utility", "evaluate", *configuring.hooks_needed(game, settings, method)}
 
     def prepare(self, memory: Memory) -> None:
+        configuring.set_up(self.space, self.profile, self.settings, self.method)
+        self._set_out(self._root_order(), memory)
+        if not (self.root.is_wide and self._lists_root_natively()):
+            for number, move in enumerate(self.root.moves):
+                self.space.moves[number] = self.table.write_move(move)
+
+    def prepare_for_any_root(self) -> None:
+        configuring.set_up(self.space, self.profile, self.settings, self.method)
+        self._set_out([0] * len(self.root.moves), {})
+        self.record["nodes"], self.record["table_share"] = 0, 1
+
+    def _set_out(self, order: list[int], memory: Memory) -> None:
         record, space, settings, moves = self.record, self.space, self.settings, self.root.moves
-        configuring.set_up(space, self.profile, settings, self.method)
         self.reserve_lines()
-        order = self._root_order()
         record["root_count"], record["root_room"] = len(order), len(moves)
         record["exact_moves"] = (
             len(order) + 1 if settings.all_moves or not record["pruning"] else settings.lines
@@ -68,9 +78,6 @@ class AlphaBeta(Engine):
             space.reserve("root_lengths", len(moves))
         self._roots = space.reserve("roots", len(order), records.ROOT)
         self._roots["index"] = order
-        if not (self.root.is_wide and self._lists_root_natively()):
-            for number, move in enumerate(moves):
-                space.moves[number] = self.table.write_move(move)
         if record["pruning"] and settings.table:
             self._transpositions = self._table_for(memory)
             record["table"] = self._transpositions.address

@@ -29,7 +29,7 @@ from plywise.runtime.kernels import (
 NOTHING, FEATURES, INPUTS = range(3)
 """What is kept of each quiet position."""
 SELF_PLAY = record_type(
-    *("search_at", "sides", "random", "opening", "depth_limit", "node_aim", "most_roots"),
+    *("search_at", "sides", "opening", "depth_limit", "node_aim", "most_roots"),
     ("hopeless", np.float64),  # An estimate that ends the game.
     *("spare_states", "game_line", "plies", "most_plies"),
     *("keeps", "notes", "note_count", "kept", "kept_count", "feature_count", "listed"),

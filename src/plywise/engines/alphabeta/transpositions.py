@@ -78,6 +78,15 @@ class Transpositions:
         self._status["age"] = self._status["age"] % _AGES + 1
 
 
+@routine
+def forget(search: Any) -> None:
+    """`clear`, for a kernel."""
+    table = status_at(search.table, 0)
+    for word in range(2 * _FIRST_PAIRS * _ENTRY_BYTES // WORD):
+        words(table.entries)[word] = 0
+    table.mask, table.filled, table.age = _FIRST_PAIRS - 1, 0, 0
+
+
 @inlined
 def grow_older(search: Any) -> None:
     """`begin_search`, for a kernel."""

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from plywise.core import contract
 from plywise.core.blame import blaming, where
 from plywise.core.dealing import require_open_start
-from plywise.core.game import CHANCE, Game, defines
-from plywise.core.history import bare_copy, legal_moves, recorded_past
+from plywise.core.game import CHANCE, Game, defines, hides_state
+from plywise.core.history import bare_copy, legal_moves, recorded_past, round_start
 from plywise.core.inheritance import key_of
 from plywise.core.naming import observation_text
 from plywise.core.notation import as_key, lasting_name, name_of
@@ -34,8 +34,8 @@ _TICK_EVERY = 2048
 def start_of(game: Game) -> Game:
     """With hidden information, play from a later position depends on all that might have been."""
     contract.require_game(game)
-    if not defines(game, "observe"):
-        return game.after()
+    if not hides_state(game):
+        return round_start(game).after()
     if isinstance(game, TreeGame):
         return type(game)(game.tree)
     needed_for = "a game with hidden information"

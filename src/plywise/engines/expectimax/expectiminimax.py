@@ -82,6 +82,11 @@ class Expectiminimax(Engine):
         self._exact = space.reserve("root_exact", len(self.root.moves), np.float64)
         self._resize_table()
 
+    def prepare_for_any_root(self) -> None:
+        super().prepare_for_any_root()
+        if self.profile.evaluation.exists:  # No estimate can then break them.
+            self.record["floor"], self.record["ceiling"] = -math.inf, math.inf
+
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
         self.prepare(memory)
         record = self.record

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import logging
 import math
 import random
 from collections.abc import Generator, Iterator
@@ -12,8 +14,8 @@ from typing import Any
 from plywise.core import contract
 from plywise.core.advice import Advice, Effort
 from plywise.core.blame import blaming
-from plywise.core.game import Game, defines
-from plywise.core.history import Walk
+from plywise.core.game import Game, Simultaneous, defines
+from plywise.core.history import Walk, round_start
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult
 from plywise.engines.hidden import ismcts, ismcts_kernel, sampling
@@ -27,6 +29,15 @@ from plywise.support.errors import Unsupported
 from plywise.support.throttle import Throttle
 
 _MOST_OPENING_CHANCES = 500
+_TOO_SHORT = (
+    "The time was too short to sample what {} hides, so a move was chosen at random. Give it more "
+    "time, or a method resample(self, player, rng)."
+)
+
+
+@functools.cache
+def _say_once(text: str) -> None:
+    logging.getLogger("plywise").warning(text)
 
 
 class Advising:
@@ -46,7 +57,8 @@ class Advising:
             return
         if method == "ismcts":
             ismcts_kernel.simulate.load()
-            self._sampler = Sampler(game, self._root.player, self._settings, ismcts.RULES_NEEDED)
+            start = round_start(game) if isinstance(game, Simultaneous) else game
+            self._sampler = Sampler(start, self._root.player, self._settings, ismcts.RULES_NEEDED)
         elif defines(game, "observe") and (method == "sampling" or not defines(game, "resample")):
             self._sampler = Sampler(game, self._root.player, self._settings)
         if method == "sampling":
@@ -112,7 +124,11 @@ class Advising:
         def work(table: Table, worker: Worker) -> Iterator[Advice]:
             if self.method == "sampling":
                 return sampling.advise(root, sampler.worlds, settings, clock, self._search)
-            engine = ismcts.Ismcts(root, table, sampler.rules.profile, settings)
+            tables = [
+                table,
+                *(sampler.open() for _ in range((settings.threads - 1) * table.native)),
+            ]
+            engine = ismcts.Ismcts(root, tables, sampler.rules.profile, settings, memory)
             return engine.advise(sampler.worlds, worker)
 
         yield from sampler.run(clock, work)
@@ -124,8 +140,11 @@ class Advising:
         seconds = settings.time_limit if settings.may_be_cut_short else settings.usual_seconds
         clock, reporting = Clock(seconds, settings.stop), Throttle()
         clock.limit_to(min(clock.limit, settings.aim_seconds or math.inf))
-        first = contract.sorted_moves(root.moves)[0] if root.mover >= 0 else None
-        best = Advice(first, [self._game.draw_utility or 0] * contract.player_count(self._game))
+        blind = random.Random(settings.seed or 0).choice(contract.sorted_moves(root.moves))
+        best = Advice(
+            blind if root.mover >= 0 else None,
+            [self._game.draw_utility or 0] * contract.player_count(self._game),
+        )
         try:
             with suppress(Stopped), closing(self._advice(root, clock, memory)) as advice:
                 for best in advice if settings.nodes != 0 else ():
@@ -137,6 +156,14 @@ class Advising:
                         settings.on_progress(self._result(root, best, clock))
         except KeyboardInterrupt:
             clock.interrupted = True
+        if (
+            isinstance(best, Advice)
+            and best.nodes == 0
+            and not best.moves
+            and clock.remaining <= 0 < clock.limit
+            and len(root.moves) > 1
+        ):
+            _say_once(_TOO_SHORT.format(type(self._game).__name__))
         return self._result(root, best, clock)
 
     def _result(self, root: Root, advice: Advice, clock: Clock) -> SearchResult:

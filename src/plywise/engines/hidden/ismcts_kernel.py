@@ -2,69 +2,49 @@
 
 A node is all that its mover has seen and done since the root, so nobody's choice depends on what is
 hidden from them, and choices that are made at once stay so. Each player gains a node a simulation.
+In an open game the position is all that matters, so there a node is a position and its mover.
 """
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
-import numpy as np
-
+from plywise.engines.hidden import records, rounds, selection
+from plywise.engines.hidden.records import (
+    LEVELS,
+    NO_CHOICE,
+    NO_NODE,
+    choice_at,
+    edge_at,
+    mind_at,
+    mixed,
+    node_at,
+)
 from plywise.engines.run import path as paths
+from plywise.engines.search import leaf_values, playouts
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import WORD
-from plywise.runtime.kernels import (
-    floats,
-    inlined,
-    int32s,
-    kernel,
-    no_literal,
-    record_type,
-    record_view,
-    routine,
-    words,
-)
-from plywise.support.limits import RANDOM_BITS
+from plywise.runtime.kernels import floats, inlined, kernel, no_literal, routine, words
 
-SEARCH = record_type(
-    *("player", "random", "has_policy", "key"),
-    *(("exploration", np.float64), ("bound", np.float64)),
-    *("pool", "pool_count", "world"),
-    *("buckets", "tree", "tree_size", "edges", "edge_moves", "edge_count", "edge_room"),
-    "trails",  # For each player, a hash of what they know, or `_LEFT`.
-    *("choices", "choice_count"),
-    "root_totals",  # Each player's payoffs, after each move of the root.
-    *("root_sign", "is_telltale"),  # The root's mover and moves, and whether some world's differed.
-    *(("samples", np.float64), ("mean", np.float64), ("squares", np.float64)),  # Of the payoffs.
-    base=paths.PATH,
-)
-NODE = record_type("key", "next", "first", "count", "visits")
-EDGE = record_type("visits", ("total", np.float64))
-CHOICE = record_type("node", "edge", "mover")
-_search_at, _node_at = record_view(SEARCH), record_view(NODE)
-_edge_at, _choice_at = record_view(EDGE), record_view(CHOICE)
-BUCKETS, ROOT = 1 << 18, 1
-_LEFT, _NO_NODE = 0, 0
+MOVE_ON, SETTLE = -1, -2
+"""In place of a number of simulations."""
 
 
 @inlined
-def _mixed(known: int, news: int) -> int:
-    mixed = (known ^ known >> RANDOM_BITS) * paths.SPREAD + news
-    return (mixed ^ mixed >> RANDOM_BITS) * paths.SPREAD | 1
+def _state(search: Any, level: int) -> int:
+    return int(search.levels + level * search.state_size)
 
 
 @inlined
-def _with_move(search: Any, known: int, move: int) -> int:
-    for at in range(search.move_size // WORD):
-        known = _mixed(known, words(move)[at])
-    return known
+def _sight(search: Any, state: int, player: int, time: int) -> int:
+    rule.observe(search.rules, (state, player, search.key))
+    return mixed(2 * time, words(search.key)[0])
 
 
 @inlined
-def _edge_move(search: Any, edge: int) -> int:
-    return int(search.edge_moves + edge * search.move_size)
+def _deed(search: Any, move: int, time: int) -> int:
+    return records.with_move(search, 2 * time + 1, move)
 
 
 @routine
@@ -72,150 +52,173 @@ def _sign_of(search: Any, mover: int, count: int) -> int:
     """The same for the same moves in any order."""
     sign = mover
     for index in range(count):
-        sign += _with_move(search, count, paths.move_at(search, index))
+        sign += records.with_move(search, count, paths.move_at(search, index))
     return sign
 
 
-@routine
-def _node_for(search: Any, key: int, count: int) -> int:
-    """A new one takes the moves on the stack."""
-    buckets, bucket = int32s(search.buckets), key >> RANDOM_BITS & BUCKETS - 1
-    number = np.int64(buckets[bucket])
-    while number != _NO_NODE and _node_at(search.tree, number).key != key:
-        number = _node_at(search.tree, number).next
-    if number != _NO_NODE or search.edge_count + count > search.edge_room:
-        return int(number)
-    search.tree_size += 1
-    node = _node_at(search.tree, search.tree_size)
-    node.key, node.next, node.first, node.count = key, buckets[bucket], search.edge_count, count
-    for index in range(count):
-        paths.copy_move(
-            search, _edge_move(search, node.first + index), paths.move_at(search, index)
-        )
-    buckets[bucket], search.edge_count = search.tree_size, search.edge_count + count
-    return int(search.tree_size)
-
-
-@routine
-def _select(search: Any, node: Any) -> int:
-    """UCB1, on the scale of the payoffs' own spread. Untried moves come first, in random order."""
-    spread = 2 * math.sqrt(search.squares / search.samples) if search.squares > 0 else 1.0
-    exploration = search.exploration * spread * math.sqrt(math.log(node.visits + 1))
-    best, highest, place = node.first, -np.inf, random_numbers.below(search, node.count)
-    for _ in range(node.count):
-        place = place + 1 if place + 1 < node.count else 0
-        edge = _edge_at(search.edges, node.first + place)
-        if edge.visits == 0:
-            return int(node.first + place)
-        bound = edge.total / edge.visits + exploration / math.sqrt(edge.visits)
-        if bound > highest:
-            best, highest = node.first + place, bound
-    return int(best)
-
-
-@routine
-def _choose_in_tree(search: Any, ply: int, mover: int, count: int) -> int:
-    trails = words(search.trails)
-    known = 1 if ply == 0 else trails[mover]  # Every world has the one root.
-    number = _node_for(search, _mixed(known, _sign_of(search, mover, count)), count)
-    if number == _NO_NODE:
-        trails[mover] = _LEFT
-        return paths.move_at(search, random_numbers.below(search, count))
-    node, choice = _node_at(search.tree, number), _choice_at(search.choices, search.choice_count)
-    choice.node, choice.edge, choice.mover = number, _select(search, node), mover
-    search.choice_count += 1
-    move = _edge_move(search, choice.edge)
-    trails[mover] = _with_move(search, trails[mover], move) if node.visits else _LEFT
-    return move
+@inlined
+def _knowledge(search: Any, level: int, mover: int) -> int:
+    """Observing is dear, so a player catches up only when they have a choice to make."""
+    if search.is_open:
+        return _sight(search, _state(search, level), mover, no_literal(0))
+    mind = mind_at(search.minds, mover)
+    for earlier in range(mind.level, level + 1):
+        mind.known += _sight(search, _state(search, earlier), mover, earlier + mind.delay)
+    mind.level = level + 1
+    return int(mind.known)
 
 
 @inlined
-def _look_around(search: Any, state: int) -> None:
-    trails = words(search.trails)
-    for player in range(search.players):
-        if trails[player] != _LEFT:
-            rule.observe(search.rules, (state, player, search.key))
-            trails[player] = _mixed(trails[player], words(search.key)[0])
+def _hold_to_root(search: Any, sign: int) -> None:
+    search.is_telltale |= search.root_sign != 0 and search.root_sign != sign
+    search.root_sign = sign
 
 
 @routine
-def _next_move(search: Any, ply: int, is_in_trees: bool) -> int:
-    """Its address, or 0 at the end of the game."""
-    state, first = paths.state_at(search, ply), no_literal(0)
-    if search.has_policy and not is_in_trees:
-        answer = rule.playout_move(search.rules, (state, search.moves, random_numbers.bits(search)))
-        if answer >= 0:
-            return int(search.moves * answer)
-    count = paths.list_moves(search, ply, first)
-    mover = paths.to_move(search, ply) if count else 0
-    if ply == 0 and not paths.failed(search):
-        sign = _sign_of(search, mover, count if mover >= 0 else first)
-        search.is_telltale = count == 0 or (search.root_sign != 0 and search.root_sign != sign)
-        search.root_sign = sign
-    if count == 0 or search.is_telltale or paths.failed(search):
-        return 0
-    if mover < 0:
-        count = paths.list_chances(search, ply, first)
-        return paths.move_at(search, random_numbers.weighted(search, search.odds, count))
-    if is_in_trees and count > (ply > 0) and words(search.trails)[mover] != _LEFT:
-        return _choose_in_tree(search, ply, mover, count)
-    return paths.move_at(search, random_numbers.below(search, count))
+def _choose(search: Any, level: int, mover: int, count: int) -> int:
+    """The address of a player's move."""
+    mind = mind_at(search.minds, mover)
+    is_root = mover == search.player and search.root_choice == NO_CHOICE
+    if mind.has_left or (count == 1 and not is_root):
+        return paths.move_at(search, random_numbers.below(search, count))
+    sign = _sign_of(search, mover, count)
+    if is_root:  # Every world has the one root.
+        _hold_to_root(search, sign)
+        mind.known, mind.level, mind.delay = search.root_known, level + 1, search.root_time - level
+    number = records.node_for(search, mixed(_knowledge(search, level, mover), sign), count)
+    if number == NO_NODE:
+        mind.has_left = True
+        return paths.move_at(search, random_numbers.below(search, count))
+    if is_root:
+        search.root, search.root_choice = number, search.choice_count
+    node, choice = node_at(search.tree, number), choice_at(search.choices, search.choice_count)
+    choice.node, choice.mover, mind.has_left = number, mover, node.visits == 0
+    if search.has_rounds and node.visits >= 2 * count:
+        choice.edge, choice.odds = selection.by_regret(search, node)
+    else:
+        choice.edge, choice.odds = selection.by_ucb(search, node), 0.0
+    search.choice_count += 1
+    return records.edge_move(search, choice.edge)
 
 
 @routine
-def _back_up(search: Any, is_root_a_choice: bool) -> None:
-    payoffs = floats(search.payoffs)
-    row = _choice_at(search.choices, 0).edge if is_root_a_choice else 0
+def _descend(search: Any) -> int:
+    """Gives the ply reached, whose state is then the path's."""
+    level = ply = search.ply = search.choice_count = no_literal(0)
+    last, searcher = LEVELS - 1, mind_at(search.minds, search.player)
+    is_first_round = search.is_open != 0
+    while level < last and ply < search.max_ply:
+        state = _state(search, level)
+        if level and is_first_round:
+            is_first_round = rule.is_mid_round(search.rules, (state,)) != 0
+        count = paths.moves_in(search, state)
+        mover = rule.to_move(search.rules, (state,)) if count else 0
+        if level == 0 and not paths.failed(search):
+            search.is_telltale = count == 0
+            if not search.has_rounds and mover != search.player:
+                _hold_to_root(search, mover)
+        if count == 0 or search.is_telltale or paths.failed(search):
+            break
+        if mover < 0:
+            search.root_choice = LEVELS if level == 0 else search.root_choice
+            count = paths.chances_at(search, state, 0)
+            move = paths.move_at(search, random_numbers.weighted(search, search.odds, count))
+        else:
+            move = _choose(search, level, mover, count)
+            search.round_choices = search.choice_count if is_first_round else search.round_choices
+            mind = mind_at(search.minds, mover)
+            mind.known += _deed(search, move, level + mind.delay)
+        if paths.failed(search):
+            break
+        if searcher.has_left:  # The others get about one more turn in their trees.
+            last = min(last, level + search.players)
+        level += 1
+        ply = paths.play_through(search, ply, state, _state(search, level), move)
+    paths.copy_state(search, paths.state_at(search, ply), _state(search, level))
+    return ply
+
+
+@routine
+def _back_up(search: Any) -> None:
+    payoffs, row = floats(search.payoffs), 0
+    if 0 <= search.root_choice < LEVELS:
+        chosen = choice_at(search.choices, search.root_choice).edge
+        row = chosen - node_at(search.tree, search.root).first
+    totals = floats(search.root_totals + row * (search.players + 1) * WORD)
+    totals[0] += 1
     for player in range(search.players):
-        payoffs[player] = payoff = paths.finite(payoffs[player], search.bound)
-        floats(search.root_totals)[row * search.players + player] += payoff
-        search.samples, gap = search.samples + 1, payoff - search.mean
+        payoffs[player] = paths.finite(payoffs[player], search.bound)
+        totals[1 + player] += payoffs[player]
+    if search.fits:
+        leaf_values.blend(search)
+    if search.is_open and search.root_choice < LEVELS:
+        rounds.note(search)
+    for player in range(search.players):
+        search.samples, gap = search.samples + 1, payoffs[player] - search.mean
         search.mean += gap / search.samples
-        search.squares += gap * (payoff - search.mean)
+        search.squares += gap * (payoffs[player] - search.mean)
     for index in range(search.choice_count):
-        choice = _choice_at(search.choices, index)
-        edge = _edge_at(search.edges, choice.edge)
-        edge.visits, edge.total = edge.visits + 1, edge.total + payoffs[choice.mover]
-        _node_at(search.tree, choice.node).visits += 1
+        choice = choice_at(search.choices, index)
+        edge, payoff = edge_at(search.edges, choice.edge), payoffs[choice.mover]
+        if choice.odds > 0:
+            selection.add_regrets(search, choice, payoff)
+        edge.visits, edge.total = edge.visits + 1, edge.total + payoff
+        node_at(search.tree, choice.node).visits += 1
 
 
 @routine
 def _simulate(search: Any) -> None:
-    world, trails = search.pool + search.world * search.state_size, words(search.trails)
-    paths.copy_state(search, search.states, world)
+    paths.copy_state(search, search.levels, search.pool + search.world * search.state_size)
     for player in range(search.players):
-        trails[player] = 1
-    search.ply = search.choice_count = 0
-    ply, tree_plies, is_root_a_choice = search.ply, search.max_ply, False
-    while ply < search.max_ply and not rule.stop_requested(search.rules):
-        if ply < tree_plies:
-            _look_around(search, paths.state_at(search, ply))
-        move = _next_move(search, ply, ply < tree_plies)
-        if move == 0 or paths.failed(search):
-            break
-        is_root_a_choice |= ply == 0 and search.choice_count > 0
-        if trails[search.player] == _LEFT:  # The others get about one more turn in their trees.
-            tree_plies = min(tree_plies, ply + search.players)
-        paths.advance(search, ply, move)
-        ply += 1
-    if rule.stop_requested(search.rules):
-        paths.fail(search, paths.STOPPED)
+        mind = mind_at(search.minds, player)
+        mind.known, mind.level, mind.delay, mind.has_left = ~search.root_known, 0, 0, False
+    search.root_choice = NO_CHOICE
+    ply = _descend(search)
     if search.is_telltale or paths.failed(search):
         return
-    paths.call_it_a_draw(search)
-    if ply < search.max_ply:
-        paths.read_payoffs(search, ply)
+    if search.fits:
+        leaf_values.estimate(search, ply)
+    playouts.play_out(search, ply)
     if not paths.failed(search):
-        _back_up(search, is_root_a_choice)
+        _back_up(search)
+
+
+@routine
+def _move_on(search: Any) -> None:
+    """The last root is at level 0, and `line` has the `ply` moves since. The player's own nodes
+    then serve the new root. What the others knew is not known, so theirs are left behind.
+    """
+    plies, ply = search.ply, 0
+    while ply < plies and not (search.is_open or paths.failed(search)):
+        state, child = _state(search, ply % 2), _state(search, 1 - ply % 2)
+        move = search.line + ply * search.move_size
+        if rule.to_move(search.rules, (state,)) == search.player:
+            search.root_known += _deed(search, move, search.root_time)
+        rule.play(search.rules, (state, child, move))
+        if not paths.is_drawing(search, child):
+            search.root_time += 1
+            search.root_known += _sight(search, child, search.player, search.root_time)
+        ply += 1
+    if plies < 0 or 2 * search.edge_count > search.edge_room:
+        records.forget(search)
+        search.root_known = search.root_time = 0
+    search.root = search.root_sign = search.nodes = 0
 
 
 @kernel("ISMCTS")
 def simulate(address: int, simulations: int) -> int:
-    search = _search_at(address, 0)
+    """To `MOVE_ON` by fewer than no plies is to start afresh. `SETTLE` writes `root_odds`."""
+    search = records.search_at(address, 0)
+    if simulations == MOVE_ON:
+        _move_on(search)
     for number in range(simulations):
         search.world = number % search.pool_count
         _simulate(search)
         if search.is_telltale or paths.failed(search):
             break
         search.nodes += 1
+    if simulations == SETTLE and rounds.can_be_solved(search):
+        rounds.solve(search)
+    elif simulations == SETTLE and search.root:
+        selection.settle(search)
     return 0

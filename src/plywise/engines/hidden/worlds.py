@@ -9,6 +9,7 @@ from plywise.compiler.profile import Profile
 from plywise.compiler.program import NativeTable
 from plywise.core import hiding
 from plywise.core.game import Game
+from plywise.core.history import round_start
 from plywise.engines.run.worker import Clock, Worker
 from plywise.runtime.abi import Fault
 from plywise.runtime.codec import DoesNotFit
@@ -44,6 +45,18 @@ class Worlds(abc.ABC):
 class Resampled(Worlds):
     def position(self) -> Game:
         return hiding.resampled(self.game, self.player, self._rng)
+
+
+class Known(Worlds):
+    """Of a game that hides nothing but the moves of a round."""
+
+    def position(self) -> Game:
+        return hiding.with_round_redrawn(self.game, round_start(self.game), self.player, self._rng)
+
+    def fill(self, pool: Words) -> None:
+        """Only a round's start is searched, and all of those are the same."""
+        write_world(self._table, self.game, pool[0])
+        pool[1:] = pool[0]
 
 
 def write_world(table: Table, world: Game, state: Words) -> None:

@@ -15,7 +15,7 @@ from plywise.engines.mcts import nodes, reading, reuse_kernel, simulation_kernel
 from plywise.engines.mcts.trees import Parts, Tree
 from plywise.engines.run.worker import Clock, Worker, run_together
 from plywise.engines.run.workspace import Workspace
-from plywise.engines.search.engine import Engine, Memory, finite_bound
+from plywise.engines.search.engine import Engine, Memory, describe_playouts, finite_bound
 from plywise.engines.search.settings import Settings
 
 PLAIN_EXPLORATION = math.sqrt(0.5)
@@ -79,12 +79,11 @@ class MonteCarlo(Engine):
         )
         record["player"], record["random"] = self.root.player, seed
         record["has_chance"] = self.profile.has_chance
-        record["has_odds"] = defines(game, "chances")
+        describe_playouts(space, self.profile, is_informed=self.method == "mcts")
         given = self.settings.exploration
         record["exploration"] = self._usual_exploration() if given is None else given
         record["best_payoff"] = self._best_payoff()
         record["has_priority"] = self.method == "mcts" and defines(game, "move_priority")
-        record["has_policy"] = self.method == "mcts" and defines(game, "playout_move")
 
     def prepare(self, memory: Memory) -> None:
         self._make_trees(1, None)

@@ -13,10 +13,10 @@ import numpy as np
 
 from plywise.engines.run import batch_kernel
 from plywise.engines.run import path as paths
+from plywise.engines.search import leaf_values, playouts
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import (
-    field_address,
     float_bits,
     floats,
     inlined,
@@ -46,22 +46,20 @@ SEARCH = record_type(
     "trail",  # The node at each ply of the descent.
     "root_totals",  # For each move of the root: the simulations, then every player's payoffs.
     "root_bests",  # For each: the best payoff of a simulation, and the fewest plies to it.
-    *("player", "random", "has_chance", "has_odds"),
+    *("player", "has_chance"),
     ("exploration", np.float64),
     ("bound", np.float64),  # What an infinite payoff counts as.
     *((name, np.float64) for name in ("zero", "scale", "lowest_seen", "highest_seen")),
     # Proofs.
     "proofs",  # Beside each proven node: every player's payoff, then the plies to the end.
     ("best_payoff", np.float64),  # A move that gets this needs no comparing with the others.
-    *("has_priority", "has_policy", "has_rave"),
-    *("rave", "players_of_moves", "movers"),
-    *("seen", "simulation", "marks"),
-    "batch_trails",
+    *("has_priority", "rave", "players_of_moves", "marks", "batch_trails"),
+    *playouts.FIELDS,
+    *leaf_values.FIELDS,
     *batch_kernel.FIELDS,
     base=paths.PATH,
 )
 search_at, node_at, rave_at = record_view(SEARCH), record_view(NODE), record_view(RAVE)
-dice_of = field_address(SEARCH, "random")
 UNTRIED = 1e5
 """The mean of a move before its first visit."""
 _BITS_OF_ONE, _LOG_A_BIT = 1023 << 52, math.log(2) / (1 << 52)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engines.mcts.picking import Standing, best_of_puzzle, pick, proof_rank
+from plywise.engines.mcts import picking
 from plywise.engines.mcts.trees import Tree
 from plywise.engines.run.root import WIDE
 from plywise.engines.search.engine import Engine, Finding
@@ -76,10 +76,10 @@ def _values(choice: _Choice, engine: Engine) -> NDArray[np.float64] | None:
     return values
 
 
-def _standing(choice: _Choice, worth: float | None) -> Standing:
-    plies = None if choice.proof is None else choice.proof[-1]
+def _row(choice: _Choice, worth: float) -> list[float]:
+    plies = picking.UNPROVEN if choice.proof is None else choice.proof[-1]
     prior = choice.tree.nodes["prior"][choice.index]
-    return Standing(choice.visits, worth, prior, plies, choice.best)
+    return [choice.visits, worth, prior, plies, choice.best[0], -choice.best[1]]
 
 
 def _line(tree: Tree, index: int, even: float) -> list[Any]:
@@ -92,7 +92,9 @@ def _line(tree: Tree, index: int, even: float) -> list[Any]:
             proofs = {
                 below[n]: tree.proofs[below[n]] for n in np.flatnonzero(children["is_proven"])
             }
-            ranks = {n: proof_rank(p[mover], p[-1], even, len(p) - 1) for n, p in proofs.items()}
+            ranks = {
+                n: picking.proof_rank(p[mover], p[-1], even, len(p) - 1) for n, p in proofs.items()
+            }
             index = max(ranks, key=ranks.__getitem__)
         elif children["visits"].any():
             index = below[children["visits"].argmax()]
@@ -115,14 +117,15 @@ def read(trees: Sequence[Tree], engine: Engine) -> Finding | None:
         weights = [choices[number].visits for number in values]
         return Finding(tuple(np.average(list(values.values()), 0, weights).tolist()), [], moves)
     is_settled = any(tree.proof(0) is not None for tree in trees)
-    standings = {n: _standing(choice, worth.get(n)) for n, choice in choices.items()}
+    even, numbers = float(engine.record["draw_utility"]), list(choices)
+    table = [cell for n in numbers for cell in _row(choices[n], worth.get(n, even))]
     if profile.players == 1 and not profile.has_chance and not is_settled:
-        number = best_of_puzzle(standings)
+        number = numbers[picking.best_of_puzzle(table, len(numbers))]
         return Finding(
             (max(float(choices[number].best[0]), worth[number]),), [root.moves[number]], moves, 1
         )
-    even = float(engine.record["draw_utility"])
-    number = pick(standings, even, engine.record["scale"], profile.players, is_settled)
+    given = even, engine.record["scale"], profile.players, is_settled
+    number = numbers[picking.pick(table, len(numbers), *given)]
     best = choices[number]
     line = _line(best.tree, best.index, even)
     payoffs = tuple(values[number].tolist()) if number in values else (even,) * profile.players

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from plywise.engines.mcts.nodes import NODE, edge_at, node_at, proof_at, rave_at, search_at
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime.abi import WORD
-from plywise.runtime.kernels import int32s, kernel, words
+from plywise.runtime.kernels import int32s, kernel, routine, words
 
 _NODE_WORDS = NODE.itemsize // WORD
 
 
-@kernel("tree reuse")
-def keep_subtree(address: int, root: int) -> int:
+@routine
+def slide_subtree(search: Any, root: int) -> None:
     """`marks` starts as zeros, and gets for each node to keep its parent's new index plus 1."""
-    search = search_at(address, 0)
     size, marks = 0, int32s(search.marks)
     marks[root] = 1
     for index in range(root, search.tree_size):
@@ -22,7 +23,7 @@ def keep_subtree(address: int, root: int) -> int:
             continue
         if rule.stop_requested(search.rules):
             paths.fail(search, paths.STOPPED)
-            return 0
+            return
         parent, node = node_at(search.tree, marks[index] - 1), node_at(search.tree, index)
         if size and parent.first == index:
             parent.first = size
@@ -40,4 +41,9 @@ def keep_subtree(address: int, root: int) -> int:
             ]
         size += 1
     search.tree_size = size
+
+
+@kernel("tree reuse")
+def keep_subtree(address: int, root: int) -> int:
+    slide_subtree(search_at(address, 0), root)
     return 0

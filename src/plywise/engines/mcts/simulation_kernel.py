@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.mcts import nodes, playouts
+from plywise.engines.mcts import nodes
 from plywise.engines.mcts.nodes import edge_at, node_at, rave_at
 from plywise.engines.run import path as paths
+from plywise.engines.search import playouts
 from plywise.runtime import kernels as rule
 from plywise.runtime.kernels import (
     bits_float,

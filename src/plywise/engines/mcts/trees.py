@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engines.mcts import nodes, playouts, reuse_kernel, simulation_kernel
+from plywise.engines.mcts import nodes, reuse_kernel, simulation_kernel
 from plywise.engines.run.workspace import Workspace
+from plywise.engines.search import playouts
 from plywise.runtime.abi import WORD
 from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.memory import borrow, reserve
@@ -58,7 +59,6 @@ class Tree:
         self.totals = space.reserve("root_totals", (root_moves, self.table.players + 1), np.float64)
         self.bests = space.reserve("root_bests", (root_moves, 2), np.float64)
         space.reserve("trail", space.max_ply + 2)
-        space.reserve("movers", space.line_room)
         space.reserve("players_of_moves", simulation_kernel.RAVE_SLOTS * self.parts.rave)
         if record["repetition"]:
             seen = space.reserve("seen", playouts.SEEN_SLOTS)

@@ -26,7 +26,7 @@ from plywise.runtime.kernels import (
 
 EVERY_SEAT, _RANDOM_PLIES = -1, 2
 PLAY = record_type(
-    *("random", "most_plies", "positions"),
+    *("most_plies", "positions"),
     *((name, np.float64) for name in ("rate", "foresight", "exploration", "loss")),
     "explored",  # For each ply, whether its move was made at random.
     "targets",  # For each player and step of the ladder.

@@ -8,6 +8,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from plywise.support.errors import FormatError, PlywiseError
@@ -95,10 +96,22 @@ class Dispatcher:
     def pending(self) -> int:
         return len(self._pending)
 
-    def send(self, task: Any) -> None:
-        data = self._shipment.write(task)
+    def _submit(self, task: Any) -> futures.Future[Any]:
+        return self._executor.submit(run_task, self._job, self._parcel, self._shipment.write(task))
+
+    def _answer_in(self, future: futures.Future[Any]) -> Any:
         try:
-            self._pending[self._executor.submit(run_task, self._job, self._parcel, data)] = task
+            answer = future.result()
+        except Exception as error:
+            reason = f"{type(error).__name__}: {error}"
+            raise PlywiseError(f"The executor lost a task. {reason}") from error
+        if isinstance(answer, PlywiseError):
+            raise answer
+        return self._shipment.read(answer)
+
+    def send(self, task: Any) -> None:
+        try:
+            self._pending[self._submit(task)] = task
         except RuntimeError as error:
             raise PlywiseError(f"The executor takes no more work: {error}") from error
 
@@ -108,15 +121,7 @@ class Dispatcher:
             waiting()
             futures.wait(self._pending, _POLL_SECONDS, futures.FIRST_COMPLETED)
             for future in (each for each in self._pending if each.done()):
-                task = self._pending.pop(future)
-                try:
-                    answer = future.result()
-                except Exception as error:
-                    reason = f"{type(error).__name__}: {error}"
-                    raise PlywiseError(f"The executor lost a task. {reason}") from error
-                if isinstance(answer, PlywiseError):
-                    raise answer
-                return task, self._shipment.read(answer)
+                return self._pending.pop(future), self._answer_in(future)
 
     def each(
         self, tasks: Iterable[Any], waiting: Callable[[], object]
@@ -128,3 +133,35 @@ class Dispatcher:
                 yield self.receive(waiting)
         while self.pending:
             yield self.receive(waiting)
+
+
+class _OnThreads(Dispatcher):
+    """Of our own, so nothing is packed."""
+
+    def __init__(self, work: Work, shared: Any, size: int) -> None:
+        self._executor, self.size = futures.ThreadPoolExecutor(size, "plywise"), size
+        self._work, self._job, self._stop, self._pending = (
+            partial(work, shared),
+            "",
+            threading.Event(),
+            {},
+        )
+
+    def _submit(self, task: Any) -> futures.Future[Any]:
+        return self._executor.submit(self._work, task, self._stop)
+
+    def _answer_in(self, future: futures.Future[Any]) -> Any:
+        return future.result()
+
+    def close(self) -> None:
+        super().close()
+        self._executor.shutdown()
+
+
+def dispatcher_for(executor: Any, work: Work, shared: Any, size: int | None) -> Dispatcher:
+    """With no executor, for work that releases the GIL."""
+    return (
+        _OnThreads(work, shared, size or 1)
+        if executor is None
+        else Dispatcher(executor, work, shared, size)
+    )

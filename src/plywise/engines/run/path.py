@@ -43,7 +43,9 @@ PATH = record_type(
     "moves",  # A stack of move lists.
     "odds",  # Beside each move on it, its probability.
     "move_room",
+    "random",  # The word of `random_numbers`.
     "has_draws",
+    "dice",  # Where that word is lent to rules that draw.
     "repetition",
     "repetition_count",
     "keys",  # The repetition key of each past position, then of each ply.
@@ -149,19 +151,22 @@ def with_draws(path: Any, ply: int, depth: int) -> int:
 
 
 @inlined
-def play_through(path: Any, ply: int, state: int, move: int, dice: int) -> int:
-    """Play a move in place, with any draws that it goes on to make. Gives the ply reached.
+def play_through(path: Any, ply: int, state: int, child: int, move: int) -> int:
+    """Play a move with any draws that it goes on to make. Gives the ply reached.
 
-    `dice` is the address of a generator's word. The outcomes join the line.
+    The outcomes join the line.
     """
+    if failed(path):
+        return ply + 1
     note_move(path, ply, move)
     if not path.has_draws:
-        rule.play(path.rules, (state, state, move))
+        rule.play(path.rules, (state, child, move))
         return ply + 1
-    context = context_at(path.rules, 0)
-    context.dice, context.log = dice, path.line + (ply + 1) * path.move_size
-    rule.play(path.rules, (state, state, move))
+    context, words(path.dice)[0] = context_at(path.rules, 0), path.random
+    context.dice, context.log = path.dice, path.line + (ply + 1) * path.move_size
+    rule.play(path.rules, (state, child, move))
     context.dice, path.ply = 0, (context.log - path.line) // path.move_size
+    path.random = words(path.dice)[0]
     return int(path.ply)
 
 
@@ -222,6 +227,17 @@ def advance(path: Any, ply: int, move: int) -> None:
         rule.repetition_key(path.rules, (child, path.keys + (path.past + ply + 1) * KEY_SIZE))
 
 
+@inlined
+def move_on(path: Any, ply: int, move: int) -> None:
+    """As `advance`, and through the move's draws unless each position needs its key."""
+    if path.repetition != ALLOWED or not path.has_draws:
+        advance(path, ply, move)
+        return
+    child = state_at(path, ply + 1)
+    if state_at(path, play_through(path, ply, state_at(path, ply), child, move)) != child:
+        copy_state(path, state_at(path, path.ply), child)
+
+
 @routine
 def occurrences(path: Any, ply: int) -> int:
     own, count = key_at(path.keys, path.past + ply), 1
@@ -273,6 +289,16 @@ def list_moves(path: Any, ply: int, first: int) -> int:
 
 
 @inlined
+def moves_in(path: Any, state: int) -> int:
+    """Put any state's moves at the bottom of the stack. Repetition is not considered."""
+    count = rule.legal_moves(path.rules, (state, path.moves, path.move_room))
+    if count > path.move_room:
+        fail(path, MOVES_FULL)
+        return 0
+    return int(count)
+
+
+@inlined
 def count_moves(path: Any, ply: int, first: int) -> int:
     if path.repetition == FORBIDDEN:
         return list_moves(path, ply, first)
@@ -304,7 +330,7 @@ def list_chances(path: Any, ply: int, first: int) -> int:
 
 @inlined
 def random_outcome(path: Any, ply: int, first: int) -> int:
-    """The address of a chance turn's move, drawn by its odds. The record needs a `random`."""
+    """The address of a chance turn's move, drawn by its odds."""
     count = list_chances(path, ply, first)
     return move_at(path, first + random_numbers.weighted(path, path.odds + first * WORD, count))
 

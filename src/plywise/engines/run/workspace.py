@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,7 @@ class Workspace:
         self.line_room = self.max_ply + 2 + MAX_DRAWS * table.has("is_drawing")
         self.line = self.reserve("line", (self.line_room, table.move_words))
         self.moves = self.reserve("moves", (self.move_room, table.move_words))
+        self.reserve("dice", 1)
         self.reserve("odds", self.move_room, np.float64)
         self.reserve("payoffs", table.players, np.float64)
         self._past = past_for(game)
@@ -95,6 +96,19 @@ class Workspace:
         array = self._arrays[field] = reserve(shape, dtype, at_random)
         self.record[field] = address_of(array)
         return array
+
+    def reserve_states(self, field: str, count: int) -> NDArray[Any]:
+        states = self._arrays[field] = self.table.new_states(count)
+        self.record[field] = address_of(states)
+        return states
+
+    def write_line(self, moves: Sequence[Any], start: Game) -> None:
+        try:
+            for ply, move in enumerate(moves):
+                self.line[ply] = self.table.write_move(move)
+        except DoesNotFit:
+            raise RuleFault(Fault.SURPRISE, moves, start) from None
+        self.record["ply"] = len(moves)
 
     def reserved(self, field: str) -> NDArray[Any]:
         return self._arrays[field]

@@ -16,12 +16,13 @@ from plywise.compiler.endings.payouts import Payouts
 from plywise.compiler.profile import Profile
 from plywise.core import contract
 from plywise.core.blame import line_names
-from plywise.core.game import Game
+from plywise.core.game import Game, defines
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult
 from plywise.engines.run.root import Root
 from plywise.engines.run.worker import Clock, Worker
 from plywise.engines.run.workspace import OutOfRoom, Workspace
+from plywise.engines.search import leaf_values
 from plywise.engines.search.settings import Settings
 from plywise.runtime.kernels import Kernel
 from plywise.runtime.table import Table
@@ -132,6 +133,11 @@ class Engine(abc.ABC):
     @abc.abstractmethod
     def prepare(self, memory: Memory) -> None:
         """Fill in the record, once the root has been entered."""
+
+    def prepare_for_any_root(self) -> None:
+        """For a bot or a seat, which enters its own roots. None has more moves than this one."""
+        self.prepare({})
+        self.record["nodes"] = 0
 
     @abc.abstractmethod
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
@@ -253,6 +259,18 @@ def finite_bound(profile: Profile) -> float:
     """What an infinite payoff counts as in a mean: more than any finite one seen."""
     largest = max(profile.payoffs.largest_finite, profile.largest_estimate)
     return 2 * largest if largest else 1.0
+
+
+def describe_playouts(space: Workspace, profile: Profile, is_informed: bool) -> None:
+    """Unless they are informed, the game's own policy and evaluation have no part."""
+    record, (low, high) = space.record, profile.estimates
+    space.reserve("movers", space.line_room)
+    record["has_odds"] = defines(space.game, "chances")
+    record["has_policy"] = is_informed and defines(space.game, "playout_move")
+    if is_informed and space.table.has("evaluate") and low < high:
+        bound = finite_bound(profile)
+        record["lowest_estimate"], record["highest_estimate"] = max(low, -bound), min(high, bound)
+        space.reserve("fits", profile.players, leaf_values.FIT)
 
 
 def reserve_lines(space: Workspace) -> tuple[Any, Any]:

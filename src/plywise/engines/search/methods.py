@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from plywise.compiler.profile import Profile
-from plywise.core.game import Game, defines
+from plywise.core.game import Game, Simultaneous, defines
 from plywise.core.inheritance import knows
 from plywise.engines.search.settings import (
     BY_SAMPLES,
@@ -14,6 +14,7 @@ from plywise.engines.search.settings import (
     AlphaBetaOptions,
     DeepeningOptions,
     DepthOptions,
+    EvaluationOptions,
     NetworkOptions,
     PlayoutOptions,
     Settings,
@@ -41,7 +42,9 @@ def method_by_samples(game: Game, settings: Settings) -> str | None:
     hides = defines(game, "observe") and not settings.face_up
     if defines(game, "train_specialist") and method in ("auto", "specialist"):
         settings = replace(settings, weights=None)  # They are the specialist's own.
-    by_depth = settings.given(DepthOptions)
+    # Laid face up, a round would show one player the other's move.
+    is_estimated = settings.given(EvaluationOptions) and not isinstance(game, Simultaneous)
+    by_depth = settings.given(DepthOptions) or is_estimated
     if method == "auto":
         others = settings.given(AlphaBetaOptions, *_OF_MONTE_CARLO, even_if_off=True)
         is_plain = not by_depth and not others
@@ -95,7 +98,7 @@ def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) 
         return "mcts"
     if preferred is not None and preferred not in MONTE_CARLO:
         return preferred
-    asked = settings.given(DepthOptions, DeepeningOptions, AlphaBetaOptions)
+    asked = settings.given(DepthOptions, EvaluationOptions, DeepeningOptions, AlphaBetaOptions)
     if asked or (profile.evaluation.exists and not preferred):
         return by_depth
     return preferred or "mcts"

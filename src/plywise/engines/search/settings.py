@@ -55,6 +55,10 @@ class CommonOptions:
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class DepthOptions:
     depth: int | None = None
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class EvaluationOptions:
     evaluate: Evaluator | None = None
     weights: Weights | None = None
 
@@ -96,15 +100,15 @@ class NetworkOptions:
 
 
 OPTIONS: dict[str, tuple[type, ...]] = {
-    "minimax": (DepthOptions, DeepeningOptions),
-    "alphabeta": (DepthOptions, DeepeningOptions, AlphaBetaOptions),
-    "expectiminimax": (DepthOptions, DeepeningOptions),
-    "maxn": (DepthOptions, DeepeningOptions),
+    "minimax": (DepthOptions, EvaluationOptions, DeepeningOptions),
+    "alphabeta": (DepthOptions, EvaluationOptions, DeepeningOptions, AlphaBetaOptions),
+    "expectiminimax": (DepthOptions, EvaluationOptions, DeepeningOptions),
+    "maxn": (DepthOptions, EvaluationOptions, DeepeningOptions),
     "uct": (UcbOptions, PlayoutOptions),
     "mcts": (UcbOptions, PlayoutOptions),
     "puct": (UcbOptions, NetworkOptions),
-    "ismcts": (UcbOptions, DeepeningOptions),
-    "sampling": (DepthOptions, DeepeningOptions, UcbOptions),
+    "ismcts": (EvaluationOptions, UcbOptions, DeepeningOptions),
+    "sampling": (DepthOptions, EvaluationOptions, DeepeningOptions, UcbOptions),
     "specialist": (DeepeningOptions,),
 }
 """Each method, and its own options."""
@@ -120,6 +124,7 @@ class Settings(
     UcbOptions,
     AlphaBetaOptions,
     DeepeningOptions,
+    EvaluationOptions,
     DepthOptions,
     CommonOptions,
 ):
@@ -175,6 +180,10 @@ class Settings(
     @property
     def budget(self) -> int:
         return options.memory_budget(self.memory)
+
+    @property
+    def is_timed(self) -> bool:
+        return self.seconds is not None or self.aim_seconds is not None
 
     @property
     def may_be_cut_short(self) -> bool:

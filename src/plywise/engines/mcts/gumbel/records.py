@@ -9,7 +9,7 @@ from plywise.engines.run import path as paths
 from plywise.runtime.kernels import record_type, record_view
 
 PLAY = record_type(
-    *("random", "seed", "slots", "slot_count"),
+    *("seed", "slots", "slot_count"),
     "slot",  # The one whose rules were last called.
     *("start", "first_past", "next_game", "game_limit", "most_plies", "opening_plies"),
     *("simulations", "rival_simulations", "has_network", "node_room"),

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.engines.mcts import nodes
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import AT_RANDOM
 from plywise.runtime.kernels import inlined, routine, words
 
+FIELDS = (
+    *("has_policy", "has_odds"),
+    *("has_rave", "movers"),  # With RAVE, who played at each ply is noted.
+    *("seen", "simulation"),
+)
 SEEN_SLOTS = 1 << 13
 """`seen` has the last simulation that met a key, by its low bits. It spares most looks back."""
 
@@ -38,10 +42,7 @@ def _policy_move(search: Any, ply: int, state: int) -> int:
 @inlined
 def _list_moves(search: Any, ply: int, state: int) -> tuple[int, bool]:
     """Gives their number, and whether their odds may be uneven."""
-    count = rule.legal_moves(search.rules, (state, search.moves, search.move_room))
-    if count > search.move_room:
-        paths.fail(search, paths.MOVES_FULL)
-        return 0, False
+    count = paths.moves_in(search, state)
     if not count or not (search.has_odds or search.has_rave):
         return count, False
     mover = words(search.movers)[ply] = rule.to_move(search.rules, (state,))
@@ -106,9 +107,7 @@ def _play_in_place(search: Any, ply: int) -> int:
         if index < 0:
             break
         first_draw = ply + 1
-        ply = paths.play_through(
-            search, ply, state, paths.move_at(search, index), nodes.dice_of(search)
-        )
+        ply = paths.play_through(search, ply, state, state, paths.move_at(search, index))
         for draw in range(first_draw, ply if search.has_rave else 0):
             words(search.movers)[draw] = -1
     paths.copy_state(search, paths.state_at(search, ply), state)

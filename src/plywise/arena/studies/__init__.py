@@ -1,0 +1,1 @@
+"""A game played against itself, to answer its designer's questions."""

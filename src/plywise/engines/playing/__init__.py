@@ -1,0 +1,1 @@
+"""Whole games between our own players, in native code."""

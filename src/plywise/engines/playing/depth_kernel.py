@@ -1,0 +1,67 @@
+"""A seat that chooses by iterative deepening: alpha-beta, expectiminimax or max^n."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from plywise.engines.alphabeta import transpositions
+from plywise.engines.alphabeta.records import root_at, search_at
+from plywise.engines.playing import records
+from plywise.engines.run import path as paths
+from plywise.runtime import kernels as rule
+from plywise.runtime import random_numbers
+from plywise.runtime.kernels import call_kernel, floats, kernel, routine, words
+
+
+@routine
+def _order_root(seat: Any, loop: Any) -> None:
+    """By priority. Among equals, as listed or at random."""
+    search = search_at(seat.search, 0)
+    priorities, search.root_count, search.root_room = floats(seat.scratch), seat.count, seat.count
+    records.copy_words(search.moves, loop.moves, seat.count * loop.move_size)
+    for index in range(seat.count):
+        place = random_numbers.below(seat, index + 1) if seat.shuffles else index
+        root_at(search.roots, index).index = root_at(search.roots, place).index
+        root_at(search.roots, place).index = index
+    for turn in range(seat.count if search.has_priority else 0):
+        index, place = root_at(search.roots, turn).index, turn
+        move = paths.move_at(search, index)
+        priorities[index] = rule.move_priority(search.rules, paths.about(search, 0, move))
+        while place and priorities[root_at(search.roots, place - 1).index] < priorities[index]:
+            root_at(search.roots, place).index = root_at(search.roots, place - 1).index
+            place -= 1
+        root_at(search.roots, place).index = index
+    if search.table and seat.last_ply < 0:
+        transpositions.forget(search)
+    if search.table:
+        transpositions.grow_older(search)
+
+
+@routine
+def _is_decided(seat: Any, depth: int) -> bool:
+    search = search_at(seat.search, 0)
+    is_in_sight = search.best_ending != search.level and abs(search.best_detail) <= depth
+    return bool(is_in_sight and seat.stops_at_a_win)
+
+
+@kernel("deepening seat")
+def think(address: int, _: int) -> int:
+    seat = records.seat_at(address, 0)
+    loop, path = records.loop_at(seat.loop, 0), records.path_at(seat.search, 0)
+    records.enter(seat)
+    words(seat.player_at)[0] = seat.player
+    paths.copy_move(loop, seat.move, loop.moves)
+    if seat.is_alphabeta:
+        _order_root(seat, loop)
+    for depth in range(1, seat.depth + 1):
+        horizons, words(seat.best_lengths)[0] = words(seat.horizons)[0], 0
+        call_kernel(seat.entry, seat.search, depth)
+        is_whole = not paths.failed(path)
+        is_better = search_at(seat.search, 0).improved != 0 if seat.is_alphabeta else depth == 1
+        if words(seat.best_lengths)[0] and (is_whole or is_better):
+            paths.copy_move(loop, seat.move, seat.best_lines)
+        if not is_whole or words(seat.horizons)[0] == horizons:
+            break
+        if seat.is_alphabeta and _is_decided(seat, depth):
+            break
+    return records.FAILED if records.has_failed(seat) else records.CHOSE

@@ -1,0 +1,1 @@
+"""A study as a summary, a page and a table."""
