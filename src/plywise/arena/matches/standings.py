@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from plywise.arena.matches import statistics
 from plywise.arena.matches.repeats import Repeats
@@ -46,73 +48,94 @@ def score_in(games: Sequence[GameRecord], name: str) -> statistics.Round:
     return sum(own), len(own)
 
 
-class _Tally:
-    """One entrant's. At a larger table it may have several seats, which count as one game."""
+class _Table:
+    """A row for each game and a column for each seat, since a match may have a million games."""
 
-    def __init__(self) -> None:
-        self.scores: dict[int, list[float]] = defaultdict(list)
-        self.payoffs: dict[int, list[float]] = defaultdict(list)
-        self.counts = Counter[str]()
-
-    def add(self, game: GameRecord, name: str, largest: float) -> None:
-        seats = [seat for seat, each in enumerate(game.players) if each == name]
-        score = fmean(game.scores[seat] for seat in seats)
-        self.scores[game.round].append(score)
-        self.payoffs[game.round].append(
-            fmean(min(max(game.payoffs[seat], -largest), largest) for seat in seats)
-        )
-        self.counts["wins" if score > 0.5 else "losses" if score < 0.5 else "draws"] += 1
-        self.counts["forfeits"] += any(each.player == name for each in game.forfeits)
+    def __init__(self, games: Sequence[GameRecord], names: Sequence[str]) -> None:
+        self._names, self._games = names, games
+        numbers = {name: number for number, name in enumerate(names)}
+        seatings = {
+            players: [numbers[name] for name in players] for players in {g.players for g in games}
+        }
+        shape = len(games), len(games[0].players) if games else 0
+        self._entrants = np.array([seatings[game.players] for game in games], int).reshape(shape)
+        self._scores = np.array([game.scores for game in games], float).reshape(shape)
+        self._rounds = np.array([game.round for game in games], int)
+        payoffs = np.array([game.payoffs for game in games], float).reshape(shape)
+        infinity = 2 * np.abs(payoffs[np.isfinite(payoffs)]).max(initial=0) or 1.0
+        self._payoffs = payoffs.clip(-infinity, infinity)
 
     def standing(
-        self, name: str, originals: dict[int, int], span: float, elo: float, error: float
+        self, number: int, originals: dict[int, int], elo: float, error: float
     ) -> Standing:
+        """At a larger table an entrant may have several seats, which count as one game."""
+        name, sits = self._names[number], self._entrants == number
+        plays = sits.any(1)
         scores, payoffs = (
-            [(sum(own), len(own)) for own in each.values()] for each in (self.scores, self.payoffs)
+            (each * sits).sum(1)[plays] / sits.sum(1)[plays]
+            for each in (self._scores, self._payoffs)
         )
-        copies = Counter(originals[number] for number in self.scores)
-        counts = [copies[number] for number in self.scores]
+        rounds, places, sizes = np.unique(
+            self._rounds[plays], return_inverse=True, return_counts=True
+        )
+        scored, paid = (
+            list(zip(np.bincount(places, each).tolist(), sizes.tolist(), strict=True))
+            for each in (scores, payoffs)
+        )
+        copies = Counter(map(originals.get, rounds.tolist()))
+        counts = [copies[each] for each in rounds.tolist()]
+        span, signs = (
+            float(np.ptp(self._payoffs)) if plays.size else 0,
+            np.sign(scores.round(9) - 0.5),
+        )
         return Standing(
             name,
-            sum(size for _, size in scores),
-            *statistics.score_interval(scores, counts),
-            *statistics.payoff_interval(payoffs, span, counts),
-            self.counts["wins"],
-            self.counts["draws"],
-            self.counts["losses"],
-            self.counts["forfeits"],
+            len(scores),
+            *statistics.score_interval(scored, counts),
+            *statistics.payoff_interval(paid, span, counts),
+            *(int((signs == sign).sum()) for sign in (1, 0, -1)),
+            sum(any(f.player == name for f in g.forfeits) for g in self._games if g.forfeit),
             elo,
             (elo - error, elo + error),
         )
 
-
-def _meetings(
-    rounds: list[list[GameRecord]], names: Sequence[str]
-) -> list[tuple[int, int, float, int]]:
-    numbers, meetings = {name: number for number, name in enumerate(names)}, []
-    for games in rounds:
-        tables = [list(zip(game.players, game.scores, strict=True)) for game in games]
-        results = defaultdict(list)
-        for table in tables if len(tables[0]) > 1 else [[seat for (seat,) in tables]]:
-            for (one, own), (other, theirs) in itertools.permutations(table, 2):
-                if numbers[one] < numbers[other]:
-                    results[numbers[one], numbers[other]].append(compared(own, theirs))
-        meetings += [(*pair, sum(own), len(own)) for pair, own in results.items()]
-    return meetings
-
-
-def _by_seat(games: Sequence[GameRecord], largest: float) -> list[SeatResult]:
-    results = []
-    for seat in range(len(games[0].players) if games else 0):
-        own = defaultdict(list)
-        for game in games:
-            own[game.players[seat]].append(game.scores[seat])
-        payoff = fmean(min(max(game.payoffs[seat], -largest), largest) for game in games)
-        by_player = {name: fmean(scores) for name, scores in own.items()}
-        results.append(
-            SeatResult(seat, fmean(game.scores[seat] for game in games), payoff, by_player)
+    def meetings(self, rounds: Sequence[int]) -> Any:
+        """As `statistics.ratings` takes them. Lone players meet those of the same round."""
+        rows, count = np.flatnonzero(np.isin(self._rounds, rounds)), len(self._names)
+        numbers, entrants, scores = self._rounds[rows], self._entrants[rows], self._scores[rows]
+        seats = range(entrants.shape[1])
+        pairs: list[Any] = [
+            ((slice(None), a), (slice(None), b)) for a, b in itertools.permutations(seats, 2)
+        ]
+        if len(seats) == 1:
+            for gap in range(1, count):
+                (near,) = np.nonzero(numbers[gap:] == numbers[:-gap])
+                pairs += itertools.permutations([(near, 0), (near + gap, 0)])
+        keys, results = [np.zeros(0, int)], [np.zeros(0)]
+        for one, other in pairs:
+            kept = entrants[one] < entrants[other]
+            keys.append(((numbers[one[0]] * count + entrants[one]) * count + entrants[other])[kept])
+            results.append(np.sign(scores[one] - scores[other])[kept] / 2 + 0.5)
+        met, places, sizes = np.unique(
+            np.concatenate(keys), return_inverse=True, return_counts=True
         )
-    return results
+        totals = np.bincount(places, np.concatenate(results))
+        return np.column_stack([met // count % count, met % count, totals, sizes])
+
+    def by_seat(self) -> list[SeatResult]:
+        columns = zip(self._entrants.T, self._scores.T, self._payoffs.T, strict=True)
+        return [
+            SeatResult(
+                seat,
+                fmean(scores.tolist()),
+                fmean(payoffs.tolist()),
+                {
+                    self._names[each]: fmean(scores[entrants == each].tolist())
+                    for each in dict.fromkeys(entrants.tolist())
+                },
+            )
+            for seat, (entrants, scores, payoffs) in enumerate(columns)
+        ]
 
 
 def _warnings(games: Sequence[GameRecord], new: list[list[GameRecord]]) -> list[str]:
@@ -136,20 +159,12 @@ def summarise(
     rounds = _by_round(sorted(records, key=lambda game: game.number))
     rounds = [_scored_together(games) if len(games[0].players) == 1 else games for games in rounds]
     games = [game for each in rounds for game in each]
-    finite = [payoff for game in games for payoff in game.payoffs if math.isfinite(payoff)]
-    largest = 2 * max(map(abs, finite), default=0) or 1.0  # What infinity counts as.
-    seen = [min(max(payoff, -largest), largest) for game in games for payoff in game.payoffs]
-    tallies = {name: _Tally() for name in names}
-    for game in games:
-        for name in dict.fromkeys(game.players):
-            tallies[name].add(game, name, largest)
-    span = max(seen, default=0) - min(seen, default=0)
-    originals = repeats.originals(each[0].round for each in rounds)
+    table, originals = _Table(games, names), repeats.originals(each[0].round for each in rounds)
     new = [each for each in rounds if originals[each[0].round] == each[0].round]
-    elos, errors = statistics.ratings(len(names), _meetings(new, names))
+    elos, errors = statistics.ratings(len(names), table.meetings([each[0].round for each in new]))
     standings = [
-        tallies[name].standing(name, originals, span, elo, error)
-        for name, elo, error in zip(names, elos.tolist(), errors.tolist(), strict=True)
+        table.standing(number, originals, *rating)
+        for number, rating in enumerate(zip(elos.tolist(), errors.tolist(), strict=True))
     ]
     first = standings[0]
     low, high = map(statistics.elo_of, first.score_interval)
@@ -162,7 +177,7 @@ def summarise(
         statistics.elo_of(first.score),
         (low, high),
         sorted(standings, key=lambda each: (-round(each.elo, 6), -each.score)),
-        _by_seat(games, largest),
+        table.by_seat(),
         [forfeit for game in games for forfeit in game.forfeits],
         games,
         warnings=_warnings(games, new),

@@ -11,7 +11,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from plywise.arena.matches.results import Interval, SequentialTest
 
@@ -118,9 +118,7 @@ def sequential_test(
     return SequentialTest(elo0, elo1, llr, bounds, verdict)
 
 
-def ratings(
-    entrants: int, meetings: Sequence[tuple[int, int, float, int]]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def ratings(entrants: int, meetings: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Bradley and Terry's, from their mean, with the half-widths of their intervals.
 
     A meeting is two entrants, the first's total against the second in one round, and its games.

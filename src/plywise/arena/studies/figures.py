@@ -130,10 +130,22 @@ def _rounded(interval: Iterable[float], less: float = 0) -> Interval:
     return low, high
 
 
-def _move_from(name: str, row: Any, usual: Any, spread: float | None, z: float) -> MoveFigures:
+def _offers_needed(tallies: Mapping[str, Any]) -> tuple[float, float]:
+    """For "never" and "always" to be more than luck, for a move that is as popular as most."""
+    rates = [chosen / offered for offered, chosen, *_ in tallies.values() if 0 < chosen < offered]
+    rate, luck = float(np.median(rates or [0.5])), math.log(_FALSE_ALARMS / len(tallies))
+    never, always = (max(luck / math.log(each), _FEWEST_OFFERS) for each in (1 - rate, rate))
+    return never, always
+
+
+def _move_from(
+    name: str, row: Any, usual: Any, spread: float | None, z: float, needed: tuple[float, float]
+) -> MoveFigures:
     sums = dict(zip(SUMS, row.tolist(), strict=False))
     offered, chosen = int(sums["offered"]), int(sums["chosen"])
-    verdicts = {0: "never chosen", offered: "always chosen"} if offered >= _FEWEST_OFFERS else {}
+    verdicts = (
+        {0: "never chosen", offered: "always chosen"} if offered >= needed[chosen > 0] else {}
+    )
     counts = name, offered, chosen, chosen / offered, wilson(chosen / offered, offered, Z)
     if not chosen:
         return MoveFigures(*counts, None, None, None, None, False, verdicts.get(chosen))
@@ -152,7 +164,8 @@ def moves_from(tallies: Mapping[str, Any], payoffs: Any, has_winners: bool) -> l
         return []
     usual = (win_shares(payoffs) if has_winners else payoffs).mean(0)
     spread, z = None if has_winners else float(payoffs.std()), _z_among(len(tallies))
-    moves = [_move_from(name, row, usual, spread, z) for name, row in tallies.items()]
+    needed = _offers_needed(tallies)
+    moves = [_move_from(name, row, usual, spread, z, needed) for name, row in tallies.items()]
     sure = {move.name: (move.advantage_interval or [-math.inf])[0] for move in moves}
     # A kind has more games behind it than any of its cards, but a card that beats it is the news.
     advantages, stars = {move.name: move.advantage or 0 for move in moves}, dict[str, float]()

@@ -17,7 +17,7 @@ from plywise.core.game import CHOSEN, Game
 from plywise.core.history import bare_copy
 from plywise.core.values import clone, is_plain_object, own_attributes
 
-_MOST_CHOICES, _DEEPEST, _LONGEST, _USUALLY, _FEWEST_CARDS = 150, 4, 64, 0.6, 3
+_MOST_CHOICES, _DEEPEST, _LONGEST, _USUALLY, _FEWEST_CARDS = 80, 4, 64, 0.6, 3
 
 
 class _Part(NamedTuple):
@@ -56,7 +56,13 @@ def _follow(game: Game, path: Path, parts: list[Any]) -> Any:
     return found
 
 
-def _paths(holder: Any, path: Path, parts: list[Any]) -> Iterator[Path]:
+def _is_a_seat(item: Any, among: Sequence[Any], players: int) -> bool:
+    """A player changes when a move is aimed at it, but stays."""
+    own = own_attributes(item).values() if is_plain_object(item) else ()
+    return len(among) == players and any(isinstance(each, list | set) for each in own)
+
+
+def _paths(holder: Any, path: Path, parts: list[Any], players: int) -> Iterator[Path]:
     """To each item of a list whose place is a part of the move."""
     keys: list[Any] = []
     if isinstance(holder, list | tuple | dict) and len(holder) <= _LONGEST:
@@ -65,9 +71,10 @@ def _paths(holder: Any, path: Path, parts: list[Any]) -> Iterator[Path]:
         keys = list(own_attributes(holder))
     for key in keys if len(path) < _DEEPEST else ():
         if (item := _step(holder, key, parts)) is not None:
-            if isinstance(holder, list | tuple) and key.place >= 0 and type(item) is not list:
+            is_placed = isinstance(holder, list | tuple) and key.place >= 0
+            if is_placed and type(item) is not list and not _is_a_seat(item, holder, players):
                 yield (*path, key)
-            yield from _paths(item, (*path, key), parts)
+            yield from _paths(item, (*path, key), parts, players)
 
 
 def _has_left(before: Sequence[Any], after: Any, place: int) -> bool:
@@ -106,7 +113,7 @@ class CardFinder:
         ):
             parts, kind = [*_parts_of(move), before.to_move()], _kind_of(move)
             tried[kind] += 1
-            for path in _paths(before, (), parts):
+            for path in _paths(before, (), parts, before.players):
                 pile, later = (_follow(each, path[:-1], parts) for each in (before, after))
                 place: Any = path[-1]
                 if _has_left(pile, later, parts[place.place]):
