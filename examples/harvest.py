@@ -72,10 +72,10 @@ class Harvest(pw.Game):
         return (self.score(player) > best_other) - (self.score(player) < best_other)
 
     def __str__(self):
-        market = ", ".join(f"{card.name} for {card.cost}" for card in self.market)
+        market = [f"{card.name} for {card.cost}: {card.points} points" for card in self.market]
         farms = [
             f"Player {n + 1}: {self.coins[n]} coins, {self.score(n)} points. "
             + ", ".join(card.name for card in farm)
             for n, farm in enumerate(self.farms)
         ]
-        return "\n".join([f"Market: {market}. Deck: {self.deck}", *farms])
+        return "\n".join([*market, f"Deck: {self.deck}", *farms])

@@ -138,6 +138,14 @@ def test_behind_in_a_game_of_scores_it_takes_the_least_loss(tmp_path):
     assert bot["choose"](bot["new_game"](), 0.05) == 3
 
 
+def test_a_bot_draws_from_a_deck(tmp_path):
+    bot = exported(pw.load(ROOT / "examples" / "harvest.py"), tmp_path)
+    game = bot["new_game"]()
+    for name in ("Scarecrow", "Orchard", "Manor"):
+        game.play(next(card for card in game.legal_moves() if card.name == name))
+    assert bot["choose"](game, 0.1).card.name == "Orchard"
+
+
 def test_rules_changed_at_run_time_are_refused(tmp_path):
     (tmp_path / "behind.py").write_text(BEHIND)
     type(game := pw.load(tmp_path / "behind.py")).LENGTH = 20

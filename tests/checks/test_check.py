@@ -118,7 +118,7 @@ class BySetOrder(Subtraction):
         (NotANumber, "nan", "NaN"),
         (BadOdds, "probabilities", "sum to 0.9"),
         (RandomStart, "random-init", "self.stones"),
-        (Dice, "random-play", "randomness"),
+        (Dice, "random-play", "Instead, write pw.pick(range(3))"),
         (Lottery, "random-utility", "another answer"),
         (WrongMover, "to_move", "not 2"),
         (CoarseKey, "key", "another mover"),

@@ -324,7 +324,7 @@ def test_a_file_edited_since_it_ran_is_not_compiled(tmp_path):
 @pytest.mark.parametrize(
     ("effect", "words"),
     [
-        (lambda: random.random(), "uses randomness.*chance turn"),
+        (lambda: random.random(), "uses randomness.*roll, pick or Deck"),
         (lambda: np.random.default_rng().random(), "uses randomness"),
         (lambda: time.time(), "reads the clock"),
         (lambda: open(os.devnull).close(), "input or output"),

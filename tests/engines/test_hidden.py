@@ -98,7 +98,7 @@ def test_samples_have_the_exact_distribution(case, walking, monkeypatch):
     game, describe = CASES[case]
     odds, count = exact_odds(game, 0, describe), 1200
     drawn = Counter(
-        describe(world, pw.history(world)) for world in worlds(game, 0, count, 1 + 3 * walking)
+        describe(world, pw.history(world)) for world in worlds(game, 0, count, 1 + 9 * walking)
     )
     assert len(odds) > 8 and drawn.keys() <= odds.keys()
     test = stats.chisquare([drawn[key] for key in odds], [count * each for each in odds.values()])
@@ -250,3 +250,39 @@ def test_the_bot_thinks_beside_an_event_loop(capsys):
     example = runpy.run_path(str(TESTS.parent / "examples/async_bot.py"))
     asyncio.run(example["main"](0.01))
     assert capsys.readouterr().out.count("The bot plays") == 9
+
+
+def test_threads_share_the_nodes_and_repeat():
+    game = wander(Whist(), 40, 0)
+    one, other = (pw.search(game, nodes=1001, threads=2, seed=3) for _ in range(2))
+    assert one.moves == other.moves and sum(each.visits for each in one.moves.values()) == 1001
+
+
+def test_a_player_keeps_its_tree():
+    player, game = pw.player("ismcts:nodes=20000"), wander(Whist(3), 16, 1)
+    seat = game.to_move()
+    game = game.after(player.search(game).move)
+    while game.to_move() != seat:
+        game = game.after(game.legal_moves()[0])
+    kept = sum(each.visits for each in player.search(game).moves.values())
+    player.new_game()
+    assert kept > sum(each.visits for each in player.search(game).moves.values()) == 20_000
+
+
+def test_a_clock_too_short_for_sampling_gives_a_move_that_has_not_peeked():
+    deal = pw.history(wander(Whist(13), 52, 0))
+    swapped = [deal[0], deal[2], deal[1], *deal[3:]]
+    twins = (Whist(13).after(*cards) for cards in (deal, swapped))
+    one, other = (pw.search(each, seconds=1e-6, seed=1) for each in twins)
+    assert (one.move, one.nodes) == (other.move, 0)
+
+
+def test_ismcts_uses_an_evaluation_as_far_as_it_predicts():
+    def found(evaluate=None):
+        return pw.search(game, method="ismcts", nodes=500, evaluate=evaluate, seed=0).moves
+
+    def tricks(game, player):
+        return game.scores[player] + sum(card[1] == "S" for card in game.hands[player])
+
+    game = wander(Whist(4), 22, 0)
+    assert found(tricks) != found() == found(lambda game, player: -tricks(game, player))

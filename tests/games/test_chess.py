@@ -179,8 +179,11 @@ def test_real_files_replay():
 
 
 def test_the_bench_signature():
-    """A change that is not meant to alter the search must leave this as it is."""
-    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 196_337
+    """A change that is not meant to alter the search must leave this as it is.
+
+    The history table is indexed by the moves' numbers, so renumbering strings alters it.
+    """
+    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 180_642
 
 
 def test_a_plain_search_equals_the_textbook():

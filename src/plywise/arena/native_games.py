@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 import random
 import threading
 import time
@@ -44,8 +45,8 @@ def _seating(player: Player, start: Game, shuffles: bool) -> Seating:
 
     if type(player) is not SearchPlayer:
         return Seating(ask=ask, is_steady=type(player) is PerfectPlayer)
-    blunders, player.blunders = player.blunders, 0
-    settings = None if player.strategy_for(start) else player.settings
+    blunders, player._blunders = player._blunders, 0
+    settings = None if player._strategy_for(start) else player._settings
     return Seating(settings, ask, blunders, shuffles)
 
 
@@ -55,10 +56,13 @@ class NativeGames:
     def __init__(self, players: Sequence[Player], most_plies: int, shuffles: bool = False) -> None:
         """A game's seatings are places in `players`."""
         self.players, self._most_plies, self._shuffles = players, most_plies, shuffles
-        self._idle: list[tuple[bytes, GameLoop]] = []
+
+    @functools.cached_property
+    def _idle(self) -> list[tuple[bytes, GameLoop]]:
+        return []
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_idle": []}
+        return {name: value for name, value in vars(self).items() if name != "_idle"}
 
     def _take(self, game: Game) -> tuple[bytes, GameLoop]:
         start, stamp, loop = past_of(game).start, None, None

@@ -70,7 +70,7 @@ class SearchPlayer(Player):
 
     def __init__(self, settings: Settings, blunders: float = 0, title: str = "") -> None:
         self._title = title or described(settings.method, {})
-        self.settings, self.blunders = settings, blunders
+        self._settings, self._blunders = settings, blunders
         self._rng = random.Random(settings.seed)
         self._memory: Memory = {}
         self._allowed: float | None = None
@@ -80,10 +80,10 @@ class SearchPlayer(Player):
         return vars(self) | {"_memory": {}}
 
     def _own_seconds(self) -> float:
-        return self.settings.seconds or 0
+        return self._settings.seconds or 0
 
     def _makings(self) -> list[Any]:
-        settings = self.settings
+        settings = self._settings
         weights = getattr(settings.weights, "arrays", settings.weights)
         usual = vars(Settings())
         given = {
@@ -91,7 +91,7 @@ class SearchPlayer(Player):
         }
         return [
             *super()._makings(),
-            given | {"blunders": self.blunders},
+            given | {"blunders": self._blunders},
             settings.evaluate,
             settings.network,
             weights,
@@ -100,19 +100,19 @@ class SearchPlayer(Player):
 
     @property
     def _has_own_code(self) -> bool:
-        return self.settings.evaluate is not None or self.settings.network is not None
+        return self._settings.evaluate is not None or self._settings.network is not None
 
     def _mix(self, game: Game) -> dict[Any, float] | None:
         """The equilibrium's odds for each move, if `auto` finds one. Sampling never bluffs."""
-        strategy = self.strategy_for(game)
+        strategy = self._strategy_for(game)
         if strategy is None or not legal_moves(game) or game.to_move() == CHANCE:
             return None
         return {move: float(odds) for move, odds in strategy.at(game).items()}
 
-    def strategy_for(self, game: Game) -> Any:
+    def _strategy_for(self, game: Game) -> Any:
         """The equilibrium that it follows in place of a search, if any."""
         contract.require_game(game)
-        if self.settings.method != "auto" or method_by_samples(game, self.settings) != "ismcts":
+        if self._settings.method != "auto" or method_by_samples(game, self._settings) != "ismcts":
             return None
         from plywise.arena import small_games
 
@@ -123,12 +123,12 @@ class SearchPlayer(Player):
         return self._rng.choices(moves, [mix[as_key(move)] for move in moves])[0]
 
     def prepare(self, game: Game) -> bool | None:
-        if self.strategy_for(game) is not None:
+        if self._strategy_for(game) is not None:
             return None
-        return prepare_search(game, self.settings, again=True)
+        return prepare_search(game, self._settings, again=True)
 
     def reseed(self, seed: int) -> None:
-        self._rng.seed(f"{seed} {self.settings.seed}")
+        self._rng.seed(f"{seed} {self._settings.seed}")
 
     def set_clock(self, left: float | None, increment: float = 0, moves: int | None = None) -> None:
         self._aim, self._allowed = (
@@ -136,9 +136,9 @@ class SearchPlayer(Player):
         )
 
     def search(self, game: Game) -> SearchResult:
-        limits = [each for each in (self.settings.seconds, self._allowed) if each is not None]
+        limits = [each for each in (self._settings.seconds, self._allowed) if each is not None]
         settings = replace(
-            self.settings, seed=self._rng.getrandbits(62), seconds=min(limits, default=None)
+            self._settings, seed=self._rng.getrandbits(62), seconds=min(limits, default=None)
         )
         if self._aim != self._allowed:
             settings = replace(settings, aim_seconds=self._aim)
@@ -162,7 +162,7 @@ class SearchPlayer(Player):
                 return moves[0]  # Sampling is slow to start, and there is no table to keep warm.
         mix = self._mix(game)
         move = super().choose(game) if mix is None else self._drawn(game, mix)
-        return self._rng.choice(legal_moves(game)) if self._rng.random() < self.blunders else move
+        return self._rng.choice(legal_moves(game)) if self._rng.random() < self._blunders else move
 
     def new_game(self) -> None:
         self._memory = {}

@@ -15,7 +15,7 @@ from plywise.arena.specs import player
 from plywise.cli.common import err, out
 from plywise.core import contract, overwriting
 from plywise.core.blame import blaming
-from plywise.core.game import CHANCE, Game, defines
+from plywise.core.game import CHANCE, Game, defines, hides_state
 from plywise.core.history import Walk, bare_copy, legal_moves
 from plywise.core.notation import list_moves, name_of, short_list
 from plywise.core.payoffs import agreed_outcome
@@ -132,8 +132,9 @@ class Session:
 
     def _announce(self, who: Text, move: Any, is_choice: bool = True) -> None:
         name = name_of(bare_copy(self.game), move)
-        self.before, self.game = self.game, self.game.after(move)
-        if self.viewer is not None:
+        if self._make_move(move):
+            return
+        if self.viewer is not None and self.before is not None:
             told = terminal.announcement(self.before, move, self.viewer)
             if told is None:
                 old, new = (
@@ -144,6 +145,16 @@ class Session:
         if not name and not is_choice:
             return
         out.print(Text.assemble(who, " ", (name, "bold")))
+
+    def _make_move(self, move: Any) -> bool:
+        """True if the game is one of rounds, whose moves are told here when all have chosen."""
+        names = None if self.viewer is None else terminal.revealed(self.game, move)
+        self.before, self.game = self.game, self.game.after(move)
+        for seat, name in (names or {}).items():
+            who = ["Chance:"] if seat == CHANCE else [self._name(seat), " plays"]
+            if seat != self.seat:
+                out.print(Text.assemble(*who, " ", (name, "bold")))
+        return names is not None
 
     def _ask(self) -> None:
         """Returns once the position has changed."""
@@ -172,7 +183,7 @@ class Session:
             action(argument.strip())
         else:
             self.own_turns.append(self.game)
-            self.before, self.game = self.game, self.game.after(move)
+            self._make_move(move)
 
     def _do_help(self, _: str) -> None:
         out.print(_HELP)
@@ -193,6 +204,7 @@ class Session:
         earlier = self.own_turns[-1]
         if self.viewer is not None:
             earlier = look_alike(earlier, self.viewer, self.rng)
+        if self.viewer is not None and hides_state(earlier):
             out.print("What you could not see then has been dealt anew.", style="dim")
         self.own_turns.pop()
         self.before, self.game = None, earlier

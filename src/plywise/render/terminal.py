@@ -11,9 +11,10 @@ from typing import Any
 from rich.text import Text
 
 from plywise.core.blame import blaming
-from plywise.core.game import Game, hides_state, view_for
-from plywise.core.history import bare_copy, copy_with_past
+from plywise.core.game import CHANCE, CHOSEN, Game, Simultaneous, defines, hides_state, view_for
+from plywise.core.history import bare_copy, copy_with_past, round_start
 from plywise.core.naming import observation_text
+from plywise.core.notation import name_of
 from plywise.core.results import SearchResult
 from plywise.core.view import Grid, Panels, Piece, View
 
@@ -73,6 +74,26 @@ def announcement(before: Game, move: Any, seat: int) -> str | None:
     with blaming(before):
         told = type(before).announce(bare_copy(before), move, seat)
     return None if told is None else str(told)
+
+
+def revealed(before: Game, move: Any) -> dict[int, str] | None:
+    """If only a round's moves are hidden: their names by seat once this one ends it, else none."""
+    if not isinstance(before, Simultaneous) or hides_state(before) or defines(before, "announce"):
+        return None
+    with blaming(before):
+        game, names = bare_copy(before), dict[int, str]()
+        if game.to_move() < 0:
+            return {CHANCE: name_of(game, move)}
+        moves = [*getattr(game, CHOSEN), move]
+        game = bare_copy(round_start(before))
+        while (seat := game.to_move()) >= 0 and seat > max(names, default=-1):
+            if seat > before.to_move():
+                return {}
+            names[seat] = name_of(game, own := moves[min(seat, len(moves) - 1)])
+            game.play(own)
+            if not getattr(game, CHOSEN):
+                break
+    return names
 
 
 def _grid(grid: Grid, before: Grid | None) -> Text:

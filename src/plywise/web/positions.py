@@ -8,7 +8,7 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.game import Game
+from plywise.core.game import Game, hides_state
 from plywise.core.history import bare_copy, past_of
 from plywise.core.notation import as_key, as_plain_data, name_of
 from plywise.core.payoffs import agreed_outcome
@@ -112,7 +112,7 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
         "payoffs": None if root else agreed_outcome(game),
         "colours": [paint.colour_of(view or View(), player)[0] for player in range(players)],
         "text": terminal.seen_text(game, seat),
-        "seen": None if seat is None else terminal.observed(game, seat),
+        "seen": None if seat is None or not hides_state(game) else terminal.observed(game, seat),
         "dice": _dice(view, seen, last_move),
         "last": chosen(seen, last_move)
         if seen
@@ -149,7 +149,12 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
 
 def told(before: Game, move: Any, seat: int | None) -> str:
     """The name of another's move."""
-    return terminal.announcement(before, move, seat or 0) or UNSEEN
+    names = terminal.revealed(before, move)
+    return (
+        next(reversed(names.values()))
+        if names
+        else terminal.announcement(before, move, seat or 0) or UNSEEN
+    )
 
 
 def chosen(root: Root, move: Any) -> dict[str, Any]:

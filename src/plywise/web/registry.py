@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from plywise.core import contract
+from plywise.core.drawing import as_written
 from plywise.core.game import Game, defines
 from plywise.core.history import advance
 from plywise.core.making import make, options_of
@@ -61,7 +62,7 @@ class Offer:
             self._loaded = (
                 (version, built_in(self._spec), {})
                 if game is None
-                else (version, type(game), options_of(game) or {})
+                else (version, as_written(game), options_of(game) or {})
             )
         return self._loaded[1:]
 

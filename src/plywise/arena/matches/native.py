@@ -36,8 +36,8 @@ _SEEDS_A_GAME = 1 << 8
 def _needs_no_referee(player: Player) -> bool:
     if type(player) is not SearchPlayer:
         return type(player) is RandomPlayer
-    is_counted = player.settings.nodes is not None or player.settings.seconds is None
-    return is_counted and not player._has_own_code and player.settings.stop is None
+    is_counted = player._settings.nodes is not None or player._settings.seconds is None
+    return is_counted and not player._has_own_code and player._settings.stop is None
 
 
 def _spelt(start: Game, played: Played, number: int) -> list[object]:
@@ -48,6 +48,7 @@ class NativeMatch:
     def __init__(self, conditions: Conditions, players: Sequence[Player], copies: int) -> None:
         self._names = [entrant.name for entrant in conditions.entrants]
         self._copies, self._patience = copies, conditions.timeout
+        self._game = conditions.game  # So that its class is sent to an executor's workers.
         seated = [player for player in players for _ in range(copies)]
         self._games = NativeGames(seated, conditions.max_plies)
         self.unplayed: list[Fixture] = []

@@ -82,7 +82,7 @@ def title_of(player: Player) -> str:
         is_named = type(player).__repr__ is not object.__repr__
         name = repr(player) if is_named else getattr(player, "name", type(player).__name__)
         return str(name).removeprefix("player('").replace("')", "").replace("', ", ":").rstrip(")")
-    own = player.settings
+    own = player._settings
     if own.nodes is not None:
         return f"{own.method} at {own.nodes:,} node{'s' * (own.nodes != 1)}"
     return f"{own.method} at " + (f"depth {own.depth}" if own.depth else f"{own.time_limit:.3g} s")
@@ -92,21 +92,21 @@ def _halved(player: Player) -> Player | None:
     """A ply less is at most half the work."""
     if type(player) is not SearchPlayer:
         return None
-    own = player.settings
+    own = player._settings
     if own.nodes is not None or own.depth is not None:
         less: dict[str, Any] = (
             {"nodes": own.nodes // 2} if own.nodes is not None else {"depth": (own.depth or 1) - 1}
         )
     else:
         less = {"seconds": (own.time_limit or own.usual_seconds) / 2}
-    return SearchPlayer(replace(own, **less), player.blunders) if all(less.values()) else None
+    return SearchPlayer(replace(own, **less), player._blunders) if all(less.values()) else None
 
 
 def _levels(player: Player, game: Game) -> Iterator[Player]:
     """An equilibrium does not depend on the thinking that is allowed."""
     level: Player | None = player
     for _ in range(
-        1 if isinstance(player, SearchPlayer) and player.strategy_for(game) else _RUNGS + 1
+        1 if isinstance(player, SearchPlayer) and player._strategy_for(game) else _RUNGS + 1
     ):
         if level is not None and type(level) is not RandomPlayer:
             yield level

@@ -8,7 +8,7 @@ from functools import partial
 from html import escape
 
 from plywise.core.blame import blaming
-from plywise.core.game import Game, defines, view_for
+from plywise.core.game import Game, defines, hides_state, view_for
 from plywise.core.history import bare_copy, copy_with_past, past_of
 from plywise.core.values import attributes, digest
 from plywise.core.view import Branches, Cards, Grid, Heaps, Panels, Points, View
@@ -33,7 +33,8 @@ def _own_view(game: Game, seat: int | None) -> View | None:
 
 def viewer(game: Game, seat: int | None = None) -> Callable[[Game], View | None]:
     """The game's own `view`, or else a guess, for this position and others of the same rules."""
-    if defines(game, "view") or seat is not None:  # A guess would show what a seat may not see.
+    # A guess would show what a seat may not see.
+    if defines(game, "view") or (seat is not None and hides_state(game)):
         return partial(_own_view, seat=seat)
     start, known = past_of(game).start, _guesses.setdefault(type(game), {})
     if (key := digest(attributes(start))) not in known:
