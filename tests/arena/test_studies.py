@@ -67,6 +67,45 @@ def test_a_card_that_is_too_strong_is_named_first(game, name):
     assert f"Strongest: {name}" in str(study)
 
 
+class ExtraTurns(pw.Game):
+    """The moves are all one, but the winner has made more of them."""
+
+    def __init__(self, players=2, need=None):
+        self.players, self.need, self.scores, self.turn = players, need, [0, 0], 0
+
+    def to_move(self):
+        return self.turn % self.players
+
+    def legal_moves(self):
+        return ["left", "right"] if self.turn < 4 else []
+
+    def play(self, move):
+        self.scores[self.turn % 2] += 1
+        self.turn += pw.roll(3) == 1
+
+    def utility(self, player):
+        if self.need is not None:
+            return int(sum(self.scores) >= self.need)
+        own, other = self.scores[player % 2], self.scores[1 - player % 2]
+        return (own > other) - (own < other)
+
+
+def test_more_turns_for_the_winner_make_no_move_strong():
+    study = pw.study(ExtraTurns(), player="random", games=3000)
+    assert all(m.win_rate > 0.6 and abs(m.advantage) < 0.02 for m in study.moves)
+    assert "No move stands out" in str(study)
+
+
+def test_teams_are_named_and_their_lead_is_followed():
+    study = pw.study(ExtraTurns(4), player="random", games=200)
+    assert study.lead.games == 100 and "Players 1 and 3 win together" in str(study)
+
+
+def test_a_game_that_all_lose_together_has_no_winners():
+    study = pw.study(ExtraTurns(need=999), player="random", games=50)
+    assert (study.has_winners, study.seats[0].payoff) == (False, 0)
+
+
 def test_a_player_is_not_taken_for_a_card():
     study = pw.study(pw.load(TESTS / "tabletop_games/court_cards.py"), player="random", games=300)
     cards = "Guard Priest Baron Handmaid Prince King Countess Princess"

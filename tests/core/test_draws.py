@@ -3,6 +3,7 @@
 import copy
 import pickle
 import random
+from collections import namedtuple
 from dataclasses import dataclass
 
 import pytest
@@ -214,6 +215,19 @@ class NeverStops(Once):
             pass
 
 
+class ShowsTheDeck(TakesTooMany):
+    def play(self, move):
+        self.score = self.deck.draw()
+
+    def observe(self, player):
+        return {"table": [self.deck]}
+
+
+class TwoKindsOfTuple(Once):
+    def play(self, move):
+        self.score = pw.pick([namedtuple("Sword", "power")(1), namedtuple("Shield", "power")(1)])[0]
+
+
 @pytest.mark.parametrize(
     ("act", "error", "words"),
     [
@@ -227,6 +241,10 @@ class NeverStops(Once):
             pw.RulesError,
             r"line \d+: roll\(\) is called in legal_moves\(\)",
         ),
+        (lambda: pw.search(ShowsTheDeck()), pw.RulesError, r"Give len\(deck\)"),
+        (lambda: pw.search(TwoKindsOfTuple()), pw.RulesError, "frozen dataclasses"),
+        (lambda: pw.Deck({"gold": 1, "rock": 9}), TypeError, r"elements\(\)"),
+        (lambda: pw.pick({1: 2, 7: 1}), TypeError, "weights"),
         (DealsTooSoon, pw.RulesError, r"Draw in setup\(\)"),
         (lambda: pw.roll(6), pw.RulesError, "outside the rules"),
         (

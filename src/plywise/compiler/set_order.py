@@ -9,7 +9,7 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.game import Game
-from plywise.core.values import attributes
+from plywise.core.values import attributes, is_plain_object
 
 _FEWEST_MOVES, _MOST_MOVES = 3, 500
 
@@ -17,6 +17,7 @@ _FEWEST_MOVES, _MOST_MOVES = 3, 500
 class SetOrder:
     def __init__(self) -> None:
         self._unsorted = self._like_a_set = 0
+        self._counted: set[tuple[Any, ...]] = set()
 
     def see(self, game: Game, moves: list[Any]) -> None:
         if not _FEWEST_MOVES <= len(moves) <= _MOST_MOVES or moves == contract.sorted_moves(moves):
@@ -29,6 +30,10 @@ class SetOrder:
             wanted,
             *(each for each in attributes(game).values() if isinstance(each, set | frozenset)),
         ]
+        if any(map(is_plain_object, moves)):  # To sort these costs native speed, so be sure.
+            if (known := tuple(moves)) in self._counted:
+                return
+            self._counted.add(known)
         self._unsorted += 1
         self._like_a_set += any(
             len(each) <= 8 * _MOST_MOVES and [move for move in each if move in wanted] == moves

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from typing import Any
 
 from plywise.core import naming
-from plywise.core.draws import Draw, Run, Suspended, current_run
+from plywise.core.draws import Draw, Run, Suspended, current_run, holds_a_deck
 from plywise.core.values import CACHE_SLOT, attributes, clone
 from plywise.support.errors import IllegalMove, RulesError
 
@@ -161,7 +161,14 @@ def _is_over(self: Any) -> Any:
 
 
 def _observe(self: Any, player: int) -> Any:
-    return None if is_drawing(self) else as_written(self).observe(self, player)
+    observe = as_written(self).observe
+    seen = None if is_drawing(self) else observe(self, player)
+    if not observe.__module__.startswith("plywise.core") and holds_a_deck(seen):
+        raise RulesError(
+            "observe() returns a Deck, which would tell the player every card that has left it. "
+            "Give len(deck), or list(deck) if its cards may be seen."
+        )
+    return seen
 
 
 class DrawingClass:

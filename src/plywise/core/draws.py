@@ -15,7 +15,7 @@ from types import FrameType
 from typing import Any, Generic, TypeVar, overload
 
 from plywise.core.cards import as_outcome, is_value, order_key
-from plywise.core.values import LIBRARY_SLOTS, clone, freeze
+from plywise.core.values import LIBRARY_SLOTS, SCALARS, attributes, clone, freeze, is_plain_object
 from plywise.support.errors import LimitExceeded, RulesError
 from plywise.support.limits import MAX_DRAWS, MAX_MOVES, RANDOM_BITS
 
@@ -43,7 +43,13 @@ class Draw:
     def chances(self) -> list[tuple[Any, float]]:
         weights, merged = self.weights or [1] * len(self.options), dict[Any, list[Any]]()
         for outcome, weight in zip(self.outcomes, weights, strict=True):
-            merged.setdefault(_hashable(outcome), [outcome, 0])[1] += weight
+            entry = merged.setdefault(_hashable(outcome), [outcome, 0])
+            entry[1] += weight
+            if isinstance(outcome, tuple) and type(outcome) is not type(entry[0]):
+                raise RulesError(
+                    f"{entry[0]!r} and {outcome!r} are equal, as tuples, so a draw cannot tell "
+                    "them apart. Make them frozen dataclasses."
+                )
         total = sum(weights)
         return [(outcome, weight / total) for outcome, weight in merged.values() if weight]
 
@@ -92,7 +98,8 @@ def _draw(what: str, draw: Draw) -> int:
         if run.count >= MAX_DRAWS:
             raise LimitExceeded(
                 f"One move draws more than {MAX_DRAWS:,} times, at {_users_line()}. "
-                "Does a loop never end?"
+                "Does a loop never end? To draw again until the outcome suits, pick() among those "
+                "that do."
             )
         # A bare `except` in the rules may have swallowed the last suspension.
         if run.lacking is not None or (place := run.supply(draw)) is None:
@@ -145,6 +152,11 @@ def roll(sides: int = 6) -> int:
 
 def pick(options: Iterable[T], weights: Iterable[float] | None = None) -> T:
     """One of the options, in proportion to the weights. Call it in `play` or `setup`."""
+    if isinstance(options, dict) and weights is None:
+        raise TypeError(
+            "pick() would ignore a dict's values. Write pick(odds, odds.values()) if they are "
+            "weights, or else pick(list(odds))."
+        )
     if isinstance(options, set | frozenset):
         if weights is not None:
             raise ValueError("A set has no order for weights to follow. Give pick() a list.")
@@ -159,13 +171,35 @@ def pick(options: Iterable[T], weights: Iterable[float] | None = None) -> T:
     return listed[_draw("pick()", Draw(listed, odds, all(map(is_value, listed))))]
 
 
+def _unless_counted(cards: Iterable[T]) -> Iterable[T]:
+    if isinstance(cards, dict):
+        raise TypeError(
+            "A deck would ignore a dict's values. Give it Counter(cards).elements() if they are "
+            "counts, or else list(cards)."
+        )
+    return cards
+
+
+def holds_a_deck(seen: Any) -> bool:
+    waiting, met = [seen], dict[int, Any]()
+    while waiting:
+        if isinstance(part := waiting.pop(), Deck):
+            return True
+        if type(part) not in SCALARS and id(part) not in met:
+            met[id(part)] = part
+            fields = attributes(part) if is_plain_object(part) else part
+            waiting += fields.values() if isinstance(fields, dict) else ()
+            waiting += fields if isinstance(fields, list | tuple) else ()
+    return False
+
+
 class Deck(Generic[T]):
     """A pile of cards or a bag of tiles. It has no order, so there is nothing to peek at."""
 
     __slots__ = ("_cards",)
 
     def __init__(self, cards: Iterable[T] = ()) -> None:
-        self._cards = sorted(cards, key=order_key)
+        self._cards = sorted(_unless_counted(cards), key=order_key)
 
     @overload
     def draw(self) -> T: ...
@@ -190,7 +224,7 @@ class Deck(Generic[T]):
 
     def extend(self, cards: Iterable[T]) -> None:
         """Shuffle some cards in."""
-        self._cards[:] = sorted([*self._cards, *cards], key=order_key)
+        self._cards[:] = sorted([*self._cards, *_unless_counted(cards)], key=order_key)
 
     def remove(self, card: T) -> None:
         """Take out a card that is known to be there."""

@@ -62,6 +62,8 @@ class Findings:
     prospects: Any = None
     tallies: dict[str, NDArray[np.float64]] = field(default_factory=dict)
     """For each label: the `SUMS`, then its choices by seat."""
+    turns: Any = None
+    """For each seat: its choices, and the sums over them of its share of the win and its payoff."""
     seconds: float = 0.0
 
 
@@ -81,7 +83,10 @@ def _review(series: Series, batch: Batch, loop: GameLoop, played: Any, found: Fi
     review = loop.notes["review"]
     found.prospects = review.prospects(played, judged, script, series.playouts)
     outcomes = np.stack([win_shares(found.payoffs), found.payoffs], -1)[:tallied]
-    for names, rows, by_seat in review.tallies(played, outcomes, script, series.labeller):
+    counted = np.concatenate([np.ones_like(outcomes[..., :1]), outcomes], -1)
+    found.turns = np.zeros(counted.shape[1:])
+    for names, rows, by_seat, turns in review.tallies(played, outcomes, script, series.labeller):
+        np.add.at(found.turns, turns["player"], counted[turns["game"], turns["player"]])
         table = np.column_stack([*(rows[name] for name in SUMS), by_seat])
         for number in np.flatnonzero(rows["offered"]).tolist():
             found.tallies[names[number]] = found.tallies.get(names[number], 0) + table[number]

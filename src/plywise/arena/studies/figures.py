@@ -77,7 +77,20 @@ def _leaders(prospects: Any, playouts: int) -> list[int]:
     return leaders
 
 
+def teams_in(payoffs: Any) -> list[list[int]]:
+    """The seats that were always paid alike."""
+    teams: dict[bytes, list[int]] = {}
+    for seat, own in enumerate(payoffs.T):
+        teams.setdefault(own.tobytes(), []).append(seat)
+    return list(teams.values())
+
+
 def lead_from(prospects: Any, payoffs: Any, playouts: int) -> Lead | None:
+    if len(teams := teams_in(payoffs)) < 2:
+        return None
+    join = np.sum if playouts else np.mean
+    prospects = np.stack([join(prospects[..., team], -1) for team in teams], -1)
+    payoffs = payoffs[:, [team[0] for team in teams]]
     wins, stages = win_shares(payoffs), prospects.shape[1]
     changes, decided = list[int](), list[float]()
     for own, won in zip(prospects, wins, strict=True):
@@ -159,10 +172,13 @@ def _move_from(
     )
 
 
-def moves_from(tallies: Mapping[str, Any], payoffs: Any, has_winners: bool) -> list[MoveFigures]:
+def moves_from(
+    tallies: Mapping[str, Any], turns: Any, payoffs: Any, has_winners: bool
+) -> list[MoveFigures]:
+    """What is usual is a mean over choices too, since winners may have more turns than losers."""
     if not (tallies := _without_twins(tallies)):
         return []
-    usual = (win_shares(payoffs) if has_winners else payoffs).mean(0)
+    usual = turns[:, 1 if has_winners else 2] / turns[:, 0].clip(1)
     spread, z = None if has_winners else float(payoffs.std()), _z_among(len(tallies))
     needed = _offers_needed(tallies)
     moves = [_move_from(name, row, usual, spread, z, needed) for name, row in tallies.items()]

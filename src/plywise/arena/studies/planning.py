@@ -43,6 +43,8 @@ class Variant:
     rungs: dict[tuple[str, str], Series]
     openings: Openings
     notes: list[str]
+    is_a_contest: bool
+    """Whether random games show one player's gain to be another's loss."""
 
 
 def _values(name: str, given: Any) -> list[Any]:
@@ -175,4 +177,6 @@ def plan(options: dict[str, Any], game: Game, player: Player, games: int, seed: 
         for number, (better, worse) in enumerate(itertools.pairwise(_levels(player, game)))
         if seats > 1
     }
-    return Variant(options, series, rungs, openings, notes)
+    payoffs = loop.rules.profile.payoffs
+    is_a_contest = payoffs.constant_sum and payoffs.low < payoffs.high
+    return Variant(options, series, rungs, openings, notes, is_a_contest)

@@ -69,7 +69,7 @@ class MoveFigures:
     """Of its chooser, over all the times that it was chosen."""
     win_rate_interval: Interval | None
     advantage: float | None
-    """That, less what the choosers' seats win anyway. Where nobody wins, it is of the payoff."""
+    """That, less the same over all those seats' choices. Where nobody wins, it is of the payoff."""
     advantage_interval: Interval | None
     stands_out: bool
     """Whether the advantage is beyond chance, allowing for how many moves there are."""

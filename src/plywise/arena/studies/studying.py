@@ -31,6 +31,7 @@ from plywise.support.options import check_watchers, duration, whole_number
 from plywise.support.throttle import Throttle
 
 _USUAL_NODES, _REPORT_SECONDS, _REPORT_SHARE, _FEW_DIFFERENT = 200, 0.2, 0.02, 0.1
+_FEWEST_FOR_TEAMS = 30
 
 
 def study(
@@ -141,9 +142,7 @@ class _Running:
 
         payoffs = joined((each.payoffs for each in found), seats)
         are_drawn = payoffs.min(1) == payoffs.max(1)
-        has_winners = seats > 1 and not (
-            are_drawn.all() and np.ptp(payoffs) if len(payoffs) else False
-        )
+        has_winners = seats > 1 and (variant.is_a_contest or not are_drawn.all() or not found)
         prospects = joined((each.prospects for each in found), STAGES, seats)
         judged = joined((each.payoffs[: len(each.prospects)] for each in found), seats)
         notes, different = variant.notes[:], len(np.unique(joined(each.courses for each in found)))
@@ -155,6 +154,10 @@ class _Running:
             notes.append(
                 f"The games took only {different:,} different course{'s' * (different > 1)}."
             )
+        teams = figures.teams_in(payoffs) if (~are_drawn).sum() >= _FEWEST_FOR_TEAMS else []
+        for team in (each for each in teams if len(each) > 1):
+            names = " and ".join(str(seat + 1) for seat in team)
+            notes.append(f"Players {names} win together. For their team, add up their win rates.")
         return Study(
             type(series.game).__name__,
             (options_of(series.game) or {}) | variant.options,
@@ -167,7 +170,10 @@ class _Running:
             figures.length_from(joined(each.lengths for each in found)),
             figures.lead_from(prospects, judged, series.playouts) if len(judged) else None,
             figures.moves_from(
-                figures.summed([each.tallies for each in found]), payoffs, has_winners
+                figures.summed([each.tallies for each in found]),
+                sum(each.turns for each in found),
+                payoffs,
+                has_winners,
             ),
             list(self._ladder(variant)) if has_winners else [],
             notes,

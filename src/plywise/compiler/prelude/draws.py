@@ -249,6 +249,8 @@ def roll(sides: Any = 6) -> Any:
 @replaces(draws.pick)
 @by_class
 def pick(options: Any, weights: Any = None) -> Any:
+    if isinstance(options, dict) and weights is None:
+        raise TypeError
     if isinstance(options, (set, frozenset)):
         if weights is not None:
             raise ValueError
@@ -319,6 +321,8 @@ class DeckMethods:
 
     @sorts
     def extend(self: Any, more: Any) -> None:
+        if isinstance(more, dict):
+            raise TypeError
         listed = list(more)
         touch(self)
         for position in range(size(listed)):
@@ -328,6 +332,8 @@ class DeckMethods:
 @replaces(draws.Deck)
 @sorts
 def deck(cards: Any = ()) -> Any:
+    if isinstance(cards, dict):
+        raise TypeError
     pile = empty(draws.Deck)
     for card in cards:
         _insert(pile, card)

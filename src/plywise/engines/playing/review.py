@@ -112,8 +112,10 @@ class Review:
 
     def tallies(
         self, played: Played, outcomes: Any, script_length: int, labeller: Any
-    ) -> Iterator[tuple[list[str], NDArray[Any], NDArray[np.int64]]]:
-        """Labels, with a `TALLY_ROW` for each and its choices by seat, for the first games."""
+    ) -> Iterator[tuple[list[str], NDArray[Any], NDArray[np.int64], NDArray[Any]]]:
+        """For the first games: labels, each with a `TALLY_ROW` and its choices by seat; and every
+        `CHOICE`.
+        """
         space, record, outcomes = self._space, self._record, np.ascontiguousarray(outcomes)
         self._take(played, len(outcomes), script_length)
         record["outcomes"] = address_of(outcomes)
@@ -129,4 +131,9 @@ class Review:
             rows = space.reserve("tallies", count, kernel.TALLY_ROW)
             by_seat = space.reserve("seat_counts", (count, space.table.players))
             self._run(kernel.TALLY)
-            yield list(self._numbers), rows, by_seat
+            yield (
+                list(self._numbers),
+                rows,
+                by_seat,
+                space.reserved("choices")[: record["choice_count"]],
+            )

@@ -42,7 +42,8 @@ def _rows(study: Study) -> Iterator[list[Any]]:
     parts += [("ladder", f"{each.player} against {each.opponent}", each) for each in study.ladder]
     for section, name, part in parts:
         for figure in _figures(vars(part)):
-            if figure[0] != "seat" and figure[1] is not None:
+            is_void = not study.has_winners and figure[0] in ("win_rate", "draws", "is_uneven")
+            if figure[0] != "seat" and figure[1] is not None and not is_void:
                 yield [as_cell(words.options_text(study)), section, as_cell(name), *figure]
 
 

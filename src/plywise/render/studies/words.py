@@ -28,7 +28,9 @@ def title(study: Study) -> str:
 
 def method(study: Study) -> str:
     of = f" of {study.planned:,}" * (study.games < study.planned)
-    return f"{study.games:,}{of} games, with {study.player} in every seat."
+    return (
+        f"{study.games:,}{of} game{'s' * (study.planned != 1)}, with {study.player} in every seat."
+    )
 
 
 def _some(names: Sequence[str]) -> str:
@@ -101,7 +103,7 @@ def moves(study: Study) -> list[str]:
         how = f"gets {fares(study, first)} on the usual payoff"
         if study.has_winners:
             how = f"wins {first.win_rate:.0%}: {fares(study, first)} points on the usual"
-        then = f" Then come {_some([move.name for move in others])}." * bool(others)
+        then = f" Next: {_some([move.name for move in others])}." * bool(others)
         sentences.append(f"{word}: {first.name}. Its chooser {how}.{then}")
     if not clear:
         is_early = study.games < 10 * _FEWEST_GAMES
