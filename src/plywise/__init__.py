@@ -232,6 +232,7 @@ for _service, (_module, _name) in {
     "equilibrium_text": ("render.equilibria", "result"),
     "normal_form_text": ("render.equilibria", "normal_form"),
     "strategy_text": ("render.equilibria", "strategy"),
+    "quick_race": ("arena.quick_race", "winner"),
     "study_text": ("render.studies.text", "summary"),
     "save_study": ("render.studies.files", "save"),
     "plot_curve": ("render.plots", "curve"),

@@ -19,6 +19,7 @@ from plywise.core.values import SCALARS
 from plywise.engines.search.engine import Memory
 from plywise.engines.search.methods import method_by_samples
 from plywise.engines.search.settings import Settings
+from plywise.engines.search.trained_settings import unpacked
 from plywise.engines.searching import prepare_search, run_search
 from plywise.support.errors import Unsupported
 
@@ -112,7 +113,10 @@ class SearchPlayer(Player):
     def _strategy_for(self, game: Game) -> Any:
         """The equilibrium that it follows in place of a search, if any."""
         contract.require_game(game)
-        if self._settings.method != "auto" or method_by_samples(game, self._settings) != "ismcts":
+        if (
+            self._settings.method != "auto"
+            or method_by_samples(game, unpacked(game, self._settings)) != "ismcts"
+        ):
             return None
         from plywise.arena import small_games
 

@@ -164,7 +164,11 @@ def player(spec: str | Player | Callable[[Any], Any] = "auto", /, **given: Any) 
     if name not in METHODS:
         raise unknown("player", name, ["random", *_SOLVERS, *METHODS, *_OUTSIDE])
     options.check_names(
-        given, ["level", *(field.name for field in fields(Settings) if field.name != "method")]
+        given,
+        [
+            "level",
+            *(field.name for field in fields(Settings) if field.name not in ("method", "recipe")),
+        ],
     )
     if isinstance(given.get("evaluate"), str):
         given["evaluate"] = load_evaluation(given["evaluate"])

@@ -146,7 +146,7 @@ def _engine_for(start: Game, settings: Settings) -> Engine:
         raise Unsupported(f"No player of {name} has a move to choose.")
     for position in positions:
         job.rules.open(position, job.needed, (), "require")
-        run_search(position, replace(settings, nodes=_TRIAL_NODES), {})
+        run_search(position, replace(job.settings, method=job.method, nodes=_TRIAL_NODES), {})
     if settings.memory is None and job.method not in MONTE_CARLO:
         job.settings = replace(job.settings, memory=_TABLE_MEMORY)
     job.open()

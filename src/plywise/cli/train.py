@@ -55,6 +55,17 @@ def _fields(strength: Strength) -> dict[str, Any]:
     }
 
 
+def _verdict(trained: TrainedPlayer, file: str | None) -> str:
+    if (last := trained.strength) is None:
+        return "Its strength has not been measured."
+    low, high = last.interval
+    score = f"It scores {last.score:.0%} ({low:.0%} to {high:.0%}) against {trained.opponent}"
+    if low > 0.5:
+        return f"{score}. " + (f"Use it as auto:weights={file}" if file else "Keep it with --out.")
+    found = "is the weaker" if high < 0.5 else "was not shown to be stronger"
+    return f"{score}, so it {found}. Play with plain auto, or train for longer."
+
+
 def _show(trained: TrainedPlayer) -> None:
     if trained.worth:
         ranked = sorted(trained.worth.items(), key=lambda pair: -pair[1].score)
@@ -88,6 +99,10 @@ def _show(trained: TrainedPlayer) -> None:
         shares = [each.network_share for each in trained.curve if each.network_share]
         share = f", {statistics.fmean(shares):.0%} of the time in the network" if shares else ""
         out.print(f"\nSelf-play: {statistics.fmean(speeds):,.1f} games a second{share}.")
+    if recipe := getattr(trained.weights, "details", {}).get("recipe"):
+        from plywise.engines.search.recipe import Recipe
+
+        out.print(f"The race was won by {Recipe(**recipe)}.")
     if isinstance(trained.weights, dict) and len(trained.weights) <= _WEIGHTS_SHOWN:
         out.print()
         out.print(
@@ -102,7 +117,10 @@ def _show(trained: TrainedPlayer) -> None:
 def train(
     game: GameSpec,
     method: Annotated[
-        str, typer.Option(help="tune, ablate, td, nnue, alphazero or specialist.")
+        str,
+        typer.Option(
+            help="auto races several. Or tune, ablate, td, nnue, alphazero or specialist."
+        ),
     ] = "auto",
     file: Annotated[
         str | None,
@@ -122,7 +140,9 @@ def train(
     weights: FeatureWeights = None,
     depth: Annotated[int | None, typer.Option(help="The depth of each move's search.")] = None,
     nodes: Annotated[int | None, typer.Option(help="The nodes of each move's search.")] = None,
-    simulations: Annotated[int | None, typer.Option(help="For alphazero: each move's.")] = None,
+    simulations: Annotated[
+        int | None, typer.Option(help="For auto and alphazero: each move's.")
+    ] = None,
     network: Annotated[str | None, typer.Option(help="For alphazero: dense or residual.")] = None,
     width: Annotated[int | None, typer.Option(help="The units or channels in a layer.")] = None,
     layers: Annotated[
@@ -192,6 +212,9 @@ def train(
         and not trained.worth
         and os.path.exists(os.path.expanduser(file))
     ):
-        err.print(f"Saved to {file}. Use it as the player auto:weights={file}", style="dim")
+        advice = f" Use it as the player auto:weights={file}" * (not trained.opponent)
+        err.print(f"Saved to {file}.{advice}", style="dim")
+    if trained.opponent and not trained.worth:
+        (err if as_json else out).print(_verdict(trained, file))
     if trained.interrupted:
         raise KeyboardInterrupt

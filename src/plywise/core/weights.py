@@ -99,7 +99,10 @@ def resolve_weights(game: Game, names: Sequence[str], given: Weights | None) -> 
 
 def _read(game: Game, names: Sequence[str], path: FilePath) -> Any:
     if is_stored(path):
-        if (stored := open_weights(path, game)).details["model"] != "linear":
+        if (stored := open_weights(path, game)).details["model"] == "player":
+            if (linear := stored.details["linear"]) is not None:
+                return linear
+        if stored.details["model"] != "linear":
             raise FormatError(f"{path} holds a network, and this needs a weight for each feature.")
         require_features(path, stored.details["features"], names)
         return stored.arrays["weights"].tolist()

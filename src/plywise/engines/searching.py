@@ -24,7 +24,9 @@ from plywise.engines.run.worker import Clock, Event, Worker
 from plywise.engines.run.workspace import OutOfRoom, rules_needed
 from plywise.engines.search.engine import Engine, Memory
 from plywise.engines.search.methods import choose_method, method_by_samples, obstacle_to_alphabeta
-from plywise.engines.search.settings import MONTE_CARLO, Settings
+from plywise.engines.search.settings import MONTE_CARLO, EvaluationOptions, NetworkOptions, Settings
+from plywise.engines.search.trained_settings import unpacked
+from plywise.engines.search.verdicts import loses_its_race
 from plywise.runtime.abi import Fault
 from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.evaluation import Evaluation, Evaluator
@@ -94,7 +96,7 @@ def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
 
 def _advising(game: Game, settings: Settings) -> Advising | None:
     contract.require_game(game)
-    if (method := method_by_samples(game, settings)) is None:
+    if (method := method_by_samples(game, settings := unpacked(game, settings))) is None:
         return None
     from plywise.engines.hidden.advising import Advising
 
@@ -147,7 +149,7 @@ class SearchJob:
     """The rules, the method and the engine that a game and some settings call for."""
 
     def __init__(self, game: Game, settings: Settings) -> None:
-        guide = looked_up(game, settings.weights)
+        guide = looked_up(game, (settings := unpacked(game, settings)).weights)
         is_policy = isinstance(guide, Network) and not isinstance(guide, Estimator)
         if is_policy and settings.network is None:
             settings = replace(
@@ -165,9 +167,25 @@ class SearchJob:
             self._judgement = Judgement(Evaluation(inputs=inputs_of(game, settings.inputs)))
         self.rules = rules_for(game, self._judgement.evaluation)
 
+    def _has_an_idle_evaluation(self) -> bool:
+        """One that was not asked for, and that would only make Monte Carlo search fail or crawl."""
+        rules, is_asked_for = self.rules, self.settings.given(EvaluationOptions, NetworkOptions)
+        if is_asked_for or not rules.profile.evaluation.exists:
+            return False
+        is_compiled = self.settings.native is not False
+        return "evaluate" in rules.profile.errors or bool(
+            is_compiled and rules.why_not_native({"evaluate"}) and not rules.why_not_native(())
+        )
+
     def open(self) -> Table:
         game, settings, profile = self.game, self.settings, self.rules.profile
         self.method = choose_method(game, profile, settings)
+        if self.method not in MONTE_CARLO and loses_its_race(game, self.rules, settings):
+            self.method = "mcts"
+        if self.method == "mcts" and self._has_an_idle_evaluation():
+            self._judgement = Judgement(Evaluation())
+            self.rules = rules_for(game, self._judgement.evaluation)
+            profile = self.rules.profile
         self.kind = "maxn" if obstacle_to_alphabeta(profile) else "alphabeta"
         """The engine's. Minimax runs on alpha-beta's, and so does a method with nothing to add."""
         is_pruned = profile.has_chance and self.method == "expectiminimax" and profile.is_opposed

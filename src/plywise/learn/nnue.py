@@ -94,13 +94,11 @@ class NnueTrainer(Trainer):
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
         self._width = -(-options.whole_number("width", width, 1) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
-        self.opponent = "the linear evaluation" if has_linear else "no evaluation"
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         self.design = {"width": self._width, "weights": self._linear.tolist()}
         self._lay_out()
         self._fresh_at = 0
         self._steps, self._steepness, self._edges = 0, 1.0, np.zeros(_BUCKETS - 1, np.int64)
-        self._first = self.weights()
         for kernel in (nnue_kernel.evaluate, fitting.add_gradient):
             kernel.load()
 
@@ -232,9 +230,6 @@ class NnueTrainer(Trainer):
         else:
             loss = self._fit(seed, positions, annealed(_RATE / 3, progress))
         return Lesson(len(episodes), positions, loss, playing)
-
-    def measure(self, seed: int, budget: Budget) -> list[float]:
-        return self._runner.duel(self.weights(), self._first, seed, budget)
 
     def state(self) -> Arrays:
         return {

@@ -70,3 +70,8 @@ class TrainedPlayer(SearchPlayer):
         self.curve = list(curve)
         self.worth = worth or {}
         self.interrupted = interrupted
+
+    @property
+    def strength(self) -> Strength | None:
+        """From the last test."""
+        return next((each.strength for each in reversed(self.curve) if each.strength), None)

@@ -15,10 +15,13 @@ from typing import Any
 
 import numpy as np
 
+from plywise.arena.duels import Pairing
 from plywise.core import identity, overwriting, services, weights
 from plywise.core.game import Game
 from plywise.core.reach import Reach
+from plywise.engines.search.settings import Settings
 from plywise.learn.results import Strength, TrainingProgress, strength_of
+from plywise.learn.strength import OPPONENT, scores_against_untrained
 from plywise.learn.thread_team import Budget
 from plywise.learn.trainer import Trainer
 from plywise.support import storage
@@ -26,7 +29,8 @@ from plywise.support.errors import FormatError, RulesError, TrainingWarning
 from plywise.support.storage import FilePath
 
 CHECKPOINT = "training"
-_MEASURING_SHARE, _ROUNDS_JUDGED = 0.05, 3
+_MEASURING_SHARE, _LAST_MEASURING_SHARE = 0.04, 0.25
+_MODELS = {"tune": "linear", "auto": "player"}
 _INPUTS = ("features", "sparse_features", "active_inputs", "input_masks")
 
 
@@ -52,18 +56,22 @@ class Run:
         game: Game,
         method: str,
         trainer: Trainer,
+        threads: int,
         out: FilePath | None,
         on_progress: Callable[[TrainingProgress], object],
     ) -> None:
         self._game = game
         self._method = method
         self.trainer = trainer
-        self._out = out
+        self._threads, self._out = threads, out
         self._on_progress = on_progress
         self.curve: list[TrainingProgress] = []
         self._began, self._stage = time.monotonic(), ""
         self._testing_seconds = 0.0
         trainer.on_game = self._report
+        Pairing(
+            game, Settings(weights=trainer.weights()), Settings(), 1
+        )  # It compiles, off the clock.
 
     @property
     def done(self) -> TrainingProgress:
@@ -92,7 +100,7 @@ class Run:
         overwriting.claim(curve_path(out), _unless_a_plot, force)
         is_text = self._method == "tune" and weights.is_for_editing(out)
         if not is_text:
-            model = "linear" if self._method == "tune" else self._method
+            model = _MODELS.get(self._method, self._method)
             overwriting.claim_stored(
                 out, weights.KIND, identity.usual_start(self._game), force, model
             )
@@ -136,7 +144,7 @@ class Run:
         except FormatError as error:
             raise FormatError(f"{error} Remove {path} to start again.") from None
         for each in stored.details["curve"]:
-            own = each["strength"]
+            own = each["strength"] if stored.details.get("opponent") == OPPONENT else None
             self.curve.append(
                 TrainingProgress(
                     **each
@@ -156,6 +164,7 @@ class Run:
             "inputs": self._inputs_digest(),
             "replay": list(replay.shards) if replay else [],
             "method": self._method,
+            "opponent": OPPONENT,
             "features": list(self.trainer.features),
             "curve": list(map(dataclasses.asdict, self.curve)),
         }
@@ -178,7 +187,7 @@ class Run:
                 if each.strength
             ],
             [(each.seconds, each.loss) for each in self.curve if each.loss],
-            f"{type(self._game).__name__} by {self._method}, against {self.trainer.opponent}",
+            f"{type(self._game).__name__} by {self._method}, against {OPPONENT}",
             curve_path(out),
         )
 
@@ -188,7 +197,8 @@ class Run:
         if self._testing_seconds <= 0 and not is_last:
             return None
         self._stage, began = "Testing", time.monotonic()
-        strength = strength_of(self.trainer.measure(seed, budget))
+        given = self._game, self.trainer.weights(), seed, budget, self._threads, self._report
+        strength = strength_of(scores_against_untrained(*given))
         self._testing_seconds = min(self._testing_seconds - time.monotonic() + began, 0)
         return strength
 
@@ -196,10 +206,11 @@ class Run:
         rng, before = random.Random(f"{seed} {len(self.curve)}"), self.done
         self._began, self._stage = time.monotonic(), "Playing"
         progress = max(before.seconds / total.seconds, before.games / total.games)
+        is_last = before.seconds + 1.5 * budget.seconds >= total.seconds < math.inf
+        share = _LAST_MEASURING_SHARE if is_last else _MEASURING_SHARE
+        self.trainer.round_share = budget.share_of(total)
         lesson = self.trainer.learn(
-            rng.getrandbits(48),
-            Budget(budget.seconds * (1 - _MEASURING_SHARE), budget.games),
-            progress,
+            rng.getrandbits(48), Budget(budget.seconds * (1 - share), budget.games), progress
         )
         if not math.isfinite(lesson.loss) or not self.is_sound:
             kept = f" The last good weights are in {self._out}." * bool(self._out and self.curve)
@@ -207,11 +218,8 @@ class Run:
                 f"The loss is no longer a number, after {before.games:,} games. Are some features "
                 f"or payoffs huge or infinite?{kept}"
             )
-        is_last = (
-            before.games + lesson.games >= total.games
-            or before.seconds + 1.5 * budget.seconds >= total.seconds
-        )
-        has_learnt, testing = before.games + lesson.games > 0, budget.part(_MEASURING_SHARE)
+        is_last |= before.games + lesson.games >= total.games
+        has_learnt, testing = before.games + lesson.games > 0, budget.part(share)
         strength = self._test(rng.getrandbits(48), testing, is_last) if has_learnt else None
         spent = before.seconds + time.monotonic() - self._began
         self.curve.append(
@@ -237,14 +245,11 @@ class Run:
     def warn_if_stuck(self) -> None:
         if not self.done.games:
             warnings.warn("No game has ended yet. Give it longer.", TrainingWarning, stacklevel=4)
-        last = [each.strength for each in self.curve if each.strength][-_ROUNDS_JUDGED:]
-        score = sum(each.score * each.rounds for each in last) / max(
-            sum(each.rounds for each in last), 1
-        )
-        if last and score <= 0.5 and score <= (self.curve[0].strength or last[0]).score + 0.02:
+        last = self.done.strength
+        if last is not None and last.interval[1] < 0.5:
             warnings.warn(
-                f"It does not seem to be learning: it scores {score:.0%} against "
-                f"{self.trainer.opponent}, which is no better than at first.{self.trainer.advice}",
+                f"The trained player is the weaker: it scores {last.score:.0%} against "
+                f"{OPPONENT}.{self.trainer.advice}",
                 TrainingWarning,
                 stacklevel=4,
             )

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
-import math
 import random
 import time
 from concurrent.futures import Executor
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,23 +17,20 @@ from plywise.core.inheritance import declared
 from plywise.core.inputs import Inputs
 from plywise.engines.networks import td, td_kernel, td_play_kernel
 from plywise.engines.networks.encoding.encoding import inputs_of
-from plywise.engines.networks.judging import Judgement
 from plywise.engines.networks.network import aligned
-from plywise.engines.networks.td_play_kernel import EVERY_SEAT
 from plywise.engines.run.executors import Dispatcher
 from plywise.engines.run.worker import Stopped
 from plywise.engines.run.workspace import Workspace, rules_needed
-from plywise.learn.episodes import round_score
 from plywise.learn.replay import Arrays
 from plywise.learn.scales import input_scales, payoff_range
 from plywise.learn.thread_team import Budget, ThreadTeam
 from plywise.learn.trainer import Lesson, Trainer, annealed
-from plywise.runtime.simd import SINGLES
+from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import Table
 from plywise.support import options
 from plywise.support.errors import Unsupported
 
-_SECOND_WIDTH, _STEPS, _GAMES_A_JOB = 32, 8, 8
+_STEPS, _GAMES_A_JOB = 8, 8
 _RATE, _FIRST_FORESIGHT, _LAST_FORESIGHT = 0.025, 0.7, 0.2
 """Lambda falls as the estimates come to deserve more trust than the results of games."""
 _EXPLORATION, _EXPLORATION_WITH_CHANCE = 0.12, 0.01
@@ -83,7 +77,7 @@ class _Learner:
             annealed(_RATE, progress),
             _FIRST_FORESIGHT + (_LAST_FORESIGHT - _FIRST_FORESIGHT) * progress**0.5,
         )
-        self._exploration = _EXPLORATION_WITH_CHANCE if profile.has_chance else _EXPLORATION
+        record["exploration"] = _EXPLORATION_WITH_CHANCE if profile.has_chance else _EXPLORATION
         record["constant_sum"] = False
         space.reserve("explored", _MOST_PLIES + 1)
         space.reserve("targets", table.players * len(arrays["rungs"]), np.float64)
@@ -93,25 +87,14 @@ class _Learner:
     def stop(self) -> None:
         self._space.table.context["stop"] = 1
 
-    def _play(self, seed: int, games: int, seat: int) -> list[float]:
+    def learn(self, seed: int, games: int) -> tuple[int, int, float]:
         record = self._space.record
-        record["random"], record["positions"], record["loss"] = (
-            random.Random(seed).getrandbits(63),
-            0,
-            0,
-        )
-        record["seat"], record["exploration"] = seat, self._exploration * (seat == EVERY_SEAT)
+        record["random"] = random.Random(seed).getrandbits(63)
+        record["positions"] = record["loss"] = 0
         td_play_kernel.play_and_learn.load()(self._space.address, games)
         if not self._space.check():
             raise Stopped
-        return list(self._space.reserved("payoffs")[: self._space.table.players])
-
-    def learn(self, seed: int, games: int) -> tuple[int, int, float]:
-        self._play(seed, games, EVERY_SEAT)
-        return games, int(self._space.record["positions"]), float(self._space.record["loss"])
-
-    def duel(self, seed: int) -> float:
-        return round_score(lambda seat: self._play(seed, 1, seat), self._space.table.players)
+        return games, int(record["positions"]), float(record["loss"])
 
 
 class TdTrainer(Trainer):
@@ -119,10 +102,9 @@ class TdTrainer(Trainer):
         self, game: Game, threads: int, width: int = 128, inputs: str | None = None
     ) -> None:
         self._game, self._inputs = game, inputs_of(game, inputs)
-        rival = Judgement.of(game, None, None, by_default=False)
-        rules = rules_for(game, replace(rival.evaluation, inputs=self._inputs, by_network=True))
+        rules = rules_for(game, Evaluation(inputs=self._inputs, by_network=True))
         self._profile, needed = rules.profile, rules_needed(game, "utility", "evaluate", "inputs")
-        self._team = ThreadTeam(game, rules, needed, threads, rival.linear(game, rules.profile))
+        self._team = ThreadTeam(game, rules, needed, threads)
         self._team.on_game = lambda: self.on_game()
         self._identity, self.features = (
             identity.identity_of_rules(game),
@@ -136,16 +118,7 @@ class TdTrainer(Trainer):
         outputs = (len(self._arrays["rungs"]) - 1) * (
             1 if self._inputs.are_relative else self._profile.players
         )
-        widths = [
-            self._inputs.count,
-            *(-(-each // SINGLES) * SINGLES for each in (width, _SECOND_WIDTH, outputs)),
-        ]
-        rng = np.random.default_rng(0)
-        for number, shape in enumerate(itertools.pairwise(widths)):
-            spread = 1 / math.sqrt(min(shape[0], 128))
-            self._arrays[f"rows{number}"] = aligned(rng.normal(0, spread, shape).astype(np.float32))
-            self._arrays[f"biases{number}"] = aligned(np.full(shape[1], 0.1, np.float32))
-        self.opponent = "the game's own evaluation" if rival.evaluation.exists else "random play"
+        self._arrays |= td.first_weights(self._inputs.count, width, outputs)
         self.advice = " Try inputs=attributes." * (self._inputs.source == "features")
         for kernel in (td_kernel.evaluate, td_play_kernel.play_and_learn):
             kernel.load()
@@ -169,13 +142,6 @@ class TdTrainer(Trainer):
         )
         games, positions, loss = map(sum, zip(*done, strict=True))
         return Lesson(games, positions, loss / max(positions, 1), time.monotonic() - began)
-
-    def measure(self, seed: int, budget: Budget) -> list[float]:
-        return self._team.run(
-            lambda table: _Learner(self._game, table, self._profile, self._inputs, self._arrays, 0),
-            lambda learner, number: learner.duel(seed + number),
-            budget.in_rounds(self._profile.players),
-        )
 
     def state(self) -> Arrays:
         return self._arrays

@@ -31,6 +31,10 @@ class Budget:
             self.games if math.isinf(self.games) else math.ceil(self.games * share),
         )
 
+    def share_of(self, whole: Budget) -> float:
+        pairs = (self.seconds, whole.seconds), (self.games, whole.games)
+        return max(own / limit for own, limit in pairs if limit < math.inf)
+
     def in_rounds(self, seats: int) -> Budget:
         return Budget(self.seconds, self.games / seats)
 

@@ -33,14 +33,14 @@ def annealed(rate: float, progress: float) -> float:
 
 
 class Trainer(abc.ABC):
-    opponent: str
-    """The fixed one that strength is measured against, in words."""
     features: tuple[str, ...]
     design: Mapping[str, Any] = MappingProxyType({})
     """The options that a checkpoint must share."""
     replay: Replay | None = None
     advice = ""
     """For a run that does not learn."""
+    round_share = 1.0
+    """Of the whole run."""
     on_game: Callable[[], object]
     """Called often from the thread that trains."""
 
@@ -51,10 +51,6 @@ class Trainer(abc.ABC):
     @abc.abstractmethod
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         """`progress` is the share of the whole run that is done."""
-
-    @abc.abstractmethod
-    def measure(self, seed: int, budget: Budget) -> list[float]:
-        """Scores from 0 to 1 against the opponent, each independent of the others."""
 
     @abc.abstractmethod
     def state(self) -> Arrays:

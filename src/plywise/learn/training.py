@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from plywise.checks.checking import check
-from plywise.core import contract
+from plywise.core import contract, weights
 from plywise.core.advice import Course
 from plywise.core.blame import blaming
 from plywise.core.game import Game, defines
@@ -21,6 +21,7 @@ from plywise.core.overwriting import claim_stored
 from plywise.learn.ablation import ablate
 from plywise.learn.results import TrainedPlayer, TrainingProgress
 from plywise.learn.runs import Run, checkpoint_path
+from plywise.learn.strength import OPPONENT
 from plywise.learn.suitability import require_learnable
 from plywise.learn.thread_team import Budget
 from plywise.support import options, storage
@@ -28,17 +29,30 @@ from plywise.support.errors import FormatError, RulesError, Unsupported, unknown
 from plywise.support.storage import FilePath
 
 _TRAINERS = {
+    "auto": "racing.trainer.RacingTrainer",
     "tune": "tuning.Tuner",
     "td": "td.TdTrainer",
     "nnue": "nnue.NnueTrainer",
     "alphazero": "alphazero.trainer.AlphaZeroTrainer",
 }
-METHODS = ("auto", *_TRAINERS, "ablate", "specialist")
+METHODS = (*_TRAINERS, "ablate", "specialist")
+_OF_TUNE = {"weights", "depth", "nodes", "target"}
 _USUAL_SECONDS, _FEWEST_ROUNDS, _LONGEST_ROUND, _CHECKED_GAMES = 60.0, 8, 40.0, 5
 
 
-def _check_rules(game: Game) -> None:
-    require_learnable(game)
+def _usual_method(game: Game, out: FilePath | None, total: Budget, given: dict[str, Any]) -> str:
+    """`tune`, where what is asked for is its own: its options, its file, or a run that repeats."""
+    if defines(game, "train_specialist"):
+        return "specialist"
+    header = None if out is None else storage.header_of(checkpoint_path(out))
+    is_its_file = out is not None and weights.is_for_editing(out)
+    is_tuning = is_its_file or (header and header["details"].get("method") == "tune")
+    is_repeatable = math.isinf(total.seconds) and defines(game, "features")
+    return "tune" if is_tuning or is_repeatable or given.keys() & _OF_TUNE else "auto"
+
+
+def _check_rules(game: Game, method: str) -> None:
+    require_learnable(game, may_hide=method == "auto")
     if not (report := check(game, games=_CHECKED_GAMES)).ok:
         raise RulesError(f"The rules must be mended first.\n{report}")
 
@@ -110,7 +124,7 @@ def train(
         storage.check_writable(out)
     contract.require_game(game)
     if method == "auto":
-        method = "specialist" if defines(game, "train_specialist") else "tune"
+        method = _usual_method(game, out, total, given)
     if method == "specialist":
         if executor is not None:
             raise Unsupported("A specialist is trained in this process, not on an executor.")
@@ -121,7 +135,7 @@ def train(
         limits = seconds and total.seconds, games and int(total.games), seed
         return _train_specialist(game, out, limits, report, given)
     report(TrainingProgress(stage="Checking the rules"))
-    _check_rules(game)
+    _check_rules(game, method)
     if method == "ablate":
         options.check_names([*given, *["out"] * (out is not None)], ["weights", "depth", "nodes"])
         return ablate(
@@ -136,7 +150,7 @@ def train(
     module, name = _TRAINERS[method].rsplit(".", 1)
     cls = getattr(importlib.import_module(f"{__package__}.{module}"), name)
     options.check_names(given, (options.option_names(cls) or [])[2:])
-    run = Run(game, method, cls(game, threads, **given), out, report)
+    run = Run(game, method, cls(game, threads, **given), threads, out, report)
     run.take_files(force)
     with nullcontext() if executor is None else closing(run.trainer.share_out(executor)):
         return _all_rounds(run, seed, total, out)
@@ -153,8 +167,8 @@ def _all_rounds(run: Run, seed: int, total: Budget, out: FilePath | None) -> Tra
             run.round(seed, Budget(min(left, length), games), total)
             learnt = trainer.weights()
     except KeyboardInterrupt:  # Half a round's weights may be worse than none.
-        return TrainedPlayer(learnt, trainer.opponent, run.curve, interrupted=True)
+        return TrainedPlayer(learnt, OPPONENT, run.curve, interrupted=True)
     run.warn_if_stuck()
     if out is not None:
         trainer.save(out)
-    return TrainedPlayer(learnt, trainer.opponent, run.curve)
+    return TrainedPlayer(learnt, OPPONENT, run.curve)

@@ -45,8 +45,6 @@ def runner_for(
 
 
 class Tuner(Trainer):
-    opponent = "the first weights"
-
     def __init__(
         self,
         game: Game,
@@ -95,9 +93,6 @@ class Tuner(Trainer):
             for each in episodes
         ]
         return Lesson(len(episodes), len(inputs), fit.update(inputs, np.concatenate(targets)))
-
-    def measure(self, seed: int, budget: Budget) -> list[float]:
-        return self._runner.duel(self._now, self._first, seed, budget)
 
     def state(self) -> Arrays:
         fit = self._fit

@@ -80,6 +80,7 @@ AT_RANDOM = -1
 FIXED = (
     *("state_size", "state_mask", "move_size", "players", "repetition"),
     *("has_chance", "has_odds", "has_policy", "has_rave", "has_draws", "has_rounds"),
+    *("has_averages", "has_guide", "notes_movers"),
 )
 """The fields of an engine's record that no kernel changes. Linking makes constants of them."""
 RANDOM_MULTIPLIER, RANDOM_INCREMENT = 6364136223846793005, 1442695040888963407

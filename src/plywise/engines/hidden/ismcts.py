@@ -22,7 +22,9 @@ from plywise.engines.hidden.worlds import Worlds, write_world
 from plywise.engines.run.root import Root
 from plywise.engines.run.worker import Stopped, Worker, run_together
 from plywise.engines.run.workspace import OutOfRoom, Workspace
-from plywise.engines.search.engine import Memory, describe_playouts, finite_bound
+from plywise.engines.search import averages
+from plywise.engines.search.engine import Memory, describe_playouts, finite_bound, use_averages
+from plywise.engines.search.recipe import Recipe
 from plywise.engines.search.settings import Settings
 from plywise.runtime.abi import WORD
 from plywise.runtime.memory import reserve
@@ -59,11 +61,14 @@ def workspace_for(
     game: Game, table: Table, profile: Profile, settings: Settings, tree: Tree, root_room: int
 ) -> Workspace:
     space = Workspace(records.SEARCH, table, game, profile, settings.budget, False)
-    record, given = space.record, settings.exploration
+    record, recipe = space.record, settings.recipe or Recipe()
+    given = recipe.exploration if settings.exploration is None else settings.exploration
     if root_room > len(tree.edges) // 2:
         raise OutOfRoom(f"{root_room:,} moves do not fit in {settings.budget:,} bytes.")
     tree.attach(record)
     describe_playouts(space, profile, is_informed=True)
+    use_averages(space, recipe.rivals or 1)
+    space.reserve("averages", averages.SLOTS * int(record["has_averages"]), averages.AVERAGE)
     record["exploration"] = _EXPLORATION if given is None else given
     record["bound"] = finite_bound(profile)
     record["has_rounds"] = isinstance(game, Simultaneous)

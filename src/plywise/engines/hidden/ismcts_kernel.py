@@ -21,7 +21,7 @@ from plywise.engines.hidden.records import (
     node_at,
 )
 from plywise.engines.run import path as paths
-from plywise.engines.search import leaf_values, playouts
+from plywise.engines.search import averages, leaf_values, playouts
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import WORD
@@ -178,9 +178,11 @@ def _simulate(search: Any) -> None:
         return
     if search.fits:
         leaf_values.estimate(search, ply)
-    playouts.play_out(search, ply)
+    end = playouts.play_out(search, ply)
     if not paths.failed(search):
         _back_up(search)
+    if search.has_averages and not paths.failed(search):
+        averages.learn(search, ply, end)
 
 
 @routine

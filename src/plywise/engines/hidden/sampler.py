@@ -49,8 +49,11 @@ class Sampler:
         )
         self.needed, self._native = needed | self.worlds.rules_needed, settings.native
         anchor = self.worlds.anchor
-        own = (settings.evaluate, settings.weights) if "evaluate" in needed else (None, None)
-        self._judgement, self._is_timed = Judgement.of(anchor, *own, False), settings.is_timed
+        own = settings if "evaluate" in needed else Settings()
+        self._judgement, self._is_timed = (
+            Judgement.of(anchor, own.evaluate, own.weights, False),
+            settings.is_timed,
+        )
         self.rules = rules_for(anchor, self._judgement.evaluation)
         self.needed |= {"inputs"} if self._judgement.evaluation.inputs else set()
         self.worlds.load()

@@ -8,20 +8,30 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from plywise.compiler.profile import Profile
 from plywise.core.game import Game, defines
 from plywise.core.history import past_of
 from plywise.engines.mcts import nodes, reading, reuse_kernel, simulation_kernel
 from plywise.engines.mcts.trees import Parts, Tree
+from plywise.engines.run.batches import number_moves
 from plywise.engines.run.worker import Clock, Worker, run_together
 from plywise.engines.run.workspace import Workspace
-from plywise.engines.search.engine import Engine, Memory, describe_playouts, finite_bound
+from plywise.engines.search.engine import (
+    Engine,
+    Memory,
+    describe_playouts,
+    finite_bound,
+    use_averages,
+)
+from plywise.engines.search.recipe import Recipe
 from plywise.engines.search.settings import Settings
 
 PLAIN_EXPLORATION = math.sqrt(0.5)
 """For payoffs scaled to [0, 1]. It is the usual square root of 2 on payoffs of -1 and 1."""
 _EXPLORATION, _RAVE_EXPLORATION = 0.5, 0.1
-_RAVE_BRANCHING, _RAVE_PERSISTENCE = 10, 0.75
+_RAVE_BRANCHING, _RAVE_PERSISTENCE, _RIVALS = 10, 0.75, 16
 SLICE_SECONDS = 0.1
 _FIRST_SLICE, _GROWTH, _NO_LIMIT = 256, 16, 1 << 62
 
@@ -40,15 +50,22 @@ class MonteCarlo(Engine):
 
     @staticmethod
     def rules_needed(game: Game, settings: Settings, method: str) -> set[str]:
-        return {"utility", *["move_priority", "playout_move"] * (method == "mcts")}
+        return {"utility", *["move_priority", "playout_move", "evaluate"] * (method == "mcts")}
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.settings.recipe or Recipe()
 
     def _parts(self) -> Parts:
         is_plain, rave = self.method == "uct", self.settings.rave
+        rave = self.recipe.rave if rave is None else rave
         return Parts(
             not is_plain, not is_plain and suits_rave(self.profile) if rave is None else rave
         )
 
     def _usual_exploration(self) -> float:
+        if self.recipe.is_guided:
+            return 0.0
         if self._parts().rave:
             return _RAVE_EXPLORATION
         return PLAIN_EXPLORATION if self.method == "uct" else _EXPLORATION
@@ -79,9 +96,22 @@ class MonteCarlo(Engine):
         )
         record["player"], record["random"] = self.root.player, seed
         record["has_chance"] = self.profile.has_chance
-        describe_playouts(space, self.profile, is_informed=self.method == "mcts")
-        given = self.settings.exploration
-        record["exploration"] = self._usual_exploration() if given is None else given
+        recipe, is_informed = self.recipe, self.method == "mcts"
+        describe_playouts(space, self.profile, is_informed)
+        choices = self.settings.exploration, recipe.exploration, self._usual_exploration()
+        record["exploration"] = next(each for each in choices if each is not None)
+        record["spread"], record["goes_by_deviation"] = 1, is_informed
+        record["finds_endings"] = recipe.finds_endings
+        if is_informed and not record["has_policy"]:
+            use_averages(space, recipe.rivals or _RIVALS)
+        # A puzzle's value is that of its best line, which must be no estimate.
+        if recipe.is_guided or (self.table.players == 1 and not self.profile.has_chance):
+            record["fits"] = 0
+        if recipe.is_guided:
+            record["has_guide"], record["prior_weight"] = True, recipe.priors
+            record["value_share"] = recipe.value_share
+            space.reserve("leaf_values", self.table.players, np.float64)
+            number_moves(space, self.settings.weights.moves(game))
         record["best_payoff"] = self._best_payoff()
         record["has_priority"] = self.method == "mcts" and defines(game, "move_priority")
 
@@ -121,7 +151,12 @@ class MonteCarlo(Engine):
         now = past_of(game)
         same_code = getattr(trees[0].table, "program", None) is getattr(self.table, "program", None)
         is_later = now.start is before.start and now.moves[: len(before.moves)] == before.moves
-        fits = same_code and rules == (self.profile, self._best_payoff(), self._parts())
+        fits = same_code and rules == (
+            self.profile,
+            self._best_payoff(),
+            self._parts(),
+            self.recipe,
+        )
         return now.moves[len(before.moves) :] if is_later and fits else None
 
     def plant(self, worker: Worker, clock: Clock, memory: Memory, threads: int) -> None:
@@ -137,7 +172,7 @@ class MonteCarlo(Engine):
         memory["trees"] = (
             self._trees,
             past_of(self.root.game),
-            (self.profile, self._best_payoff(), self._parts()),
+            (self.profile, self._best_payoff(), self._parts(), self.recipe),
         )
         found = reading.read(self._trees, self)
         if found is None:

@@ -50,10 +50,14 @@ SEARCH = record_type(
     ("exploration", np.float64),
     ("bound", np.float64),  # What an infinite payoff counts as.
     *((name, np.float64) for name in ("zero", "scale", "lowest_seen", "highest_seen")),
+    "goes_by_deviation",
+    *((name, np.float64) for name in ("spread", "backed_up", "mean_payoff", "squares")),
     # Proofs.
     "proofs",  # Beside each proven node: every player's payoff, then the plies to the end.
     ("best_payoff", np.float64),  # A move that gets this needs no comparing with the others.
     *("has_priority", "rave", "players_of_moves", "marks", "batch_trails"),
+    *("finds_endings", "has_guide", "leaf_values"),
+    *((name, np.float64) for name in ("prior_weight", "value_share")),
     *playouts.FIELDS,
     *leaf_values.FIELDS,
     *batch_kernel.FIELDS,
@@ -62,6 +66,7 @@ SEARCH = record_type(
 search_at, node_at, rave_at = record_view(SEARCH), record_view(NODE), record_view(RAVE)
 UNTRIED = 1e5
 """The mean of a move before its first visit."""
+_LEAST_SPREAD = 0.03
 _BITS_OF_ONE, _LOG_A_BIT = 1023 << 52, math.log(2) / (1 << 52)
 
 
@@ -154,6 +159,19 @@ def _count_visit(node: Any) -> None:
 
 
 @inlined
+def _note_spread(search: Any, payoff: float) -> None:
+    """The scale of exploration: the range of the payoffs seen, or twice their deviation."""
+    if not search.goes_by_deviation:
+        seen = search.highest_seen - search.lowest_seen
+        search.spread = seen if seen > 0 else 1.0
+        return
+    search.backed_up, gap = search.backed_up + 1, payoff - search.mean_payoff
+    search.mean_payoff += gap / search.backed_up
+    search.squares += gap * (payoff - search.mean_payoff)
+    search.spread = math.sqrt((4 * search.squares + 1) / (search.backed_up + 1) + _LEAST_SPREAD**2)
+
+
+@inlined
 def back_up(search: Any, depth: int) -> None:
     """Add `payoffs` to each node of the trail, and leave them scaled."""
     payoffs, trail = floats(search.payoffs), words(search.trail)
@@ -163,6 +181,7 @@ def back_up(search: Any, depth: int) -> None:
         payoffs[player] = scaled(search, payoffs[player])
         search.lowest_seen = min(search.lowest_seen, payoffs[player])
         search.highest_seen = max(search.highest_seen, payoffs[player])
+    _note_spread(search, payoffs[search.player])
     node = node_at(search.tree, 0)
     _count_visit(node)
     for ply in range(1, depth + 1):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from plywise.engines.mcts import nodes, reuse_kernel, simulation_kernel
 from plywise.engines.run.workspace import Workspace
-from plywise.engines.search import playouts
+from plywise.engines.search import averages, playouts
 from plywise.runtime.abi import WORD
 from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.memory import borrow, reserve
@@ -41,6 +41,7 @@ class Tree:
         self.edges = reserve((room, table.move_words), np.int64, at_random=True)
         self.proofs = reserve((room * parts.proofs, table.players + 1), np.float64)
         self.rave = reserve(room * parts.rave, nodes.RAVE, at_random=True)
+        self.averages = reserve(averages.SLOTS, averages.AVERAGE)
 
     def children(self, index: int) -> range:
         first = int(self.nodes["first"][index])
@@ -51,7 +52,8 @@ class Tree:
         record["tree"], record["edges"] = address_of(self.nodes), address_of(self.edges)
         record["proofs"] = address_of(self.proofs) * self.parts.proofs
         record["rave"] = address_of(self.rave) * self.parts.rave
-        record["has_rave"] = self.parts.rave
+        record["has_rave"], record["averages"] = self.parts.rave, address_of(self.averages)
+        record["notes_movers"] |= self.parts.rave
         record["tree_size"], record["tree_room"] = self.size, len(self.nodes)
         self._zero, self._scale = record["zero"], record["scale"]
         record["root_state"] = address_of(space.root)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from plywise.compiler.profile import Profile
 from plywise.core.game import Game
 from plywise.core.weights import named, resolve_weights
-from plywise.engines.networks.network import Estimator, Network
+from plywise.engines.networks.network import Bundle, Estimator, Network
 from plywise.engines.networks.opening import network_in
 from plywise.runtime.evaluation import Evaluation, Evaluator
 from plywise.runtime.table import Table
@@ -53,6 +53,7 @@ class Judgement:
             except FormatError:  # It was trained for other options, or for a parent class.
                 pass
         weights = looked_up(game, weights)
+        weights = weights.weights_for(game) if isinstance(weights, Bundle) else weights
         if isinstance(weights, Estimator) and evaluate is None:
             return cls(weights.evaluation(game), weights.linear, weights)
         if isinstance(weights, Network) and evaluate is None:

@@ -88,3 +88,11 @@ class Estimator(Network):
     @abc.abstractmethod
     def estimate(self, game: Game, player: int) -> float:
         """In plain NumPy, and without the linear part."""
+
+
+class Bundle(Network):
+    """A search's recipe, with weights of several kinds."""
+
+    @abc.abstractmethod
+    def weights_for(self, game: Game, judge: str | None = None) -> Any:
+        """As `weights=` takes them. With no judge named, its best evaluation."""

@@ -15,6 +15,7 @@ _MODELS = {
     "nnue": lazy.function(f"{__package__}.nnue", "Nnue"),
     "td": lazy.function(f"{__package__}.td", "ValueNetwork"),
     "alphazero": lazy.function(f"{__package__}.policy", "PolicyNetwork"),
+    "player": lazy.function(f"{__package__}.trained", "Trained"),
 }
 
 

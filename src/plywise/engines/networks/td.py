@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -15,11 +17,24 @@ from plywise.engines.networks import td_kernel
 from plywise.engines.networks.network import Estimator, aligned, point_at
 from plywise.engines.networks.td_kernel import LAYERS
 from plywise.runtime.abi import INPUT
+from plywise.runtime.simd import SINGLES
 from plywise.runtime.table import Table, address_of
 
+_SECOND_WIDTH = 32
 
-def attach(table: Table, inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> None:
-    """The kernel reads these very arrays, and training writes to them."""
+
+def first_weights(inputs: int, width: int, outputs: int) -> dict[str, NDArray[Any]]:
+    widths = [inputs, *(-(-each // SINGLES) * SINGLES for each in (width, _SECOND_WIDTH, outputs))]
+    rng, arrays = np.random.default_rng(0), {}
+    for number, shape in enumerate(itertools.pairwise(widths)):
+        spread = 1 / math.sqrt(min(shape[0], 128))
+        arrays[f"rows{number}"] = aligned(rng.normal(0, spread, shape).astype(np.float32))
+        arrays[f"biases{number}"] = aligned(np.full(shape[1], 0.1, np.float32))
+    return arrays
+
+
+def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, object]:
+    """The record, and what must be kept. Kernels read these very arrays, and training writes."""
     layers, record, kept = np.zeros(LAYERS, td_kernel.LAYER), np.zeros(1, td_kernel.NETWORK), []
     for number, layer in enumerate(layers):
         rows = arrays[f"rows{number}"]
@@ -35,7 +50,15 @@ def attach(table: Table, inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> 
     record["scales"] = 0 if inputs.reader else address_of(arrays["scales"])
     record["steps"] = steps = len(arrays["rungs"]) - 1
     record["seat_outputs"] = 0 if inputs.are_relative else steps
-    table.stand_in(td_kernel.evaluate.address(), address_of(record), (record, layers, kept, arrays))
+    point_at(
+        record, {name: arrays[name] for name in ("move_rows", "move_biases") if name in arrays}
+    )
+    return record, (record, layers, kept, arrays)
+
+
+def attach(table: Table, inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> None:
+    record, memory = lay_out(inputs, arrays)
+    table.stand_in(td_kernel.evaluate.address(), address_of(record), memory)
 
 
 class ValueNetwork(Estimator):

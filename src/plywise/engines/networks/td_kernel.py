@@ -38,6 +38,8 @@ NETWORK = record_type(
     "scales",  # For each input, or 0 if all are 1.
     *("rungs", "steps"),  # The payoffs, from the lowest, and how many lie above that one.
     "seat_outputs",  # How much further on each player's outputs start.
+    *("move_rows", "move_biases"),  # A policy, if it has one.
+    "policy_errors",  # Then in training, what that blames on each unit of the first layer.
 )
 network_at, layer_at = record_view(NETWORK), record_view(LAYER)
 _ZERO = np.float32(0)
@@ -46,7 +48,23 @@ _ZERO = np.float32(0)
 @inlined
 def _add_rows(layer: Any) -> None:
     rows, size, listed = layer.rows, 4 * layer.width, layer.listed
-    for at in range(0, size, BLOCK):
+    wide = size - size % (4 * BLOCK)
+    for at in range(0, wide, 4 * BLOCK):  # Four sums at once, so that none waits for the last.
+        bias = layer.biases + at
+        one, two = simd.load(bias), simd.load(bias + BLOCK)
+        three, four = simd.load(bias + 2 * BLOCK), simd.load(bias + 3 * BLOCK)
+        for place in range(layer.count):
+            each = input_at(listed, place)
+            amount, row = simd.filled(each.amount), rows + each.index * size + at
+            one = simd.add_product(one, amount, simd.load(row))
+            two = simd.add_product(two, amount, simd.load(row + BLOCK))
+            three = simd.add_product(three, amount, simd.load(row + 2 * BLOCK))
+            four = simd.add_product(four, amount, simd.load(row + 3 * BLOCK))
+        simd.store(layer.sums + at, one)
+        simd.store(layer.sums + at + BLOCK, two)
+        simd.store(layer.sums + at + 2 * BLOCK, three)
+        simd.store(layer.sums + at + 3 * BLOCK, four)
+    for at in range(wide, size, BLOCK):
         block = simd.load(layer.biases + at)
         for place in range(layer.count):
             each = input_at(listed, place)
@@ -117,7 +135,11 @@ def descend(net: Any, rate: float) -> None:
                 blame = simd.add_product(blame, weights, error)
                 simd.store(row + at, simd.add_product(weights, own_step, error))
             if number:
-                singles(earlier.errors)[each.index] = simd.total(blame)
+                singles(earlier.errors)[each.index] = simd.total(blame) + (
+                    singles(net.policy_errors)[each.index]
+                    if number == 1 and net.policy_errors
+                    else _ZERO
+                )
         for at in range(0, size, BLOCK):
             simd.store(
                 layer.biases + at,

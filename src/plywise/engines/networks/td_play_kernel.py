@@ -24,22 +24,15 @@ from plywise.runtime.kernels import (
     words,
 )
 
-EVERY_SEAT, _RANDOM_PLIES = -1, 2
 PLAY = record_type(
     *("most_plies", "positions"),
     *((name, np.float64) for name in ("rate", "foresight", "exploration", "loss")),
     "explored",  # For each ply, whether its move was made at random.
     "targets",  # For each player and step of the ladder.
     "earlier_inputs",
-    "seat",  # The network's, or `EVERY_SEAT`. Others go by the rules' own estimate, or by chance.
     base=paths.PATH,
 )
 _play_at = record_view(PLAY)
-
-
-@inlined
-def _is_rival(game: Any, mover: int) -> bool:
-    return bool(game.seat != EVERY_SEAT and game.seat != mover)
 
 
 @routine
@@ -49,8 +42,6 @@ def _worth(game: Any, net: Any, ply: int, first: int, mover: int) -> float:
         return float(rule.utility(game.rules, (state, mover)))
     if is_drawn:
         return float(game.draw_utility)
-    if _is_rival(game, mover):
-        return float(rule.linear(game.rules, (state, mover)))
     td_kernel.read(game.rules, net, state, mover)
     td_kernel.forward(net)
     return td_kernel.value(net, mover)
@@ -96,11 +87,7 @@ def _play(game: Any, net: Any) -> int:
             paths.read_payoffs(game, ply)
             break
         mover = paths.to_move(game, ply)
-        is_blind = _is_rival(game, mover) and not context_at(game.rules, 0).linear_at
-        is_opening = game.seat != EVERY_SEAT and ply < _RANDOM_PLIES
-        words(game.explored)[ply] = mover >= 0 and (
-            is_blind or is_opening or random_numbers.fraction(game) < game.exploration
-        )
+        words(game.explored)[ply] = mover >= 0 and random_numbers.fraction(game) < game.exploration
         if mover < 0:
             index = random_numbers.weighted(game, game.odds, paths.list_chances(game, ply, 0))
         elif words(game.explored)[ply]:
@@ -145,14 +132,11 @@ def _learn(game: Any, net: Any, ply: int, player: int) -> None:
 
 @kernel("TD learning")
 def play_and_learn(address: int, games: int) -> int:
-    """Against a rival it plays one game, and learns nothing."""
     game = _play_at(address, 0)
     net = network_at(context_at(game.rules, 0).network, 0)
     rungs = floats(net.rungs)
     for _ in range(games):
         plies = _play(game, net)
-        if game.seat != EVERY_SEAT:
-            break
         for player in range(game.players):
             words(game.earlier_inputs)[player] = 0
             for step in range(net.steps):

@@ -12,6 +12,8 @@ from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.kernels import call_kernel, floats, kernel, routine, words
 
+_TRUSTED_NODES = 1000
+
 
 @routine
 def _order_root(seat: Any, loop: Any) -> None:
@@ -44,6 +46,14 @@ def _is_decided(seat: Any, depth: int) -> bool:
     return bool(is_in_sight and seat.stops_at_a_win)
 
 
+@routine
+def _keep_time(seat: Any, path: Any, spent: float) -> None:
+    """The pace of a few nodes says little, so the last one known has its say."""
+    weight = _TRUSTED_NODES / seat.pace if seat.pace > 0 else 0.0
+    seat.pace = (path.nodes + seat.pace * weight) / max(spent + weight, 1e-7)
+    path.node_limit = min(seat.nodes, path.nodes + int((seat.seconds - spent) * seat.pace))
+
+
 @kernel("deepening seat")
 def think(address: int, _: int) -> int:
     seat = records.seat_at(address, 0)
@@ -53,7 +63,10 @@ def think(address: int, _: int) -> int:
     paths.copy_move(loop, seat.move, loop.moves)
     if seat.is_alphabeta:
         _order_root(seat, loop)
+    began = records.now(loop)
     for depth in range(1, seat.depth + 1):
+        if seat.seconds > 0 and depth > 1:
+            _keep_time(seat, path, records.since(loop, began))
         horizons, words(seat.best_lengths)[0] = words(seat.horizons)[0], 0
         call_kernel(seat.entry, seat.search, depth)
         is_whole = not paths.failed(path)

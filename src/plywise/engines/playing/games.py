@@ -43,6 +43,14 @@ def _clock() -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
+def _have_one_layout(*tables: Any) -> bool:
+    """So it is with an evaluation that was added to the same compiled rules."""
+    return (
+        all(each.native for each in tables)
+        and len({each.program.modules[0].packed_text for each in tables}) == 1
+    )
+
+
 @dataclass(frozen=True)
 class Played:
     """Some games, in the order asked for. Each line begins at the first position of all."""
@@ -94,12 +102,11 @@ class GameLoop:
         """Whether `table` has the game's own estimates."""
         weights = judgement.linear(start, self.rules.profile) if self.is_evaluated else []
         table = self.table = self.rules.open(start, self.needed, weights, True)
-        program = getattr(table, "program", None)
         self._thinkers = [
-            each if each and getattr(each.space.table, "program", self) is program else None
-            for each in found
+            each if each and _have_one_layout(each.space.table, table) else None for each in found
         ]
         self._lay_out(table)
+        loop_kernel.play_games.load()
         self._answers.clear()
         self.is_compiling = False
         if self._is_stopped:
@@ -162,7 +169,7 @@ class GameLoop:
             except RuleFault:
                 self.is_compiling, owner = True, self._blamed or self
                 table = self._blamed.space.table if self._blamed else self.table
-                with Attempt(self.rules, table, self.start, owner.needed):
+                with Attempt(owner.rules, table, self.start, owner.needed):
                     raise
             self._open()
 
@@ -170,7 +177,10 @@ class GameLoop:
         """From a position that began at `start`."""
         return self.mending(partial(self.try_playing, game, games, seatings))
 
-    def try_playing(self, game: Game, games: NDArray[Any], seatings: Any) -> Played:
+    def try_playing(
+        self, game: Game, games: NDArray[Any], seatings: Any, notes: Any = None
+    ) -> Played:
+        """`notes` is a record for `notes.py` to fill."""
         past = past_for(game) or past_of(game)
         if len(past.moves) > self._script_room:
             self._script_room = len(past.moves)
@@ -184,6 +194,7 @@ class GameLoop:
         record["script_length"], record["line"] = len(past.moves), record["lines"]
         record["games"], record["seatings"] = address_of(games), address_of(seatings)
         record["results"], record["seconds"] = address_of(results), address_of(seconds)
+        record["notes"] = 0 if notes is None else address_of(notes)
         record["game"], record["game_count"] = 0, len(games)
         record["is_under_way"] = record["has_answer"] = False
         self._walked: tuple[int, Game, int, set[int]] = (-1, self.start, 0, set())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.engines.playing import records
+from plywise.engines.playing import notes, records
 from plywise.engines.playing.records import AT_RANDOM, IN_PYTHON, NOBODY, game_at, seat_at
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
@@ -84,6 +84,9 @@ def _play_on(loop: Any, game: Any) -> bool:
         mover = paths.to_move(loop, ply)
         if paths.failed(loop):
             break
+        state = paths.state_at(loop, ply)
+        if loop.notes and game.choices >= game.opening and not paths.is_drawing(loop, state):
+            notes.note_position(loop, state, mover, count)
         move = (
             _choice(loop, game, mover, count)
             if mover >= 0
@@ -111,6 +114,8 @@ def play_games(address: int, _: int) -> int:
             break
         for player in range(loop.players):
             floats(loop.results)[loop.game * loop.players + player] = floats(loop.payoffs)[player]
+        if loop.notes:
+            notes.close_game(loop)
         game.plies, loop.line = loop.ply, loop.line + loop.ply * loop.move_size
         loop.game, loop.is_under_way = loop.game + 1, False
     return 0

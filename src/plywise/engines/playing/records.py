@@ -28,6 +28,7 @@ LOOP = record_type(
     *("round_state", "round_ply"),  # Where the last simultaneous round began.
     *("asked", "answer", "has_answer"),  # The seat for which Python is to move, or -1.
     *("clock", "now", "has_rounds"),
+    "notes",  # In self-play, a `notes.NOTES`.
     base=paths.PATH,
 )
 GAME = record_type(
@@ -38,6 +39,7 @@ GAME = record_type(
 SEAT = record_type(
     "think",  # The address of its kernel, or `AT_RANDOM`, or `IN_PYTHON`.
     *(("blunders", np.float64), ("seconds", np.float64), "nodes", "depth", "shuffles"),
+    ("pace", np.float64),  # Nodes a second, by which a search by depth keeps to `seconds`.
     *("random", "loop", "player", "count", "move"),  # It has `count` moves on the loop's stack.
     "last_ply",  # At which it last thought in this game, or -1.
     *("entry", "search", "fresh", "record_words", "root", "root_room"),  # Of its engine.

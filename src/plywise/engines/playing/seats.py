@@ -22,6 +22,7 @@ from plywise.engines.run.workspace import Workspace
 from plywise.engines.search.engine import Engine
 from plywise.engines.search.methods import method_by_samples
 from plywise.engines.search.settings import MONTE_CARLO, Settings
+from plywise.engines.search.trained_settings import unpacked
 from plywise.engines.searching import SearchJob
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import Kernel
@@ -30,7 +31,7 @@ from plywise.runtime.table import RuleFault, address_of
 from plywise.support.errors import PlywiseError
 from plywise.support.limits import MAX_DEPTH
 
-_ROOT_ROOM, _TABLE_NODES = 4096, 1 << 10
+_ROOT_ROOM, _TABLE_NODES, _NODES_A_SECOND = 4096, 1 << 10, 1e7
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _can_be_seated(settings: Settings) -> bool:
 
 def thinker_for(start: Game, settings: Settings) -> Thinker | None:
     """`None` where the search needs Python between its moves, or within them."""
-    if not _can_be_seated(settings) or settings.native is False:
+    if not _can_be_seated(settings := unpacked(start, settings)) or settings.native is False:
         return None
     if (method := method_by_samples(start, settings)) is not None:
         return _by_ismcts(start, settings) if method == "ismcts" else None
@@ -141,10 +142,11 @@ def _by_tree(thinker: Thinker, engine: Any) -> Thinker:
 def _by_depth(thinker: Thinker, engine: Engine) -> Thinker | None:
     space, record, settings = engine.space, engine.record, engine.settings
     names: Any = record.dtype.fields
-    if settings.seconds is not None or settings.deepening is False:
+    if settings.deepening is False:
         return None
+    usual = _TABLE_NODES + int(_NODES_A_SECOND * (settings.seconds or 0))
     # Tables are emptied for each move, so they are as small as the search.
-    record["nodes"] = record["node_limit"] = min(settings.nodes or _TABLE_NODES, 1 << 16)
+    record["nodes"] = record["node_limit"] = min(settings.nodes or usual, 1 << 16)
     engine.prepare_for_any_root()
     if "roots" in names:
         if record["selective"]:
@@ -176,6 +178,7 @@ def _by_ismcts(start: Game, settings: Settings) -> Thinker | None:
     space.reserve_states("pool", hidden.POOL)
     thinker = Thinker(sampler.rules, sampler.needed, space, ismcts_kernel.simulate)
     thinker.kept.append(tree)
+    thinker.wipe(space.reserved("averages"))
     if hides_state(start):
         walk = thinker.walk = histories.workspace_for(start, table, profile, MAX_DEPTH)
         walk.record["pool"] = space.record["pool"]

@@ -4,31 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
+from plywise.engines.run import move_numbers
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
-from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import inlined, input_at, routine, singles, words
 
 FIELDS = (
     *("batch_count", "batch_room", "batch_features", "batch_legal", "batch_priors", "batch_values"),
     *("batch_movers", "feature_count", "listed_inputs"),
-    *("known_moves", "move_numbers", "move_count"),
+    *move_numbers.FIELDS,
 )
-
-
-@routine
-def number_of(search: Any, move: int) -> int:
-    """`known_moves` is sorted. Moves that the encoding has not seen share its last number."""
-    low, high = 0, search.move_count
-    while low < high:
-        middle, at = (low + high) // 2, 0
-        known = words(search.known_moves + middle * search.move_size)
-        while at * WORD < search.move_size and known[at] == words(move)[at]:
-            at += 1
-        if at * WORD == search.move_size:
-            return int(words(search.move_numbers)[middle])
-        low, high = (middle + 1, high) if known[at] < words(move)[at] else (low, middle)
-    return int(search.move_count)
 
 
 @routine
@@ -46,6 +31,7 @@ def describe(search: Any, ply: int, mover: int, out: int) -> None:
 def ask(search: Any, ply: int, mover: int, count: int) -> bool:
     """Add the position to the batch. Its moves are at the foot of the stack."""
     item, width = search.batch_count, search.move_count + 1
+    move_numbers.index_moves(search)
     describe(search, ply, mover, search.batch_features + 4 * item * search.feature_count)
     if paths.failed(search):
         return False
@@ -53,7 +39,7 @@ def ask(search: Any, ply: int, mover: int, count: int) -> bool:
     for number in range(width):
         legal[number] = 0
     for index in range(count):
-        legal[number_of(search, paths.move_at(search, index))] += 1
+        legal[move_numbers.number_of(search, paths.move_at(search, index))] += 1
     words(search.batch_movers)[item] = mover
     search.batch_count += 1
     return True
@@ -62,5 +48,7 @@ def ask(search: Any, ply: int, mover: int, count: int) -> bool:
 @inlined
 def prior_of(search: Any, item: int, move: int) -> float:
     return float(
-        singles(search.batch_priors)[item * (search.move_count + 1) + number_of(search, move)]
+        singles(search.batch_priors)[
+            item * (search.move_count + 1) + move_numbers.number_of(search, move)
+        ]
     )

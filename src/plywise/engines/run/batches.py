@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -27,27 +27,30 @@ class Guide:
         return self.answer(features, legal, movers)
 
 
+def number_moves(space: Workspace, moves: Sequence[Any]) -> None:
+    """For `move_numbers`."""
+    words = space.reserve("known_moves", (len(moves), space.table.move_words))
+    words.fill(-1)
+    for number, move in enumerate(moves):
+        with suppress(DoesNotFit):  # Then it cannot come up in this search.
+            words[number] = space.table.write_move(move)
+    slots = 4 << len(moves).bit_length()
+    space.record["move_count"], space.record["slot_mask"] = len(moves), slots - 1
+    space.reserve("move_slots", slots + 1, np.int32)
+
+
 class Batch:
     def __init__(self, space: Workspace, size: int, inputs: Inputs, moves: tuple[Any, ...]) -> None:
         self._record = record = space.record
         table = space.table
-        record["batch_room"], record["move_count"], record["feature_count"] = (
-            size,
-            len(moves),
-            inputs.count,
-        )
+        record["batch_room"], record["feature_count"] = size, inputs.count
         space.reserve("listed_inputs", inputs.room, INPUT)
         self._features = space.reserve("batch_features", (size, inputs.count), np.float32)
         self._legal = space.reserve("batch_legal", (size, len(moves) + 1), np.float32)
         self._priors = space.reserve("batch_priors", self._legal.shape, np.float32)
         self._values = space.reserve("batch_values", (size, table.players), np.float64)
         self._movers = space.reserve("batch_movers", size)
-        words = np.full((len(moves), table.move_words), -1)
-        for number, move in enumerate(moves):
-            with suppress(DoesNotFit):  # Then it cannot come up in this search.
-                words[number] = table.write_move(move)
-        space.reserve("move_numbers", len(moves))[:] = order = np.lexsort(words.T[::-1])
-        space.reserve("known_moves", words.shape)[:] = words[order]
+        number_moves(space, moves)
 
     def consult(self, network: Any) -> None:
         """Moves that share a number share its prior."""

@@ -28,7 +28,7 @@ from plywise.runtime.kernels import Kernel
 from plywise.runtime.table import Table
 from plywise.support.errors import RulesError
 
-_LONGEST_LINE = 256
+_LONGEST_LINE, _NO_NETWORK_REACHES = 256, 1e30
 
 
 Memory = dict[str, Any]
@@ -267,10 +267,23 @@ def describe_playouts(space: Workspace, profile: Profile, is_informed: bool) -> 
     space.reserve("movers", space.line_room)
     record["has_odds"] = defines(space.game, "chances")
     record["has_policy"] = is_informed and defines(space.game, "playout_move")
+    bound = finite_bound(profile)
+    if profile.evaluation.by_network:  # The profile has not seen its estimates.
+        low, high, bound = -np.inf, np.inf, _NO_NETWORK_REACHES
     if is_informed and space.table.has("evaluate") and low < high:
-        bound = finite_bound(profile)
         record["lowest_estimate"], record["highest_estimate"] = max(low, -bound), min(high, bound)
         space.reserve("fits", profile.players, leaf_values.FIT)
+
+
+def use_averages(space: Workspace, rivals: int) -> None:
+    """The caller gives the record its `averages`."""
+    record = space.record
+    record["rivals"], record["has_averages"], record["notes_movers"] = (
+        rivals,
+        rivals > 1,
+        rivals > 1,
+    )
+    space.reserve("usual_payoffs", space.table.players, np.float64)
 
 
 def reserve_lines(space: Workspace) -> tuple[Any, Any]:

@@ -38,13 +38,16 @@ def estimate(search: Any, ply: int) -> None:
 
 @routine
 def blend(search: Any) -> None:
-    """After it, into `payoffs`, which must be finite."""
+    """After it, into `payoffs`."""
     if not search.is_estimated:
         return
     payoffs = floats(search.payoffs)
     search.fitted += 1
     for player in range(search.players):
-        fit = _fit_at(search.fits, player)
+        fit, payoffs[player] = (
+            _fit_at(search.fits, player),
+            paths.finite(payoffs[player], search.bound),
+        )
         across, up = fit.estimate - fit.mean_estimate, payoffs[player] - fit.mean_payoff
         fit.mean_estimate += across / search.fitted
         fit.mean_payoff += up / search.fitted

@@ -1,18 +1,20 @@
-"""Playing a position out: at random, or by the game's own policy."""
+"""Playing a position out: at random, by move averages, or by the game's own policy."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from plywise.engines.run import path as paths
+from plywise.engines.search import averages
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import AT_RANDOM
 from plywise.runtime.kernels import inlined, routine, words
 
 FIELDS = (
-    *("has_policy", "has_odds"),
-    *("has_rave", "movers"),  # With RAVE, who played at each ply is noted.
+    *("has_policy", "has_odds", "has_rave"),
+    *("notes_movers", "movers"),  # Who played at each ply.
+    *averages.FIELDS,
     *("seen", "simulation"),
 )
 SEEN_SLOTS = 1 << 13
@@ -34,7 +36,7 @@ def _policy_move(search: Any, ply: int, state: int) -> int:
     if not search.has_policy:
         return AT_RANDOM
     count = rule.playout_move(search.rules, (state, search.moves, random_numbers.bits(search)))
-    if count and search.has_rave:
+    if count and search.notes_movers:
         words(search.movers)[ply] = rule.to_move(search.rules, (state,))
     return int(count)
 
@@ -43,10 +45,17 @@ def _policy_move(search: Any, ply: int, state: int) -> int:
 def _list_moves(search: Any, ply: int, state: int) -> tuple[int, bool]:
     """Gives their number, and whether their odds may be uneven."""
     count = paths.moves_in(search, state)
-    if not count or not (search.has_odds or search.has_rave):
+    if not count or not (search.has_odds or search.notes_movers):
         return count, False
     mover = words(search.movers)[ply] = rule.to_move(search.rules, (state,))
     return count, mover < 0 and search.has_odds != 0
+
+
+@inlined
+def _choose(search: Any, ply: int, count: int) -> int:
+    if search.has_averages and count > 1 and words(search.movers)[ply] >= 0:
+        return averages.choose(search, ply, words(search.movers)[ply], count)
+    return random_numbers.below(search, count)
 
 
 @inlined
@@ -72,7 +81,7 @@ def _step(search: Any, ply: int) -> bool:
         if count:
             return _tries(search, ply, random_numbers.weighted(search, search.odds, count))
     while count:
-        index = random_numbers.below(search, count)
+        index = _choose(search, ply, count)
         if _tries(search, ply, index):
             return True
         count -= 1
@@ -94,7 +103,7 @@ def _next_move(search: Any, ply: int, state: int) -> int:
         return -1
     if has_odds:
         return random_numbers.weighted(search, search.odds, count)
-    return random_numbers.below(search, count)
+    return _choose(search, ply, count)
 
 
 @inlined
@@ -108,7 +117,7 @@ def _play_in_place(search: Any, ply: int) -> int:
             break
         first_draw = ply + 1
         ply = paths.play_through(search, ply, state, state, paths.move_at(search, index))
-        for draw in range(first_draw, ply if search.has_rave else 0):
+        for draw in range(first_draw, ply if search.notes_movers else 0):
             words(search.movers)[draw] = -1
     paths.copy_state(search, paths.state_at(search, ply), state)
     return ply

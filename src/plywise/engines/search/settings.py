@@ -8,8 +8,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from plywise.core.results import SearchResult
-from plywise.core.weights import Weights
 from plywise.engines.run.worker import Event
+from plywise.engines.search.recipe import Recipe
 from plywise.runtime.evaluation import Evaluator
 from plywise.support import options
 from plywise.support.errors import FormatError, unknown
@@ -50,6 +50,8 @@ class CommonOptions:
     ordering: bool = True
     quiescence: bool = True
     batch: int = 16
+    recipe: Recipe | None = None
+    """From trained weights, or from a race. It is no option."""
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -60,7 +62,8 @@ class DepthOptions:
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class EvaluationOptions:
     evaluate: Evaluator | None = None
-    weights: Weights | None = None
+    weights: Any = None
+    """`Weights`, or a network."""
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -105,7 +108,7 @@ OPTIONS: dict[str, tuple[type, ...]] = {
     "expectiminimax": (DepthOptions, EvaluationOptions, DeepeningOptions),
     "maxn": (DepthOptions, EvaluationOptions, DeepeningOptions),
     "uct": (UcbOptions, PlayoutOptions),
-    "mcts": (UcbOptions, PlayoutOptions),
+    "mcts": (EvaluationOptions, UcbOptions, PlayoutOptions),
     "puct": (UcbOptions, NetworkOptions),
     "ismcts": (EvaluationOptions, UcbOptions, DeepeningOptions),
     "sampling": (DepthOptions, EvaluationOptions, DeepeningOptions, UcbOptions),
@@ -134,7 +137,7 @@ class Settings(
     def checked(cls, **given: Any) -> Settings:
         if isinstance(given.get("seed"), int):
             given["seed"] %= 1 << 64
-        options.check_names(given, (field.name for field in fields(cls)))
+        options.check_names(given, (field.name for field in fields(cls) if field.name != "recipe"))
         given = {name: value for name, value in given.items() if value is not None}
         for name, lowest in _LOWEST.items():
             if name in given:

@@ -6,7 +6,6 @@ import math
 import statistics
 import time
 from concurrent.futures import Executor
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,7 +21,6 @@ from plywise.engines.networks.encoding.encoding import encoding, inputs_of
 from plywise.engines.run.executors import Dispatcher
 from plywise.learn.alphazero import fitting, layout
 from plywise.learn.alphazero.samples import Samples
-from plywise.learn.episodes import round_score
 from plywise.learn.remote_actors import play_share, shares
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.scales import input_scales, payoff_range
@@ -39,9 +37,7 @@ _FEWEST_SLOTS, _MOST_SLOTS = {"dense": 32, "residual": 8}, 256
 _PRODUCTS_AT_ONCE, _ACCELERATED = 1e11, 16
 """Only so many games are played at once that they end within a few seconds."""
 _SPELL_SECONDS, _SPELLS_A_BUDGET = 2.0, 8
-_OPENING_SHARE, _MOST_OPENING_PLIES, _TESTING_PLIES = 0.6, 14, 4
-_RIVAL_PLIES, _MOST_RIVAL_SIMULATIONS, _MOST_ROUNDS = 40_000, 400, 100
-_FEWEST_RIVAL_SIMULATIONS, _INTERPRETED_COST = 8, 10
+_OPENING_SHARE, _MOST_OPENING_PLIES = 0.6, 14
 
 
 def _or_usual(name: str, given: int | None, usual: int, least: int) -> int:
@@ -62,18 +58,6 @@ def _slots(network: str, products_a_game: float) -> int:
     """How many games to play at once: a power of two."""
     affordable = 1 << int(_PRODUCTS_AT_ONCE / products_a_game).bit_length() >> 1
     return min(max(affordable, _FEWEST_SLOTS[network]), _MOST_SLOTS)
-
-
-def _test_plan(game: Game, plan: Plan, network: str, usual_plies: float) -> Plan:
-    rival = min(int(_RIVAL_PLIES / usual_plies), _MOST_RIVAL_SIMULATIONS)
-    if not Actor(game, plan).native:
-        rival //= _INTERPRETED_COST
-    return replace(
-        plan,
-        slots=_FEWEST_SLOTS[network],
-        opening_plies=min(_TESTING_PLIES, plan.opening_plies),
-        rival_simulations=max(rival, _FEWEST_RIVAL_SIMULATIONS),
-    )
 
 
 class AlphaZeroTrainer(Trainer):
@@ -121,9 +105,7 @@ class AlphaZeroTrainer(Trainer):
             slots *= _ACCELERATED
         opening_plies = min(int(_OPENING_SHARE * usual_plies), _MOST_OPENING_PLIES)
         self._plan = Plan(slots, simulations, payoffs, inputs, opening_plies)
-        self._test = _test_plan(game, self._plan, network, usual_plies)
         self._learner, self._batch = fitting.Learner(weights, self._fixed), _BATCHES[network]
-        self.opponent = f"a search by {self._test.rival_simulations} random playouts"
         self._details = {"moves": moves, "payoffs": list(payoffs)}
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         self.design = {"network": network, "width": width, "layers": layers, "moves": moves}
@@ -134,7 +116,6 @@ class AlphaZeroTrainer(Trainer):
         )
         self._actor: Actor | None = None
         self._dispatcher: Dispatcher | None = None
-        self._seconds_a_round = math.inf
         self._compile(len(moves) + 1)
 
     def _compile(self, moves: int) -> None:
@@ -148,8 +129,7 @@ class AlphaZeroTrainer(Trainer):
             0, (features, movers := np.zeros(self._batch, np.int32), targets, values)
         )
         self.restore(before)
-        for plan in (self._plan, self._test):
-            self._learner.logits(features[:1], movers[:1], plan.slots)
+        self._learner.logits(features[:1], movers[:1], self._plan.slots)
 
     def _guide(self, plan: Plan) -> Any:
         return policy.guide(
@@ -197,25 +177,6 @@ class AlphaZeroTrainer(Trainer):
         return Lesson(
             games, positions, statistics.fmean(losses or [0]), playing, actor.network_seconds
         )
-
-    def measure(self, seed: int, budget: Budget) -> list[float]:
-        seats, began = max(self._players, 2), time.perf_counter()
-        fitting_in = min(budget.games / seats, budget.seconds / self._seconds_a_round)
-        rounds = int(min(max(fitting_in, 2), _MOST_ROUNDS))
-        found = sorted(
-            Actor(self._game, self._test, seed).play(
-                self._guide(self._test), rounds * seats, math.inf, self.on_game
-            ),
-            key=lambda each: each.number,
-        )
-        self._seconds_a_round, payoffs = (
-            (time.perf_counter() - began) / rounds,
-            [each.payoffs.tolist() for each in found],
-        )
-        return [
-            round_score(payoffs[first : first + seats].__getitem__, self._players)
-            for first in range(0, len(payoffs), seats)
-        ]
 
     def state(self) -> Arrays:
         return self._learner.state()

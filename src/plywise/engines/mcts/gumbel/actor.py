@@ -36,8 +36,6 @@ class Plan:
     inputs: str | None = None
     opening_plies: int = 0
     """Each game starts with up to so many random moves."""
-    rival_simulations: int = 0
-    """With these, the games are against a search by playouts, and only their endings are noted."""
 
 
 class Record(NamedTuple):
@@ -87,12 +85,10 @@ class Actor:
             _MOST_PLIES,
         )
         record["low"], record["high"] = plan.payoffs
-        for name in ("simulations", "rival_simulations", "opening_plies"):
+        for name in ("simulations", "opening_plies"):
             record[name] = getattr(plan, name)
         children = min(_FEWEST_CHILDREN + 2 * len(self._moves), _MOST_CHILDREN)
-        record["node_room"] = room = _MOST_MOVES + children * max(
-            plan.simulations, plan.rival_simulations
-        )
+        record["node_room"] = room = _MOST_MOVES + children * plan.simulations
         self._own = {
             "keys": reserve((plan.slots, record["past"] + _MOST_PLIES + depth + 2, 2), np.int64),
             "line": reserve((plan.slots, _MOST_PLIES, table.move_words), np.int64),

@@ -8,7 +8,6 @@ from plywise.engines.mcts.gumbel import tree_kernel as tree
 from plywise.engines.mcts.gumbel.records import (
     CUT_SHORT,
     ENDED,
-    EVERY_SEAT,
     IDLE,
     NOT_BEGUN,
     node_at,
@@ -16,7 +15,7 @@ from plywise.engines.mcts.gumbel.records import (
     play_at,
     slot_at,
 )
-from plywise.engines.run import batch_kernel
+from plywise.engines.run import batch_kernel, move_numbers
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
@@ -44,10 +43,7 @@ def _enter(play: Any, slot: Any) -> None:
 
 @routine
 def _begin(play: Any, slot: Any) -> None:
-    """Against a rival, the network takes each seat in turn on one opening."""
-    seats = max(play.players, 2) if play.rival_simulations else 1
-    slot.seat = slot.game % seats if play.rival_simulations else EVERY_SEAT
-    mixed = (play.seed + slot.game // seats) * paths.SPREAD
+    mixed = (play.seed + slot.game) * paths.SPREAD
     slot.random, slot.plies, slot.node_count = (mixed ^ mixed >> 29) * paths.SPREAD, 0, 0
     slot.opening = random_numbers.below(slot, play.opening_plies + 1)
 
@@ -83,7 +79,7 @@ def _note_search(play: Any, slot: Any) -> None:
     for number in range(width):
         policy[number] = -1  # It is not legal.
     for index in range(1, 1 + root.count):
-        number = batch_kernel.number_of(play, tree.move_of(play, slot, index))
+        number = move_numbers.number_of(play, tree.move_of(play, slot, index))
         policy[number] = max(policy[number], 0) + node_at(slot.nodes, index).share
     for player in range(play.players):
         weight, total = 1e-30, 1e-30 * floats(slot.totals)[player]
@@ -133,8 +129,7 @@ def _carry_on(play: Any, slot: Any) -> None:
             tree.simulate(play, slot)
         else:
             chosen = tree.best_with(slot, tree.improve(slot, node_at(slot.nodes, 0)))
-            if slot.seat == EVERY_SEAT:
-                _note_search(play, slot)
+            _note_search(play, slot)
             if not paths.failed(play):
                 _move_on(play, slot, tree.move_of(play, slot, chosen))
 

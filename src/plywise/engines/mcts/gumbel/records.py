@@ -12,7 +12,7 @@ PLAY = record_type(
     *("seed", "slots", "slot_count"),
     "slot",  # The one whose rules were last called.
     *("start", "first_past", "next_game", "game_limit", "most_plies", "opening_plies"),
-    *("simulations", "rival_simulations", "has_network", "node_room"),
+    *("simulations", "has_network", "node_room"),
     *((name, np.float64) for name in ("low", "high")),  # The payoffs that count as 0 and as 1.
     *("notes", "note_count", "note_room", "note_features", "note_policy", "note_values"),
     *batch_kernel.FIELDS,
@@ -20,7 +20,6 @@ PLAY = record_type(
 )
 SLOT = record_type(
     "game",  # Its number, or `IDLE`.
-    "seat",  # The network's, or `EVERY_SEAT`. The rival searches by random playouts.
     *("random", "opening", "plies", "states", "keys", "line"),
     *("nodes", "moves", "node_count"),
     "totals",  # For the root and each of its moves: every player's payoffs, summed.
@@ -40,7 +39,7 @@ NODE = record_type(
     ),
 )
 NOTE = record_type("game", "player")
-IDLE = EVERY_SEAT = NOT_BEGUN = -1
+IDLE = NOT_BEGUN = -1
 ENDED, CUT_SHORT = -1, -2
 """In place of a player, in a game's last note."""
 play_at, slot_at, node_at, note_at = map(record_view, (PLAY, SLOT, NODE, NOTE))

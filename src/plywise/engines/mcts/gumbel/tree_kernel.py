@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.mcts.gumbel.records import EVERY_SEAT, node_at
+from plywise.engines.mcts.gumbel.records import node_at
 from plywise.engines.run import batch_kernel
 from plywise.engines.run import path as paths
 from plywise.runtime import random_numbers
@@ -23,15 +23,10 @@ def move_of(play: Any, slot: Any, index: int) -> int:
 
 
 @inlined
-def _is_rivals(slot: Any) -> bool:
-    return bool(slot.seat != EVERY_SEAT and slot.seat != node_at(slot.nodes, 0).mover)
-
-
-@inlined
 def budget(play: Any, slot: Any) -> int:
     if node_at(slot.nodes, 0).count == 1:
         return 0
-    return int(play.rival_simulations if _is_rivals(slot) else play.simulations)
+    return int(play.simulations)
 
 
 @routine
@@ -152,7 +147,7 @@ def _expand(play: Any, slot: Any, node: Any, mover: int, count: int) -> None:
         child = node_at(slot.nodes, node.first + place)
         child.count, child.visits, child.total, child.logit, child.noise = 0, 0, 0, 0, 0
         child.prior = floats(play.odds)[place] if mover < 0 else 1 / count
-        if node.first == 1 and slot.seat == EVERY_SEAT:
+        if node.first == 1:
             child.noise = -math.log(-math.log(random_numbers.fraction(slot)))
         paths.copy_move(play, move_of(play, slot, node.first + place), paths.move_at(play, place))
     for at in range((1 + count) * play.players if node.first == 1 else 0):
@@ -192,7 +187,7 @@ def simulate(play: Any, slot: Any) -> None:
                 _expand(play, slot, node, mover, count)
             if paths.failed(play):
                 return
-            if count and mover >= 0 and play.has_network and not _is_rivals(slot):
+            if count and mover >= 0 and play.has_network:
                 slot.item = play.batch_count
                 batch_kernel.ask(play, ply, mover, count)
                 return

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from plywise.core import contract
+from plywise.core.draws import Deck
 from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.core.values import Snapshot, attributes, is_plain_object
@@ -26,7 +27,7 @@ from plywise.support.errors import Unsupported
 _FEW_NUMBERS, _FEW_NAMES, _STEPS, _MOST_KEYS = 17, 40, 16, 1024
 _MASK_BITS, _MOST_BITS = 24, 1024
 """An int with more bits than the first is taken to be a set of squares, and no amount."""
-_DEEPEST, _MOST_AN_ATTRIBUTE, _VALUES_READ = 5, 1 << 14, 200_000
+_DEEPEST, _MOST_AN_ATTRIBUTE, _VALUES_READ, _COPIES = 5, 1 << 14, 200_000, 4
 _KINDS: dict[str, Any] = {
     "name": (type(None), str, enum.Enum),
     "int": (int, np.integer, np.bool_),
@@ -35,6 +36,7 @@ _KINDS: dict[str, Any] = {
     "sequence": (list, tuple, deque, bytes, bytearray),
     "set": (set, frozenset),
     "dict": dict,
+    "deck": Deck,
 }
 _serial = itertools.count()
 
@@ -223,6 +225,32 @@ class _Writer:
             f"        yield {at} + code{depth}",
         ]
         return _Part([f" has {_label(key)}" for key in keys], lines, shape and (*shape, 1))
+
+    def _deck(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+        """Its size, and the first few copies of each card that is a plain value or has a name."""
+        size = self._float(list(map(len, values)), f"len({item})", at, depth)
+        cards = [card for each in values for card in each]
+        has_names = all(type(getattr(card, "name", None)) is str for card in cards)
+        # Cards of one name must lie together, or an input would be on twice.
+        runs = ([*itertools.groupby(card.name for card in each)] for each in values if has_names)
+        has_names &= all(len(each) == len(dict(each)) for each in runs)
+        keys = self._keys(card.name if has_names else card for card in cards)[0]
+        if not keys or not (has_names or all(map(_is_key, cards))):
+            return size
+        copy, last = f"copy{depth}", f"last{depth}"
+        then = [
+            f"{copy}, {last} = {copy} + 1 if code{depth} == {last} else 0, code{depth}",
+            f"if {copy} < {_COPIES}:",
+            f"    yield {at} + {len(size.names)} + code{depth} * {_COPIES} + {copy}",
+        ]
+        card = f"card{depth}" + ".name" * has_names
+        lines = [
+            f"{copy}, {last} = 0, -1",
+            f"for card{depth} in {item}:",
+            *_indented(self._look_up(keys, card, depth, then)),
+        ]
+        names = [f" has {n + 1} {_label(key)}" for key in keys for n in range(_COPIES)]
+        return _Part(size.names + names, size.lines + lines)
 
     def _dict(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
         keys, shape = self._keys(itertools.chain(*values))

@@ -1,0 +1,85 @@
+"""Two searches against each other at equal time, in the native game loop where they can be."""
+
+from __future__ import annotations
+
+import statistics
+import threading
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from plywise.arena.matches.standings import scores_of
+from plywise.arena.native_games import NativeGames
+from plywise.arena.players import SearchPlayer
+from plywise.core import contract
+from plywise.core.game import Game
+from plywise.engines.playing import records
+from plywise.engines.playing.games import GameLoop
+from plywise.engines.search.settings import Settings
+from plywise.support.quiet import interpreting_unsaid
+
+MOST_PLIES = 1000
+"""A longer game of self-play is drawn."""
+SEEDS_A_GAME = 1 << 8
+_OPENING, _MEMORY = 2, 32 << 20
+_FAIR_IN_PYTHON = 0.02
+"""With less for a move, a player that is asked in Python would spend much of it getting ready."""
+
+
+@dataclass(frozen=True)
+class Duel:
+    """In a round, `own` takes each seat in turn among copies of `other`, on one opening."""
+
+    own: Settings
+    other: Settings
+    move_seconds: float
+    seed: int
+    seconds: float
+    rounds: float
+    """Whichever ends first, but at least one round."""
+
+
+class Pairing:
+    def __init__(self, game: Game, own: Settings, other: Settings, move_seconds: float) -> None:
+        """This compiles."""
+        self._game, self._seats = game, contract.player_count(game)
+        for seconds in (move_seconds, max(move_seconds, _FAIR_IN_PYTHON)):
+            timed = (replace(each, seconds=seconds, memory=_MEMORY) for each in (own, other))
+            first, second = map(SearchPlayer, timed)
+            self._games = NativeGames(
+                [first, *[second] * max(self._seats - 1, 1)], MOST_PLIES, True
+            )
+            with interpreting_unsaid():
+                self.is_native = not self._games.prepare(game).needs_python
+            if self.is_native:
+                break
+
+    def _round(self, loop: GameLoop, seed: int) -> float:
+        """A lone player is compared with the other on the same dice."""
+        count = max(self._seats, 2)
+        games = np.zeros(count, records.GAME)
+        games["dice_seed"], games["opening"] = ~seed, _OPENING
+        games["seed"] = seed * SEEDS_A_GAME % (1 << 62)
+        seatings = (np.arange(self._seats) - np.arange(count)[:, None]) % count
+        payoffs = loop.play(self._game, games, seatings).payoffs.tolist()
+        if self._seats == 1:
+            return scores_of([payoff for (payoff,) in payoffs])[0]
+        return statistics.fmean(scores_of(each)[seat] for seat, each in enumerate(payoffs))
+
+    def play(self, seed: int, seconds: float, rounds: float, stop: threading.Event) -> list[float]:
+        """The first player's score in each round."""
+
+        def job(loop: GameLoop) -> list[float]:
+            scores, deadline = list[float](), time.monotonic() + seconds
+            with interpreting_unsaid():
+                while not scores or (len(scores) < rounds and time.monotonic() < deadline):
+                    scores.append(self._round(loop, seed + len(scores)))
+            return scores
+
+        return self._games.run(self._game, job, stop)
+
+
+def play_duel(game: Game, duel: Duel, stop: threading.Event) -> list[float]:
+    pairing = Pairing(game, duel.own, duel.other, duel.move_seconds)
+    return pairing.play(duel.seed, duel.seconds, duel.rounds, stop)

@@ -1,0 +1,55 @@
+"""What training with no method gives: the search that won its race, and all that it learnt."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from plywise.core import identity, weights
+from plywise.core.game import Game
+from plywise.engines.networks.encoding.encoding import encoding
+from plywise.engines.networks.network import Bundle
+from plywise.engines.networks.policy import move_labels
+from plywise.engines.networks.td import ValueNetwork
+from plywise.support import storage
+from plywise.support.errors import FormatError
+
+
+class GuideNetwork(ValueNetwork):
+    """It has a policy too."""
+
+    def moves(self, game: Game) -> tuple[Any, ...]:
+        """Those that the policy tells apart."""
+        return encoding(game, self.details["inputs"]).moves if self.details["moves"] else ()
+
+    def _check(self, game: Game) -> None:
+        if move_labels(self.moves(game)) != self.details["moves"]:
+            raise FormatError(f"{self.origin} was trained on other moves.")
+
+
+class Trained(Bundle):
+    model = "player"
+
+    @classmethod
+    def of(
+        cls,
+        game: dict[str, Any],
+        recipe: dict[str, Any],
+        guide: GuideNetwork | None,
+        linear: dict[str, float] | None,
+    ) -> Trained:
+        details = (guide.details if guide else {}) | {"recipe": recipe, "linear": linear}
+        arrays = guide.arrays if guide else {}
+        details["model"] = cls.model
+        return cls(storage.Stored(weights.KIND, weights.VERSION, game, details, arrays))
+
+    @cached_property
+    def guide(self) -> GuideNetwork | None:
+        return GuideNetwork(self.stored, self.origin) if self.arrays else None
+
+    def weights_for(self, game: Game, judge: str | None = None) -> Any:
+        identity.require_rules(self.stored.game, game, f"{self.origin} was trained")
+        found = {"rules": None, "features": self.details["linear"], "network": self.guide}
+        if judge is not None:
+            return found[judge]
+        return found[self.details["recipe"]["judge"]] or self.guide or self.details["linear"]

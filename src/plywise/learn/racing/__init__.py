@@ -1,0 +1,1 @@
+"""Training with no method: candidates learn, and race each other at equal time."""

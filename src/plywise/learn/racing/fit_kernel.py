@@ -1,0 +1,103 @@
+"""Gradient descent on a guide, one sample at a time. Threads share the weights, with no lock."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from plywise.engines.networks import guide_kernel, td_kernel
+from plywise.engines.networks.td_kernel import LAYERS, layer_at, network_at
+from plywise.engines.playing.notes import SHARE_BITS, WHOLE_SHARE, sample_at
+from plywise.runtime import random_numbers, simd
+from plywise.runtime.kernels import (
+    floats,
+    inlined,
+    input_at,
+    int32s,
+    kernel,
+    record_type,
+    record_view,
+    routine,
+    singles,
+)
+from plywise.runtime.simd import BLOCK
+
+FIT = record_type(
+    *("network", "players", "random", "input_count", "move_width", "logits"),
+    *("shards", "shard_count"),
+    *("symmetries", "turned_inputs", "turned_moves"),  # A row for each, with the identity.
+    *(
+        (name, np.float64)
+        for name in ("rate", "value_weight", "policy_weight", "value_loss", "policy_loss")
+    ),
+)
+SHARD = record_type("samples", "count", "entries", "values")
+_fit_at, _shard_at = record_view(FIT), record_view(SHARD)
+_ZERO, _HUGE = np.float32(0), np.float32(1e30)
+
+
+@inlined
+def _value_errors(fit: Any, net: Any, values: Any, viewer: int) -> None:
+    errors, rungs = singles(layer_at(net.layers, LAYERS - 1).errors), floats(net.rungs)
+    for player in range(fit.players):
+        if net.seat_outputs or player == viewer:
+            target = min(max((values[player] - rungs[0]) / (rungs[1] - rungs[0]), 0.0), 1.0)
+            error = td_kernel.output(net, player, 0) - target
+            errors[player * net.seat_outputs] = fit.value_weight * error
+            fit.value_loss += error * error
+
+
+@routine
+def _fit_policy(fit: Any, net: Any, sample: Any, entries: int, turned: int) -> None:
+    first, odds, moves = layer_at(net.layers, 0), floats(fit.logits), int32s(entries)
+    size, rows = 4 * first.width, sample.viewer * fit.move_width
+    for at in range(0, size, BLOCK):
+        simd.store(net.policy_errors + at, simd.filled(_ZERO))
+    whole = 0
+    for index in range(sample.moves):
+        whole += moves[index] & WHOLE_SHARE
+        odds[index] = guide_kernel.logit(net, rows + int32s(turned)[moves[index] >> SHARE_BITS])
+    guide_kernel.softmax(odds, sample.moves)
+    for index in range(sample.moves):
+        share = (moves[index] & WHOLE_SHARE) / whole
+        fit.policy_loss -= share * math.log(odds[index] + 1e-9) if share else 0.0
+        row = rows + int32s(turned)[moves[index] >> SHARE_BITS]
+        error = np.float32(fit.policy_weight * (odds[index] - share))
+        blame, step = simd.filled(error), simd.filled(np.float32(-fit.rate) * error)
+        singles(net.move_biases)[row] -= fit.rate * error
+        for at in range(0, size, BLOCK):
+            weights = simd.load(net.move_rows + row * size + at)
+            units = simd.clamp(simd.load(first.sums + at), _ZERO, _HUGE)
+            simd.store(
+                net.policy_errors + at,
+                simd.add_product(simd.load(net.policy_errors + at), blame, weights),
+            )
+            simd.store(net.move_rows + row * size + at, simd.add_product(weights, step, units))
+
+
+@kernel("guide fitting")
+def descend(address: int, steps: int) -> int:
+    fit = _fit_at(address, 0)
+    net, total = network_at(fit.network, 0), 0
+    first = layer_at(net.layers, 0)
+    for number in range(fit.shard_count):
+        total += _shard_at(fit.shards, number).count
+    for _ in range(steps):
+        place, number = random_numbers.below(fit, total), 0
+        while place >= _shard_at(fit.shards, number).count:
+            place, number = place - _shard_at(fit.shards, number).count, number + 1
+        shard, symmetry = _shard_at(fit.shards, number), random_numbers.below(fit, fit.symmetries)
+        sample = sample_at(shard.samples, place)
+        entries, first.count = shard.entries + 4 * sample.first, sample.inputs
+        turned = int32s(fit.turned_inputs + 4 * symmetry * fit.input_count)
+        for index in range(sample.inputs):
+            each = input_at(first.listed, index)
+            each.index, each.amount = turned[int32s(entries)[index]], 1.0
+        td_kernel.forward(net)
+        _value_errors(fit, net, singles(shard.values + 4 * place * fit.players), sample.viewer)
+        moves = fit.turned_moves + 4 * symmetry * fit.move_width
+        _fit_policy(fit, net, sample, entries + 4 * sample.inputs, moves)
+        td_kernel.descend(net, fit.rate)
+    return 0

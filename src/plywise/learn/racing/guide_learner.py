@@ -1,0 +1,131 @@
+"""A guide's weights, and fitting them to recent samples."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from plywise.compiler.profile import Profile
+from plywise.core import identity
+from plywise.core.game import Game
+from plywise.core.inputs import Inputs
+from plywise.engines.networks import td
+from plywise.engines.networks.encoding.encoding import encoding
+from plywise.engines.networks.network import aligned, point_at
+from plywise.engines.networks.policy import move_labels
+from plywise.engines.networks.trained import GuideNetwork
+from plywise.engines.playing import notes
+from plywise.learn.racing import fit_kernel
+from plywise.learn.replay import Arrays
+from plywise.learn.scales import payoff_range
+from plywise.learn.trainer import annealed
+from plywise.runtime.table import address_of
+
+_RATE, _POLICY_WEIGHT, _USUAL_INPUTS, _MOST_VALUE_WEIGHT = 0.015, 0.5, 55, 8.0
+_MOST_MOVES, _SLICE, _MOST_REUSE = 30_000, 1000, 40
+
+
+class GuideLearner:
+    def __init__(self, game: Game, inputs: Inputs, profile: Profile, width: int) -> None:
+        numbers, self._inputs, self._players = (
+            encoding(game, inputs.source),
+            inputs,
+            profile.players,
+        )
+        moves = numbers.moves if len(numbers.moves) <= _MOST_MOVES else ()
+        symmetries = numbers.symmetries if moves else ()
+        self._identity, self._details = (
+            identity.identity_of_rules(game),
+            {"moves": move_labels(moves)},
+        )
+        self._turned = {
+            "turned_inputs": np.array([range(inputs.count), *(s.inputs for s in symmetries)], "i4"),
+            "turned_moves": np.array([range(len(moves) + 1), *(s.moves for s in symmetries)], "i4"),
+        }
+        arrays = td.first_weights(inputs.count, width, profile.players)
+        arrays["rows2"] *= 0.1
+        rows = profile.players * (len(moves) + 1)
+        self.restore(
+            arrays
+            | {
+                "rungs": np.array(payoff_range(game, profile)),
+                "scales": np.ones(inputs.count, np.float32),
+                "move_rows": np.zeros((rows, arrays["rows0"].shape[1]), np.float32),
+                "move_biases": np.zeros(rows, np.float32),
+            }
+        )
+        self._caution = 1.0
+        self._descend = fit_kernel.descend.load()
+
+    def restore(self, arrays: Arrays) -> None:
+        self.arrays = {name: aligned(array) for name, array in arrays.items()}
+
+    def network(self) -> GuideNetwork:
+        arrays = {name: array.copy() for name, array in self.arrays.items()}
+        made: GuideNetwork = GuideNetwork.new(self._identity, self._inputs, self._details, arrays)
+        return made
+
+    def _record(self, shards: Sequence[Arrays], progress: float) -> tuple[Any, object]:
+        """Steps shrink where more inputs are on. Values weigh more where they vary less."""
+        record, newest = np.zeros(1, fit_kernel.FIT), shards[-1]
+        network, memory = td.lay_out(self._inputs, self.arrays)
+        listed = [
+            (
+                address_of(s["samples"]),
+                len(s["samples"]),
+                *map(address_of, (s["entries"], s["values"])),
+            )
+            for s in shards
+        ]
+        samples = newest["samples"].view(notes.SAMPLE)
+        own = {
+            "network": network,
+            "shards": np.array(listed, fit_kernel.SHARD),
+            "logits": np.zeros(1 << notes.SHARE_BITS),
+            **self._turned,
+        }
+        errors = aligned(np.zeros(self.arrays["rows0"].shape[1], np.float32))
+        kept = memory, point_at(record, own), point_at(network, {"policy_errors": errors})
+        record["players"], record["shard_count"] = self._players, len(shards)
+        record["symmetries"], record["move_width"] = self._turned["turned_moves"].shape
+        record["input_count"], record["policy_weight"] = self._inputs.count, _POLICY_WEIGHT
+        crowding = max(samples["inputs"].mean() / _USUAL_INPUTS, 1)
+        record["rate"] = annealed(_RATE, progress) * self._caution / crowding**0.75
+        spread = 2 * float(newest["values"].std()) / float(np.ptp(self.arrays["rungs"]))
+        record["value_weight"] = min(max(0.7 / max(spread, 1e-9), 1), _MOST_VALUE_WEIGHT)
+        return record, kept
+
+    def fit(
+        self,
+        shards: Sequence[Arrays],
+        progress: float,
+        seed: int,
+        seconds: float,
+        threads: int,
+        waiting: Callable[[], object],
+    ) -> float:
+        """Gives the mean loss. If it blows up, the weights go back, and later steps shrink."""
+        before, deadline = self.network().arrays, time.monotonic() + seconds
+        slices = -(-_MOST_REUSE * len(shards[-1]["samples"]) // _SLICE // threads)
+
+        def work(number: int) -> tuple[float, int]:
+            (record, _kept), done = self._record(shards, progress), 0
+            record["random"] = (seed + number) * 0x9E3779B9 % (1 << 62)
+            while not done or (done < slices and time.monotonic() < deadline):
+                self._descend(address_of(record), _SLICE)
+                done += 1
+            return float(record["value_loss"][0] + record["policy_loss"][0]), done * _SLICE
+
+        with ThreadPoolExecutor(threads) as pool:
+            losses, steps = map(sum, zip(*pool.map(work, range(threads)), strict=True))
+        waiting()
+        blind = np.log(shards[-1]["samples"].view(notes.SAMPLE)["moves"].clip(1)).mean()
+        if not losses / steps < 2 * blind + self._players + 0.5:
+            self._caution /= 2
+            self.restore(dict(before))
+        return float(losses / steps) if math.isfinite(losses) else float(blind)

@@ -1,0 +1,149 @@
+"""Training with no method, and what `auto` makes of an evaluation."""
+
+import json
+import math
+import runpy
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+
+import plywise as pw
+from plywise.engines.search.recipe import Recipe
+from plywise.learn.racing.race import Race
+from support import ROOT, TESTS, Gamble, Subtraction, run, sample
+from tabletop import Market, Stakes
+
+pytestmark = pytest.mark.filterwarnings("ignore:The trained player is the weaker")
+
+
+def with_recipe(trained, **recipe):
+    stored = trained.weights.stored
+    details = stored.details | {"recipe": {"judge": "network"} | recipe}
+    return type(trained.weights)(type(stored)(stored.kind, 1, stored.game, details, stored.arrays))
+
+
+@pytest.fixture(scope="module")
+def subtraction(tmp_path_factory):
+    out = tmp_path_factory.mktemp("racing") / "stones.weights"
+    return pw.train(Subtraction(), games=400, out=out, threads=1), out
+
+
+def test_values_and_priors_are_those_of_the_solution(subtraction):
+    trained, _ = subtraction
+    guided, right = with_recipe(trained, finds_endings=False), 0
+    for taken in range(1, 9):
+        game = Subtraction().after(*[1] * taken)
+        solved = pw.solve(game)
+        estimate = trained.weights.guide.estimate(game, game.to_move())
+        right += math.copysign(1, estimate) == solved.value
+        if solved.value > 0:  # One simulation follows the prior.
+            assert pw.search(game, weights=guided, nodes=1).move == solved.move
+    assert right == 8
+
+
+def test_the_file_serves_every_way_of_playing(subtraction, tmp_path):
+    _, out = subtraction
+    game = Subtraction().after(2)
+    best = pw.solve(game).move
+    assert pw.player(f"auto:weights={out},nodes=300").choose(game) == best
+    by_depth = pw.search(game, weights=out, depth=1)
+    assert (by_depth.method, by_depth.move) == ("alphabeta", best)
+    assert pw.explain(game, weights=out, depth=1).value == pytest.approx(by_depth.value, abs=1e-4)
+    with pytest.raises(pw.FormatError, match="was trained"):
+        pw.search(sample("kalah"), weights=out)
+
+
+def test_a_guided_search_repeats_and_is_the_same_interpreted(subtraction):
+    guided = with_recipe(subtraction[0], value_share=0.5)
+    found = [
+        pw.search(Subtraction(), weights=guided, nodes=40, seed=1, native=native).moves
+        for native in (True, True, False)
+    ]
+    assert found[0] == found[1] == found[2]
+
+
+def test_a_run_goes_on_from_its_checkpoint(subtraction):
+    trained, out = subtraction
+    more = pw.train(Subtraction(), games=440, out=out, threads=2)
+    assert more.curve[: len(trained.curve)] == trained.curve and more.curve[-1].games == 440
+
+
+def test_expected_payoffs_are_learnt_with_dice():
+    trained = pw.train(Gamble(), method="auto", seconds=1, threads=1)
+    assert trained.weights.guide.estimate(Gamble(), 0) == pytest.approx(6, abs=0.7)
+    assert set(trained.weights.details["linear"]) == {"0", "1"}
+
+
+@pytest.mark.parametrize(
+    "game", [Market(), sample("nim3p"), Stakes(2)], ids=lambda game: type(game).__name__
+)
+def test_any_kind_of_game_gets_a_player(game):
+    trained = pw.train(game, games=32, threads=2)
+    assert (trained.weights.guide is None) == isinstance(game, pw.Simultaneous)
+    assert trained.strength.rounds > 0 and "untrained auto" in trained.opponent
+    assert not pw.match(
+        game, ["auto:nodes=5", pw.player("auto", weights=trained.weights, nodes=20)], games=2
+    ).forfeits
+
+
+def test_games_are_played_in_other_processes():
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        trained = pw.train(Subtraction(), games=16, executor=pool, threads=1)
+    assert trained.curve[-1].games == 16 and trained.weights.arrays["move_rows"].any()
+
+
+def test_a_bot_carries_the_network(tmp_path):
+    game = pw.load(ROOT / "examples" / "harvest.py")
+    guided = with_recipe(pw.train(game, games=16, threads=1))
+    biases = guided.arrays["move_biases"].reshape(2, -1)
+    biases[:, guided.details["moves"].index("work")] = 50
+    guided.details["recipe"]["priors"] = 1e9
+    pw.export(game, tmp_path / "bot.py", weights=guided)
+    bot = runpy.run_path(str(tmp_path / "bot.py"))
+    position = bot["new_game"]()
+    for name in ("Scarecrow", "Orchard", "Manor"):
+        position.play(next(card for card in position.legal_moves() if card.name == name))
+    assert bot["choose"](position, 0.02) == "work"  # With no network it buys the orchard.
+
+
+def test_a_player_that_is_no_better_is_not_recommended(tmp_path):
+    words = "train", TESTS / "first_try" / "tictactoe_xo.py", "--games", 8, "--json", "--out"
+    done = run(*words, tmp_path / "w")
+    assert json.loads(done.stdout)["curve"][-1]["games"] == 8
+    assert "against the untrained auto" in done.stderr and "auto:weights" not in done.stderr
+
+
+def test_a_race_finds_the_best_of_its_kinds():
+    kinds = [Recipe(judge, by_depth=True) for judge in ("rules", "features", "network")]
+    elo, rng = dict(zip(kinds, (0, 1.2, 0.4), strict=True)), np.random.default_rng(0)
+    wins = 0
+    for _ in range(50):
+        race = Race(kinds, 0.5)
+        for _ in range(30):
+            one, other = race.challenger([]), race.champion
+            chance = 1 / (1 + math.exp(elo[other] - elo[one]))
+            race.note(one, other, (rng.binomial(2, chance, 2) / 2).tolist())
+        race.finish()
+        wins += race.champion == kinds[1]
+    assert wins >= 47
+
+
+class Misjudged(type(sample("hex5"))):
+    def evaluate(self, player):
+        return 0.01 * self.grid[0].count(player + 1)
+
+
+def test_auto_does_not_trust_a_poor_evaluation():
+    assert pw.search(Misjudged(7), seconds=0.01).method == "mcts"
+    assert pw.search(Misjudged(7), depth=2).method == "alphabeta"
+    assert pw.search(Misjudged(7), nodes=100).method == "alphabeta"
+
+
+def test_an_evaluation_that_fails_is_no_obstacle_to_mcts():
+    class Broken(Subtraction):
+        def evaluate(self, player):
+            raise KeyError(player)
+
+    assert pw.search(Broken(), method="mcts", nodes=50).native
