@@ -247,7 +247,6 @@ def test_memory_with_none_of_the_flags_of_posix(monkeypatch):
     assert pw.solve(Subtraction(5)).move == pw.search(Subtraction(5), depth=5).move == 1
 
 
-@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
 def test_training_by_a_clock_that_seldom_ticks(monkeypatch):
     """Before Python 3.13, `monotonic` moves 64 times a second on Windows."""
     pytest.importorskip("jax")

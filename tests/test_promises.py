@@ -63,7 +63,6 @@ def test_strategies(stored):
     )
 
 
-@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
 @pytest.mark.parametrize(
     ("method", "options", "value"),
     [

@@ -152,7 +152,6 @@ def test_a_script_is_compiled_once_by_a_worker_that_lacks_its_file(cluster, tmp_
     assert done.stdout.strip() == "8 []", done.stderr
 
 
-@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
 def test_the_commands_take_a_scheduler(cluster, tmp_path):
     there, small = ("--scheduler", cluster.address), "connect-four:width=4,height=4"
     match = ("match", "tic-tac-toe", *PLAYERS[:2], "--games", 4, "--json")
@@ -210,7 +209,6 @@ def test_self_play_is_the_same_on_a_cluster(cluster):
     assert all(np.array_equal(array, vars(away)[name]) for name, array in vars(here).items())
 
 
-@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
 @pytest.mark.parametrize("method", ["nnue", "alphazero"])
 def test_networks_learn_from_games_played_elsewhere(method, threads):
     game = pw.load("connect-four", width=4, height=4)

@@ -289,7 +289,6 @@ def test_a_stopped_book_says_where_it_is(tmp_path):
         pw.build_book(pw.load("connect-four", width=6, height=5), tmp_path / "book", stop=stop)
 
 
-@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
 def test_ctrl_c_keeps_the_last_whole_round_and_threads_change_nothing(tmp_path):
     game, out, seen = pw.load("connect-four", width=5, height=4), tmp_path / "w.plywise", []
 

@@ -15,8 +15,6 @@ from plywise.learn.racing.race import Race
 from support import ROOT, TESTS, Gamble, Subtraction, run, sample
 from tabletop import Market, Stakes
 
-pytestmark = pytest.mark.filterwarnings("ignore:The trained player is the weaker")
-
 
 def with_recipe(trained, **recipe):
     stored = trained.weights.stored

@@ -77,7 +77,7 @@ def test_faults_are_reported():
             return [1e38 * self.stones, 0]
 
     with pytest.raises(pw.Unsupported, match="features"):
-        pw.train(Subtraction())
+        pw.train(Subtraction(), method="tune")
     with pytest.raises(pw.Unsupported, match="Every weight is 0"):
         pw.train(Featured(), method="ablate")
     with pytest.warns(pw.TrainingWarning):

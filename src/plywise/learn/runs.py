@@ -246,9 +246,9 @@ class Run:
         if not self.done.games:
             warnings.warn("No game has ended yet. Give it longer.", TrainingWarning, stacklevel=4)
         last = self.done.strength
-        if last is not None and last.interval[1] < 0.5:
+        if last is not None and last.score <= 0.5:
             warnings.warn(
-                f"The trained player is the weaker: it scores {last.score:.0%} against "
+                f"The trained player was not seen to be stronger: it scores {last.score:.0%} against "
                 f"{OPPONENT}.{self.trainer.advice}",
                 TrainingWarning,
                 stacklevel=4,

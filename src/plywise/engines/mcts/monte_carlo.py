@@ -100,12 +100,13 @@ class MonteCarlo(Engine):
         describe_playouts(space, self.profile, is_informed)
         choices = self.settings.exploration, recipe.exploration, self._usual_exploration()
         record["exploration"] = next(each for each in choices if each is not None)
-        record["spread"], record["goes_by_deviation"] = 1, is_informed
+        is_puzzle = self.table.players == 1 and not self.profile.has_chance
+        record["spread"], record["goes_by_deviation"] = 1, is_informed and not is_puzzle
         record["finds_endings"] = recipe.finds_endings
         if is_informed and not record["has_policy"]:
-            use_averages(space, recipe.rivals or _RIVALS)
+            use_averages(space, recipe.rivals or (1 if is_puzzle else _RIVALS))
         # A puzzle's value is that of its best line, which must be no estimate.
-        if recipe.is_guided or (self.table.players == 1 and not self.profile.has_chance):
+        if recipe.is_guided or is_puzzle:
             record["fits"] = 0
         if recipe.is_guided:
             record["has_guide"], record["prior_weight"] = True, recipe.priors

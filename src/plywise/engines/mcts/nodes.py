@@ -51,7 +51,7 @@ SEARCH = record_type(
     ("bound", np.float64),  # What an infinite payoff counts as.
     *((name, np.float64) for name in ("zero", "scale", "lowest_seen", "highest_seen")),
     "goes_by_deviation",
-    *((name, np.float64) for name in ("spread", "backed_up", "mean_payoff", "squares")),
+    *((name, np.float64) for name in ("spread", "judged", "mean_payoff", "squares")),
     # Proofs.
     "proofs",  # Beside each proven node: every player's payoff, then the plies to the end.
     ("best_payoff", np.float64),  # A move that gets this needs no comparing with the others.
@@ -159,16 +159,20 @@ def _count_visit(node: Any) -> None:
 
 
 @inlined
-def _note_spread(search: Any, payoff: float) -> None:
-    """The scale of exploration: the range of the payoffs seen, or twice their deviation."""
-    if not search.goes_by_deviation:
-        seen = search.highest_seen - search.lowest_seen
+def _note_spread(search: Any, payoff: float, is_known: bool) -> None:
+    """The scale of exploration: the range of the payoffs seen, or twice their deviation.
+
+    A proven line that is played again and again would make that 0, so it does not count.
+    """
+    seen = search.highest_seen - search.lowest_seen
+    if search.goes_by_deviation and not is_known:
+        search.judged, gap = search.judged + 1, payoff - search.mean_payoff
+        search.mean_payoff += gap / search.judged
+        search.squares += gap * (payoff - search.mean_payoff)
+    if search.goes_by_deviation and seen > 0:
+        search.spread = math.sqrt((4 * search.squares + 1) / (search.judged + 1) + _LEAST_SPREAD**2)
+    else:
         search.spread = seen if seen > 0 else 1.0
-        return
-    search.backed_up, gap = search.backed_up + 1, payoff - search.mean_payoff
-    search.mean_payoff += gap / search.backed_up
-    search.squares += gap * (payoff - search.mean_payoff)
-    search.spread = math.sqrt((4 * search.squares + 1) / (search.backed_up + 1) + _LEAST_SPREAD**2)
 
 
 @inlined
@@ -181,7 +185,7 @@ def back_up(search: Any, depth: int) -> None:
         payoffs[player] = scaled(search, payoffs[player])
         search.lowest_seen = min(search.lowest_seen, payoffs[player])
         search.highest_seen = max(search.highest_seen, payoffs[player])
-    _note_spread(search, payoffs[search.player])
+    _note_spread(search, payoffs[search.player], node_at(search.tree, trail[depth]).is_proven != 0)
     node = node_at(search.tree, 0)
     _count_visit(node)
     for ply in range(1, depth + 1):

@@ -19,6 +19,7 @@ FIELDS = (
 @routine
 def describe(search: Any, ply: int, mover: int, out: int) -> None:
     """Write all the inputs of the position, as floats of 32 bits."""
+    move_numbers.index_moves(search)
     count = rule.inputs(search.rules, (paths.state_at(search, ply), mover, search.listed_inputs))
     for index in range(search.feature_count):
         singles(out)[index] = 0
@@ -31,7 +32,6 @@ def describe(search: Any, ply: int, mover: int, out: int) -> None:
 def ask(search: Any, ply: int, mover: int, count: int) -> bool:
     """Add the position to the batch. Its moves are at the foot of the stack."""
     item, width = search.batch_count, search.move_count + 1
-    move_numbers.index_moves(search)
     describe(search, ply, mover, search.batch_features + 4 * item * search.feature_count)
     if paths.failed(search):
         return False

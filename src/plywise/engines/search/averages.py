@@ -21,12 +21,12 @@ _SINGLES, _PAIRS = 1 << 13, 1 << 16
 SLOTS = _SINGLES + _PAIRS
 _IMAGINED, _MEMORY, _REPLY_WEIGHT = np.float32(8), np.float32(200), np.float32(3)
 """A mean starts as that of a few simulations with no gain, and forgets all but the last ones."""
-_USUAL_RATE = 0.02
+_USUAL_RATE, _NO_MOVE = 0.02, -1
 
 
 @inlined
 def _last_hash(search: Any, ply: int) -> int:
-    return paths.move_hash(search, search.line + (ply - 1) * search.move_size) if ply else 0
+    return paths.move_hash(search, search.line + (ply - 1) * search.move_size) if ply else _NO_MOVE
 
 
 @inlined
@@ -36,7 +36,9 @@ def _alone(search: Any, own: int, mover: int) -> Any:
 
 @inlined
 def _in_reply(search: Any, own: int, mover: int, last: int) -> Any:
-    return _average_at(search.averages, _SINGLES + (own + 977 * mover + 3 * last & _PAIRS - 1))
+    return _average_at(
+        search.averages, _SINGLES + (own + 977 * mover + (last * paths.SPREAD >> 32) & _PAIRS - 1)
+    )
 
 
 @inlined
@@ -73,6 +75,9 @@ def learn(search: Any, start: int, end: int) -> None:
         floats(search.usual_payoffs),
         _last_hash(search, start),
     )
+    rate = max(_USUAL_RATE, 1 / max(search.nodes, 1))
+    for player in range(search.players):
+        usual[player] = rate * payoffs[player] + (1 - rate) * usual[player]
     for ply in range(start, end):
         mover = words(search.movers)[ply]
         own = paths.move_hash(search, search.line + ply * search.move_size)
@@ -81,7 +86,3 @@ def learn(search: Any, start: int, end: int) -> None:
             _add(search, _alone(search, own, mover), gain)
             _add(search, _in_reply(search, own, mover, last), gain)
         last = own
-    for player in range(search.players):
-        usual[player] += max(_USUAL_RATE, 1 / max(search.nodes, 1)) * (
-            payoffs[player] - usual[player]
-        )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from plywise.core.game import Game
+from plywise.core.game import Game, defines
 from plywise.engines.networks.judging import looked_up
 from plywise.engines.networks.network import Bundle
 from plywise.engines.search.recipe import Recipe
@@ -20,7 +20,8 @@ from plywise.support.errors import FormatError
 
 def unpacked(game: Game, settings: Settings) -> Settings:
     """A search by depth that is asked for by name or by its options gets only the evaluation."""
-    trained = settings.weights is not None and looked_up(game, settings.weights)
+    is_ours = settings.weights is not None and not defines(game, "train_specialist")
+    trained = is_ours and looked_up(game, settings.weights)
     if not isinstance(trained, Bundle):
         return settings
     try:
