@@ -11,7 +11,9 @@ import threading
 import pytest
 
 import plywise as pw
+from plywise.compiler.finding import rules_for
 from plywise.engines import textbook
+from plywise.runtime.evaluation import Evaluation
 from support import TESTS, BadIndex, Corridor, Ring, Subtraction, sample
 
 METHODS = ["minimax", "alphabeta", "maxn", "uct"]
@@ -327,3 +329,10 @@ def test_a_position_with_thousands_of_moves(method):
     result = pw.search(Thousands(), method=method, nodes=100_000)
     assert (result.move, result.value, len(result.moves)) == (2718, 1, 3000)
     assert result.moves[2718].value == 1 and result.moves[7].name == "7"
+
+
+def test_rules_that_call_a_class_method_are_kept_between_searches():
+    game = sample("konane")  # It calls `chain.from_iterable`.
+    first, second = (rules_for(game, Evaluation()) for _ in range(2))
+    first.open(game, (), (), "require")
+    assert first is second is rules_for(game, Evaluation())

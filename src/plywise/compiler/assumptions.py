@@ -27,6 +27,8 @@ class Assumption:
 
     def holds(self) -> bool:
         now = self.look_up(*self.arguments)
+        if isinstance(now, types.MethodType | types.BuiltinMethodType):  # Bound anew each time.
+            return bool(now == self.value)
         if self._snapshot is None or (now is self.value and self._cannot_change):
             return now is self.value
         return self._snapshot.matches(now)

@@ -248,8 +248,8 @@ class Run:
         last = self.done.strength
         if last is not None and last.score <= 0.5:
             warnings.warn(
-                f"The trained player was not seen to be stronger: it scores {last.score:.0%} against "
-                f"{OPPONENT}.{self.trainer.advice}",
+                f"The trained player was not seen to be stronger: it scores {last.score:.0%} "
+                f"against {OPPONENT}.{self.trainer.advice}",
                 TrainingWarning,
                 stacklevel=4,
             )
