@@ -18,19 +18,17 @@ import plywise as pw
 from support import ROOT
 
 SECONDS, TRAINING_SECONDS = 0.02, float(os.environ.get("TRAINING_SECONDS", 300))
-TUNED_ON = {
+SPECS = {
     "hex": "tests/first_try/hex5.py:size=7",
     "breakthrough": "tests/first_try/breakthrough.py",
     "connect-four": "tests/first_try/connect_four_lists.py",
     "dots": "tests/first_try/dots_and_boxes.py:rows=3,cols=4",
-}
-HELD_OUT = {
     "pentago": "tests/second_try/pentago.py",
     "capture-go": "tests/second_try/capture_go.py:size=6",
     "penguins": "tests/second_try/penguin_fish.py",
     "konane": "tests/second_try/konane.py",
 }
-GAMES = {name: f"{ROOT}/{spec}" for name, spec in (TUNED_ON | HELD_OUT).items()}
+GAMES = {name: f"{ROOT}/{spec}" for name, spec in SPECS.items()}
 _SERVE = """
 import pickle, sys, plywise as pw
 answers, sys.stdout = sys.stdout.buffer, sys.stderr

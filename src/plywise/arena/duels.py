@@ -23,8 +23,12 @@ MOST_PLIES = 1000
 """A longer game of self-play is drawn."""
 SEEDS_A_GAME = 1 << 8
 _OPENING, _MEMORY = 2, 32 << 20
-_FAIR_IN_PYTHON = 0.02
+_LEAST_IN_PYTHON = 0.005
 """With less for a move, a player that is asked in Python would spend much of it getting ready."""
+
+
+class _AskedInPython(SearchPlayer):
+    """If one side must be, both are, or the times would not be equal."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,10 @@ class Pairing:
     def __init__(self, game: Game, own: Settings, other: Settings, move_seconds: float) -> None:
         """This compiles."""
         self._game, self._seats = game, contract.player_count(game)
-        for seconds in (move_seconds, max(move_seconds, _FAIR_IN_PYTHON)):
+        ways = (SearchPlayer, move_seconds), (_AskedInPython, max(move_seconds, _LEAST_IN_PYTHON))
+        for kind, seconds in ways:
             timed = (replace(each, seconds=seconds, memory=_MEMORY) for each in (own, other))
-            first, second = map(SearchPlayer, timed)
+            first, second = map(kind, timed)
             self._games = NativeGames(
                 [first, *[second] * max(self._seats - 1, 1)], MOST_PLIES, True
             )

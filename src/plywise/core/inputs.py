@@ -14,7 +14,7 @@ from plywise.core import contract, features
 from plywise.core.game import Game
 from plywise.support.limits import MASK_BITS
 
-SOURCES = ("own", "features", "attributes")
+SOURCES = ("own", "features", "attributes", "structure")
 _REPEATS = 8
 """How often `sparse_features` may name each place, on average."""
 
@@ -45,7 +45,7 @@ class Inputs:
     @property
     def are_relative(self) -> bool:
         """Whether they speak of a player and the others, and not of seats."""
-        return self.source != "attributes"
+        return self.source in ("own", "features")
 
     def of(self, game: Game, player: int) -> NDArray[np.float32]:
         if self.reader is None:

@@ -95,11 +95,11 @@ class RacingTrainer(Trainer):
         game = self._game
         if source == "features":
             raise Unsupported(
-                "The features are tuned anyway. A network's inputs are own or attributes."
+                "Features are tuned anyway. A network takes own, attributes or structure."
             )
         try:
             inputs = inputs_of(
-                game, source or ("own" if defines(game, "active_inputs") else "attributes")
+                game, source or ("own" if defines(game, "active_inputs") else "structure")
             )
         except Unsupported:
             if source is not None:

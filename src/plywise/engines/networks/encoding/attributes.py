@@ -27,7 +27,7 @@ from plywise.support.errors import Unsupported
 _FEW_NUMBERS, _FEW_NAMES, _STEPS, _MOST_KEYS = 17, 40, 16, 1024
 _MASK_BITS, _MOST_BITS = 24, 1024
 """An int with more bits than the first is taken to be a set of squares, and no amount."""
-_DEEPEST, _MOST_AN_ATTRIBUTE, _VALUES_READ, _COPIES = 5, 1 << 14, 200_000, 4
+_DEEPEST, _MOST_AN_ATTRIBUTE, _VALUES_READ = 5, 1 << 14, 200_000
 _KINDS: dict[str, Any] = {
     "name": (type(None), str, enum.Enum),
     "int": (int, np.integer, np.bool_),
@@ -42,7 +42,7 @@ _serial = itertools.count()
 
 
 @dataclass
-class _Part:
+class Part:
     """Reads one value. Its lines yield numbers from `at`, with the value in `item`."""
 
     names: list[str]
@@ -59,15 +59,15 @@ def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
-def _label(value: Any) -> str:
+def label(value: Any) -> str:
     if isinstance(value, tuple):
-        return ",".join(map(_label, value))
+        return ",".join(map(label, value))
     return value.name if isinstance(value, enum.Enum) else str(value)
 
 
-def _is_key(value: Any) -> bool:
+def is_key(value: Any) -> bool:
     return (
-        all(map(_is_key, value))
+        all(map(is_key, value))
         if isinstance(value, tuple)
         else isinstance(value, (*_KINDS["name"], int))
     )
@@ -90,7 +90,7 @@ def _square_of(keys: list[Any]) -> tuple[int, ...]:
     return ()
 
 
-class _Writer:
+class Writer:
     def __init__(self) -> None:
         self.constants: dict[str, Any] = {}
 
@@ -98,12 +98,12 @@ class _Writer:
         self.constants[name := f"KNOWN_{len(self.constants)}"] = value
         return name
 
-    def read(self, values: Sequence[Any], item: str, at: str, depth: int) -> _Part:
+    def read(self, values: Sequence[Any], item: str, at: str, depth: int) -> Part:
         """Each kind of value gets inputs of its own."""
         groups: dict[Any, list[Any]] = {}
         for value in values[:: len(values) // _VALUES_READ + 1] if depth < _DEEPEST else ():
             groups.setdefault(_kind_of(value), []).append(value)
-        whole = _Part([], [])
+        whole = Part([], [])
         for kind in sorted(filter(None, groups), key=lambda kind: getattr(kind, "__name__", kind)):
             method = getattr(self, f"_{kind}") if isinstance(kind, str) else self._object
             part = method(groups[kind], item, f"{at} + {len(whole.names)}", depth + 1)
@@ -119,7 +119,7 @@ class _Writer:
         return whole
 
     def _keys(self, keys: Any) -> tuple[list[Any], tuple[int, ...]]:
-        known = contract.sorted_moves(set(filter(_is_key, keys)))[:_MOST_KEYS]
+        known = contract.sorted_moves(set(filter(is_key, keys)))[:_MOST_KEYS]
         shape = _square_of(known) if known else ()
         return (list(itertools.product(*map(range, shape))) if shape else known), shape
 
@@ -127,7 +127,7 @@ class _Writer:
         codes = self._constant({key: code for code, key in enumerate(keys)})
         return [f"code{depth} = {codes}.get({item}, -1)", f"if code{depth} >= 0:", *_indented(then)]
 
-    def _name(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+    def _name(self, values: list[Any], item: str, at: str, depth: int) -> Part:
         distinct = set(values)
         if (
             len(distinct) > _FEW_NAMES
@@ -136,15 +136,15 @@ class _Writer:
         ):
             return self._sequence(values, item, at, depth)
         keys = contract.sorted_moves(distinct)[:_MOST_KEYS]
-        return _Part(
-            [f"={_label(key)}" for key in keys],
+        return Part(
+            [f"={label(key)}" for key in keys],
             self._look_up(keys, item, depth, [f"yield {at} + code{depth}"]),
         )
 
-    def _int(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+    def _int(self, values: list[Any], item: str, at: str, depth: int) -> Part:
         low, high = int(min(values)), int(max(values))
         if high - low < _FEW_NUMBERS:
-            return _Part(
+            return Part(
                 [f"={n}" for n in range(low, high + 1)],
                 [f"yield {at} + min(max(int({item}), {low}), {high}) - {low}"],
             )
@@ -154,7 +154,7 @@ class _Writer:
         steps = (
             self._float(values, item, f"{at} + {bits}", depth)
             if bits <= _MASK_BITS
-            else _Part([], [])
+            else Part([], [])
         )
         lines = [
             f"left{depth} = int({item}) & {(1 << bits) - 1}",
@@ -162,14 +162,14 @@ class _Writer:
             f"    yield {at} + (left{depth} & -left{depth}).bit_length() - 1",
             f"    left{depth} &= left{depth} - 1",
         ]
-        return _Part(
+        return Part(
             [f" bit {n}" for n in range(bits)] + steps.names, lines * bool(bits) + steps.lines
         )
 
-    def _float(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+    def _float(self, values: list[Any], item: str, at: str, depth: int, most: int = _STEPS) -> Part:
         ordered = sorted(float(each) for each in values if abs(each) < 1e300)
         steps = (
-            sorted({ordered[n * (len(ordered) - 1) // _STEPS] for n in range(_STEPS)})
+            sorted({ordered[n * (len(ordered) - 1) // most] for n in range(most)})
             if ordered
             else []
         )
@@ -178,11 +178,11 @@ class _Writer:
             f"    if {item} > step{depth}:",
             f"        yield {at} + code{depth}",
         ]
-        return _Part([f">{step:.12g}" for step in steps], lines)
+        return Part([f">{step:.12g}" for step in steps], lines)
 
     def _cells(
         self, cells: list[Any], shape: tuple[int, ...], listing: str, at: str, depth: int
-    ) -> _Part:
+    ) -> Part:
         child = self.read(cells, f"cell{depth}", f"at{depth}", depth)
         if not (size := len(child.names)):
             return child
@@ -196,18 +196,18 @@ class _Writer:
             *_indented(child.lines),
         ]
         names = [
-            f"[{_label(place)}]{name}"
+            f"[{label(place)}]{name}"
             for place in itertools.product(*map(range, shape))
             for name in child.names
         ]
-        return _Part(names, lines, shape + child.dimensions)
+        return Part(names, lines, shape + child.dimensions)
 
-    def _sequence(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+    def _sequence(self, values: list[Any], item: str, at: str, depth: int) -> Part:
         return self._cells(
             [cell for each in values for cell in each], (max(map(len, values)),), item, at, depth
         )
 
-    def _array(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+    def _array(self, values: list[Any], item: str, at: str, depth: int) -> Part:
         shape = max((each.shape for each in values), key=math.prod)
         return self._cells(
             [cell for each in values for cell in each.ravel().tolist()],
@@ -217,42 +217,19 @@ class _Writer:
             depth,
         )
 
-    def _set(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+    def _set(self, values: list[Any], item: str, at: str, depth: int) -> Part:
         keys, shape = self._keys(itertools.chain(*values))
         lines = [
             f"for code{depth}, key{depth} in enumerate({self._constant(keys)}):",
             f"    if key{depth} in {item}:",
             f"        yield {at} + code{depth}",
         ]
-        return _Part([f" has {_label(key)}" for key in keys], lines, shape and (*shape, 1))
+        return Part([f" has {label(key)}" for key in keys], lines, shape and (*shape, 1))
 
-    def _deck(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
-        """Its size, and the first few copies of each card that is a plain value or has a name."""
-        size = self._float(list(map(len, values)), f"len({item})", at, depth)
-        cards = [card for each in values for card in each]
-        has_names = all(type(getattr(card, "name", None)) is str for card in cards)
-        # Cards of one name must lie together, or an input would be on twice.
-        runs = ([*itertools.groupby(card.name for card in each)] for each in values if has_names)
-        has_names &= all(len(each) == len(dict(each)) for each in runs)
-        keys = self._keys(card.name if has_names else card for card in cards)[0]
-        if not keys or not (has_names or all(map(_is_key, cards))):
-            return size
-        copy, last = f"copy{depth}", f"last{depth}"
-        then = [
-            f"{copy}, {last} = {copy} + 1 if code{depth} == {last} else 0, code{depth}",
-            f"if {copy} < {_COPIES}:",
-            f"    yield {at} + {len(size.names)} + code{depth} * {_COPIES} + {copy}",
-        ]
-        card = f"card{depth}" + ".name" * has_names
-        lines = [
-            f"{copy}, {last} = 0, -1",
-            f"for card{depth} in {item}:",
-            *_indented(self._look_up(keys, card, depth, then)),
-        ]
-        names = [f" has {n + 1} {_label(key)}" for key in keys for n in range(_COPIES)]
-        return _Part(size.names + names, size.lines + lines)
+    def _deck(self, values: list[Any], item: str, at: str, depth: int) -> Part:
+        return self._float(list(map(len, values)), f"len({item})", at, depth)
 
-    def _dict(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+    def _dict(self, values: list[Any], item: str, at: str, depth: int) -> Part:
         keys, shape = self._keys(itertools.chain(*values))
         child = self.read(
             [cell for each in values for cell in each.values()], f"cell{depth}", f"at{depth}", depth
@@ -264,16 +241,16 @@ class _Writer:
             f"for key{depth}, cell{depth} in {item}.items():",
             *_indented(self._look_up(keys, f"key{depth}", depth, then)),
         ]
-        return _Part(
-            [f"[{_label(key)}]{name}" for key in keys for name in child.names],
+        return Part(
+            [f"[{label(key)}]{name}" for key in keys for name in child.names],
             lines,
             (shape or (len(keys),)) + child.dimensions,
         )
 
     def fields(
         self, things: list[Any], names: list[str], item: str, at: str, depth: int
-    ) -> list[_Part]:
-        parts: list[_Part] = []
+    ) -> list[Part]:
+        parts: list[Part] = []
         for name in filter(str.isidentifier, names):
             own, first = f"field{depth}_{next(_serial)}", sum(len(each.names) for each in parts)
             is_always_there = all(name in attributes(thing) for thing in things)
@@ -287,17 +264,21 @@ class _Writer:
                     else f"{own} = getattr({item}, {name!r}, None)"
                 )
                 parts.append(
-                    _Part(
+                    Part(
                         [f".{name}{each}" for each in part.names], [fetch, *part.lines], part.shape
                     )
                 )
         return parts
 
-    def _object(self, values: list[Any], item: str, at: str, depth: int) -> _Part:
+    def extras(self, positions: list[Game], at: int) -> Part:
+        """Inputs that are no attribute."""
+        return Part([], [])
+
+    def _object(self, values: list[Any], item: str, at: str, depth: int) -> Part:
         parts = self.fields(
             values, sorted({name for each in values for name in attributes(each)}), item, at, depth
         )
-        return _Part(
+        return Part(
             [name for part in parts for name in part.names],
             [line for part in parts for line in part.lines],
         )
@@ -320,7 +301,7 @@ def _planes(numbers: Any, ends_in_bits: bool) -> Any:
     return None
 
 
-def _grid(parts: list[_Part]) -> Any:
+def _grid(parts: list[Part]) -> Any:
     """The planes of the largest board."""
     boards, first = list[Any](), 0
     for part in parts:
@@ -335,7 +316,7 @@ def _grid(parts: list[_Part]) -> Any:
     return np.concatenate([planes for planes in boards if planes.shape[1:] == largest])
 
 
-def inputs_from_attributes(positions: list[Game]) -> Inputs:
+def inputs_from_attributes(positions: list[Game], writer: Writer, source: str) -> Inputs:
     first = (
         {name: Snapshot(value) for name, value in attributes(positions[0]).items()}
         if positions
@@ -350,12 +331,15 @@ def inputs_from_attributes(positions: list[Game]) -> Inputs:
             for game in positions[:: len(positions) // 400 + 1]
         ):
             changing.add(name)
-    writer, changing = _Writer(), {name for name in changing if not name.startswith("_plywise_")}
+    changing = {name for name in changing if not name.startswith("_plywise_")}
     if not (parts := writer.fields(positions, sorted(changing), "game", "0", 0)):
         raise Unsupported(
             "No attribute of the game was seen to change, so a network has nothing to read. Give "
             "it features()."
         )
+    parts += filter(
+        lambda part: part.names, [writer.extras(positions, sum(len(part.names) for part in parts))]
+    )
     names = [name[1:] for part in parts for name in part.names]
     lines = [
         *(line for part in parts for line in part.lines),
@@ -365,10 +349,10 @@ def inputs_from_attributes(positions: list[Game]) -> Inputs:
         "chance to move",
         *(f"player {seat} to move" for seat in range(contract.player_count(positions[0]))),
     ]
-    source = "\n".join(["def read(game, player):", *_indented(lines), ""])
+    text = "\n".join(["def read(game, player):", *_indented(lines), ""])
     file = f"<inputs {next(_serial)}>"
-    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
     exec(
-        compile(source, file, "exec"), writer.constants
+        compile(text, file, "exec"), writer.constants
     )  # It holds attribute names and numbers only.
-    return Inputs("attributes", tuple(names), writer.constants["read"], _grid(parts))
+    return Inputs(source, tuple(names), writer.constants["read"], _grid(parts))

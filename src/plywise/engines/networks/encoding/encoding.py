@@ -20,11 +20,13 @@ from plywise.core.inputs import SOURCES, Inputs
 from plywise.core.notation import as_key
 from plywise.core.values import attributes, digest
 from plywise.engines.networks.encoding import sampling
-from plywise.engines.networks.encoding.attributes import inputs_from_attributes
+from plywise.engines.networks.encoding.attributes import Writer, inputs_from_attributes
+from plywise.engines.networks.encoding.structure import StructureWriter
 from plywise.engines.networks.encoding.symmetries import Symmetry, find_symmetries
 from plywise.support.errors import RulesError, Unsupported, unknown
 
 _HOOKS = {"own": "active_inputs", "features": "features"}
+_WRITERS = {"attributes": Writer, "structure": StructureWriter}
 _MOST_INPUTS = 1 << 20
 _known: weakref.WeakKeyDictionary[type, dict[Any, Encoding]] = weakref.WeakKeyDictionary()
 
@@ -55,8 +57,10 @@ def _own_inputs(start: Game) -> Inputs:
 def _inputs(start: Game, source: str) -> Inputs:
     if source == "own":
         return _own_inputs(start)
-    if source == "attributes":
-        return inputs_from_attributes(sampling.positions_met(start))
+    if source in _WRITERS:
+        positions = sampling.positions_met(start)
+        with blaming(start):
+            return inputs_from_attributes(positions, _WRITERS[source](), source)
     with blaming(start):
         return Inputs(
             source, features.names_of(type(start).features(sampling.first_whole(start), 0))
@@ -108,8 +112,8 @@ class Encoding:
 def encoding(game: Game, inputs: str | None = None) -> Encoding:
     """The same for every position of a game.
 
-    `inputs` is `"own"` (`active_inputs`), `"features"` or `"attributes"`: by default the first of
-    those that the game has.
+    `inputs` is `"own"` (`active_inputs`), `"features"`, `"attributes"` or `"structure"`: by default
+    the first of those that the game has.
     """
     contract.require_game(game)
     if inputs is None:
@@ -124,7 +128,13 @@ def encoding(game: Game, inputs: str | None = None) -> Encoding:
         )
     start = usual_start(game)
     known = _known.setdefault(type(game), {})
-    key = (digest(attributes(start)), inputs, type(game).active_inputs, type(game).features)
+    key: tuple[Any, ...] = (
+        digest(attributes(start)),
+        inputs,
+        type(game).active_inputs,
+        type(game).features,
+    )
+    key += (type(game).evaluate,) * (inputs == "structure")
     if key not in known:
         known[key] = Encoding(start, inputs)
     return known[key]
