@@ -79,6 +79,16 @@ def test_weights_and_their_training(method, options, value, stored):
     assert pw.train(game, method=method, games=8, out=path, **options).curve[-1].games == 8
 
 
+def test_a_trained_player_and_its_training(stored):
+    game, path = pw.load(SMALL_FOUR), stored / "player-1.plywise"
+    assert pw.search(game.after(1), weights=path, depth=1).value == pytest.approx(0.0427, abs=1e-3)
+    assert pw.search(game, weights=path, nodes=20).method == "mcts"
+    before = storage.header_of(f"{path}.checkpoint")["details"]["curve"]
+    limits = {"seconds": 60, "games": before[-1]["games"] + 8}
+    trained = pw.train(game, out=path, width=32, inputs="structure", threads=1, **limits)
+    assert trained.curve[0].games == before[0]["games"] and len(trained.curve) > len(before)
+
+
 def test_a_blueprint_and_its_training(stored):
     game, path = pw.load("holdem", stack=4), stored / "blueprint-1.plywise"
     found = pw.search(game.after("As", "Kd", "7h", "7c"), weights=path)
