@@ -53,6 +53,13 @@ def test_the_file_serves_every_way_of_playing(subtraction, tmp_path):
         pw.search(sample("kalah"), weights=out)
 
 
+def test_a_position_with_no_history_is_played_as_well(subtraction):
+    guided, game = with_recipe(subtraction[0]), Subtraction()
+    game.play(2)
+    found, known = (pw.search(g, weights=guided, nodes=30) for g in (game, Subtraction().after(2)))
+    assert found.moves == known.moves
+
+
 def test_a_guided_search_repeats_and_is_the_same_interpreted(subtraction):
     guided = with_recipe(subtraction[0], value_share=0.5)
     found = [

@@ -196,9 +196,13 @@ def _link_code(image: Image, engine: Engine, target: jit.Target) -> Place:
         functions = link(image, jit.compile_text(module.text, target), given)
         image.known |= {table.program.addresses[r]: functions[f"rule.{r}"] for r in module.rules}
     networks = [nnue_kernel.evaluate, td_kernel.evaluate] if table.context["network"] else []
+    parts = ("has_guide", "has_rave", "has_averages") if isinstance(engine, MonteCarlo) else ()
+    fixed = {name: int(engine.record[name]) for name in parts}  # A bot's size may be limited.
     for kernel in (engine.kernel, *networks):
         if kernel is engine.kernel or kernel.address() == table.context["evaluate_at"]:
-            code = jit.generate(kernel.bitcode(), target)
+            code = jit.generate(
+                kernel.bitcode(), target, fixed if kernel is engine.kernel else None
+            )
             image.known[kernel.address()] = link(image, code, {})[jit.KERNEL_ENTRY]
     return image.known[engine.kernel.address()]
 

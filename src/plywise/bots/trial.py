@@ -36,7 +36,7 @@ def try_out(text: str, start: Game, needs_site: bool) -> None:
     given = pickle.dumps(None if is_random else transcript(starts[0]))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bot.py").write_text(text, encoding="utf-8")
-        command = [sys.executable, "-I", *["-S"] * (not needs_site), "-c", _SCRIPT]
+        command = [sys.executable, "-I", "-B", *["-S"] * (not needs_site), "-c", _SCRIPT]
         done = subprocess.run(command, cwd=folder, capture_output=True, input=given)
     said = done.stderr.decode(errors="replace").strip()
     if done.returncode < 0:

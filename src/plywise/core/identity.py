@@ -15,7 +15,7 @@ from plywise.core import contract, services
 from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import History, Walk, advance, bare_copy, past_of, position_stamp
-from plywise.core.making import make, options_of
+from plywise.core.making import made_again, make, options_of
 from plywise.core.notation import as_plain_data, lasting_name, name_of
 from plywise.core.reach import RULES, Reach, file_digest
 from plywise.core.values import attributes
@@ -222,14 +222,26 @@ def identity_of_rules(game: Game) -> dict[str, Any]:
     return identity_of(usual_start(game), in_order=False)
 
 
-def require_rules(identity: dict[str, Any], game: Game, what: str) -> None:
-    """Refuse a stored file that was made for other rules. Any position of the rules will do."""
-    start = usual_start(game)
-    known = _fingerprints.setdefault(type(game), {})
+def _has_fingerprint(identity: dict[str, Any], start: Game) -> bool:
+    known = _fingerprints.setdefault(type(start), {})
     if (key := position_stamp(start)) not in known:
         compute = partial(fingerprint, start, _STORED_GAMES, _STORED_PLIES)
         known[key] = services.remembered("fingerprint", compute, start, type(start).move_name)
-    if known[key] != identity["fingerprint"]:
+    return bool(known[key] == identity["fingerprint"])
+
+
+def start_for_weights(identity: dict[str, Any], game: Game) -> Game:
+    """The game, or a new one like it. A position that `play` made, or that was set by hand, has
+    no history to lead back to the start that the weights were trained from.
+    """
+    known = _fingerprints.get(type(game), {}).get(position_stamp(usual_start(game)))
+    anew = [] if known == identity["fingerprint"] else made_again(past_of(game).start, 1)
+    return next((each for each in anew if _has_fingerprint(identity, usual_start(each))), game)
+
+
+def require_rules(identity: dict[str, Any], game: Game, what: str) -> None:
+    """Refuse a stored file that was made for other rules. Any position of the rules will do."""
+    if not _has_fingerprint(identity, start := usual_start(game)):
         theirs = described(identity["name"], read_options(identity["options"]))
         ours = described(type(game).__name__, options_of(start))
         raise FormatError(

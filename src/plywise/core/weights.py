@@ -38,6 +38,7 @@ def open_weights(path: FilePath, game: Game, kind: str = KIND) -> Stored:
     from plywise.support import storage
 
     stored = storage.read(path, {kind: VERSION})
+    game = identity.start_for_weights(stored.game, game) if kind == KIND else game
     identity.require_rules(stored.game, game, f"{path} was trained")
     return stored
 
@@ -46,6 +47,8 @@ def require_features(path: FilePath, theirs: list[str], names: Sequence[str]) ->
     if theirs != list(names):
         common = set(theirs) & set(names)
         differing = [name for name in (*theirs, *names) if name not in common]
+        if differing and all(name.startswith("evaluate(") for name in differing):
+            raise FormatError(f"{path} was trained before evaluate() was edited. Train it again.")
         raise FormatError(
             f"{path} was trained on other features: "
             + (

@@ -148,13 +148,15 @@ def trimmed_kernel(text: str, entry: str) -> bytes:
         return bytes(module.as_bitcode())
 
 
-def generate(bitcode: bytes, target: Target) -> bytes:
-    """The object code of a kernel."""
+def generate(bitcode: bytes, target: Target, fixed: Mapping[str, int] | None = None) -> bytes:
+    """The object code of a kernel, without the parts that `fixed` fields rule out."""
     machine = _machine(target)
     with _opened(bitcode, machine) as (module, context):
-        _link(module, context, bindings.text())
+        _link(module, context, bindings.text(fixed=fixed))
         _hide_all_but(module, KERNEL_ENTRY)
         _inline(module, machine)
+        if fixed:
+            _optimise(module, machine, 2)
         return bytes(machine.emit_object(module))
 
 

@@ -121,9 +121,9 @@ def read(trees: Sequence[Tree], engine: Engine) -> Finding | None:
     table = [cell for n in numbers for cell in _row(choices[n], worth.get(n, even))]
     if profile.players == 1 and not profile.has_chance and not is_settled:
         number = numbers[picking.best_of_puzzle(table, len(numbers))]
-        return Finding(
-            (max(float(choices[number].best[0]), worth[number]),), [root.moves[number]], moves, 1
-        )
+        # With a network, the best that was met may be no more than a lucky estimate.
+        met = -math.inf if engine.record["has_guide"] else float(choices[number].best[0])
+        return Finding((max(met, worth[number]),), [root.moves[number]], moves, 1)
     given = even, engine.record["scale"], profile.players, is_settled
     number = numbers[picking.pick(table, len(numbers), *given)]
     best = choices[number]

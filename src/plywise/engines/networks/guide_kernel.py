@@ -42,7 +42,7 @@ def softmax(logits: Any, count: int) -> None:
     for index in range(count):
         highest = max(highest, logits[index])
     for index in range(count):
-        logits[index] = math.exp(np.float32(logits[index] - highest))
+        logits[index] = math.exp(logits[index] - highest)
         total += logits[index]
     for index in range(count):
         logits[index] /= total

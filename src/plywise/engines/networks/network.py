@@ -56,9 +56,15 @@ class Network(abc.ABC):
     def __repr__(self) -> str:
         return f"<{self.model} network for {self.stored.game['name']}>"
 
+    def start(self, game: Game) -> Game:
+        """The position that its inputs and moves were numbered from."""
+        return identity.start_for_weights(self.stored.game, game)
+
     def inputs(self, game: Game) -> Inputs:
         """Refuses a game that it was not trained for."""
-        identity.require_rules(self.stored.game, game, f"{self.origin} was trained")
+        identity.require_rules(
+            self.stored.game, game := self.start(game), f"{self.origin} was trained"
+        )
         if (inputs := inputs_of(game, self.details["inputs"])) not in self._suited:
             weights.require_features(self.origin, self.details["features"], inputs.names)
             self._check(game)

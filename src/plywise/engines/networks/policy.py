@@ -121,6 +121,10 @@ class PolicyNetwork(Network):
                 "Train it again."
             )
 
+    def start(self, game: Game) -> Game:
+        """Its searches number inputs and moves from the game that they are given."""
+        return game
+
     def for_game(self, game: Game) -> Guide:
         """As `network=` takes it."""
         self.inputs(game)

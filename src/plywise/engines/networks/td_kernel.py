@@ -100,12 +100,8 @@ def forward(net: Any) -> None:
 
 @inlined
 def output(net: Any, player: int, step: int) -> float:
-    return 1 / (
-        1
-        + math.exp(
-            -singles(layer_at(net.layers, LAYERS - 1).sums)[player * net.seat_outputs + step]
-        )
-    )
+    total = singles(layer_at(net.layers, LAYERS - 1).sums)[player * net.seat_outputs + step]
+    return 1 / (1 + math.exp(-np.float64(total)))
 
 
 @inlined

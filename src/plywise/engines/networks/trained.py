@@ -20,7 +20,8 @@ class GuideNetwork(ValueNetwork):
 
     def moves(self, game: Game) -> tuple[Any, ...]:
         """Those that the policy tells apart."""
-        return encoding(game, self.details["inputs"]).moves if self.details["moves"] else ()
+        numbers = encoding(self.start(game), self.details["inputs"])
+        return numbers.moves if self.details["moves"] else ()
 
     def _check(self, game: Game) -> None:
         if move_labels(self.moves(game)) != self.details["moves"]:
@@ -48,7 +49,7 @@ class Trained(Bundle):
         return GuideNetwork(self.stored, self.origin) if self.arrays else None
 
     def weights_for(self, game: Game, judge: str | None = None) -> Any:
-        identity.require_rules(self.stored.game, game, f"{self.origin} was trained")
+        identity.require_rules(self.stored.game, self.start(game), f"{self.origin} was trained")
         found = {"rules": None, "features": self.details["linear"], "network": self.guide}
         if judge is not None:
             return found[judge]

@@ -31,7 +31,10 @@ def unpacked(game: Game, settings: Settings) -> Settings:
     is_by_depth = DepthOptions in OPTIONS.get(settings.method, ()) or settings.given(
         DepthOptions, DeepeningOptions, AlphaBetaOptions
     )
-    if is_by_depth:
+    is_plain = (
+        settings.table and settings.ordering and settings.quiescence and not settings.all_moves
+    )
+    if is_by_depth or (settings.method == "auto" and not is_plain and not defines(game, "observe")):
         return replace(settings, weights=trained.weights_for(game))
     if settings.method != "auto":
         recipe = replace(recipe, by_depth=False)
