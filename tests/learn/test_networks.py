@@ -150,7 +150,7 @@ def test_the_command_trains_a_player_for_a_match(tmp_path):
         "--method",
         "td",
         "--games",
-        6000,
+        20_000,
         "--threads",
         1,
         "--out",
@@ -158,7 +158,7 @@ def test_the_command_trains_a_player_for_a_match(tmp_path):
     )
     assert "games a second" in shown.stdout
     players = [pw.player(f"auto:weights={tmp_path / 'w'},depth=1"), pw.player("random")]
-    assert pw.match(pw.load("tic-tac-toe"), players, games=40).score > 0.8
+    assert pw.match(pw.load("tic-tac-toe"), players, games=200).score > 0.8
 
 
 def test_the_server_plays_by_the_weights_that_it_was_given():

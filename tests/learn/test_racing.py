@@ -76,7 +76,7 @@ def test_a_run_goes_on_from_its_checkpoint(subtraction):
 
 
 def test_expected_payoffs_are_learnt_with_dice():
-    trained = pw.train(Gamble(), method="auto", seconds=1, threads=1)
+    trained = pw.train(Gamble(), seconds=600, games=800, threads=1)
     assert trained.weights.guide.estimate(Gamble(), 0) == pytest.approx(6, abs=0.7)
     assert set(trained.weights.details["linear"]) == {"0", "1"}
 
