@@ -22,7 +22,8 @@ KERNELS = (
     "hidden.ismcts_kernel:simulate hidden.history_kernel:run",
     "playing.loop_kernel:play_games playing.review_kernel:review_games playing.tree_kernel:think",
     "playing.depth_kernel:think playing.hidden_kernel:think",
-    "networks.nnue_kernel:evaluate networks.td_kernel:evaluate",
+    "networks.nnue_kernel:evaluate networks.td_kernel:evaluate networks.guide_kernel:run_on_listed",
+    "playing.self_play_kernel:play_games playing.gumbel_kernel:think",
 )
 _SHIP = """
 import pathlib, pkgutil, sys

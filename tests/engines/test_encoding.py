@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 import plywise as pw
-from support import RarelyBuggy, Ring, Subtraction, sample, wander
+from plywise.engines.networks.encoding.anchors import anchors_of
+from plywise.engines.playing import notes
+from plywise.engines.playing.samples import Samples
+from support import TESTS, RarelyBuggy, Ring, Subtraction, sample, wander
 
 
 class Colour(enum.Enum):
@@ -188,3 +191,41 @@ def test_masks_that_do_not_fit_the_shape_are_refused(masks):
 
     with pytest.raises(pw.RulesError, match=r"input_masks|70 inputs"):
         pw.encoding(Masked()).features(Masked())
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "symmetries"),
+    [("ataxx", (7, 7), 3), ("konane", (6, 6), 3), ("penguin_fish", (7, 7), 0)],
+)
+def test_a_board_is_found_in_padded_bits_sets_and_dicts(name, shape, symmetries):
+    game = wander(pw.load(TESTS / "second_try" / f"{name}.py"), 9, seed=1)
+    encoding = pw.encoding(game, "structure")
+    assert encoding.grid.shape[1:] == shape and len(encoding.symmetries) >= symmetries
+    assert len(np.unique(encoding.grid)) == encoding.grid.size
+    if name == "konane":
+        stones = {
+            tuple(cell) for cell in np.argwhere(encoding.features(game)[encoding.grid])[:, 1:]
+        }
+        assert stones == game.state[1] | game.state[2]
+
+
+def test_a_move_is_anchored_at_the_cells_that_it_changes():
+    game = sample("hex5")
+    anchors = anchors_of(game, pw.encoding(game, "structure"), 2)
+    assert anchors.tolist() == [*([cell, -1] for cell in range(25)), [-1, -1]]
+
+
+def test_lambda_returns_skip_what_was_not_searched_and_stop_at_each_game():
+    rows = np.zeros(6, notes.SAMPLE)
+    rows["viewer"][[3, 5]] = notes.ENDED
+    values = np.array([[0.0], [np.nan], [0.5], [1], [4], [0]])
+    found = Samples(rows, values, rows[:0], None, rows[:0]).lambda_returns(values, 0.5)
+    assert found.ravel().tolist() == [0.375, 0.75, 0.75, 1, 2, 0]
+
+
+@pytest.mark.parametrize("network", [None, lambda _, legal: (legal, np.zeros((len(legal), 2)))])
+def test_no_position_is_lost_when_the_notes_fill(network, monkeypatch):
+    whole = pw.self_play(Subtraction(15), 9, simulations=4, network=network, batch=4)
+    monkeypatch.setattr("plywise.engines.playing.actor._SAMPLE_ROOM", 1)
+    parts = pw.self_play(Subtraction(15), 9, simulations=4, network=network, batch=4)
+    assert all(map(np.array_equal, vars(whole).values(), vars(parts).values()))

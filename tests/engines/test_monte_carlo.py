@@ -239,3 +239,31 @@ def test_a_bug_deep_in_a_playout_shows_its_line():
     with pytest.raises(pw.RulesError, match="IndexError") as caught:
         pw.search(game, nodes=100_000)
     assert caught.value.moves[-9:] == (3,) * 9
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_what_threads_prove_on_one_tree_is_true(players):
+    payoff = opposed if players == 2 else lambda rng: [rng.random() for _ in range(players)]
+    graph, proofs = random_graph(3, payoff, players), 0
+    for game in map(graph.at, range(30, 70)):
+        result = pw.search(game, method="mcts", seconds=0.05, threads=3)
+        if result.proven:
+            proofs += 1
+            assert list(result.values) == textbook.maxn(game, math.inf)
+    assert proofs > 20
+
+
+@pytest.mark.parametrize("memory", ["1MB", None])
+def test_threads_keep_their_tree_through_a_game(memory):
+    game, player = sample("hex5"), pw.player("mcts", seconds=0.02, threads=4, memory=memory)
+    while pw.legal_moves(game):
+        found = player.search(game)
+        game.after(*found.line)
+        if found.proven and len(pw.history(game)) > 12:
+            assert found.values == pw.solve(game).values
+        game = game.after(found.move)
+
+
+def test_a_bug_that_any_thread_meets_is_reported():
+    with pytest.raises(pw.RulesError, match="IndexError"):
+        pw.search(RarelyBuggy(200), seconds=60, threads=2)

@@ -152,3 +152,27 @@ def test_an_evaluation_that_fails_is_no_obstacle_to_mcts():
             raise KeyError(player)
 
     assert pw.search(Broken(), method="mcts", nodes=50).native
+
+
+@pytest.fixture(scope="module")
+def hex5():
+    return pw.train(sample("hex5"), games=1600, simulations=16, threads=1)
+
+
+def test_patterns_alone_make_better_playouts(hex5):
+    common = {"value_share": 0, "priors": 0, "exploration": 0.5, "rave": False}
+    players = {
+        name: pw.player("auto", nodes=30, weights=with_recipe(hex5, **common, **own))
+        for name, own in {"patterns": {"patterns": True}, "random": {"rivals": 1}}.items()
+    }
+    assert pw.match(sample("hex5"), players, games=200, openings=2).score_interval[0] > 0.5
+
+
+def test_patterns_are_the_same_in_every_search(hex5, tmp_path):
+    game, guided = sample("hex5").after(12, 7), with_recipe(hex5, value_share=0.5, patterns=True)
+    found = [pw.search(game, weights=guided, nodes=20, native=each).moves for each in (True, False)]
+    assert found[0] == found[1]
+    best = max(hex5.weights.guide.estimate(game.after(move), 0) for move in pw.legal_moves(game))
+    assert pw.search(game, weights=guided, depth=1).value == pytest.approx(best, abs=1e-5)
+    pw.export(sample("hex5"), tmp_path / "bot.py", weights=guided)
+    assert runpy.run_path(str(tmp_path / "bot.py"))["choose"](game, 0.02) in pw.legal_moves(game)

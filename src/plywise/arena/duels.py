@@ -15,13 +15,11 @@ from plywise.arena.players import SearchPlayer
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.engines.playing import records
+from plywise.engines.playing.actor import MOST_PLIES
 from plywise.engines.playing.games import GameLoop
 from plywise.engines.search.settings import Settings
 from plywise.support.quiet import interpreting_unsaid
 
-MOST_PLIES = 1000
-"""A longer game of self-play is drawn."""
-SEEDS_A_GAME = 1 << 8
 _OPENING, _MEMORY = 2, 32 << 20
 _LEAST_IN_PYTHON = 0.005
 """With less for a move, a player that is asked in Python would spend much of it getting ready."""
@@ -37,18 +35,32 @@ class Duel:
 
     own: Settings
     other: Settings
-    move_seconds: float
     seed: int
     seconds: float
     rounds: float
     """Whichever ends first, but at least one round."""
+    move_seconds: float | None = None
+    """Without it, each side keeps to its own nodes or depth."""
+    opening: int = _OPENING
+
+    def __call__(self, game: Game, stop: threading.Event) -> list[float]:
+        pairing = Pairing(game, self.own, self.other, self.move_seconds, self.opening)
+        return pairing.play(self.seed, self.seconds, self.rounds, stop)
 
 
 class Pairing:
-    def __init__(self, game: Game, own: Settings, other: Settings, move_seconds: float) -> None:
+    def __init__(
+        self,
+        game: Game,
+        own: Settings,
+        other: Settings,
+        move_seconds: float | None,
+        opening: int = _OPENING,
+    ) -> None:
         """This compiles."""
         self._game, self._seats = game, contract.player_count(game)
-        ways = (SearchPlayer, move_seconds), (_AskedInPython, max(move_seconds, _LEAST_IN_PYTHON))
+        self._opening, ways = opening, [(SearchPlayer, move_seconds)]
+        ways += [(_AskedInPython, max(move_seconds, _LEAST_IN_PYTHON))] if move_seconds else []
         for kind, seconds in ways:
             timed = (replace(each, seconds=seconds, memory=_MEMORY) for each in (own, other))
             first, second = map(kind, timed)
@@ -64,8 +76,8 @@ class Pairing:
         """A lone player is compared with the other on the same dice."""
         count = max(self._seats, 2)
         games = np.zeros(count, records.GAME)
-        games["dice_seed"], games["opening"] = ~seed, _OPENING
-        games["seed"] = seed * SEEDS_A_GAME % (1 << 62)
+        games["dice_seed"], games["opening"] = ~seed, self._opening
+        games["seed"] = seed * records.SEEDS_A_GAME % (1 << 62)
         seatings = (np.arange(self._seats) - np.arange(count)[:, None]) % count
         payoffs = loop.play(self._game, games, seatings).payoffs.tolist()
         if self._seats == 1:
@@ -83,8 +95,3 @@ class Pairing:
             return scores
 
         return self._games.run(self._game, job, stop)
-
-
-def play_duel(game: Game, duel: Duel, stop: threading.Event) -> list[float]:
-    pairing = Pairing(game, duel.own, duel.other, duel.move_seconds)
-    return pairing.play(duel.seed, duel.seconds, duel.rounds, stop)

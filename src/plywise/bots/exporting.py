@@ -50,6 +50,7 @@ _ROOT_ROOM, _PAST_ROOM, _TABLE_NODES = 4096, 2000, 1 << 16
 _TABLE_MEMORY = "48MB"
 """A table is touched all over, and a larger one would spend the first move on fresh pages."""
 _TRIAL_GAMES, _TRIAL_PLIES, _TRIAL_SEARCHES, _TRIAL_NODES = 3, 300, 5, 5000
+_TREE_PARTS = ("has_guide", "has_rave", "has_averages", "has_batch", "has_patterns", "is_shared")
 _C_TYPES = {"f8": "c_double", "f4": "c_float", "i8": "c_int64", "i4": "c_int32", "i1": "c_int8"}
 _C_TYPES |= {"i2": "c_int16"}
 _BOT = '''"""A bot for {game}, {maker}. It searches by {method}.
@@ -196,7 +197,7 @@ def _link_code(image: Image, engine: Engine, target: jit.Target) -> Place:
         functions = link(image, jit.compile_text(module.text, target), given)
         image.known |= {table.program.addresses[r]: functions[f"rule.{r}"] for r in module.rules}
     networks = [nnue_kernel.evaluate, td_kernel.evaluate] if table.context["network"] else []
-    parts = ("has_guide", "has_rave", "has_averages") if isinstance(engine, MonteCarlo) else ()
+    parts = _TREE_PARTS if isinstance(engine, MonteCarlo) else ()
     fixed = {name: int(engine.record[name]) for name in parts}  # A bot's size may be limited.
     for kernel in (engine.kernel, *networks):
         if kernel is engine.kernel or kernel.address() == table.context["evaluate_at"]:

@@ -59,10 +59,10 @@ class InterpretedTable(Table):
             "evaluate": profile.evaluation.is_in_the_rules,
             "inputs": profile.evaluation.inputs is not None,
             "input_masks": False,
+            "observe": defines(game, "observe"),
             "is_drawing": isinstance(game, drawing.Drawing),
             "is_mid_round": isinstance(game, Simultaneous),
         }
-        wanted |= {rule: defines(game, rule) for rule in ("features", "observe")}
         wanted |= {rule: rule in profile.hooks for rule in abi.OPTIONAL}
         rules = [rule for rule in abi.SIGNATURES if wanted.get(rule, True)]
         self._callbacks = {rule: PROTOTYPES[rule](_guarded(self, rule)) for rule in rules}
@@ -261,11 +261,6 @@ class InterpretedTable(Table):
         game = self._game(state)
         move = None if self._to_move(state) < 0 else type(game).playout_move(game, random)
         return abi.AT_RANDOM if move is None else self._put_moves([move], out, 1)
-
-    def _features(self, state: int, player: int, out: int) -> int:
-        values = self._profile.features_of(self._game(state), player)
-        (ctypes.c_double * len(values)).from_address(out)[:] = [*values]
-        return 0
 
     def _value_bounds(self, state: int, out: int) -> int:
         if self._is_over(state):

@@ -299,8 +299,6 @@ class Profile:
         if contract.mover(game, self.players) != CHANCE:
             rules |= {hook: optional[hook] for hook in self.hooks}
         rules = {name: ask for name, ask in rules.items() if defines(game, name)}
-        if self.evaluation.for_tuning:
-            rules["features"] = lambda: [self.features_of(game, p) for p in range(self.players)]
         if self.evaluation.inputs is not None:
             rules["inputs"] = lambda: [self.inputs_of(game, p) for p in range(self.players)]
         if self.evaluation.is_in_the_rules:

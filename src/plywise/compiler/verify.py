@@ -117,13 +117,6 @@ class Verifier:
             _same("evaluate", table.call("evaluate", state, player), plain)
         for player in range(table.players) if table.has("inputs") else ():
             self._same_inputs(game, state, player)
-        if table.has("features"):
-            values = np.zeros(len(self.profile.feature_names))
-            table.call("features", state, max(mover, 0), values)
-            for native, plain in zip(
-                values, self.profile.features_of(game, max(mover, 0)), strict=True
-            ):
-                _same("features", native, plain)
 
     def _same_knowledge(self, game: Game, state: Words) -> None:
         table, cls = self.table, type(game)

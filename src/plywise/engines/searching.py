@@ -14,6 +14,7 @@ import numpy as np
 from plywise.compiler.finding import rules_for
 from plywise.core import contract
 from plywise.core.game import Game
+from plywise.core.inputs import Inputs
 from plywise.core.results import SearchResult
 from plywise.core.weights import Weights
 from plywise.engines.networks.judging import Judgement, looked_up
@@ -148,24 +149,30 @@ def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
 class SearchJob:
     """The rules, the method and the engine that a game and some settings call for."""
 
-    def __init__(self, game: Game, settings: Settings) -> None:
+    def __init__(self, game: Game, settings: Settings, noted: Inputs | None = None) -> None:
+        """Self-play needs the rules to give the inputs that are `noted`."""
         guide = looked_up(game, (settings := unpacked(game, settings)).weights)
         is_policy = isinstance(guide, Network) and not isinstance(guide, Estimator)
         if is_policy and settings.network is None:
             settings = replace(
                 settings, weights=None, network=guide.for_game(game), inputs=guide.details["inputs"]
             )
+        if settings.recipe and settings.recipe.by_depth and settings.recipe.selective:
+            settings = replace(settings, selective=True)
         self.game, self.settings = game, settings
         if settings.network is None:
             self._judgement = Judgement.of(
                 game, settings.evaluate, settings.weights, settings.method not in MONTE_CARLO
             )
         else:
+            from plywise.engines.networks.batches import numbered_from
             from plywise.engines.networks.encoding.encoding import encoding, inputs_of
 
-            _ = encoding(game, settings.inputs).moves  # Off the clock.
-            self._judgement = Judgement(Evaluation(inputs=inputs_of(game, settings.inputs)))
-        self.rules = rules_for(game, self._judgement.evaluation)
+            start = numbered_from(game, settings.network)
+            _ = encoding(start, settings.inputs).moves  # Off the clock.
+            self._judgement = Judgement(Evaluation(inputs=inputs_of(start, settings.inputs)))
+        evaluation = self._judgement.evaluation
+        self.rules = rules_for(game, replace(evaluation, inputs=evaluation.inputs or noted))
 
     def _has_an_idle_evaluation(self) -> bool:
         """One that was not asked for, and that would only make Monte Carlo search fail or crawl."""

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 
 from plywise.core.game import Game
 from plywise.core.weights import Weights, resolve_weights
 from plywise.learn.results import TrainedPlayer, strength_of
-from plywise.learn.thread_team import Budget
-from plywise.learn.tuning import runner_for
+from plywise.learn.strength import scores_in_duel
+from plywise.learn.team import Budget, Team
+from plywise.learn.trainer import opening_plies
+from plywise.learn.tuning import search_by_features
 from plywise.support.errors import Unsupported
 
 
@@ -27,8 +30,12 @@ def ablate(
     nodes: int | None = None,
 ) -> TrainedPlayer:
     """Features whose names are alike up to a dot are dropped together."""
-    runner, worth = runner_for(game, threads, depth, nodes), {}
-    names = runner.profile.feature_names
+    (settings, profile), team, worth = (
+        search_by_features(game, depth, nodes),
+        Team(game, threads),
+        {},
+    )
+    names = profile.feature_names
     whole = resolve_weights(game, names, weights)
     groups = [name.partition(".")[0] for name in names]
     if not any(whole):
@@ -36,13 +43,14 @@ def ablate(
             "Every weight is 0, so none can be dropped. Tune them first, or give weights=."
         )
     distinct = list(dict.fromkeys(groups))
-    with suppress(KeyboardInterrupt), runner.share_out(executor) if executor else nullcontext():
+    with suppress(KeyboardInterrupt), team.share_out(executor) if executor else nullcontext():
         for number, group in enumerate(distinct, 1):
-            runner.team.on_game = partial(report, f"Without {group}, {number} of {len(distinct)}")
+            team.waiting = partial(report, f"Without {group}, {number} of {len(distinct)}")
             without = [weight * (own != group) for weight, own in zip(whole, groups, strict=True)]
-            worth[group] = strength_of(
-                runner.duel(whole, without, seed, budget.part(1 / len(distinct)))
-            )
+            sides = replace(settings, weights=whole), replace(settings, weights=without)
+            terms = profile.players, seed, budget.part(1 / len(distinct))
+            scores = scores_in_duel(team, *sides, *terms, opening=opening_plies(profile))
+            worth[group] = strength_of(scores)
     return TrainedPlayer(
         dict(zip(names, whole, strict=True)),
         "the same without it",

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
+from plywise.engines.playing.samples import Samples
+
 Floats = NDArray[np.float64]
 _NEWTON_STEPS = 3
 _PRIOR_POSITIONS, _PRIOR_SHARE = 200, 0.05
@@ -32,6 +34,26 @@ def steepness(values: Floats, scores: Floats) -> float:
     return float(
         optimize.minimize_scalar(loss, bounds=(0.3 / spread, 10 / spread), method="bounded").x
     )
+
+
+def leads_of(payoffs: Floats) -> Floats:
+    """Of two opposed players: infinite for a win or a loss, and 0 for a draw."""
+    other = payoffs[:, ::-1]
+    return np.select([payoffs > other, payoffs < other], [np.inf, -np.inf], 0.0)
+
+
+def with_leads(samples: Samples) -> Floats:
+    """Alpha-beta's values, with the endings on their scale."""
+    return np.where(samples.is_ending[:, None], leads_of(samples.values), samples.values)
+
+
+def of_movers(values: Floats, movers: NDArray[np.integer]) -> Floats:
+    return np.asarray(values[np.arange(len(values)), movers])
+
+
+def results_of(payoffs: Floats, movers: NDArray[np.integer]) -> Floats:
+    """1 for a win, 0 for a loss, and a half for a draw."""
+    return np.asarray((np.sign(of_movers(leads_of(payoffs), movers)) + 1) / 2)
 
 
 @dataclass

@@ -5,30 +5,29 @@ from __future__ import annotations
 import itertools
 import math
 import time
-from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import special
 
+from plywise.compiler.finding import rules_for
 from plywise.core import identity
 from plywise.core.game import Game, defines
 from plywise.core.weights import Weights, resolve_weights
 from plywise.engines.networks import nnue_fit_kernel as fitting
-from plywise.engines.networks import nnue_kernel
 from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.nnue import Nnue, buckets_by_count
 from plywise.engines.networks.nnue_kernel import CEILING
-from plywise.engines.run.executors import Dispatcher
+from plywise.engines.playing.actor import Actor, Plan
+from plywise.engines.playing.samples import Samples
 from plywise.engines.search.methods import obstacle_to_alphabeta
-from plywise.engines.search.settings import Settings
-from plywise.learn.episodes import Episode, results_of
-from plywise.learn.fitting import steepness
-from plywise.learn.game_runner import GameRunner
+from plywise.learn.fitting import of_movers, results_of, steepness, with_leads
 from plywise.learn.replay import Arrays, Replay
-from plywise.learn.thread_team import Budget
-from plywise.learn.trainer import Lesson, Trainer, annealed
+from plywise.learn.team import Budget, Team
+from plywise.learn.trainer import Lesson, Trainer, annealed, opening_plies
+from plywise.learn.tuning import by_depth, hopeless_estimate
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.simd import SHORTS
 from plywise.runtime.table import address_of
@@ -76,21 +75,17 @@ class NnueTrainer(Trainer):
             raise Unsupported(
                 f"weights= needs features(), which {type(game).__name__} does not have."
             )
-        settings = Settings.checked(
-            threads=threads,
-            depth=depth,
-            nodes=_USUAL_NODES if nodes is None and depth is None else nodes,
-        )
-        self._runner = GameRunner(
-            game, Evaluation(weighted=has_linear, inputs=self._inputs, by_network=True), settings
-        )
-        if obstacle := obstacle_to_alphabeta(self._runner.profile):
+        self._game, self.team = game, Team(game, threads)
+        self._settings = by_depth(depth, nodes, _USUAL_NODES)
+        evaluation = Evaluation(weighted=has_linear, inputs=self._inputs, by_network=True)
+        profile = rules_for(game, evaluation).profile
+        if obstacle := obstacle_to_alphabeta(profile):
             raise Unsupported(
                 f"nnue is for alpha-beta, which cannot play {type(game).__name__}: {obstacle[0]}. "
                 "Use td."
             )
-        self._runner.team.on_game = lambda: self.on_game()
-        self._names = self._runner.profile.feature_names if has_linear else ()
+        self._opening = opening_plies(profile)
+        self._names = profile.feature_names if has_linear else ()
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
         self._width = -(-options.whole_number("width", width, 1) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
@@ -99,8 +94,18 @@ class NnueTrainer(Trainer):
         self._lay_out()
         self._fresh_at = 0
         self._steps, self._steepness, self._edges = 0, 1.0, np.zeros(_BUCKETS - 1, np.int64)
-        for kernel in (nnue_kernel.evaluate, fitting.add_gradient):
-            kernel.load()
+        fitting.add_gradient.load()
+        Actor(game, self._plan())  # Compiling should not count as time spent learning.
+
+    def _plan(self) -> Plan:
+        """A network must also see wins that are a move or two away, as searches end among them."""
+        return Plan(
+            replace(self._settings, weights=self.weights()),
+            self._inputs.source,
+            (self._opening // 2, self._opening),
+            every_viewer=True,
+            hopeless=hopeless_estimate(self._game, math.nan),
+        )
 
     def _lay_out(self) -> None:
         """Every weight is in one array, so that a step is a few operations on the whole."""
@@ -127,32 +132,26 @@ class NnueTrainer(Trainer):
         }
         self._parts["rows"][:], self._parts["biases"][:] = rng.normal(0, 0.05, shapes["rows"]), 0.3
 
-    def _shard(self, episodes: list[Episode]) -> Arrays:
-        notes, indices = (
-            np.concatenate(each)
-            for each in zip(*(episode.kept for episode in episodes), strict=True)
-        )
-        counts = np.column_stack([notes["own"], notes["other"]])
-        if not self._steps and len(notes):
-            self._edges = np.quantile(notes["own"], np.arange(1, _BUCKETS) / _BUCKETS).astype(
-                np.int64
-            )
-            self._steepness = steepness(notes["linear"], results_of(episodes))
+    def _shard(self, played: Samples) -> Arrays:
+        """Each position has two rows: its inputs as the opponent sees them, and as the mover does."""
+        own = np.flatnonzero(played.is_quiet)[1::2]
+        rows, both = played.rows[own], played[np.column_stack([own, own - 1]).ravel()]
+        if not self._steps:
+            edges = np.quantile(rows["inputs"], np.arange(1, _BUCKETS) / _BUCKETS)
+            self._edges = edges.astype(np.int64)
+            results = results_of(played.payoffs[own], rows["mover"])
+            self._steepness = steepness(rows["linear"].astype(float), results)
+        indices, counts = both.indices.astype(np.uint16), both.rows["inputs"]
         if not self._inputs.are_relative:
-            seats = np.column_stack([notes["player"], 1 - notes["player"]])
-            indices += np.repeat(seats.ravel() * self._inputs.count, counts.ravel()).astype(
-                np.uint16
-            )
-        samples = np.zeros(len(notes), fitting.SAMPLE)
-        samples["first"][1:] = counts.sum(axis=1).cumsum()[:-1]
-        for name in ("own", "other", "linear"):
-            samples[name] = notes[name].clip(-1e30, 1e30)
-        samples["target"] = np.concatenate(
-            [
-                each.targets(lambda values: special.expit(self._steepness * values), _FORESIGHT)
-                for each in episodes
-            ]
+            indices += np.repeat(both.rows["viewer"].astype(np.uint16) * self._inputs.count, counts)
+        samples = np.zeros(len(own), fitting.SAMPLE)
+        samples["first"], samples["linear"] = (
+            (counts.cumsum() - counts)[::2],
+            rows["linear"].clip(-1e30, 1e30),
         )
+        samples["own"], samples["other"] = counts[::2], counts[1::2]
+        odds = special.expit(self._steepness * with_leads(played))
+        samples["target"] = of_movers(played.lambda_returns(odds, _FORESIGHT)[own], rows["mover"])
         return {"samples": samples.view(np.int32).reshape(len(samples), -1), "indices": indices}
 
     def _step(self, rate: float, decay: float) -> None:
@@ -209,19 +208,16 @@ class NnueTrainer(Trainer):
                 self._smooth(_STEPS_A_SMOOTHING * passes * pace / _RATE)
         return float(record["loss"][0]) / (steps * batch)
 
-    def share_out(self, executor: Executor) -> Dispatcher:
-        return self._runner.share_out(executor)
-
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         began = time.monotonic()
-        episodes = self._runner.self_play(
-            self.weights(), seed, Budget(budget.seconds * _PLAYING_SHARE, budget.games)
+        played = self.team.self_play(
+            self._plan(), seed, Budget(budget.seconds * _PLAYING_SHARE, budget.games)
         )
         playing = time.monotonic() - began
-        if not (positions := sum(int(each.is_kept.sum()) for each in episodes)):
-            return Lesson(len(episodes), 0, 0.0, playing)
+        if not (positions := int(played.is_quiet.sum()) // 2):
+            return Lesson(played.games, 0, 0.0, playing)
         assert self.replay is not None
-        self.replay.add(self._shard(episodes))
+        self.replay.add(self._shard(played))
         held = sum(len(each["samples"]) for each in self.replay.shards.values())
         if held >= _GROWTH * self._fresh_at:
             self._lay_out()
@@ -229,7 +225,7 @@ class NnueTrainer(Trainer):
             loss = self._fit(seed, held, _RATE)
         else:
             loss = self._fit(seed, positions, annealed(_RATE / 3, progress))
-        return Lesson(len(episodes), positions, loss, playing)
+        return Lesson(played.games, positions, loss, playing)
 
     def state(self) -> Arrays:
         return {

@@ -22,7 +22,7 @@ from plywise.core.reach import Reach
 from plywise.engines.search.settings import Settings
 from plywise.learn.results import Strength, TrainingProgress, strength_of
 from plywise.learn.strength import OPPONENT, scores_against_untrained
-from plywise.learn.thread_team import Budget
+from plywise.learn.team import Budget, Team
 from plywise.learn.trainer import Trainer
 from plywise.support import storage
 from plywise.support.errors import FormatError, RulesError, TrainingWarning
@@ -63,12 +63,12 @@ class Run:
         self._game = game
         self._method = method
         self.trainer = trainer
-        self._threads, self._out = threads, out
+        self._testers, self._out = Team(game, threads), out
         self._on_progress = on_progress
         self.curve: list[TrainingProgress] = []
         self._began, self._stage = time.monotonic(), ""
         self._testing_seconds = 0.0
-        trainer.on_game = self._report
+        trainer.team.waiting = self._testers.waiting = self._report
         Pairing(
             game, Settings(weights=trainer.weights()), Settings(), 1
         )  # It compiles, off the clock.
@@ -197,7 +197,7 @@ class Run:
         if self._testing_seconds <= 0 and not is_last:
             return None
         self._stage, began = "Testing", time.monotonic()
-        given = self._game, self.trainer.weights(), seed, budget, self._threads, self._report
+        given = self._game, self.trainer.weights(), seed, budget, self._testers
         strength = strength_of(scores_against_untrained(*given))
         self._testing_seconds = min(self._testing_seconds - time.monotonic() + began, 0)
         return strength

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 import threading
 from collections.abc import Callable
@@ -12,19 +13,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.compiler.finding import rules_for
 from plywise.core.game import Game
-from plywise.engines.mcts.gumbel.actor import Plan
 from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.judging import looked_up
 from plywise.engines.networks.policy import PolicyNetwork
+from plywise.engines.playing.actor import Actor, Plan
+from plywise.engines.playing.samples import Samples
 from plywise.engines.run.executors import Dispatcher
-from plywise.learn.remote_actors import Share, play_share, shares
-from plywise.learn.scales import payoff_range
-from plywise.learn.suitability import require_learnable
-from plywise.runtime.evaluation import Evaluation
+from plywise.engines.run.worker import Clock
+from plywise.engines.search.settings import Settings
+from plywise.learn.suitability import numbered_moves, require_learnable
 from plywise.support import options
 from plywise.support.errors import FormatError
+
+_MEMORY = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,18 @@ class SelfPlay:
         return len(self.players)
 
 
+def gumbel_search(simulations: int, batch: int, inputs: str | None, **guide: Any) -> Settings:
+    """By the `network` or the `weights` given, or else by random playouts."""
+    common: dict[str, Any] = {"nodes": simulations, "memory": _MEMORY}
+    if all(each is None for each in guide.values()):
+        return Settings("uct", **common)
+    return Settings("puct", batch=batch, inputs=inputs, **common, **guide)
+
+
+def _play_share(shared: tuple[Game, Plan, int], numbers: range, stop: threading.Event) -> Samples:
+    return Actor(*shared).play(numbers, math.inf, Clock(stop=stop).check)
+
+
 def self_play(
     game: Game,
     games: int = 100,
@@ -65,7 +79,7 @@ def self_play(
     are valued by random playouts. An `executor` shares the games out.
     """
     require_learnable(game)
-    guide: Any = network
+    trained = None
     if weights is not None:
         if network is not None or not isinstance(
             trained := looked_up(game, weights), PolicyNetwork
@@ -75,38 +89,37 @@ def self_play(
             )
         if inputs not in (None, own := trained.details["inputs"]):
             raise FormatError(f"{trained.origin} reads inputs={own}, not {inputs}.")
-        guide, inputs = trained, own
+        inputs = own
     elif network is not None and not callable(network):
         raise FormatError(
             f"network= takes a function of features and legal moves, not {network!r}."
         )
     games, batch = options.whole_number("games", games, 1), options.whole_number("batch", batch, 1)
-    plan = Plan(
-        1 if guide is None else min(games, batch),
+    simulations, moves = (
         options.whole_number("simulations", simulations, 2),
-        payoff_range(game, rules_for(game, Evaluation(inputs=inputs_of(game, inputs))).profile),
-        inputs,
-        options.whole_number("random_plies", random_plies, 0),
+        numbered_moves(game, inputs),
     )
-    seed = random.Random(seed).getrandbits(62)
+    settings = gumbel_search(
+        simulations, min(games, batch), inputs, network=network, weights=trained
+    )
+    plan = Plan(settings, inputs, (0, options.whole_number("random_plies", random_plies, 0)))
+    shared = game, plan, random.Random(seed).getrandbits(62)
     if executor is None:
-        found = play_share((game, guide), Share(plan, seed, range(games)), threading.Event())
+        played = _play_share(shared, range(games), threading.Event())
     else:
-        with Dispatcher(executor, play_share, (game, guide)) as dispatcher:
-            tasks = shares(plan, seed, games, min(-(-games // dispatcher.size), batch))
-            found = [each for _, own in dispatcher.each(tasks, lambda: None) for each in own]
-    found.sort(key=lambda each: each.number)
-    players, features, policy, values = (
-        np.concatenate([getattr(each, name) for each in found])
-        for name in ("players", "features", "policy", "values")
-    )
-    numbers = np.repeat(np.arange(games), [len(each.players) for each in found])
+        with Dispatcher(executor, _play_share, shared) as dispatcher:
+            each = min(-(-games // dispatcher.size), batch)
+            tasks = [range(first, min(first + each, games)) for first in range(0, games, each)]
+            played = Samples.joined([own for _, own in dispatcher.each(tasks, lambda: None)])
+    played = played[np.argsort(played.rows["game"], kind="stable")]
+    chosen = played[played.is_quiet]
+    policy = chosen.policy(len(moves) + 1)
     return SelfPlay(
-        features,
+        chosen.features(inputs_of(game, inputs).count),
         policy >= 0,
         policy.clip(0),
-        np.array([each.payoffs for each in found])[numbers],
-        values,
-        players,
-        numbers,
+        played.payoffs[played.is_quiet],
+        chosen.values,
+        chosen.rows["mover"].astype(np.int64),
+        chosen.rows["game"].copy(),
     )

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Callable
 from typing import Any
 
-from plywise.arena.duels import Duel, play_duel
+from plywise.arena.duels import Duel
 from plywise.compiler.finding import rules_for
 from plywise.compiler.profile import Profile
 from plywise.core.game import Game
 from plywise.engines.networks.judging import Judgement
-from plywise.engines.run.executors import dispatcher_for
 from plywise.engines.search.settings import Settings
-from plywise.learn.thread_team import Budget
+from plywise.learn.team import Budget, Team
 
 OPPONENT = "the untrained auto at equal time"
 _GAMES, _LEAST_MOVE_SECONDS, _MOST_MOVE_SECONDS = 100, 0.001, 0.02
@@ -26,16 +24,21 @@ def move_seconds(profile: Profile, game_seconds: float) -> float:
     return min(max(wanted, _LEAST_MOVE_SECONDS), _MOST_MOVE_SECONDS)
 
 
-def scores_against_untrained(
-    game: Game, weights: Any, seed: int, budget: Budget, threads: int, waiting: Callable[[], object]
+def scores_in_duel(
+    team: Team, own: Settings, other: Settings, seats: int, seed: int, budget: Budget, **terms: Any
 ) -> list[float]:
-    """One for each round."""
+    """One for each round. The terms are those of `Duel`."""
+
+    def duel(rounds: range, seconds: float) -> Duel:
+        return Duel(own, other, seed + rounds.start, seconds, len(rounds), **terms)
+
+    return [score for each in team.each(duel, budget.in_rounds(max(seats, 2))) for score in each]
+
+
+def scores_against_untrained(
+    game: Game, weights: Any, seed: int, budget: Budget, team: Team
+) -> list[float]:
     profile = rules_for(game, Judgement.of(game, None, None).evaluation).profile
-    pace = move_seconds(profile, budget.seconds * threads / _GAMES)
-    rounds = budget.in_rounds(max(profile.players, 2)).games / threads
-    duels = [
-        Duel(Settings(weights=weights), Settings(), pace, seed + (n << 32), budget.seconds, rounds)
-        for n in range(threads)
-    ]
-    with dispatcher_for(None, play_duel, game, threads) as dispatcher:
-        return [score for _, scores in dispatcher.each(duels, waiting) for score in scores]
+    pace = move_seconds(profile, budget.seconds * team.size / _GAMES)
+    sides = Settings(weights=weights), Settings()
+    return scores_in_duel(team, *sides, profile.players, seed, budget, move_seconds=pace)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import random
+import threading
 import time
-from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,26 +16,37 @@ from plywise.core import identity
 from plywise.core.game import Game
 from plywise.core.inheritance import declared
 from plywise.core.inputs import Inputs
-from plywise.engines.networks import td, td_kernel, td_play_kernel
+from plywise.engines.networks import td
 from plywise.engines.networks.encoding.encoding import inputs_of
-from plywise.engines.networks.network import aligned
-from plywise.engines.run.executors import Dispatcher
-from plywise.engines.run.worker import Stopped
-from plywise.engines.run.workspace import Workspace, rules_needed
+from plywise.engines.networks.network import aligned, point_at
+from plywise.engines.playing.actor import Actor, Plan
+from plywise.engines.run.worker import Clock
+from plywise.engines.search.recipe import Recipe
+from plywise.engines.search.settings import Settings
+from plywise.learn import td_fit_kernel
 from plywise.learn.replay import Arrays
 from plywise.learn.scales import input_scales, payoff_range
-from plywise.learn.thread_team import Budget, ThreadTeam
+from plywise.learn.team import Budget, Team
 from plywise.learn.trainer import Lesson, Trainer, annealed
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import Table
 from plywise.support import options
-from plywise.support.errors import Unsupported
+from plywise.support.limits import MAX_PLAYERS
 
-_STEPS, _GAMES_A_JOB = 8, 8
+_STEPS = 8
 _RATE, _FIRST_FORESIGHT, _LAST_FORESIGHT = 0.025, 0.7, 0.2
 """Lambda falls as the estimates come to deserve more trust than the results of games."""
 _EXPLORATION, _EXPLORATION_WITH_CHANCE = 0.12, 0.01
-_MOST_PLIES, _MEMORY = 2000, 256 << 20
+_ONE_MOVE_AHEAD = Settings(
+    depth=1,
+    **dict.fromkeys(("table", "ordering", "quiescence", "selective"), False),  # type: ignore[arg-type]
+    recipe=Recipe(by_depth=True),
+)
+
+
+class _Growing(td.ValueNetwork):
+    def attach(self, table: Table, inputs: Inputs) -> None:
+        td.attach(table, inputs, self.arrays)
 
 
 def _rungs(game: Game, profile: Profile) -> Any:
@@ -57,44 +69,25 @@ def _rungs(game: Game, profile: Profile) -> Any:
     return np.linspace(low, high, _STEPS + 1)
 
 
-class _Learner:
-    """One thread's."""
+@dataclass(frozen=True)
+class _Study:
+    """One thread's games. Gives their number, the positions learnt from, and the loss in all."""
 
-    def __init__(
-        self,
-        game: Game,
-        table: Table,
-        profile: Profile,
-        inputs: Inputs,
-        arrays: Arrays,
-        progress: float,
-    ) -> None:
-        td.attach(table, inputs, arrays)
-        space = self._space = Workspace(td_play_kernel.PLAY, table, game, profile, _MEMORY)
-        record = space.record
-        record["most_plies"], record["rate"], record["foresight"] = (
-            min(_MOST_PLIES, space.max_ply),
-            annealed(_RATE, progress),
-            _FIRST_FORESIGHT + (_LAST_FORESIGHT - _FIRST_FORESIGHT) * progress**0.5,
-        )
-        record["exploration"] = _EXPLORATION_WITH_CHANCE if profile.has_chance else _EXPLORATION
-        record["constant_sum"] = False
-        space.reserve("explored", _MOST_PLIES + 1)
-        space.reserve("targets", table.players * len(arrays["rungs"]), np.float64)
-        space.reserve("earlier_inputs", table.players)
-        space.enter_root()
+    plan: Plan
+    progress: float
+    seed: int
+    numbers: range
+    seconds: float
 
-    def stop(self) -> None:
-        self._space.table.context["stop"] = 1
-
-    def learn(self, seed: int, games: int) -> tuple[int, int, float]:
-        record = self._space.record
-        record["random"] = random.Random(seed).getrandbits(63)
-        record["positions"] = record["loss"] = 0
-        td_play_kernel.play_and_learn.load()(self._space.address, games)
-        if not self._space.check():
-            raise Stopped
-        return games, int(record["positions"]), float(record["loss"])
+    def __call__(self, game: Game, stop: threading.Event) -> tuple[int, int, float]:
+        lesson = np.zeros(1, td_fit_kernel.LESSON)
+        scratch = {name: np.zeros(MAX_PLAYERS * _STEPS) for name in ("targets", "later_inputs")}
+        point_at(lesson, scratch)
+        lesson["rate"], fallen = annealed(_RATE, self.progress), self.progress**0.5
+        lesson["foresight"] = _FIRST_FORESIGHT + (_LAST_FORESIGHT - _FIRST_FORESIGHT) * fallen
+        actor = Actor(game, self.plan, self.seed, (td_fit_kernel.learn, lesson))
+        actor.play(self.numbers, self.seconds, Clock(stop=stop).check)
+        return actor.ended, int(lesson["positions"][0]), float(lesson["loss"][0])
 
 
 class TdTrainer(Trainer):
@@ -102,10 +95,8 @@ class TdTrainer(Trainer):
         self, game: Game, threads: int, width: int = 128, inputs: str | None = None
     ) -> None:
         self._game, self._inputs = game, inputs_of(game, inputs)
-        rules = rules_for(game, Evaluation(inputs=self._inputs, by_network=True))
-        self._profile, needed = rules.profile, rules_needed(game, "utility", "evaluate", "inputs")
-        self._team = ThreadTeam(game, rules, needed, threads)
-        self._team.on_game = lambda: self.on_game()
+        self._profile = rules_for(game, Evaluation(inputs=self._inputs, by_network=True)).profile
+        self.team = Team(game, threads)
         self._identity, self.features = (
             identity.identity_of_rules(game),
             self._inputs.names,
@@ -120,26 +111,23 @@ class TdTrainer(Trainer):
         )
         self._arrays |= td.first_weights(self._inputs.count, width, outputs)
         self.advice = " Try inputs=attributes." * (self._inputs.source == "features")
-        for kernel in (td_kernel.evaluate, td_play_kernel.play_and_learn):
-            kernel.load()
+        td_fit_kernel.learn.load()  # Compiling should not count as time spent learning.
+        Actor(game, self._plan())
 
-    def share_out(self, executor: Executor) -> Dispatcher:
-        raise Unsupported(
-            "td changes its weights after every game, so its games cannot be played elsewhere. "
-            "Use threads, or the method alphazero."
+    def _plan(self) -> Plan:
+        """It looks one move ahead, by the very arrays that are being trained."""
+        network = _Growing.new(self._identity, self._inputs, {}, self._arrays)
+        return Plan(
+            replace(_ONE_MOVE_AHEAD, weights=network),
+            self._inputs.source,
+            blunders=_EXPLORATION_WITH_CHANCE if self._profile.has_chance else _EXPLORATION,
+            every_viewer=self._inputs.are_relative,
+            keeps_chance=True,
         )
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         began = time.monotonic()
-        done = self._team.run(
-            lambda table: _Learner(
-                self._game, table, self._profile, self._inputs, self._arrays, progress
-            ),
-            lambda learner, number: learner.learn(
-                seed + number, int(min(_GAMES_A_JOB, budget.games - number * _GAMES_A_JOB))
-            ),
-            Budget(budget.seconds, budget.games / _GAMES_A_JOB),
-        )
+        done = self.team.each(partial(_Study, self._plan(), progress, seed), budget)
         games, positions, loss = map(sum, zip(*done, strict=True))
         return Lesson(games, positions, loss / max(positions, 1), time.monotonic() - began)
 

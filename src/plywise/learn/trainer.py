@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import abc
 import math
-from collections.abc import Callable, Mapping
-from concurrent.futures import Executor
+import statistics
+from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-from plywise.engines.run.executors import Dispatcher
+from plywise.compiler.profile import Profile
 from plywise.learn.replay import Arrays, Replay
-from plywise.learn.thread_team import Budget
+from plywise.learn.team import Budget, Team
 from plywise.support import storage
 from plywise.support.storage import FilePath
 
@@ -25,6 +25,11 @@ class Lesson:
     playing_seconds: float = 0.0
     network_seconds: float = 0.0
     """Of those, the ones spent waiting for a network outside the kernel."""
+
+
+def opening_plies(profile: Profile, share: float = 0.4, most: int = 10) -> int:
+    """How many random moves a game of self-play may open with."""
+    return min(max(int(share * statistics.median(map(len, profile.lines))), 1), most)
 
 
 def annealed(rate: float, progress: float) -> float:
@@ -41,12 +46,7 @@ class Trainer(abc.ABC):
     """For a run that does not learn."""
     round_share = 1.0
     """Of the whole run."""
-    on_game: Callable[[], object]
-    """Called often from the thread that trains."""
-
-    @abc.abstractmethod
-    def share_out(self, executor: Executor) -> Dispatcher:
-        """Play on this from now on, until the dispatcher is closed."""
+    team: Team
 
     @abc.abstractmethod
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:

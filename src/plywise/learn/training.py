@@ -23,7 +23,7 @@ from plywise.learn.results import TrainedPlayer, TrainingProgress
 from plywise.learn.runs import Run, checkpoint_path
 from plywise.learn.strength import OPPONENT
 from plywise.learn.suitability import require_learnable
-from plywise.learn.thread_team import Budget
+from plywise.learn.team import Budget
 from plywise.support import options, storage
 from plywise.support.errors import FormatError, RulesError, Unsupported, unknown
 from plywise.support.storage import FilePath
@@ -134,6 +134,11 @@ def train(
             )
         limits = seconds and total.seconds, games and int(total.games), seed
         return _train_specialist(game, out, limits, report, given)
+    if method == "td" and executor is not None:
+        raise Unsupported(
+            "td changes its weights after every game, so its games cannot be played elsewhere. "
+            "Use threads, or the method alphazero."
+        )
     report(TrainingProgress(stage="Checking the rules"))
     _check_rules(game, method)
     if method == "ablate":
@@ -152,7 +157,7 @@ def train(
     options.check_names(given, (options.option_names(cls) or [])[2:])
     run = Run(game, method, cls(game, threads, **given), threads, out, report)
     run.take_files(force)
-    with nullcontext() if executor is None else closing(run.trainer.share_out(executor)):
+    with nullcontext() if executor is None else closing(run.trainer.team.share_out(executor)):
         return _all_rounds(run, seed, total, out)
 
 

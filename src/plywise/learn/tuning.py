@@ -3,45 +3,55 @@
 from __future__ import annotations
 
 import math
-from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from plywise.compiler.profile import Profile
 from plywise.core.game import Game, defines
 from plywise.core.weights import Weights, resolve_weights, save_linear
-from plywise.engines.run.executors import Dispatcher
+from plywise.engines.networks.encoding.encoding import inputs_of
+from plywise.engines.playing.actor import Actor, Plan
+from plywise.engines.search.methods import obstacle_to_alphabeta
+from plywise.engines.search.recipe import Recipe
 from plywise.engines.search.settings import Settings
-from plywise.learn.episodes import Episode, results_of
-from plywise.learn.fitting import Fit, steepness
-from plywise.learn.game_runner import GameRunner
+from plywise.learn.fitting import Fit, leads_of, of_movers, results_of, steepness, with_leads
 from plywise.learn.replay import Arrays
-from plywise.learn.thread_team import Budget
-from plywise.learn.trainer import Lesson, Trainer
-from plywise.runtime.evaluation import Evaluation
+from plywise.learn.solved_endings import SolvedEndings
+from plywise.learn.team import Budget, Team
+from plywise.learn.trainer import Lesson, Trainer, opening_plies
 from plywise.support.errors import FormatError, LimitExceeded, Unsupported, unknown
 from plywise.support.storage import FilePath
 
 TARGETS = ("play", "solved")
 _MOST_FEATURES, _LARGEST_FEATURE, _USUAL_NODES, _FORESIGHT = 4000, 1e15, 1000, 0.9
+_MEMORY, _HOPELESS_MARGINS = 32 << 20, 9
 
 
-def runner_for(
-    game: Game, threads: int, depth: int | None, nodes: int | None, solves: bool = False
-) -> GameRunner:
+def by_depth(depth: int | None, nodes: int | None, usual_nodes: int) -> Settings:
+    nodes = usual_nodes if nodes is None and depth is None else nodes
+    settings = Settings.checked(depth=depth, nodes=nodes, memory=_MEMORY)
+    return replace(settings, recipe=Recipe(by_depth=True))
+
+
+def hopeless_estimate(game: Game, otherwise: float) -> float:
+    return _HOPELESS_MARGINS * (game.selective_margin or otherwise)
+
+
+def search_by_features(
+    game: Game, depth: int | None, nodes: int | None
+) -> tuple[Settings, Profile]:
+    """Its weights are all 0. This compiles."""
     if not defines(game, "features"):
         raise Unsupported(
             f"This method weighs a game's features(), and {type(game).__name__} has none."
         )
-    return GameRunner(
-        game,
-        Evaluation(weighted=True, for_tuning=True),
-        Settings.checked(
-            threads=threads,
-            depth=depth,
-            nodes=_USUAL_NODES if nodes is None and depth is None else nodes,
-        ),
-        solves,
-    )
+    if (count := inputs_of(game, "features").count) > _MOST_FEATURES:
+        raise LimitExceeded(f"Tuning takes up to {_MOST_FEATURES:,} features, not {count:,}.")
+    settings = replace(by_depth(depth, nodes, _USUAL_NODES), weights=[0.0] * count)
+    return settings, Actor(game, Plan(settings, "features")).profile
 
 
 class Tuner(Trainer):
@@ -56,14 +66,10 @@ class Tuner(Trainer):
     ) -> None:
         if target not in TARGETS:
             raise unknown("target", target, TARGETS)
-        self._solves = target == "solved"
-        self._runner = runner_for(game, threads, depth, nodes, self._solves)
-        self._runner.team.on_game = lambda: self.on_game()
-        self.features = self._runner.profile.feature_names
-        if len(self.features) > _MOST_FEATURES:
-            raise LimitExceeded(
-                f"Tuning takes up to {_MOST_FEATURES:,} features, not {len(self.features):,}."
-            )
+        self._game, self._solves, self.team = game, target == "solved", Team(game, threads)
+        self._settings, profile = search_by_features(game, depth, nodes)
+        self.features, self._opening = profile.feature_names, opening_plies(profile)
+        self._is_won_or_lost = obstacle_to_alphabeta(profile) is None
         self._first = np.array(resolve_weights(game, self.features, weights))
         self._is_given = weights is not None
         self._fit: Fit | None = None
@@ -72,27 +78,45 @@ class Tuner(Trainer):
     def _now(self) -> np.ndarray:
         return self._first if self._fit is None else self._fit.weights[:-1]
 
-    def _first_fit(self, episodes: list[Episode], inputs: np.ndarray) -> Fit:
-        """The scale of the first weights is kept, since a game's margins are on that scale."""
-        if not self._runner.is_won_or_lost:
-            return Fit.starting_from(self._first, 0.0)
-        return Fit.starting_from(self._first, steepness(inputs @ self._first, results_of(episodes)))
+    def _plan(self) -> Plan:
+        hopeless = hopeless_estimate(self._game, math.inf) if self._is_won_or_lost else math.nan
+        settings = replace(self._settings, weights=self._now.tolist())
+        return Plan(settings, "features", (self._opening // 2, self._opening), hopeless=hopeless)
 
-    def share_out(self, executor: Executor) -> Dispatcher:
-        return self._runner.share_out(executor)
+    def _fit_for(self, inputs: Any, payoffs: Any, movers: Any) -> Fit:
+        """The scale of the first weights is kept, since a game's margins are on that scale."""
+        if self._fit is None:
+            scale = self._is_won_or_lost and steepness(
+                inputs @ self._first, results_of(payoffs, movers)
+            )
+            self._fit = Fit.starting_from(self._first, float(scale))
+        return self._fit
+
+    def _from_solved(self, seed: int, budget: Budget) -> Lesson:
+        shares = self.team.each(partial(SolvedEndings, self._plan(), seed), budget)
+        games = [game for share in shares for game in share]
+        if not (solved := [position for game in games for position in game]):
+            return Lesson(len(games), 0, 0.0)
+        movers, inputs, values = map(np.array, zip(*solved, strict=True))
+        if not np.abs(inputs).max() < _LARGEST_FEATURE:
+            return Lesson(len(games), len(inputs), math.nan)
+        fit = self._fit_for(inputs, values, movers)
+        targets = fit.scaled(leads_of(values) if self._is_won_or_lost else values)
+        return Lesson(len(games), len(inputs), fit.update(inputs, of_movers(targets, movers)))
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
-        episodes = self._runner.self_play(self._now, seed, budget)
-        if not (rows := [each.kept for each in episodes if len(each.kept)]):
-            return Lesson(len(episodes), 0, 0.0)
-        if not np.abs(inputs := np.concatenate(rows)).max() < _LARGEST_FEATURE:
-            return Lesson(len(episodes), len(inputs), math.nan)
-        fit = self._fit = self._fit or self._first_fit(episodes, inputs)
-        targets = [
-            fit.scaled(each.own_values) if self._solves else each.targets(fit.scaled, _FORESIGHT)
-            for each in episodes
-        ]
-        return Lesson(len(episodes), len(inputs), fit.update(inputs, np.concatenate(targets)))
+        if self._solves:
+            return self._from_solved(seed, budget)
+        played = self.team.self_play(self._plan(), seed, budget)
+        if not (is_kept := played.is_quiet).any():
+            return Lesson(played.games, 0, 0.0)
+        inputs, movers = played[is_kept].features(len(self.features)), played.rows["mover"][is_kept]
+        if not np.abs(inputs).max() < _LARGEST_FEATURE:
+            return Lesson(played.games, len(inputs), math.nan)
+        fit = self._fit_for(inputs, played.payoffs[is_kept], movers)
+        values = fit.scaled(with_leads(played) if self._is_won_or_lost else played.values)
+        targets = of_movers(played.lambda_returns(values, _FORESIGHT)[is_kept], movers)
+        return Lesson(played.games, len(inputs), fit.update(inputs, targets))
 
     def state(self) -> Arrays:
         fit = self._fit
@@ -124,4 +148,4 @@ class Tuner(Trainer):
         return dict(zip(self.features, self._now.tolist(), strict=True))
 
     def save(self, path: FilePath) -> None:
-        save_linear(path, self._runner.game, self.weights())
+        save_linear(path, self._game, self.weights())

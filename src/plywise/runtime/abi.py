@@ -57,7 +57,6 @@ SIGNATURES = {
     "value_bounds": Signature("int", (_STATE, _OUT)),
     # Returns 1 and writes a move, or returns 0 once the game is over, or `AT_RANDOM`.
     "playout_move": Signature("int", (_STATE, _OUT, ("random", "int"))),
-    "features": Signature("int", (_STATE, _PLAYER, _OUT)),
     # Returns how many of a network's inputs are not 0, and writes an `INPUT` for each.
     "inputs": Signature("int", (_STATE, _PLAYER, _OUT)),
     # The same as a bit each, for a game that has them so.
@@ -80,7 +79,7 @@ AT_RANDOM = -1
 FIXED = (
     *("state_size", "state_mask", "move_size", "players", "repetition"),
     *("has_chance", "has_odds", "has_policy", "has_rave", "has_draws", "has_rounds"),
-    *("has_averages", "has_guide", "notes_movers"),
+    *("has_averages", "has_guide", "has_batch", "has_patterns", "is_shared", "notes_movers"),
 )
 """The fields of an engine's record that no kernel changes. Linking makes constants of them."""
 RANDOM_MULTIPLIER, RANDOM_INCREMENT = 6364136223846793005, 1442695040888963407

@@ -19,8 +19,6 @@ Evaluator = Callable[[Any, int], float]
 class Evaluation:
     function: Evaluator | None = None
     weighted: bool = False
-    for_tuning: bool = False
-    """Whether the features themselves are wanted."""
     inputs: Inputs | None = None
     by_network: bool = False
     """Whether a network will stand in for the estimate, or add to it."""
@@ -63,11 +61,7 @@ class Evaluation:
 
     @property
     def reads_features(self) -> bool:
-        return (
-            self.weighted
-            or self.for_tuning
-            or (self.inputs is not None and self.inputs.reader is None)
-        )
+        return self.weighted or (self.inputs is not None and self.inputs.reader is None)
 
     def estimate(
         self, game: Game, player: int, names: Sequence[str], weights: Sequence[float]

@@ -92,6 +92,29 @@ def share_word(builder: Any, address: Any, value: Any) -> None:
     builder.store_atomic(value, builder.inttoptr(address, _WORD.as_pointer()), "release", abi.WORD)
 
 
+@operation(np.int64, np.int64, np.int64)
+def add_shared(builder: Any, address: Any, amount: Any) -> Any:
+    """Gives the word as it was."""
+    place = builder.inttoptr(address, _WORD.as_pointer())
+    return builder.atomic_rmw("add", place, amount, "monotonic")
+
+
+@operation(np.bool_, np.int64)
+def take_lock(builder: Any, address: Any) -> Any:
+    """One of 16 bits. False if it is taken."""
+    short = ir.IntType(16)
+    place = builder.inttoptr(address, short.as_pointer())
+    return builder.icmp_signed(
+        "==", builder.atomic_rmw("xchg", place, short(1), "acquire"), short(0)
+    )
+
+
+@operation(None)
+def fence(builder: Any) -> None:
+    """Between writing a thing and saying so, and between hearing that and reading it."""
+    builder.fence("acq_rel")
+
+
 @operation(None, np.int64)
 def prefetch(builder: Any, address: Any) -> None:
     for_reading, keep_close, as_data = map(ir.IntType(32), (0, 3, 1))

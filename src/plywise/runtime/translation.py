@@ -86,8 +86,13 @@ def _intrinsic(operation: Operation) -> Any:
         return builder.bitcast(answer, context.get_value_type(result))
 
     found = result(*map(_type, operation.arguments)), emit
-    by_count = (lambda _, a: found, lambda _, a, b: found, lambda _, a, b, c: found)
-    return intrinsic(by_count[len(operation.arguments) - 1])
+    by_count = (
+        lambda _: found,
+        lambda _, a: found,
+        lambda _, a, b: found,
+        lambda _, a, b, c: found,
+    )
+    return intrinsic(by_count[len(operation.arguments)])
 
 
 @typeof_impl.register(Operation)  # type: ignore[untyped-decorator]

@@ -30,7 +30,6 @@ from plywise.support.quiet import interpreting_unsaid
 
 _MOST_PLACES = 32
 """Each has an engine's memory for the whole match."""
-_SEEDS_A_GAME = 1 << 8
 
 
 def _needs_no_referee(player: Player) -> bool:
@@ -74,7 +73,9 @@ class NativeMatch:
         """They have one start."""
         start, games = fixtures[0].start, np.zeros(len(fixtures), records.GAME)
         games["dice_seed"] = [each.seed for each in fixtures]
-        games["seed"] = ~games["dice_seed"] + [_SEEDS_A_GAME * each.number for each in fixtures]
+        games["seed"] = ~games["dice_seed"] + [
+            records.SEEDS_A_GAME * each.number for each in fixtures
+        ]
         tables = {each.seats: each for each in fixtures}
         names = {seats: tuple(self._names[n] for n in seats) for seats in tables}
         places = {

@@ -21,7 +21,6 @@ from plywise.engines.playing.review import Review
 
 SUMS: tuple[str, ...] = ("offered", "chosen", "games", "count_squares")
 SUMS += tuple(f"{a}_{b}" for a in ("win", "payoff") for b in ("total", "squares", "products"))
-_SEEDS_A_GAME = 1 << 8
 
 
 @dataclass
@@ -95,7 +94,7 @@ def _review(series: Series, batch: Batch, loop: GameLoop, played: Any, found: Fi
 def _findings(series: Series, batch: Batch, loop: GameLoop) -> Findings:
     numbers, seats = batch.first + np.arange(batch.count), np.arange(loop.table.players)
     games = np.zeros(batch.count, records.GAME)
-    games["seed"], games["opening"] = series.seed + _SEEDS_A_GAME * numbers, series.opening
+    games["seed"], games["opening"] = series.seed + records.SEEDS_A_GAME * numbers, series.opening
     games["dice_seed"] = ~games["seed"]
     seatings = (seats - numbers[:, None] * series.is_rung) % len(seats)
 

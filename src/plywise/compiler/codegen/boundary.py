@@ -204,12 +204,6 @@ def put_mask(code: Emitter, index: Value, mask: Value) -> None:
     code.store("i64", code.resize(integers.plain(code, mask), 64), place, "output")
 
 
-def add_float(code: Emitter, index: Value, number: Value) -> None:
-    place = code.offset("%out", code.resize(integers.plain(code, index), 64), abi.WORD)
-    total = code.op(f"fadd double {code.load('double', place, 'output')}, {number.operand}")
-    code.store("double", total, place, "output")
-
-
 def put_input(code: Emitter, place: Value, index: Value, amount: Value) -> None:
     at = code.offset("%out", code.resize(integers.plain(code, place), 64), abi.INPUT.itemsize)
     number = code.op(f"trunc i64 {code.resize(integers.plain(code, index), 64)} to i32")

@@ -161,7 +161,6 @@ def wanted_rules(profile: Profile) -> list[str]:
         "repetition_key": game.repetition != "allowed",
         "evaluate": profile.evaluation.is_in_the_rules,
         **{hook: hook in profile.hooks for hook in abi.OPTIONAL},
-        "features": profile.evaluation.for_tuning,
         "inputs": inputs is not None,
         "input_masks": inputs is not None and inputs.masks > 0 and "inputs" not in profile.errors,
     }

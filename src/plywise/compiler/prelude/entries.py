@@ -50,7 +50,6 @@ put_move = primitive(boundary.put_move)
 put_generated = primitive(boundary.put_generated)
 put_key = primitive(boundary.put_key)
 given_index = primitive(boundary.given_index)
-add_float = primitive(boundary.add_float)
 put_float = primitive(boundary.put_float)
 put_input = primitive(boundary.put_input)
 put_mask = primitive(boundary.put_mask)
@@ -285,17 +284,6 @@ def evaluate(game: Any) -> Any:
     for index, value in enumerate(_feature_values(game)):
         total += float(value) * weight(index)
     return _number(total)
-
-
-def features(game: Any) -> None:
-    if setting("sparse"):
-        for index in range(setting("feature_count")):
-            put_float(index, 0.0)
-        for index, value in _sparse_values(game):
-            add_float(index, _number(value))
-        return
-    for index, value in enumerate(_feature_values(game)):
-        put_float(index, _number(value))
 
 
 def inputs(game: Any) -> Any:

@@ -54,7 +54,9 @@ def hooks_needed(game: Game, settings: Settings, method: str) -> set[str]:
 
 def _margin(game: Game, profile: Profile) -> float:
     if game.selective_margin is None:
-        spread = (profile.estimates[1] - profile.estimates[0]) / _MARGINS_IN_THE_RANGE
+        payoffs = np.nan_to_num([profile.payoffs.low, profile.payoffs.high], posinf=1, neginf=-1)
+        low, high = profile.estimates if profile.evaluation.is_in_the_rules else payoffs
+        spread = float(high - low) / _MARGINS_IN_THE_RANGE
         return spread if 0 < spread < math.inf else 1.0
     if not 0 < (margin := contract.number(game.selective_margin, "selective_margin")) < math.inf:
         raise RulesError(f"selective_margin must be above 0, not {margin!r}.")

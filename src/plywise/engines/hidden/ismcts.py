@@ -31,7 +31,7 @@ from plywise.runtime.memory import reserve
 from plywise.runtime.table import RuleFault, Table, address_of
 
 RULES_NEEDED = frozenset({"utility", "observe", "playout_move", "evaluate"})
-_EXPLORATION = 0.7
+EXPLORATION = 0.7
 _KEPT = ("tree_size", "edge_count", "root_known", "root_time")
 
 
@@ -69,7 +69,7 @@ def workspace_for(
     describe_playouts(space, profile, is_informed=True)
     use_averages(space, recipe.rivals or 1)
     space.reserve("averages", averages.SLOTS * int(record["has_averages"]), averages.AVERAGE)
-    record["exploration"] = _EXPLORATION if given is None else given
+    record["exploration"] = EXPLORATION if given is None else given
     record["bound"] = finite_bound(profile)
     record["has_rounds"] = isinstance(game, Simultaneous)
     record["is_open"] = not hides_state(game)

@@ -1,4 +1,4 @@
-"""Running the simulation kernel in slices, on one tree for each thread."""
+"""Running the simulation kernel in slices, on one thread or several."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from plywise.core.game import Game, defines
 from plywise.core.history import past_of
 from plywise.engines.mcts import nodes, reading, reuse_kernel, simulation_kernel
 from plywise.engines.mcts.trees import Parts, Tree
-from plywise.engines.run.batches import number_moves
+from plywise.engines.networks.batches import number_moves
 from plywise.engines.run.worker import Clock, Worker, run_together
 from plywise.engines.run.workspace import Workspace
 from plywise.engines.search.engine import (
@@ -34,6 +34,7 @@ _EXPLORATION, _RAVE_EXPLORATION = 0.5, 0.1
 _RAVE_BRANCHING, _RAVE_PERSISTENCE, _RIVALS = 10, 0.75, 16
 SLICE_SECONDS = 0.1
 _FIRST_SLICE, _GROWTH, _NO_LIMIT = 256, 16, 1 << 62
+_CACHE_LINE_WORDS = 16
 
 
 def suits_rave(profile: Profile) -> bool:
@@ -41,8 +42,12 @@ def suits_rave(profile: Profile) -> bool:
     return profile.branching >= _RAVE_BRANCHING and profile.persistence >= _RAVE_PERSISTENCE
 
 
+def usual_exploration(has_rave: bool) -> float:
+    return _RAVE_EXPLORATION if has_rave else _EXPLORATION
+
+
 class MonteCarlo(Engine):
-    """Threads share nothing, and their trees are added up at the root. So a run repeats."""
+    """Threads share one tree. But a run with a node limit must repeat, so then each has its own."""
 
     kernel = simulation_kernel.simulate
     record_type = nodes.SEARCH
@@ -66,9 +71,8 @@ class MonteCarlo(Engine):
     def _usual_exploration(self) -> float:
         if self.recipe.is_guided:
             return 0.0
-        if self._parts().rave:
-            return _RAVE_EXPLORATION
-        return PLAIN_EXPLORATION if self.method == "uct" else _EXPLORATION
+        is_plain = self.method == "uct" and not self._parts().rave
+        return PLAIN_EXPLORATION if is_plain else usual_exploration(self._parts().rave)
 
     @cached_property
     def _bounds(self) -> tuple[float, float] | None:
@@ -101,8 +105,12 @@ class MonteCarlo(Engine):
         choices = self.settings.exploration, recipe.exploration, self._usual_exploration()
         record["exploration"] = next(each for each in choices if each is not None)
         is_puzzle = self.table.players == 1 and not self.profile.has_chance
-        record["spread"], record["goes_by_deviation"] = 1, is_informed and not is_puzzle
-        record["finds_endings"] = recipe.finds_endings
+        record["spread"] = 1
+        record["spread_kind"] = (
+            nodes.BY_DEVIATION if is_informed and not is_puzzle else nodes.BY_RANGE
+        )
+        record["least_explained"] = recipe.least_explained
+        record["ending_plies"] = space.max_ply if recipe.finds_endings else 2
         if is_informed and not record["has_policy"]:
             use_averages(space, recipe.rivals or (1 if is_puzzle else _RIVALS))
         # A puzzle's value is that of its best line, which must be no estimate.
@@ -113,6 +121,9 @@ class MonteCarlo(Engine):
             record["value_share"] = recipe.value_share
             space.reserve("leaf_values", self.table.players, np.float64)
             number_moves(space, self.settings.weights.moves(game))
+            if recipe.patterns and "patterns" in self.settings.weights.arrays:
+                record["has_patterns"], record["notes_movers"] = True, True
+                record["has_averages"], record["rivals"] = False, recipe.rivals or _RIVALS // 2
         record["best_payoff"] = self._best_payoff()
         record["has_priority"] = self.method == "mcts" and defines(game, "move_priority")
 
@@ -122,30 +133,57 @@ class MonteCarlo(Engine):
     def _make_trees(self, threads: int, kept: Any) -> None:
         """This calls the rules."""
         settings, game, memory = self.settings, self.root.game, self.settings.budget // threads
-        self._spaces = [self.space]
+        self._spaces, self._is_shared = [self.space], threads > 1 and settings.nodes is None
         for _ in range(threads - 1):
             self._spaces.append(
                 Workspace(nodes.SEARCH, self.open_table(), game, self.profile, memory, False)
             )
             self._spaces[-1].enter_root()
-        played = self._played_since(kept, game) if kept and len(kept[0]) == threads else None
-        self._trees = (
-            kept[0]
-            if played is not None
-            else [Tree(space.table, self._parts(), memory) for space in self._spaces]
-        )
+        is_alike = kept and len(kept[0]) == threads and kept[0][-1].is_a_view == self._is_shared
+        if (played := self._played_since(kept, game) if is_alike else None) is not None:
+            self._trees = kept[0]
+        elif self._is_shared:
+            whole = Tree(self.table, self._parts(), settings.budget)
+            self._trees = [whole, *(whole.view() for _ in range(threads - 1))]
+        else:
+            self._trees = [Tree(space.table, self._parts(), memory) for space in self._spaces]
         # With the same luck at each visit to a position, a puzzle would be played in circles.
         plies = len(past_of(game).moves) if self.table.players == 1 else 0
         rng = random.Random((settings.seed or 0) + (plies << 64))
         for number, (space, tree) in enumerate(zip(self._spaces, self._trees, strict=True)):
             self._describe(space, rng.getrandbits(63))
             tree.attach(space, len(self.root.moves))
-            if played is not None:
+            if played is not None and not tree.is_a_view:
                 tree.move_on(space, played)
             if settings.nodes is not None:
                 space.record["node_limit"] = min(
                     (settings.nodes + threads - 1 - number) // threads, _NO_LIMIT
                 )
+
+    def _share_tree(self) -> None:
+        """Once the root has its children."""
+        size = self.space.reserve("shared_size", _CACHE_LINE_WORDS)
+        size[0] = self.record["tree_size"]
+        for space in self._spaces:
+            record = space.record
+            record["is_shared"], record["shared_size"] = True, self.record["shared_size"]
+            record["tree_size"] = size[0]
+
+    def _run_slice(self, simulations: int) -> bool:
+        """False if a limit has been reached. On one tree, the others stop when the first does."""
+        if self._is_shared and not self.record["is_shared"]:
+            self.space.run(self.kernel, 1)
+            if not self.space.check():
+                return False
+            self._share_tree()
+        others = _NO_LIMIT if self._is_shared else simulations
+        jobs = [
+            (space.table, partial(space.run, self.kernel, others if number else simulations))
+            for number, space in enumerate(self._spaces)
+        ]
+        run_together(jobs, ends_all=self._is_shared)
+        finished = [space.check() for space in self._spaces]
+        return finished[0] if self._is_shared else any(finished)
 
     def _played_since(self, kept: Any, game: Game) -> tuple[Any, ...] | None:
         trees, before, rules = kept
@@ -170,6 +208,8 @@ class MonteCarlo(Engine):
         """Read the trees into `finding`. True if there is nothing left to learn."""
         for space, tree in zip(self._spaces, self._trees, strict=True):
             tree.size = int(space.record["tree_size"])
+        if self._is_shared:
+            self._trees[0].size = max(tree.size for tree in self._trees)
         memory["trees"] = (
             self._trees,
             past_of(self.root.game),
@@ -190,10 +230,8 @@ class MonteCarlo(Engine):
         size = _FIRST_SLICE
         while True:
             began = clock.elapsed
-            jobs = [(space.table, partial(space.run, self.kernel, size)) for space in self._spaces]
-            worker.run(partial(run_together, jobs))
+            goes_on = worker.run(partial(self._run_slice, size)) and not clock.expired
             spent = clock.elapsed - began
-            goes_on = any([space.check() for space in self._spaces]) and not clock.expired  # noqa: C419
             is_proven = any(tree.proof(0) is not None for tree in self._trees)
             if self.settings.on_progress or is_proven or not goes_on:
                 if self.harvest(memory) or not goes_on:

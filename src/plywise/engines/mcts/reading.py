@@ -52,7 +52,7 @@ def _choices(trees: Sequence[Tree], engine: Engine) -> dict[int, _Choice]:
             blank = _Choice(tree, index, np.zeros(tree.totals.shape[1]))
             choice = choices.setdefault(engine.number_of(tree.edges[index]), blank)
             choice.totals += tree.totals[place]
-            choice.visits += int(visits[index])
+            choice.visits += 0 if tree.is_a_view else int(visits[index])
             if tree.totals[place, 0]:
                 choice.best = max(choice.best, (tree.bests[place, 0], -tree.bests[place, 1]))
             if choice.proof is None and (proof := tree.proof(index)) is not None:

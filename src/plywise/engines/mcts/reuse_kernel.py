@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.engines.mcts.nodes import NODE, edge_at, node_at, proof_at, rave_at, search_at
+from plywise.engines.mcts.nodes import NODE, edge_at, node_at, rave_at, search_at
+from plywise.engines.mcts.proofs import proof_at
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime.abi import WORD

@@ -1,25 +1,20 @@
-"""Simulations: descend by upper confidence bounds, add one level, judge it, and back up.
+"""Simulations: select a leaf, expand it, find its value, and back that up.
 
-With no `proofs`, `rave`, priors, averages, policy or estimates this is plain UCT.
+Each step has its variants, which the record's fields choose. With none of them this is plain UCT.
 """
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
-import numpy as np
-
-from plywise.engines.mcts import nodes
+from plywise.engines.mcts import batched_leaves, expansion, nodes, proofs, selection
 from plywise.engines.mcts.nodes import edge_at, node_at, rave_at
 from plywise.engines.networks import guide_kernel
 from plywise.engines.run import move_numbers
 from plywise.engines.run import path as paths
 from plywise.engines.search import averages, leaf_values, playouts
-from plywise.runtime import kernels as rule
 from plywise.runtime.kernels import (
-    bits_float,
-    float_bits,
+    fence,
     floats,
     inlined,
     kernel,
@@ -28,132 +23,13 @@ from plywise.runtime.kernels import (
     routine,
     words,
 )
-from plywise.support.limits import MAX_MOVES, MAX_PLAYERS
+from plywise.support.limits import MAX_PLAYERS
 
-RAVE_SLOTS = 1 << 16
-_RAVE_EQUIVALENCE = 2000.0
-"""At about this many visits, a move's own mean counts as much as its mean when played later."""
-_PRIOR_VISITS, _FIRST_PLAY_REDUCTION = 12.0, 0.1
 _CACHE_LINE, _NODE_SIZE = 64, nodes.NODE.itemsize
-_PLACE_MASK = MAX_MOVES - 1
+_PLAYOUT_EVERY = 8
+"""Where an evaluation stands alone, these playouts go on checking it."""
 _CROWDED_VISITS = 16
 """Once the tree is half full, a node needs this many visits to get children."""
-
-
-@inlined
-def _exploration_at(search: Any, node: Any) -> float:
-    """UCB's c * sqrt(ln N), on the scale of the payoffs seen."""
-    return np.float32(search.exploration * search.spread) * node.root_log  # type: ignore[no-any-return]
-
-
-@inlined
-def _bias_at(search: Any, node: Any) -> Any:
-    """What a prior is worth at a move's first visit. A network's grows as in PUCT."""
-    return np.float32(
-        search.prior_weight * search.spread * math.sqrt(node.visits + 1) if search.has_guide else 1
-    )
-
-
-@inlined
-def _tagged(bound: float, place: int) -> float:
-    """With a child's place in its lowest bits, so that finding the greatest needs no branch."""
-    return float(bits_float(float_bits(bound) & ~_PLACE_MASK | place))
-
-
-@inlined
-def _select(search: Any, node: Any) -> int:
-    """UCB1, with progressive bias: a prior that fades with the move's visits."""
-    exploration, bias, best = _exploration_at(search, node), _bias_at(search, node), -np.inf
-    for place in range(node.count):
-        child = node_at(search.tree, node.first + place)
-        bonus = child.uncertainty * (exploration + bias * child.prior * child.uncertainty)
-        best = max(best, _tagged(child.mean + bonus, place))
-    return int(node.first + (float_bits(best) & _PLACE_MASK))
-
-
-@routine
-def _select_with_rave(search: Any, node: Any) -> int:
-    """Gelly and Silver's blend. A prior counts as a few visits, so not every move must be tried."""
-    exploration, best = _exploration_at(search, node), -np.inf
-    bias = _bias_at(search, node) * search.has_guide
-    for index in range(node.first, node.first + node.count):
-        child, rave = node_at(search.tree, index), rave_at(search.rave, index)
-        visits = child.visits + _PRIOR_VISITS
-        total = child.visits * child.mean + _PRIOR_VISITS * (
-            0.5 if search.has_guide else child.prior
-        )
-        discount = 1 + rave.visits / _RAVE_EQUIVALENCE
-        mean = (rave.total + total * discount) / (rave.visits + visits * discount)
-        bound = (
-            child.mean
-            if child.is_proven
-            else mean
-            + exploration * min(child.uncertainty, _PRIOR_VISITS**-0.5)
-            + bias * child.prior * child.uncertainty * child.uncertainty
-        )
-        best = max(best, _tagged(bound, index - node.first))
-    return int(node.first + (float_bits(best) & _PLACE_MASK))
-
-
-@routine
-def _set_priors(search: Any, node: Any, ply: int) -> None:
-    """The game's priorities, scaled to run from 0 to 1."""
-    priorities, lowest, highest = floats(search.odds), np.inf, -np.inf
-    for index in range(node.count if search.has_priority else 0):
-        move = edge_at(search, node.first + index)
-        given = rule.move_priority(search.rules, paths.about(search, ply, move))
-        priorities[index] = given = min(max(given, -1e300), 1e300)
-        lowest, highest = min(lowest, given), max(highest, given)
-    for index in range(node.count):
-        share = (priorities[index] - lowest) / (highest - lowest) if highest > lowest else 0.5
-        node_at(search.tree, node.first + index).prior = share
-
-
-@routine
-def _ask_guide(search: Any, node: Any, ply: int) -> None:
-    """An untried move starts a little below its position, so that not every one must be tried."""
-    state, moves = paths.state_at(search, ply), edge_at(search, node.first)
-    value = guide_kernel.weigh_moves(search, state, node.mover, moves, node.count)
-    first_play = nodes.scaled(search, value) - _FIRST_PLAY_REDUCTION * search.spread
-    for place in range(node.count):
-        child = node_at(search.tree, node.first + place)
-        child.prior, child.mean = floats(search.odds)[place], first_play
-
-
-@inlined
-def _rave_slot(search: Any, move: int) -> int:
-    return paths.move_hash(search, move) & RAVE_SLOTS - 1
-
-
-@routine
-def _find_endings(search: Any, node: Any, ply: int) -> None:
-    """Prove the moves that end the game, before any is tried."""
-    for index in range(node.first, node.first + node.count):
-        if rule.stop_requested(search.rules):
-            return
-        paths.advance(search, ply, edge_at(search, index))
-        if paths.is_over(search, ply + 1):
-            paths.read_payoffs(search, ply + 1)
-            if not paths.failed(search):
-                nodes.note_ending(search, index, node.mover)
-    if not paths.failed(search):
-        search.ply = ply
-        nodes.spread_proofs(search, ply)
-
-
-@routine
-def _inform(search: Any, node: Any, ply: int) -> None:
-    """Give new children what is known of them."""
-    for index in range(node.first, node.first + node.count if search.has_rave else 0):
-        rave = rave_at(search.rave, index)
-        rave.total, rave.visits, rave.slot = 0, 0, _rave_slot(search, edge_at(search, index))
-    if node.mover >= 0 and search.has_guide:
-        if node.count > 1:
-            _ask_guide(search, node, ply)
-    elif node.mover >= 0 and (search.has_priority or search.has_rave):
-        _set_priors(search, node, ply)
-    if node.mover >= 0 and search.proofs and (search.finds_endings or ply < 2):
-        _find_endings(search, node, ply)
 
 
 @routine
@@ -165,7 +41,7 @@ def _update_rave(search: Any, depth: int, end: int) -> None:
         mover = words(search.movers)[ply]
         if mover < 0:
             continue
-        played_by[_rave_slot(search, search.line + ply * search.move_size)] = stamp + mover
+        played_by[nodes.rave_slot(search, search.line + ply * search.move_size)] = stamp + mover
         payoff = floats(search.payoffs)[mover]
         for index in range(node.first, node.first + node.count if ply < depth else 0):
             rave = rave_at(search.rave, index)
@@ -175,28 +51,34 @@ def _update_rave(search: Any, depth: int, end: int) -> None:
 
 
 @inlined
+def _is_ripe(search: Any, node: Any) -> bool:
+    """A batch gives priors along with a leaf's value, so then a node gets children at once."""
+    wanted = 1 if 2 * search.tree_size < search.tree_room else _CROWDED_VISITS
+    return bool(node.waiting == 0 if search.has_batch else node.visits >= wanted)
+
+
+@inlined
 def _descend(search: Any) -> int:
     """Gives the ply of the leaf."""
-    nodes.start_descent(search)
-    ply, node = search.ply, node_at(search.tree, 0)
-    ripe = 1 if 2 * search.tree_size < search.tree_room else _CROWDED_VISITS
+    ply = search.ply = index = words(search.trail)[0] = no_literal(0)
+    node, search.simulation = node_at(search.tree, 0), search.simulation + 1
+    paths.copy_state(search, search.states, search.root_state)
     while not paths.failed(search) and ply < search.max_ply and not node.is_proven:
-        if (
-            node.count == 0
-            and (node.visits >= ripe or ply == 0)
-            and not paths.is_drawn(search, ply)
-        ):
-            nodes.expand(search, node, ply)
-            if node.count and (search.proofs or search.has_rave):
-                _inform(search, node, ply)
+        if node.count == 0 and (ply == 0 or _is_ripe(search, node)):
+            if not paths.is_drawn(search, ply):
+                expansion.expand(search, index, ply)
         if node.count == 0 or node.is_proven or paths.failed(search):
             break
-        if node.mover < 0:
-            index = nodes.draw_child(search, node)
-        else:
-            index = _select_with_rave(search, node) if search.has_rave else _select(search, node)
+        fence()
+        is_unvalued = search.has_batch and node.visits == 0 and node.mover >= 0
+        if is_unvalued or search.first_choice == nodes.NO_CHILD:
+            break
+        is_given = ply == 0 and search.first_choice
+        index = search.first_choice if is_given else selection.select(search, node)
         words(search.trail)[ply + 1], words(search.movers)[ply] = index, node.mover
         node = node_at(search.tree, index)
+        if search.is_shared and node.visits == 0 and not node.is_proven:
+            node.mean = 0  # A virtual loss, until its first visit is backed up.
         for line in range(4):
             prefetch(search.tree + node.first * _NODE_SIZE + line * _CACHE_LINE)
         prefetch(edge_at(search, node.first))
@@ -240,6 +122,8 @@ def _judge(search: Any, depth: int) -> int:
         return _judge_by_guide(search, depth)
     if search.fits:
         leaf_values.estimate(search, depth)
+        if search.simulation % _PLAYOUT_EVERY and leaf_values.stand_alone(search):
+            return -1
     end = playouts.play_out(search, depth)
     if search.fits and end > depth and not paths.failed(search):
         leaf_values.blend(search)
@@ -248,25 +132,33 @@ def _judge(search: Any, depth: int) -> int:
 
 @kernel("Monte Carlo")
 def simulate(address: int, simulations: int) -> int:
+    """With a batch, it first takes the answers to the last, and returns when the next is due."""
     search = nodes.search_at(address, 0)
     root, trail = node_at(search.tree, 0), words(search.trail)
-    if search.has_guide:
+    if search.has_guide or search.has_batch:
         move_numbers.index_moves(search)
+    if search.has_batch:
+        batched_leaves.take_answers(search)
     for _ in range(simulations):
-        if root.is_proven or not paths.count_node(search):
+        is_due = search.has_batch and batched_leaves.is_due(search)
+        if is_due or root.is_proven or not paths.count_node(search):
             return 0
         end = depth = _descend(search)
         if root.count == 0:
             paths.fail(search, paths.MOVES_FULL)
         if node_at(search.tree, trail[depth]).is_proven:
-            nodes.recall_proof(search, trail[depth])
+            proofs.recall(search, depth)
+        elif search.has_batch and batched_leaves.is_open(search, depth):
+            search.nodes -= 1  # It counts once it is answered.
+            if batched_leaves.ask(search, depth):
+                continue
+            return 0
         else:
             end = _judge(search, depth)
             if search.proofs and end == depth < search.max_ply and not paths.failed(search):
-                nodes.note_ending(
-                    search, trail[depth], node_at(search.tree, trail[depth - 1]).mover
-                )
-                nodes.spread_proofs(search, depth)
+                parent = node_at(search.tree, trail[depth - 1])
+                proofs.note_ending(search, trail[depth], parent.mover)
+                proofs.spread(search, depth)
         if paths.failed(search):
             search.nodes -= 1
             return 0

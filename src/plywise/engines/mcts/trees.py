@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.engines.mcts import nodes, reuse_kernel, simulation_kernel
+from plywise.engines.mcts import nodes, reuse_kernel
 from plywise.engines.run.workspace import Workspace
 from plywise.engines.search import averages, playouts
 from plywise.runtime.abi import WORD
@@ -31,6 +32,8 @@ class Parts:
 
 
 class Tree:
+    is_a_view = False
+
     def __init__(self, table: Table, parts: Parts, memory: int) -> None:
         self.table, self.parts, self.size = table, parts, 1
         extras = parts.proofs * WORD * (table.players + 1) + parts.rave * nodes.RAVE.itemsize
@@ -42,6 +45,12 @@ class Tree:
         self.proofs = reserve((room * parts.proofs, table.players + 1), np.float64)
         self.rave = reserve(room * parts.rave, nodes.RAVE, at_random=True)
         self.averages = reserve(averages.SLOTS, averages.AVERAGE)
+
+    def view(self) -> Tree:
+        """For another thread to work on the same nodes."""
+        other = copy.copy(self)
+        other.is_a_view, other.averages = True, reserve(averages.SLOTS, averages.AVERAGE)
+        return other
 
     def children(self, index: int) -> range:
         first = int(self.nodes["first"][index])
@@ -61,7 +70,7 @@ class Tree:
         self.totals = space.reserve("root_totals", (root_moves, self.table.players + 1), np.float64)
         self.bests = space.reserve("root_bests", (root_moves, 2), np.float64)
         space.reserve("trail", space.max_ply + 2)
-        space.reserve("players_of_moves", simulation_kernel.RAVE_SLOTS * self.parts.rave)
+        space.reserve("players_of_moves", nodes.RAVE_SLOTS * self.parts.rave)
         if record["repetition"]:
             seen = space.reserve("seen", playouts.SEEN_SLOTS)
             seen[space.keys[: record["past"] + 1, 0] % playouts.SEEN_SLOTS] = _ALWAYS

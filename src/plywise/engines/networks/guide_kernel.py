@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.networks import td_kernel
+from plywise.engines.networks import pattern_kernel, td_kernel
 from plywise.engines.networks.td_kernel import layer_at, network_at
 from plywise.engines.run import move_numbers
 from plywise.engines.run import path as paths
 from plywise.runtime import simd
-from plywise.runtime.kernels import context_at, floats, inlined, routine, singles
+from plywise.runtime.kernels import context_at, floats, inlined, kernel, routine, singles
 from plywise.runtime.simd import BLOCK
 
 _ZERO, _HUGE = np.float32(0), np.float32(1e30)
@@ -34,6 +34,14 @@ def logit(net: Any, row: int) -> float:
         units = simd.clamp(simd.load(first.sums + at), _ZERO, _HUGE)
         total = simd.add_product(total, units, simd.load(net.move_rows + row * size + at))
     return float(simd.total(total) + singles(net.move_biases)[row])
+
+
+@routine
+def pattern_logit(net: Any, mover: int, number: int) -> float:
+    """A search does not always know the last move, so priors do without it."""
+    return pattern_kernel.move_logit(
+        pattern_kernel.patterns_at(net.patterns, 0), mover, number, 0, 0.0
+    )
 
 
 @inlined
@@ -57,6 +65,8 @@ def weigh_moves(search: Any, state: int, mover: int, moves: int, count: int) -> 
     for index in range(count):
         number = move_numbers.number_of(search, moves + index * search.move_size)
         odds[index] = logit(net, mover * (search.move_count + 1) + number)
+        if net.patterns:
+            odds[index] += pattern_logit(net, mover, number)
     softmax(odds, count)
     return td_kernel.value(net, mover)
 
@@ -72,3 +82,11 @@ def value_seats(search: Any, ply: int, values: int) -> None:
             td_kernel.read(search.rules, net, state, player)
             td_kernel.forward(net)
         floats(values)[player] = td_kernel.value(net, player)
+
+
+@kernel("guide")
+def run_on_listed(address: int, mover: int) -> int:
+    """For Python, which lists the inputs and reads the last sums."""
+    td_kernel.take_inputs(network_at(address, 0), mover)
+    td_kernel.forward(network_at(address, 0))
+    return 0

@@ -5,15 +5,16 @@ from __future__ import annotations
 import enum
 import functools
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from plywise.core import contract
 from plywise.core.game import Game
+from plywise.engines.networks.batches import Guide
 from plywise.engines.networks.encoding.encoding import encoding
 from plywise.engines.networks.network import Network
-from plywise.engines.run.batches import Guide
 from plywise.support.errors import FormatError
 
 Convolution = Callable[[Any, Any], Any]
@@ -121,14 +122,11 @@ class PolicyNetwork(Network):
                 "Train it again."
             )
 
-    def start(self, game: Game) -> Game:
-        """Its searches number inputs and moves from the game that they are given."""
-        return game
-
     def for_game(self, game: Game) -> Guide:
         """As `network=` takes it."""
         self.inputs(game)
-        return guide(self._logits, contract.player_count(game), *self.details["payoffs"])
+        found = guide(self._logits, contract.player_count(game), *self.details["payoffs"])
+        return replace(found, start=self.start(game))
 
     def _logits(self, features: Any, movers: Any) -> tuple[Any, Any]:
         # On batches this small, BLAS's threads wait for each other more than they work.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from plywise.core.game import Game
 from plywise.core.inputs import Inputs
-from plywise.engines.networks import td_kernel
+from plywise.engines.networks import patterns, td_kernel
 from plywise.engines.networks.network import Estimator, aligned, point_at
 from plywise.engines.networks.td_kernel import LAYERS
 from plywise.runtime.abi import INPUT
@@ -33,7 +33,7 @@ def first_weights(inputs: int, width: int, outputs: int) -> dict[str, NDArray[An
     return arrays
 
 
-def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, object]:
+def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, Any]:
     """The record, and what must be kept. Kernels read these very arrays, and training writes."""
     layers, record, kept = np.zeros(LAYERS, td_kernel.LAYER), np.zeros(1, td_kernel.NETWORK), []
     for number, layer in enumerate(layers):
@@ -53,7 +53,13 @@ def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, ob
     point_at(
         record, {name: arrays[name] for name in ("move_rows", "move_biases") if name in arrays}
     )
-    return record, (record, layers, kept, arrays)
+    if "patterns" in arrays:
+        kept.append(board := patterns.lay_out(inputs, arrays))
+        players = len(arrays["move_biases"]) // len(arrays["anchors"])
+        record["patterns"] = address_of(board[0])
+        record["pattern_values"] = 1 if players == 2 or inputs.are_relative else players
+    record["mover_rows"] = layers["width"][0] * (len(arrays["rows1"]) > layers["width"][0])
+    return record, (kept, record, layers, arrays)
 
 
 def attach(table: Table, inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -71,14 +77,18 @@ class ValueNetwork(Estimator):
     def attach(self, table: Table, inputs: Inputs) -> None:
         attach(table, inputs, self._aligned)
 
-    def chances(self, game: Game, player: int) -> dict[float, float]:
-        """For each payoff but the lowest, the chance that the player gets at least that."""
-        inputs, rungs = self.inputs(game), self.arrays["rungs"][1:]
+    def _outputs(self, game: Game, player: int, inputs: Inputs) -> Any:
         units = inputs.of(game, player) * self.arrays["scales"]
         for number in range(LAYERS):
             units = (units.clip(0) if number else units) @ self.arrays[
                 f"rows{number}"
             ] + self.arrays[f"biases{number}"]
+        return units
+
+    def chances(self, game: Game, player: int) -> dict[float, float]:
+        """For each payoff but the lowest, the chance that the player gets at least that."""
+        inputs, rungs = self.inputs(game), self.arrays["rungs"][1:]
+        units = self._outputs(game, player, inputs).astype(float)
         own = units[0 if inputs.are_relative else player * len(rungs) :][: len(rungs)]
         return dict(zip(rungs.tolist(), (0.5 + np.tanh(own / 2) / 2).tolist(), strict=True))
 

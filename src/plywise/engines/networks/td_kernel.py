@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from plywise.engines.networks import pattern_kernel
+from plywise.engines.networks.pattern_kernel import patterns_at
 from plywise.runtime import kernels as rule
 from plywise.runtime import simd
 from plywise.runtime.kernels import (
@@ -39,6 +41,9 @@ NETWORK = record_type(
     *("rungs", "steps"),  # The payoffs, from the lowest, and how many lie above that one.
     "seat_outputs",  # How much further on each player's outputs start.
     *("move_rows", "move_biases"),  # A policy, if it has one.
+    "patterns",  # If it has them. They add to the first outputs,
+    "pattern_values",  # of which there are so many. One stands for both of two players.
+    *("mover_rows", "mover"),  # The second layer may have so many rows for each mover.
     "policy_errors",  # Then in training, what that blames on each unit of the first layer.
 )
 network_at, layer_at = record_view(NETWORK), record_view(LAYER)
@@ -75,13 +80,21 @@ def _add_rows(layer: Any) -> None:
 
 
 @routine
-def read(rules: int, net: Any, state: int, player: int) -> None:
-    """List the inputs, for the first layer."""
-    first = layer_at(net.layers, 0)
-    first.count = rule.inputs(rules, (state, player, first.listed))
+def take_inputs(net: Any, mover: int) -> None:
+    """Once they are listed for the first layer."""
+    first, net.mover = layer_at(net.layers, 0), max(mover, 0) if net.seat_outputs else 0
+    if net.patterns:
+        pattern_kernel.lay_out(patterns_at(net.patterns, 0), first.listed, first.count)
     for place in range(first.count if net.scales else 0):
         each = input_at(first.listed, place)
         each.amount *= singles(net.scales)[each.index]
+
+
+@routine
+def read(rules: int, net: Any, state: int, player: int) -> None:
+    first = layer_at(net.layers, 0)
+    first.count = rule.inputs(rules, (state, player, first.listed))
+    take_inputs(net, rule.to_move(rules, (state,)) if net.mover_rows or net.pattern_values else 0)
 
 
 @routine
@@ -90,12 +103,18 @@ def forward(net: Any) -> None:
         layer, following, count = layer_at(net.layers, number), layer_at(net.layers, number + 1), 0
         _add_rows(layer)
         sums, listed = singles(layer.sums), following.listed
+        first_row = 0 if number else net.mover * net.mover_rows
         for unit in range(layer.width):
             each = input_at(listed, count)
-            each.index, each.amount = unit, sums[unit]
+            each.index, each.amount = first_row + unit, sums[unit]
             count += sums[unit] > 0
         following.count = count
     _add_rows(layer_at(net.layers, LAYERS - 1))
+    sums = singles(layer_at(net.layers, LAYERS - 1).sums)
+    for player in range(net.pattern_values):
+        lead = pattern_kernel.position_logit(patterns_at(net.patterns, 0), net.mover, player, 0.0)
+        sums[player] += lead
+        sums[1] -= lead * (net.pattern_values == 1)
 
 
 @inlined
@@ -131,10 +150,9 @@ def descend(net: Any, rate: float) -> None:
                 blame = simd.add_product(blame, weights, error)
                 simd.store(row + at, simd.add_product(weights, own_step, error))
             if number:
-                singles(earlier.errors)[each.index] = simd.total(blame) + (
-                    singles(net.policy_errors)[each.index]
-                    if number == 1 and net.policy_errors
-                    else _ZERO
+                unit = each.index - (number == 1) * net.mover * net.mover_rows
+                singles(earlier.errors)[unit] = simd.total(blame) + (
+                    singles(net.policy_errors)[unit] if number == 1 and net.policy_errors else _ZERO
                 )
         for at in range(0, size, BLOCK):
             simd.store(

@@ -5,23 +5,36 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from plywise.core import identity, weights
 from plywise.core.game import Game
+from plywise.core.inputs import Inputs
+from plywise.engines.networks import guide_kernel, td, td_kernel
 from plywise.engines.networks.encoding.encoding import encoding
 from plywise.engines.networks.network import Bundle
 from plywise.engines.networks.policy import move_labels
-from plywise.engines.networks.td import ValueNetwork
+from plywise.runtime.table import address_of
 from plywise.support import storage
 from plywise.support.errors import FormatError
 
 
-class GuideNetwork(ValueNetwork):
-    """It has a policy too."""
+class GuideNetwork(td.ValueNetwork):
+    """It has a policy too, and on a board it has patterns."""
 
     def moves(self, game: Game) -> tuple[Any, ...]:
         """Those that the policy tells apart."""
         numbers = encoding(self.start(game), self.details["inputs"])
         return numbers.moves if self.details["moves"] else ()
+
+    def _outputs(self, game: Game, player: int, inputs: Inputs) -> Any:
+        record, memory = td.lay_out(inputs, self._aligned)
+        layers: Any = memory[0]
+        on = np.flatnonzero(inputs.of(game, player))
+        layers[0]["listed"][: len(on)] = [(index, 1) for index in on]
+        memory[2]["count"][0] = len(on)
+        guide_kernel.run_on_listed.load()(address_of(record), type(game).to_move(game))
+        return layers[td_kernel.LAYERS - 1]["sums"]
 
     def _check(self, game: Game) -> None:
         if move_labels(self.moves(game)) != self.details["moves"]:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.compiler.finding import rules_for
+from plywise.compiler.profile import Profile
 from plywise.core.blame import blaming
 from plywise.core.game import Game, Simultaneous
 from plywise.core.history import Walk, past_of
@@ -49,6 +50,35 @@ def _have_one_layout(*tables: Any) -> bool:
         all(each.native for each in tables)
         and len({each.program.modules[0].packed_text for each in tables}) == 1
     )
+
+
+def loop_space(
+    table: Table, start: Game, profile: Profile, most_plies: int, script_room: int
+) -> Workspace:
+    space = Workspace(records.LOOP, table, start, profile, DEFAULT_MEMORY, False)
+    record = space.record
+    room = record["line_room"] = script_room + most_plies + MAX_DRAWS + 2
+    record["most_plies"], record["clock"] = most_plies, _clock()
+    record["start"], record["past"] = address_of(space.root), 0
+    record["has_rounds"] = isinstance(start, Simultaneous)
+    space.reserve("keys", (room + MAX_DEPTH + 2, 2))
+    space.reserve("script", (script_room, table.move_words))
+    space.reserve("answer", table.move_words)
+    space.reserve("now", 2)
+    space.reserve_states("round_state", 1)
+    return space
+
+
+def script_for(game: Game) -> Sequence[Any]:
+    return (past_for(game) or past_of(game)).moves
+
+
+def write_script(space: Workspace, start: Game, moves: Sequence[Any]) -> None:
+    """This calls the rules."""
+    write_world(space.table, start, space.root)
+    space.line = space.reserved("script")
+    space.write_line(moves, start)
+    space.record["script_length"] = len(moves)
 
 
 @dataclass(frozen=True)
@@ -89,7 +119,7 @@ class GameLoop:
         self.is_compiling, self.notes = True, dict[str, Any]()
         """The notes are for whatever a caller has made with `table`."""
         start = self.start
-        found = [each.settings and thinker_for(start, each.settings) for each in self._seatings]
+        found = [thinker_for(start, each) for each in self._seatings]
         judgement = Judgement.of(start, None, None, False)
         self.rules = next((each.rules for each in found if each), None) or rules_for(
             start, judgement.evaluation
@@ -113,21 +143,12 @@ class GameLoop:
             self.stop()
 
     def _lay_out(self, table: Table) -> None:
-        space = Workspace(
-            records.LOOP, table, self.start, self.rules.profile, DEFAULT_MEMORY, False
+        space = self._space = loop_space(
+            table, self.start, self.rules.profile, self._most_plies, self._script_room
         )
-        self._space, record, words = space, space.record, table.move_words
-        room = record["line_room"] = self._script_room + self._most_plies + MAX_DRAWS + 2
-        self._lines = space.reserve("lines", (_LINE_WORDS // words + room, words))
+        record, words = space.record, table.move_words
+        self._lines = space.reserve("lines", (_LINE_WORDS // words + record["line_room"], words))
         record["lines_end"] = record["lines"] + self._lines.nbytes
-        record["most_plies"], record["clock"] = self._most_plies, _clock()
-        record["start"], record["past"] = address_of(space.root), 0
-        record["has_rounds"] = isinstance(self.start, Simultaneous)
-        space.reserve("keys", (room + MAX_DEPTH + 2, 2))
-        space.reserve("script", (self._script_room, words))
-        space.reserve("answer", words)
-        space.reserve("now", 2)
-        space.reserve_states("round_state", 1)
         seats = self._seats = space.reserve("seats", len(self._seatings), records.SEAT)
         self._moves = np.zeros((len(seats), words), np.int64)
         for number, (seating, thinker) in enumerate(
@@ -177,24 +198,17 @@ class GameLoop:
         """From a position that began at `start`."""
         return self.mending(partial(self.try_playing, game, games, seatings))
 
-    def try_playing(
-        self, game: Game, games: NDArray[Any], seatings: Any, notes: Any = None
-    ) -> Played:
-        """`notes` is a record for `notes.py` to fill."""
-        past = past_for(game) or past_of(game)
-        if len(past.moves) > self._script_room:
-            self._script_room = len(past.moves)
+    def try_playing(self, game: Game, games: NDArray[Any], seatings: Any) -> Played:
+        if len(script := script_for(game)) > self._script_room:
+            self._script_room = len(script)
             self._open()
         space, record, table = self._space, self._space.record, self.table
         games, seatings = games.copy(), np.ascontiguousarray(seatings, np.int64)
         results, seconds = np.zeros((2, len(games), table.players))
-        write_world(table, self.start, space.root)
-        space.line = space.reserved("script")
-        space.write_line(past.moves, self.start)
-        record["script_length"], record["line"] = len(past.moves), record["lines"]
+        write_script(space, self.start, script)
+        record["line"] = record["lines"]
         record["games"], record["seatings"] = address_of(games), address_of(seatings)
         record["results"], record["seconds"] = address_of(results), address_of(seconds)
-        record["notes"] = 0 if notes is None else address_of(notes)
         record["game"], record["game_count"] = 0, len(games)
         record["is_under_way"] = record["has_answer"] = False
         self._walked: tuple[int, Game, int, set[int]] = (-1, self.start, 0, set())

@@ -28,7 +28,7 @@ def _note_round(loop: Any, ply: int) -> None:
 
 
 @routine
-def _begin(loop: Any, game: Any) -> None:
+def begin(loop: Any, game: Any) -> None:
     game.choices, game.is_cut_off = 0, False
     loop.random, loop.ply, loop.is_under_way = random_numbers.stirred(game.dice_seed), 0, True
     for player in range(loop.players):
@@ -51,7 +51,8 @@ def _choice(loop: Any, game: Any, mover: int, count: int) -> int:
         return int(loop.answer)
     number = _seat_number(loop, mover)
     seat = seat_at(loop.seats, number)
-    is_careless = seat.think == AT_RANDOM or count == 1 or game.choices < game.opening
+    is_forced = count == 1 and not loop.notes
+    is_careless = seat.think == AT_RANDOM or is_forced or game.choices < game.opening
     if is_careless or (seat.blunders > 0 and random_numbers.fraction(seat) < seat.blunders):
         return paths.move_at(loop, random_numbers.below(seat, count))
     if seat.think != IN_PYTHON and count <= seat.root_room:
@@ -61,17 +62,25 @@ def _choice(loop: Any, game: Any, mover: int, count: int) -> int:
         if answer == records.CHOSE:
             seat.last_ply = loop.ply
             return int(seat.move)
-        seat.last_ply = -1
+        loop.is_waiting = answer == records.WAITING
+        seat.last_ply = seat.last_ply if loop.is_waiting else -1
+    if loop.notes and not (loop.is_waiting or paths.failed(loop)):  # Self-play never asks.
+        return paths.move_at(loop, random_numbers.below(seat, count))
     loop.asked = number  # Python will see whether it has failed.
     return 0
 
 
 @routine
-def _play_on(loop: Any, game: Any) -> bool:
+def play_on(loop: Any, game: Any) -> bool:
     """True once the game is over, with its result in `payoffs`."""
     first = no_literal(0)
     while paths.count_node(loop):
         ply = loop.ply
+        if loop.notes:
+            loop.is_waiting = False
+            if notes.are_full(notes.notes_at(loop.notes, 0)):
+                return False
+            notes.forget_search(notes.notes_at(loop.notes, 0), loop.players)
         count = 0 if paths.is_drawn(loop, ply) else paths.list_moves(loop, ply, first)
         if count == 0 and not paths.is_drawn(loop, ply):
             paths.read_payoffs(loop, ply)
@@ -84,9 +93,6 @@ def _play_on(loop: Any, game: Any) -> bool:
         mover = paths.to_move(loop, ply)
         if paths.failed(loop):
             break
-        state = paths.state_at(loop, ply)
-        if loop.notes and game.choices >= game.opening and not paths.is_drawing(loop, state):
-            notes.note_position(loop, state, mover, count)
         move = (
             _choice(loop, game, mover, count)
             if mover >= 0
@@ -94,6 +100,8 @@ def _play_on(loop: Any, game: Any) -> bool:
         )
         if move == 0:
             return False
+        if loop.notes and not notes.note_position(loop, game, mover):
+            break
         game.choices += mover >= 0
         paths.move_on(loop, ply, move)
     return not paths.failed(loop)
@@ -109,13 +117,11 @@ def play_games(address: int, _: int) -> int:
         if not loop.is_under_way:
             if loop.line + loop.line_room * loop.move_size > loop.lines_end:
                 break
-            _begin(loop, game)
-        if not _play_on(loop, game):
+            begin(loop, game)
+        if not play_on(loop, game):
             break
         for player in range(loop.players):
             floats(loop.results)[loop.game * loop.players + player] = floats(loop.payoffs)[player]
-        if loop.notes:
-            notes.close_game(loop)
         game.plies, loop.line = loop.ply, loop.line + loop.ply * loop.move_size
         loop.game, loop.is_under_way = loop.game + 1, False
     return 0

@@ -1,4 +1,4 @@
-"""What self-play keeps for a network to learn from: each position, and what a search made of it."""
+"""What self-play keeps to learn from: each position, what a search made of it, and each ending."""
 
 from __future__ import annotations
 
@@ -9,78 +9,105 @@ import numpy as np
 
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
+from plywise.runtime.abi import INPUT, WORD
 from plywise.runtime.kernels import (
+    context_at,
     floats,
     inlined,
     input_at,
-    int32s,
     record_type,
     record_view,
     routine,
-    singles,
 )
 
 NOTES = record_type(
-    *("samples", "sample_count", "sample_room", "first_of_game"),
-    "values",  # For each sample and player. They are NaN where nothing was searched.
-    *("entries", "entry_count", "entry_room"),
-    *("listed", "input_room", "are_relative"),
-    "is_open",  # Whether the last sample is of the present position.
-    ("foresight", np.float64),  # Lambda.
-    ("bound", np.float64),
+    *("samples", "values", "count", "room"),  # Values are for each sample and player.
+    *("inputs", "input_count", "input_room"),
+    *("moves", "move_count", "move_room"),  # As inputs: a move's number, and its share.
+    "viewers",  # So many players' inputs are noted, the mover's last.
+    "keeps_chance",
+    ("hopeless", np.float64),  # A value that ends the game, or NaN.
+    *("found", "found_moves", "is_noisy", "last_move"),  # From the seat, for the next sample.
 )
-SAMPLE = record_type("first", *((name, np.int32) for name in ("inputs", "moves", "viewer")))
-"""Its entries are the inputs that are on, and then for each move its number and its share."""
+SAMPLE = record_type(
+    "game",
+    *((name, np.int32) for name in ("inputs", "moves", "last_move")),
+    ("linear", np.float32),  # The game's own estimate, where a network adds to that.
+    *((name, np.int8) for name in ("mover", "viewer", "is_noisy", "is_random")),
+)
 notes_at, sample_at = record_view(NOTES), record_view(SAMPLE)
-SHARE_BITS = 15
-WHOLE_SHARE = (1 << SHARE_BITS) - 1
+ENDED, CUT_OFF = -1, -2
+"""In place of a viewer, in a game's last sample. Its values are the payoffs."""
+INPUT_SIZE = INPUT.itemsize
 
 
 @inlined
 def values_of(notes: Any, number: int, players: int) -> Any:
-    return singles(notes.values + 4 * number * players)
+    return floats(notes.values + WORD * number * players)
 
 
-@routine
-def note_position(loop: Any, state: int, mover: int, count: int) -> None:
-    """Inputs that are relative are noted as each player sees them, and the mover last."""
-    notes = notes_at(loop.notes, 0)
-    viewers = loop.players if notes.are_relative else 1
-    notes.is_open = (
-        notes.sample_count + viewers <= notes.sample_room
-        and notes.entry_count + viewers * notes.input_room + count <= notes.entry_room
+@inlined
+def are_full(notes: Any) -> bool:
+    """Past each room there is space for one more position, and for an ending."""
+    return bool(
+        notes.count >= notes.room
+        or notes.input_count >= notes.input_room
+        or notes.move_count >= notes.move_room
     )
-    for turn in range(viewers if notes.is_open else 0):
-        sample = sample_at(notes.samples, notes.sample_count)
-        sample.first, sample.moves = notes.entry_count, 0
-        sample.viewer = (max(mover, 0) + 1 + turn - viewers) % loop.players
-        sample.inputs = rule.inputs(loop.rules, (state, np.int64(sample.viewer), notes.listed))
-        for place in range(sample.inputs):
-            int32s(notes.entries)[sample.first + place] = input_at(notes.listed, place).index
-        values_of(notes, notes.sample_count, loop.players)[0] = math.nan
-        notes.entry_count += sample.inputs
-        notes.sample_count += 1
 
 
 @inlined
 def note_move(notes: Any, number: int, share: float) -> None:
-    int32s(notes.entries)[notes.entry_count] = number << SHARE_BITS | int(share * WHOLE_SHARE)
-    notes.entry_count += 1
-    sample_at(notes.samples, notes.sample_count - 1).moves += 1
+    entry = input_at(notes.moves, notes.move_count + notes.found_moves)
+    entry.index, entry.amount, notes.found_moves = number, share, notes.found_moves + 1
+
+
+@inlined
+def _new_sample(notes: Any, game: Any, viewer: int, players: int, values: Any) -> Any:
+    sample = sample_at(notes.samples, notes.count)
+    sample.game, sample.viewer, sample.mover = game.number, viewer, -1
+    sample.inputs = sample.moves = 0
+    for player in range(players):
+        values_of(notes, notes.count, players)[player] = values[player]
+    notes.count += 1
+    return sample
+
+
+@inlined
+def forget_search(notes: Any, players: int) -> None:
+    notes.found_moves, notes.is_noisy, notes.last_move = 0, False, -1
+    for player in range(players):
+        floats(notes.found)[player] = math.nan
 
 
 @routine
-def close_game(loop: Any) -> None:
-    """Turn its values into lambda-returns. A game that found no room is dropped."""
-    notes = notes_at(loop.notes, 0)
-    if not notes.is_open and notes.sample_count > notes.first_of_game:
-        notes.sample_count = notes.first_of_game
-        notes.entry_count = sample_at(notes.samples, notes.sample_count).first
-    for player in range(loop.players - 1, -1, -1):  # The first's NaN is needed to the last.
-        target = paths.finite(floats(loop.payoffs)[player], notes.bound)
-        for number in range(notes.sample_count - 1, notes.first_of_game - 1, -1):
-            values = values_of(notes, number, loop.players)
-            if not math.isnan(values[0]):
-                target += (1 - notes.foresight) * (values[player] - target)
-            values[player] = target
-    notes.first_of_game = notes.sample_count
+def note_position(loop: Any, game: Any, mover: int) -> bool:
+    """Once its move is chosen. False if the game is given up, with its result in `payoffs`."""
+    notes, state = notes_at(loop.notes, 0), paths.state_at(loop, loop.ply)
+    found = floats(notes.found)
+    if game.choices < game.opening or paths.is_drawing(loop, state):
+        return True
+    if abs(found[0]) >= notes.hopeless:
+        for player in range(loop.players):
+            floats(loop.payoffs)[player] = math.copysign(math.inf, found[player])
+        return False
+    for turn in range(notes.viewers if mover >= 0 or notes.keeps_chance else 0):
+        viewer = np.int64((max(mover, 0) + 1 + turn - notes.viewers) % loop.players)
+        sample = _new_sample(notes, game, viewer, loop.players, found)
+        listed = notes.inputs + notes.input_count * INPUT_SIZE
+        sample.inputs, sample.mover = rule.inputs(loop.rules, (state, viewer, listed)), mover
+        sample.is_noisy, sample.last_move = notes.is_noisy, notes.last_move
+        sample.is_random, sample.linear = mover >= 0 and math.isnan(found[0]), 0
+        notes.input_count += sample.inputs
+        if turn == notes.viewers - 1:
+            sample.moves = notes.found_moves
+            notes.move_count += notes.found_moves
+            if context_at(loop.rules, 0).linear_at:
+                sample.linear = rule.linear(loop.rules, (state, viewer))
+    return True
+
+
+@routine
+def note_ending(loop: Any, game: Any) -> None:
+    kind = CUT_OFF if game.is_cut_off else ENDED
+    _new_sample(notes_at(loop.notes, 0), game, kind, loop.players, floats(loop.payoffs))

@@ -28,11 +28,11 @@ LOOP = record_type(
     *("round_state", "round_ply"),  # Where the last simultaneous round began.
     *("asked", "answer", "has_answer"),  # The seat for which Python is to move, or -1.
     *("clock", "now", "has_rounds"),
-    "notes",  # In self-play, a `notes.NOTES`.
+    *("notes", "is_waiting"),  # In self-play: a `notes.NOTES`, and whether a seat is `WAITING`.
     base=paths.PATH,
 )
 GAME = record_type(
-    *("dice_seed", "seed"),
+    *("number", "dice_seed", "seed"),
     "opening",  # So many of the first choices are made at random.
     *("first", "plies", "choices", "is_cut_off"),
 )
@@ -44,19 +44,20 @@ SEAT = record_type(
     "last_ply",  # At which it last thought in this game, or -1.
     *("entry", "search", "fresh", "record_words", "root", "root_room"),  # Of its engine.
     *("wiped", "wiped_count"),
+    *("values", "value_count", "has_drawn"),  # For self-play.
     *("player_at", "horizons", "best_lines", "best_lengths", "is_alphabeta", "stops_at_a_win"),
     *("scratch", "walk", "walk_entry", "walk_room", "is_simulating"),
 )
-SPAN = record_type("address", "words", "value")
-"""What is to be filled before each search."""
+SPAN = record_type("address", "words", "value", "lasts")
+"""What is to be filled before each search, or before each game if it `lasts`."""
 loop_at, game_at, seat_at = record_view(LOOP), record_view(GAME), record_view(SEAT)
 _span_at = record_view(SPAN)
 path_at = record_view(record_type("rest", base=paths.PATH))
 """Any engine's record. Numba warns where one type is the start of another, so this one is not."""
 AT_RANDOM, IN_PYTHON, NOBODY = 0, 1, -1
-CHOSE, GAVE_UP, FAILED = range(3)
+CHOSE, GAVE_UP, FAILED, WAITING = range(4)
 """What a seat's kernel answers. If it gave up, Python is asked."""
-NO_LIMIT = 1 << 62
+NO_LIMIT, SEEDS_A_GAME = 1 << 62, 1 << 8
 
 
 @inlined
@@ -90,7 +91,7 @@ def enter(seat: Any) -> None:
     copy_words(seat.search, seat.fresh, seat.record_words * WORD)
     for number in range(seat.wiped_count):
         span = _span_at(seat.wiped, number)
-        fill(span.address, span.words, span.value)
+        fill(span.address, 0 if span.lasts and seat.last_ply >= 0 else span.words, span.value)
     paths.copy_state(loop, seat.root, paths.state_at(loop, loop.ply))
     path.keys, path.past, path.node_limit = loop.keys, loop.ply, seat.nodes
     path.random = random_numbers.new_seed(seat)

@@ -11,27 +11,30 @@ import numpy as np
 
 from plywise.compiler.rules import Rules
 from plywise.core.game import Game, defines, hides_state
+from plywise.engines.alphabeta.configuring import gains_for
 from plywise.engines.hidden import histories, history_kernel, ismcts, ismcts_kernel
 from plywise.engines.hidden import records as hidden
 from plywise.engines.hidden.sampler import Sampler
 from plywise.engines.mcts.monte_carlo import MonteCarlo
 from plywise.engines.mcts.picking import COLUMNS
-from plywise.engines.playing import depth_kernel, hidden_kernel, records, tree_kernel
+from plywise.engines.networks.batches import number_moves
+from plywise.engines.networks.encoding.encoding import encoding
+from plywise.engines.playing import depth_kernel, gumbel_kernel, hidden_kernel, records, tree_kernel
 from plywise.engines.run.root import Root
 from plywise.engines.run.workspace import Workspace
 from plywise.engines.search.engine import Engine
 from plywise.engines.search.methods import method_by_samples
-from plywise.engines.search.settings import MONTE_CARLO, Settings
+from plywise.engines.search.settings import Settings
 from plywise.engines.search.trained_settings import unpacked
 from plywise.engines.searching import SearchJob
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import Kernel
 from plywise.runtime.memory import reserve
-from plywise.runtime.table import RuleFault, address_of
+from plywise.runtime.table import RuleFault, Table, address_of
 from plywise.support.errors import PlywiseError
 from plywise.support.limits import MAX_DEPTH
 
-_ROOT_ROOM, _TABLE_NODES, _NODES_A_SECOND = 4096, 1 << 10, 1e7
+ROOT_ROOM, _TABLE_NODES, _NODES_A_SECOND = 4096, 1 << 10, 1e7
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,10 @@ class Thinker:
         self.walk: Workspace | None = None
         self.fields: dict[str, Any] = {"search": space.address, "root": address_of(space.root)}
         self.kept: list[Any] = []
-        self._engine, self._spans = engine, list[tuple[int, int, int]]()
+        self._engine, self._spans = engine, list[tuple[int, ...]]()
 
-    def wipe(self, array: Any, value: int = 0) -> None:
-        self._spans.append((address_of(array), array.nbytes // WORD, value))
+    def wipe(self, array: Any, value: int = 0, lasts: bool = False) -> None:
+        self._spans.append((address_of(array), array.nbytes // WORD, value, lasts))
 
     def finish(self, think: Kernel, settings: Settings) -> Thinker:
         space = self.space
@@ -68,7 +71,7 @@ class Thinker:
         arrays = {
             "fresh": np.frombuffer(space.record.tobytes(), np.int64),
             "wiped": np.array(self._spans, records.SPAN),
-            "scratch": reserve(_ROOT_ROOM * COLUMNS, np.float64),
+            "scratch": reserve(ROOT_ROOM * COLUMNS, np.float64),
         }
         self.kept.append(arrays)
         self.fields |= {name: address_of(array) for name, array in arrays.items()}
@@ -76,7 +79,7 @@ class Thinker:
             "think": think.address(),
             "record_words": len(arrays["fresh"]),
             "wiped_count": len(self._spans),
-            "root_room": min(_ROOT_ROOM, space.move_room // 2),
+            "root_room": min(ROOT_ROOM, space.move_room // 2),
             "nodes": min(settings.nodes or records.NO_LIMIT, records.NO_LIMIT),
             "seconds": settings.seconds or 0.0,
             "depth": min(settings.depth or space.max_ply, space.max_ply),
@@ -88,8 +91,9 @@ class Thinker:
         walking = [("walk_entry", self.walk, history_kernel.run)] if self.walk else []
         for field, space, kernel in (("entry", self.space, self._engine), *walking):
             linked: Any = space.table.entry(kernel, space.record)
-            linked.has_run(seconds)
-            seat[field] = linked.address
+            if space.table.native:
+                linked.has_run(seconds)
+            seat[field] = linked.address if space.table.native else kernel.address()
 
     def check(self, seat: Any, start: Game, line: list[Any]) -> bool:
         """As `Workspace.check`, in a game that has come by this line."""
@@ -112,8 +116,10 @@ def _can_be_seated(settings: Settings) -> bool:
     return is_limited and is_plain and is_alone and 0 not in (settings.nodes, settings.depth)
 
 
-def thinker_for(start: Game, settings: Settings) -> Thinker | None:
+def thinker_for(start: Game, seating: Seating) -> Thinker | None:
     """`None` where the search needs Python between its moves, or within them."""
+    if (settings := seating.settings) is None:
+        return None
     if not _can_be_seated(settings := unpacked(start, settings)) or settings.native is False:
         return None
     if (method := method_by_samples(start, settings)) is not None:
@@ -121,40 +127,48 @@ def thinker_for(start: Game, settings: Settings) -> Thinker | None:
     job = SearchJob(start, settings)
     if not (table := job.open()).native or job.method == "puct":
         return None
-    root = Root(start, [None] * _ROOT_ROOM, -1, start)
+    is_selective = "selective" in gains_for(start, job.settings, job.method)
+    if settings.deepening is False or (is_selective and not seating.shuffles):
+        return None  # It would not search as it does alone.
     with suppress(PlywiseError):  # Too little memory for so many moves.
-        engine = job.engine(root, table, job.rules.profile, job.settings, job.method, job.open)
-        thinker = Thinker(job.rules, job.needed, engine.space, engine.kernel)
-        thinker.kept.append(engine)
-        return (
-            _by_tree(thinker, engine) if job.method in MONTE_CARLO else _by_depth(thinker, engine)
-        )
+        return thinker_of(job, table, start)
     return None
 
 
-def _by_tree(thinker: Thinker, engine: Any) -> Thinker:
-    assert isinstance(engine, MonteCarlo)
+def thinker_of(job: SearchJob, table: Table, start: Game, noted: str | None = None) -> Thinker:
+    """In self-play, `noted` is the source of the inputs."""
+    root = Root(start, [None] * ROOT_ROOM, -1, start)
+    engine = job.engine(root, table, job.rules.profile, job.settings, job.method, job.open)
+    thinker = Thinker(job.rules, job.needed, engine.space, engine.kernel)
+    thinker.kept.append(engine)
+    if not isinstance(engine, MonteCarlo):
+        return _by_depth(thinker, engine)
     engine.prepare_for_any_root()
     engine.space.reserve("marks", int(engine.record["tree_room"]) + 4, np.int32)
-    return thinker.finish(tree_kernel.think, engine.settings)
+    if noted and not engine.record["move_slots"]:
+        number_moves(engine.space, encoding(start, noted).moves)
+    return thinker.finish((gumbel_kernel if noted else tree_kernel).think, engine.settings)
 
 
-def _by_depth(thinker: Thinker, engine: Engine) -> Thinker | None:
+def _by_depth(thinker: Thinker, engine: Engine) -> Thinker:
     space, record, settings = engine.space, engine.record, engine.settings
     names: Any = record.dtype.fields
-    if settings.deepening is False:
-        return None
     usual = _TABLE_NODES + int(_NODES_A_SECOND * (settings.seconds or 0))
     # Tables are emptied for each move, so they are as small as the search.
     record["nodes"] = record["node_limit"] = min(settings.nodes or usual, 1 << 16)
     engine.prepare_for_any_root()
     if "roots" in names:
-        if record["selective"]:
-            return None
-        thinker.wipe(space.reserved("history"))
-        thinker.wipe(space.reserved("killers"), -1)
+        for name in ("history", "follow_ups", "estimates", "past_filter"):
+            if record[name] and (record["ordering"] or record["selective"]):
+                thinker.wipe(space.reserved(name), lasts=bool(record["selective"]))
+        if record["ordering"]:
+            thinker.wipe(space.reserved("killers"), -1)
     elif record["table"]:
         thinker.wipe(space.reserved("table"))
+    if "values" in names:
+        thinker.fields |= {"values": record["values"], "value_count": space.table.players}
+    elif "value" in names:
+        thinker.fields |= {"values": space.address + names["value"][1], "value_count": 1}
     thinker.fields |= {
         "player_at": space.address + names["player"][1],
         "horizons": space.address + names["horizons"][1],
@@ -173,7 +187,7 @@ def _by_ismcts(start: Game, settings: Settings) -> Thinker | None:
     if not table.native:
         return None
     tree = ismcts.Tree(table.move_words, settings.budget)
-    room = min(_ROOT_ROOM, len(tree.edges) // 2)
+    room = min(ROOT_ROOM, len(tree.edges) // 2)
     space = ismcts.workspace_for(start, table, profile, settings, tree, room)
     space.reserve_states("pool", hidden.POOL)
     thinker = Thinker(sampler.rules, sampler.needed, space, ismcts_kernel.simulate)

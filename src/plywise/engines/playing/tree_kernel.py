@@ -6,19 +6,17 @@ from typing import Any
 
 from plywise.engines.mcts import nodes, picking, reuse_kernel
 from plywise.engines.mcts.nodes import edge_at, node_at
-from plywise.engines.playing import notes, records
-from plywise.engines.run import move_numbers
+from plywise.engines.mcts.proofs import proof_at
+from plywise.engines.playing import records
 from plywise.engines.run import path as paths
 from plywise.engines.search import averages
 from plywise.engines.search.playouts import SEEN_SLOTS
-from plywise.runtime import random_numbers
 from plywise.runtime.abi import WORD
 from plywise.runtime.declarations import also_in_kernels
 from plywise.runtime.kernels import call_kernel, floats, kernel, routine, words
 
 also_in_kernels += (picking.pick, picking.best_of_puzzle, picking.proof_rank)
 _NODE_WORDS, _SLICE = nodes.NODE.itemsize // WORD, 8
-_NOISE, _NOISY_MOVES = 0.2, 3
 
 
 @routine
@@ -36,7 +34,10 @@ def _follow(search: Any, loop: Any, last_ply: int) -> int:
 
 
 @routine
-def _plant(seat: Any, search: Any, loop: Any) -> None:
+def plant(seat: Any, search: Any, loop: Any) -> None:
+    kept = search.tree_size, search.simulation
+    records.enter(seat)
+    (search.tree_size, search.simulation), search.player = kept, seat.player
     index = _follow(search, loop, seat.last_ply) if seat.last_ply >= 0 else 0
     if index:
         records.fill(search.marks, search.tree_size // 2 + 1, 0)
@@ -54,15 +55,15 @@ def _plant(seat: Any, search: Any, loop: Any) -> None:
 
 
 @routine
-def _best_child(seat: Any, search: Any) -> int:
+def best_child(seat: Any, search: Any) -> int:
     root, table = node_at(search.tree, 0), floats(seat.scratch)
     for place in range(root.count):
         child, row = node_at(search.tree, root.first + place), place * picking.COLUMNS
-        totals = floats(search.root_totals + place * (search.players + 1) * WORD)
+        totals = nodes.totals_at(search, place)
         best = floats(search.root_bests + place * 2 * WORD)
         worth, plies = child.mean / search.scale + search.zero, float(picking.UNPROVEN)
         if child.is_proven:
-            proof = nodes.proof_at(search, root.first + place)
+            proof = proof_at(search, root.first + place)
             worth, plies = proof[search.player], proof[search.players]
         table[row + picking.VISITS], table[row + picking.PRIOR] = child.visits, child.prior
         table[row + picking.WORTH] = (
@@ -77,58 +78,12 @@ def _best_child(seat: Any, search: Any) -> int:
     return int(root.first + picking.pick(table, root.count, *given))
 
 
-@routine
-def _add_noise(seat: Any, search: Any) -> None:
-    """To a few of the root's priors, so that self-play also tries what its policy would not."""
-    if node_at(search.tree, 0).count == 0:
-        call_kernel(seat.entry, seat.search, 1)
-    root = node_at(search.tree, 0)
-    for index in range(root.first, root.first + root.count):
-        node_at(search.tree, index).prior *= 1 - _NOISE
-    for _ in range(_NOISY_MOVES if root.count else 0):
-        child = node_at(search.tree, root.first + random_numbers.below(seat, root.count))
-        child.prior += _NOISE / _NOISY_MOVES
-
-
-@routine
-def _note_search(seat: Any, search: Any, kept: Any, best: int) -> int:
-    """Gives the child to play, which is drawn by the square of its visits."""
-    root, shares, total = node_at(search.tree, 0), floats(seat.scratch), 0.0
-    is_settled = node_at(search.tree, best).is_proven
-    for place in range(root.count):
-        child = node_at(search.tree, root.first + place)
-        is_out = is_settled or child.is_proven
-        shares[place] = max(0 if is_out else child.visits, root.first + place == best)
-        total += shares[place]
-    totals = floats(search.root_totals + (best - root.first) * (search.players + 1) * WORD)
-    values = notes.values_of(kept, kept.sample_count - 1, search.players)
-    for player in range(search.players if is_settled or totals[0] else 0):
-        values[player] = (
-            paths.finite(nodes.proof_at(search, best)[player], search.bound)
-            if is_settled
-            else totals[1 + player] / totals[0]
-        )
-    chosen, squares = best, 0.0
-    for place in range(root.count):
-        number = move_numbers.number_of(search, edge_at(search, root.first + place))
-        notes.note_move(kept, number, shares[place] / total)
-        squares += shares[place] ** 2
-        if random_numbers.fraction(seat) * squares < shares[place] ** 2:
-            chosen = root.first + place
-    return chosen
-
-
 @kernel("Monte Carlo seat")
 def think(address: int, _: int) -> int:
     seat = records.seat_at(address, 0)
     search, loop = nodes.search_at(seat.search, 0), records.loop_at(seat.loop, 0)
-    kept, began = (search.tree_size, search.simulation), records.now(loop)
-    records.enter(seat)
-    (search.tree_size, search.simulation), search.player = kept, seat.player
-    _plant(seat, search, loop)
-    is_noted = loop.notes != 0 and notes.notes_at(loop.notes, 0).is_open != 0
-    if is_noted:
-        _add_noise(seat, search)
+    began = records.now(loop)
+    plant(seat, search, loop)
     while not (paths.failed(search) or node_at(search.tree, 0).is_proven):
         call_kernel(seat.entry, seat.search, _SLICE if seat.seconds > 0 else records.NO_LIMIT)
         if records.since(loop, began) >= seat.seconds:
@@ -137,8 +92,5 @@ def think(address: int, _: int) -> int:
         return records.FAILED
     if node_at(search.tree, 0).count == 0:
         return records.GAVE_UP
-    best = _best_child(seat, search)
-    if is_noted:
-        best = _note_search(seat, search, notes.notes_at(loop.notes, 0), best)
-    paths.copy_move(search, seat.move, edge_at(search, best))
+    paths.copy_move(search, seat.move, edge_at(search, best_child(seat, search)))
     return records.CHOSE

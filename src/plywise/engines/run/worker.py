@@ -113,13 +113,21 @@ def set_stop(tables: Iterable[Table], stop: object = True) -> None:
         table.context["stop"] = bool(stop)
 
 
-def run_together(jobs: Sequence[tuple[Table, Callable[[], object]]]) -> None:
-    """Run the first kernel here, and each other on a new thread. They stop when it is stopped."""
+def run_together(
+    jobs: Sequence[tuple[Table, Callable[[], object]]], ends_all: bool = False
+) -> None:
+    """Run the first kernel here, and each other on a new thread.
+
+    They stop when it is stopped, or with `ends_all` when it returns.
+    """
     (own, *tables), (first, *others) = zip(*jobs, strict=True)
     context = own.context
-    with alongside(
-        others, lambda: set_stop(tables, context["stop"] or context["fault"] > Fault.STOPPED)
-    ):
+
+    def pass_on() -> None:
+        set_stop(tables, ends_all or context["stop"] or context["fault"] > Fault.STOPPED)
+
+    set_stop(tables, context["stop"])
+    with alongside(others, pass_on):
         first()
 
 

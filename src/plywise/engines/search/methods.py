@@ -94,10 +94,10 @@ def _automatic(game: Game, profile: Profile, settings: Settings, by_depth: str) 
     if preferred is not None and preferred not in METHODS[1:]:
         raise RulesError(f"preferred_method must be one of {METHODS[1:]}, not {preferred!r}.")
     preferred = None if preferred in BY_SAMPLES else preferred
-    if settings.recipe is not None and not settings.given(*_OF_MONTE_CARLO):
-        return by_depth if settings.recipe.by_depth else "mcts"
     if settings.given(*_OF_MONTE_CARLO):
         return "mcts"
+    if settings.recipe is not None:
+        return by_depth if settings.recipe.by_depth else "mcts"
     if preferred is not None and preferred not in MONTE_CARLO:
         return preferred
     asked = settings.given(DepthOptions, EvaluationOptions, DeepeningOptions, AlphaBetaOptions)

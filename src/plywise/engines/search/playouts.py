@@ -1,18 +1,20 @@
-"""Playing a position out: at random, by move averages, or by the game's own policy."""
+"""Playing a position out: at random, by move averages, by patterns, or by the game's own policy."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from plywise.engines.run import move_numbers
 from plywise.engines.run import path as paths
-from plywise.engines.search import averages
+from plywise.engines.search import averages, pattern_moves
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.abi import AT_RANDOM
 from plywise.runtime.kernels import inlined, routine, words
 
 FIELDS = (
-    *("has_policy", "has_odds", "has_rave"),
+    *("has_policy", "has_odds", "has_rave", "has_patterns"),
+    *move_numbers.FIELDS,
     *("notes_movers", "movers"),  # Who played at each ply.
     *averages.FIELDS,
     *("seen", "simulation"),
@@ -52,7 +54,9 @@ def _list_moves(search: Any, ply: int, state: int) -> tuple[int, bool]:
 
 
 @inlined
-def _choose(search: Any, ply: int, count: int) -> int:
+def _choose(search: Any, ply: int, state: int, count: int) -> int:
+    if search.has_patterns and count > 1 and words(search.movers)[ply] >= 0:
+        return pattern_moves.choose(search, ply, state, words(search.movers)[ply], count)
     if search.has_averages and count > 1 and words(search.movers)[ply] >= 0:
         return averages.choose(search, ply, words(search.movers)[ply], count)
     return random_numbers.below(search, count)
@@ -81,7 +85,7 @@ def _step(search: Any, ply: int) -> bool:
         if count:
             return _tries(search, ply, random_numbers.weighted(search, search.odds, count))
     while count:
-        index = _choose(search, ply, count)
+        index = _choose(search, ply, state, count)
         if _tries(search, ply, index):
             return True
         count -= 1
@@ -103,7 +107,7 @@ def _next_move(search: Any, ply: int, state: int) -> int:
         return -1
     if has_odds:
         return random_numbers.weighted(search, search.odds, count)
-    return _choose(search, ply, count)
+    return _choose(search, ply, state, count)
 
 
 @inlined

@@ -181,6 +181,11 @@ class Settings(
             raise FormatError(f"{method} has no use for {unused[0]}=.")
 
     @property
+    def has_all_parts(self) -> bool:
+        """Whether none is switched off, and only the best move is wanted."""
+        return self.table and self.ordering and self.quiescence and not self.all_moves
+
+    @property
     def budget(self) -> int:
         return options.memory_budget(self.memory)
 

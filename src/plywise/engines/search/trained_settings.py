@@ -31,10 +31,8 @@ def unpacked(game: Game, settings: Settings) -> Settings:
     is_by_depth = DepthOptions in OPTIONS.get(settings.method, ()) or settings.given(
         DepthOptions, DeepeningOptions, AlphaBetaOptions
     )
-    is_plain = (
-        settings.table and settings.ordering and settings.quiescence and not settings.all_moves
-    )
-    if is_by_depth or (settings.method == "auto" and not is_plain and not defines(game, "observe")):
+    is_analysis = settings.method == "auto" and not settings.has_all_parts
+    if is_by_depth or (is_analysis and not defines(game, "observe")):
         return replace(settings, weights=trained.weights_for(game))
     if settings.method != "auto":
         recipe = replace(recipe, by_depth=False)

@@ -21,11 +21,10 @@ _verdicts: weakref.WeakKeyDictionary[Rules, str] = weakref.WeakKeyDictionary()
 def _is_left_open(game: Game, settings: Settings) -> bool:
     """A race goes by the clock, so it has no say where only nodes are the limit: a seed repeats."""
     own = settings.given(DepthOptions, DeepeningOptions, AlphaBetaOptions, even_if_off=True)
-    is_plain = settings.table and settings.ordering and settings.quiescence
     is_said = own or settings.recipe or settings.weights is not None or game.preferred_method
     is_timed = settings.nodes is None or settings.seconds is not None
-    is_analysis = settings.all_moves or settings.face_up or settings.native is False
-    return settings.method == "auto" and is_plain and is_timed and not (is_said or is_analysis)
+    is_analysis = not settings.has_all_parts or settings.face_up or settings.native is False
+    return settings.method == "auto" and is_timed and not (is_said or is_analysis)
 
 
 def loses_its_race(game: Game, rules: Rules, settings: Settings) -> bool:

@@ -2,46 +2,25 @@
 
 from __future__ import annotations
 
-import itertools
 import math
-import random
-from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
 
 from plywise.core.game import Game
-from plywise.core.identity import usual_start
-from plywise.core.values import clone
+from plywise.engines.networks.encoding.anchors import anchors_of
 from plywise.engines.networks.encoding.encoding import Encoding
-from plywise.engines.networks.encoding.sampling import random_game
 from plywise.learn.replay import Arrays
 
 USUAL = {"dense": (256, 2), "residual": (32, 3)}
 """The width, and the layers or blocks after the first."""
 _CELL_CHANNELS, _HEAD_WIDTH = 3, 64
-_MOVES_TRIED, _PLIES_WATCHED, _SURE = 8, 2000, 0.9
 
 
 def move_cells(game: Game, numbers: Encoding) -> Any:
-    """For each move, the cell of the board that it nearly always changes, or -1."""
-    assert numbers.grid is not None
-    changed, tried, rng = defaultdict[int, Any](int), Counter[int](), random.Random(0)
-    games = (random_game(usual_start(game), rng) for _ in range(_PLIES_WATCHED))
-    for own, moves, _ in itertools.islice(itertools.chain.from_iterable(games), _PLIES_WATCHED):
-        if (mover := own.to_move()) < 0 or tried[
-            numbers.number(move := rng.choice(moves))
-        ] >= 4 * _MOVES_TRIED:
-            continue
-        (child := clone(own)).play(move)
-        before, after = (numbers.features(each, mover)[numbers.grid] for each in (own, child))
-        changed[numbers.number(move)] += (before != after).any(axis=0).ravel()
-        tried[numbers.number(move)] += 1
-    cells = np.full(len(numbers.moves) + 1, -1, np.int32)
-    for number, counts in changed.items():
-        if (counts >= _SURE * tried[number]).sum() == 1:
-            cells[number] = counts.argmax()
-    return cells
+    """For each move, the one cell of the board that it always changes, or -1."""
+    first, second = anchors_of(game, numbers, 2).T
+    return np.where(second < 0, first, -1).astype(np.int32)
 
 
 def first_weights(

@@ -9,43 +9,42 @@ from typing import Any
 import numpy as np
 
 from plywise.core.inputs import Inputs
-from plywise.engines.mcts.gumbel.actor import Record
 from plywise.engines.networks.encoding.symmetries import Symmetry
-from plywise.learn.episodes import lambda_returns
+from plywise.engines.playing.notes import CUT_OFF
+from plywise.engines.playing.samples import Samples
 from plywise.learn.replay import Arrays
 
 _FORESIGHT, _ROWS_AT_ONCE = 0.85, 1 << 13
 
 
 @dataclass(frozen=True)
-class Samples:
+class Examples:
     inputs: Inputs
     symmetries: Sequence[Symmetry]
     payoffs: tuple[float, float]
     values: int
     """How many players' the network gives, from the mover on."""
 
-    def _targets(self, game: Record) -> Any:
-        (low, high), players = self.payoffs, len(game.payoffs)
-        found = lambda_returns(
-            game.values,
-            game.payoffs.clip(low, high) if game.is_whole else game.values[-1],
-            _FORESIGHT,
-        )
-        return (
-            np.take_along_axis(
-                found, (game.players[:, None] + np.arange(self.values)) % players, axis=1
-            )
-            - low
-        ) / (high - low)
+    moves: int
 
-    def rows(self, games: Sequence[Record]) -> Arrays:
-        features = np.concatenate([each.features for each in games])
+    def rows(self, played: Samples) -> Arrays:
+        """A game that was cut off ends at its last value."""
+        (low, high), chosen = self.payoffs, played[played.is_quiet]
+        values, cut = (
+            played.values.clip(low, high),
+            np.flatnonzero(played.rows["viewer"] == CUT_OFF),
+        )
+        cut = cut[played.is_quiet[cut - 1]]
+        values[cut] = values[cut - 1]
+        returns = played.lambda_returns(values, _FORESIGHT)[played.is_quiet]
+        movers, features = chosen.rows["mover"].astype(np.int32), chosen.features(self.inputs.count)
+        seats = (movers[:, None] + np.arange(self.values)) % values.shape[1]
+        targets = (np.take_along_axis(returns, seats, axis=1) - low) / (high - low)
         return {
             "features": np.packbits(features != 0, axis=1) if self.inputs.reader else features,
-            "movers": np.concatenate([each.players for each in games]).astype(np.int32),
-            "policy": np.concatenate([each.policy for each in games]).astype(np.float16),
-            "values": np.concatenate([self._targets(each) for each in games]).astype(np.float32),
+            "movers": movers,
+            "policy": chosen.policy(self.moves + 1).astype(np.float16),
+            "values": targets.astype(np.float32),
         }
 
     def batches(

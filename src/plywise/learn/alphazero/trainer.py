@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import statistics
 import time
-from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
@@ -15,17 +14,18 @@ from plywise.compiler.finding import rules_for
 from plywise.compiler.profile import Profile
 from plywise.core import identity
 from plywise.core.game import Game
-from plywise.engines.mcts.gumbel.actor import Actor, Plan, Record, numbered_moves
 from plywise.engines.networks import policy
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
-from plywise.engines.run.executors import Dispatcher
+from plywise.engines.playing.actor import Actor, Plan
+from plywise.engines.playing.samples import Samples
 from plywise.learn.alphazero import fitting, layout
-from plywise.learn.alphazero.samples import Samples
-from plywise.learn.remote_actors import play_share, shares
+from plywise.learn.alphazero.samples import Examples
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.scales import input_scales, payoff_range
-from plywise.learn.thread_team import Budget
-from plywise.learn.trainer import Lesson, Trainer, annealed
+from plywise.learn.self_play import gumbel_search
+from plywise.learn.suitability import numbered_moves
+from plywise.learn.team import Budget, Team
+from plywise.learn.trainer import Lesson, Trainer, annealed, opening_plies
 from plywise.runtime.evaluation import Evaluation
 from plywise.support import options
 from plywise.support.errors import Unsupported, unknown
@@ -37,7 +37,7 @@ _FEWEST_SLOTS, _MOST_SLOTS = {"dense": 32, "residual": 8}, 256
 _PRODUCTS_AT_ONCE, _ACCELERATED = 1e11, 16
 """Only so many games are played at once that they end within a few seconds."""
 _SPELL_SECONDS, _SPELLS_A_BUDGET = 2.0, 8
-_OPENING_SHARE, _MOST_OPENING_PLIES = 0.6, 14
+_OPENING_SHARE, _MOST_OPENING_PLIES, _ANY = 0.6, 14, 1 << 62
 
 
 def _or_usual(name: str, given: int | None, usual: int, least: int) -> int:
@@ -88,7 +88,7 @@ class AlphaZeroTrainer(Trainer):
         moves = policy.move_labels(numbered_moves(game, inputs))
         self._players, payoffs = profile.players, payoff_range(game, profile)
         values = _values_to_learn(profile, payoffs)
-        self._samples = Samples(self._inputs, numbers.symmetries, payoffs, values)
+        self._samples = Examples(self._inputs, numbers.symmetries, payoffs, values, len(moves))
         self._fixed: Arrays = {"scales": input_scales(game, self._inputs)}
         if network == "residual" and numbers.grid is not None:
             self._fixed |= {
@@ -103,8 +103,8 @@ class AlphaZeroTrainer(Trainer):
         slots = _slots(network, products * simulations * usual_plies)
         if fitting.start_devices(threads):
             slots *= _ACCELERATED
-        opening_plies = min(int(_OPENING_SHARE * usual_plies), _MOST_OPENING_PLIES)
-        self._plan = Plan(slots, simulations, payoffs, inputs, opening_plies)
+        self._opening = opening_plies(profile, _OPENING_SHARE, _MOST_OPENING_PLIES)
+        self._slots, self._simulations, self.team = slots, simulations, Team(game, threads)
         self._learner, self._batch = fitting.Learner(weights, self._fixed), _BATCHES[network]
         self._details = {"moves": moves, "payoffs": list(payoffs)}
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
@@ -115,7 +115,6 @@ class AlphaZeroTrainer(Trainer):
             else " Give it longer."
         )
         self._actor: Actor | None = None
-        self._dispatcher: Dispatcher | None = None
         self._compile(len(moves) + 1)
 
     def _compile(self, moves: int) -> None:
@@ -129,51 +128,42 @@ class AlphaZeroTrainer(Trainer):
             0, (features, movers := np.zeros(self._batch, np.int32), targets, values)
         )
         self.restore(before)
-        self._learner.logits(features[:1], movers[:1], self._plan.slots)
+        self._learner.logits(features[:1], movers[:1], self._slots)
 
-    def _guide(self, plan: Plan) -> Any:
-        return policy.guide(
-            partial(self._learner.logits, size=plan.slots), self._players, *plan.payoffs
-        )
+    def _plan(self, **guide: Any) -> Plan:
+        settings = gumbel_search(self._simulations, self._slots, self._inputs.source, **guide)
+        return Plan(settings, self._inputs.source, (0, self._opening))
 
-    def share_out(self, executor: Executor) -> Dispatcher:
-        self._dispatcher = Dispatcher(executor, play_share, (self._game, None))
-        return self._dispatcher
-
-    def _play_elsewhere(self, dispatcher: Dispatcher, seed: int, most: float) -> list[Record]:
-        """An actor with its games on each worker, where NumPy runs the network."""
-        games = int(min(most, dispatcher.size * self._plan.slots))
-        tasks = shares(self._plan, seed, games, -(-games // dispatcher.size), self.weights())
-        found = [each for _, own in dispatcher.each(tasks, self.on_game) for each in own]
-        return sorted(found, key=lambda each: each.number)
+    def _play(self, actor: Actor, seed: int, games: float, seconds: float) -> Samples:
+        """Elsewhere, each worker plays one batch of games, and NumPy runs the network."""
+        if not self.team.is_elsewhere:
+            return actor.play(
+                range(int(min(actor.ended + games, _ANY))), seconds, self.team.waiting
+            )
+        batches = Budget(games=min(games, self.team.size * self._slots))
+        return self.team.self_play(self._plan(weights=self.weights()), seed, batches)
 
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         assert self.replay is not None
-        actor = self._actor = self._actor or Actor(self._game, self._plan, seed)
-        rng = np.random.default_rng(seed)
-        deadline = time.perf_counter() + budget.seconds
-        limit = actor.ended + budget.games
+        logits = partial(self._learner.logits, size=self._slots)
+        guide = policy.guide(logits, self._players, *self._samples.payoffs)
+        actor = self._actor = self._actor or Actor(self._game, self._plan(network=guide), seed)
+        rng, deadline = np.random.default_rng(seed), time.perf_counter() + budget.seconds
+        spell = min(_SPELL_SECONDS, budget.seconds / _SPELLS_A_BUDGET)
         games, positions, losses, playing, actor.network_seconds = 0, 0, list[float](), 0.0, 0.0
         while games < budget.games and (began := time.perf_counter()) < deadline:
-            if self._dispatcher is not None:
-                found = self._play_elsewhere(self._dispatcher, seed + games, budget.games - games)
-            else:
-                spell = min(_SPELL_SECONDS, budget.seconds / _SPELLS_A_BUDGET)
-                found = actor.play(self._guide(self._plan), limit, spell, self.on_game)
-            games, playing = games + len(found), playing + time.perf_counter() - began
-            if found := [each for each in found if len(each.players)]:
-                self.replay.add(rows := self._samples.rows(found), goes_on=positions > 0)
-                positions += (fresh := len(rows["movers"]))
-                for batch in self._samples.batches(
-                    list(self.replay.shards.values()),
-                    fresh * _REUSE // self._batch + 1,
-                    self._batch,
-                    rng,
-                ):
-                    losses.append(self._learner.step(annealed(_RATE, progress), batch))
-                    self.on_game()
-                    if not math.isfinite(losses[-1]):
-                        return Lesson(games, positions, math.nan)
+            played = self._play(actor, seed + games, budget.games - games, spell)
+            games, playing = games + played.games, playing + time.perf_counter() - began
+            if not (fresh := int(played.is_quiet.sum())):
+                continue
+            self.replay.add(self._samples.rows(played), goes_on=positions > 0)
+            positions, shards = positions + fresh, list(self.replay.shards.values())
+            steps = fresh * _REUSE // self._batch + 1
+            for batch in self._samples.batches(shards, steps, self._batch, rng):
+                losses.append(self._learner.step(annealed(_RATE, progress), batch))
+                self.team.waiting()
+                if not math.isfinite(losses[-1]):
+                    return Lesson(games, positions, math.nan)
         return Lesson(
             games, positions, statistics.fmean(losses or [0]), playing, actor.network_seconds
         )

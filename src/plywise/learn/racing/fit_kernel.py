@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.networks import guide_kernel, td_kernel
+from plywise.engines.networks import guide_kernel, pattern_kernel, td_kernel
 from plywise.engines.networks.td_kernel import LAYERS, layer_at, network_at
-from plywise.engines.playing.notes import SHARE_BITS, WHOLE_SHARE, sample_at
 from plywise.runtime import random_numbers, simd
 from plywise.runtime.kernels import (
     floats,
@@ -30,11 +29,31 @@ FIT = record_type(
     *("symmetries", "turned_inputs", "turned_moves"),  # A row for each, with the identity.
     *(
         (name, np.float64)
-        for name in ("rate", "value_weight", "policy_weight", "value_loss", "policy_loss")
+        for name in (
+            "rate",
+            "move_rate",
+            "position_rate",
+            "value_weight",
+            "policy_weight",
+            "value_loss",
+            "policy_loss",
+        )
     ),
 )
 SHARD = record_type("samples", "count", "entries", "values")
-_fit_at, _shard_at = record_view(FIT), record_view(SHARD)
+SAMPLE = record_type(
+    "first", *((name, np.int32) for name in ("inputs", "moves", "viewer", "after"))
+)
+"""Its entries are the inputs that are on, and then for each move its number and its share.
+
+`after` is the number of the last move plus 1, or 0.
+"""
+SHARE_BITS = 15
+WHOLE_SHARE = (1 << SHARE_BITS) - 1
+_fit_at, _shard_at, sample_at = record_view(FIT), record_view(SHARD), record_view(SAMPLE)
+_LEAST_ERROR = 1e-3
+_PATTERNS_EVERY = 4
+"""They are few, and need fewer steps."""
 _ZERO, _HUGE = np.float32(0), np.float32(1e30)
 
 
@@ -58,13 +77,18 @@ def _fit_policy(fit: Any, net: Any, sample: Any, entries: int, turned: int) -> N
     whole = 0
     for index in range(sample.moves):
         whole += moves[index] & WHOLE_SHARE
-        odds[index] = guide_kernel.logit(net, rows + int32s(turned)[moves[index] >> SHARE_BITS])
+        number = int32s(turned)[moves[index] >> SHARE_BITS]
+        odds[index] = guide_kernel.logit(net, rows + number)
+        if net.patterns:
+            odds[index] += guide_kernel.pattern_logit(net, sample.viewer, number)
     guide_kernel.softmax(odds, sample.moves)
     for index in range(sample.moves):
         share = (moves[index] & WHOLE_SHARE) / whole
         fit.policy_loss -= share * math.log(odds[index] + 1e-9) if share else 0.0
         row = rows + int32s(turned)[moves[index] >> SHARE_BITS]
         error = np.float32(fit.policy_weight * (odds[index] - share))
+        if abs(error) < _LEAST_ERROR:
+            continue
         blame, step = simd.filled(error), simd.filled(np.float32(-fit.rate) * error)
         singles(net.move_biases)[row] -= fit.rate * error
         for at in range(0, size, BLOCK):
@@ -75,6 +99,33 @@ def _fit_policy(fit: Any, net: Any, sample: Any, entries: int, turned: int) -> N
                 simd.add_product(simd.load(net.policy_errors + at), blame, weights),
             )
             simd.store(net.move_rows + row * size + at, simd.add_product(weights, step, units))
+
+
+@routine
+def _fit_position_patterns(fit: Any, net: Any) -> None:
+    patterns = pattern_kernel.patterns_at(net.patterns, 0)
+    errors, patterns.rate = singles(layer_at(net.layers, LAYERS - 1).errors), fit.position_rate
+    for player in range(net.pattern_values):
+        error = errors[player] - errors[1] * (net.pattern_values == 1)
+        pattern_kernel.position_logit(patterns, net.mover, player, error / fit.value_weight)
+
+
+@routine
+def _fit_move_patterns(fit: Any, net: Any, sample: Any, entries: int, turned: int) -> None:
+    """By themselves, as a playout uses them. The network's policy learns what they miss."""
+    patterns, odds = pattern_kernel.patterns_at(net.patterns, 0), floats(fit.logits)
+    moves, numbers, mover = int32s(entries), int32s(turned), sample.viewer
+    last = pattern_kernel.anchor_of(patterns, numbers[sample.after - 1]) if sample.after else 0
+    whole, patterns.rate = 0, fit.move_rate
+    for index in range(sample.moves):
+        whole += moves[index] & WHOLE_SHARE
+        number = numbers[moves[index] >> SHARE_BITS]
+        odds[index] = pattern_kernel.move_logit(patterns, mover, number, last, 0.0)
+    guide_kernel.softmax(odds, sample.moves)
+    for index in range(sample.moves):
+        error = odds[index] - (moves[index] & WHOLE_SHARE) / whole
+        number = numbers[moves[index] >> SHARE_BITS]
+        pattern_kernel.move_logit(patterns, mover, number, last, error)
 
 
 @kernel("guide fitting")
@@ -95,9 +146,14 @@ def descend(address: int, steps: int) -> int:
         for index in range(sample.inputs):
             each = input_at(first.listed, index)
             each.index, each.amount = turned[int32s(entries)[index]], 1.0
+        td_kernel.take_inputs(net, sample.viewer)
         td_kernel.forward(net)
         _value_errors(fit, net, singles(shard.values + 4 * place * fit.players), sample.viewer)
         moves = fit.turned_moves + 4 * symmetry * fit.move_width
         _fit_policy(fit, net, sample, entries + 4 * sample.inputs, moves)
+        if net.patterns:
+            _fit_position_patterns(fit, net)
+            if random_numbers.below(fit, _PATTERNS_EVERY) == 0:
+                _fit_move_patterns(fit, net, sample, entries + 4 * sample.inputs, moves)
         td_kernel.descend(net, fit.rate)
     return 0

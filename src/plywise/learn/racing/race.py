@@ -28,6 +28,7 @@ def _variations(recipe: Recipe, exploration: float) -> Iterator[Recipe]:
     else:
         own = recipe.exploration or exploration
         yield from (replace(recipe, exploration=own * each) for each in (0.5, 2))
+        yield replace(recipe, least_explained=1.0)
     if not recipe.is_guided or recipe.value_share < 1:
         yield from (replace(recipe, rivals=each) for each in (1, 4, 16) if each != recipe.rivals)
 

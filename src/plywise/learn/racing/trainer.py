@@ -7,32 +7,31 @@ import json
 import logging
 import math
 import statistics
-import threading
 import time
-from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any
 
 import numpy as np
 
-from plywise.arena.duels import Duel, Pairing, play_duel
+from plywise.arena.duels import Duel, Pairing
 from plywise.compiler.finding import rules_for
 from plywise.core import identity
 from plywise.core.game import Game, defines
-from plywise.engines.mcts.monte_carlo import suits_rave
+from plywise.engines.hidden import ismcts
+from plywise.engines.mcts.monte_carlo import suits_rave, usual_exploration
 from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.judging import Judgement
 from plywise.engines.networks.trained import Trained
-from plywise.engines.run.executors import Dispatcher, dispatcher_for
+from plywise.engines.playing.actor import Actor, Plan
+from plywise.engines.run.executors import Dispatcher
+from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.search.recipe import FEATURES, NETWORK, Recipe
 from plywise.engines.search.settings import Settings
 from plywise.learn.racing.guide_learner import GuideLearner
-from plywise.learn.racing.guided_play import Spell, games_for, play_spell
 from plywise.learn.racing.race import Race
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.strength import move_seconds
-from plywise.learn.thread_team import Budget
+from plywise.learn.team import Budget, Team
 from plywise.learn.trainer import Lesson, Trainer
 from plywise.learn.tuning import Tuner
 from plywise.runtime.evaluation import Evaluation
@@ -41,16 +40,11 @@ from plywise.support.errors import LimitExceeded, Unsupported
 from plywise.support.quiet import interpreting_unsaid
 
 _REPLAY_BYTES, _WINDOW = 1 << 30, 0.4
-_RACING_SHARE, _LAST_RACING_SHARE, _TUNING_SHARE, _FITTING_SHARE = 0.1, 0.3, 0.2, 0.3
+_RACING_SHARE, _LAST_RACING_SHARE, _TUNING_SHARE, _FITTING_SHARE = 0.1, 0.3, 0.2, 0.22
 _WARMING_SHARE, _LAST_ROUND = 0.02, 0.8
 _SPELLS_A_ROUND, _SHORTEST_SPELL, _DUELS_A_ROUND, _GAMES_A_RACE = 16, 0.25, 12, 200
-_ANY = 1 << 24
-"""Games that no spell reaches."""
+_OPENING, _MEMORY = (0, 4), 16 << 20
 _GUIDED = Recipe(NETWORK, finds_endings=False, rave=False, rivals=1)
-
-
-def _work(game: Game, task: Spell | Duel, stop: threading.Event) -> Any:
-    return play_spell(game, task, stop) if isinstance(task, Spell) else play_duel(game, task, stop)
 
 
 class RacingTrainer(Trainer):
@@ -61,10 +55,10 @@ class RacingTrainer(Trainer):
         game: Game,
         threads: int,
         width: int = 128,
-        simulations: int = 64,
+        simulations: int = 32,
         inputs: str | None = None,
     ) -> None:
-        self._game, self._threads, self._executor = game, threads, None
+        self._game, self._threads, self.team = game, threads, Team(game, threads)
         self._simulations = options.whole_number("simulations", simulations, 2)
         self._identity, is_open = identity.identity_of_rules(game), not defines(game, "observe")
         own = Judgement.of(game, None, None).evaluation
@@ -76,16 +70,24 @@ class RacingTrainer(Trainer):
         if is_open and defines(game, "features"):
             with suppress(LimitExceeded):
                 self._tuner = Tuner(game, threads)
-                self._tuner.on_game = lambda: self.on_game()
-        has_rave = is_open and suits_rave(profile)
-        mixed = Recipe(NETWORK, value_share=0.5, finds_endings=False)
-        kinds = [_GUIDED, mixed, Recipe(NETWORK, by_depth=True)] * bool(self._learner)
-        kinds += [replace(mixed, value_share=0.0)] * bool(self._learner)
+                self._tuner.team = self.team
+        kinds = self._learner_kinds()
         kinds += [Recipe(FEATURES, by_depth=True)] * bool(self._tuner)
         kinds += [Recipe(), *[Recipe(by_depth=True)] * (is_open and own.exists)]
-        self._race = Race(kinds, 0.7 if not is_open else 0.1 if has_rave else 0.5)
+        if obstacle_to_alphabeta(profile) is None:
+            kinds += [replace(each, selective=True) for each in kinds if each.by_depth]
+        self._race = Race(
+            kinds, usual_exploration(suits_rave(profile)) if is_open else ismcts.EXPLORATION
+        )
         for kind in kinds:  # Compiling should not count as time spent learning.
             Pairing(game, self._settings(self.weights(), kind), Settings(), 1)
+
+    def _learner_kinds(self) -> list[Recipe]:
+        if self._learner is None:
+            return []
+        mixed = Recipe(NETWORK, value_share=0.5, finds_endings=False)
+        kinds = [_GUIDED, mixed, replace(mixed, value_share=0.0), Recipe(NETWORK, by_depth=True)]
+        return kinds + [replace(mixed, patterns=True)] * ("patterns" in self._learner.arrays)
 
     def _settings(self, trained: Trained, recipe: Recipe) -> Settings:
         return Settings(weights=trained.weights_for(self._game, recipe.judge), recipe=recipe)
@@ -108,8 +110,8 @@ class RacingTrainer(Trainer):
         rules = rules_for(game, Evaluation(inputs=inputs, by_network=True))
         learner = GuideLearner(game, inputs, rules.profile, width)
         with interpreting_unsaid():
-            loop = games_for(Spell(learner.network(), _GUIDED, 2, 0, 0, 0)).prepare(game)
-        if loop.needs_python:
+            is_native = Actor(game, self._plan(learner, 1)).is_native
+        if not is_native:
             why = rules.why_not_native({"inputs"})
             logging.getLogger("plywise").warning(
                 "No network is trained, as it cannot run natively. %s", why or ""
@@ -118,46 +120,39 @@ class RacingTrainer(Trainer):
         self.features, self.replay = inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         return learner
 
-    def share_out(self, executor: Executor) -> Dispatcher:
-        self._executor = executor  # type: ignore[assignment]
-        return self._tuner.share_out(executor) if self._tuner else self._dispatcher()
+    def _plan(self, learner: GuideLearner, progress: float) -> Plan:
+        """Until the network knows something, playouts value the leaves."""
+        recipe = replace(_GUIDED, value_share=float(progress >= _WARMING_SHARE))
+        network = learner.network()
+        inputs = network.inputs(self._game)
+        settings = Settings(nodes=self._simulations, memory=_MEMORY, weights=network, recipe=recipe)
+        return Plan(
+            settings, inputs.source, _OPENING, every_viewer=inputs.are_relative, keeps_chance=True
+        )
 
-    def _dispatcher(self) -> Dispatcher:
-        size = self._threads if self._executor is None else None
-        return dispatcher_for(self._executor, _work, self._game, size)
-
-    def _teach_guide(
-        self, dispatcher: Dispatcher, seed: int, budget: Budget, progress: float, span: float
-    ) -> Lesson:
+    def _teach_guide(self, seed: int, budget: Budget, progress: float, span: float) -> Lesson:
         """`span` is the share of the whole run that the budget is."""
         assert self._learner is not None and self.replay is not None
         began, games, positions, playing, losses = time.monotonic(), 0, 0, 0.0, list[float]()
         length = max(budget.seconds / _SPELLS_A_ROUND, _SHORTEST_SPELL)
         while (done := max((time.monotonic() - began) / budget.seconds, games / budget.games)) < 1:
             now, start = min(progress + done * span, 1), time.monotonic()
-            recipe = replace(_GUIDED, value_share=float(now >= _WARMING_SHARE))
-            count = int(min(budget.part(1 / _SPELLS_A_ROUND).games, budget.games - games, _ANY))
-            each = -(-count // dispatcher.size)
-            network, seconds = self._learner.network(), length * (1 - _FITTING_SHARE)
-            spell = Spell(network, recipe, self._simulations, seed + games, seconds, each)
-            spells = [
-                replace(spell, seed=spell.seed + first, games=min(each, count - first))
-                for first in range(0, count, each)
-            ]
-            found = sorted(dispatcher.each(spells, self.on_game), key=lambda pair: pair[0].seed)
-            spent = time.monotonic() - start
-            games, playing = games + sum(played for _, (played, _) in found), playing + spent
-            if len((shard := _joined([shard for _, (_, shard) in found]))["samples"]):
+            count = min(budget.part(1 / _SPELLS_A_ROUND).games, budget.games - games)
+            spell = Budget(length * (1 - _FITTING_SHARE), count)
+            played = self.team.self_play(
+                self._plan(self._learner, now), (seed + (games << 32)) % (1 << 62), spell
+            )
+            spent, shard = time.monotonic() - start, self._learner.shard_of(played)
+            games, playing = games + played.games, playing + spent
+            if len(shard["samples"]):
                 self.replay.add(shard)
-                positions += len(shard["samples"])
-                fitting = spent * _FITTING_SHARE / (1 - _FITTING_SHARE)
-                shards = list(self.replay.shards.values())
-                fitting = math.inf if math.isinf(budget.seconds) else fitting
-                losses.append(
-                    self._learner.fit(
-                        shards, now, seed + games, fitting, self._threads, self.on_game
-                    )
+                positions, shards = (
+                    positions + len(shard["samples"]),
+                    list(self.replay.shards.values()),
                 )
+                fitting = math.inf if math.isinf(length) else spent / (1 / _FITTING_SHARE - 1)
+                given = shards, now, seed + games, fitting, self._threads, self.team.waiting
+                losses.append(self._learner.fit(*given))
         return Lesson(games, positions, statistics.fmean(losses or [0]), playing)
 
     def _run_race(self, dispatcher: Dispatcher, seed: int, budget: Budget) -> int:
@@ -173,9 +168,9 @@ class RacingTrainer(Trainer):
             if not is_over and dispatcher.pending < dispatcher.size:
                 playing.append(challenger := race.challenger(playing))
                 sides = self._settings(trained, challenger), self._settings(trained, race.champion)
-                dispatcher.send(Duel(*sides, pace, seed + (number << 20), part.seconds, part.games))
+                dispatcher.send(Duel(*sides, seed + (number << 20), part.seconds, part.games, pace))
             elif dispatcher.pending:
-                duel, scores = dispatcher.receive(self.on_game)
+                duel, scores = dispatcher.receive(self.team.waiting)
                 playing.remove(duel.own.recipe)
                 race.note(duel.own.recipe, duel.other.recipe, scores)
                 games += seats * len(scores)
@@ -192,12 +187,12 @@ class RacingTrainer(Trainer):
         lesson = Lesson(0, 0, 0.0)
         if self._tuner and tuning:
             lesson = self._tuner.learn(seed, budget.part(tuning), progress)
-        with self._dispatcher() as dispatcher:
-            if self._learner is not None:
-                own = budget.part(1 - racing - tuning)
-                own = replace(own, games=max(budget.games - lesson.games, 1))
-                taught = self._teach_guide(dispatcher, seed, own, progress, self.round_share)
-                lesson = replace(taught, games=taught.games + lesson.games)
+        if self._learner is not None:
+            own = budget.part(1 - racing - tuning)
+            own = replace(own, games=max(budget.games - lesson.games, 1))
+            taught = self._teach_guide(seed, own, progress, self.round_share)
+            lesson = replace(taught, games=taught.games + lesson.games)
+        with self.team.dispatcher() as dispatcher:
             raced = self._run_race(
                 dispatcher, seed, budget.part(racing) if lesson.games else budget
             )
@@ -229,11 +224,3 @@ class RacingTrainer(Trainer):
             self._learner.network() if self._learner else None,
             self._tuner.weights() if self._tuner else None,
         )
-
-
-def _joined(shards: list[Arrays]) -> Arrays:
-    """A sample's first word is the place of its entries."""
-    whole = {name: np.concatenate([each[name] for each in shards]) for name in shards[0]}
-    starts = np.cumsum([0, *(len(each["entries"]) for each in shards[:-1])])
-    whole["samples"][:, 0] += np.repeat(starts, [len(each["samples"]) for each in shards])
-    return whole

@@ -55,8 +55,12 @@ class Part:
         return self.shape or (len(self.names),)
 
 
-def _indented(lines: list[str]) -> list[str]:
+def indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
+
+
+def joined(*parts: Part) -> Part:
+    return Part([n for own in parts for n in own.names], [n for own in parts for n in own.lines])
 
 
 def label(value: Any) -> str:
@@ -113,7 +117,7 @@ class Writer:
                 types = tuple(sorted({type(each) for each in groups[kind]}, key=str))
                 whole.lines += [
                     f"{'el' * bool(whole.lines)}if isinstance({item}, {self._constant(types)}):",
-                    *_indented(part.lines),
+                    *indented(part.lines),
                 ]
                 whole.names += part.names
         return whole
@@ -125,7 +129,7 @@ class Writer:
 
     def _look_up(self, keys: list[Any], item: str, depth: int, then: list[str]) -> list[str]:
         codes = self._constant({key: code for code, key in enumerate(keys)})
-        return [f"code{depth} = {codes}.get({item}, -1)", f"if code{depth} >= 0:", *_indented(then)]
+        return [f"code{depth} = {codes}.get({item}, -1)", f"if code{depth} >= 0:", *indented(then)]
 
     def _name(self, values: list[Any], item: str, at: str, depth: int) -> Part:
         distinct = set(values)
@@ -193,7 +197,7 @@ class Writer:
             f"    if place{depth} >= {math.prod(shape)}:",
             "        break",
             f"    at{depth} = {at} + place{depth} * {size}",
-            *_indented(child.lines),
+            *indented(child.lines),
         ]
         names = [
             f"[{label(place)}]{name}"
@@ -239,7 +243,7 @@ class Writer:
         then = [f"at{depth} = {at} + code{depth} * {len(child.names)}", *child.lines]
         lines = [
             f"for key{depth}, cell{depth} in {item}.items():",
-            *_indented(self._look_up(keys, f"key{depth}", depth, then)),
+            *indented(self._look_up(keys, f"key{depth}", depth, then)),
         ]
         return Part(
             [f"[{label(key)}]{name}" for key in keys for name in child.names],
@@ -274,14 +278,12 @@ class Writer:
         """Inputs that are no attribute."""
         return Part([], [])
 
+    def board(self, parts: list[Part], names: list[str]) -> Any:
+        return _grid(parts)
+
     def _object(self, values: list[Any], item: str, at: str, depth: int) -> Part:
-        parts = self.fields(
-            values, sorted({name for each in values for name in attributes(each)}), item, at, depth
-        )
-        return Part(
-            [name for part in parts for name in part.names],
-            [line for part in parts for line in part.lines],
-        )
+        names = sorted({name for each in values for name in attributes(each)})
+        return joined(*self.fields(values, names, item, at, depth))
 
 
 def _planes(numbers: Any, ends_in_bits: bool) -> Any:
@@ -349,10 +351,12 @@ def inputs_from_attributes(positions: list[Game], writer: Writer, source: str) -
         "chance to move",
         *(f"player {seat} to move" for seat in range(contract.player_count(positions[0]))),
     ]
-    text = "\n".join(["def read(game, player):", *_indented(lines), ""])
+    text = "\n".join(["def read(game, player):", *indented(lines), ""])
     file = f"<inputs {next(_serial)}>"
     linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
     exec(
         compile(text, file, "exec"), writer.constants
     )  # It holds attribute names and numbers only.
-    return Inputs(source, tuple(names), writer.constants["read"], _grid(parts))
+    grid = writer.board(parts, names)
+    names += [f"gap {n}" for n in range(len(names), 0 if grid is None else grid.max() + 1)]
+    return Inputs(source, tuple(names), writer.constants["read"], grid)

@@ -27,7 +27,7 @@ from plywise.support.errors import RulesError, Unsupported, unknown
 
 _HOOKS = {"own": "active_inputs", "features": "features"}
 _WRITERS = {"attributes": Writer, "structure": StructureWriter}
-_MOST_INPUTS = 1 << 20
+_MOST_INPUTS, _TWINLESS_SHARE = 1 << 20, 0.1
 _known: weakref.WeakKeyDictionary[type, dict[Any, Encoding]] = weakref.WeakKeyDictionary()
 
 
@@ -88,6 +88,11 @@ class Encoding:
     def symmetries(self) -> tuple[Symmetry, ...]:
         """The turns and mirrorings of the board under which sampled games played out the same."""
         return tuple(find_symmetries(self._start, self._inputs, self._numbers))
+
+    @cached_property
+    def rough_symmetries(self) -> tuple[Symmetry, ...]:
+        """A few inputs off the board, such as those of a log of moves, may have no twin."""
+        return tuple(find_symmetries(self._start, self._inputs, self._numbers, _TWINLESS_SHARE))
 
     def number(self, move: Any) -> int:
         return self._numbers.get(as_key(move), len(self.moves))

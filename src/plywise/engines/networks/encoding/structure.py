@@ -12,16 +12,18 @@ from typing import Any
 
 from plywise.core.game import Game, defines
 from plywise.core.values import attributes, is_plain_object
-from plywise.engines.networks.encoding.attributes import Part, Writer, is_key, label
+from plywise.engines.networks.encoding.attributes import (
+    Part,
+    Writer,
+    indented,
+    is_key,
+    joined,
+    label,
+)
+from plywise.engines.networks.encoding.boards import board_in
 
 _MOST_VALUES, _MOST_COPIES, _FEW_KINDS, _STEADY, _ESTIMATES = 200, 8, 4, 0.6, 1000
 _SMALL_DECK, _FEW_PLACES, _CARDS_READ = 10, 8, 10_000
-
-
-def _joined(*parts: Part) -> Part:
-    return Part(
-        [n for part in parts for n in part.names], [n for part in parts for n in part.lines]
-    )
 
 
 class StructureWriter(Writer):
@@ -38,7 +40,7 @@ class StructureWriter(Writer):
             [f"={n}" for n in range(low, high + 1)],
             [f"yield {at} + min(max(int({item}), {low}), {high}) - {low}"],
         )
-        return _joined(own, self._float(values, item, f"{at} + {len(own.names)}", depth, 6))
+        return joined(own, self._float(values, item, f"{at} + {len(own.names)}", depth, 6))
 
     def _counts(self, bags: list[list[Any]], item: str, field: str, at: str, depth: int) -> Part:
         """An input for each copy of each value of a field."""
@@ -52,7 +54,7 @@ class StructureWriter(Writer):
             f"{seen} += 1",
         ]
         lines = [f"seen{depth} = [0] * {len(keys)}", f"for card{depth} in {item}:"]
-        lines += [f"    {n}" for n in self._look_up(keys, f"card{depth}{field}", depth, then)]
+        lines += indented(self._look_up(keys, f"card{depth}{field}", depth, then))
         return Part([f"{field} has {n + 1} {label(k)}" for k in keys for n in range(copies)], lines)
 
     def _bag(self, values: list[Any], item: str, at: str, depth: int) -> Part:
@@ -61,7 +63,7 @@ class StructureWriter(Writer):
         cards = [card for each in values for card in each]
         whole = self._float(list(map(len, values)), f"len({item})", at, depth, 8)
         if cards and all(map(is_key, cards)):
-            return _joined(
+            return joined(
                 whole, self._counts(values, item, "", f"{at} + {len(whole.names)}", depth)
             )
         is_alike = len(set(map(type, cards))) == 1 and is_plain_object(cards[0])
@@ -72,9 +74,9 @@ class StructureWriter(Writer):
                 total = self._float(list(map(sum, bags)), f"total{depth}", own, depth)
                 summing = f"total{depth} = sum(card.{name} for card in {item})"
                 names = [f".{name} in all{each}" for each in total.names]
-                whole = _joined(whole, Part(names, [summing, *total.lines]))
+                whole = joined(whole, Part(names, [summing, *total.lines]))
             elif all(is_key(each) for bag in bags for each in bag):
-                whole = _joined(whole, self._counts(bags, item, f".{name}", own, depth))
+                whole = joined(whole, self._counts(bags, item, f".{name}", own, depth))
         return whole
 
     def _deck(self, values: list[Any], item: str, at: str, depth: int) -> Part:
@@ -99,10 +101,13 @@ class StructureWriter(Writer):
             top = self.read([each[-1] for each in values if len(each)], f"top{depth}", at, depth)
             lines = [
                 f"if len({item}):",
-                *(f"    {n}" for n in [f"top{depth} = {item}[-1]", *top.lines]),
+                *indented([f"top{depth} = {item}[-1]", *top.lines]),
             ]
-            return _joined(bag, Part([f"[-1]{name}" for name in top.names], lines))
-        return _joined(bag, super()._sequence(values, item, f"{at} + {len(bag.names)}", depth))
+            return joined(bag, Part([f"[-1]{name}" for name in top.names], lines))
+        return joined(bag, super()._sequence(values, item, f"{at} + {len(bag.names)}", depth))
+
+    def board(self, parts: list[Part], names: list[str]) -> Any:
+        return board_in(names)
 
     def extras(self, positions: list[Game], at: int) -> Part:
         """The game's own evaluation, for the first player and for each of three or more."""
@@ -118,5 +123,5 @@ class StructureWriter(Writer):
             ]
             part = self._float(finite, "estimate", f"{at + len(whole.names)}", 0)
             names = [f".evaluate({seat}){each}" for each in part.names]
-            whole = _joined(whole, Part(names, [f"estimate = game.evaluate({seat})", *part.lines]))
+            whole = joined(whole, Part(names, [f"estimate = game.evaluate({seat})", *part.lines]))
         return whole

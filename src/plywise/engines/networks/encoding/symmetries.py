@@ -91,22 +91,23 @@ class _Trial:
             ):
                 raise _NoSymmetry
 
-    def input_order(self) -> NDArray[np.int64]:
+    def input_order(self, twinless: float) -> NDArray[np.int64]:
         """An input off the board has to have behaved just as some other one did."""
         own, twins = (np.array(each).T for each in zip(*self.seen, strict=True))
         order = np.arange(self._inputs.count)
         order[self._inputs.grid] = self._changed
         others = np.setdiff1d(np.arange(self._inputs.count), self._changed)
         by_behaviour = {own[index].tobytes(): index for index in others}
-        for index in others:
-            if not np.array_equal(own[index], twins[index]):
-                if twins[index].tobytes() not in by_behaviour:
-                    raise _NoSymmetry
-                order[index] = by_behaviour[twins[index].tobytes()]
+        differing = [index for index in others if not np.array_equal(own[index], twins[index])]
+        order[differing] = [by_behaviour.get(twins[index].tobytes(), index) for index in differing]
+        if (order[differing] == differing).sum() > twinless * len(order):
+            raise _NoSymmetry
         return order
 
 
-def _symmetry(start: Game, inputs: Inputs, changed: Any, numbers: dict[Any, int]) -> Symmetry:
+def _symmetry(
+    start: Game, inputs: Inputs, changed: Any, numbers: dict[Any, int], twinless: float
+) -> Symmetry:
     trial, rng = _Trial(start, inputs, changed), random.Random(0)
     for games in range(_MOST_GAMES):
         wanted = _ENOUGH_PLIES if numbers.keys() <= trial.twins.keys() else _MOST_PLIES
@@ -117,16 +118,18 @@ def _symmetry(start: Game, inputs: Inputs, changed: Any, numbers: dict[Any, int]
         if move not in trial.twins or as_key(trial.twins[move]) not in numbers:
             raise _NoSymmetry
         order[numbers[as_key(trial.twins[move])]] = number
-    return Symmetry(trial.input_order(), order)
+    return Symmetry(trial.input_order(twinless), order)
 
 
-def find_symmetries(start: Game, inputs: Inputs, numbers: dict[Any, int]) -> Iterator[Symmetry]:
+def find_symmetries(
+    start: Game, inputs: Inputs, numbers: dict[Any, int], twinless: float = 0
+) -> Iterator[Symmetry]:
     if inputs.grid is None or not numbers or isinstance(start, Drawing):
         return
     for change in _CHANGES:
         changed = change(inputs.grid)
         try:
             if changed.shape == inputs.grid.shape and not np.array_equal(changed, inputs.grid):
-                yield _symmetry(start, inputs, changed, numbers)
+                yield _symmetry(start, inputs, changed, numbers, twinless)
         except _NoSymmetry:
             continue

@@ -10,11 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plywise.core.game import Game
 from plywise.core.inputs import Inputs
+from plywise.engines.networks.network import point_at
 from plywise.engines.run.workspace import Workspace
 from plywise.runtime.abi import INPUT
 from plywise.runtime.codec import DoesNotFit
+from plywise.runtime.kernels import record_type, record_view
+from plywise.runtime.memory import reserve
 from plywise.support.errors import FormatError
+
+BATCH = record_type(
+    *("count", "room", "feature_count", "listed"),
+    *("features", "legal", "movers"),  # What is asked,
+    *("priors", "values"),  # and what is answered.
+)
+batch_at = record_view(BATCH)
 
 
 @dataclass(frozen=True)
@@ -22,9 +33,15 @@ class Guide:
     """One of our own networks, as `network=`. It is also told whose move it is."""
 
     answer: Callable[[Any, Any, Any], tuple[Any, Any]]
+    start: Game | None = None
+    """The position that its inputs and moves were numbered from."""
 
     def __call__(self, features: Any, legal: Any, movers: Any = 0) -> tuple[Any, Any]:
         return self.answer(features, legal, movers)
+
+
+def numbered_from(game: Game, network: Any) -> Game:
+    return network.start if isinstance(network, Guide) and network.start is not None else game
 
 
 def number_moves(space: Workspace, moves: Sequence[Any]) -> None:
@@ -41,25 +58,30 @@ def number_moves(space: Workspace, moves: Sequence[Any]) -> None:
 
 class Batch:
     def __init__(self, space: Workspace, size: int, inputs: Inputs, moves: tuple[Any, ...]) -> None:
-        self._record = record = space.record
-        table = space.table
-        record["batch_room"], record["feature_count"] = size, inputs.count
-        space.reserve("listed_inputs", inputs.room, INPUT)
-        self._features = space.reserve("batch_features", (size, inputs.count), np.float32)
-        self._legal = space.reserve("batch_legal", (size, len(moves) + 1), np.float32)
-        self._priors = space.reserve("batch_priors", self._legal.shape, np.float32)
-        self._values = space.reserve("batch_values", (size, table.players), np.float64)
-        self._movers = space.reserve("batch_movers", size)
+        self._arrays = {
+            "features": reserve((size, inputs.count), np.float32),
+            "legal": reserve((size, len(moves) + 1), np.float32),
+            "priors": reserve((size, len(moves) + 1), np.float32),
+            "values": reserve((size, space.table.players), np.float64),
+            "movers": reserve(size, np.int64),
+            "listed": reserve(inputs.room, INPUT),
+        }
+        record = self._record = space.reserve("batch", 1, BATCH)
+        point_at(record, self._arrays)
+        record["room"], record["feature_count"], space.record["has_batch"] = size, inputs.count, 1
         number_moves(space, moves)
 
     def consult(self, network: Any) -> None:
-        """Moves that share a number share its prior."""
-        count = int(self._record["batch_count"])
-        counts, movers = self._legal[:count], [self._movers[:count]] * isinstance(network, Guide)
-        answer = network(self._features[:count].copy(), counts > 0, *movers)
-        priors, self._values[:count] = _checked(answer, counts > 0, self._values.shape[1])
+        """It is then empty. Moves that share a number share its prior."""
+        count, self._record["count"] = int(self._record["count"][0]), 0
+        if not count:
+            return
+        own = {name: array[:count] for name, array in self._arrays.items()}
+        counts, movers = own["legal"], [own["movers"]] * isinstance(network, Guide)
+        answer = network(own["features"].copy(), counts > 0, *movers)
+        priors, own["values"][:] = _checked(answer, counts > 0, own["values"].shape[1])
         priors = np.where(priors.sum(axis=1, keepdims=True) > 0, priors, counts)
-        self._priors[:count] = priors / priors.sum(axis=1, keepdims=True) / np.maximum(counts, 1)
+        own["priors"][:] = priors / priors.sum(axis=1, keepdims=True) / np.maximum(counts, 1)
 
 
 def _checked(

@@ -1,0 +1,47 @@
+"""Where on the board each move is played, as found by trying it in random games."""
+
+from __future__ import annotations
+
+import random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywise.core.blame import blaming
+from plywise.core.drawing import is_drawing
+from plywise.core.game import Game
+from plywise.core.identity import usual_start
+from plywise.core.values import clone
+from plywise.engines.networks.encoding.encoding import Encoding
+from plywise.engines.networks.encoding.sampling import random_game
+
+_ENOUGH, _TRIALS_A_PLY, _MOST_TRIALS, _MOST_PLIES = 6, 4, 6000, 4000
+
+
+def anchors_of(game: Game, numbers: Encoding, most: int) -> NDArray[np.int32]:
+    """For each move's number: so many of the cells that it always changed, and then -1s."""
+    found = np.full((len(numbers.moves) + 1, most), -1, np.int32)
+    if numbers.grid is None:
+        return found
+    start, rng, plies = usual_start(game), random.Random(0), 0
+    tried, always = np.zeros(len(found), int), dict[int, Any]()
+    while plies < _MOST_PLIES and tried.sum() < _MOST_TRIALS and (tried[:-1] < _ENOUGH).any():
+        plies += 1
+        for own, moves, _ in random_game(start, rng):
+            wanted = [move for move in moves if tried[numbers.number(move)] < _ENOUGH]
+            plies, mover = plies + 1, own.to_move()
+            if mover < 0 or not wanted:
+                continue
+            before = numbers.features(own, mover)[numbers.grid]
+            for move in rng.sample(wanted, min(len(wanted) // 8 + 1, _TRIALS_A_PLY)):
+                with blaming(own, [move]):
+                    (child := clone(own)).play(move)
+                tried[number := numbers.number(move)] += 1
+                if not is_drawing(child):
+                    after = numbers.features(child, mover)[numbers.grid]
+                    always[number] = always.get(number, True) & (before != after).any(axis=0)
+    for number, changed in always.items():
+        cells = np.flatnonzero(changed)[: most * (number < len(numbers.moves))]
+        found[number, : len(cells)] = cells
+    return found
