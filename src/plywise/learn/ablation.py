@@ -47,9 +47,9 @@ def ablate(
         for number, group in enumerate(distinct, 1):
             team.waiting = partial(report, f"Without {group}, {number} of {len(distinct)}")
             without = [weight * (own != group) for weight, own in zip(whole, groups, strict=True)]
-            sides = replace(settings, weights=whole), replace(settings, weights=without)
-            terms = profile.players, seed, budget.part(1 / len(distinct))
-            scores = scores_in_duel(team, *sides, *terms, opening=opening_plies(profile))
+            own, other = replace(settings, weights=whole), replace(settings, weights=without)
+            share, opening = budget.part(1 / len(distinct)), opening_plies(profile)
+            scores = scores_in_duel(team, own, other, profile.players, seed, share, opening=opening)
             worth[group] = strength_of(scores)
     return TrainedPlayer(
         dict(zip(names, whole, strict=True)),

@@ -133,7 +133,7 @@ class NnueTrainer(Trainer):
         self._parts["rows"][:], self._parts["biases"][:] = rng.normal(0, 0.05, shapes["rows"]), 0.3
 
     def _shard(self, played: Samples) -> Arrays:
-        """Each position has two rows: its inputs as the opponent sees them, and as the mover does."""
+        """Each position has two rows: as the opponent sees it, and as the mover does."""
         own = np.flatnonzero(played.is_quiet)[1::2]
         rows, both = played.rows[own], played[np.column_stack([own, own - 1]).ravel()]
         if not self._steps:

@@ -26,7 +26,9 @@ def _exploration_at(search: Any, node: Any) -> float:
 @inlined
 def _prior_weight_at(search: Any, node: Any) -> Any:
     """PUCT's c * sqrt(N)."""
-    return np.float32(search.prior_weight * search.spread * math.sqrt(node.visits + node.waiting))
+    return np.float32(
+        search.prior_weight * search.spread * math.sqrt(max(node.visits + node.waiting, 1))
+    )
 
 
 @inlined

@@ -18,6 +18,7 @@ from plywise.runtime.kernels import (
     inlined,
     input_at,
     int32s,
+    no_literal,
     record_type,
     record_view,
     routine,
@@ -66,7 +67,7 @@ def _line(patterns: Any, cell: int, way: int, reach: int) -> int:
     """Across, or down to the left, straight down, or down to the right."""
     key, step = 0, patterns.stride - 2 + way if way else 1
     for away in range(-reach, reach + 1):
-        key = key << 8 | np.int64(uint8s(patterns.board)[cell + away * step])
+        key = key << 8 | no_literal(uint8s(patterns.board)[cell + away * step])
     return key
 
 

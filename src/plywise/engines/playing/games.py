@@ -44,12 +44,13 @@ def _clock() -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
-def _have_one_layout(*tables: Any) -> bool:
-    """So it is with an evaluation that was added to the same compiled rules."""
-    return (
-        all(each.native for each in tables)
-        and len({each.program.modules[0].packed_text for each in tables}) == 1
-    )
+def _have_one_layout(one: Any, other: Any) -> bool:
+    """So it mostly is with another evaluation. Repetition keys must come from the same code."""
+    if not (one.native and other.native):
+        return False
+    texts = {each.program.modules[0].packed_text for each in (one, other)}
+    is_alike = one.program.codec == other.program.codec and not one.has("repetition_key")
+    return len(texts) == 1 or bool(is_alike)
 
 
 def loop_space(

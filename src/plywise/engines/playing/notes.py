@@ -92,7 +92,7 @@ def note_position(loop: Any, game: Any, mover: int) -> bool:
             floats(loop.payoffs)[player] = math.copysign(math.inf, found[player])
         return False
     for turn in range(notes.viewers if mover >= 0 or notes.keeps_chance else 0):
-        viewer = np.int64((max(mover, 0) + 1 + turn - notes.viewers) % loop.players)
+        viewer = (max(mover, 0) + 1 + turn - notes.viewers) % loop.players
         sample = _new_sample(notes, game, viewer, loop.players, found)
         listed = notes.inputs + notes.input_count * INPUT_SIZE
         sample.inputs, sample.mover = rule.inputs(loop.rules, (state, viewer, listed)), mover

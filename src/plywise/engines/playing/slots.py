@@ -43,7 +43,8 @@ class Slots:
         self._lines = self._own(self.loops, line=plies * loop["move_size"])
         self._own(self.loops, states=2 * loop["state_size"])
         self._own(self.loops, keys=(plies + thinker.space.max_ply + 2) * paths.KEY_SIZE)
-        self._search_line, self._searches = thinker.space.line, [thinker.space.record]
+        self._search_line = thinker.space.line
+        self._searches: Any = [thinker.space.record]
         if count > 1:
             self._part_trees(thinker.space.record, thinker.fields["nodes"])
 

@@ -16,7 +16,7 @@ from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.engines.networks import td
 from plywise.engines.networks.encoding.anchors import anchors_of
-from plywise.engines.networks.encoding.encoding import encoding
+from plywise.engines.networks.encoding.encoding import encoding, rough_symmetries
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.pattern_kernel import ANCHORS, BITS
 from plywise.engines.networks.policy import move_labels
@@ -43,7 +43,7 @@ class GuideLearner:
             profile.players,
         )
         moves = numbers.moves if len(numbers.moves) <= _MOST_MOVES else ()
-        symmetries = numbers.rough_symmetries if moves else ()
+        symmetries = rough_symmetries(numbers) if moves else []
         self._identity, self._details = (
             identity.identity_of_rules(game),
             {"moves": move_labels(moves)},

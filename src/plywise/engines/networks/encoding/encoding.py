@@ -89,11 +89,6 @@ class Encoding:
         """The turns and mirrorings of the board under which sampled games played out the same."""
         return tuple(find_symmetries(self._start, self._inputs, self._numbers))
 
-    @cached_property
-    def rough_symmetries(self) -> tuple[Symmetry, ...]:
-        """A few inputs off the board, such as those of a log of moves, may have no twin."""
-        return tuple(find_symmetries(self._start, self._inputs, self._numbers, _TWINLESS_SHARE))
-
     def number(self, move: Any) -> int:
         return self._numbers.get(as_key(move), len(self.moves))
 
@@ -143,6 +138,11 @@ def encoding(game: Game, inputs: str | None = None) -> Encoding:
     if key not in known:
         known[key] = Encoding(start, inputs)
     return known[key]
+
+
+def rough_symmetries(numbers: Encoding) -> list[Symmetry]:
+    """A few inputs off the board, such as those of a log of moves, may have no twin."""
+    return list(find_symmetries(numbers._start, numbers._inputs, numbers._numbers, _TWINLESS_SHARE))
 
 
 def inputs_of(game: Game, source: str | None = None) -> Inputs:
