@@ -13,6 +13,7 @@ import warnings
 from measuring import MissingError, print_header, print_row
 
 import plywise as pw
+from plywise.engines.search.recipe import Recipe
 
 # isort: split
 from support import ROOT
@@ -23,10 +24,11 @@ SPECS = {
     "breakthrough": "tests/first_try/breakthrough.py",
     "connect-four": "tests/first_try/connect_four_lists.py",
     "dots": "tests/first_try/dots_and_boxes.py:rows=3,cols=4",
-    "pentago": "tests/second_try/pentago.py",
-    "capture-go": "tests/second_try/capture_go.py:size=6",
-    "penguins": "tests/second_try/penguin_fish.py",
-    "konane": "tests/second_try/konane.py",
+    # These were written after tuning had ended.
+    "nested": "benchmarks/held_out/nested_boards.py",
+    "amazons": "benchmarks/held_out/amazons.py",
+    "einstein": "benchmarks/held_out/einstein.py",
+    "yavalath": "benchmarks/held_out/yavalath.py",
 }
 GAMES = {name: f"{ROOT}/{spec}" for name, spec in SPECS.items()}
 _SERVE = """
@@ -76,9 +78,9 @@ class Released(pw.Player):
         return sorted(pw.legal_moves(game), key=repr)[pickle.load(self.process.stdout)]
 
 
-def score(name, own, other, games):
+def score(name, own, other, games, workers=1):
     players = {"own": own, "other": other}
-    found = pw.match(pw.load(GAMES[name]), players, games=games, openings=2, timeout=600)
+    found = pw.match(pw.load(GAMES[name]), players, games=games, openings=2, timeout=600, workers=workers)
     assert not found.forfeits, found.forfeits
     low, high = found.score_interval
     return f"{found.score:.0%} ({100 * low:.0f} to {100 * high:.0f})"
@@ -99,11 +101,11 @@ def untrained(games, names):
 
 
 def trained(games, names):
-    print_header(f"Trained for {TRAINING_SECONDS:g} s", "Game", "Games", "Against the untrained")
+    print_header(f"Trained for {TRAINING_SECONDS:g} s", "Game", "Games", "Against the untrained", "By")
     for name in names:
         player = pw.train(pw.load(GAMES[name]), seconds=TRAINING_SECONDS, threads=2)
-        own = timed(weights=player.weights)
-        print_row(name, f"{player.curve[-1].games:,}", score(name, own, timed(), games))
+        own, how = timed(weights=player.weights), Recipe(**player.weights.details["recipe"])
+        print_row(name, f"{player.curve[-1].games:,}", score(name, own, timed(), games, 2), how)
 
 
 def threads(games, names):

@@ -89,6 +89,12 @@ def test_a_trained_player_and_its_training(stored):
     assert trained.curve[0].games == before[0]["games"] and len(trained.curve) > len(before)
 
 
+def test_a_trained_player_with_patterns(stored):
+    game = pw.load(TESTS / "first_try" / "tictactoe_xo.py")
+    found = pw.search(game, weights=stored / "patterns-1.plywise", depth=1)
+    assert found.value == pytest.approx(0.2637, abs=1e-3)
+
+
 def test_a_blueprint_and_its_training(stored):
     game, path = pw.load("holdem", stack=4), stored / "blueprint-1.plywise"
     found = pw.search(game.after("As", "Kd", "7h", "7c"), weights=path)
