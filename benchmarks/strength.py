@@ -80,7 +80,9 @@ class Released(pw.Player):
 
 def score(name, own, other, games, workers=1):
     players = {"own": own, "other": other}
-    found = pw.match(pw.load(GAMES[name]), players, games=games, openings=2, timeout=600, workers=workers)
+    found = pw.match(
+        pw.load(GAMES[name]), players, games=games, openings=2, timeout=600, workers=workers
+    )
     assert not found.forfeits, found.forfeits
     low, high = found.score_interval
     return f"{found.score:.0%} ({100 * low:.0f} to {100 * high:.0f})"
@@ -101,7 +103,9 @@ def untrained(games, names):
 
 
 def trained(games, names):
-    print_header(f"Trained for {TRAINING_SECONDS:g} s", "Game", "Games", "Against the untrained", "By")
+    print_header(
+        f"Trained for {TRAINING_SECONDS:g} s", "Game", "Games", "Against the untrained", "By"
+    )
     for name in names:
         player = pw.train(pw.load(GAMES[name]), seconds=TRAINING_SECONDS, threads=2)
         own, how = timed(weights=player.weights), Recipe(**player.weights.details["recipe"])

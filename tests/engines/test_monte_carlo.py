@@ -267,3 +267,29 @@ def test_threads_keep_their_tree_through_a_game(memory):
 def test_a_bug_that_any_thread_meets_is_reported():
     with pytest.raises(pw.RulesError, match="IndexError"):
         pw.search(RarelyBuggy(200), seconds=60, threads=2)
+
+
+class Residues(pw.Game):
+    """A line's payoff says nothing of its neighbours'."""
+
+    players = 1
+
+    def __init__(self):
+        self.number, self.steps = 1, 0
+
+    def to_move(self):
+        return 0
+
+    def legal_moves(self):
+        return [2, 3, 5] if self.steps < 7 else []
+
+    def play(self, move):
+        self.number, self.steps = (self.number * move + 1) % 101, self.steps + 1
+
+    def utility(self, player):
+        return -self.number
+
+
+def test_a_small_puzzle_is_searched_to_its_end():
+    result = pw.search(Residues(), nodes=5000)
+    assert result.proven and result.value == pw.solve(Residues()).value

@@ -75,8 +75,9 @@ def test_a_run_goes_on_from_its_checkpoint(subtraction):
     assert more.curve[: len(trained.curve)] == trained.curve and more.curve[-1].games == 440
 
 
-def test_expected_payoffs_are_learnt_with_dice():
-    trained = pw.train(Gamble(), seconds=600, games=800, threads=1)
+def test_expected_payoffs_are_learnt_with_dice(tmp_path):
+    pw.train(Gamble(), seconds=600, games=16, out=tmp_path / "w", threads=1)
+    trained = pw.train(Gamble(), games=800, out=tmp_path / "w", threads=1)  # It is still no `tune`.
     assert trained.weights.guide.estimate(Gamble(), 0) == pytest.approx(6, abs=0.7)
     assert set(trained.weights.details["linear"]) == {"0", "1"}
 
@@ -176,3 +177,30 @@ def test_patterns_are_the_same_in_every_search(hex5, tmp_path):
     assert pw.search(game, weights=guided, depth=1).value == pytest.approx(best, abs=1e-5)
     pw.export(sample("hex5"), tmp_path / "bot.py", weights=guided)
     assert runpy.run_path(str(tmp_path / "bot.py"))["choose"](game, 0.02) in pw.legal_moves(game)
+
+
+class Codes(pw.Game):
+    """Each names two digits and a letter. A player scores for a 3 first, and for an "e"."""
+
+    def __init__(self):
+        self.scores, self.turn = [0, 0], 0
+
+    def to_move(self):
+        return self.turn % 2
+
+    def legal_moves(self):
+        return [(a, b, c) for a in range(7) for b in range(7) for c in "abcde" if self.turn < 4]
+
+    def play(self, move):
+        self.scores[self.turn % 2] += (move[0] == 3) + (move[2] == "e")
+        self.turn += 1
+
+    def utility(self, player):
+        return self.scores[player] - self.scores[1 - player]
+
+
+def test_a_policy_learns_the_parts_of_many_moves():
+    trained = pw.train(Codes(), games=1200, threads=1)
+    assert len(trained.weights.arrays["move_rows"]) == 2 * (7 + 7 + 5)
+    move = pw.search(Codes(), weights=with_recipe(trained), nodes=1).move
+    assert (move[0], move[2]) == (3, "e")

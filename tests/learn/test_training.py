@@ -31,6 +31,12 @@ def test_tuning_finds_the_feature_that_matters(target):
 
 
 @pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
+def test_tuning_learns_where_every_search_reaches_the_end():
+    trained = pw.train(Featured(), games=200, nodes=100_000, threads=1)
+    assert trained.weights["lost"] < -3 * abs(trained.weights["noise"])
+
+
+@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
 def test_with_chance_the_weights_are_on_the_payoffs_scale():
     assert list(
         pw.train(Gamble(), games=400, depth=2, threads=1).weights.values()

@@ -79,6 +79,8 @@ def _show(trained: TrainedPlayer) -> None:
     if not trained.opponent:
         out.print(f"{trained.curve[-1].games:,} games in {trained.curve[-1].seconds:,.0f} s.")
         return
+    if not trained.curve:
+        return
     tested = [each for each in trained.curve if each.strength]
     rows = [
         (
@@ -149,7 +151,8 @@ def train(
         int | None, typer.Option(help="For alphazero: hidden layers, or blocks.")
     ] = None,
     inputs: Annotated[
-        str | None, typer.Option(help="What a network sees: own, features or attributes.")
+        str | None,
+        typer.Option(help="What a network sees: own, features, attributes or structure."),
     ] = None,
     buckets: Annotated[
         int | None, typer.Option(help="For holdem: the kinds of hand on a street.")
@@ -214,7 +217,9 @@ def train(
     ):
         advice = f" Use it as the player auto:weights={file}" * (not trained.opponent)
         err.print(f"Saved to {file}.{advice}", style="dim")
-    if trained.opponent and not trained.worth:
+    if trained.interrupted and not (trained.curve or trained.worth):
+        err.print("Stopped before the first round had ended, so nothing was learnt or saved.")
+    elif trained.opponent and not trained.worth:
         (err if as_json else out).print(_verdict(trained, file))
     if trained.interrupted:
         raise KeyboardInterrupt

@@ -45,9 +45,10 @@ def _usual_method(game: Game, out: FilePath | None, total: Budget, given: dict[s
     if defines(game, "train_specialist"):
         return "specialist"
     header = None if out is None else storage.header_of(checkpoint_path(out))
+    begun = header["details"].get("method") if header else None
     is_its_file = out is not None and weights.is_for_editing(out)
-    is_tuning = is_its_file or (header and header["details"].get("method") == "tune")
-    is_repeatable = math.isinf(total.seconds) and defines(game, "features")
+    is_tuning = is_its_file or begun == "tune"
+    is_repeatable = math.isinf(total.seconds) and defines(game, "features") and begun != "auto"
     return "tune" if is_tuning or is_repeatable or given.keys() & _OF_TUNE else "auto"
 
 

@@ -101,6 +101,17 @@ def _by_chance(search: Any, node: Any) -> int:
     return chosen
 
 
+@routine
+def _least_tried(search: Any, node: Any, chosen: int) -> int:
+    """Of the open moves. A puzzle has nothing to gain from playing a proven line again."""
+    fewest = np.inf
+    for index in range(node.first, node.first + node.count):
+        child = node_at(search.tree, index)
+        if not child.is_proven and child.visits < fewest:
+            chosen, fewest = index, child.visits
+    return chosen
+
+
 @inlined
 def select(search: Any, node: Any) -> int:
     if node.mover < 0:
@@ -111,4 +122,7 @@ def select(search: Any, node: Any) -> int:
         best = _by_puct(search, node)
     else:
         best = _by_ucb(search, node)
-    return int(node.first + (float_bits(best) & _PLACE_MASK))
+    chosen = node.first + (float_bits(best) & _PLACE_MASK)
+    is_puzzle = search.players == 1 and not search.has_chance
+    is_spent = is_puzzle and node_at(search.tree, chosen).is_proven
+    return _least_tried(search, node, chosen) if is_spent else int(chosen)

@@ -1,5 +1,5 @@
 """A network that guides Monte Carlo search from inside its kernel: `td_kernel`'s values, and a
-policy that weighs the first layer's units by a row for each player and move.
+policy that weighs the first layer's units by a row for each player and part of a move.
 """
 
 from __future__ import annotations
@@ -14,7 +14,16 @@ from plywise.engines.networks.td_kernel import layer_at, network_at
 from plywise.engines.run import move_numbers
 from plywise.engines.run import path as paths
 from plywise.runtime import simd
-from plywise.runtime.kernels import context_at, floats, inlined, kernel, routine, singles
+from plywise.runtime.kernels import (
+    context_at,
+    floats,
+    inlined,
+    int32s,
+    kernel,
+    routine,
+    singles,
+    words,
+)
 from plywise.runtime.simd import BLOCK
 
 _ZERO, _HUGE = np.float32(0), np.float32(1e30)
@@ -26,7 +35,7 @@ def network_of(search: Any) -> Any:
 
 
 @inlined
-def logit(net: Any, row: int) -> float:
+def _part_logit(net: Any, row: int) -> float:
     """After the first layer's sums are known."""
     first, total = layer_at(net.layers, 0), simd.filled(_ZERO)
     size = 4 * first.width
@@ -36,12 +45,35 @@ def logit(net: Any, row: int) -> float:
     return float(simd.total(total) + singles(net.move_biases)[row])
 
 
+@inlined
+def part_of(net: Any, number: int, place: int) -> int:
+    return int(int32s(net.parts)[number * net.most_parts + place])
+
+
+@inlined
+def forget_parts(net: Any) -> None:
+    for place in range(net.used_count):
+        floats(net.part_logits)[words(net.used_parts)[place]] = math.nan
+    net.used_count = 0
+
+
 @routine
-def pattern_logit(net: Any, mover: int, number: int) -> float:
-    """A search does not always know the last move, so priors do without it."""
-    return pattern_kernel.move_logit(
-        pattern_kernel.patterns_at(net.patterns, 0), mover, number, 0, 0.0
-    )
+def logit(net: Any, mover: int, number: int) -> float:
+    """Each part is weighed once, until `forget_parts`."""
+    known, total = floats(net.part_logits), 0.0
+    for place in range(net.most_parts):
+        part = part_of(net, number, place)
+        if part < 0:
+            break
+        if math.isnan(known[part]) and net.used_count < net.part_count:
+            known[part] = _part_logit(net, mover * net.part_count + part)
+            words(net.used_parts)[net.used_count], net.used_count = part, net.used_count + 1
+        total += known[part]
+    if net.patterns:
+        total += pattern_kernel.prior_logit(
+            pattern_kernel.patterns_at(net.patterns, 0), mover, number
+        )
+    return total
 
 
 @inlined
@@ -62,11 +94,10 @@ def weigh_moves(search: Any, state: int, mover: int, moves: int, count: int) -> 
     net, odds = network_of(search), floats(search.odds)
     td_kernel.read(search.rules, net, state, mover)
     td_kernel.forward(net)
+    forget_parts(net)
     for index in range(count):
         number = move_numbers.number_of(search, moves + index * search.move_size)
-        odds[index] = logit(net, mover * (search.move_count + 1) + number)
-        if net.patterns:
-            odds[index] += pattern_logit(net, mover, number)
+        odds[index] = logit(net, mover, number)
     softmax(odds, count)
     return td_kernel.value(net, mover)
 

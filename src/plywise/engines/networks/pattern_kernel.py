@@ -15,6 +15,7 @@ import numpy as np
 from plywise.engines.run.path import SPREAD
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import (
+    floats,
     inlined,
     input_at,
     int32s,
@@ -33,6 +34,7 @@ PATTERNS = record_type(
     *("rows", "columns", "corner"),
     *("places", "codes"),  # For each input: its cell, and what it adds to that byte.
     "anchors",  # For each move, its cells, and then zeros.
+    *("cell_logits", "are_known"),  # For this position.
     "nearness",  # By the distance from one cell to another: which neighbour that is, or 0.
     *("weights", "squares", ("rate", np.float64)),  # The last two are for training.
 )
@@ -49,6 +51,7 @@ def lay_out(patterns: Any, listed: int, count: int) -> None:
     board = uint8s(patterns.board)
     for word in range(patterns.size // WORD):
         words(patterns.board)[word] = words(patterns.blank)[word]
+        words(patterns.are_known)[word] = 0
     for place in range(count):
         index = input_at(listed, place).index
         board[int32s(patterns.places)[index]] += uint8s(patterns.codes)[index]
@@ -97,6 +100,19 @@ def nearness(patterns: Any, cell: int, last: int) -> int:
 
 
 @inlined
+def _cell_logit(patterns: Any, mover: int, cell: int, near: int, error: float) -> float:
+    block = _block(patterns, cell)
+    total = _weight(patterns, _slot(block, mover, _BLOCK), error)
+    for way in range(_WAYS):
+        line = _line(patterns, cell, way, REACH)
+        total += _weight(patterns, _slot(line, mover, _LINE + way), error)
+    if near:
+        total += _weight(patterns, _slot(block, mover, _NEAR + near), error)
+        total += _weight(patterns, _slot(0, mover, _NEAR + near), error)
+    return total
+
+
+@inlined
 def move_logit(patterns: Any, mover: int, number: int, last: int, error: float) -> float:
     """`last` is the last move's first cell, or 0."""
     total = _weight(patterns, _slot(number, mover, _MOVE), error)
@@ -104,14 +120,22 @@ def move_logit(patterns: Any, mover: int, number: int, last: int, error: float) 
         cell = int32s(patterns.anchors)[ANCHORS * number + anchor]
         if cell == 0:
             break
-        block, near = _block(patterns, cell), nearness(patterns, cell, last)
-        total += _weight(patterns, _slot(block, mover, _BLOCK), error)
-        for way in range(_WAYS):
-            line = _line(patterns, cell, way, REACH)
-            total += _weight(patterns, _slot(line, mover, _LINE + way), error)
-        if near:
-            total += _weight(patterns, _slot(block, mover, _NEAR + near), error)
-            total += _weight(patterns, _slot(0, mover, _NEAR + near), error)
+        total += _cell_logit(patterns, mover, cell, nearness(patterns, cell, last), error)
+    return total
+
+
+@inlined
+def prior_logit(patterns: Any, mover: int, number: int) -> float:
+    """A search does not always know the last move, so this does without it."""
+    total, known = _weight(patterns, _slot(number, mover, _MOVE), 0.0), floats(patterns.cell_logits)
+    for anchor in range(ANCHORS):
+        cell = int32s(patterns.anchors)[ANCHORS * number + anchor]
+        if cell == 0:
+            break
+        if not uint8s(patterns.are_known)[cell]:
+            known[cell] = _cell_logit(patterns, mover, cell, 0, 0.0)
+            uint8s(patterns.are_known)[cell] = True
+        total += known[cell]
     return total
 
 

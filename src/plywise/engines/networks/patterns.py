@@ -25,6 +25,7 @@ def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, ob
     size = ((rows + 2 * REACH + 2) * stride // WORD + 1) * WORD
     own = {name: np.full(size, _BORDER, np.uint8) for name in ("board", "blank")}
     own |= {"places": np.zeros(inputs.count, np.int32), "codes": np.zeros(inputs.count, np.uint8)}
+    own |= {"cell_logits": np.zeros(size), "are_known": np.zeros(size, np.uint8)}
     own["blank"][cells], own["places"][grid] = 0, cells
     own["codes"][grid] = ((np.arange(planes) + 1) ** 3 % 251)[:, None, None]
     own["anchors"] = np.append(cells, 0)[arrays["anchors"]].astype(np.int32)

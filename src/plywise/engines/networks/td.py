@@ -33,7 +33,17 @@ def first_weights(inputs: int, width: int, outputs: int) -> dict[str, NDArray[An
     return arrays
 
 
-def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, Any]:
+def _lay_out_policy(record: Any, arrays: Mapping[str, NDArray[Any]], players: int) -> object:
+    """Unless moves have parts, each is one."""
+    count = record["part_count"] = len(arrays["move_biases"]) // players
+    own = {name: arrays[name] for name in ("move_rows", "move_biases")}
+    own["parts"] = arrays.get("parts", np.arange(count, dtype=np.int32)[:, None])
+    own |= {"part_logits": np.full(count, np.nan), "used_parts": np.zeros(count, np.int64)}
+    record["most_parts"] = own["parts"].shape[1]
+    return point_at(record, own)
+
+
+def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]], players: int) -> tuple[Any, Any]:
     """The record, and what must be kept. Kernels read these very arrays, and training writes."""
     layers, record, kept = np.zeros(LAYERS, td_kernel.LAYER), np.zeros(1, td_kernel.NETWORK), []
     for number, layer in enumerate(layers):
@@ -50,12 +60,10 @@ def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, An
     record["scales"] = 0 if inputs.reader else address_of(arrays["scales"])
     record["steps"] = steps = len(arrays["rungs"]) - 1
     record["seat_outputs"] = 0 if inputs.are_relative else steps
-    point_at(
-        record, {name: arrays[name] for name in ("move_rows", "move_biases") if name in arrays}
-    )
+    if "move_rows" in arrays:
+        kept.append(_lay_out_policy(record, arrays, players))
     if "patterns" in arrays:
         kept.append(board := patterns.lay_out(inputs, arrays))
-        players = len(arrays["move_biases"]) // len(arrays["anchors"])
         record["patterns"] = address_of(board[0])
         record["pattern_values"] = 1 if players == 2 or inputs.are_relative else players
     record["mover_rows"] = layers["width"][0] * (len(arrays["rows1"]) > layers["width"][0])
@@ -63,7 +71,7 @@ def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, An
 
 
 def attach(table: Table, inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> None:
-    record, memory = lay_out(inputs, arrays)
+    record, memory = lay_out(inputs, arrays, table.players)
     table.stand_in(td_kernel.evaluate.address(), address_of(record), memory)
 
 

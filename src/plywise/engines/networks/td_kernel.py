@@ -40,7 +40,9 @@ NETWORK = record_type(
     "scales",  # For each input, or 0 if all are 1.
     *("rungs", "steps"),  # The payoffs, from the lowest, and how many lie above that one.
     "seat_outputs",  # How much further on each player's outputs start.
-    *("move_rows", "move_biases"),  # A policy, if it has one.
+    *("move_rows", "move_biases"),  # A policy, if it has one: a row for each mover and part.
+    *("parts", "most_parts", "part_count"),  # Those of each move, and then -1s.
+    *("part_logits", "used_parts", "used_count"),  # The others' logits are NaN.
     "patterns",  # If it has them. They add to the first outputs,
     "pattern_values",  # of which there are so many. One stands for both of two players.
     *("mover_rows", "mover"),  # The second layer may have so many rows for each mover.

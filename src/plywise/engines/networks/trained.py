@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.core import identity, weights
+from plywise.core import contract, identity, weights
 from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.engines.networks import guide_kernel, td, td_kernel
@@ -28,7 +28,7 @@ class GuideNetwork(td.ValueNetwork):
         return numbers.moves if self.details["moves"] else ()
 
     def _outputs(self, game: Game, player: int, inputs: Inputs) -> Any:
-        record, memory = td.lay_out(inputs, self._aligned)
+        record, memory = td.lay_out(inputs, self._aligned, contract.player_count(game))
         layers: Any = memory[0]
         on = np.flatnonzero(inputs.of(game, player))
         layers[0]["listed"][: len(on)] = [(index, 1) for index in on]

@@ -87,10 +87,6 @@ def note_position(loop: Any, game: Any, mover: int) -> bool:
     found = floats(notes.found)
     if game.choices < game.opening or paths.is_drawing(loop, state):
         return True
-    if abs(found[0]) >= notes.hopeless:
-        for player in range(loop.players):
-            floats(loop.payoffs)[player] = math.copysign(math.inf, found[player])
-        return False
     for turn in range(notes.viewers if mover >= 0 or notes.keeps_chance else 0):
         viewer = (max(mover, 0) + 1 + turn - notes.viewers) % loop.players
         sample = _new_sample(notes, game, viewer, loop.players, found)
@@ -104,7 +100,10 @@ def note_position(loop: Any, game: Any, mover: int) -> bool:
             notes.move_count += notes.found_moves
             if context_at(loop.rules, 0).linear_at:
                 sample.linear = rule.linear(loop.rules, (state, viewer))
-    return True
+    is_given_up = abs(found[0]) >= notes.hopeless
+    for player in range(loop.players if is_given_up else 0):
+        floats(loop.payoffs)[player] = math.copysign(math.inf, found[player])
+    return not is_given_up
 
 
 @routine

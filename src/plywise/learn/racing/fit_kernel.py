@@ -20,11 +20,12 @@ from plywise.runtime.kernels import (
     record_view,
     routine,
     singles,
+    words,
 )
 from plywise.runtime.simd import BLOCK
 
 FIT = record_type(
-    *("network", "players", "random", "input_count", "move_width", "logits"),
+    *("network", "players", "random", "input_count", "move_width", "logits", "part_errors"),
     *("shards", "shard_count"),
     *("symmetries", "turned_inputs", "turned_moves"),  # A row for each, with the identity.
     *(
@@ -68,37 +69,48 @@ def _value_errors(fit: Any, net: Any, values: Any, viewer: int) -> None:
             fit.value_loss += error * error
 
 
+@inlined
+def _fit_part(fit: Any, net: Any, row: int, error: Any) -> None:
+    first = layer_at(net.layers, 0)
+    size, blame, step = (
+        4 * first.width,
+        simd.filled(error),
+        simd.filled(np.float32(-fit.rate) * error),
+    )
+    singles(net.move_biases)[row] -= fit.rate * error
+    for at in range(0, size, BLOCK):
+        weights = simd.load(net.move_rows + row * size + at)
+        units = simd.clamp(simd.load(first.sums + at), _ZERO, _HUGE)
+        errors = simd.add_product(simd.load(net.policy_errors + at), blame, weights)
+        simd.store(net.policy_errors + at, errors)
+        simd.store(net.move_rows + row * size + at, simd.add_product(weights, step, units))
+
+
 @routine
 def _fit_policy(fit: Any, net: Any, sample: Any, entries: int, turned: int) -> None:
-    first, odds, moves = layer_at(net.layers, 0), floats(fit.logits), int32s(entries)
-    size, rows = 4 * first.width, sample.viewer * fit.move_width
-    for at in range(0, size, BLOCK):
+    odds, errors, moves = floats(fit.logits), floats(fit.part_errors), int32s(entries)
+    for at in range(0, 4 * layer_at(net.layers, 0).width, BLOCK):
         simd.store(net.policy_errors + at, simd.filled(_ZERO))
+    guide_kernel.forget_parts(net)
     whole = 0
     for index in range(sample.moves):
         whole += moves[index] & WHOLE_SHARE
-        number = int32s(turned)[moves[index] >> SHARE_BITS]
-        odds[index] = guide_kernel.logit(net, rows + number)
-        if net.patterns:
-            odds[index] += guide_kernel.pattern_logit(net, sample.viewer, number)
+        odds[index] = guide_kernel.logit(
+            net, sample.viewer, int32s(turned)[moves[index] >> SHARE_BITS]
+        )
     guide_kernel.softmax(odds, sample.moves)
     for index in range(sample.moves):
         share = (moves[index] & WHOLE_SHARE) / whole
         fit.policy_loss -= share * math.log(odds[index] + 1e-9) if share else 0.0
-        row = rows + int32s(turned)[moves[index] >> SHARE_BITS]
-        error = np.float32(fit.policy_weight * (odds[index] - share))
-        if abs(error) < _LEAST_ERROR:
-            continue
-        blame, step = simd.filled(error), simd.filled(np.float32(-fit.rate) * error)
-        singles(net.move_biases)[row] -= fit.rate * error
-        for at in range(0, size, BLOCK):
-            weights = simd.load(net.move_rows + row * size + at)
-            units = simd.clamp(simd.load(first.sums + at), _ZERO, _HUGE)
-            simd.store(
-                net.policy_errors + at,
-                simd.add_product(simd.load(net.policy_errors + at), blame, weights),
-            )
-            simd.store(net.move_rows + row * size + at, simd.add_product(weights, step, units))
+        for place in range(net.most_parts):
+            part = guide_kernel.part_of(net, int32s(turned)[moves[index] >> SHARE_BITS], place)
+            if part >= 0:
+                errors[part] += fit.policy_weight * (odds[index] - share)
+    for place in range(net.used_count):
+        part = words(net.used_parts)[place]
+        if abs(errors[part]) > _LEAST_ERROR:
+            _fit_part(fit, net, sample.viewer * net.part_count + part, np.float32(errors[part]))
+        errors[part] = 0
 
 
 @routine

@@ -17,6 +17,7 @@ from plywise.core.inputs import Inputs
 from plywise.engines.networks import td
 from plywise.engines.networks.encoding.anchors import anchors_of
 from plywise.engines.networks.encoding.encoding import encoding, rough_symmetries
+from plywise.engines.networks.encoding.parts import parts_of
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.pattern_kernel import ANCHORS, BITS
 from plywise.engines.networks.policy import move_labels
@@ -58,7 +59,9 @@ class GuideLearner:
         if inputs.grid is not None:
             arrays["patterns"], arrays["squares"] = np.zeros((2, 1 << BITS), np.float32)
             arrays["anchors"] = anchors_of(game, numbers, ANCHORS)[-len(moves) - 1 :]
-        rows = profile.players * (len(moves) + 1)
+        if (parts := parts_of(moves)) is not None:
+            arrays["parts"] = parts
+        rows = profile.players * (len(moves) + 1 if parts is None else parts.max() + 1)
         self.restore(
             arrays
             | {
@@ -101,7 +104,7 @@ class GuideLearner:
     def _record(self, shards: Sequence[Arrays], progress: float) -> tuple[Any, object]:
         """Steps shrink where more inputs are on. Values weigh more where they vary less."""
         record, newest = np.zeros(1, fit_kernel.FIT), shards[-1]
-        network, memory = td.lay_out(self._inputs, self.arrays)
+        network, memory = td.lay_out(self._inputs, self.arrays, self._players)
         listed = [
             (
                 address_of(s["samples"]),
@@ -115,6 +118,7 @@ class GuideLearner:
             "network": network,
             "shards": np.array(listed, fit_kernel.SHARD),
             "logits": np.zeros(1 << SHARE_BITS),
+            "part_errors": np.zeros(len(self.arrays["move_biases"])),
             **self._turned,
         }
         errors = aligned(np.zeros(self.arrays["rows0"].shape[1], np.float32))

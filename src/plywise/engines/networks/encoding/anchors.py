@@ -16,7 +16,7 @@ from plywise.core.values import clone
 from plywise.engines.networks.encoding.encoding import Encoding
 from plywise.engines.networks.encoding.sampling import random_game
 
-_ENOUGH, _TRIALS_A_PLY, _MOST_TRIALS, _MOST_PLIES = 6, 4, 6000, 4000
+_ENOUGH, _ONE_IN, _MOST_TRIALS, _MOST_PLIES = 6, 8, 6000, 3000
 
 
 def anchors_of(game: Game, numbers: Encoding, most: int) -> NDArray[np.int32]:
@@ -25,16 +25,17 @@ def anchors_of(game: Game, numbers: Encoding, most: int) -> NDArray[np.int32]:
     if numbers.grid is None:
         return found
     start, rng, plies = usual_start(game), random.Random(0), 0
+    enough = min(max(_MOST_TRIALS // len(found), 1), _ENOUGH)
     tried, always = np.zeros(len(found), int), dict[int, Any]()
-    while plies < _MOST_PLIES and tried.sum() < _MOST_TRIALS and (tried[:-1] < _ENOUGH).any():
+    while plies < _MOST_PLIES and tried.sum() < 2 * _MOST_TRIALS and (tried[:-1] < enough).any():
         plies += 1
         for own, moves, _ in random_game(start, rng):
-            wanted = [move for move in moves if tried[numbers.number(move)] < _ENOUGH]
+            wanted = [move for move in moves if tried[numbers.number(move)] < enough]
             plies, mover = plies + 1, own.to_move()
             if mover < 0 or not wanted:
                 continue
             before = numbers.features(own, mover)[numbers.grid]
-            for move in rng.sample(wanted, min(len(wanted) // 8 + 1, _TRIALS_A_PLY)):
+            for move in rng.sample(wanted, len(wanted) // _ONE_IN + 1):
                 with blaming(own, [move]):
                     (child := clone(own)).play(move)
                 tried[number := numbers.number(move)] += 1
