@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ BATCH = record_type(
     *("priors", "values"),  # and what is answered.
 )
 batch_at = record_view(BATCH)
+_written: weakref.WeakKeyDictionary[Any, dict[int, Any]] = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,15 @@ def numbered_from(game: Game, network: Any) -> Game:
 
 
 def number_moves(space: Workspace, moves: Sequence[Any]) -> None:
-    """For `move_numbers`."""
-    words = space.reserve("known_moves", (len(moves), space.table.move_words))
-    words.fill(-1)
-    for number, move in enumerate(moves):
-        with suppress(DoesNotFit):  # Then it cannot come up in this search.
-            words[number] = space.table.write_move(move)
+    """For `move_numbers`. To write thousands of moves takes longer than a short search."""
+    known = _written.setdefault(getattr(space.table, "program", space.table), {})
+    if id(moves) not in known:
+        words = np.full((len(moves), space.table.move_words), -1, np.int64)
+        for number, move in enumerate(moves):
+            with suppress(DoesNotFit):  # Then it cannot come up in this search.
+                words[number] = space.table.write_move(move)
+        known[id(moves)] = moves, words
+    space.reserve("known_moves", known[id(moves)][1].shape)[:] = known[id(moves)][1]
     slots = 4 << len(moves).bit_length()
     space.record["move_count"], space.record["slot_mask"] = len(moves), slots - 1
     space.reserve("move_slots", slots + 1, np.int32)
