@@ -1,92 +1,14 @@
 """The server's API, and the page in a real browser."""
 
-import contextlib
 import json
 import re
-import shutil
-import signal
-import subprocess
-import sys
 import time
 
-import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import plywise as pw
-from support import ROOT, TESTS, Subtraction
-
-RULES = """
-import plywise as pw
-
-class Count(pw.Game):
-    def __init__(self, stones=5, source="notes.txt"):
-        self.stones, self.turn = stones, 0
-    def to_move(self):
-        return self.turn
-    def legal_moves(self):
-        return [n for n in (1, 2) if n <= self.stones]
-    def play(self, move):
-        self.stones, self.turn = self.stones - move, 1 - self.turn
-    def utility(self, player):
-        return 1
-    def move_name(self, move):
-        return f"<img src=x>{move}"
-    def __str__(self):
-        return f"<b>{self.stones}</b> left"
-"""
-PATIENCE = 120
-"""Seconds: an engine may have to be compiled."""
-
-
-@pytest.fixture(scope="module")
-def rules(tmp_path_factory):
-    (path := tmp_path_factory.mktemp("rules") / "count.py").write_text(RULES)
-    return path
-
-
-@pytest.fixture(scope="module")
-def address(rules):
-    files = [rules, TESTS / "first_try" / "tictactoe_xo.py", ROOT / "examples" / "pawns.py"]
-    games = [
-        "connect-four",
-        "backgammon",
-        "go",
-        "nim",
-        "kuhn",
-        "holdem",
-        "checkers",
-        "bridge",
-        ROOT / "examples" / "whist.py",
-        "ghost:words=('ghost','gate')",
-        *files,
-    ]
-    command = [
-        sys.executable,
-        "-m",
-        "plywise",
-        "serve",
-        *games,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        "0",
-        "--no-open",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                server.wait(10)
-            server.kill()
-
-
-@pytest.fixture
-def api(address):
-    with httpx.Client(base_url=f"{address}api", timeout=PATIENCE, trust_env=False) as client:
-        yield client
+from support import Subtraction
 
 
 def test_a_position_says_where_to_click(api):
@@ -251,30 +173,6 @@ def test_games_and_results_draw_themselves_in_a_notebook():
         assert "wins in 3 plies" in result._repr_html_()
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("These need a browser: install Debian's chromium.")
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=1000 * PATIENCE)
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser, address):
-    with browser.new_context(base_url=address, has_touch=True) as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", faults.append)
-        page.on(
-            "request",
-            lambda request: (
-                request.url.startswith((address, "blob:")) or faults.append(request.url)
-            ),
-        )
-        yield page
-        assert faults == []
-
-
 def spot(page, name):
     return page.locator(f'[data-spot="{name}"]')
 
@@ -391,7 +289,7 @@ def test_a_double_jump_from_the_other_side(page):
 
 
 def test_analysis_is_drawn_on_the_board(page):
-    page.goto("#game=connect-four&moves=4~4~4~1~3~7")
+    page.goto("#game=connect-four&moves=7~7~4~7~3~6")
     page.locator("#analyse").check()
     expect(page.locator(".badge.best")).to_have_text("W3")
     expect(page.locator("#chart circle.blunder").last).to_be_visible()
@@ -403,10 +301,12 @@ def test_edits_and_errors_in_the_rules_show_at_once(page, rules):
     expect(page.locator("#buttons button").first).to_have_text("<img src=x>1")
     with page.expect_response(re.compile("version")):
         pass
-    rules.write_text(RULES.replace("return self.turn", "return 1 / 0"))
+    rules.write_text((text := rules.read_text()).replace("return self.turn", "return 1 / 0"))
     expect(page.locator("#error")).to_contain_text("ZeroDivisionError")
-    rules.write_text(RULES.replace("left", "remain"))
+    rules.write_text(text.replace("left", "remain"))
     expect(page.locator("#board")).to_have_text("<b>5</b> remain")
+    rules.with_name("count_words.py").write_text('AFTER = "!"')
+    expect(page.locator("#board")).to_have_text("<b>5</b> remain!")
 
 
 def test_stepping_through_a_pruned_tree(page):
@@ -422,3 +322,43 @@ def test_stepping_through_a_pruned_tree(page):
     expect(crosses).to_have_count(2)
     page.locator("#back").click()
     expect(crosses).to_have_count(1)
+
+
+def swipe(page, *places):
+    """A finger goes down at the first, and comes up at the last."""
+    screen = page.context.new_cdp_session(page)
+    for kind, place in (("touchStart", places[0]), *(("touchMove", each) for each in places[1:])):
+        box = spot(page, place).bounding_box()
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+@pytest.mark.parametrize("drags", [[("3,4", "7,4")], [("3,4", "5,6"), ("5,6", "7,4")]])
+def test_a_double_jump_is_dragged_by_touch(page, drags):
+    page.goto('#game=checkers&options={"position":"W:W18:B14,15,6,8"}')
+    page.get_by_label("Player 2", exact=True).select_option("person")
+    expect(page.get_by_role("button", name="Links")).to_be_visible()
+    for drag in drags:
+        swipe(page, *drag)
+    expect(page.locator("#moves button")).to_have_text(["18x9x2"])
+
+
+def test_a_man_is_dragged_by_both_dice(page):
+    page.goto("#game=backgammon&moves=65")
+    expect(page.locator(".spot.target").first).to_be_visible()
+    swipe(page, "23", "12")
+    expect(page.locator("#moves button").nth(1)).to_have_text("24/18 18/13")
+
+
+def test_a_pawn_is_promoted_on_the_board(page):
+    page.goto('#game=chess&options={"position":"8/P6k/8/8/8/8/8/K7 w - - 0 41"}')
+    spot(page, "1,0").click()
+    spot(page, "0,0").click()
+    page.locator("#board").get_by_role("button", name="a8=R").click()
+    expect(page.locator("#moves .entry").first).to_have_text("41.a8=R")
+
+
+def test_blinds_may_be_large(api):
+    asked = {"game": "holdem", "options": {"blinds": "25,50", "stack": 5000}, "seat": 0}
+    assert api.post("position", json=asked).status_code == 200

@@ -32,6 +32,10 @@ def _record(number: int, line: str) -> Record:
     )
 
 
+def listed(text: str) -> Iterator[Record]:
+    return (Record(number, {"id": line}) for number, line in enumerate(_lines(text), 1))
+
+
 def read_all(text: str) -> Iterator[Record]:
     return (_record(number, line) for number, line in enumerate(_lines(text), 1))
 

@@ -191,7 +191,7 @@ class _Splitter:
             fault(self.record, f"a {found[0][0]!r} on line {self._line} has no partner.")
 
 
-def _split(text: str) -> Iterator[Record]:
+def listed(text: str) -> Iterator[Record]:
     splitter = _Splitter()
     for found in _TOKEN.finditer(text):
         if (kind := "tag" if found["tag"] else str(found.lastgroup)) != "skipped":
@@ -203,8 +203,8 @@ def _split(text: str) -> Iterator[Record]:
 
 
 def read_all(text: str, replay: Callable[[Record], None]) -> Iterator[Record]:
-    return (replayed(record, replay) for record in _split(text))
+    return (replayed(record, replay) for record in listed(text))
 
 
 def read_one(text: str, replay: Callable[[Record], None], number: int) -> Game:
-    return chosen(_split(text), number, lambda record: replayed(record, replay))
+    return chosen(listed(text), number, lambda record: replayed(record, replay))

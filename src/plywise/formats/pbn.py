@@ -104,7 +104,7 @@ class _Tables:
         return record
 
 
-def _split(text: str) -> Iterator[Record]:
+def listed(text: str) -> Iterator[Record]:
     tables, section, is_after_gap = _Tables(), "", False
     for found in _TOKEN.finditer(text):
         if name := found["tag"]:
@@ -183,12 +183,12 @@ def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
 
 
 def read_all(text: str) -> Iterator[Record]:
-    return (replayed(record, _replay) for record in _split(text))
+    return (replayed(record, _replay) for record in listed(text))
 
 
 def read(text: str, number: int = 1, contract: str = "", declarer: str = "") -> Game:
     replay = functools.partial(_replay, contract=str(contract), declarer=str(declarer))
-    return chosen(_split(text), number, lambda record: replayed(record, replay))
+    return chosen(listed(text), number, lambda record: replayed(record, replay))
 
 
 def write(game: Game) -> str:

@@ -104,6 +104,11 @@ def _replay(record: Record, draws: bool = True) -> None:
     keep(record, "pdn", first, done, first.turn)
 
 
+def listed(text: str) -> Iterator[Record]:
+    """With their tags, and not replayed."""
+    return movetext.listed(text)
+
+
 def read_all(text: str) -> Iterator[Record]:
     return movetext.read_all(text, _replay)
 

@@ -59,6 +59,11 @@ def _replay(record: Record, draws: bool = True) -> None:
     keep(record, "pgn", start, played, first_ply)
 
 
+def listed(text: str) -> Iterator[Record]:
+    """With their tags, and not replayed."""
+    return movetext.listed(text)
+
+
 def read_all(text: str) -> Iterator[Record]:
     return movetext.read_all(text, _replay)
 

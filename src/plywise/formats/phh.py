@@ -199,6 +199,10 @@ def _replayed(record: Record, fields: dict[str, Any]) -> Record:
     return replayed(record, lambda own: _Hand(own, fields).replay())
 
 
+def listed(text: str) -> Iterator[Record]:
+    return (record for record, _ in _split(text))
+
+
 def read_all(text: str) -> Iterator[Record]:
     return (_replayed(*each) for each in _split(text))
 

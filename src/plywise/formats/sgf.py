@@ -29,6 +29,7 @@ _KOMI = re.compile(
     r"([-+]?[0-9]*\.?[0-9]+)\.?(\u00bd|\u76ee\u534a)?(?:points?|pts?|moku|\u76ee)?", re.I
 )
 _USUAL_SIZE = 19
+_NAMING_TAG = re.compile(r"(?<![A-Z])(PB|PW|RE|DT|EV)\s*\[([^]]{0,200})\]")
 _MOVE_IN_A_VALUE = re.compile(r"\\\]\s*+[;()]++\s*+[BW]\[[a-t]{0,2}\]")
 
 
@@ -233,6 +234,13 @@ def _record(numbered: tuple[int, str], options: dict[str, Any], plies: int | Non
     return replayed(Record(number), partial(_replay, text, options, plies))
 
 
+def listed(text: str) -> Iterator[Record]:
+    """With the tags that name a game, and not replayed."""
+    for number, own in enumerate(sgf_text.games_in(text), 1):
+        tags = dict(reversed(_NAMING_TAG.findall(own)))
+        yield Record(number, tags, result=tags.get("RE", "*"))
+
+
 def read_all(text: str) -> Iterator[Record]:
     return (_record(each, {}, None) for each in enumerate(sgf_text.games_in(text), 1))
 
@@ -252,6 +260,10 @@ def _new_root(start: Go) -> Node:
     if any(start.stones) or start.turn:
         root |= _stones_of(start) | {"PL": ["BW"[start.turn]]}
     return Node(properties=root)
+
+
+def node_for(game: Go, move: str) -> Node:
+    return Node(move, properties={"BW"[game.turn]: [sgf_text.point_of(move, game.size)]})
 
 
 def write(game: Game) -> str:

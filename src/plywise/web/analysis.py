@@ -34,6 +34,24 @@ def slices(seconds: float) -> Iterator[float]:
         seconds, size = seconds - used, size * _GROWTH
 
 
+class Scale:
+    """From a game's values to shares of its prospects, from 0 to 1."""
+
+    def __init__(self, game: Game) -> None:
+        profile = rules_for(game, Judgement.of(game, None, None).evaluation).profile
+        self.payoffs = payoffs = profile.payoffs
+        self.even = payoffs.draw_utility(game)
+        reach = min(payoffs.high - self.even, payoffs.largest_finite or profile.largest_estimate)
+        reach = _DECISIVE_MARGINS * game.selective_margin if game.selective_margin else reach
+        self._reach = reach if reach > 0 else 1
+        self.is_opposed = profile.players == 2 and payoffs.constant_sum and not profile.has_chance
+
+    def share(self, value: float, is_ending: bool) -> float:
+        if self.is_opposed and is_ending and value != self.even:
+            return float(value > self.even)
+        return 0.5 + 0.5 * math.tanh(_STEEPNESS * (value - self.even) / self._reach)
+
+
 class Analysis:
     def __init__(self, game: Game, memory: int, stop: threading.Event) -> None:
         self._game, self._limits = game, dict[str, Any](memory=memory, stop=stop)
@@ -54,18 +72,9 @@ class Analysis:
         return search(self._game, seconds=seconds, all_moves=True, **self._limits)
 
     def step(self, seconds: float) -> dict[str, Any]:
-        game, result = self._game, self._result(seconds)
-        profile = rules_for(game, Judgement.of(game, None, None).evaluation).profile
-        even, payoffs = profile.payoffs.draw_utility(game), profile.payoffs
-        reach = min(payoffs.high - even, payoffs.largest_finite or profile.largest_estimate)
-        reach = _DECISIVE_MARGINS * game.selective_margin if game.selective_margin else reach
-        is_opposed = profile.players == 2 and payoffs.constant_sum and not profile.has_chance
+        result, scale = self._result(seconds), Scale(self._game)
+        even, payoffs, is_opposed = scale.even, scale.payoffs, scale.is_opposed
         is_solved = isinstance(result, SolveResult)
-
-        def share(value: float, plies: int | None) -> float:
-            if is_opposed and plies is not None and value != even:
-                return float(value > even)
-            return 0.5 + 0.5 * math.tanh(_STEEPNESS * (value - even) / (reach if reach > 0 else 1))
 
         def labels(value: float, plies: int | None, is_exact: bool) -> dict[str, str]:
             decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
@@ -87,7 +96,7 @@ class Analysis:
             plies = result.plies if own["is_best"] else move.plies
             return (
                 own
-                | {"value": move.value, "share": share(move.value, plies)}
+                | {"value": move.value, "share": scale.share(move.value, plies is not None)}
                 | labels(move.value, plies, is_solved)
             )
 
@@ -99,7 +108,7 @@ class Analysis:
         )
         return {
             "values": result.values,
-            "shares": [share(value, result.plies) for value in result.values],
+            "shares": [scale.share(value, result.plies is not None) for value in result.values],
             **labels(result.value, result.plies, is_solved or getattr(result, "proven", False)),
             "line": line[:_LINE_SHOWN],
             "moves": rows,

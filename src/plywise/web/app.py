@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import mimetypes
 import threading
+import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
@@ -15,12 +16,15 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import NonNegativeInt
 from starlette.exceptions import HTTPException
 
 from plywise.arena.timeouts import call_within
 from plywise.core.contract import player_count
+from plywise.core.game import defines
+from plywise.core.history import past_of
 from plywise.core.notation import as_plain_data
-from plywise.formats.saving import dumps
+from plywise.core.payoffs import outcome
 from plywise.support.errors import PlywiseError
 from plywise.support.text import json_text
 from plywise.support.tracebacks import user_traceback
@@ -30,16 +34,26 @@ from plywise.web.asking import (
     AnalysisAsk,
     ChoiceAsk,
     DrawingAsk,
+    GlanceAsk,
     OpeningAsk,
     PositionAsk,
     Refusal,
     SavingAsk,
+    SeatingAsk,
+    TableAsk,
     TreeAsk,
 )
 from plywise.web.guard import Guard
 from plywise.web.registry import Registry
+from plywise.web.reviewing import reviewed
+from plywise.web.tables import Table, Tables
 
 _DRAWING_THREADS, _POLL_SECONDS, _COMPILING_SECONDS = 4, 0.05, 180
+_WAITING_SECONDS = 20
+_POSTED = (
+    *("position", "line", "seats", "choose", "redeal", "reveal", "analyse", "review"),
+    *("save", "open", "record", "explain", "tables", "table", "glance"),
+)
 
 
 def _json(data: Any, status: int = 200) -> Response:
@@ -65,6 +79,7 @@ class Service:
         self._drawing, self._choosing = ThreadPoolExecutor(_DRAWING_THREADS), ThreadPoolExecutor(1)
         self._analysing = ThreadPoolExecutor(ANALYSTS)
         self._streams: set[threading.Event] = set()
+        self._tables = Tables()
 
     async def _draw(self, job: Callable[[], Any]) -> Any:
         return await asyncio.wrap_future(self._drawing.submit(_within, job, asking.RULES_SECONDS))
@@ -143,13 +158,92 @@ class Service:
 
         return StreamingResponse(lines(), media_type="application/x-ndjson")
 
+    async def line(self, ask: PositionAsk) -> Response:
+        def entries() -> list[dict[str, Any]]:
+            line = self.registry.line(ask)
+            seat, moves = secrecy.viewer(line[0], ask), past_of(line[-1]).moves
+            played = zip(line, moves, ask.moves, strict=False)
+            return [
+                {"move": said} | positions.entry(game, move, seat) for game, move, said in played
+            ]
+
+        return _json({"line": await self._draw(entries)})
+
+    async def reveal(self, ask: PositionAsk) -> Response:
+        def entries() -> list[dict[str, Any]]:
+            if outcome((line := self.registry.line(ask))[-1]) is None:
+                raise Refusal(422, "A game is shown face up only once it is over.")
+            played = zip(line, past_of(line[-1]).moves, strict=False)
+            return [positions.entry(game, move, None) for game, move in played]
+
+        return _json({"line": await self._draw(entries)})
+
+    async def review(self, ask: PositionAsk, request: Request) -> Response:
+        if not ask.moves:
+            raise Refusal(422, "There is no move to review.")
+        before = await self._draw(partial(self.registry.position, ask, back=1))
+        game, stop = await self._draw(partial(self.registry.position, ask)), threading.Event()
+        secrecy.refuse_if_hidden(game, ask, "Analysis")
+        job = partial(reviewed, before, game, memory=self._memory, stop=stop)
+        return _json(await self._think(self._analysing, job, request, stop))
+
+    async def tables(self, ask: SeatingAsk) -> Response:
+        def set_up() -> Table:
+            line = self.registry.line(ask.model_copy(update={"seat": None, "face_up": True}))
+            if len(ask.seats) != player_count(line[0]):
+                raise Refusal(422, f"The game has {player_count(line[0])} seats.")
+            if ask.moves and defines(line[0], "observe"):
+                raise Refusal(422, "A game with hidden information is dealt at the table.")
+            return Table(ask, line)
+
+        return _json({"keys": self._tables.add(await self._draw(set_up))})
+
+    async def _move_for_computer(self, table: Table, request: Request) -> None:
+        seat, stop = table.ask.seats[max(table.mover or 0, 0)], threading.Event()
+        own = {} if seat.player in asking.PEOPLE else seat.model_dump()
+        given = ChoiceAsk(game=table.ask.game, **own), self._memory, stop, self.registry.seals
+        job = partial(choosing.choose, table.line[-1], *given, self._weights)
+        chosen = await self._think(self._choosing, job, request, stop)
+        await self._draw(partial(table.play, chosen["move"]))
+
+    async def table(self, ask: TableAsk, request: Request) -> Response:
+        """Whoever waits for news also has the dice and the computers move."""
+        table, seat = self._tables.seat_of(ask.key)
+        async with table.busy:
+            if "move" in ask.model_fields_set:
+                await self._draw(partial(table.play_as, seat, ask.move, ask.version))
+            elif ask.again and ask.version == table.version:
+                offer = self.registry.offer(table.ask.game)
+                await self._draw(lambda: table.deal_again(offer.start(table.ask.options)))
+        deadline = time.monotonic() + _WAITING_SECONDS
+        while table.version == ask.version and time.monotonic() < deadline:
+            async with table.busy:
+                if table.version == ask.version and table.awaits_the_server:
+                    await self._move_for_computer(table, request)
+                    break
+            await asyncio.sleep(_POLL_SECONDS)
+            if await request.is_disconnected():
+                break
+        async with table.busy:
+            return _json(await self._draw(partial(table.seen_from, seat)))
+
+    async def glance(self, ask: GlanceAsk) -> Response:
+        table, seat = self._tables.seat_of(ask.key)
+        return _json(await self._draw(partial(table.position, seat, ask.ply, ask.turned)))
+
+    async def record(
+        self, request: Request, file: str = "", game: str = "", number: NonNegativeInt = 0
+    ) -> Response:
+        given = self.registry, await request.body(), file, game, number
+        return _json(await self._draw(partial(records.whole, *given)))
+
     async def save(self, ask: SavingAsk) -> Response:
         game = await self._draw(partial(self.registry.position, ask))
         secrecy.refuse_if_hidden(game, ask, "A record")
-        return _json({"text": await self._draw(partial(dumps, game, ask.format))})
+        return _json({"text": await self._draw(partial(records.saved, game, ask))})
 
     async def open(self, ask: OpeningAsk) -> Response:
-        return _json(await self._draw(partial(records.opened, self.registry, ask)))
+        return _json(await self._draw(partial(records.opened, self.registry, ask.text, ask.game)))
 
     async def explain(self, ask: TreeAsk, request: Request) -> Response:
         job = partial(trees.shown, self.registry, ask)
@@ -181,7 +275,7 @@ def application(service: Service, host: str) -> Guard:
         ("status", service.status),
     ):
         app.get(f"/api/{path}")(route)
-    for name in ("position", "seats", "choose", "redeal", "analyse", "save", "open", "explain"):
+    for name in _POSTED:
         app.post(f"/api/{name}")(getattr(service, name))
     # Windows' registry may call scripts plain text, which a browser will not run.
     mimetypes.add_type("text/javascript", ".js")

@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-MAX_BODY_BYTES = 256 << 10
+MAX_BODY_BYTES, MAX_RECORD_BYTES, MAX_RECORD_NODES = 256 << 10, 16 << 20, 5000
+MAX_TABLES, TABLE_HOURS = 100, 24
+PEOPLE = ("person", "friend")
 MAX_SECONDS, MAX_PLIES, MAX_MOVES_SHOWN = 30, 2000, 5000
 MAX_TREE_NODES, MAX_STREAMS = 2000, 64
 RULES_SECONDS = 20
@@ -38,11 +40,38 @@ class DrawingAsk(PositionAsk):
     """Whether a checkered board is seen from the second player's side."""
 
 
+Computer = Literal[
+    "auto", "trained", "random", "alphabeta", "mcts", "uct", "ismcts", "equilibrium", "perfect"
+]
+Level = Annotated[int, Field(ge=1, le=10)]
+
+
 class ChoiceAsk(PositionAsk):
-    player: Literal[
-        "auto", "trained", "random", "alphabeta", "mcts", "uct", "ismcts", "equilibrium", "perfect"
-    ] = "auto"
-    level: Annotated[int, Field(ge=1, le=10)] = 6
+    player: Computer = "auto"
+    level: Level = 6
+
+
+class SeatAsk(Ask):
+    player: Computer | Literal["person", "friend"]
+    level: Level = 6
+
+
+class SeatingAsk(PositionAsk):
+    seats: Annotated[list[SeatAsk], Field(max_length=64)]
+
+
+class TableAsk(Ask):
+    key: Annotated[str, Field(max_length=100)]
+    version: Annotated[list[int], Field(max_length=2)] | None = None
+    """The last that the client saw. With nothing to do, the answer waits for another."""
+    move: Any = None
+    again: bool = False
+
+
+class GlanceAsk(Ask):
+    key: Annotated[str, Field(max_length=100)]
+    ply: Annotated[int, Field(ge=0)]
+    turned: bool = False
 
 
 class AnalysisAsk(PositionAsk):
@@ -51,6 +80,8 @@ class AnalysisAsk(PositionAsk):
 
 class SavingAsk(PositionAsk):
     format: Annotated[str, Field(max_length=10)] = "json"
+    source: str | None = None
+    variations: Annotated[list[list[Any]], Field(max_length=500)] = []
 
 
 class OpeningAsk(Ask):

@@ -63,9 +63,8 @@ def choose(
 
 
 def _as_seen(root: Root, move: Any, seat: int | None, seals: secrecy.Seals) -> dict[str, Any]:
-    if seat is None or seat == root.mover:
-        return positions.chosen(root, move)
-    return seals.seal(seat, move) | {"name": positions.told(root.game, move, seat)}
+    found = positions.entry(root.game, move, seat, root)
+    return found if seat is None or "move" in found else found | {"move": seals.seal(seat, move)}
 
 
 def redeal(game: Game, seat: int | None, seals: secrecy.Seals) -> dict[str, Any]:

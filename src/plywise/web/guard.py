@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from plywise.web.asking import MAX_BODY_BYTES, Refusal
+from plywise.web.asking import MAX_BODY_BYTES, MAX_RECORD_BYTES, Refusal
 
 _HEADERS = [
     (
@@ -41,7 +41,8 @@ class Guard:
 
     async def _checked_body(self, scope: Scope, receive: Receive) -> bytes:
         headers = Headers(scope=scope)
-        body: bytes = b""
+        is_record = scope["path"] in ("/api/record", "/api/save")
+        body, limit = bytearray(), MAX_RECORD_BYTES if is_record else MAX_BODY_BYTES
         host = headers.get("host", "")
         if not self._is_ours(host):
             raise Refusal(403, "This server does not answer to that Host.")
@@ -50,10 +51,12 @@ class Guard:
         while True:
             message = await receive()
             body += bytes(message.get("body", b""))
-            if len(body) > MAX_BODY_BYTES:
-                raise Refusal(413, f"A request may have at most {MAX_BODY_BYTES:,} bytes.")
+            if len(body) > limit:
+                raise Refusal(
+                    413, f"A {'file' if is_record else 'request'} may have at most {limit:,} bytes."
+                )
             if not message.get("more_body"):
-                return body
+                return bytes(body)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

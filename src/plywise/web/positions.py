@@ -8,6 +8,7 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
+from plywise.core.drawing import is_setting_up
 from plywise.core.game import Game, hides_state
 from plywise.core.history import bare_copy, past_of
 from plywise.core.notation import as_key, as_plain_data, name_of
@@ -16,7 +17,9 @@ from plywise.core.view import Cards, Grid, Panels, Points, View
 from plywise.engines.run.root import Root, root_of
 from plywise.render import svg, terminal
 from plywise.render.boards import clicks, drawing, paint
+from plywise.web import layout
 from plywise.web.asking import MAX_MOVES_SHOWN
+from plywise.web.parts import parts_of
 from plywise.web.secrecy import UNSEEN
 
 
@@ -107,6 +110,11 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
     last_move = None if earlier is None else past_of(game).moves[-1]
     said, players = tokens(moves, names), contract.player_count(game)
     seen = earlier if earlier and seat in (None, earlier.mover) else None
+    laid = None if view or is_setting_up(game) else layout.laid_out(game, seat)
+    parts = parts_of(moves, names) if view is None or not all(paths) else [[] for _ in moves]
+    if laid and seat is None and root and root.mover >= 0:
+        pits = layout.pits_taken(game, moves)
+        parts = [[(pit, 0)] if pit else own for pit, own in zip(pits, parts, strict=True)]
     described: dict[str, Any] = {
         "mover": root and root.mover,
         "payoffs": None if root else agreed_outcome(game),
@@ -114,17 +122,17 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
         "text": terminal.seen_text(game, seat),
         "seen": None if seat is None or not hides_state(game) else terminal.observed(game, seat),
         "dice": _dice(view, seen, last_move),
-        "last": chosen(seen, last_move)
-        if seen
-        else earlier and {"name": told(earlier.game, last_move, seat)},
+        "last": earlier and entry(earlier.game, last_move, seat, earlier),
         "board": None,
+        "layout": laid,
         "moves": [
             {
                 "move": said[as_key(move)],
                 "name": name,
                 "paths": [list(map(_place, path)) for path in own],
+                "parts": words,
             }
-            for move, name, own in zip(moves, names, paths, strict=True)
+            for move, name, own, words in zip(moves, names, paths, parts, strict=True)
         ],
     }
     if view is not None:
@@ -147,17 +155,18 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
     return described
 
 
-def told(before: Game, move: Any, seat: int | None) -> str:
-    """The name of another's move."""
-    names = terminal.revealed(before, move)
-    return (
-        next(reversed(names.values()))
-        if names
-        else terminal.announcement(before, move, seat or 0) or UNSEEN
-    )
+def entry(before: Game, move: Any, seat: int | None, root: Root | None = None) -> dict[str, Any]:
+    """A move for the list, as a seat sees it. It has no `move` if it is another's and is hidden.
 
-
-def chosen(root: Root, move: Any) -> dict[str, Any]:
-    with blaming(root.game):
-        name = name_of(bare_copy(root.game), move)
-    return {"move": tokens(list(root.moves), list(root.names))[as_key(move)], "name": name}
+    The last move of a simultaneous round has all the round's names in `revealed`, by seat.
+    """
+    root = root or root_of(before, sort_moves=False)
+    assert root is not None
+    names = None if seat is None else terminal.revealed(before, move)
+    found: dict[str, Any] = {"mover": root.mover} | ({"revealed": names} if names else {})
+    if seat not in (None, root.mover):
+        told = names[max(names)] if names else terminal.announcement(before, move, seat or 0)
+        return found | {"name": told or UNSEEN}
+    with blaming(before):
+        name = name_of(bare_copy(before), move)
+    return found | {"move": tokens(list(root.moves), list(root.names))[as_key(move)], "name": name}

@@ -24,9 +24,12 @@ from plywise.support.errors import PlywiseError
 from plywise.support.modules import split_file_spec
 from plywise.support.text import parse_value, read_text
 from plywise.web.asking import PositionAsk, Refusal
+from plywise.web.imports import Imports
 from plywise.web.secrecy import Seals
 
 _LARGEST, _TIMES_THE_DEFAULT, _LONGEST_LIST, _LONGEST_TEXT = 30, 4, 12, 4000
+_OF_CHIPS, _MOST_CHIPS = ("blinds", "ante", "stack", "min_bet", "chip"), 20_000
+"""These make no board larger, but each chip is a raise to list."""
 _POSITIONS_KEPT = 64
 
 
@@ -44,6 +47,7 @@ class Offer:
         if format_of_file(spec) in ("efg", "nfg"):
             self._file = spec, ""
         self._loaded: tuple[int, type[Game], dict[str, Any]] | None = None
+        self._imports = Imports(Path(self._file[0]).expanduser().parent if self._file else None)
         self.name = (
             Path(self._file[0]).stem
             if self._file
@@ -52,13 +56,17 @@ class Offer:
 
     @property
     def version(self) -> int:
-        """Changes when the rules file does."""
-        return zlib.crc32(read_text(self._file[0]).encode(errors="replace")) if self._file else 0
+        """Changes when the rules file does, or a module of the user's that it imports."""
+        if self._file is None:
+            return 0
+        text = read_text(self._file[0]).encode(errors="replace")
+        return zlib.crc32(text, self._imports.changes())
 
     def _load(self) -> tuple[type[Game], dict[str, Any]]:
         version = self.version
         if self._loaded is None or self._loaded[0] != version:
-            game = None if self._spec in CLASSES else load(self._spec)
+            with self._imports.afresh():
+                game = None if self._spec in CLASSES else load(self._spec)
             self._loaded = (
                 (version, built_in(self._spec), {})
                 if game is None
@@ -94,7 +102,7 @@ class Offer:
             about = {"description": "", "options": {}, "format": "json"}
         return {"name": self.name, "is_file": self._file is not None, **about}
 
-    def _checked(self, name: str, value: Any, defaults: dict[str, Any]) -> Any:
+    def _checked(self, name: str, value: Any, defaults: dict[str, Any], chip: Any = 1) -> Any:
         if name not in defaults:
             raise Refusal(
                 422,
@@ -107,6 +115,7 @@ class Offer:
             return value
         value = parse_value(value) if isinstance(value, str) else value
         largest = max(_LARGEST, _TIMES_THE_DEFAULT * _size(defaults[name]))
+        largest = _MOST_CHIPS * chip if self._file is None and name in _OF_CHIPS else largest
         if not _are_numbers(value) or not _size(value) <= largest:
             many = (
                 f"at most {_LONGEST_LIST} numbers, none"
@@ -122,10 +131,9 @@ class Offer:
 
     def start(self, options: dict[str, Any]) -> Game:
         (cls, given), defaults = self._load(), self._defaults()
-        return make(
-            cls,
-            given | {name: self._checked(name, value, defaults) for name, value in options.items()},
-        )
+        chip = _size(self._checked("chip", options["chip"], defaults)) if "chip" in options else 1
+        own = {name: self._checked(name, each, defaults, chip) for name, each in options.items()}
+        return make(cls, given | own)
 
     def options_beyond(self, options: dict[str, Any]) -> dict[str, Any]:
         given = self._load()[1]
@@ -167,6 +175,13 @@ class Registry:
         for move in moves:
             game = advance(game, [self.seals.opened(game, seat, move)])
         return game
+
+    def line(self, ask: PositionAsk) -> list[Game]:
+        """The position at each ply."""
+        line = [self.position(ask, back=len(ask.moves))]
+        for move in ask.moves:
+            line.append(self._advanced(line[-1], [move], ask.seat))
+        return line
 
     def position(self, ask: PositionAsk, back: int = 0) -> Game:
         """Most requests are one move on from a recent one, which spares replaying the game."""

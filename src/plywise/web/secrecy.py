@@ -38,12 +38,12 @@ class Seals:
         elif ask.game in self._seated and not ask.face_up:
             raise Refusal(422, "Somebody is playing this game. Name a seat, or ask for face_up.")
 
-    def seal(self, seat: int, move: Any) -> dict[str, str]:
+    def seal(self, seat: int, move: Any) -> str:
         with self._lock:
             self._moves[token := UNSEEN + secrets.token_hex(8)] = seat, move
             if len(self._moves) > _KEPT:
                 self._moves.popitem(last=False)
-        return {"move": token, "name": UNSEEN}
+        return token
 
     def opened(self, game: Game, seat: int | None, given: Any) -> Any:
         """The move that a request means. An error must not list another player's legal moves."""

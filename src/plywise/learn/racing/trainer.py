@@ -86,7 +86,8 @@ class RacingTrainer(Trainer):
         if self._learner is None:
             return []
         mixed = Recipe(NETWORK, value_share=0.5, finds_endings=False)
-        kinds = [_GUIDED, mixed, replace(mixed, value_share=0.0), Recipe(NETWORK, by_depth=True)]
+        kinds = [_GUIDED, replace(_GUIDED, finds_endings=True), mixed]
+        kinds += [Recipe(NETWORK, value_share=0.0), Recipe(NETWORK, by_depth=True)]
         return kinds + [replace(mixed, patterns=True)] * ("patterns" in self._learner.arrays)
 
     def _settings(self, trained: Trained, recipe: Recipe) -> Settings:

@@ -2,9 +2,12 @@
 
 import { amountsAmong, NUMBERED, slider } from "./amounts.js";
 import { html, picture, svg } from "./common.js";
+import { layout } from "./layout.js";
+import { Parts } from "./parts.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const MOST_DOTS = 60, MOST_BADGES = 20, MOST_BUTTONS = 60, LARGEST_SCALE = 2.4;
+const MOST_DOTS = 60, MOST_BADGES = 20, MOST_BUTTONS = 10, MOST_ON_THE_BOARD = 4, LARGEST_SCALE = 2.4;
+const LONG_LINE = /.{70}/;
 
 export class Board {
   constructor(area, buttons, onMove) {
@@ -12,12 +15,13 @@ export class Board {
     area.addEventListener("pointerdown", (event) => this.press(event));
     area.addEventListener("pointermove", (event) => this.drag(event));
     area.addEventListener("pointerup", (event) => this.release(event));
+    area.addEventListener("click", (event) => this.choosePart(event.target.closest("[data-tag].target")?.dataset.tag));
     area.addEventListener("keydown", (event) => this.key(event));
     area.addEventListener("blur", () => this.cursor && this.point(null));
   }
 
   show(position, canMove) {
-    Object.assign(this, { position, canMove, picked: [], choices: null, pressed: null, values: [], hint: null });
+    Object.assign(this, { position, canMove, picked: [], choices: null, pressed: null, values: [], hint: null, parts: null });
     const board = position.board;
     this.area.style.removeProperty("--ratio");
     this.area.style.removeProperty("--widest");
@@ -32,7 +36,7 @@ export class Board {
       this.drawing.append(...this.spots.values(), (this.marks = svg("g", { class: "marks" })));
       this.drawing.classList.toggle("drags", canMove && position.moves.some((move) => move.paths[0]?.length > 1));
     }
-    this.area.replaceChildren(board ? this.drawing : html("pre", {}, position.text));
+    this.area.replaceChildren(board ? this.drawing : position.layout ? layout(position) : html("pre", { class: LONG_LINE.test(position.text) && "long" }, position.text));
     this.mark();
   }
 
@@ -53,16 +57,37 @@ export class Board {
     return new Set(this.ways(picked).map(({ path }) => path[picked.length]).filter(Boolean));
   }
 
+  // The steps by which the piece in hand gets to a place further on, but for the last. All ways must come to the same.
+  shortcut(place) {
+    const from = this.picked.length, routes = new Map();
+    if (!from || (from - 1) % this.stride || this.targets().has(place)) return null;
+    for (const { move, path } of this.ways()) {
+      let end = from;
+      while (end < path.length && path[end] !== place && (this.stride === 1 || path[end + 1] === path[end])) end += this.stride;
+      const steps = path.slice(0, end).join(" ");
+      if (path[end] === place) routes.set(steps, new Set([...(routes.get(steps) ?? []), move.name]));
+    }
+    const outcomes = new Set([...routes.values()].map((names) => [...names].sort().join(" ")));
+    return outcomes.size === 1 ? [...routes.keys()][0].split(" ") : null;
+  }
+
   pick(place) {
     const column = (name) => name.split(",")[1];
     if (this.position.board.falls) place = [...this.targets([])].find((each) => column(each) === column(place));
+    this.picked = this.shortcut(place) ?? this.picked;
     const again = this.picked.length === 1 && this.picked[0] === place;
     this.picked = this.targets().has(place) ? [...this.picked, place] : this.targets([]).has(place) && !again ? [place] : [];
     const ways = this.picked.length ? this.ways() : [];
     const whole = [...new Set(ways.filter(({ path }) => path.length === this.picked.length).map(({ move }) => move))];
     if (whole.length === 1 && ways.every(({ move }) => move === whole[0])) return this.onMove(whole[0]);
-    this.choices = whole.length ? whole : null;
+    [this.choices, this.parts] = [whole.length ? whole : null, null];
     this.mark();
+  }
+
+  choosePart(text) {
+    if (text === undefined || !this.canMove) return;
+    const move = this.parts.pick(text);
+    move ? this.onMove(move) : this.mark();
   }
 
   placeAt(event) {
@@ -73,6 +98,7 @@ export class Board {
   press(event) {
     const place = this.placeAt(event);
     if (!place || !this.canMove || event.button) return;
+    if (this.stride === 1 && this.picked.length > 1 && place === this.picked.at(-1)) return (this.pressed = { place, lifts: true });
     const starts = this.targets().has(place) ? this.picked : [];
     const lifts = starts.length % 2 === 0 && this.ways([...starts, place]).some(({ path }) => path.length > starts.length + 1);
     this.pressed = { place, lifts };
@@ -105,7 +131,7 @@ export class Board {
     if (!targets.length || !(this.cursor || this.area.matches(":focus-visible"))) return;
     if (event.key === "Escape") {
       this.picked = [];
-      this.choices = null;
+      this.choices = this.parts = null;
       this.point(null);
     } else if (!direction && event.key !== "Enter" && event.key !== " ") return;
     else if (!targets.includes(this.cursor)) this.point(targets[0]);
@@ -202,14 +228,46 @@ export class Board {
         ...this.badges(),
       );
     }
+    this.offer(best);
+  }
+
+  // It opens towards the middle of the board.
+  beside(place, box) {
+    const { width, height } = this.drawing.viewBox.baseVal, [x, y] = this.position.board.spots[place];
+    for (const [near, far, share] of [["left", "right", x / width], ["top", "bottom", y / height]]) box.style[share < 0.5 ? near : far] = `${100 * Math.min(share, 1 - share)}%`;
+    return box;
+  }
+
+  // Moves that have no place on the board: a few as buttons, and many part by part.
+  offer(best) {
     const values = new Map(this.values.map((each) => [each.name, each.text]));
-    const offered = this.choices ?? (this.canMove ? moves.filter((move) => !move.paths.length) : []);
+    const offered = this.choices ?? (this.canMove ? this.position.moves.filter((move) => !move.paths.length) : []);
     const amounts = amountsAmong(offered), plain = amounts.length ? offered.filter((move) => !NUMBERED.test(move.name)) : offered;
-    this.buttons.replaceChildren(...plain.slice(0, board ? MOST_BUTTONS : undefined).map((move) => html(
+    const parts = (this.parts ??= new Parts(plain)), isFew = parts.moves.length <= MOST_BUTTONS, open = parts.open;
+    for (const item of this.area.querySelectorAll("[data-tag]")) {
+      item.classList.toggle("target", open.has(item.dataset.tag));
+      item.classList.toggle("picked", parts.picked.includes(item.dataset.tag));
+    }
+    const whole = (move) => html(
       "button",
       { class: move.name === best && "best", onclick: () => this.onMove(move) },
       move.name,
       values.get(move.name) && html("small", {}, values.get(move.name)),
-    )), ...(amounts.length ? [slider(amounts, best, this.onMove)] : []));
+    );
+    this.area.querySelector(".chooser")?.remove();
+    if (this.choices?.length <= MOST_ON_THE_BOARD && !this.targets().size) {
+      this.buttons.replaceChildren();
+      return this.area.append(this.beside(this.picked.at(-1), html("div", { class: "chooser" }, ...this.choices.map(whole))));
+    }
+    const startAgain = () => {
+      this.parts = null;
+      this.mark();
+    };
+    this.buttons.replaceChildren(
+      ...(parts.picked.length ? [html("button", { class: "picked", title: "Choose again", onclick: startAgain }, `${parts.picked.join(", ")} ✕`)] : []),
+      ...(isFew ? parts.moves : parts.finished).map(whole),
+      ...(isFew ? [] : [...parts.next].map((text) => html("button", { class: "part", onclick: () => this.choosePart(text) }, text))),
+      ...(amounts.length ? [slider(amounts, best, this.onMove)] : []),
+    );
   }
 }

@@ -22,11 +22,11 @@ export function picture(text) {
 }
 
 async function send(route, body, signal) {
-  const posted = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const posted = body instanceof Blob ? { method: "POST", body } : { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`api/${route}`, { ...(body && posted), signal }).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("The server does not answer. Is it still running?");
   });
-  if (!response.ok) throw new Error((await response.json()).error ?? response.statusText);
+  if (!response.ok) throw new Error((await response.json().catch(() => ({}))).error ?? `The server answered ${response.status}.`);
   return response;
 }
 
@@ -45,10 +45,10 @@ export async function* stream(route, body, signal) {
   }
 }
 
-export function report(error) {
+export function report(error, retry = null) {
   if (error?.name === "AbortError") return;
   byId("error").hidden = !error;
-  byId("error").textContent = error?.message ?? "";
+  byId("error").replaceChildren(error?.message ?? "", retry ? html("button", { onclick: retry }, "Try again") : "");
 }
 
 export function download(name, text) {
@@ -57,9 +57,10 @@ export function download(name, text) {
   setTimeout(() => URL.revokeObjectURL(href), 1000);
 }
 
-export function linkTo({ game, options, moves }) {
+export function linkTo({ game, options, moves, seat }) {
   const parts = new URLSearchParams({ game });
   if (Object.keys(options).length) parts.set("options", JSON.stringify(options));
+  if (seat !== null) parts.set("seat", seat);
   const arePlain = moves.every((move) => typeof move === "string" && /^[^~[]+$/.test(move));
   if (moves.length) parts.set("moves", arePlain ? moves.join("~") : JSON.stringify(moves));
   return `#${parts}`.replaceAll("%7E", "~");
@@ -74,6 +75,7 @@ export function linked() {
       game: parts.get("game"),
       options: JSON.parse(parts.get("options") ?? "{}"),
       moves: moves.startsWith("[") ? JSON.parse(moves) : moves.split("~"),
+      ...(parts.has("seat") && { seat: Number(parts.get("seat")) }),
     };
   } catch {
     return { game: parts.get("game"), options: {}, moves: [], complaint: "The link is damaged, so this is a new game." };

@@ -37,7 +37,7 @@ function draw(id, text) {
 
 async function refresh() {
   work.abort();
-  const { signal } = (work = new AbortController()), short = (number) => Number(number.toPrecision(3));
+  const { signal } = (work = new AbortController()), short = (number) => Number(Math.abs(number) < 100 ? number.toPrecision(3) : number.toFixed(1));
   for (const part of form.querySelectorAll("[data-for]")) part.hidden = part.dataset.for !== fields.source.value;
   if (fields.source.value === "tree") {
     if (!FOR_TYPED_TREES.includes(fields.method.value)) fields.method.value = "auto";

@@ -1,240 +1,241 @@
-// The board's page. Going to a position cancels all that was being done for the last one.
+// The board's page: what each click asks for, and what goes on by itself.
 
 import { Board } from "./board.js";
-import { ask, byId, download, html, linked, linkTo, picture, report, stream } from "./common.js";
-import { askForOptions, PERSON, Seats } from "./setup.js";
-import { chart, moveList, Node } from "./variations.js";
+import { atTable, faceUp, opened, playedOn, positionOf, seated, started, undone } from "./changes.js";
+import { ask, byId, download, html, linked, report, stream } from "./common.js";
+import { CHANCE, isUnderWay, keep, kept, request, totalsAfter } from "./model.js";
+import { draw, drawRecord, mayMove, nextAtScreen } from "./page.js";
+import { askForOptions, chooseAmong, isPerson, showLinks } from "./setup.js";
 
-const CHANCE = -1, PACE_MS = 350, WATCH_MS = 1000, ANALYSIS_SECONDS = 8, REVIEW_SECONDS = 0.15;
-let offers = [], setup = { game: "", options: {} }, root = new Node(), here = root, latest = root;
-let work = new AbortController(), isLive = true, version = null, dealtTo = null, seatCount = 2;
-const results = new Map();
+const PACE_MS = 350, WATCH_MS = 1000, ANALYSIS_SECONDS = 8;
+let offers = [], model = null, work = new AbortController(), isStalled = false, watched = {};
 
-const board = new Board(byId("board"), byId("buttons"), ({ move, name }) => playOn(here, move, name));
-const seats = new Seats((seat) => {
-  if (offer()?.hides) seats.keepOnePerson(seat);
-  viewer() === dealtTo ? playOn(here) : start(setup);
-});
-// With hidden information a game is dealt to one seat, and the server shows only what that may see.
-const viewer = () => (offer()?.hides ? seats.person(seatCount) : null);
-const request = (node) => ({ ...setup, moves: node.moves, seat: dealtTo, face_up: dealtTo === null });
-const isPersons = (node) => (node.position?.mover ?? CHANCE) >= 0 && seats.at(node.position.mover).player === PERSON;
-const offer = () => offers.find((each) => each.name === setup.game);
-const guarded = (job) => (...given) => job(...given).catch(report);
+const offerOf = (game) => offers.find(({ name }) => name === game) ?? { name: game };
+const board = new Board(byId("board"), byId("buttons"), play);
+const show = () => model && draw(model, offerOf(model.game), board, model.isLive && !isStalled, { go, changeSeat });
 
-function verdict(payoffs) {
-  const best = Math.max(...payoffs), winners = [...payoffs.keys()].filter((seat) => payoffs[seat] === best);
-  const scores = payoffs.every((each) => Math.abs(each) <= 1) ? "" : ` (${payoffs.join(", ")})`;
-  if (payoffs.length === 1) return `The game is over. Payoff: ${payoffs[0]}`;
-  if (winners.length > 1) return (winners.length === payoffs.length ? "A draw" : "The game is over") + scores;
-  const people = [...payoffs.keys()].filter((seat) => seats.at(seat).player === PERSON);
-  return (String(people) === String(winners) ? "You win" : `Player ${winners[0] + 1} wins`) + scores;
-}
-
-function status({ mover, payoffs }) {
-  if (payoffs) return verdict(payoffs);
-  const roll = here.parent?.position?.mover === CHANCE && !here.position.dice && dealtTo === null ? `Chance: ${here.name}. ` : "";
-  if (mover === CHANCE) return roll + (isLive ? offer()?.hides ? "Dealing…" : "Rolling…" : "Chance is to move");
-  return `${roll}Player ${mover + 1} ${isLive && !isPersons(here) ? "is thinking…" : "to move"}`;
-}
-
-function showRecord() {
-  const isOn = byId("analyse").checked, found = isOn ? here.analysis : null, list = byId("moves");
-  list.replaceChildren(...moveList(root, here, go));
-  list.scrollTop = (list.querySelector(".here")?.offsetTop ?? 0) - list.clientHeight / 2;
-  for (const id of ["bar", "line", "effort", "chart"]) byId(id).toggleAttribute("hidden", !isOn);
-  byId("chart").replaceChildren(...chart(here.end.path, here, go));
-  byId("value").textContent = found?.moves.length ? `Player ${Math.max(here.position.mover, 0) + 1}: ${found.text}` : "";
-  byId("line").textContent = found?.line.length ? `Best: ${found.line.join("  ")}` : "\u00a0";
-  byId("effort").textContent = !found ? "Analysing…" : found.is_final ? "Solved" : `${found.method}, depth ${found.depth}, ${found.nodes.toLocaleString()} nodes`;
-  const bar = byId("bar"), [first, second] = here.position.colours;
-  bar.style.background = second ?? "";
-  bar.firstChild.style.background = first;
-  if (found) bar.firstChild.style.height = `${100 * found.shares[0]}%`;
-  bar.setAttribute("aria-valuenow", found?.shares[0] ?? 0.5);
-  board.annotate(found?.moves ?? []);
-}
-
-// With hidden information one game says little, so a person's payoffs are added up.
-function showTotal({ payoffs }) {
-  if (payoffs && dealtTo !== null && isLive && !results.has(root)) results.set(root, payoffs[dealtTo]);
-  const sum = [...results.values()].reduce((total, each) => total + each, 0);
-  byId("total").hidden = !results.size;
-  byId("total").textContent = `Your total: ${sum > 0 ? "+" : ""}${sum} in ${results.size} game${results.size > 1 ? "s" : ""}`;
-  byId("swap").hidden = dealtTo === null || payoffs === null;
-}
-
-function show() {
-  const { position } = here, isOver = Boolean(position.payoffs), link = linkTo(request(here));
-  history.replaceState(null, "", link);
-  byId("to-tree").href = `explain.html${link}`;
-  byId("status").replaceChildren(position.dice ? picture(position.dice) : "", status(position));
-  const wasRolled = here.parent?.position?.mover === CHANCE; // A roll should not hide the move before it.
-  if (wasRolled && position.board?.last.length === 0) position.board.last = here.parent.position.board?.last ?? [];
-  byId("caption").textContent = position.board?.caption ?? "";
-  byId("resume").hidden = isLive || isOver || isPersons(here);
-  byId("hint").disabled = isOver || position.mover === CHANCE;
-  for (const id of ["undo", "first", "back"]) byId(id).disabled = !here.parent;
-  for (const id of ["forward", "last"]) byId(id).disabled = !here.children.length;
-  seatCount = position.colours.length;
-  showTotal(position);
-  seats.show(position);
-  board.show(position, isPersons(here) || !isLive);
-  showRecord();
-}
-
-async function analyse(node, seconds, signal) {
-  node.position ??= await ask("position", request(node), signal);
-  for await (const found of stream("analyse", { ...request(node), seconds }, signal)) {
-    if (found.is_final || !(found.nodes < node.analysis?.nodes)) node.analysis = found;
-    showRecord();
-  }
-}
-
-async function review(signal) {
-  for (const node of here.end.path.reverse()) if (!node.analysis && node !== here) await analyse(node, REVIEW_SECONDS, signal);
-}
-
-async function reply(node, signal) {
-  const isDealing = node.position.mover === CHANCE && node.parent?.position?.mover === CHANCE && offer()?.hides;
-  const pause = new Promise((resolve) => setTimeout(resolve, isDealing ? 0 : PACE_MS));
-  const seat = node.position.mover === CHANCE ? {} : seats.at(node.position.mover);
-  const { move, name } = await ask("choose", { ...request(node), ...seat }, signal);
-  await pause;
-  if (!signal.aborted) go(node.child(move, name), true);
-}
-
-// Engines and dice move only while the game is `live`, so that looking back does not disturb it.
-const go = guarded(async (node, live = false) => {
+// `next` gives a model. It becomes the page's once the server has drawn its position, and else nothing changes.
+async function change(next, { isNew = false, isOwn = true, retry = () => change(next, { isNew }) } = {}) {
   work.abort();
   const { signal } = (work = new AbortController());
   board.canMove = false;
-  const turned = seats.person(seatCount) === 1;
-  if (!node.position || turned !== Boolean(node.turned)) Object.assign(node, { position: await ask("position", { ...request(node), turned }, signal), turned });
-  [here, isLive] = [node, live];
-  if (live) latest = node;
-  report(null);
-  show();
-  const jobs = [];
-  if (isLive && !node.position.payoffs && !isPersons(node)) jobs.push(reply(node, signal));
-  if (byId("analyse").checked) jobs.push(review(signal), node.analysis?.is_final || analyse(node, ANALYSIS_SECONDS, signal));
-  await Promise.all(jobs);
-});
-
-// Going on from an earlier position, a person knows what came later. So what is hidden is dealt anew.
-const playOn = guarded(async (node, ...move) => {
-  if (dealtTo !== null && node !== latest) {
-    const { moves } = await ask("redeal", request(node));
-    root.children = [];
-    node = moves.reduce((parent, each) => parent.child(each.move, each.name), root);
-    const known = (each) => ask("position", request(each)).then((position) => (each.position = position));
-    await Promise.all(node.path.map(known));
+  try {
+    const wanted = await next(signal);
+    if (wanted) {
+      const position = await positionOf(wanted, wanted.here, signal);
+      signal.throwIfAborted();
+      adopt(wanted, position, isNew);
+    }
+    if (isOwn) report(null);
+    isStalled = false;
+  } catch (error) {
+    if (signal.aborted) return true;
+    report(error, retry);
+    isStalled = !isOwn;
+    carryOn(signal);
+    return false;
   }
-  await go(move.length ? node.child(...move) : node, true);
-});
-
-const start = guarded(async ({ game, options = {}, moves = [], complaint }, live = !moves.length) => {
-  work.abort();
-  const { signal } = (work = new AbortController());
-  const hides = offers.find((each) => each.name === game)?.hides;
-  if (hides) seats.fit((seatCount = (await ask("seats", { game, options }, signal)).seats));
-  if (game !== setup.game) {
-    version = null;
-    results.clear();
-    history.replaceState(null, "", linkTo({ game, options, moves }));
-    for (const id of ["board", "buttons", "caption", "status", "moves"]) byId(id).replaceChildren();
-  }
-  if (!hides && game !== setup.game) seatCount = 2; // Until its first position says.
-  setup = { game, options };
-  seats.suit(offer());
-  if (offer()?.hides) seats.keepOnePerson(viewer());
-  dealtTo = viewer();
-  byId("analyse").disabled = Boolean(offer()?.hides);
-  byId("analyse").checked &&= !offer()?.hides;
-  byId("save").disabled = dealtTo !== null;
-  byId("game").value = game;
-  document.title = `${game} · Plywise`;
-  here = latest = moves.reduce((node, move) => node.child(move), (root = new Node()));
-  await go(here, live);
-  if (complaint) report(new Error(complaint));
-});
-
-function undo() {
-  let node = here.parent;
-  const someonePlays = here.position.colours.some((_, seat) => seats.at(seat).player === PERSON);
-  while (someonePlays && node?.parent && node.position && !isPersons(node)) node = node.parent;
-  if (!node) return;
-  if (dealtTo !== null) return playOn(node);
-  node.children = node.children.filter((child) => !here.path.includes(child));
-  go(node, isPersons(node));
+  carryOn(signal);
+  return true;
 }
 
-const hint = guarded(async () => {
-  const node = here, { name } = await ask("choose", { ...request(node), level: 7 }, work.signal);
-  if (node !== here) return;
+function adopt({ dropped, ...wanted }, position, isNew) {
+  const { here, viewer } = wanted;
+  if (dropped) dropped.parent.children = dropped.parent.children.filter((child) => child !== dropped);
+  Object.assign(here, { position, revealed: position.last?.revealed }).attach();
+  if (position.payoffs && viewer !== null && !wanted.table) wanted.result = position.payoffs[viewer];
+  keep(wanted, isNew && model !== null);
+  model = wanted;
+}
+
+// Dice, engines, a table's news and analysis. A failure here stops them until the next click.
+function carryOn(signal) {
+  show();
+  if (!model || isStalled) return;
+  const { here, seats, table, isLive } = model, retry = () => change(() => model);
+  const follow = (job) => job.then((next) => !signal.aborted && next && change(() => next, { isOwn: false, retry }), (error) => {
+    if (signal.aborted) return;
+    isStalled = true;
+    report(error, retry);
+    show();
+  });
+  if (table) follow(atTable(model, offers, { version: table.version }, signal).then((next) => quietly(next, signal)));
+  else if (isLive && !here.position.payoffs && !isPerson(seats[here.position.mover])) follow(reply(model, signal));
+  if (byId("analyse").checked) [analyse, review].forEach((job) => follow(job(model, signal)));
+}
+
+// With no news the page is left alone, since a move may be half chosen.
+async function quietly(next, signal) {
+  while (String(next.table.version) === String(model.table.version)) next = await atTable(model, offers, { version: model.table.version }, signal);
+  return next;
+}
+
+async function reply(now, signal) {
+  const { here, seats } = now, { mover } = here.position, isDealing = mover === CHANCE && here.mover === CHANCE && offerOf(now.game).hides;
+  const pause = new Promise((resolve) => setTimeout(resolve, isDealing ? 0 : PACE_MS));
+  const child = here.child(await ask("choose", { ...request(now, here), ...seats[mover] }, signal));
+  await pause;
+  return { ...now, here: child, latest: child };
+}
+
+async function analyse(now, signal) {
+  const node = now.here;
+  if (node.analysis?.is_final) return;
+  for await (const found of stream("analyse", { ...request(now, node), seconds: ANALYSIS_SECONDS }, signal)) {
+    if (found.is_final || !(found.nodes < node.analysis?.nodes)) node.analysis = found;
+    drawRecord(model, offerOf(model.game), board, go);
+  }
+}
+
+async function review(now, signal) {
+  for (const node of now.here.end.path.slice(1).reverse().filter((each) => !each.review)) {
+    node.review = await ask("review", request(now, node), signal);
+    drawRecord(model, offerOf(model.game), board, go);
+  }
+}
+
+// Looking back does not disturb the game: dice and engines wait.
+function go(here) {
+  change(() => ({ ...model, here, isLive: Boolean(model.table) || (model.viewer !== null && here === model.latest) }));
+}
+
+function play({ move, name }) {
+  if (model.table) return change((signal) => atTable(model, offers, { move, version: model.table.version }, signal));
+  return change((signal) => playedOn(model, model.here, { move, name }, signal));
+}
+
+function start(game, parts = {}) {
+  return change((signal) => started(offerOf(game), { seats: model?.seats ?? [], ...parts }, signal), { isNew: true });
+}
+
+const again = (parts) => start(model.game, { options: model.options, ...(!model.table && { totals: totalsAfter(model) }), ...parts });
+
+// A hidden game is dealt to its people, so other people need another deal.
+function changeSeat(seat, changes) {
+  const seats = model.seats.map((own, n) => (n === seat ? { ...own, ...changes } : own));
+  const isOthers = "player" in changes && [seats, model.seats].some((each) => isPerson(each[seat]));
+  if (!model.table && (!offerOf(model.game).hides || !isOthers || model.record)) {
+    const isLive = !model.record && (model.viewer === null || model.here === model.latest);
+    return change(() => ({ ...model, seats, isLive }));
+  }
+  if (isUnderWay(model) && !confirm("This deals a new game, and ends the one that you are playing.")) return show();
+  again({ seats, yours: seat });
+}
+
+async function save() {
+  const { format } = offerOf(model.game), whole = model.viewer === null ? { ...model, table: null } : await faceUp(model), { root, record } = whole;
+  const variations = root.all.filter((node) => !node.children.length && !node.isRecorded && node !== root.end).map((node) => node.moves);
+  download(`${model.game}.${format}`, (await ask("save", { ...request(whole, root.end), format, source: record?.source, variations })).text);
+}
+
+async function hint() {
+  const node = model.here, { name } = await ask("choose", { ...request(model, node), level: 7 }, work.signal);
+  if (node !== model.here) return;
   byId("status").textContent = `Hint: ${name}`;
   board.annotate(board.values, name);
-});
+}
 
-const watch = guarded(async () => {
-  if (!offer()?.is_file || document.hidden) return;
-  const now = (await ask(`games/${encodeURIComponent(setup.game)}/version`)).version, isEdited = version !== null && now !== version;
-  version = now;
+async function invite() {
+  const shared = (signal) => (model.table ? atTable({ ...model, table: { ...model.table, seat: model.table.home, isShared: true, isCovered: false } }, offers, {}, signal) : seated(model, offerOf(model.game), true, signal));
+  if ((await change(shared, { isNew: !model.table })) && model.table) showLinks(model.table.keys);
+}
+
+// What was kept for this address, or else what the address itself says.
+async function restored(signal) {
+  const key = new URLSearchParams(location.hash.slice(1)).get("table"), link = linked();
+  const found = kept(key || link ? location.hash : null), isOffered = offers.some(({ name }) => name === found?.game);
+  if (found?.table && isOffered) return atTable(found, offers, {}, signal);
+  if (key) return atTable({ table: { keys: { guest: key }, seat: "guest", isShared: true } }, offers, {}, signal);
+  return isOffered ? found : started(offerOf(link?.game ?? offers[0].name), { seats: model?.seats ?? [], ...link }, signal);
+}
+
+// If that cannot be shown, its error stays up over a new game.
+async function load() {
+  const complaint = linked()?.complaint, game = offers.find(({ name }) => name === linked()?.game) ?? offers[0];
+  if (!(await change(restored)) && !model) await change((signal) => started(game, { seats: [] }, signal), { isOwn: false, retry: load });
+  if (complaint) report(new Error(complaint));
+}
+
+// After an edit to the rules the game goes on, unless its moves are no longer legal.
+async function watch() {
+  const { name, is_file } = offerOf(model?.game ?? linked()?.game ?? offers[0].name);
+  if (!is_file || document.hidden || model?.table) return;
+  const { version } = await ask(`games/${encodeURIComponent(name)}/version`), isEdited = watched.name === name && watched.version !== version;
+  watched = { name, version };
   if (!isEdited) return;
   offers = await ask("games");
-  const stillLegal = await ask("position", request(here)).then(() => true, () => ask("position", request(root)).then(() => false));
-  start({ ...setup, moves: stillLegal ? here.moves : [] }, isLive);
-});
+  if (!model) return load();
+  const works = (node) => ask("position", request(model, node)).then(() => true, () => false);
+  if (!(await works(model.here)) && (await works(model.root))) return again();
+  change(async (signal) => {
+    const position = await ask("position", request(model, model.here), signal);
+    for (const node of model.root.all) Object.assign(node, { position: node === model.here ? position : null, analysis: null, review: null });
+    return model;
+  });
+}
 
 const actions = {
-  new: () => start(setup),
-  swap: () => {
-    seats.rotate(seatCount);
-    start(setup);
-  },
-  undo,
+  new: () => (model.table?.faceUp ? change((signal) => atTable(model, offers, { again: true, version: model.table.version }, signal)) : again()),
+  swap: () => again({ seats: [model.seats.at(-1), ...model.seats.slice(0, -1)] }),
+  undo: () => change((signal) => undone(model, signal)),
   hint,
-  resume: () => playOn(here),
-  first: () => go(root),
-  back: () => here.parent && go(here.parent),
-  forward: () => here.children.length && go(here.children[0]),
-  last: () => go(here.end),
+  resume: () => change((signal) => playedOn(model, model.here, null, signal)),
+  pass: () => change(() => ({ ...model, table: { ...model.table, isCovered: true } })),
+  uncover: () => change((signal) => atTable({ ...model, here: model.latest, table: { ...model.table, seat: nextAtScreen(model) ?? model.table.seat, isCovered: false } }, offers, {}, signal)),
+  invite,
+  "face-up": () => change((signal) => faceUp(model, signal), { isNew: true }),
+  first: () => go(model.root),
+  back: () => go(model.here.parent),
+  forward: () => go(model.here.children[0]),
+  last: () => go(model.here.end),
   load: () => byId("file").click(),
-  save: guarded(async () => {
-    const { format } = offer();
-    download(`${setup.game}.${format}`, (await ask("save", { ...request(here.end), format })).text);
-  }),
-  "show-options": () => askForOptions(offer(), setup.options, (options) => start({ game: setup.game, options })),
+  save,
+  "show-options": () => askForOptions(offerOf(model.game), model.options, (options) => start(model.game, { options })),
 };
 const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", u: "undo", h: "hint", a: "analyse" };
 
-for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", () => action());
+for (const [id, action] of Object.entries(actions)) {
+  const click = async () => {
+    try {
+      if (model) await action();
+    } catch (error) {
+      report(error, () => report(null) ?? click());
+    }
+  };
+  byId(id).addEventListener("click", click);
+}
 addEventListener("keydown", (event) => {
   if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select, dialog *")) return;
   event.preventDefault();
   byId(KEYS[event.key]).click();
 });
-addEventListener("hashchange", guarded(async () => offers.length && linked() && start(linked())));
-byId("game").addEventListener("change", (event) => start({ game: event.target.value }));
-byId("analyse").addEventListener("change", () => go(here, isLive));
-byId("typed").addEventListener("submit", guarded(async (event) => {
+addEventListener("hashchange", () => offers.length && load());
+byId("game").addEventListener("change", (event) => start(event.target.value));
+byId("analyse").addEventListener("change", () => model && change(() => model));
+byId("typed").addEventListener("submit", async (event) => {
   event.preventDefault();
-  const input = event.target.elements.move, node = here;
-  const { last } = await ask("position", { ...request(node), moves: [...node.moves, input.value.trim()] });
-  input.value = "";
-  playOn(node, last.move, last.name);
-}));
-byId("file").addEventListener("change", guarded(async (event) => {
-  const bytes = new Uint8Array(await event.target.files[0].arrayBuffer());
-  const text = new TextDecoder({ 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
+  const input = event.target.elements.move, move = input.value.trim();
+  if (!model || !mayMove(model)) return report(new Error("It is not your turn."));
+  const read = async (signal) => (await ask("position", { ...request(model, model.here), moves: [...model.here.moves, move] }, signal)).last;
+  const typed = model.table ? play({ move }) : change(async (signal) => playedOn(model, model.here, await read(signal), signal), { retry: null });
+  if (await typed) input.value = "";
+});
+byId("file").addEventListener("change", async (event) => {
+  const file = new File([await event.target.files[0].arrayBuffer()], event.target.files[0].name);
   event.target.value = "";
-  start(await ask("open", { text: text.includes("\ufffd") ? new TextDecoder("latin1").decode(bytes) : text, game: setup.game }));
-}));
+  change((signal) => opened(file, model?.game ?? "", offers, model?.seats ?? [], chooseAmong, signal), { isNew: true });
+});
 
-guarded(async () => {
-  offers = await ask("games");
+async function begin() {
+  try {
+    offers = await ask("games");
+  } catch (error) {
+    return report(error, begin);
+  }
   byId("game").replaceChildren(...offers.map(({ name }) => html("option", {}, name)));
-  setInterval(watch, WATCH_MS);
-  start(linked() ?? { game: offers[0].name });
-  watch();
-})();
+  setInterval(() => watch().catch(() => {}), WATCH_MS); // The next click will say what is wrong.
+  watch().catch(() => {});
+  load();
+}
+
+begin();

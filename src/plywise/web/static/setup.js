@@ -2,82 +2,74 @@
 
 import { byId, html } from "./common.js";
 
-export const PERSON = "person";
-const PLAYERS = { [PERSON]: "You", auto: "Computer", trained: "Trained", alphabeta: "Alpha-beta", mcts: "MCTS", uct: "Plain UCT", perfect: "Perfect", ismcts: "ISMCTS", equilibrium: "Equilibrium", random: "Random" };
+const PERSON = "person", FRIEND = "friend";
+const PLAYERS = { [PERSON]: "You", [FRIEND]: "A friend", auto: "Computer", trained: "Trained", alphabeta: "Alpha-beta", mcts: "MCTS", uct: "Plain UCT", perfect: "Perfect", ismcts: "ISMCTS", equilibrium: "Equilibrium", random: "Random" };
 const SEE_ALL = ["alphabeta", "mcts", "uct", "perfect"], SEE_THEIR_OWN = ["ismcts", "equilibrium"];
-const WITHOUT_LEVEL = [PERSON, "perfect", "equilibrium", "random"];
+const WITHOUT_LEVEL = [PERSON, FRIEND, "perfect", "equilibrium", "random"];
+const MOST_TITLES = 2000;
 const LEVELS = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [n + 1, `Level ${n + 1}`]));
 
-function menu(label, choices, chosen, onChange) {
+function menu(label, choices, chosen, onChange, disabled) {
   const options = Object.entries(choices).map(([value, text]) => html("option", { value, selected: value === String(chosen) }, text));
-  return html("select", { "aria-label": label, onchange: (event) => onChange(event.target.value) }, ...options);
+  return html("select", { "aria-label": label, disabled, onchange: (event) => onChange(event.target.value) }, ...options);
 }
 
-export class Seats {
-  constructor(onChange) {
-    Object.assign(this, { onChange, seats: [], shown: "", isTrained: false, hides: false });
-  }
+export const isPerson = (seat) => [PERSON, FRIEND].includes(seat?.player);
+const computer = (offer) => (offer.is_trained ? "trained" : "auto");
+const suits = (offer, player) => (player === "trained" ? offer.is_trained : !(offer.hides ? SEE_ALL : SEE_THEIR_OWN).includes(player));
 
-  at(seat) {
-    return (this.seats[seat] ??= { player: seat ? this.computer() : PERSON, level: 5 });
-  }
+// Seats for another game or other options. You stay, and where something is hidden in one seat only.
+export function fitted(seats, count, offer, yours = null) {
+  const own = Array.from({ length: count }, (_, seat) => ({ level: 5, player: seat ? computer(offer) : PERSON, ...seats[seat] }));
+  if (!own.some(isPerson) && seats.slice(count).some(isPerson)) own[0].player = PERSON;
+  yours = own[yours]?.player === PERSON ? yours : own.findIndex(({ player }) => player === PERSON);
+  const isOut = ({ player }, seat) => !suits(offer, player) || (offer.hides && player === PERSON && seat !== yours);
+  return own.map((each, seat) => (isOut(each, seat) ? { ...each, player: computer(offer) } : each));
+}
 
-  computer() {
-    return this.isTrained ? "trained" : "auto";
-  }
-
-  // The players on offer depend on the game, and on whether the server was given weights for it.
-  suit(offer) {
-    const before = this.computer();
-    Object.assign(this, { isTrained: Boolean(offer?.is_trained), hides: Boolean(offer?.hides) });
-    this.seats.forEach((own) => (own.player === before || !this.offers(own.player)) && (own.player = this.computer()));
-  }
-
-  offers(player) {
-    return player === "trained" ? this.isTrained : !(this.hides ? SEE_ALL : SEE_THEIR_OWN).includes(player);
-  }
-
-  person(count) {
-    return Array.from({ length: count }, (_, seat) => seat).find((seat) => this.at(seat).player === PERSON) ?? null;
-  }
-
-  // A person whose seat the game does not have takes the first, and does not become an onlooker.
-  fit(count) {
-    const isLeftOut = this.person(count) === null && this.seats.slice(count).some((own) => own.player === PERSON);
-    this.seats = this.seats.slice(0, count);
-    if (isLeftOut) this.at(0).player = PERSON;
-  }
-
-  rotate(count) {
-    this.seats = Array.from({ length: count }, (_, seat) => this.at((seat + count - 1) % count));
-  }
-
-  keepOnePerson(seat) {
-    if (seat === null || this.at(seat).player !== PERSON) return;
-    this.seats.forEach((own, other) => other !== seat && own.player === PERSON && (own.player = "auto"));
-  }
-
-  show({ colours, mover }) {
-    const state = JSON.stringify([colours, this.isTrained, this.hides, colours.map((_, seat) => this.at(seat))]);
-    if (state !== this.shown) byId("seats").replaceChildren(...colours.map((colour, seat) => this.row(colour, seat)));
-    this.shown = state;
-    [...byId("seats").children].forEach((row, seat) => row.classList.toggle("on-move", seat === mover));
-  }
-
-  row(colour, seat) {
-    const own = this.at(seat), name = `Player ${seat + 1}`, chip = html("span", { class: "chip" });
+// Rows are kept while they say the same, so that an open menu survives the computer's move.
+export function showSeats(seats, offer, { colours, mover }, isFixed, onChange) {
+  const area = byId("seats"), state = JSON.stringify([seats, offer.name, colours, isFixed]);
+  const players = Object.fromEntries(Object.entries(PLAYERS).filter(([player]) => suits(offer, player)));
+  const row = (own, seat) => {
+    const name = `Player ${seat + 1}`, chip = html("span", { class: "chip" });
     const change = (field, read) => (value) => {
-      own[field] = read(value);
-      this.onChange(seat);
+      area.dataset.state = "";
+      onChange(seat, { [field]: read(value) });
     };
-    const players = Object.fromEntries(Object.entries(PLAYERS).filter(([value]) => this.offers(value)));
-    chip.style.background = colour;
+    chip.style.background = colours[seat];
     return html(
       "div", { class: "seat" }, chip, name,
-      menu(name, players, own.player, change("player", String)),
-      !WITHOUT_LEVEL.includes(own.player) && menu(`${name}'s level`, LEVELS, own.level, change("level", Number)),
+      menu(name, players, own.player, change("player", String), isFixed),
+      !WITHOUT_LEVEL.includes(own.player) && menu(`${name}'s level`, LEVELS, own.level, change("level", Number), isFixed),
     );
-  }
+  };
+  if (state !== area.dataset.state) area.replaceChildren(...seats.map(row));
+  area.dataset.state = state;
+  [...area.children].forEach((each, seat) => each.classList.toggle("on-move", seat === mover));
+}
+
+// Gives the number of the game chosen, from 1, or 0.
+export function chooseAmong(titles) {
+  const dialog = byId("collection"), list = byId("titles"), filter = byId("filter");
+  const show = () => {
+    const words = filter.value.toLowerCase().split(/\s+/), options = titles.map((title, n) => [n + 1, `${n + 1}. ${title}`]);
+    const found = options.filter(([, text]) => words.every((word) => text.toLowerCase().includes(word)));
+    list.replaceChildren(...found.slice(0, MOST_TITLES).map(([value, text], n) => html("option", { value, selected: !n }, text)));
+  };
+  [filter.value, filter.oninput, dialog.returnValue] = ["", show, ""];
+  show();
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue ? Number(list.value) : 0)));
+}
+
+export function showLinks(keys) {
+  byId("addresses").replaceChildren(...Object.entries(keys).map(([seat, key]) => html(
+    "label", {}, `Player ${Number(seat) + 1}`,
+    html("input", { readonly: "", value: new URL(`#table=${key}`, location.href).href, onfocus: (event) => event.target.select() }),
+  )));
+  byId("only-here").hidden = !["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+  byId("invitation").showModal();
 }
 
 // Calls `onStart` with the options that differ from the defaults.

@@ -2,19 +2,41 @@
 
 import { html, svg } from "./common.js";
 
-const MISTAKE = 0.15, BLUNDER = 0.3;
-const CHART = { width: 320, height: 70, rim: 5 };
+const CHART = { width: 320, height: 70, rim: 5 }, MARKS = { mistake: "?", blunder: "??" };
 
 export class Node {
-  constructor(parent = null, move = null, name = "") {
-    Object.assign(this, { parent, move, name, children: [], ply: parent ? parent.ply + 1 : 0 });
-    this.position = this.analysis = null;
+  // It is not among its parent's children until it is attached.
+  constructor(parent = null, { move = null, name = "", mover = null, comment = "", isRecorded = false, revealed } = {}) {
+    Object.assign(this, { parent, move, name, mover, comment, isRecorded, revealed, children: [], ply: parent ? parent.ply + 1 : 0 });
+    this.position = this.analysis = this.review = null;
   }
 
-  child(move, name = String(move)) {
-    const same = (node) => JSON.stringify(node.move) === JSON.stringify(move);
-    if (!this.children.some(same)) this.children.push(new Node(this, move, name));
-    return this.children.find(same);
+  static flatten(nodes) {
+    const places = new Map(nodes.map((node, place) => [node, place]));
+    return nodes.slice(1).map(({ parent, move, name, mover, comment, isRecorded }) => ({ parent: places.get(parent), move, name, mover, comment, isRecorded }));
+  }
+
+  static unflatten(entries) {
+    const nodes = [new Node()];
+    entries.forEach((entry, place) => nodes.push(new Node(nodes[entry.parent ?? place], entry).attach()));
+    return nodes;
+  }
+
+  child(entry) {
+    return this.children.find((node) => JSON.stringify(node.move) === JSON.stringify(entry.move)) ?? new Node(this, entry);
+  }
+
+  // The last move of a simultaneous round also names those before it.
+  attach() {
+    if (this.parent && !this.parent.children.includes(this)) this.parent.children.push(this);
+    for (let node = this, last = Infinity; node.mover < last && this.revealed?.[node.mover]; [last, node] = [node.mover, node.parent]) node.name = this.revealed[node.mover];
+    return this;
+  }
+
+  get all() {
+    const nodes = [this];
+    for (const node of nodes) nodes.push(...node.children);
+    return nodes;
   }
 
   get path() {
@@ -34,29 +56,29 @@ export class Node {
   }
 
   get isUnseenDeal() {
-    return this.name === "?" && this.parent?.position?.mover < 0;
+    return this.name === "?" && this.mover < 0;
   }
 
-  // By how much of the mover's prospects the move gave away.
-  get fault() {
-    const mover = this.parent?.position?.mover, before = this.parent?.analysis;
-    if (!before || !this.analysis || !(mover >= 0)) return "";
-    if (before.moves.some((move) => move.is_best && move.name === this.name)) return "";
-    // A mean of few playouts is noisy.
-    const noise = [before, this.analysis].map((found) => (found.method === "mcts" && !found.is_final ? 4 / Math.sqrt(found.nodes + 1) : 0));
-    const loss = before.shares[mover] - this.analysis.shares[mover] - Math.min(Math.max(...noise), MISTAKE);
-    return loss > BLUNDER ? "blunder" : loss > MISTAKE ? "mistake" : "";
+  get mark() {
+    return this.review?.mark ?? "";
   }
 }
 
-export function moveList(root, here, go) {
+// With a `firstPly`, a move and its reply share a number, as in PGN.
+export function moveList(root, here, go, firstPly) {
+  const number = (node) => {
+    if (firstPly === null) return `${node.ply}.`;
+    const ply = firstPly + node.ply - 1, { parent } = node;
+    const isResumed = !parent.parent || parent.children[0] !== node || parent.parent.children.length > 1;
+    return ply % 2 && !isResumed ? "" : `${Math.floor(ply / 2) + 1}${ply % 2 ? "…" : "."}`;
+  };
   const entry = (node) => [" ", html(
     "span", { class: "entry" },
-    html("span", { class: "number" }, `${node.ply}.`),
+    html("span", { class: "number" }, number(node)),
     html(
       "button",
-      { class: `${node.fault} ${node === here ? "here" : ""}`, title: node.position?.seen, onclick: () => go(node) },
-      node.name + ({ mistake: "?", blunder: "??" }[node.fault] ?? ""),
+      { class: `${node.mark} ${node === here ? "here" : ""}`, title: node.position?.seen, onclick: () => go(node) },
+      node.name + (MARKS[node.mark] ?? ""),
     ),
   )];
   const after = (start) => {
@@ -74,15 +96,15 @@ export function moveList(root, here, go) {
 export function chart(line, here, go) {
   const { width, height, rim } = CHART, step = (width - 2 * rim) / Math.max(line.length - 1, 8);
   const x = (node) => rim + node.ply * step;
-  const y = (node) => rim + (1 - node.analysis.shares[0]) * (height - 2 * rim);
-  const known = line.filter((node) => node.analysis), middle = height / 2;
+  const y = (node) => rim + (1 - node.review.share) * (height - 2 * rim);
+  const known = line.filter((node) => node.review?.share != null), middle = height / 2;
   const points = known.map((node) => `${x(node)},${y(node)}`).join(" ");
   return [
     svg("line", { x2: width, y1: middle, y2: middle }),
     ...known.slice(0, 1).map((first) =>
       svg("polygon", { class: "area", points: `${x(first)},${middle} ${points} ${x(known.at(-1))},${middle}` })),
     svg("line", { x1: x(here), x2: x(here), y2: height }),
-    ...known.filter((node) => node.fault).map((node) => svg("circle", { class: node.fault, cx: x(node), cy: y(node), r: 3.5 })),
+    ...known.filter((node) => node.mark).map((node) => svg("circle", { class: node.mark, cx: x(node), cy: y(node), r: 3.5 })),
     ...line.map((node) => svg("rect", { x: x(node) - step / 2, width: step, height, fill: "transparent", onclick: () => go(node) })),
   ];
 }
