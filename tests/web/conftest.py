@@ -56,6 +56,8 @@ def address(rules):
         "checkers",
         "bridge",
         "chess",
+        "battleship",
+        "scrabble:words=('cat','cats','tax')",
         TESTS / "first_try" / "kalah.py",
         TESTS / "tabletop_games" / "court_cards.py",
         TESTS / "tabletop_games" / "gem_market.py",

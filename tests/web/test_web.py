@@ -216,7 +216,7 @@ def test_a_hand_of_poker(page):
     page.goto("#game=kuhn")
     page.get_by_role("button", name="bet").click()
     expect(page.locator("#status")).to_contain_text("win")
-    expect(page.locator("#moves button")).to_have_text(["bet", "?"])
+    expect(page.locator("#moves button")).to_have_text(["bet", re.compile("call|fold")])
 
 
 def test_a_table_of_holdem(page):
@@ -362,3 +362,36 @@ def test_a_pawn_is_promoted_on_the_board(page):
 def test_blinds_may_be_large(api):
     asked = {"game": "holdem", "options": {"blinds": "25,50", "stack": 5000}, "seat": 0}
     assert api.post("position", json=asked).status_code == 200
+
+
+def test_tiles_are_laid_in_any_order(page):
+    board = "15/15/15/15/15/15/15/7CAT5/15/15/15/15/15/15/15"
+    page.on("dialog", lambda dialog: dialog.accept("a"))
+    page.goto(f'#game=scrabble&options={{"position":"{board} EEIOUX?/EEIIOOU"}}')
+    spot(page, "1,0,5").drag_to(spot(page, "0,9,9"))
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(page.locator("#error")).to_contain_text("J10 X")
+    spot(page, "1,0,6").click()
+    spot(page, "0,8,9").click()
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(page.locator("#moves button").first).to_have_text("J8 TaX for 25")
+
+
+def test_the_list_says_how_your_own_shot_went(api):
+    asked = {"game": "battleship", "options": {"players": 1}, "seat": 0, "moves": []}
+    while api.post("position", json=asked).json()["mover"] < 0:
+        asked["moves"].append(api.post("choose", json=asked).json()["move"])
+    asked["moves"].append("a1")
+    assert api.post("position", json=asked).json()["last"]["name"] in ("a1: hit", "a1: miss")
+
+
+def test_bridge_says_who_played_each_card_and_how_the_contract_went():
+    suits = ("AKQJT98765432...", ".AKQJT98765432..", "..AKQJT98765432.", "...AKQJT98765432")
+    for contract, verdict in (("6S", "made, with 1 over."), ("1NT", "down 7.")):
+        game = pw.load("bridge", contract=contract, position="N:" + " ".join(suits))
+        for _ in range(4):
+            game = game.after(pw.legal_moves(game)[0])
+        assert [card.note for card in game.view().rows[-1]] == list("ESWN")
+        while moves := pw.legal_moves(game):
+            game = game.after(moves[0])
+        assert game.view().caption.endswith(verdict)

@@ -47,6 +47,9 @@ class _Poker(Game):
     def observe(self, player: int) -> tuple[str, ...]:
         return tuple(card for card in self._shown(player) if card) + tuple(self.bets)
 
+    def announce(self, move: str, player: int) -> str | None:
+        return None if self.to_move() == CHANCE else move
+
     def view(self, player: int | None = None) -> Cards:
         cards = [
             (card and Piece(card[0] + _SUITS.get(card[1:], ""))) or None

@@ -114,7 +114,7 @@ class Service:
         def describe() -> dict[str, Any]:
             before = self.registry.position(ask, back=1) if ask.moves else None
             game = self.registry.position(ask)
-            return positions.describe(game, before, secrecy.viewer(game, ask), ask.turned)
+            return positions.describe(game, before, secrecy.viewer(game, ask), ask)
 
         return _json(await self._draw(describe))
 
@@ -229,7 +229,7 @@ class Service:
 
     async def glance(self, ask: GlanceAsk) -> Response:
         table, seat = self._tables.seat_of(ask.key)
-        return _json(await self._draw(partial(table.position, seat, ask.ply, ask.turned)))
+        return _json(await self._draw(partial(table.position, seat, ask)))
 
     async def record(
         self, request: Request, file: str = "", game: str = "", number: NonNegativeInt = 0

@@ -38,6 +38,8 @@ class PositionAsk(Ask):
 class DrawingAsk(PositionAsk):
     turned: bool = False
     """Whether a checkered board is seen from the second player's side."""
+    narrow: bool = False
+    """Whether panels go one under another, as on a phone."""
 
 
 Computer = Literal[
@@ -72,6 +74,7 @@ class GlanceAsk(Ask):
     key: Annotated[str, Field(max_length=100)]
     ply: Annotated[int, Field(ge=0)]
     turned: bool = False
+    narrow: bool = False
 
 
 class AnalysisAsk(PositionAsk):

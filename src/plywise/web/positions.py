@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 from plywise.core import contract
@@ -15,10 +16,11 @@ from plywise.core.notation import as_key, as_plain_data, name_of
 from plywise.core.payoffs import agreed_outcome
 from plywise.core.view import Cards, Grid, Panels, Points, View
 from plywise.engines.run.root import Root, root_of
+from plywise.games.catalogue import built_in_name
 from plywise.render import svg, terminal
 from plywise.render.boards import clicks, drawing, paint
 from plywise.web import layout
-from plywise.web.asking import MAX_MOVES_SHOWN
+from plywise.web.asking import MAX_MOVES_SHOWN, DrawingAsk, GlanceAsk
 from plywise.web.parts import parts_of
 from plywise.web.secrecy import UNSEEN
 
@@ -93,7 +95,21 @@ def _dice(view: View | None, root: Root | None, move: Any) -> str | None:
     return svg.picture(len(faces) * paint.UNIT, paint.UNIT, *dice)
 
 
-def describe(game: Game, before: Game | None, seat: int | None, turned: bool) -> dict[str, Any]:
+def _tiles(view: View) -> dict[str, dict[str, str]] | None:
+    """Where a rack lies under a board of tiles, the letters on each."""
+    board = view.views[0] if isinstance(view, Panels) and len(view.views) == 2 else None
+    if not isinstance(board, Grid) or board.style != "tiles" or view.clicks is not tuple:
+        return None
+    pieces: Any = clicks.contents(view).items()
+    return {
+        "rack": {_place(at): own.glyph for at, own in pieces if at[:2] == (1, 0)},
+        "lying": {_place(at): own.glyph for at, own in pieces if not at[0] and own.owner == 0},
+    }
+
+
+def describe(
+    game: Game, before: Game | None, seat: int | None, ask: DrawingAsk | GlanceAsk
+) -> dict[str, Any]:
     """With a `seat`, only what that player may see."""
     root, view = root_of(game, sort_moves=False), drawing.view_of(game, seat)
     moves, names = (
@@ -136,7 +152,8 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
         ],
     }
     if view is not None:
-        painting = drawing.painting_of(view, turned)
+        stacked = replace(view, across=False) if ask.narrow and isinstance(view, Panels) else view
+        painting = drawing.painting_of(stacked, ask.turned)
         described["board"] = {
             "svg": drawing.as_svg(painting),
             "spots": {
@@ -151,6 +168,7 @@ def describe(game: Game, before: Game | None, seat: int | None, turned: bool) ->
             "stride": 2 if isinstance(view, Points | Panels) else 1,
             "falls": bool(moves) and _falls(view, paths),
             "caption": view.caption,
+            "tiles": _tiles(view),
         }
     return described
 
@@ -169,4 +187,7 @@ def entry(before: Game, move: Any, seat: int | None, root: Root | None = None) -
         return found | {"name": told or UNSEEN}
     with blaming(before):
         name = name_of(bare_copy(before), move)
+    if seat is not None and built_in_name(type(before)):  # Ours say nothing that is not public.
+        told = terminal.announcement(before, move, seat) or ""
+        name = told if told.startswith(name) else name
     return found | {"move": tokens(list(root.moves), list(root.names))[as_key(move)], "name": name}

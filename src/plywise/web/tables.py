@@ -15,7 +15,15 @@ from plywise.core.history import advance, past_of
 from plywise.core.payoffs import agreed_outcome
 from plywise.engines.run.root import root_of
 from plywise.web import positions
-from plywise.web.asking import MAX_PLIES, MAX_TABLES, PEOPLE, TABLE_HOURS, Refusal, SeatingAsk
+from plywise.web.asking import (
+    MAX_PLIES,
+    MAX_TABLES,
+    PEOPLE,
+    TABLE_HOURS,
+    GlanceAsk,
+    Refusal,
+    SeatingAsk,
+)
 
 
 class Table:
@@ -85,11 +93,11 @@ class Table:
             "total": [self.totals[seat], self.finished],
         }
 
-    def position(self, seat: int, ply: int, turned: bool) -> dict[str, Any]:
-        if ply >= len(self.line):
+    def position(self, seat: int, ask: GlanceAsk) -> dict[str, Any]:
+        if (ply := ask.ply) >= len(self.line):
             raise Refusal(409, "The table has gone on to a new game.")
         before = self.line[ply - 1] if ply else None
-        return positions.describe(self.line[ply], before, self.viewer(seat), turned)
+        return positions.describe(self.line[ply], before, self.viewer(seat), ask)
 
 
 class Tables:

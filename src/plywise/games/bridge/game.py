@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import random
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -24,12 +25,12 @@ from plywise.games.bridge.cards import (
 from plywise.games.bridge.dealing import redeal
 from plywise.support.errors import IllegalMove
 
-_DEALS_ENOUGH = 60
+_DEALS_ENOUGH, _BOOK = 60, 6
 
 
-def _face(number: int) -> Piece:
+def _face(number: int, note: str = "") -> Piece:
     suit, rank = divmod(number, len(RANKS))
-    return Piece(RANKS[rank].replace("T", "10") + cards.SYMBOLS[suit])
+    return Piece(RANKS[rank].replace("T", "10") + cards.SYMBOLS[suit], note=note)
 
 
 class Bridge(Game):
@@ -159,6 +160,24 @@ class Bridge(Game):
         for place, card in enumerate(cards.numbers_in(self.hands[seat])):
             yield CARDS[card], [(seat, place)]
 
+    def _played(self, trick: list[int], leader: int) -> list[Piece]:
+        return [_face(card, SEAT_NAMES[(leader + n) % 4][0]) for n, card in enumerate(trick)]
+
+    def _last_leader(self) -> int:
+        """The last trick's winner leads to this one."""
+        then = copy.copy(self)
+        then.trick = trick = self.last_trick
+        return (self.leader - trick.index(max(trick, key=then._power))) % 4 if trick else 0
+
+    def _verdict(self) -> str:
+        """An ending that was set up does not say who won the earlier tricks."""
+        if sum(self.tricks) < len(RANKS):
+            return ""
+        over = self.tricks[self.declarer % 2] - _BOOK - self.level
+        if over < 0:
+            return f" The contract is down {-over}."
+        return " The contract is made" + f", with {over} over" * bool(over) + "."
+
     def view(self, player: int | None = None) -> Cards:
         rows = [
             [
@@ -171,15 +190,19 @@ class Bridge(Game):
         strain = "NT" if self.trumps == NO_TRUMPS else cards.SYMBOLS[self.trumps]
         side, on_play = self.declarer % 2, SEAT_NAMES[self.seat_on_play()]
         return Cards(
-            [*rows, list(map(_face, self.trick)), list(map(_face, self.last_trick))],
+            [
+                *rows,
+                self._played(self.trick, self.leader),
+                self._played(self.last_trick, self._last_leader()),
+            ],
             [
                 *(name + roles.get(n, "") for n, name in enumerate(SEAT_NAMES)),
                 "Trick",
-                "Last trick",
+                "Last trick" + f", won by {SEAT_NAMES[self.leader]}" * bool(self.last_trick),
             ],
             caption=f"{self.level}{strain}{self.doubled} by {SEAT_NAMES[self.declarer]}, who has "
             f"won {self.tricks[side]} and lost {self.tricks[1 - side]}."
-            + f" {on_play} to play."
-            * (not self.undealt and any(self.hands)),
+            + f" {on_play} to play." * (not self.undealt and any(self.hands))
+            + self._verdict(),
             clicks=self._clicks,
         )

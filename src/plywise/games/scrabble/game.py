@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import warnings
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 
 from plywise.core.advice import Advice, Effort
 from plywise.core.view import Cards, Grid, Panels, Piece
@@ -31,7 +30,7 @@ from plywise.support.errors import RecordWarning
 
 _SHADES = {"T": "red", "D": "orange", "t": "blue", "d": "green"}
 _MARKS = {"T": "3W", "D": "2W", "t": "3L", "d": "2L"}
-_LAST_TURN, _LOST_TURN, _MOST_WAYS = 10, 5, 4
+_LAST_TURN, _LOST_TURN = 10, 5
 """With the bag empty: what a further turn is thought to bring, and what a pass costs."""
 
 
@@ -108,21 +107,6 @@ class Scrabble(Rules):
             return f"an exchange of {count}" if count else "pass"
         return "" if move[1] == DRAW else f"{self.move_name(move)} for {self.points(move)}"
 
-    def _clicks(self) -> Iterator[tuple[Move, Sequence[Hashable]]]:
-        """A tile and its square, in turn along the word. An exchange starts at the sign for it."""
-        rack = tiles_in(self.racks[self.turn])
-        places = {tile: [(1, 0, n) for n, own in enumerate(rack) if own == tile] for tile in rack}
-        for move in self.legal_moves():
-            tiles = [BLANK if face >= AS_BLANK else face for face in plays.unpacked(move[2])]
-            ways = itertools.product(*(places[tile] for tile in tiles))
-            distinct = (way for way in ways if way and len(set(way)) == len(way))
-            for way in itertools.islice(distinct, _MOST_WAYS):
-                if move[1] == EXCHANGE:
-                    yield move, [(1, 0, len(rack)), *way]
-                else:
-                    cells = [(0, *cell_of(at)) for at, _ in plays.laid_out(self.board, move)]
-                    yield move, [place for pair in zip(way, cells, strict=True) for place in pair]
-
     def _piece(self, square: int) -> Piece | None:
         face, mark = self.board[square], _MARKS.get(PREMIUMS[square])
         if face == EMPTY:
@@ -140,7 +124,8 @@ class Scrabble(Rules):
             style="tiles",
             shades={cell_of(at): _SHADES[kind] for at, kind in PREMIUMS.items() if kind in _SHADES},
         )
-        seats = [self.turn, 1 - self.turn] if player is None else [player]
+        own = self.turn if player is None else player
+        seats = [own, 1 - own] if player is None or self.is_over() else [own]
         rows = [
             [
                 Piece(LETTERS[tile], note=str(FACE_POINTS[tile]))
@@ -148,11 +133,10 @@ class Scrabble(Rules):
             ]
             for seat in seats
         ]
-        rows[0] += [Piece("swap")] * (sum(self.bag) >= RACK)
         scores = list(map(self.final_score, range(2))) if self.is_over() else self.scores
         return Panels(
             [board, Cards(rows, [f"Player {seat + 1}" for seat in seats])],
             caption=f"Player 1 has {scores[0]} and player 2 has {scores[1]}. "
             f"The bag holds {sum(self.bag)}.",
-            clicks=self._clicks,
+            clicks=tuple,  # There are too many ways, so the page lets tiles be laid freely.
         )

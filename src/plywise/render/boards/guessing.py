@@ -15,7 +15,7 @@ from typing import Any
 
 from plywise.core import contract
 from plywise.core.drawing import is_drawing, is_setting_up
-from plywise.core.game import Game, defines
+from plywise.core.game import Game, Simultaneous, defines
 from plywise.core.history import bare_copy
 from plywise.core.values import attributes, is_array, own_attributes
 from plywise.core.view import Grid, Piece
@@ -26,6 +26,7 @@ _EMPTY = {"", ".", "_", "-", "·", "None"}
 _RULE = re.compile(r"[\s+|=─┼┬┴├┤┌┐└┘╋━-]*[-=─━]{2}[\s+|=─┼┬┴├┤┌┐└┘╋━-]*|(?:[-─]\+)+[-─]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _COLOUR_NAMES = {"r": "red", "y": "yellow", "b": "black", "w": "white", "g": "green"}
+_USUAL_MARKS = ("XxAa1", "OoBb2", "Cc3", "Dd4")
 _ADDED = 100
 """A glyph that is added says much more than one that is moved, which may be anyone's."""
 _GAMES, _PLIES, _LONGEST_GLYPH, _MOST_CELLS = 6, 60, 3, 2500
@@ -197,6 +198,9 @@ class Guess:
             for glyph, counts in placed.items()
             if (top := counts.most_common(1)[0])[1] > 0.9 * counts.total() and top[0] >= 0
         }
+        if isinstance(games[0][0][0], Simultaneous):  # All appear on the last player's move.
+            owners = {glyph: seat for seat, own in enumerate(_USUAL_MARKS) for glyph in own}
+            owners = {glyph: seat for glyph, seat in owners.items() if glyph in seen}
         self._empty = (
             _EMPTY | ({"0"} if len(seen) <= 4 and not _EMPTY & seen.keys() else set())
         ) - (owners.keys() - _EMPTY)

@@ -4,14 +4,15 @@ import { amountsAmong, NUMBERED, slider } from "./amounts.js";
 import { html, picture, svg } from "./common.js";
 import { layout } from "./layout.js";
 import { Parts } from "./parts.js";
+import { Tiles } from "./tiles.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const MOST_DOTS = 60, MOST_BADGES = 20, MOST_BUTTONS = 10, MOST_ON_THE_BOARD = 4, LARGEST_SCALE = 2.4;
 const LONG_LINE = /.{70}/;
 
 export class Board {
-  constructor(area, buttons, onMove) {
-    Object.assign(this, { area, buttons, onMove, picked: [], choices: null, cursor: null });
+  constructor(area, buttons, onMove, onText) {
+    Object.assign(this, { area, buttons, onMove, onText, picked: [], choices: null, cursor: null });
     area.addEventListener("pointerdown", (event) => this.press(event));
     area.addEventListener("pointermove", (event) => this.drag(event));
     area.addEventListener("pointerup", (event) => this.release(event));
@@ -21,6 +22,8 @@ export class Board {
   }
 
   show(position, canMove) {
+    const isSame = position === this.position && this.tiles; // Tiles stay down when their move is refused.
+    this.tiles = canMove && position.board?.tiles && position.mover >= 0 ? isSame || new Tiles(position.board) : null;
     Object.assign(this, { position, canMove, picked: [], choices: null, pressed: null, values: [], hint: null, parts: null });
     const board = position.board;
     this.area.style.removeProperty("--ratio");
@@ -34,7 +37,7 @@ export class Board {
       this.spots = new Map(Object.entries(board.spots).map(([name, [x, y, across, down]]) =>
         [name, svg("rect", { "data-spot": name, x: x - across, y: y - down, width: 2 * across, height: 2 * down, rx: 6 })]));
       this.drawing.append(...this.spots.values(), (this.marks = svg("g", { class: "marks" })));
-      this.drawing.classList.toggle("drags", canMove && position.moves.some((move) => move.paths[0]?.length > 1));
+      this.drawing.classList.toggle("drags", Boolean(this.tiles) || canMove && position.moves.some((move) => move.paths[0]?.length > 1));
     }
     this.area.replaceChildren(board ? this.drawing : position.layout ? layout(position) : html("pre", { class: LONG_LINE.test(position.text) && "long" }, position.text));
     this.mark();
@@ -54,7 +57,7 @@ export class Board {
   }
 
   targets(picked = this.picked) {
-    return new Set(this.ways(picked).map(({ path }) => path[picked.length]).filter(Boolean));
+    return this.tiles?.targets ?? new Set(this.ways(picked).map(({ path }) => path[picked.length]).filter(Boolean));
   }
 
   // The steps by which the piece in hand gets to a place further on, but for the last. All ways must come to the same.
@@ -71,7 +74,8 @@ export class Board {
     return outcomes.size === 1 ? [...routes.keys()][0].split(" ") : null;
   }
 
-  pick(place) {
+  pick(place, dragged) {
+    if (this.tiles) return this.tiles.pick(place, dragged) ?? this.mark();
     const column = (name) => name.split(",")[1];
     if (this.position.board.falls) place = [...this.targets([])].find((each) => column(each) === column(place));
     this.picked = this.shortcut(place) ?? this.picked;
@@ -98,6 +102,7 @@ export class Board {
   press(event) {
     const place = this.placeAt(event);
     if (!place || !this.canMove || event.button) return;
+    if (this.tiles) return (this.pressed = { place, lifts: place in this.tiles.rack && this.targets().has(place) });
     if (this.stride === 1 && this.picked.length > 1 && place === this.picked.at(-1)) return (this.pressed = { place, lifts: true });
     const starts = this.targets().has(place) ? this.picked : [];
     const lifts = starts.length % 2 === 0 && this.ways([...starts, place]).some(({ path }) => path.length > starts.length + 1);
@@ -116,6 +121,11 @@ export class Board {
   release(event) {
     const pressed = this.pressed, place = this.placeAt(event);
     this.pressed = null;
+    if (this.tiles && pressed && place) {
+      const isDragged = pressed.lifts && !(place in this.tiles.rack);
+      if (isDragged && !this.tiles.chosen.includes(pressed.place)) this.tiles.pick(pressed.place);
+      return isDragged ? this.pick(place, pressed.place) : this.pick(pressed.place);
+    }
     if (pressed && place && (pressed.lifts ? place !== pressed.place : place === pressed.place)) this.pick(place);
     else if (pressed) this.mark();
   }
@@ -214,21 +224,22 @@ export class Board {
       const targets = this.targets(), circle = (kind, radius) => (place) =>
         svg("circle", { class: kind, cx: board.spots[place][0], cy: board.spots[place][1], r: Math.min(radius, board.spots[place][2]) });
       for (const [name, spot] of this.spots) {
-        const states = { target: targets.has(name), picked: this.picked.at(-1) === name && this.picked.length % 2, cursor: this.cursor === name };
+        const states = { target: targets.has(name), picked: this.tiles?.chosen.includes(name) || (this.picked.at(-1) === name && this.picked.length % 2), cursor: this.cursor === name };
         spot.setAttribute("class", ["spot", ...Object.keys(states).filter((state) => states[state])].join(" "));
       }
       const bestPath = (!this.picked.length && moves.find((move) => move.name === best)?.paths[0]) || [];
       this.marks.replaceChildren(
         ...board.last.map((place) => this.outline(place)),
-        ...(targets.size > MOST_DOTS || !board.has_dots ? [] : [...targets].map(circle("dot", 7))),
+        ...(targets.size > MOST_DOTS || !board.has_dots || this.tiles ? [] : [...targets].map(circle("dot", 7))),
         ...this.arrivals(),
+        ...(this.tiles?.marks ?? []),
         ...this.arrows(this.picked, ""),
         ...this.arrows(bestPath, "best"),
         ...(this.hint && bestPath.length === 1 ? bestPath.map(circle("ring", 26)) : []),
         ...this.badges(),
       );
     }
-    this.offer(best);
+    this.tiles ? this.buttons.replaceChildren(...this.tiles.buttons(this.onText)) : this.offer(best);
   }
 
   // It opens towards the middle of the board.

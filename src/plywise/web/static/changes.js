@@ -5,13 +5,14 @@ import { keyOf, newModel, people, request } from "./model.js";
 import { fitted, isPerson } from "./setup.js";
 import { Node } from "./variations.js";
 
+const NARROW = 600;
 const lineFrom = (entries) => Node.unflatten(entries)[0];
 
 export async function positionOf(model, node, signal) {
   const { table } = model, turned = (table ? table.seat : people(model)[0]) === 1 && !model.record;
   if (node.position?.turned === turned) return node.position;
   const [route, body] = table ? ["glance", { key: keyOf(model), ply: node.ply }] : ["position", request(model, node)];
-  return { ...(await ask(route, { ...body, turned }, signal)), turned };
+  return { ...(await ask(route, { ...body, turned, narrow: innerWidth < NARROW }, signal)), turned };
 }
 
 export async function started(offer, { options = {}, moves = [], seats, yours, totals, seat }, signal) {

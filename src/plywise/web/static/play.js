@@ -11,7 +11,7 @@ const PACE_MS = 350, WATCH_MS = 1000, ANALYSIS_SECONDS = 8;
 let offers = [], model = null, work = new AbortController(), isStalled = false, watched = {};
 
 const offerOf = (game) => offers.find(({ name }) => name === game) ?? { name: game };
-const board = new Board(byId("board"), byId("buttons"), play);
+const board = new Board(byId("board"), byId("buttons"), play, playText);
 const show = () => model && draw(model, offerOf(model.game), board, model.isLive && !isStalled, { go, changeSeat });
 
 // `next` gives a model. It becomes the page's once the server has drawn its position, and else nothing changes.
@@ -42,6 +42,7 @@ async function change(next, { isNew = false, isOwn = true, retry = () => change(
 function adopt({ dropped, ...wanted }, position, isNew) {
   const { here, viewer } = wanted;
   if (dropped) dropped.parent.children = dropped.parent.children.filter((child) => child !== dropped);
+  if (position.last && "move" in position.last) here.name = position.last.name; // It may say how the move turned out.
   Object.assign(here, { position, revealed: position.last?.revealed }).attach();
   if (position.payoffs && viewer !== null && !wanted.table) wanted.result = position.payoffs[viewer];
   keep(wanted, isNew && model !== null);
@@ -102,6 +103,12 @@ function go(here) {
 function play({ move, name }) {
   if (model.table) return change((signal) => atTable(model, offers, { move, version: model.table.version }, signal));
   return change((signal) => playedOn(model, model.here, { move, name }, signal));
+}
+
+function playText(move) {
+  if (model.table) return play({ move });
+  const read = async (signal) => (await ask("position", { ...request(model, model.here), moves: [...model.here.moves, move] }, signal)).last;
+  return change(async (signal) => playedOn(model, model.here, await read(signal), signal));
 }
 
 function start(game, parts = {}) {
@@ -216,9 +223,7 @@ byId("typed").addEventListener("submit", async (event) => {
   event.preventDefault();
   const input = event.target.elements.move, move = input.value.trim();
   if (!model || !mayMove(model)) return report(new Error("It is not your turn."));
-  const read = async (signal) => (await ask("position", { ...request(model, model.here), moves: [...model.here.moves, move] }, signal)).last;
-  const typed = model.table ? play({ move }) : change(async (signal) => playedOn(model, model.here, await read(signal), signal), { retry: null });
-  if (await typed) input.value = "";
+  if (await playText(move)) input.value = "";
 });
 byId("file").addEventListener("change", async (event) => {
   const file = new File([await event.target.files[0].arrayBuffer()], event.target.files[0].name);
