@@ -211,7 +211,7 @@ def test_a_board_is_found_in_padded_bits_sets_and_dicts(name, shape, symmetries)
 
 def test_a_move_is_anchored_at_the_cells_that_it_changes():
     game = sample("hex5")
-    anchors = anchors_of(game, pw.encoding(game, "structure"), 2)
+    anchors = anchors_of(game, numbers := pw.encoding(game, "structure"), numbers.grid, 2)
     assert anchors.tolist() == [*([cell, -1] for cell in range(25)), [-1, -1]]
 
 

@@ -11,6 +11,7 @@ import pytest
 
 import plywise as pw
 from plywise.engines.search.recipe import Recipe
+from plywise.learn.racing.board import board_of
 from plywise.learn.racing.race import Race
 from support import ROOT, TESTS, Gamble, Subtraction, run, sample
 from tabletop import Market, Stakes
@@ -204,3 +205,36 @@ def test_a_policy_learns_the_parts_of_many_moves():
     assert len(trained.weights.arrays["move_rows"]) == 2 * (7 + 7 + 5)
     move = pw.search(Codes(), weights=with_recipe(trained), nodes=1).move
     assert (move[0], move[2]) == (3, "e")
+
+
+class Nested(pw.Game):
+    """A mark says which of nine small boards the next goes in. One is closed by its second mark."""
+
+    def __init__(self):
+        self.boards, self.owners = [[0] * 9 for _ in range(9)], [0] * 9
+        self.due, self.turn = [4], 0
+
+    def to_move(self):
+        return self.turn
+
+    def legal_moves(self):
+        board = self.due[0]
+        return [
+            (board, n) for n in range(9) if not self.boards[board][n] and not self.owners[board]
+        ]
+
+    def play(self, move):
+        board, cell = move
+        self.owners[board] = (self.turn + 1) * any(self.boards[board])
+        self.boards[board][cell], self.due[0], self.turn = self.turn + 1, cell, 1 - self.turn
+
+    def utility(self, player):
+        return 1 if player != self.turn else -1
+
+
+def test_nine_lists_of_nine_are_read_as_boards_within_a_board():
+    board, names = board_of(Nested(), "structure"), pw.encoding(Nested(), "structure").feature_names
+    assert board.is_nested and len(board.symmetries) == 7
+    assert names[board.grid[0, 1, 3]].startswith("boards[1][3]")
+    assert names[board.grid[0, 2, 0]].startswith("boards[0][6]")
+    assert not board_of(sample("hex5"), "structure").is_nested

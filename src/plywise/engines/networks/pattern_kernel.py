@@ -32,6 +32,7 @@ from plywise.support.limits import MAX_PLAYERS
 PATTERNS = record_type(
     *("board", "blank", "size", "stride"),  # A byte for each cell, within a border.
     *("rows", "columns", "corner"),
+    "is_nested",  # Then a position is weighed by its small boards, each by itself and by its place.
     *("places", "codes"),  # For each input: its cell, and what it adds to that byte.
     "anchors",  # For each move, its cells, and then zeros.
     *("cell_logits", "are_known"),  # For this position.
@@ -101,6 +102,10 @@ def nearness(patterns: Any, cell: int, last: int) -> int:
 
 @inlined
 def _cell_logit(patterns: Any, mover: int, cell: int, near: int, error: float) -> float:
+    if patterns.is_nested:
+        row, column = divmod(cell - patterns.corner, patterns.stride)
+        block = _block(patterns, cell + (1 - row % 3) * patterns.stride + 1 - column % 3)
+        return _weight(patterns, _slot(block, mover, _NEAR + 3 * (row % 3) + column % 3), error)
     block = _block(patterns, cell)
     total = _weight(patterns, _slot(block, mover, _BLOCK), error)
     for way in range(_WAYS):
@@ -142,7 +147,13 @@ def prior_logit(patterns: Any, mover: int, number: int) -> float:
 @inlined
 def position_logit(patterns: Any, mover: int, player: int, error: float) -> float:
     total, side = 0.0, mover * MAX_PLAYERS + player
-    for row in range(patterns.rows):
+    for row in range(1, patterns.rows if patterns.is_nested else 0, 3):
+        first = patterns.corner + row * patterns.stride
+        for cell in range(first + 1, first + patterns.columns, 3):
+            block = _block(patterns, cell)
+            total += _weight(patterns, _slot(block, side, _WHOLE_BLOCK), error)
+            total += _weight(patterns, _slot(block + cell * _SALT, side, _WHOLE_LINE), error)
+    for row in range(0 if patterns.is_nested else patterns.rows):
         first = patterns.corner + row * patterns.stride
         for cell in range(first, first + patterns.columns):
             total += _weight(patterns, _slot(_block(patterns, cell), side, _WHOLE_BLOCK), error)

@@ -18,7 +18,7 @@ _BORDER = 255
 
 def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, object]:
     """The record, and what must be kept. Inputs that are not on the board go to the first byte."""
-    grid = np.zeros((0, 1, 1), np.int64) if inputs.grid is None else inputs.grid
+    grid = arrays["grid"]
     planes, rows, columns = grid.shape
     stride = columns + REACH
     cells = (REACH + 1 + np.arange(rows))[:, None] * stride + np.arange(columns)
@@ -34,4 +34,5 @@ def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, ob
     record = np.zeros(1, PATTERNS)
     record["size"], record["stride"], record["corner"] = size, stride, cells[0, 0]
     record["rows"], record["columns"] = rows, columns
+    record["is_nested"] = arrays["uses"][0]
     return record, point_at(record, own | {"weights": arrays["patterns"]})

@@ -65,7 +65,8 @@ def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]], players: int) ->
     if "patterns" in arrays:
         kept.append(board := patterns.lay_out(inputs, arrays))
         record["patterns"] = address_of(board[0])
-        record["pattern_values"] = 1 if players == 2 or inputs.are_relative else players
+        outputs = 1 if players == 2 or inputs.are_relative else players
+        record["pattern_values"] = outputs * arrays["uses"][1]
     record["mover_rows"] = layers["width"][0] * (len(arrays["rows1"]) > layers["width"][0])
     return record, (kept, record, layers, arrays)
 

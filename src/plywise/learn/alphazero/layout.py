@@ -19,7 +19,7 @@ _CELL_CHANNELS, _HEAD_WIDTH = 3, 64
 
 def move_cells(game: Game, numbers: Encoding) -> Any:
     """For each move, the one cell of the board that it always changes, or -1."""
-    first, second = anchors_of(game, numbers, 2).T
+    first, second = anchors_of(game, numbers, numbers.grid, 2).T
     return np.where(second < 0, first, -1).astype(np.int32)
 
 

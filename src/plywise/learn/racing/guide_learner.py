@@ -16,7 +16,7 @@ from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.engines.networks import td
 from plywise.engines.networks.encoding.anchors import anchors_of
-from plywise.engines.networks.encoding.encoding import encoding, rough_symmetries
+from plywise.engines.networks.encoding.encoding import encoding
 from plywise.engines.networks.encoding.parts import parts_of
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.pattern_kernel import ANCHORS, BITS
@@ -24,6 +24,7 @@ from plywise.engines.networks.policy import move_labels
 from plywise.engines.networks.trained import GuideNetwork
 from plywise.engines.playing.samples import Samples, places
 from plywise.learn.racing import fit_kernel
+from plywise.learn.racing.board import board_of
 from plywise.learn.racing.fit_kernel import SHARE_BITS, WHOLE_SHARE
 from plywise.learn.replay import Arrays
 from plywise.learn.scales import payoff_range
@@ -44,7 +45,8 @@ class GuideLearner:
             profile.players,
         )
         moves = numbers.moves if len(numbers.moves) <= _MOST_MOVES else ()
-        symmetries = rough_symmetries(numbers) if moves else []
+        board = board_of(game, inputs.source)
+        symmetries = board.symmetries if board and moves else []
         self._identity, self._details = (
             identity.identity_of_rules(game),
             {"moves": move_labels(moves)},
@@ -56,9 +58,13 @@ class GuideLearner:
         arrays = td.first_weights(inputs.count, width, profile.players)
         arrays["rows2"] *= 0.1
         arrays["rows1"] = np.tile(arrays["rows1"], (1 if inputs.are_relative else self._players, 1))
-        if inputs.grid is not None:
+        if board is not None:
+            arrays |= {
+                "grid": board.grid,
+                "uses": np.array([board.is_nested, board.suits_values], "i4"),
+            }
             arrays["patterns"], arrays["squares"] = np.zeros((2, 1 << BITS), np.float32)
-            arrays["anchors"] = anchors_of(game, numbers, ANCHORS)[-len(moves) - 1 :]
+            arrays["anchors"] = anchors_of(game, numbers, board.grid, ANCHORS)[-len(moves) - 1 :]
         if (parts := parts_of(moves)) is not None:
             arrays["parts"] = parts
         rows = profile.players * (len(moves) + 1 if parts is None else parts.max() + 1)

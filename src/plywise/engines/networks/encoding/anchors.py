@@ -19,11 +19,9 @@ from plywise.engines.networks.encoding.sampling import random_game
 _ENOUGH, _ONE_IN, _MOST_TRIALS, _MOST_PLIES = 6, 8, 6000, 3000
 
 
-def anchors_of(game: Game, numbers: Encoding, most: int) -> NDArray[np.int32]:
+def anchors_of(game: Game, numbers: Encoding, grid: Any, most: int) -> NDArray[np.int32]:
     """For each move's number: so many of the cells that it always changed, and then -1s."""
     found = np.full((len(numbers.moves) + 1, most), -1, np.int32)
-    if numbers.grid is None:
-        return found
     start, rng, plies = usual_start(game), random.Random(0), 0
     enough = min(max(_MOST_TRIALS // len(found), 1), _ENOUGH)
     tried, always = np.zeros(len(found), int), dict[int, Any]()
@@ -34,13 +32,13 @@ def anchors_of(game: Game, numbers: Encoding, most: int) -> NDArray[np.int32]:
             plies, mover = plies + 1, own.to_move()
             if mover < 0 or not wanted:
                 continue
-            before = numbers.features(own, mover)[numbers.grid]
+            before = numbers.features(own, mover)[grid]
             for move in rng.sample(wanted, len(wanted) // _ONE_IN + 1):
                 with blaming(own, [move]):
                     (child := clone(own)).play(move)
                 tried[number := numbers.number(move)] += 1
                 if not is_drawing(child):
-                    after = numbers.features(child, mover)[numbers.grid]
+                    after = numbers.features(child, mover)[grid]
                     always[number] = always.get(number, True) & (before != after).any(axis=0)
     for number, changed in always.items():
         cells = np.flatnonzero(changed)[: most * (number < len(numbers.moves))]

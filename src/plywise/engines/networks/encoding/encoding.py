@@ -27,7 +27,7 @@ from plywise.support.errors import RulesError, Unsupported, unknown
 
 _HOOKS = {"own": "active_inputs", "features": "features"}
 _WRITERS = {"attributes": Writer, "structure": StructureWriter}
-_MOST_INPUTS, _TWINLESS_SHARE, _MOST_MATCHED = 1 << 20, 0.1, 3000
+_MOST_INPUTS = 1 << 20
 _known: weakref.WeakKeyDictionary[type, dict[Any, Encoding]] = weakref.WeakKeyDictionary()
 
 
@@ -138,13 +138,6 @@ def encoding(game: Game, inputs: str | None = None) -> Encoding:
     if key not in known:
         known[key] = Encoding(start, inputs)
     return known[key]
-
-
-def rough_symmetries(numbers: Encoding) -> list[Symmetry]:
-    """A few inputs off the board, such as those of a log of moves, may have no twin."""
-    if len(numbers.moves) > _MOST_MATCHED:  # Sampled games would never match them all.
-        return []
-    return list(find_symmetries(numbers._start, numbers._inputs, numbers._numbers, _TWINLESS_SHARE))
 
 
 def inputs_of(game: Game, source: str | None = None) -> Inputs:
