@@ -395,3 +395,15 @@ def test_bridge_says_who_played_each_card_and_how_the_contract_went():
         while moves := pw.legal_moves(game):
             game = game.after(moves[0])
         assert game.view().caption.endswith(verdict)
+
+
+def test_people_settle_which_stones_are_dead(page):
+    page.goto('#game=go&options={"size":5}&moves=C3~pass~pass')
+    expect(page.locator("#status")).to_have_text("You win")
+    spot(page, "2,2").click()
+    expect(page.locator(".dead")).to_have_count(1)
+    page.reload()
+    expect(page.locator("#status")).to_have_text("Player 2 wins")
+    with page.expect_download() as download:
+        page.locator("#save").click()
+    assert "RE[W+" in download.value.path().read_text()

@@ -28,7 +28,7 @@ from plywise.core.payoffs import outcome
 from plywise.support.errors import PlywiseError
 from plywise.support.text import json_text
 from plywise.support.tracebacks import user_traceback
-from plywise.web import asking, choosing, positions, records, secrecy, trees
+from plywise.web import asking, choosing, dead_stones, positions, records, secrecy, trees
 from plywise.web.analysis import ANALYSTS, Analysis, slices
 from plywise.web.asking import (
     AnalysisAsk,
@@ -114,7 +114,8 @@ class Service:
         def describe() -> dict[str, Any]:
             before = self.registry.position(ask, back=1) if ask.moves else None
             game = self.registry.position(ask)
-            return positions.describe(game, before, secrecy.viewer(game, ask), ask)
+            with dead_stones.overruled(game, ask.overruled):
+                return positions.describe(game, before, secrecy.viewer(game, ask), ask)
 
         return _json(await self._draw(describe))
 

@@ -33,6 +33,8 @@ class PositionAsk(Ask):
     """Who is looking, in a game with hidden information. `None` sees everything."""
     face_up: bool = False
     """That nobody is seated. Once somebody has been, naming no seat is not enough."""
+    overruled: Annotated[list[str], Field(max_length=1000)] = []
+    """In Go, the spots of chains whose life or death the players have settled otherwise."""
 
 
 class DrawingAsk(PositionAsk):

@@ -19,7 +19,7 @@ from plywise.engines.run.root import Root, root_of
 from plywise.games.catalogue import built_in_name
 from plywise.render import svg, terminal
 from plywise.render.boards import clicks, drawing, paint
-from plywise.web import layout
+from plywise.web import dead_stones, layout
 from plywise.web.asking import MAX_MOVES_SHOWN, DrawingAsk, GlanceAsk
 from plywise.web.parts import parts_of
 from plywise.web.secrecy import UNSEEN
@@ -169,6 +169,7 @@ def describe(
             "falls": bool(moves) and _falls(view, paths),
             "caption": view.caption,
             "tiles": _tiles(view),
+            "dead": dead_stones.spots_of(game),
         }
     return described
 

@@ -15,7 +15,7 @@ from plywise.formats import saving, variations
 from plywise.formats.notations import format_of_file, format_of_text, notation, record_text
 from plywise.games.catalogue import built_in_name
 from plywise.support.text import plain_lines
-from plywise.web import positions
+from plywise.web import dead_stones, positions
 from plywise.web.asking import MAX_PLIES, MAX_RECORD_NODES, PositionAsk, Refusal, SavingAsk
 from plywise.web.registry import Registry
 
@@ -48,7 +48,7 @@ def _read(registry: Registry, near: str, text: str, form: str, **which: int) -> 
 def opened(registry: Registry, text: str, near: str) -> dict[str, Any]:
     text = plain_lines(text.lstrip("\ufeff"))
     ask, _ = _read(registry, near, text, format_of_text(text))
-    return dict(ask.model_dump(exclude={"face_up"}))
+    return dict(ask.model_dump(exclude={"face_up", "overruled"}))
 
 
 def _title(record: Record) -> str:
@@ -91,4 +91,5 @@ def saved(game: Game, ask: SavingAsk) -> str:
         if moves[: len(known := past_of(source).moves)] != known:
             raise Refusal(422, "The moves are not those of the record.")
         game = advance(source, moves[len(known) :])
-    return variations.with_variations(game, ask.format, ask.variations)
+    with dead_stones.overruled(game, ask.overruled):
+        return variations.with_variations(game, ask.format, ask.variations)

@@ -6,6 +6,8 @@ import math
 import random
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from plywise.core.history import bare_copy, past_of
@@ -19,6 +21,7 @@ _DEAD_SHARE = 0.6
 """A chain in seki is lost in about half the playouts, when one side gives it up."""
 _judged: dict[tuple[int, ...], int] = {}
 _JUDGED_KEPT = 64
+_overruled = ContextVar("overruled", default=0)
 
 
 class Count(NamedTuple):
@@ -79,6 +82,16 @@ def dead_stones(game: Rules, seconds: float = math.inf) -> int:
     return dead
 
 
+@contextmanager
+def overruling(stones: int) -> Iterator[None]:
+    """For a while, these are counted as dead if they were judged alive, and the other way round."""
+    token = _overruled.set(stones)
+    try:
+        yield
+    finally:
+        _overruled.reset(token)
+
+
 def in_seki(game: Rules, dead: int) -> int:
     """The chains beside a point that neither side can fill without putting itself in atari."""
     stones = [own & ~dead for own in game.stones]
@@ -96,7 +109,7 @@ def in_seki(game: Rules, dead: int) -> int:
 
 def count(game: Rules, placed: list[int] | None = None) -> Count:
     """By area; or by territory, given how many stones each side has put on the board in all."""
-    dead = dead_stones(game)
+    dead = dead_stones(game) ^ _overruled.get()
     alive = [own & ~dead for own in game.stones]
     points = list(_areas(game, *alive))
     if placed is None:

@@ -11,8 +11,8 @@ const MOST_DOTS = 60, MOST_BADGES = 20, MOST_BUTTONS = 10, MOST_ON_THE_BOARD = 4
 const LONG_LINE = /.{70}/;
 
 export class Board {
-  constructor(area, buttons, onMove, onText) {
-    Object.assign(this, { area, buttons, onMove, onText, picked: [], choices: null, cursor: null });
+  constructor(area, buttons, { onMove, onText, onStone }) {
+    Object.assign(this, { area, buttons, onMove, onText, onStone, picked: [], choices: null, cursor: null });
     area.addEventListener("pointerdown", (event) => this.press(event));
     area.addEventListener("pointermove", (event) => this.drag(event));
     area.addEventListener("pointerup", (event) => this.release(event));
@@ -101,6 +101,7 @@ export class Board {
   // The first place of a longer move is picked at once, so that it can be dragged.
   press(event) {
     const place = this.placeAt(event);
+    if (place && this.position.board.dead) return this.onStone(place);
     if (!place || !this.canMove || event.button) return;
     if (this.tiles) return (this.pressed = { place, lifts: place in this.tiles.rack && this.targets().has(place) });
     if (this.stride === 1 && this.picked.length > 1 && place === this.picked.at(-1)) return (this.pressed = { place, lifts: true });
@@ -232,6 +233,7 @@ export class Board {
         ...board.last.map((place) => this.outline(place)),
         ...(targets.size > MOST_DOTS || !board.has_dots || this.tiles ? [] : [...targets].map(circle("dot", 7))),
         ...this.arrivals(),
+        ...(board.dead ?? []).map((place) => svg("path", { class: "dead", d: `M${board.spots[place].slice(0, 2)}m-12 -12l24 24m0 -24l-24 24` })),
         ...(this.tiles?.marks ?? []),
         ...this.arrows(this.picked, ""),
         ...this.arrows(bestPath, "best"),

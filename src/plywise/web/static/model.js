@@ -15,7 +15,7 @@ import { Node } from "./variations.js";
 export const CHANCE = -1, NO_TOTALS = { sum: 0, games: 0, abandoned: 0 };
 const STORE = "plywise", GAMES_KEPT = 30;
 
-export const request = ({ game, options, viewer }, node) => ({ game, options, moves: node.moves, seat: viewer, face_up: viewer === null });
+export const request = ({ game, options, viewer }, node) => ({ game, options, moves: node.moves, seat: viewer, face_up: viewer === null, overruled: node.overruled });
 export const people = ({ seats }) => [...seats.keys()].filter((seat) => isPerson(seats[seat]));
 export const keyOf = ({ table }) => table.keys[table.seat];
 export const linkOf = (model) => (model.table ? `#table=${model.table.keys[model.table.home]}` : linkTo(request(model, model.here)));

@@ -108,7 +108,7 @@ export function draw(model, offer, board, isMoving, { go, changeSeat }) {
   byId("status").replaceChildren(position.dice && !isCovered ? picture(position.dice) : "", status(model, offer, isMoving));
   // A roll should not hide the move before it.
   if (here.mover === CHANCE && position.board?.last.length === 0) position.board.last = here.parent.position?.board?.last ?? [];
-  say("caption", isCovered ? "" : position.board?.caption);
+  say("caption", isCovered ? "" : (position.board?.caption ?? "") + (position.board?.dead && !table ? ". Click a chain to mark it dead or alive." : ""));
   say("title", model.record?.title);
   say("comment", here.comment);
   say("total", isCovered ? "" : total(model));

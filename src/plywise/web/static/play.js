@@ -11,7 +11,7 @@ const PACE_MS = 350, WATCH_MS = 1000, ANALYSIS_SECONDS = 8;
 let offers = [], model = null, work = new AbortController(), isStalled = false, watched = {};
 
 const offerOf = (game) => offers.find(({ name }) => name === game) ?? { name: game };
-const board = new Board(byId("board"), byId("buttons"), play, playText);
+const board = new Board(byId("board"), byId("buttons"), { onMove: play, onText: playText, onStone: overrule });
 const show = () => model && draw(model, offerOf(model.game), board, model.isLive && !isStalled, { go, changeSeat });
 
 // `next` gives a model. It becomes the page's once the server has drawn its position, and else nothing changes.
@@ -109,6 +109,16 @@ function playText(move) {
   if (model.table) return play({ move });
   const read = async (signal) => (await ask("position", { ...request(model, model.here), moves: [...model.here.moves, move] }, signal)).last;
   return change(async (signal) => playedOn(model, model.here, await read(signal), signal));
+}
+
+function overrule(spot) {
+  const { here, table } = model, overruled = [...(here.overruled ?? []), spot];
+  if (table) return;
+  change(async (signal) => {
+    const position = await ask("position", { ...request(model, here), overruled }, signal);
+    Object.assign(here, { overruled, position: { ...position, turned: here.position.turned } });
+    return model;
+  });
 }
 
 function start(game, parts = {}) {

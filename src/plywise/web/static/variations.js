@@ -6,14 +6,14 @@ const CHART = { width: 320, height: 70, rim: 5 }, MARKS = { mistake: "?", blunde
 
 export class Node {
   // It is not among its parent's children until it is attached.
-  constructor(parent = null, { move = null, name = "", mover = null, comment = "", isRecorded = false, revealed } = {}) {
-    Object.assign(this, { parent, move, name, mover, comment, isRecorded, revealed, children: [], ply: parent ? parent.ply + 1 : 0 });
+  constructor(parent = null, { move = null, name = "", mover = null, comment = "", isRecorded = false, revealed, overruled } = {}) {
+    Object.assign(this, { parent, move, name, mover, comment, isRecorded, revealed, overruled, children: [], ply: parent ? parent.ply + 1 : 0 });
     this.position = this.analysis = this.review = null;
   }
 
   static flatten(nodes) {
     const places = new Map(nodes.map((node, place) => [node, place]));
-    return nodes.slice(1).map(({ parent, move, name, mover, comment, isRecorded }) => ({ parent: places.get(parent), move, name, mover, comment, isRecorded }));
+    return nodes.slice(1).map(({ parent, move, name, mover, comment, isRecorded, overruled }) => ({ parent: places.get(parent), move, name, mover, comment, isRecorded, overruled }));
   }
 
   static unflatten(entries) {
