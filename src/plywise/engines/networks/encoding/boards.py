@@ -42,8 +42,7 @@ def _in_rows(kind: str, family: Family) -> Family:
         return {} if is_part else family  # A few bits of larger bitboards are no board.
     if len(cells[0]) == 4:  # Boards within a board.
         rows, columns = (max(cell[axis] for cell in cells) + 1 for axis in (2, 3))
-        placed = ((plane, *cell, n) for (plane, cell), n in family.items())
-        return {(p, (a * rows + r, b * columns + c)): n for p, a, b, r, c, n in placed}
+        return {(p, (a * rows + r, b * columns + c)): n for (p, (a, b, r, c)), n in family.items()}
     size = max(cells)[0] + 1
     shapes = [
         (whole // rows, rows)
