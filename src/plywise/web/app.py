@@ -22,7 +22,6 @@ from starlette.exceptions import HTTPException
 from plywise.arena.timeouts import call_within
 from plywise.core.contract import player_count
 from plywise.core.game import defines
-from plywise.core.history import past_of
 from plywise.core.notation import as_plain_data
 from plywise.core.payoffs import outcome
 from plywise.support.errors import PlywiseError
@@ -162,11 +161,8 @@ class Service:
     async def line(self, ask: PositionAsk) -> Response:
         def entries() -> list[dict[str, Any]]:
             line = self.registry.line(ask)
-            seat, moves = secrecy.viewer(line[0], ask), past_of(line[-1]).moves
-            played = zip(line, moves, ask.moves, strict=False)
-            return [
-                {"move": said} | positions.entry(game, move, seat) for game, move, said in played
-            ]
+            seen = positions.entries(line, secrecy.viewer(line[0], ask))
+            return [{"move": said} | each for said, each in zip(ask.moves, seen, strict=True)]
 
         return _json({"line": await self._draw(entries)})
 
@@ -174,8 +170,7 @@ class Service:
         def entries() -> list[dict[str, Any]]:
             if outcome((line := self.registry.line(ask))[-1]) is None:
                 raise Refusal(422, "A game is shown face up only once it is over.")
-            played = zip(line, past_of(line[-1]).moves, strict=False)
-            return [positions.entry(game, move, None) for game, move in played]
+            return positions.entries(line, None)
 
         return _json({"line": await self._draw(entries)})
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from plywise.core import contract
@@ -172,6 +173,11 @@ def describe(
             "dead": dead_stones.spots_of(game),
         }
     return described
+
+
+def entries(line: list[Game], seat: int | None) -> list[dict[str, Any]]:
+    """For the moves between these positions, which follow each other."""
+    return [entry(before, past_of(after).moves[-1], seat) for before, after in pairwise(line)]
 
 
 def entry(before: Game, move: Any, seat: int | None, root: Root | None = None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import time
 from typing import Any
 
 from plywise.core.game import Game, defines
-from plywise.core.history import advance, past_of
+from plywise.core.history import advance
 from plywise.core.payoffs import agreed_outcome
 from plywise.engines.run.root import root_of
 from plywise.web import positions
@@ -77,9 +77,8 @@ class Table:
         self._begin([start])
 
     def _told(self, viewer: int | None) -> list[dict[str, Any]]:
-        entries, moves = self._entries.setdefault(viewer, []), past_of(self.line[-1]).moves
-        for ply in range(len(entries), len(self.line) - 1):
-            entries.append(positions.entry(self.line[ply], moves[ply], viewer))
+        entries = self._entries.setdefault(viewer, [])
+        entries += positions.entries(self.line[len(entries) :], viewer)
         return entries
 
     def seen_from(self, seat: int) -> dict[str, Any]:

@@ -35,4 +35,5 @@ def lay_out(inputs: Inputs, arrays: Mapping[str, NDArray[Any]]) -> tuple[Any, ob
     record["size"], record["stride"], record["corner"] = size, stride, cells[0, 0]
     record["rows"], record["columns"] = rows, columns
     record["is_nested"] = arrays["uses"][0]
+    own |= {"squares": arrays["squares"]} if "squares" in arrays else {}  # Only in training.
     return record, point_at(record, own | {"weights": arrays["patterns"]})

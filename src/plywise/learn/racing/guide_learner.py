@@ -139,8 +139,6 @@ class GuideLearner:
         record["rate"] = annealed(_RATE, progress) * self._caution / crowding**0.75
         record["move_rate"] = annealed(_MOVE_RATE, progress)
         record["position_rate"] = annealed(_POSITION_RATE, progress)
-        if "squares" in self.arrays:
-            point_at(memory[0][-1][0], {"squares": self.arrays["squares"]})
         spread = 2 * float(newest["values"].std()) / float(np.ptp(self.arrays["rungs"]))
         record["value_weight"] = min(max(0.7 / max(spread, 1e-9), 1), _MOST_VALUE_WEIGHT)
         return record, kept
