@@ -532,7 +532,7 @@ def test_the_terminal_shows_nothing_hidden():
         ).output
         for card in "JK"
     ]
-    assert shown[0] == shown[1] and "Q check bet" in shown[0]
+    assert shown[0] == shown[1] and "1 in: Q\nPlayer 2: 2 in: ??" in shown[0]
 
 
 def test_a_hidden_move_made_with_play_is_never_peeked_at():
