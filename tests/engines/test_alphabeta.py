@@ -259,3 +259,20 @@ def test_a_stale_history_is_refused_where_it_matters():
     harmless = Ring().after("step")
     harmless.play("step")
     assert pw.search(harmless, depth=2).move == "step"
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_that_share_moves_out_miss_none(threads):
+    for seed in range(6):
+        game = wander(sample("dots_and_boxes"), 2, seed)
+        found = pw.search(game, method="alphabeta", depth=10, threads=threads)
+        assert found.proven and found.value == pw.solve(game).value
+        assert pw.solve(game.after(found.move)).values == found.values
+
+
+def test_the_table_grows_whichever_thread_fills_it():
+    game = pw.load("connect-four")
+    for _ in range(5):
+        player = pw.player("alphabeta", depth=12, threads=4)
+        player.search(game)
+        assert player._memory["transpositions"][1]._status["mask"][0] > 10_000

@@ -50,7 +50,7 @@ def _standings(result: MatchResult) -> Text:
             each.name,
             *(f"{n:,}" for n in (each.games, each.wins, each.draws, each.losses)),
             f"{each.score:.1%}",
-            f"{each.payoff:+.3g}",
+            f"{each.payoff:+.4g}",
             *[_with_range(each.elo, each.elo_interval, "+.0f")] * rated,
         ]
         for each in result.standings
@@ -76,7 +76,7 @@ def summary(result: MatchResult) -> Text:
             "For": Text(result.player, "bold"),
             "Score": _with_range(result.score, result.score_interval, ".1%"),
             "Elo": _with_range(result.elo, result.elo_interval, "+.0f"),
-            "Payoff": _with_range(result.payoff, result.payoff_interval, "+.3g"),
+            "Payoff": _with_range(result.payoff, result.payoff_interval, "+.4g"),
         }
     rows["By seat"] = ", ".join(
         f"seat {each.seat + 1} scored {each.score:.1%}" for each in result.by_seat

@@ -60,7 +60,7 @@ class AlphaBeta(Engine):
     def prepare_for_any_root(self) -> None:
         configuring.set_up(self.space, self.profile, self.settings, self.method)
         self._set_out([0] * len(self.root.moves), {})
-        self.record["nodes"], self.record["table_share"] = 0, 1
+        self.record["nodes"], self.record["grows_table"] = 0, True
 
     def _set_out(self, order: list[int], memory: Memory) -> None:
         record, space, settings, moves = self.record, self.space, self.settings, self.root.moves
@@ -131,10 +131,13 @@ class AlphaBeta(Engine):
                     return
 
     def _helpers_work(self, memory: Memory, depths: range) -> Iterator[Callable[[], object]]:
-        """Lazy SMP: each other thread runs the same search, and only the table is shared."""
+        """Each other thread runs the same search. They share the table, and moves by `sharing`."""
         count = self.settings.threads if self.table.native and self.record["table"] else 1
-        self.record["table_share"], limit = count, self.record["node_limit"]
+        self.record["grows_table"], limit = True, self.record["node_limit"]
         self.record["node_limit"] = max(limit // count, min(limit, 1))
+        if count > 1 and self.record["ordering"]:
+            self.record["threads"] = count
+            self.space.reserve("claims", (self.space.max_ply + 2, count))
         for number in range(1, count):
             if getattr(table := self.open_table(), "program", None) is not getattr(
                 self.table, "program", self
@@ -143,9 +146,11 @@ class AlphaBeta(Engine):
             helper = AlphaBeta(
                 self.root, table, self.profile, self.settings, self.method, self.open_table
             )
-            helper.record["node_limit"] = self.record["node_limit"]
+            for field in ("node_limit", "claims", "threads"):
+                helper.record[field] = self.record[field]
+            helper.record["thread"] = number
             self._helpers += (helper,)
-            yield partial(helper._help, memory, depths[number % 3 :])
+            yield partial(helper._help, memory, depths)
 
     def counted(self, field: str) -> int:
         return sum(int(each.record[field]) for each in (self, *self._helpers))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.engines.alphabeta import leaves, nodes, ordering
+from plywise.engines.alphabeta import leaves, nodes, ordering, sharing
 from plywise.engines.alphabeta import transpositions as table
-from plywise.engines.alphabeta.move_picker import next_move, table_move_among
+from plywise.engines.alphabeta.move_picker import table_move_among
 from plywise.engines.alphabeta.quiescence import quiescence
 from plywise.engines.alphabeta.scores import (
     LOWEST,
@@ -55,8 +55,13 @@ def negamax(
     mover, alpha, beta = nodes.movers_window(search, ply, alpha, beta, side)
     first_alpha, best, best_index = alpha, LOWEST, NO_MOVE
     table_move = table_move_among(search, known, count)
-    for tried in range(count):
-        index, _, _ = next_move(search, ply, depth, first, count, tried, table_move, mover, False)
+    for step in range(sharing.steps(search, depth, count)):
+        tried = step if step < count else step - count
+        index, _, _ = sharing.next_free_move(
+            search, ply, depth, key, first, count, step, table_move, mover, False
+        )
+        if index == NO_MOVE:
+            continue
         nodes.make_move(search, ply, first + index, mover)
 
         # Principal-variation search: show that a later move is no better, or search it in full.

@@ -21,7 +21,9 @@ ALPHABETA = record_type(
     "level",  # The ordinal of a drawn ending's payoff.
     "horizons",  # Counts the times that an estimate stood in for an ending.
     *("table", "key", "key_salt"),
-    "table_share",  # How many threads this one counts entries for. Helpers count none.
+    "grows_table",  # Only one thread may.
+    "newly_filled",  # Entries that this thread has yet to add to the table's count.
+    *("claims", "threads", "thread"),  # What each thread is searching at each ply, if they share.
     *("ranks", "killers", "history", "follow_ups", "frames", "reduction_table"),
     "estimates",  # A selective search's recent ones, by repetition key.
     "past_filter",  # Which keys may be among the past positions.

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.alphabeta import leaves, nodes, ordering, pruning
+from plywise.engines.alphabeta import leaves, nodes, ordering, pruning, sharing
 from plywise.engines.alphabeta import transpositions as table
-from plywise.engines.alphabeta.move_picker import next_move, table_move_among
+from plywise.engines.alphabeta.move_picker import table_move_among
 from plywise.engines.alphabeta.quiescence import quiescence
 from plywise.engines.alphabeta.records import frame_at
 from plywise.engines.alphabeta.scores import (
@@ -96,11 +96,14 @@ def selective(
     first_alpha, best, best_index = alpha, LOWEST, NO_MOVE
     table_move = table_move_among(search, known, count)
     is_hopeless = False  # Once one quiet move is, the order of the rest does not matter.
-    for tried in range(not is_whole and table_move != NO_MOVE, count):
+    for step in range(not is_whole and table_move != NO_MOVE, sharing.steps(search, depth, count)):
+        tried = step if step < count else step - count
         is_late = is_hopeless or pruning.is_late(search, ply, depth, tried)
-        index, priority, learnt = next_move(
-            search, ply, depth, first, count, tried, table_move, mover, is_late
+        index, priority, learnt = sharing.next_free_move(
+            search, ply, depth, key, first, count, step, table_move, mover, is_late
         )
+        if index == NO_MOVE:
+            continue
         move, reduced = paths.move_at(search, first + index), 0
         deficit = pruning.deficit_of(frame.estimate, alpha, level) if best[0] >= level else np.nan
         if best[0] >= level and not is_forced:

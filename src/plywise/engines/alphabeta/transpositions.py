@@ -46,6 +46,8 @@ _ENTRY_BYTES = ENTRY.itemsize
 SCRATCH_WORDS = (paths.KEY_SIZE + _ENTRY_BYTES) // WORD
 """At a search's `key`: room for a key, and for an entry that no other thread can change."""
 _FIRST_PAIRS, _AGES = 1 << 9, 255
+_COUNTED_AT_ONCE = 128
+"""Each write to the count takes the status from the other threads' caches."""
 
 
 class Known(NamedTuple):
@@ -84,7 +86,7 @@ def forget(search: Any) -> None:
     table = status_at(search.table, 0)
     for word in range(2 * _FIRST_PAIRS * _ENTRY_BYTES // WORD):
         words(table.entries)[word] = 0
-    table.mask, table.filled, table.age = _FIRST_PAIRS - 1, 0, 0
+    table.mask, table.filled, table.age, search.newly_filled = _FIRST_PAIRS - 1, 0, 0, 0
 
 
 @inlined
@@ -202,11 +204,12 @@ def store(
         return
     score, bounds, (low, high) = seen_by(side, score), _bounds_for(side, bounds), key
     table, draft = status_at(search.table, 0), search.key + paths.KEY_SIZE
-    if search.table_share and table.filled > table.mask and table.mask < table.largest_mask:
+    if search.grows_table and table.filled > table.mask and table.mask < table.largest_mask:
         _double(search, table)
     place, entry = table.entries + _slot_for(table, low) * _ENTRY_BYTES, entry_at(draft, 0)
-    if search.table_share and entry_at(place, 0).age == 0 and table.mask < table.largest_mask:
-        table.filled += search.table_share
+    search.newly_filled += entry_at(place, 0).age == 0
+    if search.newly_filled == _COUNTED_AT_ONCE:
+        table.filled, search.newly_filled = table.filled + _COUNTED_AT_ONCE, 0
     entry.low, entry.age, entry.depth, entry.move = low, table.age, depth, move & _MOVE_MASK
     if score[0] == search.level:
         entry.value, entry.distance, entry.flags = score[1], 0, bounds
