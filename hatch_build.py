@@ -15,20 +15,28 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 # Each line is one process's work, and the longest come first.
 KERNELS = (
-    "alphabeta.root_kernel:search_root",
-    "mcts.simulation_kernel:simulate mcts.reuse_kernel:keep_subtree counting:_perft",
-    "expectimax.expectiminimax_kernel:search_root expectimax.maxn_kernel:search_root",
-    "solve.proofs.exact_kernel:search_root solve.proofs.book_kernel:work_on_lines",
-    "hidden.ismcts_kernel:simulate hidden.history_kernel:run",
-    "playing.loop_kernel:play_games playing.review_kernel:review_games playing.tree_kernel:think",
-    "playing.depth_kernel:think playing.hidden_kernel:think",
-    "networks.nnue_kernel:evaluate networks.td_kernel:evaluate networks.guide_kernel:run_on_listed",
-    "playing.self_play_kernel:play_games playing.gumbel_kernel:think",
+    "engines.alphabeta.root_kernel:search_root",
+    "engines.mcts.simulation_kernel:simulate"
+    " engines.mcts.reuse_kernel:keep_subtree"
+    " engines.counting:_perft",
+    "engines.expectimax.expectiminimax_kernel:search_root"
+    " engines.expectimax.maxn_kernel:search_root",
+    "engines.solve.proofs.exact_kernel:search_root engines.solve.proofs.book_kernel:work_on_lines",
+    "engines.hidden.ismcts_kernel:simulate engines.hidden.history_kernel:run",
+    "engines.playing.loop_kernel:play_games"
+    " engines.playing.review_kernel:review_games"
+    " engines.playing.tree_kernel:think",
+    "engines.playing.depth_kernel:think engines.playing.hidden_kernel:think",
+    "engines.networks.nnue_kernel:evaluate"
+    " engines.networks.td_kernel:evaluate"
+    " engines.networks.guide_kernel:run_on_listed",
+    "engines.playing.self_play_kernel:play_games engines.playing.gumbel_kernel:think",
+    "learn.racing.fit_kernel:descend",
 )
 _SHIP = """
 import pathlib, pkgutil, sys
 for name in sys.argv[2:]:
-    pkgutil.resolve_name(f"plywise.engines.{name}").ship(pathlib.Path(sys.argv[1]))
+    pkgutil.resolve_name(f"plywise.{name}").ship(pathlib.Path(sys.argv[1]))
 """
 
 

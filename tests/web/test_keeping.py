@@ -248,3 +248,18 @@ def test_a_round_of_simultaneous_moves_is_named_once_it_is_over(page):
     expect(moves(page)).to_have_text(["?"])
     page.locator(".spot.target, #buttons button").first.click()
     expect(moves(page).first).not_to_have_text("?")
+
+
+def test_variations_are_kept_in_a_saved_game(api):
+    position = {"game": "backgammon", "moves": ["31", "8/5 6/5"]}
+    lines = [["31", "24/20"], ["31", "24/20", "66"], ["42"]]
+    text = api.post("save", json=position | {"variations": lines}).json()["text"]
+    assert len(pw.history(pw.loads(text))) == 2
+    nodes = api.post("record", content=text).json()["nodes"]
+    assert [(node["parent"], node["name"]) for node in nodes] == [
+        (0, "31"),
+        (1, "8/5 6/5"),
+        (0, "42"),
+        (1, "24/21 21/20"),
+        (4, "66"),
+    ]

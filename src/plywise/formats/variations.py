@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from plywise.core.game import Game
-from plywise.core.history import Walk, bare_copy, past_of
+from plywise.core.history import Walk, advance, bare_copy, past_of
+from plywise.core.identity import spelt_moves
 from plywise.core.notation import name_of
 from plywise.core.records import Node
 from plywise.formats.notations import notation
 from plywise.formats.saving import dumps, loads
-from plywise.support.errors import IllegalMove
+from plywise.support.errors import FormatError, IllegalMove
 
 _NO_MOVE = object()
+NodeMaker = Callable[[Game, Any], Node]
 
 
 class Step(NamedTuple):
@@ -26,7 +29,7 @@ class Step(NamedTuple):
 
 def _move_in(node: Node, game: Game) -> Any:
     """A variation may hold a move that our rules cannot play there, such as one out of turn."""
-    if node.move is None or "WB"[game.to_move()] in node.properties:
+    if node.move is None or (node.properties and "WB"[game.to_move()] in node.properties):
         return _NO_MOVE
     try:
         return Walk(game).find(node.move)
@@ -49,9 +52,21 @@ def _comment_of(node: Node) -> str:
     return " ".join([*node.comments, *node.properties.get("C", ())])
 
 
-def steps_of(game: Game) -> Iterator[Step]:
+def _with_lines(game: Game, lines: Any) -> list[Node]:
+    """The game's moves, with lines from its start as their variations."""
+    if not isinstance(lines, list) or not all(isinstance(each, list) for each in lines):
+        raise FormatError('The saved game\'s "variations" must be lists of moves.')
+    past, main = past_of(game), list[Node]()
+    for moves in (past.moves, *lines):
+        _graft(main, past.start, moves, lambda _, move: Node(move))
+    return main[: len(past.moves)]
+
+
+def steps_of(game: Game, lines: Any = None) -> Iterator[Step]:
+    """`lines` are the variations of a game that was saved as JSON."""
     past, count = past_of(game), 0
-    waiting = [(0, past.start, _main_line(game) or [Node()] * len(past.moves))]
+    main = _with_lines(game, lines) if lines else _main_line(game)
+    waiting = [(0, past.start, main or [Node()] * len(past.moves))]
     for number, (parent, position, line) in enumerate(waiting):
         for ply, node in enumerate(line):
             waiting += [(parent, position, _with_moves(each)) for each in node.variations]
@@ -61,12 +76,15 @@ def steps_of(game: Game) -> Iterator[Step]:
             parent, count, position = count + 1, count + 1, position.after(move)
 
 
-def _graft(line: list[Node], game: Game, moves: Sequence[Any], format: str) -> None:
+def _named_node(game: Game, move: Any) -> Node:
+    return Node(name_of(bare_copy(game), move))
+
+
+def _graft(line: list[Node], game: Game, moves: Sequence[Any], node_for: NodeMaker) -> None:
     ply = 0
     for given in moves:
         move, nodes = Walk(game).find(given), _with_moves(line)[ply:]
-        made = getattr(notation(format), "node_for", None)
-        new = made(game, move) if made else Node(name_of(bare_copy(game), move))
+        new = node_for(game, move)
         if not nodes:
             line.append(new)
         elif _move_in(nodes[0], game) != move:
@@ -80,8 +98,12 @@ def _graft(line: list[Node], game: Game, moves: Sequence[Any], format: str) -> N
 def with_variations(game: Game, format: str, lines: Sequence[Sequence[Any]]) -> str:
     """As `dumps`. Each line is from the start. A format without variations leaves them out."""
     text = dumps(game, format)
+    if lines and format == "json":
+        spelt = [spelt_moves(past_of(advance(past_of(game).start, each))) for each in lines]
+        return json.dumps(json.loads(text) | {"variations": spelt})
     if not lines or format not in ("pgn", "pdn", "sgf") or not _main_line(again := loads(text)):
         return text
+    node_for = getattr(notation(format), "node_for", _named_node)
     for moves in lines:
-        _graft(past_of(again).source.line, past_of(again).start, moves, format)
+        _graft(past_of(again).source.line, past_of(again).start, moves, node_for)
     return dumps(again, format)

@@ -9,27 +9,31 @@ from __future__ import annotations
 import inspect
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from plywise.core import contract
 from plywise.core.blame import blaming
-from plywise.core.drawing import as_written
+from plywise.core.drawing import as_written, is_drawing
 from plywise.core.draws import Deck
 from plywise.core.game import Game, defines, hides_state
-from plywise.core.history import bare_copy
+from plywise.core.history import advance, bare_copy, past_of
 from plywise.core.making import options_of
 from plywise.core.values import is_array, own_attributes
+from plywise.web import lattice, wording
 from plywise.web.parts import fields_of, is_square, spaced, word
 
 Item = dict[str, Any]
+Owners = Mapping[Any, int]
 _PILE = re.compile(r"(^|_)(decks?|bags?|stock|draw_pile|supply_deck)($|_)")
 _LOG = re.compile(r"(^|_)(log|history|moves|to_deal|to_draw)$")
-_OF_PLAY = re.compile(r"players|current|turn|to_move|current_player|over")
+_OF_PLAY = re.compile(r"players?|current|turn|to_move|current_player|over")
 """The page says these anyway."""
 _OWN = re.compile(r"(my_|own_)?(hand|rack|cards|seen)")
 _SEQUENCES = (list, tuple, deque, set, frozenset)
 _MOST_CARDS, _MOST_CELLS, _DEEPEST, _FEWEST_PITS, _LONGEST_TITLE = 120, 2500, 4, 6, 40
+_LONGEST_TRAIL = 1000
 
 
 def _card(value: Any) -> Item:
@@ -50,10 +54,15 @@ def _tokens(kind: str, label: str, counts: Mapping[Any, Any]) -> Item:
     return {"kind": kind, "label": label, "tokens": tokens[:_MOST_CARDS]}
 
 
-def _grid(label: str, rows: Sequence[Sequence[Any]], owners: Mapping[Any, int]) -> Item:
+def _grid(label: str, rows: Sequence[Sequence[Any]], owners: Owners, trails: Owners) -> Item:
     def cell(square: tuple[int, int], value: Any) -> Item:
         text = "\u25a0" if value is True else word(value) if value else ""
-        return {"text": text, "tag": word(square), "owner": owners.get(square)}
+        return {
+            "text": text,
+            "tag": word(square),
+            "owner": owners.get(square),
+            "trail": trails.get(square),
+        }
 
     cells = [[cell((r, c), each) for c, each in enumerate(row)] for r, row in enumerate(rows)]
     return {"kind": "grid", "label": label, "rows": cells}
@@ -89,7 +98,7 @@ def _items(name: str, value: Any, depth: int) -> Iterator[Item]:
     elif not isinstance(value, _SEQUENCES) or is_square(value):
         yield {"kind": "fact", "label": label, "text": word(value) or "\u2013"}
     elif _is_grid(value):
-        yield _grid(label, list(value), {})
+        yield _grid(label, list(value), {}, {})
     elif _are_counts(value) and len(value) >= _FEWEST_PITS and not _OWN.fullmatch(name):
         yield _tokens("pits", label, {f"{label} {n}": each for n, each in enumerate(value)})
     elif value and all(isinstance(each, list | Deck) for each in value):
@@ -100,21 +109,25 @@ def _items(name: str, value: Any, depth: int) -> Iterator[Item]:
         yield {"kind": "cards", "label": label, "cards": list(map(_card, listed))[:_MOST_CARDS]}
 
 
-def _board(named: dict[str, Any], sizes: Mapping[str, Any], players: int) -> Iterator[Item]:
+def _board(
+    named: dict[str, Any], sizes: Mapping[str, Any], players: int, trail_of: Callable[[str], Owners]
+) -> Iterator[Item]:
     """Of all the sets and lists of squares, which it takes out of `named`."""
     rows, columns = (
         next((sizes[name] for name in (*names, "size") if type(sizes.get(name)) is int), 0)
         for names in (("height", "rows"), ("width", "cols", "columns"))
     )
-    filled, owners = dict[Any, Any](), dict[Any, int]()
+    filled, owners, trails = dict[Any, Any](), dict[Any, int](), dict[Any, int]()
     for name, value in list(named.items()) if 0 < rows * columns <= _MOST_CELLS else ():
         if isinstance(value, (*_SEQUENCES, dict)) and value and all(map(is_square, value)):
             del named[name]
             filled |= value if isinstance(value, dict) else dict.fromkeys(value, True)
             if isinstance(value, list | tuple) and len(value) == players:
                 owners |= {square: seat for seat, square in enumerate(value)}
+                trails |= trail_of(name)
     if filled:
-        yield _grid("", [[filled.get((r, c)) for c in range(columns)] for r in range(rows)], owners)
+        cells = [[filled.get((r, c)) for c in range(columns)] for r in range(rows)]
+        yield _grid("", cells, owners, trails)
 
 
 def _own_things(name: str, value: Any) -> Iterator[Item]:
@@ -140,8 +153,23 @@ def _named(game: Game, seat: int | None) -> dict[str, Any]:
     seen = type(game).observe(bare_copy(game), seat)
     if isinstance(seen, Mapping):
         return {word(name): value for name, value in seen.items()}
-    loose = enumerate(seen, 1) if type(seen) in (tuple, list) else ()
-    return dict(fields_of(seen)) or {f"part_{number}": value for number, value in loose}
+    if type(seen) not in (tuple, list):
+        return dict(fields_of(seen))
+    names, named = wording.names_of_parts(as_written(game).observe), dict[str, Any]()
+    for number, value in enumerate(seen):
+        name = names[number] if len(names) == len(seen) else ""
+        named[name if name and name not in named else f"part_{number + 1}"] = value
+    return named
+
+
+def _trails(game: Game, seat: int | None, name: str) -> Owners:
+    """Where the seat has seen each player before, which its observation need not repeat."""
+    position, owners = past_of(game).start, dict[Any, int]()
+    for move in past_of(game).moves[: 0 if seat is None else _LONGEST_TRAIL]:
+        squares = () if is_drawing(position) else _named(position, seat).get(name) or ()
+        owners |= {each: n for n, each in enumerate(squares) if is_square(each)}
+        position = advance(position, [move])
+    return owners
 
 
 def _is_for_each_player(name: str, value: Any, players: int) -> bool:
@@ -161,7 +189,10 @@ def laid_out(game: Game, seat: int | None) -> list[Item] | None:
     with blaming(game):
         named = _named(game, seat)
         sizes = _options(game) | ({} if is_hidden else own_attributes(game))
-        shared, own = list(_board(named, sizes, players)), [list[Item]() for _ in range(players)]
+        trail_of = partial(_trails, game, seat if is_hidden else None)
+        lines = None if is_hidden else lattice.lattice(game, named, players)
+        shared = [lines] if lines else list(_board(named, sizes, players, trail_of))
+        own = [list[Item]() for _ in range(players)]
         for name, value in named.items():
             if _is_for_each_player(name, value, players):
                 for player, each in enumerate(value):
@@ -182,13 +213,13 @@ def laid_out(game: Game, seat: int | None) -> list[Item] | None:
         if items
     ]
     has_text = defines(game, "__str__") and not is_hidden
-    is_better = not has_text or any(each["kind"] in ("pits", "deck") for each in shared)
+    is_better = not has_text or any(each["kind"] in ("pits", "deck", "lattice") for each in shared)
     is_better |= any(each.get("cards") and each["cards"][0]["lines"] for each in shared)
     table = [{"kind": "panel", "label": "", "items": shared}] * bool(shared)
     return table + panels if is_better and (shared or panels) else None
 
 
-def pits_taken(game: Game, moves: Sequence[Any]) -> list[str | None]:
+def _pits_taken(game: Game, moves: Sequence[Any]) -> list[str | None]:
     """For each move of an open game, the tag of the pit that it takes most from."""
     tags: list[str | None] = [None] * len(moves)
     for name, pits in own_attributes(game).items():
@@ -202,3 +233,28 @@ def pits_taken(game: Game, moves: Sequence[Any]) -> list[str | None]:
                 place = move if move in own else own[0] if len(own) == 1 else None
                 tags[number] = None if place is None else f"{spaced(name)} {place}"
     return tags
+
+
+def _cards_popped(game: Game, seat: int | None, moves: Sequence[Any]) -> list[str | None]:
+    """An observation may list the cards in another order, so it only says if they are seen."""
+    name, own = wording.popped_by(as_written(game).play) or "", own_attributes(game)
+    cards, per_player = own.get(name), own.get(f"{name}s")
+    if _is_for_each_player(f"{name}s", per_player, contract.player_count(game)):
+        cards = own[f"{name}s"][game.to_move()]
+    tags = dict(enumerate(map(word, cards))) if isinstance(cards, list) else {}
+    if seat is not None and hides_state(game):
+        seen = _named(game, seat).get(name)
+        is_seen = isinstance(seen, _SEQUENCES) and sorted(map(word, seen)) == sorted(tags.values())
+        tags = tags if is_seen else {}
+    return [tags.get(move) if type(move) is int else None for move in moves]
+
+
+def tags_for(game: Game, seat: int | None, moves: Sequence[Any]) -> list[str | None]:
+    """What to click for each move that does not name it: a card by its place, a pit or a line."""
+    with blaming(game):
+        found = [_cards_popped(bare_copy(game), seat, moves)]
+        if seat is None or not hides_state(game):
+            found.append(_pits_taken(game, moves))
+            if lattice.lattice(game, {}, 0):
+                found.append(list(map(lattice.tag_of, moves)))
+    return [next(filter(None, tags), None) for tags in zip(*found, strict=True)]

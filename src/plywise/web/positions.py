@@ -129,9 +129,9 @@ def describe(
     seen = earlier if earlier and seat in (None, earlier.mover) else None
     laid = None if view or is_setting_up(game) else layout.laid_out(game, seat)
     parts = parts_of(moves, names) if view is None or not all(paths) else [[] for _ in moves]
-    if laid and seat is None and root and root.mover >= 0:
-        pits = layout.pits_taken(game, moves)
-        parts = [[(pit, 0)] if pit else own for pit, own in zip(pits, parts, strict=True)]
+    if laid and root and root.mover >= 0:
+        tags = layout.tags_for(game, seat, moves)
+        parts = [[(tag, 0)] if tag else own for tag, own in zip(tags, parts, strict=True)]
     described: dict[str, Any] = {
         "mover": root and root.mover,
         "payoffs": None if root else agreed_outcome(game),

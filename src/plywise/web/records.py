@@ -71,7 +71,8 @@ def whole(registry: Registry, data: bytes, file: str, near: str, number: int) ->
     if len(titles) > 1 and not number:
         return {"titles": titles}
     ask, game = _read(registry, near, text, form, **({"number": number} if number else {}))
-    steps = itertools.islice(variations.steps_of(game), MAX_RECORD_NODES)
+    lines = saving.parse(text).get("variations") if form == "json" else None
+    steps = itertools.islice(variations.steps_of(game, lines), MAX_RECORD_NODES)
     return {
         **ask.model_dump(include={"game", "options"}),
         "title": "".join(titles[-1:]),

@@ -26,7 +26,7 @@ from plywise.games.scrabble.tiles import (
 from plywise.support.errors import FormatError, IllegalMove
 
 _PLAY = re.compile(
-    r"(?:([0-9]{1,2})([A-O])|([A-O])([0-9]{1,2}))[\s:]+([A-Z.()]{2,40})", re.I | re.A
+    r"(?:([0-9]{1,2})([A-O])|([A-O])([0-9]{1,2}))[\s:]+([A-Z.()]{1,40})", re.I | re.A
 )
 _EXCHANGE = re.compile(r"(?:(?:exchange|exch|swap)\s|-)\s*([A-Z?]{1,7})", re.I | re.A)
 _RULES = {

@@ -29,6 +29,7 @@ _COLOUR_NAMES = {"r": "red", "y": "yellow", "b": "black", "w": "white", "g": "gr
 _USUAL_MARKS = ("XxAa1", "OoBb2", "Cc3", "Dd4")
 _ADDED = 100
 """A glyph that is added says much more than one that is moved, which may be anyone's."""
+_MOVES_A_CHANGE = 2
 _GAMES, _PLIES, _LONGEST_GLYPH, _MOST_CELLS = 6, 60, 3, 2500
 
 
@@ -168,16 +169,19 @@ class Guess:
         names = sorted(
             own_attributes(games[0][0][0]), key=lambda name: name not in ("board", "grid")
         )
-        others = [
-            *map(_attribute_reader, names),
-            *_dict_readers([game for line in games for game, _ in line]),
-        ]
+        by_dict = _dict_readers([game for line in games for game, _ in line])
+        others = [*map(_attribute_reader, names), *by_dict]
+        has_dice = any(mover < 0 for line in games for _, mover in line[1:])
+        is_in_turns = not has_dice and not isinstance(start, Simultaneous)
         for number, read in enumerate(readers + others):
             boards = [[read(game) or [] for game, _ in line] for line in games]
             shapes = {(len(rows), *map(len, rows[:1])) for line in boards for rows in line}
             glyphs = {cell for line in boards for rows in line for row in rows for cell in row}
             is_drawing = len(glyphs & _EMPTY - {""}) > 1 or "|" in glyphs
-            if len(shapes) == 1 and not is_drawing and any(line[0] != line[-1] for line in boards):
+            changes = [old != new for line in boards for old, new in itertools.pairwise(line)]
+            # A dict that few moves change is a score sheet, such as who has won each box.
+            least = len(changes) / _MOVES_A_CHANGE if read in by_dict and is_in_turns else 0
+            if len(shapes) == 1 and not is_drawing and sum(changes) > least:
                 self._read, self._is_text = read, number < len(readers)
                 self._learn(boards, games)
                 return

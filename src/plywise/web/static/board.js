@@ -251,16 +251,27 @@ export class Board {
     return box;
   }
 
+  // What can be clicked on a table. Another player's card counts only if the mover has none like it at hand.
+  things() {
+    const all = [...this.area.querySelectorAll("[data-tag]")];
+    const isOthers = (thing) => (thing.parentNode.closest("[data-owner]")?.dataset.owner ?? this.position.mover) != this.position.mover;
+    const atHand = new Set(all.filter((thing) => !isOthers(thing)).map((thing) => thing.dataset.tag));
+    return all.filter((thing) => !isOthers(thing) || !atHand.has(thing.dataset.tag));
+  }
+
   // Moves that have no place on the board: a few as buttons, and many part by part.
   offer(best) {
     const values = new Map(this.values.map((each) => [each.name, each.text]));
     const offered = this.choices ?? (this.canMove ? this.position.moves.filter((move) => !move.paths.length) : []);
     const amounts = amountsAmong(offered), plain = amounts.length ? offered.filter((move) => !NUMBERED.test(move.name)) : offered;
     const parts = (this.parts ??= new Parts(plain)), isFew = parts.moves.length <= MOST_BUTTONS, open = parts.open;
-    for (const item of this.area.querySelectorAll("[data-tag]")) {
-      item.classList.toggle("target", open.has(item.dataset.tag));
-      item.classList.toggle("picked", parts.picked.includes(item.dataset.tag));
+    const things = this.things(), onTable = new Set(things.map((thing) => thing.dataset.tag));
+    for (const thing of things) {
+      thing.classList.toggle("target", open.has(thing.dataset.tag));
+      thing.classList.toggle("picked", parts.picked.includes(thing.dataset.tag));
     }
+    const next = [...parts.next].filter((text) => parts.next.size <= MOST_BUTTONS || !onTable.has(text));
+    const part = (text) => html("button", { class: !parts.isEndedBy(text) && "part", onclick: () => this.choosePart(text) }, text);
     const whole = (move) => html(
       "button",
       { class: move.name === best && "best", onclick: () => this.onMove(move) },
@@ -279,7 +290,7 @@ export class Board {
     this.buttons.replaceChildren(
       ...(parts.picked.length ? [html("button", { class: "picked", title: "Choose again", onclick: startAgain }, `${parts.picked.join(", ")} ✕`)] : []),
       ...(isFew ? parts.moves : parts.finished).map(whole),
-      ...(isFew ? [] : [...parts.next].map((text) => html("button", { class: "part", onclick: () => this.choosePart(text) }, text))),
+      ...(isFew ? [] : next.map(part)),
       ...(amounts.length ? [slider(amounts, best, this.onMove)] : []),
     );
   }

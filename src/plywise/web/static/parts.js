@@ -22,6 +22,10 @@ export class Parts {
     return new Set(this.ways.flatMap(({ left }) => left.filter(([, slot]) => slot === firstSlot(left)).map(([text]) => text)));
   }
 
+  isEndedBy(text) {
+    return this.ways.every(({ left }) => left.length === 1 || left.every(([own]) => own !== text));
+  }
+
   // A thing on the table may also be clicked before what is to be done with it is said.
   static due(left) {
     const slot = firstSlot(left.filter(([, own]) => own !== VERB));
