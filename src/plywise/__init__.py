@@ -54,6 +54,7 @@ if TYPE_CHECKING:
         strategy,
     )
     from plywise.engines.equilibria.strategy import Strategy
+    from plywise.engines.explain.exercises import exercise
     from plywise.engines.networks.encoding.encoding import Encoding, encoding
     from plywise.engines.searching import prepare, search
     from plywise.engines.solve.book_building import build_book
@@ -111,6 +112,7 @@ _HOMES = {
     "MatchResult": "arena.matches.results",
     "study": "arena.studies.studying",
     "Study": "arena.studies.results",
+    "exercise": "engines.explain.exercises",
     "explain": "render.trees.explaining",
     "Explanation": "render.trees.explanation",
     "perft": "engines.counting",
@@ -185,6 +187,7 @@ __all__ = [
     "encoding",
     "equilibria",
     "equilibrium",
+    "exercise",
     "explain",
     "export",
     "from_easyai",

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import plywise as pw
+from support import data_file
 
 PGN = """[Event "First"]
 [White "Left"]
@@ -164,7 +165,7 @@ def test_two_people_in_two_browsers_hear_nothing_hidden(page, new_page):
     seat(page, 2).select_option("friend")
     page.get_by_role("button", name="Links").click()
     link, guest = page.locator("#addresses input").nth(1).input_value(), new_page()
-    page.get_by_role("button", name="Done").click()
+    page.get_by_role("button", name="Play by links").click()
     heard = {page: [], guest: []}
     for own, texts in heard.items():
         own.on("requestfinished", lambda each, texts=texts: texts.append(each.response().text()))
@@ -263,3 +264,33 @@ def test_variations_are_kept_in_a_saved_game(api):
         (1, "24/21 21/20"),
         (4, "66"),
     ]
+
+
+def test_a_move_tried_after_the_result_is_saved_as_a_variation(api):
+    source = api.post("record?file=a.pgn&number=2", content=PGN).json()["source"]
+    ask = {"game": "chess", "moves": ["d4", "d5", "c4", "e6"], "format": "pgn", "source": source}
+    assert api.post("save", json=ask).json()["text"].endswith("2. c4 (2. c4 e6) 0-1\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("bridge/example1.pbn", "[Auction"), ("poker/dwan-ivey-2009.phh", "Ivey")]
+)
+def test_a_board_or_a_hand_is_saved_as_it_was_written(api, name, words):
+    path = data_file(name)
+    found = api.post(f"record?file={path.name}&number=1", content=path.read_bytes()).json()
+    ask = {key: found[key] for key in ("game", "options", "source")} | {"face_up": True}
+    ask |= {"moves": [node["move"] for node in found["nodes"]], "format": path.suffix[1:]}
+    text = api.post("save", json=ask).json()["text"]
+    assert words in text and set(text.splitlines()) <= set(path.read_text("utf-8").splitlines())
+
+
+def test_links_lift_no_cover(page):
+    page.goto("#game=kuhn")
+    seat(page, 2).select_option("friend")
+    page.get_by_role("button", name="check").click()
+    page.locator("#pass").click()
+    for choice in ("Stay at one screen", "Play by links"):
+        page.locator("#invite").click()
+        expect(page.locator("#board")).to_be_hidden()
+        page.get_by_role("button", name=choice).click()
+    expect(page.locator("#uncover")).to_have_text("I am Player 1")

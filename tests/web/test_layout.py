@@ -1,9 +1,17 @@
 """Tables for games with no picture."""
 
+from typing import NamedTuple
+
 import plywise as pw
 from plywise.render.boards.drawing import view_of
-from plywise.web.layout import laid_out, tags_for
+from plywise.web.layout import laid_out
+from plywise.web.pointing import pointed
 from support import sample
+
+
+def tags_for(game, seat, moves):
+    found = pointed(game, seat, moves, laid_out(game, seat))
+    return [each["parts"][0][0] if each else None for each in found]
 
 
 class Draft(pw.Game):
@@ -69,3 +77,56 @@ def test_a_seat_is_shown_where_it_has_seen_the_players():
     rows = laid_out(Chase().after(1, 1, 1), 0)[0]["items"][0]["rows"]
     assert [cell["trail"] for cell in rows[0]] == [0, 0, None, None]
     assert [cell["owner"] for cell in rows[3]] == [None, 1, None, None]
+
+
+class Numbers(Draft):
+    def __init__(self):
+        self.hands, self.played, self.turn = [[2, 0, 1], [5, 4, 3]], [], 0
+
+    def play(self, place):
+        hand = self.hands[self.turn]
+        del hand[place]
+        self.turn = 1 - self.turn
+
+
+class LookedUp(Numbers):
+    def play(self, place):
+        hand = self.hands[self.turn]
+        hand.remove(hand[place])
+
+
+class ByValue(Numbers):
+    def legal_moves(self):
+        return sorted(self.hands[self.turn])
+
+    def play(self, card):
+        self.hands[self.turn].remove(card)
+
+
+class Swapped(Numbers):
+    def play(self, place):
+        self.hands[self.turn][place] += 1
+        self.turn = 1 - self.turn
+
+
+def test_a_number_is_a_card_only_where_that_is_known():
+    assert tags_for(Numbers(), None, [0, 1, 2]) == ["2", "0", "1"]
+    assert tags_for(ByValue(), None, [0, 1, 2]) == ["0", "1", "2"]
+    assert (
+        tags_for(LookedUp(), None, [0, 1, 2]) == tags_for(Swapped(), None, [0, 1, 2]) == [None] * 3
+    )
+    assert view_of(Swapped()) is None
+
+
+class Card(NamedTuple):
+    kind: str
+    value: int
+
+
+class Army(ByValue):
+    def __init__(self):
+        self.hands, self.turn = [[Card("Soldier", 5), Card("Soldier", 6)], []], 0
+
+
+def test_a_move_that_is_a_card_is_one_click():
+    assert tags_for(Army(), None, pw.legal_moves(Army())) == ["Soldier 5", "Soldier 6"]

@@ -324,6 +324,30 @@ def test_stepping_through_a_pruned_tree(page):
     expect(crosses).to_have_count(1)
 
 
+def test_simulations_are_stepped_through_and_branches_folded(page):
+    page.goto("explain.html#game=connect-four")
+    page.get_by_label("Method").select_option("mcts")
+    expect(page.locator("#picture")).to_contain_text("30 visits")
+    page.locator('#picture [data-fold=""]').click()
+    expect(page.locator("#picture [data-fold]")).to_have_count(2)
+    page.locator('#picture [data-fold="+"]').click()
+    page.locator("#step").fill("22")
+    expect(page.locator("#narration")).to_contain_text("Simulation 8, selection")
+    expect(page.locator("#picture")).to_contain_text("+1.97")
+
+
+def test_a_worksheet_and_its_key_have_two_names(page):
+    page.goto("explain.html")
+    names = set()
+    for is_blank in (False, True):
+        page.get_by_label("Worksheet").set_checked(is_blank)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="PDF").click()
+        assert download.value.path().read_bytes().startswith(b"%PDF")
+        names.add(download.value.suggested_filename)
+    assert len(names) == 2
+
+
 def swipe(page, *places):
     """A finger goes down at the first, and comes up at the last."""
     screen = page.context.new_cdp_session(page)
@@ -370,7 +394,7 @@ def test_tiles_are_laid_in_any_order(page):
     page.goto(f'#game=scrabble&options={{"position":"{board} EEIOUX?/EEIIOOU"}}')
     spot(page, "1,0,5").drag_to(spot(page, "0,9,9"))
     page.get_by_role("button", name="Play", exact=True).click()
-    expect(page.locator("#error")).to_contain_text("J10 X")
+    expect(page.locator("#error")).to_contain_text("A play must add a tile")
     spot(page, "1,0,6").click()
     spot(page, "0,8,9").click()
     page.get_by_role("button", name="Play", exact=True).click()

@@ -104,6 +104,7 @@ for _function in (
     match.match,
     study.study,
     explain.explain,
+    explain.exercise,
     equilibrium.equilibrium,
     ranges.ranges,
     train.train,

@@ -16,7 +16,8 @@ from plywise.support.text import files_read
 
 _PICTURES_AND_EXPORTS = {".svg", ".png", ".pdf", ".dot", ".gv", ".efg", ".nfg"}
 _DRAWN_TREE = re.compile(
-    r"<svg|digraph search|(?i:MAX|MIN|CHANCE|PLAYER) .*\n[├└]─ |(?s:.*\n *[-*] .*)\nPayoffs: .*\n\Z"
+    r"<svg|digraph search|% A search, drawn by Plywise|"
+    r"(?i:MAX|MIN|CHANCE|PLAYER) .*\n[├└]─ |(?s:.*\n *[-*] .*)\nPayoffs: .*\n\Z"
 )
 """How ours look, whatever their files are called."""
 

@@ -46,6 +46,7 @@ class Record:
     """What was written wrongly, but could be read in only one way."""
     line: list[Node] = field(default_factory=list, repr=False)
     """In PGN, PDN and SGF: the main line, with its comments and variations."""
+    _text: str = field(default="", repr=False, compare=False)
 
 
 class Source(NamedTuple):
@@ -61,6 +62,8 @@ class Source(NamedTuple):
     first_ply: int
     placed: tuple[int, ...] = ()
     """In Go: how many stones each side has put on the board."""
+    text: str = ""
+    """In PBN and PHH: the record as it was written."""
 
 
 def whole_or_cut(record: Record, moves: int) -> tuple[list[Node], str]:
@@ -86,6 +89,19 @@ def keep(
     past, (line, result) = past_of(game), whole_or_cut(record, moves)
     source = Source(format, record.tags, line, result, len(past.moves), start, first_ply, placed)
     object.__setattr__(game, "_plywise_history", replace(past, source=source))
+
+
+def keep_text(record: Record, format: str) -> None:
+    past = past_of(game := record.game)
+    source = Source(format, record.tags, [], record.result, len(past.moves), past.start, 0)
+    source = source._replace(text=record._text)
+    object.__setattr__(game, "_plywise_history", replace(past, source=source))
+
+
+def kept_text(game: Game, format: str) -> str:
+    """The record that the game was read from, unless it has been played on."""
+    source = source_of(game, format)
+    return source.text if source and source.plies == len(past_of(game).moves) else ""
 
 
 def source_of(game: Game, format: str) -> Source | None:

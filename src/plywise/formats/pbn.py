@@ -10,7 +10,16 @@ from typing import Any
 
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy, whole_past
-from plywise.core.records import Record, chosen, fault, replayed, tag
+from plywise.core.records import (
+    Record,
+    chosen,
+    fault,
+    keep_text,
+    kept_text,
+    replayed,
+    source_of,
+    tag,
+)
 from plywise.games.bridge import cards
 from plywise.games.bridge.cards import SEATS
 from plywise.games.bridge.game import Bridge
@@ -30,6 +39,19 @@ _AFTER_A_DEAL = ("declarer", "contract", "result", "auction", "play", "note")
 _OF_A_TABLE = ("deal", "declarer", "contract", "result", "auction", "play")
 _NEVER_INHERITED = re.compile("result|score.*|auction|play|note|.+table", re.IGNORECASE)
 _OF_AN_EVENT = ("event", "site", "date", "stage", "round", "scoring", "hometeam", "visitteam")
+_OF_THE_BOARD = [
+    "Event",
+    "Site",
+    "Date",
+    "Board",
+    "West",
+    "North",
+    "East",
+    "South",
+    "Dealer",
+    "Vulnerable",
+    "Scoring",
+]
 _OUT_OF_ORDER = "a trick is not in the order of the seats, so each card goes to its holder."
 _BID = re.compile("([1-7])(NT?|[SHDC])")
 
@@ -84,7 +106,7 @@ class _Tables:
         }
         self.record.tags |= {name: each for name, each in tags.items() if name.lower() not in own}
 
-    def finish(self) -> Record:
+    def finish(self, text: str) -> Record:
         """A second table of a board leaves out what has not changed, such as the deal."""
         record, first = self.record, tag(self.record, "Auction").upper()
         if self.calls and first in list(SEATS):
@@ -100,16 +122,17 @@ class _Tables:
             before = self._boards.get(tag(record, "Board"), {})
             self._inherit({n: v for n, v in before.items() if not _NEVER_INHERITED.fullmatch(n)})
         self._boards[""] = self._boards[tag(record, "Board")] = record.tags
-        self.record, self.calls = Record(record.number + 1), []
+        record._text, self.record, self.calls = text, Record(record.number + 1), []
         return record
 
 
 def listed(text: str) -> Iterator[Record]:
-    tables, section, is_after_gap = _Tables(), "", False
+    tables, section, is_after_gap, start = _Tables(), "", False, 0
     for found in _TOKEN.finditer(text):
         if name := found["tag"]:
             if tables.is_ended_by(name, is_after_gap):
-                yield tables.finish()
+                yield tables.finish(text[start : found.start()])
+                start = found.start()
             section, is_after_gap = name.lower(), False
             tables.add(
                 name, re.sub(r"\\(.)", r"\1", found["text"] or (found["bare"] or "").strip())
@@ -125,7 +148,28 @@ def listed(text: str) -> Iterator[Record]:
         elif found["word"] and section == "auction":
             tables.calls.append(found["word"].upper().rstrip("*"))
     if tables.has_one:
-        yield tables.finish()
+        yield tables.finish(text[start:])
+
+
+def _tag_line(name: str, text: str) -> str:
+    return '[{} "{}"]'.format(name, re.sub(r'(["\\])', r"\\\1", text))
+
+
+def _standing_alone(record: Record) -> str:
+    """Its text, with the tags that it took from earlier tables."""
+    written = {found["tag"].lower() for found in _TOKEN.finditer(record._text) if found["tag"]}
+
+    def spelt_out(found: re.Match[str]) -> str:
+        value = (found["text"] or "").strip()
+        is_taken = found["tag"] and (value.startswith("#") or (found["tag"], value) == ("Deal", ""))
+        return _tag_line(found["tag"], record.tags.get(found["tag"], "")) if is_taken else found[0]
+
+    text = _TOKEN.sub(spelt_out, record._text)
+    first = next(found.start() for found in _TOKEN.finditer(text) if found["tag"])
+    taken = (
+        f"{_tag_line(*each)}\n" for each in record.tags.items() if each[0].lower() not in written
+    )
+    return f"{text[:first]}{''.join(taken)}{text[first:]}".strip() + "\n"
 
 
 def _is_own(record: Record, contract: str, declarer: str) -> bool:
@@ -180,6 +224,9 @@ def _replay(record: Record, contract: str = "", declarer: str = "") -> None:
         fault(record, error, f"Game {record.number}, trick {len(walk.played) // 4 + 1}")
     finally:
         record.game = walk.finish()
+        if is_own and not record.error:
+            record._text = _standing_alone(record)
+            keep_text(record, "pbn")
 
 
 def read_all(text: str) -> Iterator[Record]:
@@ -194,6 +241,8 @@ def read(text: str, number: int = 1, contract: str = "", declarer: str = "") -> 
 def write(game: Game) -> str:
     if not isinstance(game, Bridge):
         raise Unsupported(f"PBN is written only for bridge, not for {type(game).__name__}.")
+    if text := kept_text(game, "pbn"):
+        return text
     if game.undealt:
         raise Unsupported("PBN cannot be written until the cards are dealt.")
     past = whole_past(game, "a record")
@@ -219,5 +268,7 @@ def write(game: Game) -> str:
         "Result": str(game.utility(game.declarer)) if is_over else "",
         "Play": SEATS[first],
     }
-    lines = [f'[{name} "{text}"]' for name, text in tags.items()]
+    if source := source_of(game, "pbn"):
+        tags |= {name: source.tags[name] for name in _OF_THE_BOARD if name in source.tags}
+    lines = [_tag_line(*each) for each in tags.items()]
     return "\n".join(["% PBN 2.1", *lines, *map(" ".join, rows), *[_END] * (not is_over), ""])

@@ -12,7 +12,7 @@ from typing import Any
 
 from plywise.core.game import CHANCE, Game
 from plywise.core.history import Walk
-from plywise.core.records import Record, chosen, fault, replayed
+from plywise.core.records import Record, chosen, fault, keep_text, kept_text, replayed
 from plywise.games.holdem.game import Holdem
 from plywise.games.holdem.rules import MOST_PLAYERS, MUCKED, RAISE, UNKNOWN
 from plywise.poker.cards import BOARD_SIZES, CARDS, RIVER, read_cards
@@ -183,20 +183,24 @@ def _split(text: str) -> Iterator[tuple[Record, dict[str, Any]]]:
     """If the whole is not TOML, each hand is read by itself, so that one fault loses no other."""
     text = text.strip("\0\x1a").replace("\xa0", " ")
     hands, starts = _hands_in(text), [found.start() for found in _TABLE.finditer(text)]
+    parts = [text[start:end] for start, end in itertools.pairwise([0, *starts[1:], len(text)])]
     if isinstance(hands[0], FormatError) and len(starts) > 1:
-        bounds = itertools.pairwise([0, *starts[1:], len(text)])
-        hands = [hand for start, end in bounds for hand in _hands_in(text[start:end])]
+        hands = [hand for part in parts for hand in _hands_in(part)]
     for number, fields in enumerate(hands, 1):
         if isinstance(fields, FormatError):
             fault(record := Record(number), fields)
             yield record, {}
         else:
             tags = {name: str(each) for name, each in fields.items() if name != "actions"}
-            yield Record(number, tags), fields
+            own = _TABLE.sub("", parts[number - 1]) if 0 < len(starts) == len(hands) else text
+            is_alone = len(hands) in (1, len(starts))
+            yield Record(number, tags, _text=f"{own.strip()}\n" * is_alone), fields
 
 
 def _replayed(record: Record, fields: dict[str, Any]) -> Record:
-    return replayed(record, lambda own: _Hand(own, fields).replay())
+    if not replayed(record, lambda own: _Hand(own, fields).replay()).error:
+        keep_text(record, "phh")
+    return record
 
 
 def listed(text: str) -> Iterator[Record]:
@@ -231,6 +235,8 @@ def _actions(game: Holdem) -> Iterator[str]:
 def write(game: Game) -> str:
     if not isinstance(game, Holdem):
         raise Unsupported(f"PHH is written only for hold'em, not for {type(game).__name__}.")
+    if text := kept_text(game, "phh"):
+        return text
     if 0 < len(game.hole_cards) < 2 * game.players or len(game.board) not in BOARD_SIZES:
         raise Unsupported("PHH cannot be written in the middle of a deal.")
     fields: dict[str, Any] = {

@@ -15,6 +15,7 @@ from plywise.formats.notations import notation
 from plywise.formats.saving import dumps, loads
 from plywise.support.errors import FormatError, IllegalMove
 
+FORMATS = ("pgn", "pdn", "sgf")
 _NO_MOVE = object()
 NodeMaker = Callable[[Game, Any], Node]
 
@@ -80,19 +81,25 @@ def _named_node(game: Game, move: Any) -> Node:
     return Node(name_of(bare_copy(game), move))
 
 
-def _graft(line: list[Node], game: Game, moves: Sequence[Any], node_for: NodeMaker) -> None:
-    ply = 0
+def _graft(
+    line: list[Node], game: Game, moves: Sequence[Any], node_for: NodeMaker, is_closed: bool = False
+) -> None:
+    ply, main, last = 0, line, None
     for given in moves:
         move, nodes = Walk(game).find(given), _with_moves(line)[ply:]
         new = node_for(game, move)
-        if not nodes:
+        if not nodes and line is main and last and is_closed:
+            # What follows the end can only be a variation of the last move.
+            _with_moves(main)[-1].variations.append(line := [last, new])
+            ply = 1
+        elif not nodes:
             line.append(new)
         elif _move_in(nodes[0], game) != move:
             others = nodes[0].variations
             known = [v for v in others if [_move_in(n, game) for n in _with_moves(v)[:1]] == [move]]
             line, ply = known[0] if known else [new], 0
             others += [] if known else [line]
-        game, ply = game.after(move), ply + 1
+        game, ply, last = game.after(move), ply + 1, new
 
 
 def with_variations(game: Game, format: str, lines: Sequence[Sequence[Any]]) -> str:
@@ -101,9 +108,9 @@ def with_variations(game: Game, format: str, lines: Sequence[Sequence[Any]]) -> 
     if lines and format == "json":
         spelt = [spelt_moves(past_of(advance(past_of(game).start, each))) for each in lines]
         return json.dumps(json.loads(text) | {"variations": spelt})
-    if not lines or format not in ("pgn", "pdn", "sgf") or not _main_line(again := loads(text)):
+    if not lines or format not in FORMATS or not _main_line(again := loads(text)):
         return text
     node_for = getattr(notation(format), "node_for", _named_node)
     for moves in lines:
-        _graft(past_of(again).source.line, past_of(again).start, moves, node_for)
+        _graft(past_of(again).source.line, past_of(again).start, moves, node_for, True)
     return dumps(again, format)

@@ -24,6 +24,7 @@ from plywise.core.contract import player_count
 from plywise.core.game import defines
 from plywise.core.notation import as_plain_data
 from plywise.core.payoffs import outcome
+from plywise.engines.run.root import root_of
 from plywise.support.errors import PlywiseError
 from plywise.support.text import json_text
 from plywise.support.tracebacks import user_traceback
@@ -99,6 +100,10 @@ class Service:
                 stop.set()
                 future.cancel()
 
+    def _pool_for(self, is_dice: bool) -> Executor:
+        """Dice need not wait for an engine."""
+        return self._drawing if is_dice else self._choosing
+
     async def games(self) -> Response:
         offers, trained = self.registry.offers.values(), {"is_trained": self._weights is not None}
         return _json(await self._draw(lambda: [offer.describe() | trained for offer in offers]))
@@ -123,7 +128,8 @@ class Service:
         job = partial(
             choosing.choose, game, ask, self._memory, stop, self.registry.seals, self._weights
         )
-        return _json(await self._think(self._choosing, job, request, stop))
+        is_dice = await self._draw(lambda: (root := root_of(game, False)) and root.mover < 0)
+        return _json(await self._think(self._pool_for(is_dice), job, request, stop))
 
     async def seats(self, ask: PositionAsk) -> Response:
         start = await self._draw(lambda: self.registry.offer(ask.game).start(ask.options))
@@ -199,7 +205,7 @@ class Service:
         own = {} if seat.player in asking.PEOPLE else seat.model_dump()
         given = ChoiceAsk(game=table.ask.game, **own), self._memory, stop, self.registry.seals
         job = partial(choosing.choose, table.line[-1], *given, self._weights)
-        chosen = await self._think(self._choosing, job, request, stop)
+        chosen = await self._think(self._pool_for((table.mover or 0) < 0), job, request, stop)
         await self._draw(partial(table.play, chosen["move"]))
 
     async def table(self, ask: TableAsk, request: Request) -> Response:
@@ -243,7 +249,7 @@ class Service:
 
     async def explain(self, ask: TreeAsk, request: Request) -> Response:
         job = partial(trees.shown, self.registry, ask)
-        if ask.method in ("uct", "mcts"):
+        if ask.method in ("uct", "mcts") or ask.format in ("pdf", "png"):
             return _json(await self._think(self._analysing, job, request, threading.Event()))
         return _json(await self._draw(job))
 

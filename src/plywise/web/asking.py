@@ -103,9 +103,15 @@ class TreeAsk(Ask):
     )
     ordering: bool = False
     quiescence: bool = False
+    deepening: bool = False
+    table: bool = False
+    boards: bool = False
+    branches: Annotated[int, Field(ge=1)] | Literal["all"] | None = None
+    folds: Annotated[dict[str, bool], Field(max_length=MAX_TREE_NODES)] = {}
     fail: Literal["soft", "hard"] = "soft"
     root: Literal["max", "min"] = "max"
     nodes: Annotated[int, Field(ge=1, le=MAX_TREE_NODES)] = 300
     worksheet: bool = False
     step: Annotated[int, Field(ge=0)] | None = None
-    format: Literal["svg", "dot", "text"] = "svg"
+    format: Literal["svg", "dot", "text", "tikz", "pdf", "png"] = "svg"
+    narrates: bool = True

@@ -64,7 +64,9 @@ def choose(
 
 def _as_seen(root: Root, move: Any, seat: int | None, seals: secrecy.Seals) -> dict[str, Any]:
     found = positions.entry(root.game, move, seat, root)
-    return found if seat is None or "move" in found else found | {"move": seals.seal(seat, move)}
+    if seat is None or "move" in found:
+        return found
+    return found | {"move": seals.seal(seat, positions.entry(root.game, move, None, root)["move"])}
 
 
 def redeal(game: Game, seat: int | None, seals: secrecy.Seals) -> dict[str, Any]:

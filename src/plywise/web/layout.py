@@ -31,13 +31,15 @@ _LOG = re.compile(r"(^|_)(log|history|moves|to_deal|to_draw)$")
 _OF_PLAY = re.compile(r"players?|current|turn|to_move|current_player|over")
 """The page says these anyway."""
 _OWN = re.compile(r"(my_|own_)?(hand|rack|cards|seen)")
-_SEQUENCES = (list, tuple, deque, set, frozenset)
-_MOST_CARDS, _MOST_CELLS, _DEEPEST, _FEWEST_PITS, _LONGEST_TITLE = 120, 2500, 4, 6, 40
+SEQUENCES = (list, tuple, deque, set, frozenset)
+_MOST_CARDS, _MOST_CELLS, _DEEPEST, FEWEST_PITS, _LONGEST_TITLE = 120, 2500, 4, 6, 40
 _LONGEST_TRAIL = 1000
 
 
 def _card(value: Any) -> Item:
-    fields, title = fields_of(value), word(value)
+    fields = fields_of(value)
+    kinds = [] if word(value) in map(word, fields.values()) else fields.keys() & {"kind", "type"}
+    title = word(fields[min(kinds)] if kinds else value)
     if not any(title == word(each) for each in fields.values()):
         fields = fields if len(title) > _LONGEST_TITLE else {}
         title = spaced(type(value).__name__) if fields else title
@@ -45,7 +47,7 @@ def _card(value: Any) -> Item:
     return {"title": title, "tag": word(value), "lines": lines}
 
 
-def _are_counts(values: Any) -> bool:
+def are_counts(values: Any) -> bool:
     return len(values) > 0 and all(type(each) in (int, float) for each in values)
 
 
@@ -79,13 +81,13 @@ def _items(name: str, value: Any, depth: int) -> Iterator[Item]:
     is_pile = bool(_PILE.search(name))
     if _LOG.search(name) or depth > _DEEPEST or value is None:
         return
-    if isinstance(value, Deck) or (is_pile and isinstance(value, (*_SEQUENCES, int))):
+    if isinstance(value, Deck) or (is_pile and isinstance(value, (*SEQUENCES, int))):
         yield {
             "kind": "deck",
             "label": label,
             "count": value if isinstance(value, int) else len(value),
         }
-    elif isinstance(value, Mapping) and not is_pile and _are_counts(value.values()):
+    elif isinstance(value, Mapping) and not is_pile and are_counts(value.values()):
         yield _tokens("tokens", label, value)
     elif isinstance(value, Mapping) and value:
         for key, each in list(value.items())[:_MOST_CARDS]:
@@ -95,11 +97,11 @@ def _items(name: str, value: Any, depth: int) -> Iterator[Item]:
         yield {"kind": "panel", "label": label, "items": inner}
     elif fields:
         yield {"kind": "cards", "label": label, "cards": [_card(value)]}
-    elif not isinstance(value, _SEQUENCES) or is_square(value):
+    elif not isinstance(value, SEQUENCES) or is_square(value):
         yield {"kind": "fact", "label": label, "text": word(value) or "\u2013"}
     elif _is_grid(value):
         yield _grid(label, list(value), {}, {})
-    elif _are_counts(value) and len(value) >= _FEWEST_PITS and not _OWN.fullmatch(name):
+    elif are_counts(value) and len(value) >= FEWEST_PITS and not _OWN.fullmatch(name):
         yield _tokens("pits", label, {f"{label} {n}": each for n, each in enumerate(value)})
     elif value and all(isinstance(each, list | Deck) for each in value):
         for number, each in enumerate(value, 1):
@@ -119,7 +121,7 @@ def _board(
     )
     filled, owners, trails = dict[Any, Any](), dict[Any, int](), dict[Any, int]()
     for name, value in list(named.items()) if 0 < rows * columns <= _MOST_CELLS else ():
-        if isinstance(value, (*_SEQUENCES, dict)) and value and all(map(is_square, value)):
+        if isinstance(value, (*SEQUENCES, dict)) and value and all(map(is_square, value)):
             del named[name]
             filled |= value if isinstance(value, dict) else dict.fromkeys(value, True)
             if isinstance(value, list | tuple) and len(value) == players:
@@ -146,7 +148,7 @@ def _options(game: Game) -> dict[str, Any]:
     return {name: each.default for name, each in usual.items()} | (options_of(game) or {})
 
 
-def _named(game: Game, seat: int | None) -> dict[str, Any]:
+def named_parts(game: Game, seat: int | None) -> dict[str, Any]:
     if seat is None or not hides_state(game):
         own, options = own_attributes(game).items(), _options(game)
         return {n: v for n, v in own if n not in options or not isinstance(v, int | float | str)}
@@ -166,13 +168,13 @@ def _trails(game: Game, seat: int | None, name: str) -> Owners:
     """Where the seat has seen each player before, which its observation need not repeat."""
     position, owners = past_of(game).start, dict[Any, int]()
     for move in past_of(game).moves[: 0 if seat is None else _LONGEST_TRAIL]:
-        squares = () if is_drawing(position) else _named(position, seat).get(name) or ()
+        squares = () if is_drawing(position) else named_parts(position, seat).get(name) or ()
         owners |= {each: n for n, each in enumerate(squares) if is_square(each)}
         position = advance(position, [move])
     return owners
 
 
-def _is_for_each_player(name: str, value: Any, players: int) -> bool:
+def is_for_each_player(name: str, value: Any, players: int) -> bool:
     """A hand or a row of cards may happen to be as long."""
     if type(value) not in (list, tuple) or len(value) != players or _OWN.fullmatch(name):
         return False
@@ -187,14 +189,14 @@ def laid_out(game: Game, seat: int | None) -> list[Item] | None:
     """`None` where the game's own text says as much."""
     players, is_hidden = contract.player_count(game), seat is not None and hides_state(game)
     with blaming(game):
-        named = _named(game, seat)
+        named = named_parts(game, seat)
         sizes = _options(game) | ({} if is_hidden else own_attributes(game))
         trail_of = partial(_trails, game, seat if is_hidden else None)
         lines = None if is_hidden else lattice.lattice(game, named, players)
         shared = [lines] if lines else list(_board(named, sizes, players, trail_of))
         own = [list[Item]() for _ in range(players)]
         for name, value in named.items():
-            if _is_for_each_player(name, value, players):
+            if is_for_each_player(name, value, players):
                 for player, each in enumerate(value):
                     own[player] += _own_things(name, each)
             elif is_hidden and _OWN.fullmatch(name):
@@ -217,44 +219,3 @@ def laid_out(game: Game, seat: int | None) -> list[Item] | None:
     is_better |= any(each.get("cards") and each["cards"][0]["lines"] for each in shared)
     table = [{"kind": "panel", "label": "", "items": shared}] * bool(shared)
     return table + panels if is_better and (shared or panels) else None
-
-
-def _pits_taken(game: Game, moves: Sequence[Any]) -> list[str | None]:
-    """For each move of an open game, the tag of the pit that it takes most from."""
-    tags: list[str | None] = [None] * len(moves)
-    for name, pits in own_attributes(game).items():
-        if type(pits) is list and _are_counts(pits) and len(moves) <= len(pits) >= _FEWEST_PITS:
-            for number, move in enumerate(moves):
-                with blaming(game, [move]):
-                    (child := bare_copy(game)).play(move)
-                after = getattr(child, name)
-                lost = [old - new for old, new in zip(pits, after, strict=False)]
-                own = [n for n in range(len(lost)) if lost[n] > 0]
-                place = move if move in own else own[0] if len(own) == 1 else None
-                tags[number] = None if place is None else f"{spaced(name)} {place}"
-    return tags
-
-
-def _cards_popped(game: Game, seat: int | None, moves: Sequence[Any]) -> list[str | None]:
-    """An observation may list the cards in another order, so it only says if they are seen."""
-    name, own = wording.popped_by(as_written(game).play) or "", own_attributes(game)
-    cards, per_player = own.get(name), own.get(f"{name}s")
-    if _is_for_each_player(f"{name}s", per_player, contract.player_count(game)):
-        cards = own[f"{name}s"][game.to_move()]
-    tags = dict(enumerate(map(word, cards))) if isinstance(cards, list) else {}
-    if seat is not None and hides_state(game):
-        seen = _named(game, seat).get(name)
-        is_seen = isinstance(seen, _SEQUENCES) and sorted(map(word, seen)) == sorted(tags.values())
-        tags = tags if is_seen else {}
-    return [tags.get(move) if type(move) is int else None for move in moves]
-
-
-def tags_for(game: Game, seat: int | None, moves: Sequence[Any]) -> list[str | None]:
-    """What to click for each move that does not name it: a card by its place, a pit or a line."""
-    with blaming(game):
-        found = [_cards_popped(bare_copy(game), seat, moves)]
-        if seat is None or not hides_state(game):
-            found.append(_pits_taken(game, moves))
-            if lattice.lattice(game, {}, 0):
-                found.append(list(map(lattice.tag_of, moves)))
-    return [next(filter(None, tags), None) for tags in zip(*found, strict=True)]

@@ -12,7 +12,7 @@ from plywise.core.values import attributes, is_plain_object
 VERB = -1
 """The slot of a move's kind. Each of its fields has a slot too, within which order is free."""
 _OF_A_PLAYER = re.compile(r"target|player|seat|opponent|victim|who")
-_TITLES = ("name", "title", "label", "kind", "type")
+_TITLES = ("name", "title", "label")
 Part = tuple[str, int]
 
 
@@ -58,7 +58,7 @@ def _words(name: str, value: Any) -> Iterator[str]:
 
 def _parts(move: Any, name: str, has_verb: bool) -> list[Part]:
     fields = fields_of(move)
-    if any(title in fields for title in _TITLES[:2]):  # The move is a card.
+    if any(title in fields for title in _TITLES):  # The move is a card.
         return [(word(move), 0)]
     if not fields and isinstance(move, tuple) and not is_square(move):
         fields = {str(slot): each for slot, each in enumerate(move)}

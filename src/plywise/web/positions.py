@@ -20,7 +20,7 @@ from plywise.engines.run.root import Root, root_of
 from plywise.games.catalogue import built_in_name
 from plywise.render import svg, terminal
 from plywise.render.boards import clicks, drawing, paint
-from plywise.web import dead_stones, layout
+from plywise.web import dead_stones, layout, pointing
 from plywise.web.asking import MAX_MOVES_SHOWN, DrawingAsk, GlanceAsk
 from plywise.web.parts import parts_of
 from plywise.web.secrecy import UNSEEN
@@ -129,9 +129,8 @@ def describe(
     seen = earlier if earlier and seat in (None, earlier.mover) else None
     laid = None if view or is_setting_up(game) else layout.laid_out(game, seat)
     parts = parts_of(moves, names) if view is None or not all(paths) else [[] for _ in moves]
-    if laid and root and root.mover >= 0:
-        tags = layout.tags_for(game, seat, moves)
-        parts = [[(tag, 0)] if tag else own for tag, own in zip(tags, parts, strict=True)]
+    is_chosen = laid and moves and root and root.mover >= 0
+    pointed = pointing.pointed(game, seat, moves, laid or []) if is_chosen else [{}] * len(moves)
     described: dict[str, Any] = {
         "mover": root and root.mover,
         "payoffs": None if root else agreed_outcome(game),
@@ -148,8 +147,11 @@ def describe(
                 "name": name,
                 "paths": [list(map(_place, path)) for path in own],
                 "parts": words,
+                **more,
             }
-            for move, name, own, words in zip(moves, names, paths, parts, strict=True)
+            for move, name, own, words, more in zip(
+                moves, names, paths, parts, pointed, strict=True
+            )
         ],
     }
     if view is not None:

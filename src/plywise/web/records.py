@@ -20,6 +20,7 @@ from plywise.web.asking import MAX_PLIES, MAX_RECORD_NODES, PositionAsk, Refusal
 from plywise.web.registry import Registry
 
 _PLAYERS = (("White", "Black"), ("PB", "PW"), ("North", "East", "South", "West"))
+_NO_RESULT = ("*", "", "?")
 _OCCASION = ("Event", "EV", "event", "Round", "Board", "Date", "DT", "id")
 
 
@@ -57,7 +58,7 @@ def _title(record: Record) -> str:
 
     listed = re.findall(r"'([^']*)'", record.tags.get("players", ""))  # As PHH has them.
     players = " \u2013 ".join(listed or known(itertools.chain(*_PLAYERS)))
-    result = [record.result] * (record.result not in ("*", "", "?"))
+    result = [record.result] * (record.result not in _NO_RESULT)
     return ", ".join(filter(None, [players, *known(_OCCASION), *result]))
 
 
@@ -87,10 +88,15 @@ def whole(registry: Registry, data: bytes, file: str, near: str, number: int) ->
 
 def saved(game: Game, ask: SavingAsk) -> str:
     """A `source` is the record that the game began as, whose tags and comments are kept."""
+    lines = ask.variations
     if ask.source is not None:
         source, moves = saving.read_in(ask.format, ask.source, {}), past_of(game).moves
         if moves[: len(known := past_of(source).moves)] != known:
             raise Refusal(422, "The moves are not those of the record.")
-        game = advance(source, moves[len(known) :])
+        is_decided = getattr(past_of(source).source, "result", "*") not in _NO_RESULT
+        if is_decided and len(moves) > len(known) > 0 and ask.format in variations.FORMATS:
+            game, lines = source, [list(moves), *lines]
+        else:
+            game = advance(source, moves[len(known) :])
     with dead_stones.overruled(game, ask.overruled):
-        return variations.with_variations(game, ask.format, ask.variations)
+        return variations.with_variations(game, ask.format, lines)

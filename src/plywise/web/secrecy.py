@@ -5,10 +5,13 @@ from __future__ import annotations
 import secrets
 import threading
 from collections import OrderedDict
+from contextlib import suppress
 from typing import Any
 
 from plywise.core.game import Game, defines
+from plywise.core.history import Walk
 from plywise.engines.run.root import root_of
+from plywise.support.errors import IllegalMove
 from plywise.web.asking import PositionAsk, Refusal
 
 UNSEEN = "?"
@@ -39,6 +42,7 @@ class Seals:
             raise Refusal(422, "Somebody is playing this game. Name a seat, or ask for face_up.")
 
     def seal(self, seat: int, move: Any) -> str:
+        """The move is spelt as in a request, which outlasts an edit of the rules."""
         with self._lock:
             self._moves[token := UNSEEN + secrets.token_hex(8)] = seat, move
             if len(self._moves) > _KEPT:
@@ -53,10 +57,11 @@ class Seals:
             return given
         with self._lock:
             owner, move = self._moves.get(given, (None, None)) if is_token else (None, None)
-        if owner is None or owner != seat or move not in root.moves:
-            raise Refusal(
-                422,
-                "It is not your turn, or this game's hidden moves were made for another seat or "
-                "by another server. Start a new game.",
-            )
-        return move
+        if owner is not None and owner == seat:
+            with suppress(IllegalMove):
+                return Walk(game).find(move)
+        raise Refusal(
+            422,
+            "It is not your turn, or this game's hidden moves were made for another seat or "
+            "by another server. Start a new game.",
+        )

@@ -2,39 +2,27 @@
 
 from __future__ import annotations
 
+import base64
 import functools
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any
 
 from plywise.core.game import Game
-from plywise.engines.explain.nodes import LEAF, Step
+from plywise.engines.search.settings import MONTE_CARLO
 from plywise.render.trees.explaining import explain
-from plywise.render.trees.explanation import Explanation
-from plywise.render.trees.labels import kind_name, number
+from plywise.render.trees.explanation import Explanation, Look
 from plywise.support.errors import LimitExceeded
 from plywise.web.asking import MAX_TREE_NODES, Refusal, TreeAsk
 from plywise.web.registry import Registry
 
-_SEARCHED = {"depth", "method", "ordering", "quiescence", "fail", "root", "nodes"}
+_DRAWN = {each.name for each in fields(Look)}
+_SEARCHED = TreeAsk.model_fields.keys() - _DRAWN - {"tree", "position", "format"}
 
 
 @functools.lru_cache(8)
 def _explained(start: Game | str, **options: Any) -> Explanation:
     return explain(start, max_nodes=MAX_TREE_NODES, **options)
-
-
-def _narration(step: Step) -> str:
-    node, value = step.node, "" if step.value is None else number(step.value)
-    if step.event == "prune":
-        return "This branch cannot change the result, so it is pruned."
-    if node.kind == LEAF:
-        return "Reach a leaf." if step.event == "enter" else f"The leaf is worth {value}."
-    name = f"the {kind_name(node)} node"
-    return {
-        "enter": f"Enter {name}.",
-        "update": f"The best so far at {name} is {value}.",
-        "leave": f"Leave {name} with {value}.",
-    }[step.event]
 
 
 def shown(registry: Registry, ask: TreeAsk) -> dict[str, Any]:
@@ -47,6 +35,8 @@ def shown(registry: Registry, ask: TreeAsk) -> dict[str, Any]:
         else _explained.__wrapped__
     )
     options = ask.model_dump(include=_SEARCHED if ask.position else _SEARCHED - {"depth", "nodes"})
+    if ask.method not in MONTE_CARLO:
+        options.pop("nodes", None)
     found = search(start, **options)
     counts: dict[str, Any] = {found.method: {"nodes": found.nodes, "leaves": found.leaves}}
     if found.method == "alphabeta":
@@ -54,13 +44,13 @@ def shown(registry: Registry, ask: TreeAsk) -> dict[str, Any]:
         with suppress(LimitExceeded):
             whole = search(start, **options | {"method": "minimax"})
             counts["minimax"] = {"nodes": whole.nodes, "leaves": whole.leaves}
-    steps = found.steps[: ask.step] if ask.step and not ask.worksheet else []
+    picture = found._drawn(ask.format, Look(**ask.model_dump(include=_DRAWN)))
     estimate = ask.position and search(start, depth=0).root.features
     return {
-        "picture": getattr(found, ask.format)(worksheet=ask.worksheet, step=ask.step),
+        "picture": base64.b64encode(picture).decode() if isinstance(picture, bytes) else picture,
         "value": found.value,
         "steps": len(found.steps),
-        "narration": _narration(steps[-1]) if steps else "",
+        "narration": found.narration(ask.step) if ask.step and not ask.worksheet else "",
         "counts": counts,
         "features": estimate or {},
     }

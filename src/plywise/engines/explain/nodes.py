@@ -27,7 +27,11 @@ class Node:
     beta: float | None = None
     """The window that the node was entered with."""
     visits: int | None = None
+    wins: float | None = None
+    """Of the player who moved here. A draw is half."""
     pruned: bool = False
+    from_table: bool = False
+    """Whether the transposition table gave its value."""
     past_horizon: bool = False
     """Whether quiescence search reached it."""
     features: dict[str, tuple[float, float]] | None = None
@@ -45,10 +49,13 @@ class Node:
 
 @dataclass(frozen=True)
 class Step:
-    event: Literal["enter", "update", "prune", "leave"]
+    event: str
+    """`"enter"`, `"update"`, `"prune"`, `"hit"`, `"leave"` or `"deepen"`. In Monte Carlo search,
+    `"select"`, `"expand"`, `"playout"` or `"backup"`.
+    """
     node: Node
     value: float | None
-    """The node's, so far."""
+    """The node's so far, the new depth, or the playout's payoff."""
     alpha: float | None
     beta: float | None
 

@@ -14,8 +14,10 @@ from plywise.core import contract, drawing, features
 from plywise.core.blame import blaming
 from plywise.core.game import Game, defines
 from plywise.core.history import Walk, advance
+from plywise.core.inheritance import key_of
 from plywise.core.notation import name_of
 from plywise.core.payoffs import outcome
+from plywise.core.values import digest
 from plywise.engines.explain import nodes, typed_trees
 from plywise.engines.explain.nodes import Node
 from plywise.engines.networks.judging import Estimate, Judgement
@@ -51,6 +53,10 @@ class Position(abc.ABC):
     def is_drawing(self) -> bool:
         """Whether a move is half played, so that there is no estimate."""
         return False
+
+    def key(self) -> bytes:
+        """Equal for equal positions."""
+        raise NotImplementedError
 
     def prune(self) -> None:
         self.node.pruned = True
@@ -131,6 +137,14 @@ class Judge:
     def is_opposed(self) -> bool:
         return self.profile.is_opposed
 
+    def share(self, payoff: float) -> float:
+        """From 0 for the worst payoff of some random games to 1 for the best."""
+        payoffs, bound = self.profile.payoffs, self.bound
+        low, high = max(payoffs.low, -bound), min(payoffs.high, bound)
+        if low >= high:
+            low, high = (payoffs.draw_utility(self.profile.game) + step for step in (-1, 1))
+        return min(max((payoff - low) / (high - low), 0), 1)
+
     def estimate(self, game: Game, player: int) -> Estimate:
         profile = self.profile
         if not profile.evaluation.exists:
@@ -157,12 +171,12 @@ class GamePosition(Position):
         self._parent, self._line, self._judge, self.node = parent, line, judge, node
 
     @cached_property
-    def _game(self) -> Game:
+    def game(self) -> Game:
         return advance(self._parent, self._line)
 
     def children(self) -> list[GamePosition]:
-        walk, judge = Walk(self._game), self._judge
-        with blaming(self._game, walk.played):
+        walk, judge = Walk(self.game), self._judge
+        with blaming(self.game, walk.played):
             moves = walk.moves()
             if not moves:
                 return []
@@ -175,21 +189,25 @@ class GamePosition(Position):
             names = [name_of(walk.game, move) for move, _ in options]
         self.node.kind = nodes.kind_of(mover, judge.player, judge.is_opposed)
         return [
-            GamePosition(self._game, [move], judge, Node(name, nodes.LEAF, move, probability=odds))
+            GamePosition(self.game, [move], judge, Node(name, nodes.LEAF, move, probability=odds))
             for name, (move, odds) in zip(names, options, strict=True)
         ]
 
+    def key(self) -> bytes:
+        with blaming(self.game):
+            return digest((key_of(self.game.after()), self.node.mover))
+
     def is_drawing(self) -> bool:
-        return drawing.is_drawing(self._game)
+        return drawing.is_drawing(self.game)
 
     def is_forced(self) -> bool:
-        with blaming(self._game):
-            return bool(type(self._game).must_respond(self._game.after()))
+        with blaming(self.game):
+            return bool(type(self.game).must_respond(self.game.after()))
 
     def noisy_children(self) -> list[GamePosition]:
         if self.is_forced():
             return self.children()
-        game = self._game.after()
+        game = self.game.after()
         if not defines(game, "noisy_moves") or outcome(game) is not None or game.to_move() < 0:
             return []
         with blaming(game):
@@ -197,11 +215,11 @@ class GamePosition(Position):
         return [child for child in self.children() if child.node.move in noisy] if noisy else []
 
     def read(self) -> Rank:
-        game, judge, profile = self._game.after(), self._judge, self._judge.profile
+        game, judge, profile = self.game.after(), self._judge, self._judge.profile
         players = [judge.player] if judge.is_opposed else range(profile.players)
         payoffs = outcome(game)
         if payoffs is None:
-            with blaming(self._game):
+            with blaming(self.game):
                 estimates = {player: judge.estimate(game, player) for player in players}
                 if profile.evaluation.weighted:
                     self.node.features = judge.terms(game, estimates[judge.player])
@@ -221,18 +239,18 @@ class GamePosition(Position):
 
     def promise(self, child: Position) -> float:
         assert isinstance(child, GamePosition) and self.node.mover is not None
-        game = self._game.after()
-        with blaming(self._game):
+        game = self.game.after()
+        with blaming(self.game):
             if defines(game, "move_priority"):
                 return contract.number(
                     type(game).move_priority(game, child.node.move), "move_priority"
                 )
         if child.is_drawing():
             return 0
-        payoffs, mover = outcome(child._game), self.node.mover
-        with blaming(child._game):
+        payoffs, mover = outcome(child.game), self.node.mover
+        with blaming(child.game):
             return (
-                self._judge.estimate(child._game.after(), mover).value
+                self._judge.estimate(child.game.after(), mover).value
                 if payoffs is None
                 else payoffs[mover]
             )

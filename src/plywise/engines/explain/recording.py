@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +23,8 @@ class Conventions:
     fails_hard: bool = False
     ordering: bool = False
     quiescence: bool = False
+    deepening: bool = False
+    table: bool = False
 
 
 class Recorder:
@@ -30,6 +32,8 @@ class Recorder:
         self._rules, self._max_nodes, self._nodes = conventions, max_nodes, 1
         self.steps: list[Step] = []
         self.leaves = 0
+        self._best_moves: dict[bytes, Any] = {}
+        self._table: dict[tuple[bytes, float], tuple[Rank, Node]] = {}
 
     def _note(self, event: Any, node: Node, rank: Rank | None, window: tuple[Rank, Rank]) -> None:
         alpha, beta = (
@@ -63,7 +67,9 @@ class Recorder:
         )
         self._count(len(children), ply)
         if children and self._rules.ordering and position.node.kind != nodes.CHANCE:
-            return sorted(children, key=lambda child: -position.promise(child))
+            children = sorted(children, key=lambda child: -position.promise(child))
+        if children and self._best_moves and (key := position.key()) in self._best_moves:
+            children = sorted(children, key=lambda child: child.node.move != self._best_moves[key])
         return children
 
     def count_least(
@@ -87,12 +93,37 @@ class Recorder:
                     break
                 bounded_by |= {kind}
 
+    def deepen(self, start: Callable[[], Position], depth: int) -> Position:
+        """Each depth has a tree of its own. Gives the last one's root."""
+        for own in range(1, depth + 1):
+            self.steps.append(Step("deepen", (position := start()).node, own, None, None))
+            self._table.clear()
+            self.search(position, own)
+        return position
+
+    def _recall(self, key: tuple[bytes, float], node: Node, window: tuple[Rank, Rank]) -> Any:
+        """The table's rank, if it settles the node."""
+        rank, first = self._table.get(key) or (WORST, None)
+        enough = {"exact": True, "lower": rank >= window[1], "upper": rank <= window[0]}
+        if first is None or not enough[first.bound]:
+            return None
+        node.kind, node.from_table, node.bound = nodes.LEAF, True, first.bound
+        if self._rules.fails_hard and not window[0] <= rank <= window[1]:
+            rank, node.bound = (window[0], "upper") if rank < window[0] else (window[1], "lower")
+        node.value, node.values = rank[1], first.values
+        self._note("hit", node, rank, window)
+        return rank
+
     def search(
         self, position: Position, depth: float, alpha: Rank = WORST, beta: Rank = BEST, ply: int = 0
     ) -> Rank:
         depth = max(depth, 1) if position.is_drawing() else depth
         node, children = position.node, self._children(position, depth, ply)
-        node.past_horizon = depth < 0
+        node.past_horizon, rules = depth < 0, self._rules
+        key = position.key() if children and (rules.table or rules.deepening) else b""
+        if rules.table and (known := self._recall((key, depth), node, (alpha, beta))):
+            self._nodes -= len(children)
+            return known  # type: ignore[no-any-return]
         if not children:
             node.kind = nodes.LEAF
         node.children = [child.node for child in children]
@@ -104,6 +135,10 @@ class Recorder:
         else:
             rank, alpha, beta = self._choose(position, children, depth, (alpha, beta), ply)
         node.value = rank[1]
+        if key and rules.table:
+            self._table[key, depth] = rank, node
+        if key and rules.deepening and node.best:
+            self._best_moves[key] = node.best.move
         self._note("leave", node, rank, (alpha, beta))
         return rank
 

@@ -29,7 +29,7 @@ _COLOUR_NAMES = {"r": "red", "y": "yellow", "b": "black", "w": "white", "g": "gr
 _USUAL_MARKS = ("XxAa1", "OoBb2", "Cc3", "Dd4")
 _ADDED = 100
 """A glyph that is added says much more than one that is moved, which may be anyone's."""
-_MOVES_A_CHANGE = 2
+_MOVES_A_CHANGE, _FEWEST_PITS, _OF_A_BOARD = 2, 6, ("board", "grid", "cells", "squares")
 _GAMES, _PLIES, _LONGEST_GLYPH, _MOST_CELLS = 6, 60, 3, 2500
 
 
@@ -94,7 +94,10 @@ def _attribute_reader(name: str) -> Reader:
         value = value.tolist() if is_array(value) else value
         if not isinstance(value, list | tuple | str) or len(value) > _MOST_CELLS:
             return None
-        if not all(isinstance(row, list | tuple) for row in value):
+        if all(isinstance(row, list | tuple) and len(row) < _FEWEST_PITS for row in value):
+            if len(value) == contract.player_count(game) and name not in _OF_A_BOARD:
+                return None  # A row for each player, such as their hands.
+        elif not all(isinstance(row, list | tuple) for row in value):
             widths = [getattr(game, each, None) for each in ("width", "cols", "columns")]
             width = next(
                 (each for each in widths if type(each) is int and each > 0),
@@ -166,9 +169,7 @@ class Guess:
         games = _random_games(start)
         splits: list[Callable[[str], list[str]]] = [_by_bars, str.split, list]
         readers = [_text_reader(split) for split in splits if defines(start, "__str__")]
-        names = sorted(
-            own_attributes(games[0][0][0]), key=lambda name: name not in ("board", "grid")
-        )
+        names = sorted(own_attributes(games[0][0][0]), key=lambda name: name not in _OF_A_BOARD)
         by_dict = _dict_readers([game for line in games for game, _ in line])
         others = [*map(_attribute_reader, names), *by_dict]
         has_dice = any(mover < 0 for line in games for _, mover in line[1:])

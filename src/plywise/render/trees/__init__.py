@@ -1,1 +1,1 @@
-"""A searched tree as text, SVG and Graphviz DOT."""
+"""A searched tree as text and as pictures."""

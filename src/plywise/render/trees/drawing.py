@@ -1,17 +1,18 @@
-"""A tree as SVG, with MAX pointing up and MIN down, as textbooks draw them."""
+"""Laying a tree out, with MAX pointing up and MIN down, as textbooks draw them."""
 
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from plywise.engines.explain import nodes
-from plywise.engines.explain.nodes import Node
-from plywise.render.svg import element, picture, words
-from plywise.render.trees.labels import Label, edge_name, kind_name
+from plywise.render.trees.folding import MORE
+from plywise.render.trees.shapes import WHITE, Figure, Group, Line, Oval, Pen, Shape, Text, box
+from plywise.render.trees.shown import Shown
+from plywise.render.trees.thumbnails import Thumbnail
 
-_LEVEL, _MARGIN, _GAP, _LETTER, _NARROWEST, _CAPTION_LINE = 104, 24, 10, 7.4, 480, 17
-_INK, _FAINT, _BEST, _CUT, _CURRENT = "#22272e", "#868e99", "#1a7f4b", "#c8372d", "#d98a00"
+_LEVEL, _MARGIN, _GAP, _LETTER, _NARROWEST, _TEXT_LINE = 104, 20, 3, 7, 560, 17
+_INK, _FAINT, _BEST, _CUT, _CURRENT = "#22272e", "#6e7781", "#1a7f4b", "#c8372d", "#d98a00"
 _FILLS = {
     nodes.MAX: "#d7e8fb",
     nodes.MIN: "#fbdfd9",
@@ -24,150 +25,120 @@ _BOTTOMS = {nodes.MIN: 24, nodes.CHANCE: 19}
 _HALF_HEIGHT = 15
 
 
-_RIM = {"stroke": "#fff", "stroke_width": 4, "paint_order": "stroke", "stroke_linejoin": "round"}
-"""Keeps text readable over lines."""
+def _form(node: Shown) -> str:
+    return nodes.LEAF if node.is_boxed else node.kind
 
 
-def _text(x: float, y: float, text: str, colour: str, size: int = 12, **more: object) -> str:
-    return text and element("text", words(text), x=x, y=y, font_size=size, fill=colour, **more)
+def _type_size(value: str) -> int:
+    return 11 if len(value) > 3 else 14
 
 
-def _half_width(node: Node, label: Label) -> float:
-    half = max(len(label.value) * _LETTER + 14, 32) / 2
-    return (
-        max(1.3 * half, 26)
-        if node.kind in (nodes.MAX, nodes.MIN)
-        else max(half, 19 * (node.kind == nodes.CHANCE))
-    )
+def _half_width(node: Shown) -> float:
+    value = max(node.value, node.room[0] if node.room else "", key=len)
+    half = max(len(value) * _type_size(value) * 0.62 + 10, 28) / 2
+    if _form(node) in (nodes.MAX, nodes.MIN):
+        return max(1.5 * half, 26)
+    return max(half, 19 * (_form(node) == nodes.CHANCE))
 
 
-def _outline(kind: str, half: float) -> str:
-    outlines = {
-        nodes.MAX: f"M0-24L{half:.0f} 15H{-half:.0f}Z",
-        nodes.MIN: f"M0 24L{half:.0f}-15H{-half:.0f}Z",
-        nodes.CHANCE: f"M0-19a{half:.0f} 19 0 1 0 0 38a{half:.0f} 19 0 1 0 0-38Z",
-    }
-    return outlines.get(kind, f"M{-half:.0f}-15h{2 * half:.0f}v30h{-2 * half:.0f}Z")
+def _outline(node: Shown, x: float, y: float, pen: Pen, fill: str) -> Shape:
+    half, form = _half_width(node), _form(node)
+    if form == nodes.CHANCE:
+        return Oval((x, y), (half, 19), pen, fill)
+    if form in (nodes.MAX, nodes.MIN):
+        up = 1 if form == nodes.MAX else -1
+        return Line([(x, y - 24 * up), (x + half, y + 15 * up), (x - half, y + 15 * up)], pen, fill)
+    return Line(box(x - half, y - _HALF_HEIGHT, 2 * half, 2 * _HALF_HEIGHT), pen, fill)
 
 
-class _Drawing:
-    def __init__(
-        self, labels: Mapping[Node, Label], final: Mapping[Node, Label], names_moves: bool
-    ) -> None:
-        """Room is left by the `final` labels, so that nothing moves from step to step."""
-        self._labels, self._final, self._names_moves = labels, final, names_moves
-        self._widths: dict[Node, float] = {}
-        self.places: dict[Node, tuple[float, float]] = {}
+class Drawing:
+    def __init__(self, root: Shown, board_of: Callable[[Shown], Thumbnail | None]) -> None:
+        self._root, self._boards = root, board_of
+        self._extents: dict[Shown, tuple[float, float, float]] = {}
+        self._places: dict[Shown, tuple[float, float]] = {}
+        self.width = max(sum(self._extent(root)[:2]) + 2 * _MARGIN, _NARROWEST)
 
-    def width(self, node: Node) -> float:
-        if node not in self._widths:
-            label = self._final[node]
-            beside = max(map(len, label.note.split()), default=0) * _LETTER
-            across = 2 * (_half_width(node, label) + beside * bool(node.children))
-            own = max(across, beside, len(edge_name(node, self._names_moves)) * _LETTER) + _GAP
-            self._widths[node] = max(own, sum(map(self.width, node.children)))
-        return self._widths[node]
+    def _board_of(self, node: Shown) -> Thumbnail | None:
+        return None if node.kind == MORE else self._boards(node)
 
-    def place(self, node: Node, left: float, y: float) -> None:
-        x = left + self.width(node) / 2
-        start = x - sum(map(self.width, node.children)) / 2
+    def _extent(self, node: Shown) -> tuple[float, float, float]:
+        """How far its subtree reaches left and right, and how far left its children start."""
+        if node not in self._extents:
+            notes, board = (node.room[1] if node.room else node.notes), self._board_of(node)
+            note, half = max(map(len, notes), default=0) * _LETTER, _half_width(node)
+            across = max(len(node.edge) * _LETTER, board.width if board else 0)
+            left = max(half, across / 2, 0 if node.children else note / 2)
+            right, middle, span = max(left, half + note * bool(node.children)), 0.0, 0.0
+            if below := list(map(self._extent, node.children)):
+                span = sum(each[0] + each[1] for each in below)
+                middle = (below[0][0] + span - below[-1][1]) / 2
+            self._extents[node] = max(left + _GAP, middle), max(right + _GAP, span - middle), middle
+        return self._extents[node]
+
+    def _place(self, node: Shown, x: float, y: float, level: float) -> None:
+        self._places[node], start = (x, y), x - self._extent(node)[2]
         for child in node.children:
-            self.place(child, start, y + _LEVEL)
-            start += self.width(child)
-        if node.children:
-            x = (self.places[node.children[0]][0] + self.places[node.children[-1]][0]) / 2
-        self.places[node] = x, y
+            left, right, _ = self._extent(child)
+            self._place(child, start + left, y + level, level)
+            start += left + right
 
-    def edges(self, node: Node) -> Iterator[str]:
-        x, y = self.places[node]
-        y += _BOTTOMS.get(node.kind, _HALF_HEIGHT)
+    def _top(self, node: Shown) -> float:
+        board = self._board_of(node)
+        above = _TOPS.get(_form(node), _HALF_HEIGHT) + (board.height + 3 if board else 0)
+        return self._places[node][1] - above
+
+    def _edges(self, node: Shown) -> Iterator[Shape]:
+        x, y = self._places[node]
+        y += _BOTTOMS.get(_form(node), _HALF_HEIGHT)
         for child in node.children:
-            label, (to_x, to_y) = self._labels[child], self.places[child]
-            to_y -= _TOPS.get(child.kind, _HALF_HEIGHT)
-            yield element(
-                "line",
-                x1=x,
-                y1=y,
-                x2=to_x,
-                y2=to_y,
-                stroke=_BEST if label.is_best else _FAINT,
-                stroke_width=3 if label.is_best else 1.2,
-                stroke_dasharray="4 4"
-                if label.is_pruned
-                else "1 4"
-                if child.past_horizon
-                else None,
-            )
-            if label.is_pruned and not self._labels[node].is_pruned:
-                cross = f"M{(x + to_x) / 2 - 5:.0f} {(y + to_y) / 2 - 5:.0f}l10 10m0-10l-10 10"
-                yield element("path", d=cross, stroke=_CUT, stroke_width=2.2)
+            to_x, to_y = self._places[child][0], self._top(child)
+            dots = (1, 4) if child.past_horizon or child.kind == MORE else None
+            pen = Pen(_FAINT, 1.2, (4, 4) if child.is_pruned else dots)
+            if child.is_best or (child.is_on_path and child.is_boxed):
+                pen = Pen(_BEST if child.is_best else _CURRENT, 3, dots)
+            yield Line([(x, y), (to_x, to_y)], pen)
+            if child.is_pruned and not node.is_pruned:
+                at_x, at_y = (x + to_x) / 2, (y + to_y) / 2
+                cross = [(-5, -5), (5, 5), (0, 0), (5, -5), (-5, 5)]
+                yield Line([(at_x + dx, at_y + dy) for dx, dy in cross], Pen(_CUT, 2.2))
 
-    def node(self, node: Node) -> str:
-        label, (x, y) = self._labels[node], self.places[node]
-        is_faint, half = label.is_pruned or label.is_unseen, _half_width(node, self._final[node])
-        ink = _FAINT if is_faint else _INK
-        outline = element(
-            "path",
-            d=_outline(node.kind, half),
-            fill="#fff" if is_faint else _FILLS[node.kind],
-            stroke=_CURRENT if label.is_current else ink,
-            stroke_width=3.5 if label.is_current else 1.2,
-            stroke_dasharray="4 3" if label.is_pruned else None,
+    def _shapes(self, node: Shown) -> Iterator[Shape]:
+        (x, y), is_faint = self._places[node], node.is_pruned or node.is_unseen or node.kind == MORE
+        ink, fill = (_FAINT, WHITE) if is_faint else (_INK, _FILLS[node.kind])
+        pen = (
+            Pen(_CURRENT, 3.5)
+            if node.is_current
+            else Pen(ink, 1.2, (4, 3) if node.is_pruned else None)
         )
-        baseline = {nodes.MAX: 10, nodes.MIN: -1}.get(node.kind, 5)
-        size = 11 if len(label.value) > 3 else 14
-        return element(
-            "g",
-            element("title", words(_tooltip(node))),
-            outline,
-            _text(0, baseline, label.value, ink, size, font_weight=600),
-            *(
-                _text(half + 2, 14 * line - 3, part, _INK, 12, text_anchor="start", **_RIM)
-                if node.children
-                else _text(0, 30 + 14 * line, part, _INK)
-                for line, part in enumerate(label.note.split())
-            ),
-            _text(
-                0,
-                -_TOPS.get(node.kind, _HALF_HEIGHT) - 7,
-                edge_name(node, self._names_moves),
-                ink,
-                12,
-                **_RIM,
-            ),
-            transform=f"translate({x:.0f} {y:.0f})",
-        )
+        if board := self._board_of(node):
+            yield from board.shapes(x - board.width / 2, self._top(node))
+        yield _outline(node, x, y, Pen(WHITE) if node.kind == MORE else pen, fill)
+        baseline = {nodes.MAX: 10, nodes.MIN: -2}.get(_form(node), 5)
+        yield Text((x, y + baseline), node.value, ink, _type_size(node.value), is_bold=True)
+        for line, note in enumerate(node.notes):
+            beside = x + _half_width(node) + 2, y + 14 * line - 3
+            at = beside if node.children else (x, y + 30 + 14 * line)
+            yield Text(at, note, _INK, is_centred=not node.children, has_rim=True)
+        yield Text((x, self._top(node) - 7), node.edge, ink, has_rim=True)
 
+    def _group(self, node: Shown) -> Group:
+        fold = f"+{node.place}" if node.kind == MORE else node.place if node.children else None
+        shapes = [each for each in self._shapes(node) if not isinstance(each, Text) or each.text]
+        return Group(shapes, node.tooltip, fold)
 
-def _tooltip(node: Node) -> str:
-    terms = [
-        f"{name} {value:.4g} x {weight:.4g}"
-        for name, (value, weight) in (node.features or {}).items()
-    ]
-    return ", ".join([kind_name(node), *terms])
-
-
-def svg(
-    root: Node,
-    labels: Mapping[Node, Label],
-    final: Mapping[Node, Label],
-    names_moves: bool,
-    caption: str,
-) -> str:
-    drawing = _Drawing(labels, final, names_moves)
-    width = max(drawing.width(root) + 2 * _MARGIN, _NARROWEST)
-    drawing.place(root, (width - drawing.width(root)) / 2, _MARGIN + 24)
-    bottom = max(y for _, y in drawing.places.values()) + 68
-    lines = textwrap.wrap(caption, min(int((width - 2 * _MARGIN) / 6.6), 150))
-    height = bottom + _CAPTION_LINE * len(lines)
-    return picture(
-        width,
-        height,
-        element("rect", width="100%", height="100%", fill="#fff"),
-        *(part for node in root.walk() for part in drawing.edges(node)),
-        *map(drawing.node, root.walk()),
-        *(
-            _text(width / 2, bottom + _CAPTION_LINE * n, line, _FAINT)
-            for n, line in enumerate(lines)
-        ),
-    )
+    def figure(self, narration: str, conventions: str) -> Figure:
+        everyone = list(self._root.walk())
+        tallest = max((board.height for board in map(self._board_of, everyone) if board), default=0)
+        left, right, _ = self._extent(self._root)
+        x = (self.width + left - right) / 2
+        self._place(self._root, x, _MARGIN + 24 + tallest, _LEVEL + tallest)
+        bottom = 44 + max(self._places[n][1] + 14 * len(n.notes) for n in everyone)
+        letters = min(int((self.width - 2 * _MARGIN) / 6.8), 150)
+        lines = [(line, _INK) for line in textwrap.wrap(narration, letters)]
+        lines += [(line, _FAINT) for line in textwrap.wrap(conventions, letters)]
+        caption = [
+            Text((self.width / 2, bottom + _TEXT_LINE * n), *line) for n, line in enumerate(lines)
+        ]
+        edges = Group([edge for node in everyone for edge in self._edges(node)])
+        groups = [edges, *map(self._group, everyone), Group(caption)]
+        return Figure(self.width, bottom + _TEXT_LINE * len(lines), groups)

@@ -11,7 +11,7 @@ from plywise.compiler.finding import rules_for
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.weights import Weights
-from plywise.engines.explain import typed_trees
+from plywise.engines.explain import typed_trees, uct
 from plywise.engines.explain.nodes import CHANCE, LEAF, PLAYER, Node
 from plywise.engines.explain.positions import GamePosition, Judge, Position, TypedPosition
 from plywise.engines.explain.recording import Conventions, Recorder
@@ -20,13 +20,13 @@ from plywise.engines.networks.judging import Judgement
 from plywise.engines.run.root import root_of
 from plywise.engines.search.engine import finite_bound
 from plywise.engines.search.methods import choose_method
-from plywise.engines.search.settings import MONTE_CARLO, Settings
+from plywise.engines.search.settings import MONTE_CARLO, EvaluationOptions, Settings
 from plywise.render.trees.explanation import Explanation
 from plywise.runtime.evaluation import Evaluator
 from plywise.support import options
 from plywise.support.errors import FormatError, unknown
 
-_USUAL_DEPTH, _USUAL_SIMULATIONS = 2, 1000
+_USUAL_DEPTH, _USUAL_SIMULATIONS, _MOST_STEPPED = 2, 1000, 10_000
 _FOR_TYPED_TREES = ("auto", "alphabeta", "minimax", "expectiminimax")
 
 
@@ -44,6 +44,11 @@ def _in_words(rules: Conventions, root: Node, order: str) -> str:
             "equality, before it would update \u03b1 or β. They are shown as they last stood."
         )
         parts += ["No window passes a chance node."] * (CHANCE in kinds)
+    parts += ["Each depth tries first the moves that were last found best."] * rules.deepening
+    parts += [
+        "The table answers for a position that has been searched with the same depth left, "
+        "however it was reached."
+    ] * rules.table
     parts += ["Past the horizon a player may stand pat."] * any(
         node.past_horizon for node in root.walk()
     )
@@ -55,29 +60,51 @@ def _recorded(
     depth: float,
     method: str,
     rules: Conventions,
-    is_typed: bool,
+    game: Game | None,
     limit: int,
 ) -> Explanation:
     def run(conventions: Conventions) -> tuple[Node, Recorder]:
-        if not is_typed:
+        if game is not None and not conventions.table:
             Recorder(conventions, limit).count_least(start(), depth)
-        position, recorder = start(), Recorder(conventions, limit)
-        recorder.search(position, depth)
+        recorder = Recorder(conventions, limit)
+        if conventions.deepening and depth:
+            return recorder.deepen(start, int(depth)).node, recorder
+        recorder.search(position := start(), depth)
         return position.node, recorder
+
+    def unpruned() -> Node:
+        return run(replace(rules, prunes=False, fails_hard=False, table=False))[0]
 
     root, recorder = run(rules)
     if root.value != root.value:
         raise FormatError("A chance node averages infinity and minus infinity, which has no value.")
-    words = _in_words(rules, root, "best first" if is_typed else "most promising first")
-    return Explanation(
-        root,
-        method,
-        words,
-        recorder.steps,
-        not is_typed,
-        recorder.leaves,
-        lambda: run(replace(rules, prunes=False, fails_hard=False))[0],
+    words = _in_words(rules, root, "best first" if game is None else "most promising first")
+    sheet = None if rules.deepening else unpruned
+    return Explanation(root, method, words, recorder.steps, game, depth, recorder.leaves, sheet)
+
+
+def _simulated(
+    game: Game, settings: Settings, method: str, judge: Judge, depth: int
+) -> Explanation:
+    """By the textbook, unless only our engine can do what is asked."""
+    count = settings.nodes or 0
+    if settings.given(EvaluationOptions) or not 0 < count <= _MOST_STEPPED:
+        side = "MAX's" if judge.is_opposed else "those of the player who made the move"
+        words = f"Moves are in order of their visits. Values are means of playouts, and {side}."
+        top = simulated(game, settings, depth, judge.is_opposed)
+        return Explanation(top, method, words, [], game, depth)
+    search = uct.Uct(
+        start := GamePosition(game, [], judge, Node("", LEAF)), judge, settings.seed or 0
     )
+    for number in range(1, count + 1):
+        search.simulate(number)
+    words = (
+        "A node has wins/visits for the player who moved there, with a draw as half a win. "
+        "UCB is wins/visits + √(2 ln N / visits), where N is the parent's visits. "
+        "The move played is the most visited."
+    )
+    top = uct.finished(start.node, search.steps, depth)
+    return Explanation(top, method, words, search.steps, game, depth)
 
 
 def _choice(name: str, given: object, choices: tuple[str, ...]) -> str:
@@ -93,6 +120,8 @@ def explain(
     method: str = "auto",
     ordering: bool = False,
     quiescence: bool = False,
+    deepening: bool = False,
+    table: bool = False,
     fail: str = "soft",
     root: str = "max",
     nodes: int | None = None,
@@ -113,10 +142,13 @@ def explain(
         fails_hard,
         options.switch("ordering", ordering),
         options.switch("quiescence", quiescence),
+        options.switch("deepening", deepening),
+        options.switch("table", table),
     )
     max_nodes = options.whole_number("max_nodes", max_nodes, 1)
     if isinstance(game, list | str):
         for_games = {"nodes": nodes, "evaluate": evaluate, "weights": weights}
+        for_games |= {"deepening": deepening or None, "table": table or None}
         for name in (name for name, given in for_games.items() if given is not None):
             raise FormatError(f"A typed tree has no use for {name}=.")
         tree = typed_trees.parse(game) if isinstance(game, str) else game
@@ -128,7 +160,7 @@ def explain(
         )
         rules = rules if method == "alphabeta" else replace(rules, prunes=False, fails_hard=False)
         return _recorded(
-            lambda: TypedPosition(tree, maximises), math.inf, method, rules, True, max_nodes
+            lambda: TypedPosition(tree, maximises), math.inf, method, rules, None, max_nodes
         )
     if not maximises:
         raise FormatError("root= is for a typed tree. In a game, the side to move is MAX.")
@@ -152,21 +184,15 @@ def explain(
         finite_bound(profile),
     )
     if simulates:
-        side = "MAX's" if judge.is_opposed else "those of the player who made the move"
-        top = simulated(game, settings, depth, judge.is_opposed)
-        return Explanation(
-            top,
-            method,
-            f"Moves are in order of their visits. Values are means of playouts, and {side}.",
-            [],
-            True,
-        )
+        if deepening or table:
+            raise FormatError(f"{method} has no use for {'table' if table else 'deepening'}=.")
+        return _simulated(game, settings, method, judge, depth)
     rules = rules if method == "alphabeta" else replace(rules, prunes=False, fails_hard=False)
     return _recorded(
         lambda: GamePosition(game, [], judge, Node("", LEAF)),
         depth,
         method,
         rules,
-        False,
+        game,
         max_nodes,
     )

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from plywise.engines.explain import nodes
-from plywise.engines.explain.nodes import Node
 from plywise.render.svg import printable
-from plywise.render.trees.labels import Label, edge_name, kind_name
+from plywise.render.trees.folding import MORE
+from plywise.render.trees.shown import Shown
 
 _SHAPES = {
     nodes.MAX: "triangle",
@@ -15,28 +15,28 @@ _SHAPES = {
     nodes.CHANCE: "circle",
     nodes.PLAYER: "hexagon",
     nodes.LEAF: "box",
+    MORE: "plaintext",
 }
 
 
-def _lines(
-    node: Node, labels: Mapping[Node, Label], names_moves: bool, lead: str, indent: str
-) -> Iterator[str]:
-    label, edge = labels[node], printable(edge_name(node, names_moves))
-    own = " ".join(filter(None, ["" if node.kind == nodes.LEAF else kind_name(node), label.value]))
+def _lines(node: Shown, lead: str, indent: str) -> Iterator[str]:
+    edge, own = printable(node.edge), " ".join(filter(None, [node.title, node.value]))
     remarks = [
-        label.note,
-        "pruned" * label.is_pruned,
+        " ".join(node.notes),
+        "not shown" * (node.kind == MORE),
+        "pruned" * node.is_pruned,
         "past the horizon" * node.past_horizon,
-        "best" * label.is_best,
+        "best" * node.is_best,
+        "<-" * node.is_current,
     ]
     yield lead + "  ".join(filter(None, [f"{edge}: {own}".rstrip() if edge else own, *remarks]))
     for child in node.children:
         branch, trunk = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
-        yield from _lines(child, labels, names_moves, indent + branch, indent + trunk)
+        yield from _lines(child, indent + branch, indent + trunk)
 
 
-def text(root: Node, labels: Mapping[Node, Label], names_moves: bool) -> str:
-    return "\n".join(_lines(root, labels, names_moves, "", ""))
+def text(root: Shown, caption: str) -> str:
+    return "\n".join([*_lines(root, "", ""), "", printable(caption)])
 
 
 def _quoted(text: str) -> str:
@@ -46,7 +46,7 @@ def _quoted(text: str) -> str:
     )
 
 
-def dot(root: Node, labels: Mapping[Node, Label], names_moves: bool, caption: str) -> str:
+def dot(root: Shown, caption: str) -> str:
     numbers = {node: number for number, node in enumerate(root.walk())}
     lines = [
         "digraph search {",
@@ -54,20 +54,13 @@ def dot(root: Node, labels: Mapping[Node, Label], names_moves: bool, caption: st
         "  edge [arrowhead=none];",
     ]
     for node, number in numbers.items():
-        label = labels[node]
-        faint = ", style=dashed, color=gray50, fontcolor=gray50" * label.is_pruned
+        faint = ", style=dashed, color=gray50, fontcolor=gray50" * node.is_pruned
         lines.append(
-            f"  n{number} [shape={_SHAPES[node.kind]}, label={_quoted(label.value)}, "
-            f"xlabel={_quoted(label.note)}{faint}];"
+            f"  n{number} [shape={_SHAPES[node.kind]}, label={_quoted(node.value)}, "
+            f"xlabel={_quoted(' '.join(node.notes))}{faint}];"
         )
         for child in node.children:
-            style = (
-                ", style=dashed, color=gray50"
-                if labels[child].is_pruned
-                else ", penwidth=3" * labels[child].is_best
-            )
-            lines.append(
-                f"  n{number} -> n{numbers[child]} "
-                f"[label={_quoted(edge_name(child, names_moves))}{style}];"
-            )
+            solid = ", penwidth=3" * child.is_best
+            style = ", style=dashed, color=gray50" if child.is_pruned else solid
+            lines.append(f"  n{number} -> n{numbers[child]} [label={_quoted(child.edge)}{style}];")
     return "\n".join([*lines, "}", ""])

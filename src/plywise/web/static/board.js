@@ -275,7 +275,7 @@ export class Board {
     const whole = (move) => html(
       "button",
       { class: move.name === best && "best", onclick: () => this.onMove(move) },
-      move.name,
+      move.label ?? move.name,
       values.get(move.name) && html("small", {}, values.get(move.name)),
     );
     this.area.querySelector(".chooser")?.remove();

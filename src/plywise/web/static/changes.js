@@ -1,7 +1,7 @@
 // Each of these asks the server what it must, and gives the model that would follow. None changes the page.
 
 import { ask } from "./common.js";
-import { keyOf, newModel, people, request } from "./model.js";
+import { keyOf, newModel, people, request, totalsAfter } from "./model.js";
 import { fitted, isPerson } from "./setup.js";
 import { Node } from "./variations.js";
 
@@ -61,12 +61,12 @@ export async function opened(file, near, offers, seats, choose, signal) {
 export async function faceUp(model, signal) {
   const line = model.table?.faceUp ?? (await ask("reveal", request(model, model.latest), signal)).line;
   const { game, options, seats } = model, root = lineFrom(line.map((entry) => ({ ...entry, isRecorded: true })));
-  return newModel({ game, options, seats, root, record: { title: "Face up", source: null } });
+  return newModel({ game, options, seats, root, totals: totalsAfter(model), record: { title: "Face up", source: null } });
 }
 
 // The game moves to a table on the server, with a key for each person.
 export async function seated(model, offer, isShared, signal) {
-  const { game, options, seats } = model, { keys } = await ask("tables", { game, options, seats, moves: model.here.moves }, signal);
+  const { game, options, seats } = model, { keys } = await ask("tables", { game, options, seats, moves: model.latest.moves }, signal);
   const seat = Math.max(seats.findIndex(({ player }) => player === "person"), people(model)[0]);
   return atTable({ table: { keys, seat, home: seat, isShared, isCovered: false } }, [offer], {}, signal);
 }

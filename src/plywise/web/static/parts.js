@@ -7,6 +7,8 @@ export class Parts {
   constructor(moves) {
     this.picked = [];
     this.ways = moves.map((move) => ({ move, left: move.parts }));
+    const verbs = moves.filter(({ parts }) => parts.length > 1).flatMap(({ parts }) => parts.filter(([, slot]) => slot === VERB));
+    this.isVerbPlain = new Set(verbs.map(([text]) => text)).size < 2; // As in "play a card, or pass".
   }
 
   get moves() {
@@ -36,13 +38,13 @@ export class Parts {
     return new Set(this.ways.flatMap(({ left }) => Parts.due(left).map(([text]) => text)));
   }
 
-  // Gives the move, once it is whole and the only one.
+  // Gives the move, once it is the only one and all that it names is picked.
   pick(text) {
     this.picked.push(text);
     this.ways = this.ways.flatMap(({ move, left }) => {
       const part = Parts.due(left).find(([own]) => own === text);
       return part ? [{ move, left: left.filter((each) => each !== part) }] : [];
     });
-    return this.ways.length === 1 ? this.finished[0] : undefined;
+    return this.ways.length === 1 && this.ways[0].left.every(([, slot]) => slot === VERB && this.isVerbPlain) ? this.ways[0].move : undefined;
   }
 }

@@ -152,9 +152,12 @@ async function hint() {
   board.annotate(board.values, name);
 }
 
+// At one screen, whoever was looking keeps it, and a cover stays up.
 async function invite() {
-  const shared = (signal) => (model.table ? atTable({ ...model, table: { ...model.table, seat: model.table.home, isShared: true, isCovered: false } }, offers, {}, signal) : seated(model, offerOf(model.game), true, signal));
-  if ((await change(shared, { isNew: !model.table })) && model.table) showLinks(model.table.keys);
+  if (!model.table && !(await change((signal) => seated(model, offerOf(model.game), true, signal), { isNew: true }))) return;
+  const { table } = model;
+  if (!table || !(await showLinks(table.keys, !table.isShared)) || table.isShared) return;
+  change(() => ({ ...model, table: { ...model.table, home: model.table.seat, isShared: true } }));
 }
 
 // What was kept for this address, or else what the address itself says.

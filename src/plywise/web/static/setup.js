@@ -63,13 +63,17 @@ export function chooseAmong(titles) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue ? Number(list.value) : 0)));
 }
 
-export function showLinks(keys) {
+// Gives whether people will play by them.
+export function showLinks(keys, isAtOneScreen) {
   byId("addresses").replaceChildren(...Object.entries(keys).map(([seat, key]) => html(
     "label", {}, `Player ${Number(seat) + 1}`,
     html("input", { readonly: "", value: new URL(`#table=${key}`, location.href).href, onfocus: (event) => event.target.select() }),
   )));
   byId("only-here").hidden = !["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
-  byId("invitation").showModal();
+  const dialog = byId("invitation");
+  [byId("stay").hidden, dialog.returnValue] = [!isAtOneScreen, ""];
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(Boolean(dialog.returnValue))));
 }
 
 // Calls `onStart` with the options that differ from the defaults.
