@@ -31,6 +31,8 @@ from plywise.support.errors import (
 
 if TYPE_CHECKING:
     from plywise.arena.adapters import as_easyai, as_openspiel, from_easyai, from_openspiel
+    from plywise.arena.grading.grading import grade
+    from plywise.arena.grading.results import Grades
     from plywise.arena.matches.results import MatchResult
     from plywise.arena.specs import player
     from plywise.arena.studies.results import Study
@@ -110,6 +112,8 @@ _HOMES = {
     "loads": "formats.saving",
     "match": "formats.openings",
     "MatchResult": "arena.matches.results",
+    "grade": "arena.grading.grading",
+    "Grades": "arena.grading.results",
     "study": "arena.studies.studying",
     "Study": "arena.studies.results",
     "exercise": "engines.explain.exercises",
@@ -142,6 +146,7 @@ __all__ = [
     "Explanation",
     "FormatError",
     "Game",
+    "Grades",
     "Grid",
     "Heaps",
     "IllegalMove",
@@ -192,6 +197,7 @@ __all__ = [
     "export",
     "from_easyai",
     "from_openspiel",
+    "grade",
     "history",
     "legal_moves",
     "load",
@@ -238,6 +244,9 @@ for _service, (_module, _name) in {
     "quick_race": ("arena.quick_race", "winner"),
     "study_text": ("render.studies.text", "summary"),
     "save_study": ("render.studies.files", "save"),
+    "grades_text": ("render.grades.text", "summary"),
+    "claim_grades": ("render.grades.files", "claim"),
+    "save_grades": ("render.grades.files", "save"),
     "plot_curve": ("render.plots", "curve"),
     "plot_learning_curve": ("render.plots", "learning_curve"),
 }.items():

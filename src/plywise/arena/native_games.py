@@ -84,6 +84,7 @@ class NativeGames:
         job: Callable[[GameLoop], T],
         stop: threading.Event,
         patience: float | None = None,
+        progress: Callable[[GameLoop], int] = lambda loop: loop.steps,
     ) -> T:
         """On a thread whose stack is deep enough, while this one watches."""
         stamp, loop = self._take(game)
@@ -96,11 +97,11 @@ class NativeGames:
                 errors.append(error)
 
         with alongside([work], loop.stop) as (thread,):
-            steps, since = loop.steps, time.monotonic()
+            steps, since = progress(loop), time.monotonic()
             while thread.is_alive() and not stop.is_set():
                 thread.join(_POLL_SECONDS)
-                if loop.steps != steps or loop.is_compiling:
-                    steps, since = loop.steps, time.monotonic()
+                if progress(loop) != steps or loop.is_compiling:
+                    steps, since = progress(loop), time.monotonic()
                 elif patience is not None and time.monotonic() - since > patience:
                     raise Stalled
             if thread.is_alive():

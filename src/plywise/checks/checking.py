@@ -5,10 +5,13 @@ from __future__ import annotations
 import itertools
 import math
 import statistics
+import sys
 import time
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 
-from plywise.checks import costs, estimates
+from plywise.checks import costs
+from plywise.checks.evaluations import Examination, Printed
 from plywise.checks.playouts import MAX_PLIES, Inspector, Playout
 from plywise.checks.report import Problem, Report
 from plywise.checks.secrets import leaks
@@ -26,7 +29,7 @@ from plywise.core.values import attributes, digest
 from plywise.engines.search.methods import choose_method, method_by_samples
 from plywise.engines.search.settings import Settings
 from plywise.runtime import abi
-from plywise.runtime.evaluation import Evaluation
+from plywise.runtime.evaluation import Evaluation, Evaluator
 from plywise.support.errors import PlywiseError, RulesError, Unsupported
 from plywise.support.options import duration, whole_number
 from plywise.support.tracebacks import user_traceback
@@ -38,12 +41,19 @@ _NEW_GAMES = 6
 
 
 def check(
-    game: Game, *, games: int = 200, seed: int = 0, seconds: float = 5.0, profile: bool = False
+    game: Game,
+    *,
+    games: int = 200,
+    seed: int = 0,
+    seconds: float = 5.0,
+    profile: bool = False,
+    evaluate: Evaluator | None = None,
 ) -> Report:
     """Play seeded random games, and report what kind of game it is and what is wrong with it.
 
     Play stops early once `seconds` have passed. With `profile`, it also reports what each rule
-    costs, what the state is made of, and attributes that hide transpositions.
+    costs, what the state is made of, and attributes that hide transpositions. With `evaluate`,
+    that function is checked in place of the game's own evaluation.
     """
     games = whole_number("games", games, 1)
     deadline = time.monotonic() + duration("seconds", seconds)
@@ -55,6 +65,7 @@ def check(
             raise
         report.problems.append(Problem(str(error), "contract"))
         return report
+    evaluation = Evaluation.choose(game, evaluate, False)
     report.problems += _random_start(game)
     inspector, plies = Inspector(game, seed), 0
     playouts: list[Playout] = []
@@ -71,12 +82,21 @@ def check(
         report.problems.append(inspector.problems["shared-state"])
         return report
     report.problems += inspector.problems.values()
-    payoffs = _describe(report, game, playouts)
-    report.problems += estimates.judge(game, playouts, payoffs, report.chance)
+    _describe(report, game, playouts)
+    if evaluation.exists:
+        sound = [each for each in playouts if not each.has_failed]
+        function, is_given = evaluate or type(game).evaluate, evaluate is not None
+        found = Examination(game, function, sound, seconds + 1, is_given).problems
+        report.problems += found
+        if any(each.is_error and each.kind != "evaluation-side" for each in found):
+            if not is_given:
+                return report  # Compiling would call it again.
+            evaluation = Evaluation()
     if report.unfinished == report.games and report.ok:
         text = f"No random game ended within {MAX_PLIES:,} plies. Can the game end?"
         report.problems.append(Problem(text, "endless", playouts[0].line, is_error=False))
-    rules = _check_native(report, game, playouts)
+    with redirect_stdout(Printed() if evaluate else sys.stdout):
+        rules = _check_native(report, game, evaluation, playouts)
     if report.ok:
         report.problems += [*wrong_hooks(game, playouts), *leaks(game, playouts)]
     if profile and rules is not None and report.ok:
@@ -114,7 +134,7 @@ def _random_start(game: Game) -> Iterator[Problem]:
         )
 
 
-def _describe(report: Report, game: Game, playouts: list[Playout]) -> Payoffs:
+def _describe(report: Report, game: Game, playouts: list[Playout]) -> None:
     payoffs = Payoffs()
     for playout in playouts:
         if playout.payoffs:
@@ -139,13 +159,14 @@ def _describe(report: Report, game: Game, playouts: list[Playout]) -> Payoffs:
             sum(itertools.accumulate(each.branching, int.__mul__, initial=1)) for each in playouts
         ]
         report.log10_tree_size = math.log10(sum(sizes)) - math.log10(len(sizes))
-    return payoffs
 
 
-def _check_native(report: Report, game: Game, playouts: list[Playout]) -> Rules | None:
+def _check_native(
+    report: Report, game: Game, evaluation: Evaluation, playouts: list[Playout]
+) -> Rules | None:
     began = time.perf_counter()
     try:
-        rules = Rules(game, Evaluation.choose(game, None, False))
+        rules = Rules(game, evaluation)
         rules.why_not_native(abi.SIGNATURES)
         report.compile_seconds = time.perf_counter() - began
         while rules.program is not None:

@@ -15,7 +15,7 @@ from plywise.core.payoffs import Payoffs
 _FEWEST_GAMES = 12
 _AGAINST, _SURE = -0.2, -3.5
 """A rank correlation below the first, and that many standard errors from none, is no accident."""
-_LAST_PLIES = 4
+LAST_PLIES = 4
 
 
 def _last(playout: Playout) -> tuple[float, ...]:
@@ -34,12 +34,15 @@ def _correlation(pairs: list[tuple[float, float]]) -> float:
         return 0.0
 
 
-def judge(
-    game: Game, playouts: list[Playout], payoffs: Payoffs, has_chance: bool
-) -> Iterator[Problem]:
-    ended = [each for each in playouts if each.payoffs and each.estimates]
+def judge(game: Game, playouts: list[Playout], is_given: bool) -> Iterator[Problem]:
+    ended, payoffs = [each for each in playouts if each.payoffs and each.estimates], Payoffs()
     if not ended:
         return
+    for playout in ended:
+        payoffs.add(playout.payoffs or ())
+    if is_given and len({e for each in ended for e in each.estimates.values()}) == 1:
+        text = "The evaluation gives every position the same number, so it guides no search."
+        yield Problem(text, "constant-evaluation", is_error=False)
     players = len(_last(ended[0]))
     opposed = players == 2 and payoffs.constant_sum
     if opposed and (problem := _ignores_player(game, ended)):
@@ -48,10 +51,10 @@ def judge(
         found = (
             _against_payoffs(game, ended, player, plies)
             for player in range(players)
-            for plies in (1, _LAST_PLIES)
+            for plies in (1, LAST_PLIES)
         )
         yield from [problem for problem in found if problem][:1]
-    if has_chance or not opposed:
+    if any(each.has_chance for each in playouts) or not opposed:
         yield from _beyond_payoffs(game, ended, payoffs)
 
 
@@ -62,8 +65,8 @@ def _ignores_player(game: Game, playouts: list[Playout]) -> Problem | None:
     playout = max(playouts, key=lambda each: abs(_last(each)[0]))
     line = playout.line[: max(playout.estimates)]
     return Problem(
-        "The evaluation looks to be from the wrong side: it gives both players the same number. "
-        "evaluate(player) must say how good the position is for that player, whoever is to move.\n"
+        "The evaluation looks to be from the wrong side: it gives both players the same number.\n"
+        "evaluate() must say how good the position is for `player`, whoever is to move.\n"
         f"It gives both {_last(playout)[0]:g} {where(game, line)}",
         "evaluation-side",
         line,
@@ -95,7 +98,7 @@ def _against_payoffs(
     line = worst.line[: max(worst.estimates)]
     return Problem(
         "The evaluation looks to be from the wrong side: it orders "
-        "near-endings against their utility. "
+        "near-endings against their utility.\n"
         f"The more it gives player {player}, the less they go on to get (rank correlation "
         f"{correlation:.2f} over {len(pairs)} games).\nIt gives "
         f"{_last(worst)[player]:g}, one "
@@ -115,7 +118,7 @@ def _beyond_payoffs(game: Game, playouts: list[Playout], payoffs: Payoffs) -> It
                 yield Problem(
                     f"The evaluation gives {max(estimates):g}, far above the best "
                     f"payoff seen, {payoffs.high:g}, so a "
-                    "search would put off winning. In this kind of game an "
+                    "search would put off winning.\nIn this kind of game an "
                     "estimate must be on the utility's "
                     f"scale.\nThis happens {where(game, playout.line[:ply])}",
                     "evaluation-scale",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import random
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +19,6 @@ from plywise.core.notation import as_key, name_of
 from plywise.core.randomness import ADVICE, random_calls
 from plywise.core.shared_state import SharedState
 from plywise.core.values import attributes, clone, digest, is_large
-from plywise.runtime.evaluation import Evaluation
 from plywise.support.limits import RANDOM_BITS
 
 MAX_PLIES = 1000
@@ -32,10 +30,11 @@ class Playout:
     line: list[Any]
     branching: list[int] = field(default_factory=list)
     estimates: dict[int, tuple[float, ...]] = field(default_factory=dict)
-    """Every player's, by ply. A move that is half played has none."""
+    """Every player's, at the plies that an `Examination` has asked about."""
     payoffs: tuple[float, ...] | None = None
     ended: bool = False
     has_chance: bool = False
+    has_failed: bool = False
 
 
 class Inspector:
@@ -43,7 +42,7 @@ class Inspector:
         self.game, self.rng = game, random.Random(seed)
         self.players = contract.player_count(game)
         self.problems: dict[str, Problem] = {}
-        self._has_estimate = Evaluation.choose(game, None, False).exists
+        self.has_failed = False
         self._shared = SharedState(type(game))
         self._tables = {name for name, value in attributes(game).items() if is_large(value)}
         self._keys: dict[bytes, tuple[bytes, list[Any]]] = {}
@@ -79,8 +78,7 @@ class Inspector:
                     break
                 playout.branching.append(len(moves))
                 move = self._pick(walk.game, moves, playout)
-                self._note_estimates(walk.game, playout)
-                twin = self._copy(walk.game) if thorough else None
+                twin = self.copy(walk.game) if thorough else None
                 walk.play(move)
                 if twin is not None:
                     self._compare_plays(walk.game, twin, move)
@@ -88,6 +86,7 @@ class Inspector:
                     break
         except Exception as error:
             self._report_error(error)
+            playout.has_failed = self.has_failed = True
         self._changes_shared_state()
         return playout
 
@@ -119,37 +118,26 @@ class Inspector:
             twice = next(move for move, key in zip(moves, keys, strict=True) if keys.count(key) > 1)
             self.report("duplicate-moves", f"legal_moves() gives the duplicate move {twice!r}.")
 
-    def _note_estimates(self, game: Game, playout: Playout) -> None:
-        if self._has_estimate and not is_drawing(game):
-            try:
-                estimates = [type(game).evaluate(game, player) for player in range(self.players)]
-                playout.estimates[len(playout.line)] = tuple(
-                    contract.number(each, "evaluate") for each in estimates
-                )
-            except Exception as error:
-                self._report_error(error)
-                self._has_estimate, playout.estimates = False, {}
-
-    def _copy(self, game: Game) -> Game:
+    def copy(self, game: Game) -> Game:
         own = attributes(game)
         return clone(game, {id(own[name]): own[name] for name in self._tables & own.keys()})
 
-    def _stamps(self, game: Game) -> dict[str, bytes]:
+    def stamps(self, game: Game) -> dict[str, bytes]:
         return {
             name: digest(value)
             for name, value in attributes(game).items()
             if name not in self._tables
         }
 
-    def _differences(self, before: dict[str, bytes], game: Game) -> str:
-        after = self._stamps(game)
+    def differences(self, before: dict[str, bytes], game: Game) -> str:
+        after = self.stamps(game)
         return " and ".join(
             f"self.{name}" for name in before | after if before.get(name) != after.get(name)
         )
 
     def _compare_plays(self, game: Game, twin: Game, move: Any) -> None:
         twin.play(copy.deepcopy(move))
-        if changed := self._differences(self._stamps(game), twin):
+        if changed := self.differences(self.stamps(game), twin):
             self.report(
                 "random-play",
                 f"play() gives another {changed} each time. "
@@ -158,17 +146,17 @@ class Inspector:
 
     def _question(self, position: Game) -> None:
         """Ask a copy everything, and see that nothing changes it."""
-        game, cls, everyone = self._copy(position), type(position), range(self.players)
-        stamps = self._stamps(game)
+        game, cls, everyone = self.copy(position), type(position), range(self.players)
+        stamps = self.stamps(game)
 
         def ask(name: str, query: Callable[[], Any]) -> Any:
             nonlocal stamps
             answer = query()
-            if changed := self._differences(stamps, game):
+            if changed := self.differences(stamps, game):
                 self.report(
                     "query-changes", f"{name}() changes the position ({changed}). Only play() may."
                 )
-                stamps = self._stamps(game)
+                stamps = self.stamps(game)
             return answer
 
         if defines(game, "is_over"):
@@ -184,7 +172,7 @@ class Inspector:
             self.report(
                 "unstable-moves", f"The moves are unstable: asked twice, legal_moves() gives {how}."
             )
-        stamps = self._stamps(game)
+        stamps = self.stamps(game)
         for name in ("__str__", "view"):
             if defines(game, name):
                 ask(name, lambda name=name: getattr(cls, name)(game))  # type: ignore[misc]
@@ -207,9 +195,6 @@ class Inspector:
                 )
             return
         mover = ask("to_move", lambda: contract.mover(game, self.players))
-        if self._has_estimate:
-            with suppress(Exception):  # `_note_estimates` reports it.
-                ask("evaluate", lambda: [cls.evaluate(game, player) for player in everyone])
         self._check_names(game, moves)
         if mover != CHANCE and defines(game, "move_priority"):
             ask(

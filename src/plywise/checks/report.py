@@ -14,12 +14,20 @@ class Problem(str):
     moves: tuple[Any, ...]
     is_error: bool
     """If false, answers are still right: they may only be slow, or weak."""
+    line: int | None
+    """Of an evaluation's file, where one line is to blame."""
 
     def __new__(
-        cls, text: str, kind: str = "", moves: Sequence[Any] = (), is_error: bool = True
+        cls,
+        text: str,
+        kind: str = "",
+        moves: Sequence[Any] = (),
+        is_error: bool = True,
+        line: int | None = None,
     ) -> Self:
         problem = super().__new__(cls, text)
         problem.kind, problem.moves, problem.is_error = kind, tuple(moves), is_error
+        problem.line = line
         return problem
 
 

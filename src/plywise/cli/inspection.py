@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import sys
 import time
+from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +14,7 @@ from rich.text import Text
 
 from plywise.cli.common import (
     AsJson,
+    EvaluationFile,
     GameSpec,
     LiveLine,
     MemorySize,
@@ -23,6 +26,7 @@ from plywise.cli.common import (
     open_game,
     out,
     print_json,
+    read_evaluation,
 )
 from plywise.core.notation import as_plain_data
 from plywise.games.catalogue import CLASSES, built_in, summary_of
@@ -106,6 +110,7 @@ def check(
     profile: Annotated[
         bool, typer.Option("--profile", help="Also say what makes the rules slow.")
     ] = False,
+    evaluate: EvaluationFile = None,
     moves: Moves = "",
     position: Position = None,
     record: Record = None,
@@ -115,12 +120,20 @@ def check(
     from plywise.checks.checking import check as check_rules
 
     start = open_game(game, moves, position, record)
-    with err.status("Playing random games"):
-        report = check_rules(start, games=games, seed=seed, seconds=seconds, profile=profile)
+    with err.status("Playing random games"), redirect_stdout(sys.stderr):
+        function = read_evaluation(evaluate)
+        report = check_rules(
+            start, games=games, seed=seed, seconds=seconds, profile=profile, evaluate=function
+        )
     if as_json:
         fields = {field.name: getattr(report, field.name) for field in dataclasses.fields(report)}
         details = [
-            {"kind": p.kind, "moves": as_plain_data(p.moves), "is_error": p.is_error}
+            {
+                "kind": p.kind,
+                "moves": as_plain_data(p.moves),
+                "is_error": p.is_error,
+                "line": p.line,
+            }
             for p in report.problems
         ]
         print_json({"ok": report.ok, **fields, "details": details})

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import math
-import os
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext
@@ -18,6 +17,7 @@ from plywise.core.blame import blaming
 from plywise.core.game import Game, defines
 from plywise.core.identity import usual_start
 from plywise.core.overwriting import claim_stored
+from plywise.engines.run.executors import cores
 from plywise.learn.ablation import ablate
 from plywise.learn.results import TrainedPlayer, TrainingProgress
 from plywise.learn.runs import Run, checkpoint_path
@@ -115,9 +115,7 @@ def train(
         else options.duration("seconds", seconds),
         math.inf if games is None else options.whole_number("games", games, 1),
     )
-    threads = options.whole_number(
-        "threads", min(os.cpu_count() or 1, 8) if threads is None else threads, 1
-    )
+    threads = options.whole_number("threads", min(cores(), 8) if threads is None else threads, 1)
     report = on_progress or (lambda _: None)
     options.check_watchers(on_progress=on_progress)
     seed = options.whole_number("seed", seed, -(1 << 64))

@@ -62,5 +62,9 @@ def html(shown: Any) -> str:
         from plywise.render.studies import page
 
         return page.body(shown)
+    if type(shown).__module__.startswith("plywise.arena.grading"):
+        from plywise.render.grades import pages
+
+        return pages.body(shown)
     text = solutions.result(shown) if isinstance(shown, SolveResult) else matches.summary(shown)
     return f"<pre>{escape(text.plain)}</pre>"

@@ -16,6 +16,8 @@ from plywise.support.tracebacks import user_traceback
 _PYTHON_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
 loaded: dict[str, tuple[str, str]] = {}
 """The path and the text behind each module's name."""
+_beside: dict[str, Path] = {}
+"""The modules that files have imported from their own folders."""
 
 
 def split_file_spec(text: str) -> tuple[str, str] | None:
@@ -29,6 +31,17 @@ def load_module(path: str) -> types.ModuleType:
     return run_source(str(Path(path).expanduser().resolve()), read_text(path))
 
 
+def _holds(folder: Path, module: str) -> bool:
+    return (folder / f"{module}.py").exists() or (folder / module).is_dir()
+
+
+def _forget_namesakes(folder: Path) -> None:
+    """Two folders may each have a helpers.py, and a file must get the one that is beside it."""
+    others = {name for name, home in _beside.items() if home != folder and _holds(folder, name)}
+    for name in [name for name in sys.modules if name.partition(".")[0] in others]:
+        del sys.modules[name]
+
+
 def run_source(path: str, text: str) -> types.ModuleType:
     file = Path(path)
     stamp = hashlib.sha256(f"{file}\0{text}".encode(errors="replace")).hexdigest()[:12]
@@ -38,6 +51,8 @@ def run_source(path: str, text: str) -> types.ModuleType:
         return sys.modules[name]
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(file)
+    _forget_namesakes(file.parent)
+    before = set(sys.modules)
     sys.path.insert(0, str(file.parent))
     try:
         exec(compile(text, file, "exec", dont_inherit=True), vars(module))
@@ -48,6 +63,9 @@ def run_source(path: str, text: str) -> types.ModuleType:
         raise RulesError(f"{path} cannot be loaded:\n{user_traceback(error)}") from error
     finally:
         sys.path.remove(str(file.parent))
+        _beside.update(
+            {n: file.parent for n in set(sys.modules) - before if _holds(file.parent, n)}
+        )
     loaded[name] = path, text
     return module
 

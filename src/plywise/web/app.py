@@ -19,7 +19,6 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import NonNegativeInt
 from starlette.exceptions import HTTPException
 
-from plywise.arena.timeouts import call_within
 from plywise.core.contract import player_count
 from plywise.core.game import defines
 from plywise.core.notation import as_plain_data
@@ -27,6 +26,7 @@ from plywise.core.payoffs import outcome
 from plywise.engines.run.root import root_of
 from plywise.support.errors import PlywiseError
 from plywise.support.text import json_text
+from plywise.support.timeouts import call_within
 from plywise.support.tracebacks import user_traceback
 from plywise.web import asking, choosing, dead_stones, positions, records, secrecy, trees
 from plywise.web.analysis import ANALYSTS, Analysis, slices

@@ -14,7 +14,6 @@ from typing import Any
 
 from plywise.arena.players import RandomPlayer, SearchPlayer
 from plywise.arena.specs import player_with_budget
-from plywise.arena.timeouts import call_within
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.identity import joint_digest
@@ -23,6 +22,7 @@ from plywise.core.reach import Reach, file_digest
 from plywise.engines.search.settings import METHODS
 from plywise.support import options
 from plywise.support.errors import FormatError, RulesError
+from plywise.support.timeouts import call_within
 
 _LOADING_SECONDS = 15.0
 """The least that a player's file gets, since importing a large library is no hang."""
@@ -99,6 +99,13 @@ def _name_of(spec: Any) -> str:
 
 
 def entrants_of(players: Sequence[Any] | Mapping[str, Any], seats: int) -> tuple[Entrant, ...]:
+    if (count := len(entrants := named(players))) < seats and count != 2:
+        fewest = f"{seats} or more players, or two" if seats > 2 else f"{seats} or more players"
+        raise FormatError(f"This game needs {fewest}, not {count}.")
+    return entrants
+
+
+def named(players: Sequence[Any] | Mapping[str, Any]) -> tuple[Entrant, ...]:
     if isinstance(players, Mapping):
         names, specs = list(map(str, players)), list(players.values())
     elif isinstance(players, list | tuple):
@@ -106,9 +113,6 @@ def entrants_of(players: Sequence[Any] | Mapping[str, Any], seats: int) -> tuple
         names = list(map(_name_of, specs))
     else:
         raise FormatError(f"Give the players as a list, or as a dict by name, not {players!r}.")
-    if len(specs) < seats and len(specs) != 2:
-        fewest = f"{seats} or more players, or two" if seats > 2 else f"{seats} or more players"
-        raise FormatError(f"This game needs {fewest}, not {len(specs)}.")
     counts, numbered = Counter(names), Counter[str]()
     entrants = []
     for name, spec in zip(names, specs, strict=True):

@@ -9,11 +9,11 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from plywise.arena.matches import schedule, standings, statistics
+from plywise.arena.matches import evaluations, schedule, standings, statistics
 from plywise.arena.matches.conditions import Conditions, clock_of, entrants_of
 from plywise.arena.matches.log import Log
 from plywise.arena.matches.native import NativeMatch
@@ -93,6 +93,9 @@ def match(
     except (KeyboardInterrupt, Stopped):
         running.interrupted = True
     result = running.result()
+    if not result.interrupted:
+        with suppress(KeyboardInterrupt):
+            result.warnings.extend(evaluations.faults(conditions, result))
     for text in result.warnings:
         warnings.warn(text, MatchWarning, stacklevel=3)
     return result

@@ -20,7 +20,6 @@ from plywise.arena.matches.standings import scores_of
 from plywise.arena.outside.program import Program
 from plywise.arena.perfect import PerfectPlayer
 from plywise.arena.players import RandomPlayer, SearchPlayer
-from plywise.arena.timeouts import StuckCall, call_within
 from plywise.core import contract
 from plywise.core.blame import blaming
 from plywise.core.game import CHANCE, Game
@@ -38,6 +37,7 @@ from plywise.support.errors import (
     RulesError,
     Unsupported,
 )
+from plywise.support.timeouts import StuckCall, call_within
 from plywise.support.tracebacks import user_traceback
 
 GRACE_SECONDS = 0.2

@@ -4,51 +4,30 @@ from __future__ import annotations
 
 import pickle
 import queue
-import sys
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import IO, Any
+from typing import Any
 
 from plywise.arena import processes
 from plywise.arena.matches.conditions import Conditions
 from plywise.arena.matches.referee import Failure, Referee
 from plywise.arena.matches.results import GameRecord
 from plywise.arena.matches.schedule import Fixture
+from plywise.arena.messaging import Child, Inbox
 from plywise.engines.run.shipping import Shipment
 from plywise.support.errors import PlywiseError
 
 _LAST_WORD_SECONDS = 3.0
 """Past a player's limit, how long its own referee has to say so."""
 _POLL_SECONDS = 0.1
-_PROGRAM = (
-    f"import sys; sys.path[:] = sys.argv[1:]; import {__package__}.worker_main as w; w.main()"
-)
-Inbox = queue.SimpleQueue[tuple["_Worker", Any]]
 
 
-class _Worker:
+class _Worker(Child):
     def __init__(self, shipment: Shipment, parcel: bytes, inbox: Inbox) -> None:
+        super().__init__(f"{__package__}.worker_main", inbox)
         self._shipment = shipment
-        self.process = processes.start([sys.executable, "-c", _PROGRAM, *sys.path])
         self.fixture: Fixture | None = None
-        threading.Thread(
-            target=self._listen, args=(self.process.stdout, inbox), daemon=True
-        ).start()
         self.send(parcel)
-
-    def _listen(self, source: IO[bytes], inbox: Inbox) -> None:
-        with source, suppress(Exception):
-            while True:
-                inbox.put((self, pickle.load(source)))
-        inbox.put((self, None))
-
-    def send(self, parcel: bytes) -> None:
-        assert self.process.stdin is not None
-        with suppress(OSError):  # Its listener will report that it has ended.
-            pickle.dump(parcel, self.process.stdin)
-            self.process.stdin.flush()
 
     def begin(self, fixture: Fixture, referee: Referee, is_retry: bool = False) -> None:
         self.fixture, self.is_retry, self.sheet = fixture, is_retry, referee.new_sheet(fixture)

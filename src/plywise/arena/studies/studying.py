@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
@@ -24,7 +23,7 @@ from plywise.core.game import Game
 from plywise.core.making import options_of
 from plywise.core.values import freeze
 from plywise.engines.playing.review_kernel import STAGES
-from plywise.engines.run.executors import dispatcher_for
+from plywise.engines.run.executors import cores, dispatcher_for
 from plywise.engines.run.worker import Clock, Event, Stopped
 from plywise.support.errors import FormatError
 from plywise.support.options import check_watchers, duration, whole_number
@@ -65,7 +64,7 @@ def study(
     if workers is not None:
         workers = whole_number("workers", workers, 1)
     elif executor is None:  # Others play in Python, where threads would only wait for each other.
-        workers = _cores() if type(own) in (RandomPlayer, SearchPlayer) else 1
+        workers = cores() if type(own) in (RandomPlayer, SearchPlayer) else 1
     variants = [planning.plan(*each, own, games, seed) for each in planning.games_for(game, vary)]
     running = _Running(game, variants, planning.title_of(own))
     try:
@@ -73,10 +72,6 @@ def study(
     except (KeyboardInterrupt, Stopped):
         running.interrupted = True
     return running.result()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Running:

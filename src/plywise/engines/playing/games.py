@@ -175,6 +175,11 @@ class GameLoop:
         """It grows with each move."""
         return int(self._space.record["nodes"])
 
+    @property
+    def nodes(self) -> int:
+        """It changes with each position that a native search visits."""
+        return self.steps + sum(int(each.space.record["nodes"]) for each in self._thinkers if each)
+
     def stop(self) -> None:
         """From any thread."""
         self._is_stopped = True

@@ -60,7 +60,11 @@ def _size_of(executor: futures.Executor) -> int:
     """The interface does not say, but the standard library's executors and Dask's can be asked."""
     if (client := getattr(executor, "_client", None)) and hasattr(client, "nthreads"):
         return max(int(sum(client.nthreads().values())), 1)
-    return int(getattr(executor, "_max_workers", None) or os.cpu_count() or 1)
+    return int(getattr(executor, "_max_workers", None) or cores())
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Dispatcher:

@@ -3,42 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from html import escape
 
 from plywise.arena.studies.results import MoveFigures, Study
+from plywise.render import pages
+from plywise.render.pages import folded, table, tag
 from plywise.render.studies import plots, words
 from plywise.render.studies.plots import Row
 
 MARK = '<meta name="generator" content="Plywise study">'
 _CHARTED, _LISTED = 10, 500
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #24292f; background: #fff; margin: 0 auto;
-  max-width: 860px; padding: 16px 20px 60px; overflow-wrap: anywhere }
-h1 { margin-bottom: 0 } h2 { margin: 1.8em 0 .3em; border-bottom: 1px solid #dfe3e8 }
-svg { max-width: 100%; height: auto } .aside { color: #57606a; font-size: 14px }
-dl { display: grid; grid-template-columns: max-content 1fr; gap: 8px 18px; background: #f6f8fa;
-  padding: 16px; border-radius: 8px }
-dt { font-weight: 600 } dd { margin: 0; white-space: pre-wrap }
-.table { overflow-x: auto } summary { cursor: pointer; margin: 10px 0; font-weight: 600 }
-table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
-th, td { padding: 4px 9px; text-align: right; white-space: nowrap;
-  border-bottom: 1px solid #eaeef2 }
-th:first-child, td:first-child { text-align: left; white-space: normal; min-width: 10em }
-"""
 _PERCENT = "{:.0%}".format
-
-
-def _tag(name: str, text: str, kind: str = "") -> str:
-    return f"<{name}{f' class={kind}' * bool(kind)}>{escape(text)}</{name}>"
-
-
-def _table(rows: Sequence[Sequence[str]]) -> str:
-    cells = ("".join(_tag("td" if n else "th", cell) for cell in row) for n, row in enumerate(rows))
-    return f"<div class=table><table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table></div>"
-
-
-def _folded(title: str, inner: str) -> str:
-    return f"<details>{_tag('summary', title)}{inner}</details>"
 
 
 def _seat_rows(study: Study, prefix: str = "") -> Iterator[Row]:
@@ -79,8 +53,8 @@ def _moves(study: Study) -> Iterator[str]:
     ]
     worst = sorted(rows[_CHARTED:], key=lambda row: row.interval[1])[:_CHARTED]
     what = "win rate, in points," if study.has_winners else "payoff"
-    yield _tag("h2", "Moves and cards")
-    yield _tag(
+    yield tag("h2", "Moves and cards")
+    yield tag(
         "p",
         f"How the chooser's {what} differs from what their seat usually gets. Orange is beyond "
         "chance. A move may also look strong because those who are already ahead can make it.",
@@ -97,24 +71,24 @@ def _moves(study: Study) -> Iterator[str]:
         *["Chooser wins"] * study.has_winners,
         "Advantage",
     ]
-    table = _table([header, *(_move_row(study, move) for move in study.moves[:_LISTED])])
-    yield _folded(
+    listed = table([header, *(_move_row(study, move) for move in study.moves[:_LISTED])])
+    yield folded(
         f"All {len(study.moves):,}" if len(study.moves) <= _LISTED else f"The first {_LISTED}",
-        table,
+        listed,
     )
 
 
 def _sections(study: Study) -> Iterator[str]:
     answers = words.answers(study).items()
     yield (
-        "<dl>" + "".join(_tag("dt", n) + _tag("dd", "\n".join(own)) for n, own in answers) + "</dl>"
+        "<dl>" + "".join(tag("dt", n) + tag("dd", "\n".join(own)) for n, own in answers) + "</dl>"
     )
     if not study.games:
         return
     even = 1 / len(study.seats)
-    yield _tag("h2", "Seats") + _seat_chart([study], False) + _table(words.seat_rows(study))
+    yield tag("h2", "Seats") + _seat_chart([study], False) + table(words.seat_rows(study))
     if len(study.length.counts) > 1:
-        yield _tag("h2", "Length")
+        yield tag("h2", "Length")
         yield plots.histogram(study.length.counts, "Games, by their number of moves")
     if (lead := study.lead) is not None:
         basis = (
@@ -122,8 +96,8 @@ def _sections(study: Study) -> Iterator[str]:
             if lead.judged_by == "evaluate"
             else "random games from there"
         )
-        yield _tag("h2", "The lead")
-        yield _tag(
+        yield tag("h2", "The lead")
+        yield tag(
             "p",
             f"How often the leader goes on to win, in {lead.games} games, judged by {basis}.",
             "aside",
@@ -131,8 +105,8 @@ def _sections(study: Study) -> Iterator[str]:
         yield plots.curve(lead.leader_wins, even, "How much of the game has been played")
     yield from _moves(study) if study.moves else ()
     if study.ladder:
-        yield _tag("h2", "Skill")
-        yield _tag(
+        yield tag("h2", "Skill")
+        yield tag(
             "p",
             "How often a player wins among weaker ones. The dashed line is an even share.",
             "aside",
@@ -150,24 +124,19 @@ def _sections(study: Study) -> Iterator[str]:
 
 
 def body(study: Study) -> str:
-    parts = [_tag("h1", words.title(study))]
-    parts.append(
-        _tag("p", f"{words.method(study)} Ranges and whiskers are 95% intervals.", "aside")
-    )
+    parts: list[str] = [tag("h1", words.title(study))]
+    parts.append(tag("p", f"{words.method(study)} Ranges and whiskers are 95% intervals.", "aside"))
     parts += _sections(study)
     if study.variants and all(each.games for each in study.variants):
         parts += [
-            _tag("h2", "Variants"),
+            tag("h2", "Variants"),
             _seat_chart(study.variants, True),
-            _table(words.variant_rows(study)),
+            table(words.variant_rows(study)),
         ]
         others = (each for each in study.variants if each.options != study.options)
-        parts += [_folded(words.title(each), "\n".join(_sections(each))) for each in others]
+        parts += [folded(words.title(each), "\n".join(_sections(each))) for each in others]
     return "\n".join(parts)
 
 
 def page(study: Study) -> str:
-    head = f'<meta charset="utf-8">{MARK}<meta name="viewport" content="width=device-width">'
-    style = f"<style>{_STYLE}</style>"
-    title = _tag("title", f"A study of {words.title(study)}")
-    return f'<!doctype html>\n<html lang="en">{head}{title}{style}\n{body(study)}\n</html>\n'
+    return pages.page(MARK, f"A study of {words.title(study)}", body(study))

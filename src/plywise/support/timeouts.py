@@ -28,7 +28,11 @@ class StuckCall:
         frame, outermost = sys._current_frames().get(thread), None
         while frame is not None:
             file = frame.f_code.co_filename
-            outermost = frame if is_users(file) and not file.startswith("<frozen") else outermost
+            outermost = (
+                frame
+                if is_users(file) and not file.startswith(("<frozen", "<string"))
+                else outermost
+            )
             frame = frame.f_back
         if outermost is None or outermost is not self._call:
             self._call, self._since = outermost, time.monotonic()

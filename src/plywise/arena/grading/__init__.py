@@ -1,0 +1,1 @@
+"""Marking a class's evaluations, each alone against the same opponents."""

@@ -1,0 +1,1 @@
+"""A class's marks as text, as CSV and as pages."""
