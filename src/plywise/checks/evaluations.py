@@ -176,8 +176,8 @@ class Examination:
             self._report(kind, str(error) if kind == "nan" else text, place)
             raise contract.Breach(text) from None
         if "random-evaluation" not in self._found:
-            if (again := self._evaluate(game, player)) != answer:
-                text = f"evaluate() is random: it gives {answer}, then {again}, for one position."
+            if self._evaluate(game, player) != answer:
+                text = "evaluate() is random: asked twice about one position, it gives two numbers."
                 place = tracing.where_it_varies(self._call(position, player))
                 self._report("random-evaluation", text, place, is_error=self._is_given)
         return value

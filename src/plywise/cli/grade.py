@@ -42,7 +42,7 @@ def grade(
     folder: Annotated[
         str | None, typer.Option("--out", metavar="FOLDER", help="Save grades.csv and the pages.")
     ] = None,
-    games: Annotated[int, typer.Option(help="For each file.")] = 400,
+    games: Annotated[int, typer.Option(help="For each file.")] = 480,
     opponents: Annotated[
         list[str] | None,
         typer.Option("--opponent", metavar="PLAYER", help="Once for each, from the weakest."),

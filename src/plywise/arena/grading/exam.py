@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 import threading
 from collections.abc import Sequence
@@ -33,7 +34,8 @@ OPPONENTS = tuple(f"uct:nodes={nodes}" for nodes in (15, 60, 250, 1000))
 """They know nothing but the rules, and are spread so that both good and poor hand-ins differ."""
 USUAL_DEPTH = 4
 _MEMORY = 32 << 20
-_RANDOM_GAMES, _PLAYED_GAMES, _PLAYER = 80, 40, "uct:nodes=400"
+_RANDOM_GAMES, _PLAYED_GAMES, _PLAYER = 80, 100, "uct:nodes=400"
+_GAMES_A_SOLVED_POSITION = 4.8
 _LONGEST_OPENING, _PLIES_FOR_EACH_OPENING_PLY = 4, 5
 
 
@@ -114,12 +116,15 @@ def with_positions(exam: Exam, workers: int) -> Exam:
     exam = replace(exam, opening=opening)
     played = _playouts(exam, player(_PLAYER), _PLAYED_GAMES)
     has_chance = rules_for(exam.game, Evaluation()).profile.has_chance
-    playouts = [replace(each, has_chance=has_chance) for each in at_random + played]
+    playouts = [replace(each, has_chance=has_chance) for each in at_random + played[::2]]
     exam = replace(exam, playouts=playouts)
     # Engines are compiled once here, and not by every worker on a hand-in's clock.
     NativeGames([*exam.opponents.values(), exam.searcher(no_opinion)], 1).prepare(exam.game)
     if exam.settings.method != "alphabeta":
         return exam
     lines = [each.line for each in played]
-    depth = exam.settings.depth or USUAL_DEPTH
-    return replace(exam, solved=solved_positions(exam.game, lines, depth, workers))
+    depth, count = (
+        exam.settings.depth or USUAL_DEPTH,
+        math.ceil(exam.games / _GAMES_A_SOLVED_POSITION),
+    )
+    return replace(exam, solved=solved_positions(exam.game, lines, depth, count, workers))

@@ -39,7 +39,7 @@ def grade(
     out: FilePath | None = None,
     seed: int = 0,
     workers: int | None = None,
-    games: int = 400,
+    games: int = 480,
     opponents: Sequence[Any] | Mapping[str, Any] = OPPONENTS,
     timeout: float | None = 600,
     force: bool = False,

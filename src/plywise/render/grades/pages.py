@@ -78,7 +78,7 @@ def body(grades: Grades, stems: Mapping[str, str] | None = None) -> str:
         [
             _link(each.name, f"pages/{stems[each.name]}.html") if stems else each.name,
             *text.figures(each).values(),
-            tag("span", " ".join(text.headlines(each)), "said"),
+            Html("".join(tag("span", line, "said") for line in text.headlines(each))),
         ]
         for each in grades
     ]
