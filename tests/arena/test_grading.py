@@ -125,6 +125,28 @@ def test_files_of_one_name_keep_their_own_helpers(game, tmp_path):
     assert pw.grade(game, files, **QUICK).cross_table["a/mine", "b/mine"] > 0.6
 
 
+def test_imports_find_the_rules_and_the_libraries_whatever_else_is_handed_in(game, tmp_path):
+    texts = {
+        "plain": SOUND["centre"],
+        "typed": f"import connect_four_lists as c\n{HEAD}"
+        f"    return ({CENTRE}) * isinstance(game, c.ConnectFour)",
+        "library": "import sys, timeit\nsys.stdout.reconfigure(encoding='utf-8')\n"
+        + SOUND["centre"],
+        "late": f"{HEAD}    from beside import evaluate\n    return evaluate(game, player)\n",
+    }
+    files = written(tmp_path, texts)
+    written(tmp_path, {"timeit": "(", "connect_four_lists": "(", "beside": SOUND["centre"]})
+    grades = pw.grade(game, files, **QUICK)
+    assert all(each.ok for each in grades) and len({each.score for each in grades}) == 1
+
+
+def test_an_evaluation_that_imports_the_rules_gets_the_same_classes(tmp_path):
+    mine = f"from own_rules import ConnectFour\n{HEAD}    return type(game) is ConnectFour\n"
+    rules, file = written(tmp_path, {"own_rules": RULES.read_text(), "mine": mine})
+    game = pw.load(rules)
+    assert load_evaluation(str(file))(game, 0)
+
+
 @pytest.mark.parametrize("rules", ["pig_to_20", "nim3p"])
 def test_dice_and_a_third_player(rules, tmp_path):
     (file,) = written(tmp_path, {"mine": f"{HEAD}    return 0\n"})

@@ -17,6 +17,7 @@ from plywise.checks.report import Problem, Report
 from plywise.checks.secrets import leaks
 from plywise.checks.solver_hooks import wrong_hooks
 from plywise.checks.transpositions import hidden_transpositions
+from plywise.compiler.finding import rules_for
 from plywise.compiler.rules import Rules
 from plywise.core import contract
 from plywise.core.blame import blaming
@@ -85,11 +86,13 @@ def check(
     _describe(report, game, playouts)
     if evaluation.exists:
         sound = [each for each in playouts if not each.has_failed]
-        function, is_given = evaluate or type(game).evaluate, evaluate is not None
-        found = Examination(game, function, sound, seconds + 1, is_given).problems
+        if evaluate is not None:
+            found = Examination(game, evaluate, sound, seconds + 1, every=1).problems
+        else:
+            found = Examination(game, type(game).evaluate, sound, seconds / 4 + 1, False).problems
         report.problems += found
         if any(each.is_error and each.kind != "evaluation-side" for each in found):
-            if not is_given:
+            if evaluate is None:
                 return report  # Compiling would call it again.
             evaluation = Evaluation()
     if report.unfinished == report.games and report.ok:
@@ -188,11 +191,10 @@ def _check_native(
     if rules.disagreement is not None:
         report.problems.append(Problem(f"The {why}", "disagreement", rules.disagreement.line))
     elif why is not None:
-        subject = (
-            "The rules do not compile"
-            if rules.program is None
-            else f"{why.rule}() does not compile"
-        )
+        subject = f"{why.rule}() does not compile"
+        if rules.program is None:
+            is_plain = evaluation.exists and not rules_for(game, Evaluation()).why_not_native(())
+            subject = "evaluate() does not compile" if is_plain else "The rules do not compile"
         text = f"{subject}, so searches run interpreted, which is much slower.\n{why}"
         report.problems.append(Problem(text, "interpreted", is_error=False))
     elif rules.program is not None and rules.program.left_out:

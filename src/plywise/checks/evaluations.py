@@ -28,7 +28,7 @@ from plywise.support.timeouts import StuckCall, call_within
 from plywise.support.tracebacks import user_frames, user_traceback
 
 CALL_SECONDS = 5.0
-_EVERY, _SCORED_PLIES, _LONGEST = 4, 3000, 200
+_EVERY, _LONGEST = 4, 200
 
 
 def brief(text: str) -> str:
@@ -51,12 +51,12 @@ def located(
     return Problem(text, kind, moves, is_error, place.line if place else None)
 
 
-class Printed(io.TextIOBase):
+class Printed(io.TextIOWrapper):
     """Takes the place of the terminal, and notes the first line that wrote to it."""
 
     def __init__(self) -> None:
+        super().__init__(io.BytesIO(), "utf-8")
         self.place: Place | None = None
-        self.buffer = io.BytesIO()
 
     def write(self, text: str) -> int:
         self.place = self.place or Place.of(sys._getframe(1))
@@ -71,10 +71,15 @@ class Examination:
         playouts: Sequence[Playout],
         seconds: float,
         is_given: bool = True,
+        every: int = _EVERY,
     ) -> None:
-        """It asks no more after `seconds`. A game's own evaluation is not `is_given`."""
+        """It asks no more after `seconds`. A game's own evaluation is not `is_given`.
+
+        It asks about one position in `every` so many, and about those near the end.
+        """
         self._game, self._evaluate, self._is_given = game, evaluate, is_given
         self._inspector, self._deadline = Inspector(game, 0), time.monotonic() + seconds
+        self._every = every
         self._found: dict[str, Problem] = {}
         self._times: list[float] = []
         self._line: list[Any] = []
@@ -125,11 +130,10 @@ class Examination:
             self._report(f"raises {type(error).__name__}", f"evaluate() raises {said}", place, more)
 
     def _positions(self, number: int, playout: Playout) -> Iterator[tuple[int, Game]]:
-        """Some from all of a game, and all from its end."""
         position = bare_copy(self._game)
         for ply, move in enumerate(playout.line):
             is_late = ply >= len(playout.line) - estimates.LAST_PLIES
-            if (is_late or (ply + number) % _EVERY == 0) and not is_drawing(position):
+            if (is_late or (ply + number) % self._every == 0) and not is_drawing(position):
                 yield ply, position
             position.play(move)
 
@@ -143,7 +147,7 @@ class Examination:
                     if not isinstance(error, contract.Breach):
                         self._report_error(error)
                     return
-                if time.monotonic() > self._deadline or len(self._times) > _SCORED_PLIES:
+                if time.monotonic() > self._deadline:
                     playout.estimates.clear()
                     return
 

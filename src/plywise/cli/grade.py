@@ -84,7 +84,7 @@ def grade(
     else:
         out.print(text.summary(result))
     if result.interrupted:
-        err.print("Interrupted." + " Nothing was saved." * (folder is not None))
+        err.print(f"Interrupted, with {len(result)} of {result.planned} marked.")
         raise typer.Exit(INTERRUPTED)
     if folder is not None:
         err.print(f"Saved {Path(folder, 'grades.csv')} and {Path(folder, 'index.html')}.")

@@ -344,6 +344,8 @@ class Rules:
             guesses.roominess += not learnt
         else:
             self.refusal = _refusal_for(cause, f"{where(game, fault.line)}")
+            if cause.kind == "constant":  # Or each entry in a cache would be a reason to compile.
+                self._last_program = None
         return False
 
     def _widen_integers(self, cause: Cause) -> None:

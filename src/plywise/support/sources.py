@@ -41,9 +41,9 @@ def _source_of(module: types.ModuleType | None) -> Source | None:
     return Source(path, "".join(linecache.getlines(path)), bool(folders))
 
 
-def _imported_by(source: Source, package: str) -> Iterator[str]:
+def imported_by(code: str | ast.AST, package: str) -> Iterator[str]:
     with suppress(SyntaxError, ImportError, ValueError):
-        for node in ast.walk(ast.parse(source.text)):
+        for node in ast.walk(ast.parse(code) if isinstance(code, str) else code):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
@@ -58,7 +58,7 @@ def gathered(names: Iterable[str]) -> dict[str, Source]:
     for name in waiting:
         if name not in found and name != "__main__" and (own := _source_of(sys.modules.get(name))):
             found[name], parent = own, name.rpartition(".")[0]
-            waiting += [parent, *_imported_by(own, name if own.is_package else parent)]
+            waiting += [parent, *imported_by(own.text, name if own.is_package else parent)]
     return found
 
 

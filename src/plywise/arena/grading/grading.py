@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +51,7 @@ def grade(
     so a mark depends only on its own file and the seed. A file with an error gets 0. With `out`,
     the marks and a page for each file are saved in that folder. Each file runs in a process of
     its own, for at most `timeout` seconds, but with all your rights: this is no sandbox.
-    Ctrl-C gives the marks so far, and saves nothing.
+    Ctrl-C gives the marks so far, and saves them unless that would lose any.
     """
     check_watchers(None, on_progress)
     for name, limit in (("depth", depth), ("nodes", nodes)):
@@ -78,7 +78,11 @@ def grade(
                 if on_progress is not None and reporting.is_due():
                     on_progress(running.result())
     except KeyboardInterrupt:
-        return replace(running.result(), interrupted=True)
+        result = replace(running.result(), interrupted=True)
+        with suppress(FormatError):  # Fewer marks do not replace more.
+            if out is not None and len(result):
+                result.save(out)
+        return result
     if out is not None:
         running.result().save(out, force)
     return running.result()
@@ -143,8 +147,9 @@ class _Grading:
             if task is not None and task.answers:
                 pairs = task.arguments[0]
                 for (one, other), score in zip(pairs, task.answers[1:], strict=False):
-                    self._cross_table[names[one], names[other]] = score
-                    self._cross_table[names[other], names[one]] = 1 - score
+                    if score is not None:
+                        self._cross_table[names[one], names[other]] = score
+                        self._cross_table[names[other], names[one]] = 1 - score
                 if rest := pairs[len(task.answers) :]:
                     supervisor.waiting.append(Task(marking.meet, (rest, rounds)))
             yield

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 import os
+import random
 import re
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from statistics import fmean
 
 import numpy as np
 
@@ -22,15 +25,16 @@ from plywise.arena.matches.statistics import score_interval
 from plywise.arena.native_games import NativeGames, Stalled
 from plywise.arena.players import RandomPlayer
 from plywise.arena.specs import load_evaluation
-from plywise.checks.evaluations import CALL_SECONDS, Examination, Printed, brief, located
+from plywise.checks.evaluations import CALL_SECONDS, Examination, brief, located
 from plywise.checks.report import Problem
 from plywise.checks.tracing import Place
 from plywise.compiler.finding import rules_for
 from plywise.core.drawing import is_drawing
 from plywise.core.history import bare_copy
 from plywise.core.notation import as_key
+from plywise.core.player import Player
 from plywise.engines.playing.actor import MOST_PLIES
-from plywise.engines.playing.games import GameLoop, Played
+from plywise.engines.playing.games import Played
 from plywise.engines.searching import run_search
 from plywise.runtime.evaluation import Evaluation, Evaluator
 from plywise.support.errors import PlywiseError
@@ -47,6 +51,8 @@ def path_of(spec: str) -> str:
 
 def _loaded(spec: str) -> Evaluator:
     os.chdir(Path(path_of(spec)).parent)  # Where its author ran it, beside any data.
+    random.seed(0)  # It may draw its weights as it loads.
+    np.random.seed(0)
     function: Evaluator = load_evaluation(spec)
     return function
 
@@ -169,7 +175,7 @@ def _marked(exam: Exam, grade: Grade, evaluate: Evaluator) -> Iterator[Grade]:
             grade = _warned(grade, "slow", text)
             break
     why = rules.why_not_native({"evaluate"})
-    if why is not None and not rules.why_not_native(()):
+    if why is not None and not rules_for(exam.game, Evaluation()).why_not_native(()):
         text = f"evaluate() does not compile, so it was graded slowly. That costs no marks.\n{why}"
         place = why.location and Place(why.location.file, why.location.line)
         grade = _warned(grade, "interpreted", text, place)
@@ -178,13 +184,12 @@ def _marked(exam: Exam, grade: Grade, evaluate: Evaluator) -> Iterator[Grade]:
 
 def mark(exam: Exam, grade: Grade) -> Iterator[Grade]:
     """What is known so far: once the file is loaded, after each round, and at the end."""
-    printed, evaluate = Printed(), None
+    evaluate = None
     try:
-        with redirect_stdout(printed), redirect_stderr(printed):
-            evaluate = _loaded(grade.file)
+        evaluate = _loaded(grade.file)
+        yield grade
+        for grade in _marked(exam, grade, evaluate):  # noqa: B020
             yield grade
-            for grade in _marked(exam, grade, evaluate):  # noqa: B020
-                yield grade
     except BaseException as error:
         yield failed(grade, _failure(grade.file, error, evaluate is not None))
 
@@ -196,21 +201,21 @@ def failed(grade: Grade, problem: Problem) -> Grade:
 
 
 def meet(exam: Exam, pairs: Sequence[tuple[str, str]], rounds: int) -> Iterator[float | None]:
-    """`None` once the files are loaded, and then the first's score in each pair."""
-    places = {file: n for n, file in enumerate(dict.fromkeys(f for p in pairs for f in p), 1)}
-    with redirect_stdout(printed := Printed()), redirect_stderr(printed):
-        games = NativeGames(
-            [RandomPlayer(), *(exam.searcher(_loaded(f)) for f in places)], MOST_PLIES
-        )
-        patience = None if games.prepare(exam.game).needs_python else CALL_SECONDS
-        yield None
-        for pair in pairs:
-            seats = [places[file] for file in pair]
+    """`None` once the files are loaded, and then the first's score in each pair, if any."""
+    places, seated = dict[str, int](), list[Player]([RandomPlayer()])
+    for file in dict.fromkeys(chain.from_iterable(pairs)):
+        with suppress(PlywiseError):  # It cannot be loaded beside another.
+            seated.append(exam.searcher(_loaded(file)))
+            places[file] = len(seated) - 1
+    games = NativeGames(seated, MOST_PLIES)
+    patience = None if games.prepare(exam.game).needs_python else CALL_SECONDS
+    numbers = [("pair", number // 2) for number in range(2 * rounds)]
 
-            def job(loop: GameLoop, seats: Any = seats) -> Played:
-                numbers = [("pair", number // 2) for number in range(2 * rounds)]
-                return exam.play(loop, numbers, [seats, seats[::-1]] * rounds)
+    def score(one: int, other: int) -> float:
+        job = partial(exam.play, rounds=numbers, seatings=[(one, other), (other, one)] * rounds)
+        played = games.run(exam.game, job, threading.Event(), patience, lambda loop: loop.nodes)
+        return fmean(scores_of(each)[n % 2] for n, each in enumerate(played.payoffs.tolist()))
 
-            played = games.run(exam.game, job, threading.Event(), patience, lambda loop: loop.nodes)
-            payoffs = enumerate(played.payoffs.tolist())
-            yield sum(scores_of(each)[number % 2] for number, each in payoffs) / (2 * rounds)
+    yield None
+    for pair in pairs:
+        yield score(*map(places.__getitem__, pair)) if places.keys() >= set(pair) else None

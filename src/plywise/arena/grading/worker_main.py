@@ -13,6 +13,7 @@ from contextlib import suppress
 
 from plywise.arena.messaging import Parent
 from plywise.engines.run.shipping import Shipment
+from plywise.support.modules import settle_imports
 from plywise.support.timeouts import StuckCall
 
 ALIVE, DONE = "alive", "done"
@@ -41,6 +42,7 @@ def main() -> None:
         shipment = Shipment.opened(parent.parcels.get() or b"")
         task, folder, arguments = shipment.read(parent.parcels.get() or b"")
         sys.path.append(folder)
+        settle_imports()
         for answer in task(shipment.contents, *arguments):
             parent.tell(shipment.write(answer))
         parent.tell(DONE)

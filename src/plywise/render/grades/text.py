@@ -29,6 +29,8 @@ def method(grades: Grades) -> str:
         f"Each hand-in searches by {grades.search}, in {grades.games:,} games against "
         f"{', '.join(grades.opponents)}, on the same openings (seed {grades.seed}). "
         "A draw is half a win, and a file with an error scores 0."
+        + f" This was interrupted, with {len(grades)} of {grades.planned} marked."
+        * grades.interrupted
     )
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
+from functools import partial
 
 from plywise.core.game import Game
 from plywise.core.view import Grid
@@ -24,10 +26,9 @@ class Thumbnail:
         self._grid = view if isinstance(view, Grid) and any(view.cells) else None
         if (grid := self._grid) is None:
             text = terminal.seen_text(game, None) if view is None else str(view)
-            self._lines = [
-                line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"
-                for line in text.expandtabs().splitlines()[:_MOST_LINES]
-            ]
+            wrap = partial(textwrap.wrap, width=_LONGEST_LINE, drop_whitespace=False)
+            lines = [part for line in text.splitlines() for part in wrap(line) or [""]]
+            self._lines = lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], "…"]
             self.width = _LETTER * max(map(len, self._lines), default=0) + 6
             self.height = (_TYPE_SIZE + 1) * len(self._lines) + 4.0
             return
