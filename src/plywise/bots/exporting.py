@@ -28,7 +28,7 @@ from plywise.engines.alphabeta import records, transpositions
 from plywise.engines.alphabeta.deepening import AlphaBeta
 from plywise.engines.mcts import nodes
 from plywise.engines.mcts.monte_carlo import MonteCarlo
-from plywise.engines.networks import nnue_kernel, td_kernel
+from plywise.engines.networks import nnue_kernel, ntuple_kernel, td_kernel
 from plywise.engines.run.root import root_of
 from plywise.engines.search import playouts
 from plywise.engines.search.engine import Engine
@@ -40,6 +40,7 @@ from plywise.runtime.table import address_of
 from plywise.support import storage
 from plywise.support.errors import Unsupported, unknown
 
+_NETWORKS = nnue_kernel.evaluate, ntuple_kernel.evaluate, td_kernel.evaluate
 PLATFORMS = {
     "linux-x86_64": jit.Target("x86_64-unknown-linux-gnu", "x86-64-v2"),
     "linux-aarch64": jit.Target("aarch64-unknown-linux-gnu", "generic"),
@@ -141,7 +142,9 @@ def _engine_for(start: Game, settings: Settings) -> Engine:
     """A bot cannot compile again, so trial searches first widen whatever guesses they can."""
     name, job = type(start).__name__, SearchJob(start, settings)
     if job.settings.network is not None:
-        raise Unsupported("A network from alphazero runs in NumPy. Export one from nnue or td.")
+        raise Unsupported(
+            "A network from alphazero runs in NumPy. Export one from nnue, ntuple or td."
+        )
     job.open()
     if not (positions := _positions(start)):
         raise Unsupported(f"No player of {name} has a move to choose.")
@@ -196,7 +199,7 @@ def _link_code(image: Image, engine: Engine, target: jit.Target) -> Place:
         given = {abi.LARGE_CONSTANTS: (block, 0)}
         functions = link(image, jit.compile_text(module.text, target), given)
         image.known |= {table.program.addresses[r]: functions[f"rule.{r}"] for r in module.rules}
-    networks = [nnue_kernel.evaluate, td_kernel.evaluate] if table.context["network"] else []
+    networks = _NETWORKS if table.context["network"] else ()
     parts = _TREE_PARTS if isinstance(engine, MonteCarlo) else ()
     fixed = {name: int(engine.record[name]) for name in parts}  # A bot's size may be limited.
     for kernel in (engine.kernel, *networks):

@@ -75,6 +75,9 @@ def solve(
             help="Where to keep progress. By default, in the cache until the solve ends.",
         ),
     ] = None,
+    endgames: Annotated[
+        str | None, typer.Option(metavar="FILE", help="An endgame database to probe.")
+    ] = None,
     face_up: FaceUp = False,
     seconds: Seconds = None,
     threads: Threads = 1,
@@ -96,6 +99,7 @@ def solve(
             "--scheduler": scheduler is not None,
             "--threads": threads != 1,
             "--book": book is not None,
+            "--endgames": endgames is not None,
             "--checkpoint": checkpoint is not None,
         }.items():
             if is_given:
@@ -108,7 +112,7 @@ def solve(
         "shortest": shortest,
         "hooks": hooks,
     }
-    own |= {"book": book or not no_book, "split": split}
+    own |= {"book": book or not no_book, "split": split, "endgames": endgames}
     with executor_at(scheduler) as executor:
         result = _solve_one(start, checkpoint, force, common | own | {"executor": executor})
     if as_json:
@@ -127,7 +131,9 @@ def _solve_one(
     from plywise.engines.solve.checkpoints import usual_place
 
     split = options["split"] if options["executor"] else 0
-    path = usual_place(start, options["hooks"], split) if checkpoint is None else Path(checkpoint)
+    path = None if checkpoint is None else Path(checkpoint)
+    if checkpoint is None and options["endgames"] is None:
+        path = usual_place(start, options["hooks"], split)
     if path is not None and path.expanduser().is_file():
         err.print(f"Resuming from the checkpoint {path}", style="dim")
     try:
@@ -238,11 +244,12 @@ def endgames(
     game: GameSpec,
     file: Annotated[str, typer.Argument(metavar="FILE", help="The database to make.")],
     pieces: Annotated[int, typer.Option(help="Cover every position with up to this many.")] = 4,
+    threads: Annotated[int | None, typer.Option(help="One a core if not given.")] = None,
     memory: MemorySize = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Solve every position with few pieces. Searches can look them up."""
+    """Solve every position with few pieces. After Ctrl-C, the same command goes on."""
     from plywise.engines.endgames.building import build_endgames
 
     with LiveLine("Starting") as line:
@@ -250,6 +257,7 @@ def endgames(
             open_game(game, "", None, None),
             file,
             pieces=pieces,
+            threads=threads,
             memory=memory,
             force=force,
             on_progress=line.show,
@@ -258,7 +266,7 @@ def endgames(
         print_json(dataclasses.asdict(counts))
     else:
         out.print(
-            f"{counts.won:,} won, {counts.drawn:,} drawn and {counts.lost:,} lost, in up to "
-            f"{counts.longest} plies. It took {counts.seconds:.1f} s."
+            f"{counts.positions:,} positions: {counts.won:,} won, {counts.drawn:,} drawn, "
+            f"{counts.lost:,} lost, and the rest finished. It took {counts.seconds:.1f} s."
         )
     err.print(f"Saved to {file}. Use it as the player auto:endgames={file}", style="dim")

@@ -121,7 +121,7 @@ def train(
     method: Annotated[
         str,
         typer.Option(
-            help="auto races several. Or tune, ablate, td, nnue, alphazero or specialist."
+            help="auto races several. Or tune, ablate, td, nnue, ntuple, alphazero or specialist."
         ),
     ] = "auto",
     file: Annotated[

@@ -155,6 +155,9 @@ class Game(Displayed):
     input_shape: tuple[int, ...] | None = None
     """For `active_inputs`: how many inputs there are, or their planes, rows and columns."""
 
+    input_tuples: Sequence[Sequence[Sequence[int]]] | None = None
+    """For `ntuple`: groups of tuples of cells. A group's are images of one, and share weights."""
+
     # Hints for a search.
 
     preferred_method: str | None = None
@@ -217,6 +220,13 @@ class Game(Displayed):
         """For `solve`: the legal moves, such as threats, with which to look for a forced win."""
         return self.legal_moves()
 
+    estimate_error: float | None = None
+    """How far the estimate usually is from the exact value. `solve` then orders moves by it."""
+
+    def winning_lines(self) -> Iterable[Iterable[Any]]:
+        """Where players take turns to claim points: the sets of moves that win once all claimed."""
+        return ()
+
     def opening_book(self) -> str | os.PathLike[str] | None:
         """For `solve`: the file that `plywise book` made for these rules."""
         return None
@@ -224,6 +234,10 @@ class Game(Displayed):
     def endgame_count(self, pieces: int) -> int:
         """How many numbers `endgame_index` uses for positions with up to so many pieces."""
         raise _missing(self, "endgame_count(self, pieces)")
+
+    def endgame_slices(self, pieces: int) -> Sequence[Sequence[range]]:
+        """Rounds of ranges of numbers. Each step of a range is a slice, solved by itself."""
+        return [[range(0, count := self.endgame_count(pieces), count)]]
 
     def endgame_index(self) -> int:
         """The position's place in an endgame database, or -1. Fewer pieces come first."""

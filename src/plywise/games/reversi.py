@@ -5,15 +5,19 @@ Each player's discs are one int, with a1 as bit 0, b1 as bit 1, and so on by row
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator
 from string import ascii_lowercase
+from types import MappingProxyType
 
 from plywise.core.game import Game
 from plywise.core.view import Grid, Piece
 from plywise.games import reversi_evaluation as evaluation
 from plywise.games.setting_up import play_named
+from plywise.games.shipped import NETWORKS
 from plywise.support.errors import FormatError
+from plywise.support.limits import MASK_BITS
 from plywise.support.options import whole_number
 from plywise.support.text import split_moves
 
@@ -22,11 +26,24 @@ MARKS = "XO"
 _OWNERS = {"X": 0, "B": 0, "*": 0, "O": 1, "W": 1, "-": None, ".": None}
 _PASSES = ("pa", "ps", "--")
 """As Edax, NBoard and others write it."""
+_NETWORK = NETWORKS / "reversi.plywise"
 _SIZES = (4, 6, 8, 10)
 _REPLY, _CORNER, _ODD_REGION, _OPENING = 16, 8, 4, 2
 """What each counts for in a move's priority."""
 _LAST_SQUARES = 5
 """In the last few squares, knowledge costs more than it saves."""
+
+
+@functools.cache
+def _rays(size: int, square: int) -> tuple[tuple[int, ...], ...]:
+    """The squares in each direction from one: those that lead to higher bits, and to lower."""
+
+    def ray(down: int, across: int) -> int:
+        cells = ((square // size + n * down, square % size + n * across) for n in range(1, size))
+        return sum(1 << r * size + c for r, c in cells if 0 <= r < size and 0 <= c < size)
+
+    ways = (0, 1), (1, -1), (1, 0), (1, 1)
+    return tuple(tuple(ray(sign * r, sign * c) for r, c in ways) for sign in (1, -1))
 
 
 class Reversi(Game):
@@ -38,6 +55,7 @@ class Reversi(Game):
     """
 
     feature_weights = evaluation.HAND_SET
+    named_weights = MappingProxyType({"default": _NETWORK, "ntuple": _NETWORK, "linear": {}})
 
     def __init__(self, size: int = 8, position: str = "") -> None:
         self.size = size = whole_number("size", size, 0)
@@ -47,6 +65,8 @@ class Reversi(Game):
         self.utility_bounds, self.utility_sum = (-area, area), 0
         self.names = tuple(f"{ascii_lowercase[n % size]}{n // size + 1}" for n in range(area))
         self.bits = {name: 1 << square for square, name in enumerate(self.names)} | {PASS: 0}
+        self.squares = {name: square for square, name in enumerate((*self.names, PASS))}
+        self.rays = (*(_rays(size, square) for square in range(area)), ((0,) * 4, (0,) * 4))
         self.board = (1 << area) - 1
         first_column = sum(1 << row * size for row in range(size))
         self.inner_columns = self.board & ~first_column & ~(first_column << size - 1)
@@ -54,6 +74,8 @@ class Reversi(Game):
         self.rim = self.board & ~(self.inner_columns & self.inner_rows)
         self.corners = sum(1 << square for square in (0, size - 1, area - size, area - 1))
         self.corner_cells = evaluation.corner_cells(size)
+        self.input_shape = 2, size, size
+        self.estimate_error = 6 if size == 8 else None
         self.steps = (1, size - 1, size, size + 1)
         top_left = (size // 2 - 1) * (size + 1)
         quarters = [(2 * n // area, 2 * (n % size) // size) for n in range(area)]
@@ -106,9 +128,10 @@ class Reversi(Game):
         # A flanked disc is never in an outer column, unless the line runs along it. So none wraps.
         flankable = other if step == self.size else other & self.inner_columns
         up, down = flankable & start << step, flankable & start >> step
-        for _ in range(self.size - 3):
-            up |= flankable & up << step
-            down |= flankable & down >> step
+        up, down = up | flankable & up << step, down | flankable & down >> step
+        pairs = flankable & flankable << step
+        for _ in range((self.size - 3) // 2):
+            up, down = up | pairs & up << 2 * step, down | pairs >> step & down >> 2 * step
         return up, down
 
     def targets(self, own: int, other: int) -> int:
@@ -131,16 +154,19 @@ class Reversi(Game):
             yield PASS
         yield from self.named(self.options)
 
-    def flips(self, disc: int) -> int:
-        own, other, flipped = self.own, self.other, 0
-        for step in self.steps:
-            up, down = self.runs(disc, other, step)
-            flipped |= (up if own & up << step else 0) | (down if own & down >> step else 0)
+    def flips(self, square: int, own: int, other: int) -> int:
+        """Along each ray, the first square that is not the opponent's must be one's own."""
+        (ups, downs), gaps, flipped = self.rays[square], self.board ^ other, 0
+        for ray in ups:
+            end = ray & gaps & -(ray & gaps) & own
+            flipped |= ray & end - (end != 0)
+        for ray in downs:
+            end = 1 << ((ray & gaps) >> 1).bit_length() & ray & own
+            flipped |= ray & -2 * end
         return flipped
 
     def play(self, move: str) -> None:
-        disc = self.bits[move]
-        flipped = self.flips(disc)
+        disc, flipped = self.bits[move], self.flips(self.squares[move], self.own, self.other)
         self.own, self.other = self.other ^ flipped, self.own | flipped | disc
         self.options = self.targets(self.own, self.other)
         self.turn ^= 1
@@ -149,9 +175,7 @@ class Reversi(Game):
         return self.own, self.other, self.turn
 
     def utility(self, player: int) -> int:
-        own, other = self.discs[player].bit_count(), self.discs[1 - player].bit_count()
-        area = self.size * self.size
-        return 0 if own == other else area - 2 * other if own > other else 2 * own - area
+        return self.margin(self.discs[player].bit_count(), self.discs[1 - player].bit_count())
 
     def diagonal_neighbours(self, squares: int) -> int:
         sideways = self.sideways(squares)
@@ -170,6 +194,15 @@ class Reversi(Game):
     def sparse_features(self, player: int) -> Iterator[tuple[int, float]]:
         return evaluation.sparse_features(self, player)
 
+    @property
+    def input_tuples(self) -> tuple[tuple[tuple[int, ...], ...], ...]:  # type: ignore[override]
+        return evaluation.tuples(self.size)
+
+    def input_masks(self, player: int) -> Iterator[int]:
+        own, other = (self.own, self.other) if player == self.turn else (self.other, self.own)
+        for first in range(0, 2 * self.size * self.size, MASK_BITS):
+            yield (own | other << self.size * self.size) >> first & (1 << MASK_BITS) - 1
+
     def move_priority(self, move: str) -> int:
         """Leave the opponent few replies, and take corners and the last square of a region."""
         disc, empty = self.bits[move], self.board ^ (self.own | self.other)
@@ -177,7 +210,7 @@ class Reversi(Game):
         worth = _ODD_REGION * is_odd + _CORNER * (disc & self.corners != 0)
         if empty.bit_count() < _LAST_SQUARES:
             return worth
-        flipped = self.flips(disc)
+        flipped = self.flips(self.squares[move], self.own, self.other)
         own, other, empty = self.own | flipped | disc, self.other ^ flipped, empty ^ disc
         replies = self.targets(other, own)
         worth -= _CORNER * (disc & self.diagonal_neighbours(self.corners & empty) != 0)
@@ -199,9 +232,35 @@ class Reversi(Game):
         up, down = self.runs(self.board ^ taken, taken, step)
         return (up | down) & (self.board if step == 1 else self.inner_rows)
 
+    def margin(self, own: int, other: int) -> int:
+        area = self.size * self.size
+        return 0 if own == other else area - 2 * other if own > other else 2 * own - area
+
+    def with_one_left(self, square: int, own: int, other: int) -> int:
+        """The margin at the end, for the side to move."""
+        area, count = self.size * self.size, own.bit_count()
+        if flipped := self.flips(square, own, other):
+            return 2 * (count + flipped.bit_count() + 1) - area
+        if flipped := self.flips(square, other, own):
+            return 2 * (count - flipped.bit_count()) - area
+        return self.margin(count, area - 1 - count)
+
+    def with_two_left(self) -> int:
+        """The same. The side to move must be able to."""
+        empty, best = self.board ^ (self.own | self.other), -self.size * self.size
+        left = self.options
+        while left:
+            disc, left = left & -left, left & left - 1
+            flipped = self.flips(disc.bit_length() - 1, self.own, self.other)
+            last, own = (empty ^ disc).bit_length() - 1, self.own | flipped | disc
+            best = max(best, -self.with_one_left(last, self.other ^ flipped, own))
+        return best
+
     def value_bounds(self) -> tuple[int, int]:
         area, taken = self.size * self.size, self.own | self.other
-        if area - taken.bit_count() <= _LAST_SQUARES or not taken & self.corners:
+        if area - taken.bit_count() == 2 and self.options:
+            return (value := self.with_two_left()), value
+        if area - taken.bit_count() <= 8 or not taken & self.corners:
             return -area, area
         across, rising, upright, falling = self.steps
         exposed = (

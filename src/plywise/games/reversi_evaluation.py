@@ -50,6 +50,25 @@ def corner_cells(size: int) -> tuple[tuple[int, ...], ...]:
     )
 
 
+def tuples(size: int) -> tuple[tuple[tuple[int, ...], ...], ...]:
+    """Logistello's patterns, each under the eight symmetries."""
+    last, across = size - 1, range(min(size, 8))
+    shapes = [
+        [*((0, column) for column in across), (1, 1), (1, across[-2])],
+        [(row, column) for row in range(2) for column in across[:5]],
+        [(row, column) for row in range(3) for column in range(3)],
+        *([(row, column) for column in across] for row in range(1, min(size // 2, 4))),
+        *([(n, n + shift) for n in across[: size - shift]] for shift in across[:-3]),
+    ]
+    return tuple(
+        tuple(
+            tuple(abs(cell[::way][0] - top) * size + abs(cell[::way][1] - left) for cell in shape)
+            for top, left, way in itertools.product((0, last), (0, last), (1, -1))
+        )
+        for shape in shapes
+    )
+
+
 def _overall(game: Any, own: int, other: int) -> Overall:
     empty, moves = game.board & ~(own | other), game.targets(own, other)
     open_corners = game.corners & empty

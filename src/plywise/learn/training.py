@@ -33,6 +33,7 @@ _TRAINERS = {
     "tune": "tuning.Tuner",
     "td": "td.TdTrainer",
     "nnue": "nnue.NnueTrainer",
+    "ntuple": "ntuple.NTupleTrainer",
     "alphazero": "alphazero.trainer.AlphaZeroTrainer",
 }
 METHODS = (*_TRAINERS, "ablate", "specialist")

@@ -15,9 +15,10 @@ from plywise.core.blame import blaming
 from plywise.core.game import Game
 from plywise.core.history import Walk, bare_copy
 from plywise.engines.alphabeta import configuring, ordering, records, root_kernel
+from plywise.engines.alphabeta.leaves import FAR
 from plywise.engines.alphabeta.scores import BEYOND, from_ordinal
 from plywise.engines.alphabeta.transpositions import Transpositions
-from plywise.engines.endgames.files import open_endgames
+from plywise.engines.endgames.database import open_endgames
 from plywise.engines.run.worker import Clock, Worker, alongside, set_stop
 from plywise.engines.search.engine import Engine, Finding, Memory
 from plywise.engines.search.settings import Settings
@@ -82,12 +83,8 @@ class AlphaBeta(Engine):
             self._transpositions = self._table_for(memory)
             record["table"] = self._transpositions.address
         if settings.endgames is not None:
-            self._endgames = open_endgames(settings.endgames, self.root.game)
-            record["endgames"], record["endgame_count"] = (
-                address_of(self._endgames.plies),
-                len(self._endgames.plies),
-            )
-            record["endgame_payoff"] = self._endgames.payoff
+            database = open_endgames(settings.endgames, self.root.game)
+            record["endgames"], self._probe = database.probe_for(self.root.game)
 
     def _lists_root_natively(self) -> bool:
         """True if the table has put the root's moves on the stack, in the same order."""
@@ -156,6 +153,11 @@ class AlphaBeta(Engine):
         return sum(int(each.record[field]) for each in (self, *self._helpers))
 
     def improve(self, worker: Worker, clock: Clock, memory: Memory) -> Iterator[None]:
+        if self.settings.endgames is not None:
+            game = self.root.game
+            clock.pause_for(
+                lambda: open_endgames(self.settings.endgames or "", game).probe_for(game)
+            )
         self.prepare(memory)
         if self.record["table"]:
             self._transpositions.begin_search()
@@ -250,7 +252,7 @@ class AlphaBeta(Engine):
             "value": self._value(ending, detail),
             "bound": "exact" if exact else "upper",
         }
-        if exact and ending != self.record["level"]:
+        if exact and ending != self.record["level"] and abs(detail) < FAR:
             found["plies"] = abs(detail)
         if exact and self.record["root_lines"]:
             replies = self.space.reserved("root_lines")[
@@ -270,7 +272,7 @@ class AlphaBeta(Engine):
         for root in (done[done["exact"] != 0] if self.root.is_wide else done).tolist():
             moves[root[0]] = self._move_finding(*root)
         line = self.best_line() or self.finding.line
-        plies = None if ending == record["level"] else abs(detail)
+        plies = None if ending == record["level"] or abs(detail) >= FAR else abs(detail)
         return Finding(values[:: -1 if self.root.player else 1], line, moves, depth, plies=plies)
 
     def _keep_unfinished(self) -> None:

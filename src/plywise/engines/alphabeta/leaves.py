@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from plywise.engines.alphabeta.scores import VOID, Score, ordinal
+from plywise.engines.endgames import probing
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime.kernels import (
     floats,
     inlined,
-    int16s,
     int32s,
     prefetch,
     record_type,
@@ -23,8 +23,8 @@ from plywise.runtime.kernels import (
 FILTER_SIZE = 2048
 ESTIMATE, ESTIMATES_KEPT = record_type("key", ("value", np.float64)), 1 << 14
 estimate_at, _ESTIMATE_BYTES = record_view(ESTIMATE), ESTIMATE.itemsize
-DRAWN = 0
-"""An endgame's entry. Any other is the plies to the end, above 0 if the mover wins."""
+FAR = 1 << 14
+"""Added to the plies of a win that a database knows, but not the length of."""
 
 
 @inlined
@@ -99,16 +99,16 @@ def is_drawn(search: Any, ply: int) -> bool:
 @routine
 def _endgame(search: Any, ply: int) -> tuple[bool, Score]:
     """Whether the database has the position, and its score."""
-    index = rule.endgame_index(search.rules, (paths.state_at(search, ply),))
-    if not 0 <= index < search.endgame_count:
+    result, plies = probing.look_up(search, ply)
+    if result == probing.ABSENT:
         return False, VOID
     search.endgame_hits += 1
-    plies = int16s(search.endgames)[index]
-    if plies == DRAWN:
+    if result == probing.DRAWN:
         return True, draw(search)
-    root_player_wins = (plies > 0) == (paths.to_move(search, ply) == search.player)
-    payoff = search.endgame_payoff if root_player_wins else search.total - search.endgame_payoff
-    return True, _decided(search, payoff, ply + abs(plies))
+    probe = probing.probe_at(search.endgames, 0)
+    root_player_wins = (result == probing.WON) == (paths.to_move(search, ply) == search.player)
+    payoff = probe.payoff if root_player_wins else search.total - probe.payoff
+    return True, _decided(search, payoff, ply + plies + FAR * (not probe.has_plies))
 
 
 @inlined

@@ -27,8 +27,7 @@ ALPHABETA = record_type(
     *("ranks", "killers", "history", "follow_ups", "frames", "reduction_table"),
     "estimates",  # A selective search's recent ones, by repetition key.
     "past_filter",  # Which keys may be among the past positions.
-    *("endgames", "endgame_count", "endgame_hits"),
-    ("endgame_payoff", np.float64),
+    *("endgames", "endgame_hits"),
     *("roots", "root_count", "roots_done", "root_room", "root_lines", "root_lengths"),
     "exact_moves",  # How many of the best root moves get exact values.
     "improved",  # Whether this iteration has found a move to trust.

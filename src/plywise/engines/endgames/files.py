@@ -2,68 +2,75 @@
 
 from __future__ import annotations
 
-import functools
+import zlib
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core.game import Game, defines
+from plywise.core.game import Game
 from plywise.core.identity import has_rules_of, identity_of, require_rules, usual_start
 from plywise.support import storage
-from plywise.support.errors import FormatError, Unsupported
+from plywise.support.errors import FormatError
 from plywise.support.storage import FilePath
 
-KIND, VERSION = "endgames", 1
-_NEEDED_METHODS = ("endgame_count", "endgame_index", "set_endgame")
+KIND, VERSION = "endgames", 2
+
+
+def packed(array: NDArray[Any]) -> NDArray[np.uint8]:
+    return np.frombuffer(zlib.compress(array.data), np.uint8)
 
 
 @dataclass(frozen=True)
-class Endgames:
-    plies: NDArray[np.int16]
-    """By `endgame_index`: the plies to the end, above 0 if the mover wins. 0 is a draw."""
-    payoff: float
-    """Of a win."""
-    pieces: int
+class Part:
+    """One range of slices, solved."""
+
+    numbers: range
+    counts: dict[str, int]
+    results: NDArray[np.uint8]
+    plies: NDArray[np.uint8] | None
+    """Where they take too long to find again. Both arrays are packed."""
+
+    def add_to(self, results: NDArray[np.uint8]) -> None:
+        """Its first and last bytes may be shared with its neighbours."""
+        own = np.frombuffer(zlib.decompress(self.results.data), np.uint8)
+        results[self.numbers.start // 4 :][: len(own)] |= own
 
 
-def require_hooks(game: Game) -> None:
-    if missing := [f"{hook}()" for hook in _NEEDED_METHODS if not defines(game, hook)]:
-        raise Unsupported(
-            f"An endgame database needs {' and '.join(missing)}, which {type(game).__name__} lacks."
-        )
+def write(path: FilePath, game: Game, pieces: int, payoff: float, parts: list[Part]) -> None:
+    parts = sorted(parts, key=lambda each: each.numbers.start)
+    listed = [
+        {"first": each.numbers.start, "end": each.numbers.stop, "slice": each.numbers.step}
+        | each.counts
+        for each in parts
+    ]
+    arrays = {
+        f"{name}.{number}": array
+        for number, each in enumerate(parts)
+        for name, array in (("results", each.results), ("plies", each.plies))
+        if array is not None
+    }
+    details = {"payoff": payoff, "pieces": pieces, "ranges": listed}
+    identity = identity_of(usual_start(game), False)
+    storage.write(path, storage.Stored(KIND, VERSION, identity, details, arrays))
 
 
-def save_endgames(path: FilePath, game: Game, endgames: Endgames) -> None:
-    details = {"payoff": endgames.payoff, "pieces": endgames.pieces}
-    storage.write(
-        path,
-        storage.Stored(
-            KIND, VERSION, identity_of(usual_start(game), False), details, {"plies": endgames.plies}
-        ),
-    )
-
-
-@functools.lru_cache(maxsize=2)
-def _read(path: FilePath, changed: int) -> storage.Stored:
-    return storage.read(path, {KIND: VERSION})
-
-
-def open_endgames(path: FilePath, game: Game) -> Endgames:
-    require_hooks(game)
-    if not isinstance(path, str | Path) or not (source := Path(path).expanduser()).is_file():
-        raise FormatError(
-            f"There is no endgame database at {path!r}. Make one with plywise endgames."
-        )
-    stored = _read(source.resolve(), source.stat().st_mtime_ns)
+def require_same_rules(stored: storage.Stored, game: Game, path: FilePath) -> None:
     require_rules(stored.game, game, f"{path} is an endgame database")
     if not has_rules_of(stored.game, usual_start(game)):
         raise FormatError(
             f"{path} is an endgame database for other rules or options. Make it again."
         )
-    if len(stored.arrays["plies"]) != type(game).endgame_count(game, stored.details["pieces"]):
-        raise FormatError(
-            f"{path} was made with another numbering of the positions. Make it again."
+
+
+def parts_of(stored: storage.Stored) -> list[Part]:
+    return [
+        Part(
+            range(each["first"], each["end"], each["slice"]),
+            {name: n for name, n in each.items() if name not in ("first", "end", "slice")},
+            stored.arrays[f"results.{number}"],
+            stored.arrays.get(f"plies.{number}"),
         )
-    return Endgames(stored.arrays["plies"], stored.details["payoff"], stored.details["pieces"])
+        for number, each in enumerate(stored.details.get("ranges", ()))
+    ]

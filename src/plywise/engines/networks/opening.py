@@ -13,6 +13,7 @@ from plywise.support.errors import FormatError
 
 _MODELS = {
     "nnue": lazy.function(f"{__package__}.nnue", "Nnue"),
+    "ntuple": lazy.function(f"{__package__}.ntuple", "NTuple"),
     "td": lazy.function(f"{__package__}.td", "ValueNetwork"),
     "alphazero": lazy.function(f"{__package__}.policy", "PolicyNetwork"),
     "player": lazy.function(f"{__package__}.trained", "Trained"),

@@ -89,10 +89,11 @@ class Samples:
         np.add.at(found.ravel(), owners, self.moves["amount"])
         return found
 
-    def lambda_returns(self, values: Any, foresight: float) -> NDArray[np.float64]:
+    def lambda_returns(self, values: Any, foresight: float, stops: bool = False) -> NDArray[np.float64]:
         """From `values` on any scale. `foresight` is lambda: what later positions count for.
 
-        A position counts once, whoever views it. One that was not searched does not count.
+        A position counts once, whoever views it. One that was not searched does not count,
+        and if the return `stops` there, neither does what follows its random move.
         """
         found, is_ending = np.array(values, float), self.is_ending
         counts = (self.rows["viewer"] == self.rows["mover"]) & ~np.isnan(found[:, 0])
@@ -100,5 +101,7 @@ class Samples:
         while len(rows := rows[(rows > 0) & ~is_ending[rows - 1]] - 1):
             later = found[rows + 1]
             mixed = foresight * later + (1 - foresight) * found[rows]
+            if stops:
+                mixed, later = np.where(np.isnan(later), found[rows], mixed), later * np.nan
             found[rows] = np.where(counts[rows, None], mixed, later)
         return found

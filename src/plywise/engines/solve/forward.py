@@ -77,8 +77,14 @@ class Forward:
         narrowing.find_payoff()
         if narrowing is self._own:
             self._stage = "counting the plies"
-        if wanted is not False:
-            narrowing.find_plies(insist=wanted or not self._prover.can_force)
+        # From within a database the way to make progress is at hand, and from outside it is not.
+        is_near = (
+            bool(endgames := self._prover.endgames)
+            and len(endgames.slice_of(self._prover.game)[1]) > 0
+        )
+        is_far = bool(endgames) and not is_near
+        if wanted is not False or is_near:
+            narrowing.find_plies(insist=wanted or not (self._prover.can_force or is_far))
         self._shortest &= narrowing.low == narrowing.high
 
     def _solve(self) -> SolveResult:

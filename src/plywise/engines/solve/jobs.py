@@ -9,18 +9,30 @@ from typing import Any, TypeVar
 
 from plywise.compiler.endings.payouts import Payouts
 from plywise.compiler.rules import Rules
-from plywise.core import knowledge
+from plywise.core import contract, knowledge
 from plywise.core.game import Game, defines
 from plywise.core.results import SolveProgress, SolveResult
+from plywise.engines.networks.judging import Judgement
 from plywise.engines.run.worker import Clock, Stopped, Worker
 from plywise.engines.run.workspace import rules_needed
 from plywise.engines.solve.settings import Settings
 from plywise.runtime.abi import Fault
+from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import RuleFault, Table
-from plywise.support.errors import LimitExceeded, Unsupported
+from plywise.support.errors import LimitExceeded, RulesError, Unsupported
 from plywise.support.throttle import Throttle
 
 T = TypeVar("T")
+_NO_JUDGEMENT = Judgement(Evaluation())
+
+
+def judgement_for(game: Game, settings: Settings) -> Judgement:
+    """Most games are solved with no estimate."""
+    if game.estimate_error is None or not settings.hooks:
+        return _NO_JUDGEMENT
+    if not 0 < contract.number(game.estimate_error, "estimate_error") < math.inf:
+        raise RulesError(f"estimate_error must be above 0, not {game.estimate_error!r}.")
+    return Judgement.of(game, None, None)
 
 
 @dataclass
@@ -32,12 +44,17 @@ class Job:
     progress: Callable[[], Any] | None = None
     """Whoever is at work sets this. Any thread may call it."""
 
+    judgement: Judgement = _NO_JUDGEMENT
+
     @property
     def needed(self) -> set[str]:
         known = self.rules.profile.hooks if self.settings.hooks else ()
         hooks = [hook for hook in knowledge.COMPILED_HOOKS if hook in known]
         priority = ["move_priority"] * defines(self.game, "move_priority")
-        return rules_needed(self.game, "utility", "key", *priority, *hooks)
+        hooks += ["endgame_index"] * (self.settings.endgames is not None)
+        evaluation = self.judgement.evaluation
+        estimates = ["evaluate"] * evaluation.exists + ["inputs"] * evaluation.by_network
+        return rules_needed(self.game, "utility", "key", *priority, *hooks, *estimates)
 
     @property
     def payouts(self) -> Payouts:
@@ -54,7 +71,10 @@ class Job:
 
     def open(self, game: Game | None = None) -> Table:
         game = self.game if game is None else game
-        table = self.rules.open(game, self.needed, (), self.settings.native)
+        weights = self.judgement.linear(game, self.rules.profile)
+        table = self.judgement.attach(
+            self.rules.open(game, self.needed, weights, self.settings.native)
+        )
         if not table.native and self.rules.profile.draws_at_random:
             raise Unsupported(
                 f"The rules of {type(game).__name__} draw random numbers, so nothing can be proven "

@@ -11,7 +11,7 @@ from typing import Any
 from plywise.core.results import SolveProgress
 from plywise.engines.run.worker import Event
 from plywise.support import options
-from plywise.support.errors import unknown
+from plywise.support.errors import FormatError, unknown
 from plywise.support.limits import MAX_THREADS, SOLVING_MEMORY
 from plywise.support.storage import FilePath, check_writable
 
@@ -31,6 +31,7 @@ class Settings:
     hooks: bool = True
     face_up: bool = False
     checkpoint: FilePath | None = None
+    endgames: Any = None
     memory: int = 0
     native: options.Native = True
     stop: Event | None = None
@@ -56,6 +57,10 @@ class Settings:
         own["method"] = spellings[_bare(own["method"])]
         if own["checkpoint"] is not None:
             check_writable(own["checkpoint"])
+        if own["endgames"] is not None:
+            if own["checkpoint"] is not None or own["book"] not in (True, False):
+                raise FormatError("endgames= goes with neither a checkpoint nor a book.")
+            own["book"] = False
         options.check_watchers(own["stop"], own["on_progress"])
         options.check_native(own["native"])
         own["memory"] = solving_budget(own["memory"])

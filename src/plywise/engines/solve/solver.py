@@ -29,11 +29,10 @@ from plywise.engines.solve.forward import Forward
 from plywise.engines.solve.graphs import solution
 from plywise.engines.solve.graphs.graph import Graph, TooLarge
 from plywise.engines.solve.graphs.solution import Solution
-from plywise.engines.solve.jobs import Job
+from plywise.engines.solve.jobs import Job, judgement_for
 from plywise.engines.solve.proofs import book_kernel
 from plywise.engines.solve.proofs.prover import Endless, Prover, path_matters, repetition_matters
 from plywise.engines.solve.settings import ALPHABETA, DFPN, INDUCTION, RETROGRADE, Settings
-from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import Table
 from plywise.support.errors import FormatError, Unsupported
 from plywise.support.limits import MIN_MEMORY
@@ -69,10 +68,11 @@ class Solver:
                 "value of its own, and solve would see what the players cannot. Use equilibrium, "
                 "or face_up=True to solve it with everything in view."
             )
-        rules = rules_for(game, Evaluation(), solving=True)
+        judgement = judgement_for(game, self.settings)
+        rules = rules_for(game, judgement.evaluation, solving=True)
         if rules is not self._rules:
             self.forget()
-        self._rules, job = rules, Job(game, rules, self.settings)
+        self._rules, job = rules, Job(game, rules, self.settings, judgement=judgement)
         self._table = job.open()
         job.clock = Clock(self.settings.seconds, self.settings.stop)
         while True:
@@ -132,6 +132,8 @@ class Solver:
                 native=self._table.native,
                 is_won_or_lost=obstacle is None,
             )
+        if self.settings.endgames is not None:
+            return self._with_endgames(job, root)
         for known in (book, self._solution):
             if isinstance(known, Solution) and game in known:
                 return replace(known.result(game), nodes=0, seconds=job.clock.elapsed)
@@ -148,6 +150,30 @@ class Solver:
         if obstacle and game.repetition != "allowed" and method in ("auto", INDUCTION):
             return self._search_every_line(job)
         return self._look_up(job)
+
+    def _with_endgames(self, job: Job, root: Root) -> SolveResult:
+        game = job.game
+        if game.repetition != "allowed":
+            off = "".join(
+                f" Load the game with {name}=False." for name in game.options_beside_the_rules or ()
+            )
+            raise Unsupported(
+                f"An endgame database ignores the rules by which {type(game).__name__} is drawn, "
+                f"so it proves nothing under them.{off}"
+            )
+        if self.settings.method not in ("auto", ALPHABETA):
+            raise Unsupported(f"{self.settings.method} does not probe endgames. Use auto.")
+        if not job.is_surely_opposed:
+            raise Unsupported(
+                "To solve with endgames=, say what payoffs add up to, as utility_sum."
+            )
+        prover = self.prover(job)
+        job.clock.pause_for(partial(prover.endgames.probe_for, game))
+        found = Forward(job, prover, root, None).solve()
+        if prover.endgames.has_plies:
+            return found
+        moves = {move: replace(each, plies=None) for move, each in found.moves.items()}
+        return replace(found, plies=None, shortest=False, moves=moves)
 
     def _beyond_doubt(self, job: Job, prove: Callable[[], SolveResult]) -> SolveResult:
         """All the endings seen have one sum, but nothing says that the rest do."""

@@ -15,7 +15,7 @@ from plywise.engines.solve.jobs import Job
 from plywise.engines.solve.settings import ALPHABETA, DFPN, Settings
 from plywise.engines.solve.solver import Solver
 from plywise.engines.solve.splitting import Split
-from plywise.support.errors import Unsupported
+from plywise.support.errors import FormatError, Unsupported
 from plywise.support.options import Native, whole_number
 from plywise.support.storage import FilePath
 
@@ -31,6 +31,7 @@ def solve(
     shortest: bool | None = None,
     hooks: bool = True,
     face_up: bool = False,
+    endgames: FilePath | None = None,
     checkpoint: FilePath | None = None,
     executor: Executor | None = None,
     split: int = 1,
@@ -51,6 +52,8 @@ def solve(
         name: value for name, value in locals().items() if name not in ("game", "executor", "split")
     }
     solver, split = Solver(Settings.checked(**given)), whole_number("split", split, 1)
+    if executor is not None and endgames is not None:
+        raise FormatError("endgames= is probed in this process, and not on an executor.")
     if executor is None or outcome(game) is not None:
         return solver.solve(game)
     return solver.attempt(game, lambda job: Split(job, split).solve(executor))

@@ -15,7 +15,13 @@ from plywise.engines.threats.board import ATTACKER, DEFENDER, NO_POINT, SEVERAL,
 from plywise.engines.threats.candidates import w
 from plywise.engines.threats.follow_kernel import wins, wins_after
 from plywise.engines.threats.strategies import AT_ONCE, FAILED
-from plywise.runtime.kernels import call_kernel, inlined, kernel, no_literal, routine
+from plywise.runtime.kernels import (
+    call_kernel,
+    inlined,
+    kernel,
+    no_literal,
+    routine,
+)
 
 _DEFENDER_SALT = 0x1B873593CC9E2D51
 _TABLED, _SIBLINGS, _FOURS_ONLY = 4, 3, 2
@@ -155,27 +161,23 @@ def _by_threats(address: int, ply: int, failed: int, budget: int) -> int:
 def _by_network(address: int, ply: int, failed: int, budget: int) -> tuple[int, int]:
     """Also gives the budget that was enough, or the greatest that is known not to be."""
     search = board.search_at(address, 0)
-    failed = max(
-        failed, int(min(network.judge(search, ply) - w(search, candidates.W_MARGIN), 1000))
+    hopeless = int(min(network.judge(search, ply) * w(search, candidates.W_TREL) - w(search, candidates.W_MARGIN), 1000))
+    known = tried = (
+        failed if failed > max(hopeless, w(search, candidates.W_GUIDED)) else samples.NEVER
     )
+    failed = max(failed, hopeless)
     if failed >= budget:
         return FAILED, failed
-    count, step = (
-        candidates.list_judged(search, ply, budget - int(w(search, candidates.W_FLOOR))),
-        int(w(search, candidates.W_STEP)),
-    )
+    count, step = candidates.list_judged(search, ply, budget), int(w(search, candidates.W_STEP))
     for allowed in range(budget - (budget - failed - 1) // step * step, budget + 1, step):
         node = _try_each(address, ply, count, allowed, True)
-        if board.must_stop(search, address):
-            break
-        samples.note(
-            search,
-            ply,
-            no_literal(strategies.node_at(search, max(node, 0))[strategies.POINT]),
-            allowed,
-        )
         if node != FAILED:
+            point = no_literal(strategies.node_at(search, node)[strategies.POINT])
+            samples.note(search, point, known, tried, allowed, budget)
             return node, allowed
+        tried = allowed
+    if not board.must_stop(search, address):
+        samples.note(search, no_literal(NO_POINT), known, tried, tried, budget)
     return FAILED, budget
 
 
@@ -204,10 +206,6 @@ def attack(address: int, ply: int) -> int:
     node, plain = FAILED, min(budget, int(w(search, candidates.W_GUIDED)))
     if failed < plain:
         node = _by_threats(address, ply, failed, plain)
-        if node != FAILED and plain < budget:
-            samples.note(
-                search, ply, no_literal(strategies.node_at(search, node)[strategies.POINT]), plain
-            )
     if node == FAILED and plain < budget:
         node, budget = _by_network(address, ply, max(failed, plain), budget)
     if budget >= _TABLED and not board.must_stop(search, address):

@@ -223,12 +223,19 @@ def list_judged(search: Any, ply: int, budget: int) -> int:
     first, count = frame_at(search, ply).first_move, 0
     for slot in range(1, search.active_count + 1):
         logit = singles(search.logits)[slot]
-        cost = w(search, W_BASE) - w(search, W_SLOPE) * logit
-        if cost <= budget:
+        if logit > -12:
             move, count = move_at(search.moves, first + count), count + 1
             move.point, move.score = int16s(search.active)[slot], logit
     _sort(search, first, count)
-    for index in range(first, first + count):
-        move = move_at(search.moves, index)
-        move.cost = w(search, W_BASE) - w(search, W_SLOPE) * move.score
+    for rank in range(count):
+        move = move_at(search.moves, first + rank)
+        doubt = w(search, W_SLOPE) * min(-move.score, w(search, W_TD1) * math.log(rank + 1) + 1)
+        if doubt > budget:
+            return rank
+        if board.count_through(search, ply, ATTACKER, THREES, move.point):
+            move.cost = doubt + w(search, W_T2)
+        elif board.count_through(search, ply, ATTACKER, TWOS, move.point) > 1:
+            move.cost = doubt + w(search, W_BASE)
+        else:
+            move.cost = doubt + w(search, W_TD2)
     return count

@@ -36,7 +36,7 @@ from plywise.runtime.kernels import (
     words,
 )
 
-_BUDGET_A_LOGIT = 4.0
+_BUDGET_A_LOGIT = 8.0
 
 
 @inlined
@@ -112,6 +112,12 @@ def _back_to_inputs(search: Any) -> None:
             _learn(search, network.ray_row(search, slot, number), slope)
 
 
+@inlined
+def _enough(budget: int, needed: float) -> float:
+    """The chance that a budget is enough, if the one that a win takes is logistic around `needed`."""
+    return 1 / (1 + math.exp((needed - budget) / _BUDGET_A_LOGIT))
+
+
 @kernel("threat learning")
 def add_gradients(address: int, count: int) -> int:
     """Of the samples in `batch`. The root must be the empty board."""
@@ -126,15 +132,16 @@ def add_gradients(address: int, count: int) -> int:
             elif uint8s(owners)[point] == DEFENDER:
                 board.defend_at(search, ply, point)
             ply += uint8s(owners)[point] != EMPTY
-        odds = (sample.budget - network.judge(search, ply)) / _BUDGET_A_LOGIT
-        chance, is_won = 1 / (1 + math.exp(-odds)), sample.point >= 0
+        needed, is_won = network.judge(search, ply), sample.point >= 0
+        lacking = 1 - _enough(sample.won, needed) if is_won else 0.0
+        error = lacking - _enough(sample.failed, needed) + _enough(sample.known, needed)
         best = no_literal(int16s(search.slots)[sample.point] if is_won else 0)
         network.normalise(search)
         losses = floats(search.losses)
-        losses[0] -= math.log(max(chance if is_won else 1 - chance, 1e-9))
+        losses[0] += needed
         losses[1] -= singles(search.logits)[best] if best else 0
         losses[2] += best > 0
-        _back_from_outputs(search, (is_won - chance) * network.BUDGET_SCALE / _BUDGET_A_LOGIT, best)
+        _back_from_outputs(search, error * network.BUDGET_SCALE / _BUDGET_A_LOGIT, best)
         _back_to_inputs(search)
         for point in range(search.points):
             board.take_back(search, point)

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from plywise.engines.threats import board
 from plywise.runtime.kernels import inlined, record_type, record_view, routine, uint8s
 
-SAMPLE = record_type("point", "budget")
-"""The owner of each point follows it."""
+SAMPLE = record_type("point", "known", "failed", "won")
+"""The budgets that were known to fail, that last failed, and that won. Each point's owner follows."""
 _sample_at, _HEAD = record_view(SAMPLE), SAMPLE.itemsize
-_ALWAYS, _WINS_BOOST, _MIX = 36, 8, 0x2545F4914F6CDD1D
-"""Small searches are so many that half as many are noted for each four of budget below this."""
+NEVER = -1000
 
 
 @inlined
@@ -30,13 +28,13 @@ def owners_at(search: Any, number: int) -> int:
 
 
 @routine
-def note(search: Any, ply: int, point: int, budget: int) -> None:
-    rarity = max(_ALWAYS - budget - _WINS_BOOST * (point >= 0), 0) // 4
-    drawn = (board.frame_at(search, ply).key + search.nodes) * _MIX >> 40
-    if search.sample_room and not drawn & (1 << rarity) - 1:
+def note(search: Any, point: int, known: int, failed: int, won: int, budget: int) -> None:
+    """Small searches are so many that fewer of them are noted."""
+    rarity = max(72 - budget, 0) // 10
+    if search.sample_room and not search.nodes * 0x2545F4914F6CDD1D >> 40 & (1 << rarity) - 1:
         number = search.sample_count % search.sample_room
         sample, owners = sample_at(search, number), owners_at(search, number)
-        sample.point, sample.budget = point, budget
+        sample.point, sample.known, sample.failed, sample.won = point, known, failed, won
         for each in range(search.points):
             uint8s(owners)[each] = uint8s(search.owners)[each]
         search.sample_count += 1

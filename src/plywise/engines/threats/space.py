@@ -26,8 +26,8 @@ WEIGHTS = dict(
     THREE=3,
     THREE_SLOPE=3,
     UNRELATED=2,
-    GUIDED=9,
-    FLOOR=3,
+    GUIDED=2,
+    FLOOR=0,
     NULL=4,
     STEP=5,
     MARGIN=10,
@@ -37,7 +37,7 @@ WEIGHTS = dict(
     T2=2,
     TD1=0.2,
     TD2=1.5,
-    TREL=3,
+    TREL=1,
 )
 
 
@@ -100,7 +100,7 @@ class Space:
             "known_zones": reserve((known, 1 + point_words + zone), np.int64, at_random=True),
             "store": reserve(room, np.int32),
             "twins": reserve(twins, np.int32, at_random=True),
-            "tuning": np.array(list(WEIGHTS.values()), float),
+            "tuning": np.array([*WEIGHTS.values(), *[0] * 20], float),
             "weights": weights,
             "line_rays": _rays(points, lines),
             "codes": np.zeros(points + 1, np.int64),

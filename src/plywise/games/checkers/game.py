@@ -117,9 +117,17 @@ class Checkers(Rules):
         return self.jumpers(self.turn) != 0
 
     def endgame_count(self, pieces: int) -> int:
+        return max((each[-1].stop for each in self.endgame_slices(pieces)), default=0)
+
+    def endgame_slices(self, pieces: int) -> list[list[range]]:
         if pieces > numbering.MOST_PIECES:
             raise LimitExceeded(f"Endgames are numbered up to {numbering.MOST_PIECES} pieces.")
-        return numbering.FIRSTS[pieces + 1]
+        return numbering.slices(pieces)
+
+    def _first_numbering(self) -> Rules:
+        from plywise.games.checkers.first_numbering import FirstNumbering
+
+        return FirstNumbering(draws=False)
 
     def endgame_index(self) -> int:
         return numbering.index_of(self)

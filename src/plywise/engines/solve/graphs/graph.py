@@ -27,7 +27,7 @@ from plywise.support.errors import LimitExceeded, Unsupported
 _MOST_POSITIONS = (1 << 30) - 1
 _KEPT_BYTES = 60
 """For each position: key, mover, first edge, parent, depth, plies, best move, and the index."""
-_RETROGRADE_BYTES, _INDUCTION_BYTES = 32, 44
+_RETROGRADE_BYTES, _INDUCTION_BYTES = 36, 44
 _INTERPRETED_STATE_BYTES = 2048
 _FIRST_SLOTS = 1 << 10
 _ACCURACY = 1e-13
@@ -229,7 +229,8 @@ class Graph:
     def _work_backwards(self) -> None:
         record, kernel = self.record, retrograde_kernel.work_backwards
         self._reserve(np.int64, "first_sources")
-        self._reserve(np.int32, "waiting", "endings")
+        self._reserve(np.int32, "endings")
+        self._reserve(np.int32, "waiting", count=2 * len(self))
         self._reserve(np.int32, "sources", count=int(record["edge_count"]))
         self._run(kernel, retrograde_kernel.REVERSE)
         alone = self.table.players == 1

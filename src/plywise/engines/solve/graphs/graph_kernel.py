@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from plywise.core.game import CHANCE
+from plywise.engines.endgames import retrograde
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
 from plywise.runtime.abi import OVER, WORD
@@ -26,11 +27,12 @@ from plywise.runtime.kernels import (
 )
 
 GRAPH = record_type(
-    *("count", "edge_count", "expanded"),
+    *retrograde.FIELDS,
+    *("edge_count", "expanded"),
     # For each position.
-    *("position_keys", "movers", "first_edges", "parents", "depths", "values", "plies", "best"),
+    *("position_keys", "movers", "parents", "depths", "values", "plies"),
     # For each move.
-    *("targets", "edge_odds"),
+    "edge_odds",
     # An open-addressing table of position numbers, plus 1.
     *("index", "index_mask"),
     *("layer", "next_layer", "layer_peak", "next_layer_peak"),
@@ -40,7 +42,7 @@ GRAPH = record_type(
     ("enough", np.float64),  # A puzzle's highest payoff: nothing past such an ending matters.
     "scratch",
     # Solving.
-    *("first_sources", "sources", "waiting", "queue", "endings", "ending_count", "solved"),
+    *("endings", "ending_count", "solved"),
     *("order", "lowlinks", "trail", "cursors", "floors", "ceilings", "traps"),
     *("has_cycles", "is_unsettled", "is_opposed"),
     *((name, np.float64) for name in ("tolerance", "error")),

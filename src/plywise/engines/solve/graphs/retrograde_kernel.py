@@ -1,34 +1,19 @@
-"""Retrograde analysis: from the endings backwards, for one player or two opposed, without chance.
+"""Retrograde analysis of a graph, for one player or two opposed, without chance.
 
-A player's wins are spread back one payoff at a time, the greatest first. Within a payoff they are
-spread breadth first, so the winner gets the shortest way and the loser the longest. What is never
-reached is a draw, by an ending or by endless play.
+A player's wins are spread back one payoff at a time, the greatest first.
 """
 
 from __future__ import annotations
 
 from typing import Any
 
+from plywise.engines.endgames import retrograde
 from plywise.engines.run import path as paths
 from plywise.engines.solve.graphs.graph_kernel import edges_of, graph_at, values_of
-from plywise.runtime import kernels as rule
 from plywise.runtime.kernels import inlined, int32s, kernel, routine, words
 
 UNKNOWN = -1
 REVERSE, FIRST_PLAYER, SECOND_PLAYER, DRAWS = range(4)
-
-
-@routine
-def _reverse_edges(graph: Any) -> None:
-    starts, targets = words(graph.first_sources), int32s(graph.targets)
-    for edge in range(graph.edge_count):
-        starts[targets[edge]] += 1
-    for position in range(graph.count):
-        starts[position + 1] += starts[position]
-    for position in range(graph.count):
-        for edge in edges_of(graph, position):
-            starts[targets[edge]] -= 1
-            int32s(graph.sources)[starts[targets[edge]]] = position
 
 
 @inlined
@@ -58,25 +43,15 @@ def _spread(graph: Any, winner: int) -> None:
     queue, waiting, endings = int32s(graph.queue), int32s(graph.waiting), int32s(graph.endings)
     for position in range(graph.count):
         moves = len(edges_of(graph, position))
-        waiting[position] = 1 if int32s(graph.movers)[position] == winner else moves
+        waiting[2 * position + winner] = 1 if int32s(graph.movers)[position] == winner else moves
     taken = 0
-    while taken < graph.ending_count:
-        payoff, head, tail = values_of(graph, endings[taken])[0], 0, 0
+    while taken < graph.ending_count and not paths.failed(graph):
+        payoff, ended = values_of(graph, endings[taken])[0], 0
         while taken < graph.ending_count and values_of(graph, endings[taken])[0] == payoff:
-            queue[tail], tail, taken = endings[taken], tail + 1, taken + 1
-        while head < tail:
-            if rule.stop_requested(graph.rules):
-                paths.fail(graph, paths.STOPPED)
-                return
-            child, head = queue[head], head + 1
-            for edge in range(
-                words(graph.first_sources)[child], words(graph.first_sources)[child + 1]
-            ):
-                position = int32s(graph.sources)[edge]
-                waiting[position] -= 1
-                if waiting[position] == 0 and int32s(graph.plies)[position] == UNKNOWN:
-                    _settle(graph, position, child)
-                    queue[tail], tail = position, tail + 1
+            queue[ended], ended, taken = 2 * endings[taken] + winner, ended + 1, taken + 1
+        for place in range(ended, retrograde.spread(graph, ended)):
+            position = queue[place] >> 1
+            _settle(graph, position, int32s(graph.best)[position])
 
 
 @routine
@@ -96,7 +71,7 @@ def _hold_draws(graph: Any) -> None:
 def work_backwards(address: int, task: int) -> int:
     graph = graph_at(address, 0)
     if task == REVERSE:
-        _reverse_edges(graph)
+        retrograde.reverse_edges(graph, 0)
     elif task == DRAWS:
         _hold_draws(graph)
     else:

@@ -30,7 +30,7 @@ COLLECT, REPLAY, ABSORB = range(3)
 @inlined
 def _identify(search: Any, ply: int) -> None:
     nodes.appraise(search, ply, node_at(search.root, 0))
-    nodes.give_key(search, ply, search.root)
+    nodes.give_key(search, ply, search.root, nodes.node_at(search.root, 0).mover)
 
 
 @routine

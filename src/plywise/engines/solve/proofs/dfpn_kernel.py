@@ -88,7 +88,7 @@ def _expand(search: Any, ply: int, first: int, node: Any) -> int:
         paths.advance(search, ply, child.move)
         nodes.appraise(search, ply + 1, child)
         if not nodes.is_decided(search, child):
-            nodes.give_key(search, ply + 1, search.children + index * NODE_SIZE)
+            nodes.give_key(search, ply + 1, search.children + index * NODE_SIZE, child.mover)
             nodes.look_up(search, ply + 1, child)
         if paths.failed(search):
             return 0

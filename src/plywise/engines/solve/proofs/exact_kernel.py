@@ -6,20 +6,22 @@ often settle one. Only then are the rest ordered and searched.
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from plywise.engines.run import path as paths
-from plywise.engines.solve.proofs import nodes, parallel, table
+from plywise.engines.solve.proofs import guide, nodes, parallel, table
 from plywise.engines.solve.proofs.nodes import NODE_SIZE, node_at, sure
 from plywise.engines.solve.proofs.scores import HOPELESS
 from plywise.runtime import kernels as rule
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import floats, inlined, kernel, no_literal, routine, words
 
-HISTORY_BITS = 12
+HISTORY_BITS, GUESS = 12, 2
 _HISTORY_MASK = (1 << HISTORY_BITS) - 1
 _LIGHT_WORK, _LIGHT_BUDGET = 5.0, 200
 """At plies whose nodes usually cost fewer nodes than this, the table costs more than it saves."""
+_DIVE_BUDGET = 20_000
 _SHARED_WORK = 100.0
 """Below this, threads do not tell each other where they are."""
 _WORK_DECAY, _MOST_WORK_COUNTED = 1 / 64, 4000
@@ -78,7 +80,7 @@ def _survey(
             conceded = min(conceded, sure(child, 1 - mover))
             continue
         if not light:
-            nodes.give_key(search, ply + 1, base + undecided * NODE_SIZE)
+            nodes.give_key(search, ply + 1, base + undecided * NODE_SIZE, child.mover)
             if paths.failed(search):
                 return _SETTLED, HOPELESS
             table.fetch_early(search.proofs, child)
@@ -151,6 +153,69 @@ def _must_unwind(search: Any, ply: int) -> bool:
 
 
 @routine
+def _dive(search: Any, ply: int, first: int, address: int) -> None:
+    """Near the end, where a look at every child seldom settles a node: plain alpha-beta.
+
+    It gives up, leaving the node undecided, if the end proves to be far off.
+    """
+    node, count = node_at(address, 0), nodes.list_sufficient(search, ply, first)
+    mover, below, conceded = node.mover, search.children + first * NODE_SIZE, -HOPELESS
+    own_need, other_need = nodes.need(search, mover), nodes.need(search, 1 - mover)
+    child, is_sorted = node_at(below, 0), count > 1 and search.has_priority
+    has_table = floats(search.usual_work)[ply + 1] > guide.t(search, 1)
+    if is_sorted:
+        guide.rate_moves(search, ply, first, count)
+    if node.is_keyed:  # Only now, since its entry takes this long to come from memory.
+        nodes.look_up(search, ply, node)
+        if nodes.is_decided(search, node):
+            return
+    for index in range(first, first + count):
+        move = guide.take_best(search, first, count) if is_sorted else paths.move_at(search, index)
+        paths.advance(search, ply, move)
+        if has_table:
+            nodes.give_key(search, ply + 1, below, 1 - mover)
+            table.fetch_early(search.proofs, child)
+        nodes.appraise(search, ply + 1, child)
+        search.nodes += 1
+        if not nodes.is_decided(search, child):
+            began = search.nodes
+            if began > search.light_until or ply + 1 >= search.max_ply or paths.failed(search):
+                return
+            child.is_keyed = has_table and child.mover != mover
+            _dive(search, ply + 1, first + count, below)
+            if child.is_keyed:
+                _note_work(search, ply + 1, search.nodes - began)
+                nodes.store(search, ply + 1, child, search.nodes - began)
+        if paths.failed(search):
+            return
+        if sure(child, mover) >= own_need:
+            nodes.assure(node, mover, sure(child, mover), HOPELESS)
+            return
+        if sure(child, 1 - mover) < other_need:
+            return
+        conceded = min(conceded, sure(child, 1 - mover))
+    if count:
+        nodes.assure(node, mover, HOPELESS, conceded)
+
+
+@inlined
+def _note_work(search: Any, ply: int, work: int) -> None:
+    usual = floats(search.usual_work)
+    usual[ply] += (min(work, _MOST_WORK_COUNTED) - usual[ply]) * _WORK_DECAY
+
+
+@inlined
+def _is_settled_by_a_dive(search: Any, ply: int, first: int, address: int) -> bool:
+    node, began = node_at(address, 0), search.nodes
+    search.light_until = began + _DIVE_BUDGET
+    _dive(search, ply, first, address)
+    _note_work(search, ply, search.nodes - began)
+    if node.is_keyed:
+        nodes.store(search, ply, node, search.nodes - began)
+    return nodes.is_decided(search, node)
+
+
+@routine
 def _visit(search: Any, ply: int, first: int, address: int) -> None:
     """Search an undecided node until one player is sure of what they need."""
     node, began = node_at(address, 0), search.nodes
@@ -166,6 +231,10 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
             paths.fail(search, paths.STOPPED)
         return
     usual_work = floats(search.usual_work)[ply]
+    is_lean = floats(search.usual_cuts)[ply] < guide.t(search, 2) and ply > 0
+    if is_lean and usual_work < guide.t(search, 0):
+        if _is_settled_by_a_dive(search, ply, first, address):
+            return
     if node.is_keyed:
         search.light_until = began + _LIGHT_BUDGET
     light = usual_work < _LIGHT_WORK and began < search.light_until and ply > 0
@@ -177,6 +246,8 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
     mover, base = node.mover, search.children + first * NODE_SIZE
     own_need, other_need = nodes.need(search, mover), nodes.need(search, 1 - mover)
     undecided, conceded = _survey(search, ply, first, count, node, light)
+    cuts = floats(search.usual_cuts)
+    cuts[ply] += ((undecided <= 0) - cuts[ply]) * _WORK_DECAY * (not search.watches_cycles)
     if count == 0:  # Every move would repeat a position.
         nodes.read_ending(search, ply, node)
         undecided = _SETTLED
@@ -197,6 +268,12 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
             undecided -= 1
         else:
             index += 1
+    if (
+        undecided > 1
+        and search.estimate_error
+        and search.last_heavy_ply - ply >= guide.t(search, 3)
+    ):
+        guide.add_promise(search, ply, first + count, mover, base, undecided)
     tried = 0
     while undecided > 0 and not _must_unwind(search, ply):
         if shared and tried:
@@ -229,7 +306,7 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
     if shared:
         parallel.leave(search, ply, node, nodes.is_decided(search, node))
     if not search.watches_cycles:
-        floats(search.usual_work)[ply] += (min(work, _MOST_WORK_COUNTED) - usual_work) * _WORK_DECAY
+        _note_work(search, ply, work)
     elif node.is_presumed and sure(node, 1 - search.defender) >= nodes.need(
         search, 1 - search.defender
     ):
@@ -240,6 +317,12 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
 def search_root(address: int, wants_move: int) -> int:
     """With `wants_move`, go on until a move is known that gives the mover what they need."""
     search = nodes.search_at(address, 0)
+    if wants_move == GUESS:
+        depth = min(search.last_heavy_ply // 2 + int(guide.t(search, 12)), 10)
+        search.guess = guide.estimate(
+            search, no_literal(0), no_literal(1), depth, -math.inf, math.inf
+        )
+        return 0
     root = node_at(search.root, 0)
     search.root_move = 0
     while not paths.failed(search):

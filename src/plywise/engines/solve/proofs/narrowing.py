@@ -39,7 +39,7 @@ class Narrowing:
         self._ladder = self._prover.ladder
         self._move: tuple[int, Any] | None = None
         self._probed = 1
-        self._stride = 0
+        self._stride = self._guess = 0
         self._attackers = [self.mover, 1 - self.mover] if self._prover.uses_numbers else []
 
     def payoff_range(self) -> tuple[float, float]:
@@ -106,6 +106,7 @@ class Narrowing:
     def _find_rank(self) -> None:
         """Looking for a quick win gets a share of the nodes: in a huge game nothing else ends."""
         budget, can_finish = _FIRST_BUDGET, True
+        self._guess = 0 if self.knows_payoff else self._prover.guess() * (1 - 2 * self.mover)
         while not self.knows_payoff:
             can_probe = self._probe(budget // _PROBING_SHARE if can_finish else budget)
             self._attack(4 * budget)
@@ -121,15 +122,16 @@ class Narrowing:
             budget = self._slice(2 * budget)
 
     def _test_rank(self, budget: int) -> bool:
-        """Go out from an even game in growing strides, and halve once the value is passed."""
-        low, high = rank_in(self.low), rank_in(self.high)
+        """Go out from the guess in growing strides, and halve once the value is passed."""
+        low, high = rank_in(self.low) - self._guess, rank_in(self.high) - self._guess
         if low > 0:
             rank = min(low + 1 + self._stride, (low + high + 1) // 2)
         elif high < 0:
             rank = max(high - self._stride, (low + high + 1) // 2)
         else:
             rank = 1 if high > 0 else 0
-        finished = self._note(self._prover.test(self.mover, any_score_of(rank), budget))
+        need = any_score_of(self._guess + rank)
+        finished = self._note(self._prover.test(self.mover, need, budget))
         self._stride = 2 * self._stride + 2 if finished and low * high > 0 else self._stride
         return finished
 

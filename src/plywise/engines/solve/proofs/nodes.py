@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from plywise.engines.endgames import probing
 from plywise.engines.run import path as paths
 from plywise.engines.solve.proofs import scores, table
 from plywise.runtime import kernels as rule
@@ -52,12 +53,14 @@ SEARCH = record_type(
     *("book", "book_size", "book_reach"),
     *("drawing_keys", "drawing_count"),  # Positions whose next occurrence ends the game.
     *("salt_low", "salt_high"),  # Mixed into keys, since those positions change other values.
+    "endgames",
     "too_deep",
     "contradicted",
     # For games that can go on for ever.
     *("watches_cycles", "trail", "defender", "presumed_sure", "misled"),
     # Exact search.
-    *("history", "usual_work", "light_until", "next_chores", "root_move"),
+    *("history", "usual_work", "usual_cuts", "light_until", "next_chores", "root_move"),
+    *(("estimate_error", np.float64), ("guess", np.float64), "last_heavy_ply", "tuning"),
     *("team", "team_size", "member"),
     # Proof numbers.
     *("numbers", "number_buckets", "number_salt", "child_numbers", "forcing_only"),
@@ -104,8 +107,24 @@ def must_stop(search: Any) -> bool:
 @routine
 def read_ending(search: Any, ply: int, node: Any) -> None:
     paths.read_payoffs(search, ply)
-    if paths.failed(search):
-        return
+    if not paths.failed(search):
+        _end_with_payoffs(search, ply, node)
+
+
+@routine
+def _consult_endgames(search: Any, ply: int, node: Any) -> None:
+    """To leave the root's slice counts as an ending, so that a winner makes progress."""
+    result, plies = probing.look_up(search, ply)
+    if result != probing.ABSENT:
+        payoffs, won = floats(search.payoffs), probing.probe_at(search.endgames, 0).payoff
+        own = won if result == probing.WON else search.total - won
+        own = search.even_payoff if result == probing.DRAWN else own
+        payoffs[node.mover], payoffs[1 - node.mover] = own, search.total - own
+        _end_with_payoffs(search, ply + plies, node)
+
+
+@inlined
+def _end_with_payoffs(search: Any, ply: int, node: Any) -> None:
     payoffs = floats(search.payoffs)
     rank = scores.rank_of(search, payoffs[0] - search.even_payoff)
     seen = floats(search.payoffs_seen + 2 * WORD * (rank + search.level_count))
@@ -140,8 +159,8 @@ def _read_bounds(search: Any, ply: int, node: Any) -> None:
     """Most positions give the same answer, so the scores of one recent answer are kept."""
     given, usual = _hook_answer_at(search.scratch, 0), _hook_answer_at(search.usual_answer, 0)
     own, other = search.usual_own, search.usual_other
-    differs = (given.low != usual.low) | (given.low_plies != usual.low_plies)
-    if differs | (given.high != usual.high) | (given.high_plies != usual.high_plies):
+    differs = given.low != usual.low or given.high != usual.high
+    if differs or given.low_plies != usual.low_plies or given.high_plies != usual.high_plies:
         own = scores.at_least(search, given.low - search.even_payoff, int(given.low_plies))
         other = scores.at_least(search, search.even_payoff - given.high, int(given.high_plies))
         if search.nodes % _RELEARN_EVERY == 0:
@@ -167,6 +186,9 @@ def appraise(search: Any, ply: int, node: Any) -> None:
             read_ending(search, ply, node)
         else:
             paths.fail(search, paths.SURPRISE)
+    elif search.endgames:
+        if ply > 0:
+            _consult_endgames(search, ply, node)
     elif search.has_bounds:
         _read_bounds(search, ply, node)
     elif (search.drawing_count or search.repetition == paths.DRAW) and ply > 0:
@@ -184,14 +206,14 @@ def _mix_in_past(search: Any, ply: int, node: Any) -> None:
 
 
 @inlined
-def give_key(search: Any, ply: int, address: int) -> None:
+def give_key(search: Any, ply: int, address: int, mover: int) -> None:
     node, state = node_at(address, 0), paths.state_at(search, ply)
     if search.has_symmetry:
         rule.canonical_key(search.rules, (state, address))
     else:
         rule.key(search.rules, (state, address))
     # A symmetry may swap the players, and scores are by seat.
-    node.key_low ^= search.salt_low ^ node.mover * _MOVER_SALT
+    node.key_low ^= search.salt_low ^ mover * _MOVER_SALT
     node.key_high ^= search.salt_high
     node.is_keyed = 1
     if search.repetition != paths.ALLOWED:
@@ -233,7 +255,7 @@ def enter_root(search: Any) -> None:
     search.ply = 0
     appraise(search, search.ply, node_at(search.root, 0))
     if not paths.failed(search):
-        give_key(search, search.ply, search.root)
+        give_key(search, search.ply, search.root, node_at(search.root, 0).mover)
         look_up(search, search.ply, node_at(search.root, 0))
     words(search.trail)[0] = search.root
 

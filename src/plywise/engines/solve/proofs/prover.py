@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
+import operator
+import random
+import statistics
 import struct
 from collections import Counter
 from collections.abc import Sequence
@@ -14,11 +18,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.compiler.profile import Profile
-from plywise.core.blame import where
+from plywise.core import contract
+from plywise.core.blame import blaming, where
 from plywise.core.game import Game, defines
 from plywise.core.history import Walk
 from plywise.core.inheritance import left_out_of
 from plywise.core.values import attributes
+from plywise.engines.endgames.database import open_endgames
 from plywise.engines.run import path as paths
 from plywise.engines.run.worker import Stopped, alongside, set_stop
 from plywise.engines.run.workspace import Workspace
@@ -37,9 +43,14 @@ _STACKS_SHARE, _NUMBERS_SHARE = 16, 4
 _ROOMY_STACKS = 64 << 20
 _FIRST_NUMBER_BUCKETS = 1 << 8
 _UNKNOWN_WORK = 1000.0
+_PLAYOUTS, _LONGEST_PLAYOUT, _HEAVY_TREE = 7, 60, 100_000
 _BOOK_REACH = 10
+_GUESSING_NODES = 1 << 21
 _ALONE_AT_FIRST = 20_000
 """Helpers take longer to start than a question of this many nodes takes to answer."""
+
+
+TUNING = [300, 5, 0.3, 1, 1, 3, 3, 0.6, 48, 5, 5, 30, 2]
 
 
 class Endless(Exception):
@@ -77,6 +88,20 @@ def repetition_matters(game: Game) -> bool:
     return Walk(game).most_repeats() + 1 >= game.repetition_count
 
 
+def _last_heavy_ply(game: Game) -> int:
+    """Past it, trees are too small to pay for estimates. Their sizes are Knuth's estimates."""
+    rng, plies = random.Random(0), []
+    for _ in range(_PLAYOUTS):
+        walk, choices = Walk(game), []
+        with blaming(game, walk.played):
+            while len(choices) < _LONGEST_PLAYOUT and (moves := walk.moves()):
+                choices.append(len(moves))
+                walk.play(rng.choice(contract.sorted_moves(moves)))
+        sizes = itertools.accumulate(reversed(choices), operator.mul)
+        plies.append(sum(size > _HEAVY_TREE for size in sizes))
+    return int(statistics.median(plies))
+
+
 class Prover:
     """For two opposed players and no chance. Its table serves every position of the same rules."""
 
@@ -104,7 +129,9 @@ class Prover:
         self.book_source: object = None
         self.kernels = [exact_kernel.search_root, *[dfpn_kernel.search_root] * self.uses_numbers]
         self.kernels += [book_kernel.work_on_lines] * (settings.checkpoint is not None)
-        self.watches_cycles = False
+        self.endgames = settings.endgames and open_endgames(settings.endgames, game)
+        self._slice = 0, 0
+        self.watches_cycles = self.endgames is not None
         self.salt = (0, 0)
         even, bounds = (profile.payoffs.total or 0.0) / 2, profile.payouts(game).bounds
         greatest = None if bounds is None else max(min(bounds[1] - even, even - bounds[0]), 0)
@@ -161,6 +188,11 @@ class Prover:
         space.reserve("trail", space.max_ply + 2)
         space.reserve("history", 1 << exact_kernel.HISTORY_BITS, np.float64)
         space.reserve("usual_work", space.max_ply + 2, np.float64)[:] = _UNKNOWN_WORK
+        space.reserve("usual_cuts", space.max_ply + 2, np.float64)[:] = 0.5
+        space.reserve("tuning", len(TUNING), np.float64)[:] = TUNING
+        record["estimate_error"] = (
+            self.profile.evaluation.exists and self.game.estimate_error
+        ) or 0
         space.reserve("child_numbers", space.move_room + 1, dfpn_kernel.NUMBERS)
         stack = space.reserve("children", space.move_room + 1, nodes.NODE)
         record["root"] = record["children"]
@@ -187,15 +219,28 @@ class Prover:
             self._nodes_before = self.nodes
             self._spaces = [self._new_space(member) for member in range(len(self.tables))]
             self._spaces[0].record["stored"] = stored
+        probe = self._probe_for(game)
+        heavy = _last_heavy_ply(game) if self._spaces[0].record["estimate_error"] else 0
         for space in self._spaces:
-            space.game = game
+            space.game, space.record["last_heavy_ply"] = game, heavy
             try:
                 space.enter_root()
             except DoesNotFit:
                 raise RuleFault(Fault.SURPRISE, [], game) from None
+            space.record["endgames"] = probe
             if game.repetition == "draw" and not path_matters(game):
                 self._note_drawing_positions(space)
         self._describe()
+
+    def _probe_for(self, game: Game) -> int:
+        if self.endgames is None:
+            return 0
+        first, plies = self.endgames.slice_of(game)
+        if (first, len(plies)) != self._slice:  # The plies in the table were counted otherwise.
+            self._slice = first, len(plies)
+            self.proofs.clear()
+        probe, self._probe = self.endgames.probe_for(game)
+        return probe
 
     def _note_drawing_positions(self, space: Workspace) -> None:
         record = space.record
@@ -295,6 +340,16 @@ class Prover:
         """What is known of the root without searching."""
         self._set_needs(0, HOPELESS)
         return self._answer(self._run(exact_kernel.search_root, 0, 0))
+
+    def guess(self) -> int:
+        """The first player's rank by a shallow search, or that of an even game."""
+        record, levels = self._spaces[0].record, self.ladder.levels
+        if not record["estimate_error"] or record["last_heavy_ply"] < 2:
+            return 0
+        if not self._run(exact_kernel.search_root, exact_kernel.GUESS, _GUESSING_NODES):
+            return 0
+        margin = np.nan_to_num(record["guess"] - self.ladder.even)
+        return 2 * int(abs(levels - margin).argmin()) + 1 - len(levels)
 
     def attack(self, player: int, need: int, budget: int) -> Answer:
         """Try to prove a win by proof numbers. To finish without one disproves nothing."""

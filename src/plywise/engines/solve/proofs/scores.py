@@ -74,6 +74,14 @@ def at_least(ladder: Any, margin: float, plies: int) -> int:
     return score_of(rank, plies if plies >= 0 else FAR if rank > 0 else 1)
 
 
+@inlined
+def payoff_between(ladder: Any, need: int) -> float:
+    """The first player's, half way from the best payoff that is not enough to the worst that is."""
+    above = ((need + HALF_SPAN) // RANK_SPAN + ladder.level_count) // 2
+    levels, above = floats(ladder.levels), min(max(above, 1), ladder.level_count - 1)
+    return float(ladder.even_payoff + (levels[max(above - 1, 0)] + levels[above]) / 2)
+
+
 def rank_in(score: int) -> int:
     return (score + HALF_SPAN) // RANK_SPAN
 
