@@ -28,9 +28,11 @@ KERNELS = (
     " engines.playing.tree_kernel:think",
     "engines.playing.depth_kernel:think engines.playing.hidden_kernel:think",
     "engines.networks.nnue_kernel:evaluate"
+    " engines.networks.ntuple_kernel:evaluate"
     " engines.networks.td_kernel:evaluate"
     " engines.networks.guide_kernel:run_on_listed",
     "engines.playing.self_play_kernel:play_games engines.playing.gumbel_kernel:think",
+    "engines.threats.attack_kernel:attack engines.threats.follow_kernel:follow",
     "learn.racing.fit_kernel:descend",
 )
 _SHIP = """

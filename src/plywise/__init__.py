@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from plywise.arena.studies.studying import study
     from plywise.bots.exporting import export
     from plywise.checks.checking import check
+    from plywise.checks.proving import prove
     from plywise.checks.report import Problem, Report
     from plywise.core.records import Record
     from plywise.engines.access.compiled import CompiledRules, rules
@@ -105,6 +106,7 @@ _HOMES = {
     "Problem": "checks.report",
     "Report": "checks.report",
     "check": "checks.checking",
+    "prove": "checks.proving",
     "Encoding": "engines.networks.encoding.encoding",
     "encoding": "engines.networks.encoding.encoding",
     "dumps": "formats.saving",
@@ -212,6 +214,7 @@ __all__ = [
     "pick",
     "player",
     "prepare",
+    "prove",
     "read_records",
     "roll",
     "rules",

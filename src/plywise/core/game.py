@@ -227,6 +227,14 @@ class Game(Displayed):
         """Where players take turns to claim points: the sets of moves that win once all claimed."""
         return ()
 
+    def claimed(self, player: int) -> Iterable[Any]:
+        """With `winning_lines`: the moves by which the player holds points."""
+        raise _missing(self, "claimed(self, player)")
+
+    def point_symmetries(self) -> Iterable[Mapping[Any, Any]]:
+        """With `winning_lines`: for each turn or mirroring of the board, what each move becomes."""
+        return ()
+
     def opening_book(self) -> str | os.PathLike[str] | None:
         """For `solve`: the file that `plywise book` made for these rules."""
         return None

@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from plywise.engines.search.methods import choose_method, method_by_samples, obs
 from plywise.engines.search.settings import MONTE_CARLO, EvaluationOptions, NetworkOptions, Settings
 from plywise.engines.search.trained_settings import unpacked
 from plywise.engines.search.verdicts import loses_its_race
+from plywise.engines.threats.lines import SMALL_BOARD, Lines, lines_of
 from plywise.runtime.abi import Fault
 from plywise.runtime.codec import DoesNotFit
 from plywise.runtime.evaluation import Evaluation, Evaluator
@@ -85,6 +87,10 @@ def prepare_search(game: Game, settings: Settings, again: bool = False) -> bool:
     job = SearchJob(game, settings)
     native = job.open().native
     profile = job.rules.profile
+    if lines := lines_for(game, settings):
+        from plywise.engines.threats import playing
+
+        playing.threats_for(game, lines, settings, {})
     if again and job.method in MONTE_CARLO:
         from plywise.engines.mcts.reuse_kernel import keep_subtree
 
@@ -119,9 +125,27 @@ def _engine(kind: str) -> type[Engine]:
     return maxn.MaxN if kind == "maxn" else expectiminimax.Expectiminimax
 
 
+def lines_for(game: Game, settings: Settings) -> Lines | None:
+    """Those that `auto` searches threats in. In a small game the usual search sees as much."""
+    is_plain = not settings.given(*Settings.__bases__[:-1]) and settings.has_all_parts
+    is_auto = settings.method == "auto" and settings.recipe is None and settings.native is not False
+    lines = lines_of(game) if is_plain and is_auto else None
+    return lines if lines is not None and len(lines.moves) > SMALL_BOARD else None
+
+
 def run_search(game: Game, settings: Settings, memory: Memory) -> SearchResult:
     if advising := _advising(game, settings):
         return advising.run(memory)
+    if (lines := lines_for(game, settings)) and (root := root_of(game, False)):
+        from plywise.engines.threats import playing
+
+        threats = playing.threats_for(game, lines, settings, memory)
+        usual = partial(_by_engine, game, memory=memory.setdefault("usual", {}))
+        return playing.search(root, threats, settings, usual)
+    return _by_engine(game, settings, memory)
+
+
+def _by_engine(game: Game, settings: Settings, memory: Memory) -> SearchResult:
     job = SearchJob(game, settings)
     table = job.open()
     clock = Clock(settings.time_limit, settings.stop)

@@ -7,11 +7,13 @@ A window is `k` points in a line, known by its first.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from string import ascii_lowercase
 
 from plywise.core.game import Game
 from plywise.core.view import Grid, Piece
 from plywise.games.setting_up import play_all
+from plywise.games.shipped import BOOKS
 from plywise.support.errors import FormatError, unknown
 from plywise.support.options import whole_number
 from plywise.support.text import split_moves
@@ -236,6 +238,25 @@ class Gomoku(Game):
             moved |= self.images[(stones & -stones).bit_length() - 1][symmetry]
             stones &= stones - 1
         return moved
+
+    def winning_lines(self) -> Iterator[list[str]]:
+        for step in () if self.is_exact else self.steps:
+            for first in self.points.values():
+                line = range(first, first + self.k * step, step)
+                if all(self.board >> point & 1 for point in line):
+                    yield [self.names[point] for point in line]
+
+    def claimed(self, player: int) -> Iterator[str]:
+        return self.named(self.stones[player])
+
+    def point_symmetries(self) -> Iterator[dict[str, str]]:
+        images = {name: self._images_of(*divmod(n, self.stride)) for name, n in self.points.items()}
+        for symmetry in range(8):
+            yield {name: next(self.named(own[symmetry])) for name, own in images.items()}
+
+    def opening_book(self) -> Path | None:
+        is_usual = (self.width, self.height, self.k, self.is_exact) == (15, 15, 5, False)
+        return BOOKS / "gomoku-15x15.plywise" if is_usual else None
 
     def view(self) -> Grid:
         def piece(point: int) -> Piece | None:

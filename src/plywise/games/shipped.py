@@ -3,3 +3,4 @@
 from pathlib import Path
 
 NETWORKS = Path(__file__).parent / "networks"
+BOOKS = Path(__file__).parent / "books"

@@ -21,6 +21,7 @@ MAX_SCRATCH_BYTES = 256 << 20
 """The lists, sets and dicts that one call of a compiled rule may build."""
 
 DEFAULT_MEMORY = 256 << 20
+LONGEST_LINE, MOST_LINES = 5, 4000
 ENDGAME_MEMORY = 7 << 29
 SOLVING_MEMORY = 1 << 30
 """The default for a solve, or a quarter of the machine's memory if that is less."""

@@ -89,7 +89,9 @@ class Samples:
         np.add.at(found.ravel(), owners, self.moves["amount"])
         return found
 
-    def lambda_returns(self, values: Any, foresight: float, stops: bool = False) -> NDArray[np.float64]:
+    def lambda_returns(
+        self, values: Any, foresight: float, stops: bool = False
+    ) -> NDArray[np.float64]:
         """From `values` on any scale. `foresight` is lambda: what later positions count for.
 
         A position counts once, whoever views it. One that was not searched does not count,

@@ -26,7 +26,7 @@ from plywise.engines.search.engine import Engine
 from plywise.engines.search.methods import method_by_samples
 from plywise.engines.search.settings import Settings
 from plywise.engines.search.trained_settings import unpacked
-from plywise.engines.searching import SearchJob
+from plywise.engines.searching import SearchJob, lines_for
 from plywise.runtime.abi import WORD
 from plywise.runtime.kernels import Kernel
 from plywise.runtime.memory import reserve
@@ -124,6 +124,8 @@ def thinker_for(start: Game, seating: Seating) -> Thinker | None:
         return None
     if (method := method_by_samples(start, settings)) is not None:
         return _by_ismcts(start, settings) if method == "ismcts" else None
+    if lines_for(start, settings):
+        return None
     job = SearchJob(start, settings)
     if not (table := job.open()).native or job.method == "puct":
         return None

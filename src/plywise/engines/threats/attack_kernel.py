@@ -12,7 +12,7 @@ from typing import Any
 
 from plywise.engines.threats import board, candidates, network, samples, strategies, zones
 from plywise.engines.threats.board import ATTACKER, DEFENDER, NO_POINT, SEVERAL, frame_at, move_at
-from plywise.engines.threats.candidates import w
+from plywise.engines.threats.candidates import FOURS_ONLY
 from plywise.engines.threats.follow_kernel import wins, wins_after
 from plywise.engines.threats.strategies import AT_ONCE, FAILED
 from plywise.runtime.kernels import (
@@ -24,8 +24,11 @@ from plywise.runtime.kernels import (
 )
 
 _DEFENDER_SALT = 0x1B873593CC9E2D51
-_TABLED, _SIBLINGS, _FOURS_ONLY = 4, 3, 2
-"""The least budget for the table; the answers to other replies that are tried; a budget."""
+_STEP, _MARGIN, _PASSING = 5, 8, 4
+"""Of budgets: between iterations, how far below the network's they begin, and what a pass costs."""
+_TABLED, _JUDGED = 4, 28
+"""The least budgets at which the table is used, and at which the network orders replies."""
+_SIBLINGS, _MOST_BUDGET = 3, 1000
 
 
 @inlined
@@ -74,7 +77,7 @@ def _holds(search: Any, ply: int, index: int, budget: int) -> int:
 
 
 @routine
-def _face_replies(address: int, ply: int, point: int, budget: int, is_quiet: bool) -> int:
+def _face_replies(address: int, ply: int, point: int, budget: int) -> int:
     """The attacker has played the point, and has no four."""
     search = board.search_at(address, 0)
     frame = frame_at(search, ply)
@@ -86,18 +89,12 @@ def _face_replies(address: int, ply: int, point: int, budget: int, is_quiet: boo
             if _search_after(address, ply, no_literal(known.answer), budget) == FAILED:
                 return FAILED
     board.pass_at(search, ply)
-    usual = _search(
-        address,
-        ply + 1,
-        max(budget - int(w(search, candidates.W_NULL)), _FOURS_ONLY) if is_quiet else _FOURS_ONLY,
-    )
+    usual = _search(address, ply + 1, max(budget - _PASSING, FOURS_ONLY))
     if usual == FAILED or not wins(address, ply + 1, usual, no_literal(AT_ONCE)):
         return FAILED
     first = frame.first_move
     count = zones.list_relevant(search, ply + 1, first)
-    plain = candidates.order_replies(
-        search, ply, first, count, budget >= w(search, candidates.W_JUDGED)
-    )
+    plain = candidates.order_replies(search, ply, first, count, budget >= _JUDGED)
     for index in range(first, first + plain):
         answer = move_at(search.moves, index).node = _answer(address, ply, index, usual, budget)
         if answer == FAILED:
@@ -119,12 +116,12 @@ def _face_replies(address: int, ply: int, point: int, budget: int, is_quiet: boo
 
 
 @routine
-def _try(address: int, ply: int, point: int, budget: int, is_quiet: bool) -> int:
+def _try(address: int, ply: int, point: int, budget: int) -> int:
     search = board.search_at(address, 0)
     board.attack_at(search, ply, point)
     forced = board.threat(search, ply + 1, ATTACKER)
     if forced == NO_POINT:
-        node = _face_replies(address, ply + 1, point, budget, is_quiet)
+        node = _face_replies(address, ply + 1, point, budget)
     else:
         node = AT_ONCE if forced == SEVERAL else _search_after(address, ply + 1, forced, budget)
         if node != FAILED:
@@ -134,26 +131,15 @@ def _try(address: int, ply: int, point: int, budget: int, is_quiet: bool) -> int
 
 
 @routine
-def _try_each(address: int, ply: int, count: int, budget: int, is_quiet: bool) -> int:
+def _try_each(address: int, ply: int, count: int, budget: int) -> int:
     search = board.search_at(address, 0)
     first = frame_at(search, ply).first_move
     for index in range(first, first + count):
         move = move_at(search.moves, index)
-        if move.cost + is_quiet * w(search, candidates.W_FLOOR) <= budget:
-            node = _try(address, ply, no_literal(move.point), budget - move.cost, is_quiet)
+        if move.cost <= budget:
+            node = _try(address, ply, no_literal(move.point), budget - move.cost)
             if node != FAILED:
                 return node
-    return FAILED
-
-
-@routine
-def _by_threats(address: int, ply: int, failed: int, budget: int) -> int:
-    search = board.search_at(address, 0)
-    count, step = candidates.list_threats(search, ply, budget), int(w(search, candidates.W_STEP))
-    for allowed in range(budget - (budget - failed - 1) // step * step, budget + 1, step):
-        node = _try_each(address, ply, count, allowed, False)
-        if node != FAILED:
-            return node
     return FAILED
 
 
@@ -161,16 +147,14 @@ def _by_threats(address: int, ply: int, failed: int, budget: int) -> int:
 def _by_network(address: int, ply: int, failed: int, budget: int) -> tuple[int, int]:
     """Also gives the budget that was enough, or the greatest that is known not to be."""
     search = board.search_at(address, 0)
-    hopeless = int(min(network.judge(search, ply) * w(search, candidates.W_TREL) - w(search, candidates.W_MARGIN), 1000))
-    known = tried = (
-        failed if failed > max(hopeless, w(search, candidates.W_GUIDED)) else samples.NEVER
-    )
+    hopeless = int(min(network.judge(search, ply) - _MARGIN, _MOST_BUDGET))
+    known = tried = failed if failed > max(hopeless, FOURS_ONLY) else samples.NEVER
     failed = max(failed, hopeless)
     if failed >= budget:
         return FAILED, failed
-    count, step = candidates.list_judged(search, ply, budget), int(w(search, candidates.W_STEP))
-    for allowed in range(budget - (budget - failed - 1) // step * step, budget + 1, step):
-        node = _try_each(address, ply, count, allowed, True)
+    count = candidates.list_judged(search, ply, budget)
+    for allowed in range(budget - (budget - failed - 1) // _STEP * _STEP, budget + 1, _STEP):
+        node = _try_each(address, ply, count, allowed)
         if node != FAILED:
             point = no_literal(strategies.node_at(search, node)[strategies.POINT])
             samples.note(search, point, known, tried, allowed, budget)
@@ -192,7 +176,7 @@ def attack(address: int, ply: int) -> int:
     if block == SEVERAL or ply >= search.max_ply or board.must_stop(search, address):
         return FAILED
     if block != NO_POINT:
-        return _try(address, ply, block, budget, budget > w(search, candidates.W_GUIDED))
+        return _try(address, ply, block, budget)
     point = candidates.open_four_point(search, ply, no_literal(ATTACKER))
     if point != NO_POINT:
         return strategies.stored(search, point, no_literal(AT_ONCE), no_literal(0), no_literal(0))
@@ -203,9 +187,9 @@ def attack(address: int, ply: int) -> int:
             if known.answer != FAILED or known.budget >= budget:
                 return int(known.answer)
             failed = known.budget
-    node, plain = FAILED, min(budget, int(w(search, candidates.W_GUIDED)))
+    node, plain = FAILED, min(budget, FOURS_ONLY)
     if failed < plain:
-        node = _by_threats(address, ply, failed, plain)
+        node = _try_each(address, ply, candidates.list_fours(search, ply), plain)
     if node == FAILED and plain < budget:
         node, budget = _by_network(address, ply, max(failed, plain), budget)
     if budget >= _TABLED and not board.must_stop(search, address):

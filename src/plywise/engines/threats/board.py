@@ -25,8 +25,9 @@ from plywise.runtime.kernels import (
     uint8s,
     words,
 )
+from plywise.support.limits import LONGEST_LINE
 
-LONGEST = 5
+LONGEST = LONGEST_LINE
 """The points in a line, and the planes of a side."""
 ATTACKER, DEFENDER, EMPTY = range(3)
 FOURS, THREES, TWOS, ONES, OPEN = range(LONGEST)
@@ -37,7 +38,7 @@ BLOCK = 2 * LONGEST
 FRAME = record_type(
     "key",
     "strict_key",  # Without the defender's stones that a strategy takes no notice of.
-    *("last", "before_last"),  # The attacker's points.
+    "last",  # The attacker's point.
     *("budget", "node", "parent"),  # What a kernel is called with.
     "first_move",  # Where its moves begin on the stack.
 )
@@ -45,7 +46,7 @@ SEARCH = record_type(
     *("points", "point_words", "line_words"),
     *("line_points", "line_masks", "lines_through", "point_keys"),
     *("owners", "defenders"),  # The second is a set of points.
-    *("planes", "frames", "zones", "moves", "tallies"),
+    *("planes", "frames", "zones", "moves", "relevant"),
     *("table", "table_mask"),
     *("known_zones", "known_mask"),
     *("store", "store_size", "store_room", "twins", "twin_mask"),
@@ -55,7 +56,6 @@ SEARCH = record_type(
     *("rows", "logits"),
     # Learning.
     *("samples", "sample_room", "sample_count", "batch", "gradients", "losses"),
-    "tuning",
     *("nodes", "node_limit", "max_ply"),
 )
 search_at, _frame_at = record_view(SEARCH), record_view(FRAME)
@@ -119,15 +119,13 @@ def _shift(search: Any, ply: int, side: int, point: int) -> None:
 def attack_at(search: Any, ply: int, point: int) -> None:
     """The position at the next ply."""
     _shift(search, ply, ATTACKER, point)
-    frame = frame_at(search, ply + 1)
-    frame.last, frame.before_last = point, frame_at(search, ply).last
+    frame_at(search, ply + 1).last = point
 
 
 @routine
 def defend_at(search: Any, ply: int, point: int) -> None:
     _shift(search, ply, DEFENDER, point)
-    frame, above = frame_at(search, ply + 1), frame_at(search, ply)
-    frame.last, frame.before_last = above.last, above.before_last
+    frame_at(search, ply + 1).last = frame_at(search, ply).last
     words(search.defenders)[point >> 6] |= 1 << (point & 63)
 
 
@@ -144,7 +142,7 @@ def pass_at(search: Any, ply: int) -> None:
         new[word] = old[word]
     frame, above = frame_at(search, ply + 1), frame_at(search, ply)
     frame.key, frame.strict_key = above.key, above.strict_key
-    frame.last, frame.before_last = above.last, above.before_last
+    frame.last = above.last
     frame.first_move = above.first_move + search.points
 
 

@@ -1,6 +1,6 @@
 """The attacker's moves that are worth trying, each with what it takes from the budget.
 
-A move costs about four for each halving of its chance of being the right one.
+A move costs more the less likely the network finds it, and the more replies it leaves.
 """
 
 from __future__ import annotations
@@ -15,7 +15,6 @@ from plywise.engines.threats.board import (
     ATTACKER,
     BLOCK,
     DEFENDER,
-    LONGEST,
     NO_POINT,
     ONES,
     THREES,
@@ -24,47 +23,21 @@ from plywise.engines.threats.board import (
     move_at,
 )
 from plywise.runtime.kernels import (
-    floats,
     inlined,
     int16s,
     lowest_bit,
     no_literal,
-    record_type,
-    record_view,
     routine,
     singles,
 )
 
-TALLY = record_type(("lines", np.int32), ("is_listed", np.int32))
-_tally_at = record_view(TALLY)
-(
-    W_UNRELATED_FOUR,
-    W_THREE,
-    W_THREE_SLOPE,
-    W_UNRELATED,
-    W_GUIDED,
-    W_FLOOR,
-    W_NULL,
-    W_STEP,
-    W_MARGIN,
-    W_SLOPE,
-    W_BASE,
-    W_JUDGED,
-    W_T2,
-    W_TD1,
-    W_TD2,
-    W_TREL,
-) = range(16)
-
-
-@inlined
-def w(search: Any, n: int) -> float:
-    return floats(search.tuning)[n]
-
-
-@inlined
-def _exactly(planes: Any, word: int, plane: int) -> int:
-    return int(planes[BLOCK * word + plane] & ~planes[BLOCK * word + plane - 1])
+FOURS_ONLY = 2
+"""With no more budget than this, the network is not asked."""
+_FOUR, _THREE, _QUIET = 1, 3, 7
+_DOUBT, _BY_RANK, _LEAST_LOGIT = 4.0, 1.3, -12.0
+"""A move's doubt is held to what its rank allows. Or the network would only confirm itself."""
+_AFRESH, _BARREN, _RELATED = 2, 2, 100
+"""For a four that is not in line with the last move, and one that makes nothing else. A score."""
 
 
 @routine
@@ -131,89 +104,38 @@ def order_replies(search: Any, ply: int, first: int, count: int, is_judged: bool
     return plain
 
 
-@inlined
-def _is_related(search: Any, ply: int, plane: int, point: int, stone: int) -> bool:
-    planes, lines = board.planes_at(search, ply, ATTACKER), 0
-    for word in range(search.line_words):
-        lines |= (
-            planes[BLOCK * word + plane]
-            & board.through(search, point)[word]
-            & board.through(search, stone)[word]
-        )
-    return lines != 0
-
-
-@inlined
-def _list_gaps(search: Any, ply: int, plane: int, first: int, least: int) -> int:
-    """The points in so many of the attacker's lines of this plane, that are not yet listed."""
-    planes, count = board.planes_at(search, ply, ATTACKER), 0
-    for word in range(search.line_words):
-        lines = _exactly(planes, word, plane)
-        while lines:
-            points, lines = (
-                board.points_of(search, 64 * word + lowest_bit(lines)),
-                lines & lines - 1,
-            )
-            for place in range(LONGEST):
-                point = points[place]
-                tally = _tally_at(search.tallies, point)
-                tally.lines += board.is_empty(search, point)
-                if tally.lines == least and not tally.is_listed:
-                    move_at(search.moves, first + count).point, tally.is_listed = point, 1
-                    count += 1
-    return count
-
-
 @routine
-def list_threats(search: Any, ply: int, budget: int) -> int:
-    frame = frame_at(search, ply)
-    first = frame.first_move
-    for point in range(search.points + 1):
-        tally = _tally_at(search.tallies, point)
-        tally.is_listed = tally.lines = 0
-    fours = _list_gaps(search, ply, THREES, first, 1)
-    for index in range(first, first + fours):
-        move = move_at(search.moves, index)
-        is_related = _is_related(search, ply, THREES, move.point, frame.last)
-        move.score = 100 * is_related + board.count_through(search, ply, ATTACKER, TWOS, move.point)
-    _sort(search, first, fours)
-    for index in range(first, first + fours):
-        move = move_at(search.moves, index)
-        is_fertile = move.score % 100 > board.count_through(
+def list_fours(search: Any, ply: int) -> int:
+    """One that builds on the last move is free, so a chain of them is followed to its end."""
+    frame, planes = frame_at(search, ply), board.planes_at(search, ply, ATTACKER)
+    first, count = frame.first_move, 0
+    for word in range(search.line_words):
+        lines = planes[BLOCK * word + THREES]
+        while lines:
+            line, is_related = (
+                64 * word + lowest_bit(lines),
+                board.through(search, frame.last)[word] & lines & -lines != 0,
+            )
+            one, lines = board.other_gap(search, line, NO_POINT), lines & lines - 1
+            for point in (one, board.other_gap(search, line, one)):
+                at = first
+                while at < first + count and move_at(search.moves, at).point != point:
+                    at += 1
+                move = move_at(search.moves, at)
+                if at == first + count:
+                    move.point, move.score, count = point, 0, count + 1
+                move.score = max(
+                    move.score,
+                    _RELATED * is_related + board.count_through(search, ply, ATTACKER, TWOS, point),
+                )
+    _sort(search, first, count)
+    for rank in range(count):
+        move = move_at(search.moves, first + rank)
+        is_barren = move.score % _RELATED == board.count_through(
             search, ply, ATTACKER, THREES, move.point
         )
-        move.cost = (
-            (move.score < 100) * w(search, W_UNRELATED_FOUR)
-            + (index - first) // 2
-            + 2 * (not is_fertile)
-        )
-    if budget < w(search, W_THREE):
-        return fours
-    is_threatened = open_four_point(search, ply, no_literal(DEFENDER)) != NO_POINT
-    listed, threes, start = _list_gaps(search, ply, TWOS, first + fours, 2), 0, first + fours
-    for index in range(start, start + listed):
-        point = move_at(search.moves, index).point
-        if is_threatened and not board.count_through(search, ply, DEFENDER, THREES, point):
-            continue
-        move = move_at(search.moves, start + threes)
-        move.point, threes = point, threes + 1
-        move.score = (
-            board.count_through(search, ply, ATTACKER, ONES, point)
-            + w(search, W_T2) * _tally_at(search.tallies, point).lines
-            + w(search, W_TD1) * board.count_through(search, ply, DEFENDER, ONES, point)
-            + w(search, W_TD2) * board.count_through(search, ply, DEFENDER, TWOS, point)
-            + w(search, W_TREL) * _is_related(search, ply, TWOS, point, frame.last)
-        )
-    _sort(search, start, threes)
-    for rank in range(threes):
-        move = move_at(search.moves, start + rank)
-        is_related = _is_related(search, ply, TWOS, move.point, frame.last)
-        move.cost = (
-            w(search, W_THREE)
-            + w(search, W_THREE_SLOPE) * math.log2(rank + 1)
-            + w(search, W_UNRELATED) * (not is_related)
-        )
-    return fours + threes
+        move.cost = _AFRESH * (move.score < _RELATED) + _BARREN * is_barren + rank // 2
+    return count
 
 
 @routine
@@ -223,19 +145,19 @@ def list_judged(search: Any, ply: int, budget: int) -> int:
     first, count = frame_at(search, ply).first_move, 0
     for slot in range(1, search.active_count + 1):
         logit = singles(search.logits)[slot]
-        if logit > -12:
+        if logit > _LEAST_LOGIT:
             move, count = move_at(search.moves, first + count), count + 1
             move.point, move.score = int16s(search.active)[slot], logit
     _sort(search, first, count)
     for rank in range(count):
         move = move_at(search.moves, first + rank)
-        doubt = w(search, W_SLOPE) * min(-move.score, w(search, W_TD1) * math.log(rank + 1) + 1)
+        doubt = _DOUBT * min(-move.score, _BY_RANK * math.log(rank + 1) + 1)
         if doubt > budget:
             return rank
         if board.count_through(search, ply, ATTACKER, THREES, move.point):
-            move.cost = doubt + w(search, W_T2)
+            move.cost = doubt + _FOUR
         elif board.count_through(search, ply, ATTACKER, TWOS, move.point) > 1:
-            move.cost = doubt + w(search, W_BASE)
+            move.cost = doubt + _THREE
         else:
-            move.cost = doubt + w(search, W_TD2)
+            move.cost = doubt + _QUIET
     return count

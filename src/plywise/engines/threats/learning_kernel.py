@@ -138,9 +138,8 @@ def add_gradients(address: int, count: int) -> int:
         best = no_literal(int16s(search.slots)[sample.point] if is_won else 0)
         network.normalise(search)
         losses = floats(search.losses)
-        losses[0] += needed
-        losses[1] -= singles(search.logits)[best] if best else 0
-        losses[2] += best > 0
+        losses[0] -= singles(search.logits)[best] if best else 0
+        losses[1] += best > 0
         _back_from_outputs(search, error * network.BUDGET_SCALE / _BUDGET_A_LOGIT, best)
         _back_to_inputs(search)
         for point in range(search.points):

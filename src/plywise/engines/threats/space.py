@@ -2,50 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+import functools
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plywise.core import weights
+from plywise.engines.networks.network import aligned
+from plywise.engines.run.worker import Clock, alongside
 from plywise.engines.threats import (
     attack_kernel,
     board,
-    candidates,
     follow_kernel,
     network,
     strategies,
     zones,
 )
+from plywise.engines.threats.candidates import FOURS_ONLY
+from plywise.engines.threats.lines import Lines
+from plywise.engines.threats.proofs import Node
 from plywise.runtime.memory import reserve
 from plywise.runtime.table import address_of
+from plywise.support import storage
 
-_MAX_PLY = 300
-WEIGHTS = dict(
-    UNRELATED_FOUR=2,
-    THREE=3,
-    THREE_SLOPE=3,
-    UNRELATED=2,
-    GUIDED=2,
-    FLOOR=0,
-    NULL=4,
-    STEP=5,
-    MARGIN=10,
-    SLOPE=5,
-    BASE=1.5,
-    JUDGED=28,
-    T2=2,
-    TD1=0.2,
-    TD2=1.5,
-    TREL=1,
-)
+WEIGHTS = Path(__file__).with_name("network.plywise")
+"""What `plywise.learn.threats` made of five in a row."""
+_MAX_PLY, _BUDGET_STEP, _MOST_BUDGET = 300, 3, 900
 
 
-def _rays(points: int, lines: Sequence[Collection[int]]) -> NDArray[np.uint8]:
+@functools.cache
+def _shipped() -> NDArray[np.float32]:
+    return aligned(storage.read(WEIGHTS, {weights.KIND: weights.VERSION}).arrays["rows"])
+
+
+@functools.lru_cache(4)
+def _rays(lines: Lines) -> NDArray[np.uint8]:
     """For each point of each line, which of that point's rays the line is on."""
-    rays = np.zeros((len(lines), board.LONGEST), np.uint8)
-    known: list[list[set[int]]] = [[] for _ in range(points)]
-    for number, line in enumerate(lines):
+    rays = np.zeros((len(lines.lines), board.LONGEST), np.uint8)
+    known: list[list[set[int]]] = [[] for _ in lines.moves]
+    for number, line in enumerate(lines.lines):
         for place, point in enumerate(line):
             others, own = set(line) - {point}, known[point]
             ray = next((n for n, each in enumerate(own) if each & others), len(own))
@@ -65,26 +64,25 @@ def _power_below(count: int) -> int:
 
 
 class Space:
-    def __init__(
-        self,
-        points: int,
-        lines: Sequence[Collection[int]],
-        memory: int,
-        weights: NDArray[np.float32],
-    ) -> None:
-        self._record, self._arrays = np.zeros(1, board.SEARCH), dict[str, NDArray[Any]]()
+    def __init__(self, lines: Lines, memory: int, rows: NDArray[np.float32] | None = None) -> None:
+        """This compiles. `rows` are the network's, in place of the shipped ones."""
+        self._record = np.zeros(1, board.SEARCH)
         self.record: Any = self._record[0]
-        self._holds = np.zeros((len(lines), points + 1), bool)
-        listed = np.full((len(lines), board.LONGEST), points, np.int16)
-        for number, line in enumerate(lines):
-            self._holds[number, list(line)], listed[number, : len(line)] = True, list(line)
+        self.address, self.budget, self.has_run_out = address_of(self._record), 0, False
+        """The last search's budget, and whether it failed for want of nodes or time."""
+        points, count = len(lines.moves), len(lines.lines)
+        listed = np.array(
+            [[*own, *[points] * (board.LONGEST - len(own))] for own in lines.lines], np.int16
+        )
+        self._holds = np.zeros((count, points + 1), bool)
+        np.put_along_axis(self._holds, listed, listed < points, 1)
         masks, through = _bits(self._holds), _bits(self._holds.T)
         point_words, line_words = masks.shape[1], through.shape[1]
         zone, plies = zones.SLACKS * line_words + point_words, _MAX_PLY + 4
         buckets = _power_below(memory // 2 // strategies.WAYS // strategies.ENTRY.itemsize)
         known = _power_below(memory // 8 // 8 // (1 + point_words + zone))
         room, twins = min(memory // 16, (1 << 31) - 1), _power_below(memory // 64)
-        self._arrays = {
+        self._arrays: dict[str, NDArray[Any]] = {
             "line_points": listed,
             "line_masks": masks,
             "lines_through": through,
@@ -95,18 +93,17 @@ class Space:
             "frames": np.zeros(plies, board.FRAME),
             "zones": reserve((plies, zone), np.int64),
             "moves": reserve(plies * (points + 1), board.MOVE),
-            "tallies": np.zeros(points + 1, candidates.TALLY),
+            "relevant": np.zeros(point_words, np.int64),
             "table": reserve(buckets * strategies.WAYS, strategies.ENTRY, at_random=True),
             "known_zones": reserve((known, 1 + point_words + zone), np.int64, at_random=True),
             "store": reserve(room, np.int32),
             "twins": reserve(twins, np.int32, at_random=True),
-            "tuning": np.array([*WEIGHTS.values(), *[0] * 20], float),
-            "weights": weights,
-            "line_rays": _rays(points, lines),
+            "weights": _shipped() if rows is None else rows,
+            "line_rays": _rays(lines),
             "codes": np.zeros(points + 1, np.int64),
             "slots": np.zeros(points + 1, np.int16),
             "active": np.zeros(points + 1, np.int16),
-            "live": np.zeros(4 * len(lines), np.int16),
+            "live": np.zeros(4 * count, np.int16),
             "rows": reserve((points + 1, network.KINDS, network.WIDTH), np.float32),
             "logits": np.zeros(points + 1, np.float32),
         }
@@ -137,7 +134,62 @@ class Space:
         arrays["defenders"][:] = _bits(owners == board.DEFENDER)
         frame["strict_key"], frame["last"] = frame["key"], len(owners) - 1
 
-    def attack(self, budget: int, nodes: int) -> int:
-        self._arrays["frames"][0]["budget"] = budget
-        self.record["node_limit"] = self.record["nodes"] + nodes
-        return attack_kernel.attack.load()(address_of(self._record), 0)
+    @property
+    def nodes(self) -> int:
+        return int(self.record["nodes"])
+
+    def _deepen(self, answers: list[int]) -> None:
+        attack = attack_kernel.attack.load()
+        for self.budget in range(FOURS_ONLY, _MOST_BUDGET, _BUDGET_STEP):
+            self._arrays["frames"][0]["budget"] = self.budget
+            if (node := attack(self.address, 0)) != strategies.FAILED:
+                answers.append(node)
+            if answers or self.nodes >= self.record["node_limit"]:
+                return
+
+    def forget(self) -> None:
+        for name in ("table", "known_zones", "twins"):
+            self._arrays[name][:] = 0
+        self.record["store_size"] = strategies.HEAD
+
+    def _halt(self) -> None:
+        self.record["node_limit"] = -1
+
+    def find(
+        self, attackers: Collection[int], defenders: Collection[int], nodes: int, clock: Clock
+    ) -> int | None:
+        """A node that wins with the attacker to move. It holds until the next call."""
+        if 2 * self.record["store_size"] > self.record["store_room"]:
+            self.forget()
+        self.enter(attackers, defenders)
+        self.record["node_limit"], answers = self.nodes + nodes, list[int]()
+        if not clock.expired:
+            with alongside([partial(self._deepen, answers)], self._halt) as (thread,):
+                try:
+                    while thread.is_alive() and not clock.expired:
+                        thread.join(clock.timeout)
+                except KeyboardInterrupt:
+                    clock.interrupted = True
+        self.has_run_out = not answers and self.budget + _BUDGET_STEP < _MOST_BUDGET
+        return answers[0] if answers else None
+
+    def node(self, number: int) -> Node:
+        store = self._arrays["store"]
+        point, usual, count = store[number : number + strategies.HEAD].tolist()
+        listed = store[number + strategies.HEAD :][: 2 * count].tolist()
+        return Node(point, usual, tuple(zip(listed[::2], listed[1::2], strict=True)))
+
+    def relevant(self, node: int) -> set[int]:
+        """Of a strategy just found: the points at which one more stone might stop it."""
+        frame, self.record["node_limit"] = self._arrays["frames"][0], np.iinfo(np.int64).max
+        frame["node"], frame["parent"] = node, strategies.AT_ONCE
+        call = partial(follow_kernel.follow.load(), self.address, 0)
+        with alongside([call], lambda: None):
+            pass
+        zone, lines = self._arrays["zones"][0], zones.SLACKS * int(self.record["line_words"])
+        tight, needed = (
+            np.unpackbits(each.copy().view(np.uint8), bitorder="little").astype(bool)
+            for each in (zone[: lines : zones.SLACKS], zone[lines:])
+        )
+        covered = self._holds[tight[: len(self._holds)]].any(0)
+        return {*np.flatnonzero(covered).tolist(), *np.flatnonzero(needed).tolist()}

@@ -76,7 +76,7 @@ def allow_for_a_move(search: Any, ply: int) -> None:
 @routine
 def list_relevant(search: Any, ply: int, first: int) -> int:
     """Put the empty points that the zone cannot bear on the stack."""
-    zone, points, count = zone_at(search, ply), words(search.tallies), 0
+    zone, points, count = zone_at(search, ply), words(search.relevant), 0
     for word in range(search.point_words):
         points[word] = needed_at(search, ply)[word]
     for word in range(search.line_words):

@@ -1,0 +1,170 @@
+"""A winning strategy outside a search's memory, and as a file. docs/files.md gives the format."""
+
+from __future__ import annotations
+
+import functools
+import lzma
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plywise.engines.threats.lines import Lines, Stones
+from plywise.support import storage
+from plywise.support.errors import FormatError
+
+KIND, VERSION = "proof", 1
+
+
+class Node(NamedTuple):
+    """As in `strategies.py`. Other nodes are known by their places, which are earlier."""
+
+    point: int
+    usual: int
+    listed: tuple[tuple[int, int], ...] = ()
+
+
+_NOTHING = Node(-1, 0)
+
+
+@dataclass
+class Proof:
+    checksum: int
+    """Of the lines."""
+    attackers: Stones
+    defenders: Stones
+    """With the attacker's first move, if there is one to make."""
+    first: int | None = None
+    answers: dict[int, int] = field(default_factory=dict)
+    """The node for each reply that is beaten. Their images under a symmetry are left out."""
+    unproven: list[int] = field(default_factory=list)
+    tried: int = 0
+    """The nodes that a search of each of those has had."""
+    is_whole: bool = True
+    """If not, small strategies are left out, for a search to find again."""
+    nodes: list[Node] = field(default_factory=lambda: [_NOTHING])
+
+    @functools.cached_property
+    def _places(self) -> dict[Node, int]:
+        return {node: place for place, node in enumerate(self.nodes)}
+
+    def add(self, root: int, read: Callable[[int], Node | None]) -> int:
+        """Copy a strategy from elsewhere, and give its place. Where `read` gives none, it stops."""
+
+        @functools.cache
+        def copy(number: int) -> int:
+            if not number or (old := read(number)) is None:
+                return 0
+            usual, listed = copy(old.usual), [(reply, copy(n)) for reply, n in old.listed]
+            new = Node(old.point, usual, tuple(pair for pair in listed if pair[1] != usual))
+            if self._places.setdefault(new, len(self.nodes)) == len(self.nodes):
+                self.nodes.append(new)
+            return self._places[new]
+
+        return copy(root)
+
+    def without_small_parts(self, least: int) -> Proof:
+        sizes = [0]
+        for node in self.nodes[1:]:
+            below = {node.usual, *(child for _, child in node.listed)}
+            sizes.append(min(1 + sum(sizes[each] for each in below), least))
+        kept = replace(self, nodes=[_NOTHING], is_whole=False)
+        kept.answers = {
+            reply: kept.add(root, lambda n: self.nodes[n] if sizes[n] == least else None)
+            for reply, root in self.answers.items()
+        }
+        return kept
+
+    def _follow(self, lines: Lines, own: Stones, other: Stones) -> Iterator[int | None]:
+        """In whatever order of the defender's stones leads here."""
+        seen = set[tuple[int, Stones]]()
+
+        def walk(place: int, parent: int, mine: Stones, theirs: Stones) -> Iterator[int | None]:
+            point, fours = self.nodes[place].point, lines.winning_points(theirs, mine)
+            if fours and point not in fours:
+                place, point = parent, min(fours)
+            if (mine, theirs) == (own, other):
+                yield point if place and point not in own else None
+            elif place and point in own - mine and (place, theirs) not in seen:
+                seen.add((place, theirs))
+                node = self.nodes[place]
+                for reply in sorted(other - theirs):
+                    child = dict(node.listed).get(reply, node.usual)
+                    yield from walk(child, place, mine | {point}, theirs | {reply})
+
+        for reply in sorted((other - self.defenders) & self.answers.keys()):
+            yield from walk(self.answers[reply], 0, self.attackers, self.defenders | {reply})
+
+    def point_for(self, lines: Lines, own: Stones, other: Stones) -> int | None:
+        """One that wins for the side to move, if the strategy reaches this position."""
+        if (own | {self.first}, other) == (self.attackers, self.defenders) and not self.unproven:
+            return None if self.first in own else self.first
+        for image in lines.symmetries:
+            mine, theirs = (frozenset(image[point] for point in each) for each in (own, other))
+            if mine >= self.attackers and theirs >= self.defenders:
+                for point in self._follow(lines, mine, theirs):
+                    if point is not None:
+                        return image.index(point)
+        return None
+
+
+def _packed(numbers: list[int]) -> Any:
+    """Byte by byte, since the high ones are nearly all alike."""
+    data = np.array(numbers, "<i4").view(np.uint8).reshape(-1, 4).T.tobytes()
+    return np.frombuffer(lzma.compress(data), np.uint8)
+
+
+def _unpacked(array: Any) -> list[int]:
+    data = np.frombuffer(lzma.decompress(array.tobytes()), np.uint8)
+    numbers: list[int] = data.reshape(4, -1).T.copy().view("<i4").ravel().tolist()
+    return numbers
+
+
+def stored(proof: Proof, game: dict[str, Any]) -> storage.Stored:
+    def back(place: int, child: int) -> int:
+        return child and place - child
+
+    nodes = list(enumerate(proof.nodes))[1:]
+    columns = {
+        "points": [node.point for _, node in nodes],
+        "usual": [back(place, node.usual) for place, node in nodes],
+        "counts": [len(node.listed) for _, node in nodes],
+        "replies": [reply for _, node in nodes for reply, _ in node.listed],
+        "children": [back(place, child) for place, node in nodes for _, child in node.listed],
+    }
+    details = {name: getattr(proof, name) for name in ("checksum", "first", "tried", "is_whole")}
+    details |= {
+        name: sorted(getattr(proof, name)) for name in ("attackers", "defenders", "unproven")
+    }
+    details["answers"] = list(map(list, proof.answers.items()))
+    arrays = {name: _packed(numbers) for name, numbers in columns.items()}
+    return storage.Stored(KIND, VERSION, game, details, arrays)
+
+
+def _restored(found: storage.Stored) -> Proof:
+    columns, details = {name: _unpacked(each) for name, each in found.arrays.items()}, found.details
+    nodes, listed = [_NOTHING], zip(columns["replies"], columns["children"], strict=True)
+    rows = zip(columns["points"], columns["usual"], columns["counts"], strict=True)
+    for place, (point, usual, count) in enumerate(rows, 1):
+        own = (next(listed) for _ in range(count))
+        nodes.append(
+            Node(point, usual and place - usual, tuple((r, n and place - n) for r, n in own))
+        )
+    stones = {name: frozenset(details[name]) for name in ("attackers", "defenders")}
+    return Proof(**details | stones | {"answers": dict(details["answers"]), "nodes": nodes})
+
+
+def read(path: storage.FilePath, lines: Lines) -> Proof:
+    found = storage.read(path, {KIND: VERSION})
+    if found.details.get("checksum") != lines.checksum:
+        raise FormatError(
+            f"{path} is a proof for other winning lines, those of {found.game['name']}."
+        )
+    return _restored(found)
+
+
+def is_proof(path: object) -> bool:
+    header = storage.header_of(path) if isinstance(path, str | os.PathLike) else None
+    return header is not None and header["kind"] == KIND

@@ -1,0 +1,117 @@
+"""Proving a win from an opening: one move, and then a search of each reply to it."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+
+from plywise.core.game import Game
+from plywise.core.identity import identity_of
+from plywise.engines.run.worker import Clock
+from plywise.engines.threats import proofs
+from plywise.engines.threats.lines import Lines, Stones
+from plywise.engines.threats.proofs import Proof
+from plywise.engines.threats.space import Space
+from plywise.support import storage
+from plywise.support.errors import FormatError
+from plywise.support.throttle import REPORT_SECONDS
+
+_FIRST_NODES, _GROWTH, _BOOK_BYTES, _LEAST_KEPT = 30_000_000, 6, 3_000_000, 12
+
+
+def _nearness(lines: Lines, stones: Stones) -> list[float]:
+    """How much of a walk along the lines from these stones ends at each point."""
+    shares = [float(point in stones) for point in range(len(lines.moves))]
+    for _ in range(3):
+        shares = [sum(shares[n] for line in own for n in line) for own in lines.through]
+    return shares
+
+
+def begun(lines: Lines, game: Game) -> Proof:
+    """For the first player. If they are to move, they take the most central point."""
+    (own, other), first = lines.stones(game, 0), None
+    empty = frozenset(range(len(lines.moves))) - own - other
+    if game.to_move() == 0:
+        first = max(sorted(empty), key=_nearness(lines, own or empty).__getitem__)
+        own, empty = own | {first}, empty - {first}
+    keeping = [
+        image
+        for image in lines.symmetries
+        if all({image[n] for n in each} == each for each in (own, other))
+    ]
+    replies = sorted({min(image[point] for image in keeping) for point in empty})
+    return Proof(lines.checksum, own, other, first, unproven=replies)
+
+
+def resumed(lines: Lines, game: Game, path: storage.FilePath, force: bool) -> Proof:
+    new = begun(lines, game)
+    if not storage.has_contents(path):
+        return new
+    try:
+        old = proofs.read(path, lines)
+        if (old.attackers, old.defenders, old.is_whole) != (new.attackers, new.defenders, True):
+            raise FormatError(f"{path} is a book, or a proof from another position.")
+    except FormatError as error:
+        if force:
+            return new
+        raise FormatError(f"{error} Give another file, or replace it with --force.") from None
+    return old
+
+
+def write_book(proof: Proof, game: Game, path: storage.FilePath) -> None:
+    """As much as fits. What is left out is quick to find again."""
+    least = _LEAST_KEPT
+    while True:
+        storage.write(
+            path, proofs.stored(proof.without_small_parts(least), identity_of(game, False))
+        )
+        if os.path.getsize(os.path.expanduser(path)) <= _BOOK_BYTES:
+            return
+        least *= 2
+
+
+def prove(
+    lines: Lines,
+    proof: Proof,
+    clock: Clock,
+    threads: int,
+    memory: int,
+    save: Callable[[], object],
+    report: Callable[[int], object],
+) -> None:
+    """The far replies first, and in rounds of more and more nodes, until the clock expires."""
+    spaces, spent, lock = set[Space](), 0, threading.Lock()
+    nearness = _nearness(lines, proof.attackers)
+
+    def search(reply: int, nodes: int) -> bool:
+        nonlocal spent
+        spaces.add(space := Space(lines, memory // threads))
+        node = space.find(proof.attackers, proof.defenders | {reply}, nodes, clock)
+        with lock:
+            spaces.remove(space)
+            spent += space.nodes
+            if node is not None:
+                proof.answers[reply] = proof.add(node, space.node)
+                proof.unproven.remove(reply)
+                save()
+        return space.has_run_out
+
+    with ThreadPoolExecutor(threads) as pool:
+        while proof.unproven and not clock.expired:
+            nodes = max(_FIRST_NODES, _GROWTH * proof.tried)
+            replies = sorted(proof.unproven, key=nearness.__getitem__)
+            every = waiting = {pool.submit(search, reply, nodes) for reply in replies}
+            while waiting:
+                try:
+                    waiting = wait(waiting, REPORT_SECONDS, FIRST_COMPLETED).not_done
+                    report(spent + sum(each.nodes for each in list(spaces)))
+                except KeyboardInterrupt:
+                    clock.interrupted = True
+            can_go_on = any([each.result() for each in every])  # noqa: C419
+            if not clock.expired:
+                proof.tried = nodes
+                save()
+            if not can_go_on:
+                return
