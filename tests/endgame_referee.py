@@ -1,34 +1,37 @@
 """Checks a checkers database against its own moves, as CPython plays them."""
 
+import copy
+
 import plywise as pw
-from plywise.engines.endgames.files import open_endgames
-from plywise.games.checkers.numbering import FIRSTS
+from plywise.engines.endgames.database import open_endgames
+from plywise.engines.endgames.probing import DRAWN, LOST, WON
 
 
-def implied(plies, game):
+def entry(results, index):
+    return int(results[index >> 2]) >> 2 * (index & 3) & 3
+
+
+def implied(results, game):
     """What the entries of a position's successors say that its own should be."""
-    results = []
+    theirs = set()
     for move in game.legal_moves():
-        child = object.__new__(type(game))
-        vars(child).update(vars(game))
+        child = copy.copy(game)
         child.play(move)
-        theirs = None if child.is_over() else int(plies[child.endgame_index()])
-        results.append(
-            1 if theirs is None else theirs and (-theirs - 1 if theirs > 0 else 1 - theirs)
-        )
-    wins = [each for each in results if each > 0]
-    return min(wins) if wins else 0 if 0 in results else min(results, default=0)
+        theirs.add(LOST if child.is_over() else entry(results, child.endgame_index()))
+    return WON if LOST in theirs else LOST if theirs == {WON} else DRAWN
 
 
 def disagreements(path, indices):
+    """The numbers among these of positions that are wrong, and how many were positions."""
     game = pw.load("checkers", draws=False)
-    plies = open_endgames(path, game).plies
-    return [
-        index
-        for index in indices
-        if plies[index] != (implied(plies, game) if game.set_endgame(index) else 0)
-    ]
+    results, wrong, count = open_endgames(path, game).results, [], 0
+    for index in indices:
+        if game.set_endgame(index):
+            count += 1
+            if entry(results, index) != implied(results, game):
+                wrong.append(index)
+    return wrong, count
 
 
 def all_indices(pieces):
-    return range(FIRSTS[pieces + 1])
+    return range(pw.load("checkers").endgame_count(pieces))

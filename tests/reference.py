@@ -27,6 +27,7 @@ RETURNED = {
     "engines.access.compiled": "MoveLists",
     "engines.networks.encoding.symmetries": "Symmetry",
     "engines.endgames.building": "EndgameCounts",
+    "checks.proving": "ProofProgress",
     "engines.explain.nodes": "Node Step",
     "engines.solve.book_building": "BookProgress",
     "engines.solve.graphs.solution": "PlyCount",

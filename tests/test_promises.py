@@ -52,6 +52,8 @@ def test_endgames(stored):
     game = pw.load("checkers", position="B:WK4:BK31")
     known = pw.search(game, depth=1, endgames=stored / "endgames-1.plywise")
     assert known.plies == pw.search(game, depth=13, selective=False).plies is not None
+    later = pw.search(game, depth=1, endgames=stored / "endgames-2.plywise")
+    assert later.value == known.value == 1
 
 
 def test_strategies(stored):

@@ -87,22 +87,71 @@ def database(tmp_path_factory):
 
 
 def test_entries_agree_with_their_successors(database):
-    assert disagreements(database, random.Random(0).sample(all_indices(3), 20_000)) == []
+    wrong, count = disagreements(database, random.Random(0).sample(all_indices(3), 20_000))
+    assert wrong == [] and count > 15_000
 
 
-def test_the_search_probes_the_database(database):
-    game = at("W:WK29,K30:BK1")
-    found = pw.search(game, depth=1, endgames=database)
-    assert found.value == 1 and found.plies > 15 and not found.proven
-    player = pw.player("auto", depth=1, endgames=database)
-    for _ in range(found.plies):
-        game = game.after(player.choose(game))
+def test_the_counts_are_chinooks(tmp_path):
+    """With both sides on the board: 3,488 positions of two pieces, and 196,032 of three."""
+    game, path = pw.load("checkers"), tmp_path / "endgames"
+    assert pw.build_endgames(game, path, pieces=2).positions == 3_488
+    assert pw.build_endgames(game, path, pieces=3, threads=2).positions == 3_488 + 196_032
+
+
+def test_a_database_agrees_with_a_table_of_all_positions(database):
+    start = pw.load("checkers", position="W:W22,30:B7", draws=False)
+    solution, rng = pw.solve_all(start), random.Random(0)
+    values = set()
+    for row in rng.sample(range(len(solution)), 60):
+        game = solution.position(row)
+        found = pw.solve(game, endgames=database)
+        values.add(found.value)
+        assert found.value == solution.result(game).value
+        if found.move is not None:
+            assert solution.result(game).moves[found.move].value == found.value
+    assert values == {-1, 0, 1}
+
+
+@pytest.mark.parametrize("method", ["auto", "perfect"])
+@pytest.mark.parametrize("position", ["W:WK29,K30:BK1", "W:W29,30:BK1"])
+def test_a_won_ending_is_won(database, method, position):
+    game = pw.load("checkers", position=position, draws=False)
+    assert pw.solve(game, endgames=database).value == 1
+    winner = pw.player(method, endgames=database, **{"depth": 1} if method == "auto" else {})
+    players = pw.player("perfect", book=pw.solve_all(game)), winner
+    while pw.outcome(game) is None and len(pw.history(game)) < 120:
+        game = game.after(players[game.to_move()].choose(game))
     assert pw.outcome(game) == (-1, 1)
+
+
+def test_solve_searches_into_the_database(database):
+    game = pw.load("checkers", position="W:WK18,K19,K23:BK10,K11", draws=False)
+    found = pw.search(game, depth=1, endgames=database)
+    assert not found.proven
+    game = pw.load("checkers", position="B:WK15,K32:BK10,K11", draws=False)
+    assert pw.solve(game, endgames=database, seconds=20).value == 1
+    with pytest.raises(pw.Unsupported, match="draws=False"):
+        pw.solve(at("W:WK29,K30:BK1"), endgames=database)
+
+
+def test_a_build_goes_on_after_ctrl_c(database, tmp_path):
+    game, path, shares = pw.load("checkers"), tmp_path / "endgames", []
+
+    def interrupt(words):
+        if float(words.partition("%")[0]) > 30:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        pw.build_endgames(game, path, pieces=3, on_progress=interrupt)
+    assert not path.exists()
+    pw.build_endgames(game, path, pieces=3, on_progress=shares.append)
+    assert float(shares[0].partition("%")[0]) > 10
+    assert path.read_bytes() == database.read_bytes() and list(tmp_path.iterdir()) == [path]
 
 
 def test_what_cannot_be_built_or_used_is_refused(database, tmp_path):
     with pytest.raises(pw.LimitExceeded, match="positions"):
-        pw.build_endgames(pw.load("checkers"), tmp_path / "x", pieces=6)
+        pw.build_endgames(pw.load("checkers"), tmp_path / "x", pieces=7)
     with pytest.raises(pw.Unsupported, match="endgame_index"):
         pw.search(pw.load("nim"), endgames=database)
     with pytest.raises(pw.FormatError, match="no endgame database"):

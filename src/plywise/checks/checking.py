@@ -15,7 +15,7 @@ from plywise.checks.evaluations import Examination, Printed
 from plywise.checks.playouts import MAX_PLIES, Inspector, Playout
 from plywise.checks.report import Problem, Report
 from plywise.checks.secrets import leaks
-from plywise.checks.solver_hooks import wrong_hooks
+from plywise.checks.solver_hooks import wrong_hooks, wrong_lines
 from plywise.checks.transpositions import hidden_transpositions
 from plywise.compiler.finding import rules_for
 from plywise.compiler.rules import Rules
@@ -101,7 +101,11 @@ def check(
     with redirect_stdout(Printed() if evaluate else sys.stdout):
         rules = _check_native(report, game, evaluation, playouts)
     if report.ok:
-        report.problems += [*wrong_hooks(game, playouts), *leaks(game, playouts)]
+        report.problems += [
+            *wrong_lines(game),
+            *wrong_hooks(game, playouts),
+            *leaks(game, playouts),
+        ]
     if profile and rules is not None and report.ok:
         report.nanoseconds = costs.rule_costs(game, playouts, rules, report.native)
         if rules.program is not None:

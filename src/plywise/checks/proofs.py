@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from plywise.engines.threats.lines import Lines
     from plywise.engines.threats.proofs import Proof
 
-Planes = Zone = tuple[int, int, int, int, int]
-"""A zone is the points, and then the four sets of lines."""
+Planes = tuple[int, int, int, int, int]
+Zone = tuple[int, int, int, int, int]
+"""The points, and then the four sets of lines."""
 _WORTH_KEEPING, _MOST_KEPT, _REPORT_EVERY = 6, 400_000, 20_000
 
 
@@ -101,7 +102,7 @@ class Checker:
         theirs: int,
         noticed: int,
     ) -> Zone:
-        """With the attacker to move. `noticed` has the defender's stones that were answered by name."""
+        """With the attacker to move. `noticed` has the stones that were answered by name."""
         if own[0]:
             gaps = self._points_of(own[0]) & ~mine
             return gaps & -gaps, 0, 0, 0, 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from plywise.checks.proofs import Checker, Refuted
@@ -87,13 +87,13 @@ def prove(
         claim_stored(book, proofs.KIND, game, force)
     proof, searched, tell = proving.resumed(lines, game, out, force), 0, on_progress or id
 
-    def progress(**counts: int) -> ProofProgress:
+    def progress(checked: int = 0) -> ProofProgress:
         beaten, unproven = (
             [lines.moves[n] for n in sorted(each)] for each in (proof.answers, proof.unproven)
         )
         move = None if proof.first is None else lines.moves[proof.first]
-        known = ProofProgress(move, beaten, unproven, len(proof.nodes), searched, 0, clock.elapsed)
-        return replace(known, **counts)
+        size = len(proof.nodes)
+        return ProofProgress(move, beaten, unproven, size, searched, checked, clock.elapsed)
 
     def report(nodes: int) -> None:
         nonlocal searched
@@ -106,7 +106,7 @@ def prove(
     proving.prove(lines, proof, clock, threads, budget, save, report)
     if clock.interrupted:
         raise KeyboardInterrupt
-    checked = _verified(lines, proof, out, lambda count: tell(progress(checked=count)))
+    checked = _verified(lines, proof, out, lambda count: tell(progress(count)))
     if book is not None:
         proving.write_book(proof, game, book)
     return progress(checked=checked)

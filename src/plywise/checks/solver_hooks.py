@@ -19,10 +19,21 @@ from plywise.core.results import MoveResult, SolveResult, even_share
 from plywise.core.values import digest
 from plywise.engines.solve.settings import Settings
 from plywise.engines.solve.solver import Solver
+from plywise.engines.threats.lines import lines_of
 from plywise.support.errors import LimitExceeded, RulesError, Unsupported
 from plywise.support.quiet import interpreting_unsaid
 
 _SECONDS, _SECONDS_A_POSITION, _MEMORY = 1.0, 0.03, 32 << 20
+_GAMES_OF_LINES = 60
+
+
+def wrong_lines(game: Game) -> Iterator[Problem]:
+    try:
+        if lines := lines_of(game):
+            lines.is_borne_out(_GAMES_OF_LINES)
+            _ = lines.symmetries
+    except RulesError as error:
+        yield Problem(str(error), "winning_lines", list(error.moves))
 
 
 def wrong_hooks(game: Game, playouts: Sequence[Playout]) -> Iterator[Problem]:

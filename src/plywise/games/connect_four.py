@@ -19,7 +19,7 @@ from plywise.core.game import Game
 from plywise.core.view import Grid, Piece
 from plywise.games import connect_four_evaluation as evaluation
 from plywise.games.setting_up import play_all
-from plywise.games.shipped import NETWORKS
+from plywise.games.shipped import BOOKS, NETWORKS
 from plywise.support.errors import FormatError
 from plywise.support.options import whole_number
 from plywise.support.text import split_moves
@@ -32,7 +32,7 @@ _SOONEST_WIN = (1, 3)
 """The most that the side to move can hope for, when it cannot win at once."""
 _MIRRORED_DISCS = 20
 """With more discs than this, a search hardly ever meets a position's mirror image."""
-_BOOKS = {(7, 6): Path(__file__).parent / "books" / "connect-four-7x6.plywise"}
+_BOOKS = {(7, 6): BOOKS / "connect-four-7x6.plywise"}
 
 
 def _cells_in(position: str, width: int) -> str:

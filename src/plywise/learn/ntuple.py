@@ -49,7 +49,7 @@ def _layout(game: Game) -> Layout:
     are_sound = all(each and len(set(each) & set(range(cells))) == len(each) for each in every)
     if not are_sound or any(len(set(map(len, group))) != 1 for group in groups):
         raise RulesError(
-            f"Each group of input_tuples has tuples of one length, of different cells below {cells}."
+            f"The tuples of a group in input_tuples have one length, and cells below {cells}."
         )
     layout = Layout(groups, shape[0], cells)
     if len(layout.tuples) > MOST_TUPLES or layout.base ** max(map(len, every)) > MOST_STATES:
@@ -93,7 +93,9 @@ class NTupleTrainer(Trainer):
         return Plan(settings, "own", (min(self._opening, 4), self._opening), _BLUNDERS)
 
     def _shard(self, played: Samples) -> Arrays:
-        values = played.values.clip(-self._bound, self._bound)
+        margins = np.copysign(played.rows["payoff"][:, None], played.values)
+        values = np.where(np.isinf(played.values), margins, played.values)
+        values = values.clip(-self._bound, self._bound)
         is_kept = ~played.is_ending & (played.rows["is_random"] == 0)
         targets = played.lambda_returns(values, _FORESIGHT, stops=True)[is_kept]
         kept = played[is_kept]

@@ -79,6 +79,4 @@ def train(
             ),
         )
         loss = losses[0] / max(losses[1], 1)
-        report(
-            f"{clock.elapsed:.0f} s: {sum(found)} of {len(found)} won, {count:,} samples, policy loss {loss:.3f}"
-        )
+        report(f"{clock.elapsed:.0f} s: {sum(found)} of {len(found)} won, policy loss {loss:.3f}")

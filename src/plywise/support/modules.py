@@ -93,7 +93,7 @@ def run_source(path: str, text: str) -> types.ModuleType:
     sys.modules[name], module.__file__ = module, str(file)
     sys.path.insert(_place_in_path, str(folder))
     try:
-        tree = compile(text, file, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree: Any = compile(text, file, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
         exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
     except BaseException as error:
         del sys.modules[name]

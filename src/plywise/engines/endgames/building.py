@@ -34,7 +34,7 @@ from plywise.support.options import check_watchers, memory_budget, whole_number
 from plywise.support.throttle import REPORT_SECONDS, Throttle
 
 _LEAST_MOVES, _USUAL_MOVES, _FILE_SHARE = 2, 5, 0.6
-"""Of a position, that stay in its slice. Packed results take at most that share of unpacked ones."""
+"""Of a position, that stay in its slice. Packed results take at most that share of the rest."""
 _PLIES_KEPT_FROM, _SAVING_SECONDS = 1 << 22, 30.0
 """A smaller slice is solved again when a search needs its plies, within a second or so."""
 

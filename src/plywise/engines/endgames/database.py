@@ -110,7 +110,7 @@ class Database:
             return first, self._slices[first]
 
     def probe_for(self, game: Game) -> tuple[int, object]:
-        """The address of a `PROBE` for searches from this position, and what must be kept with it."""
+        """The address of a `PROBE` for searches from this position, and what must stay alive."""
         record, (first, plies) = np.zeros(1, probing.PROBE), self.slice_of(game)
         fields: dict[str, Any] = {"first": first, "end": first + len(plies), "count": self.count}
         fields |= {"plies": address_of(plies), "results": address_of(self.results)}
@@ -135,6 +135,6 @@ def open_endgames(path: FilePath, game: Game) -> Database:
     files.require_same_rules(database.stored, game, path)
     if not database.is_numbered_by(game):
         raise FormatError(
-            f"{path} is unfinished, or was made with another numbering of the positions. Make it again."
+            f"{path} is unfinished, or numbers the positions in another way. Make it again."
         )
     return database

@@ -105,7 +105,7 @@ class RangeSolver:
             fault = (
                 "has another endgame_index()"
                 if complaint == kernel.MISNUMBERED
-                else "has a move that leads out of the database, or to a slice that is not yet solved"
+                else "has a move that leads out of the database, or to a later slice"
             )
             raise RulesError(
                 f"The position from set_endgame({index}) {fault}:\n{_position(self._start, index)}"

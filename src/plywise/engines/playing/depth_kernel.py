@@ -82,6 +82,7 @@ def _note_values(seat: Any, loop: Any) -> None:
         lead = math.inf if search.best_ending > search.level else -math.inf
         lead = amount(search.best_detail) if search.best_ending == search.level else lead
         found[seat.player], found[1 - seat.player] = lead, -lead
+        notes.notes_at(loop.notes, 0).payoff = amount(search.best_ending)
         return
     values = floats(seat.values)
     for player in range(loop.players):

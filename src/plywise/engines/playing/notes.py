@@ -28,11 +28,13 @@ NOTES = record_type(
     "keeps_chance",
     ("hopeless", np.float64),  # A value that ends the game, or NaN.
     *("found", "found_moves", "is_noisy", "last_move"),  # From the seat, for the next sample.
+    ("payoff", np.float64),
 )
 SAMPLE = record_type(
     "game",
     *((name, np.int32) for name in ("inputs", "moves", "last_move")),
     ("linear", np.float32),  # The game's own estimate, where a network adds to that.
+    ("payoff", np.float32),  # The mover's, where alpha-beta's value is infinite.
     *((name, np.int8) for name in ("mover", "viewer", "is_noisy", "is_random")),
 )
 notes_at, sample_at = record_view(NOTES), record_view(SAMPLE)
@@ -94,6 +96,7 @@ def note_position(loop: Any, game: Any, mover: int) -> bool:
         sample.inputs, sample.mover = rule.inputs(loop.rules, (state, viewer, listed)), mover
         sample.is_noisy, sample.last_move = notes.is_noisy, notes.last_move
         sample.is_random, sample.linear = mover >= 0 and math.isnan(found[0]), 0
+        sample.payoff = notes.payoff
         notes.input_count += sample.inputs
         if turn == notes.viewers - 1:
             sample.moves = notes.found_moves

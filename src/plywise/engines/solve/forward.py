@@ -12,6 +12,7 @@ from plywise.core.results import MoveResult, SolveProgress, SolveResult
 from plywise.engines.run.root import Root, final_values, root_of
 from plywise.engines.run.worker import Stopped
 from plywise.engines.solve import files
+from plywise.engines.solve.by_threats import Overtaken, Rival
 from plywise.engines.solve.checkpoints import ProofCheckpoint
 from plywise.engines.solve.files import Opened
 from plywise.engines.solve.jobs import Job
@@ -34,8 +35,11 @@ def use_book(prover: Prover, opened: Opened | None, hooks: bool) -> None:
 
 
 class Forward:
-    def __init__(self, job: Job, prover: Prover, root: Root, book: Opened | None) -> None:
+    def __init__(
+        self, job: Job, prover: Prover, root: Root, book: Opened | None, rival: Rival | None = None
+    ) -> None:
         self._job, self._prover, self._root, self._book = job, prover, root, book
+        self._rival = rival
         self._method = DFPN if job.settings.method == DFPN else ALPHABETA
         self._began, self._is_opposed = prover.nodes, job.is_surely_opposed
         self._own: Narrowing | None = None
@@ -50,6 +54,9 @@ class Forward:
         job.progress = self._progress
         try:
             return job.run(table, self._solve)
+        except Overtaken as won:
+            found: SolveResult = won.args[0]
+            return found
         except Stopped:
             if self._checkpoint is not None and self._can_save:
                 job.without_limits().run(table, self._checkpoint.save)
@@ -68,9 +75,13 @@ class Forward:
         self._can_save = False
         self._prover.enter(game)
         self._can_save = True
-        saver = self._checkpoint
-        pause = (lambda: None) if saver is None else saver.save_if_due
-        return Narrowing(self._prover, mover, pause)
+        return Narrowing(self._prover, mover, self._pause)
+
+    def _pause(self) -> None:
+        if self._checkpoint is not None:
+            self._checkpoint.save_if_due()
+        if self._rival and self._own and not self._own.knows_payoff:
+            self._rival.keep_up(self._prover.nodes - self._began)
 
     def _settle(self, narrowing: Narrowing) -> None:
         wanted = self._job.settings.shortest

@@ -24,6 +24,7 @@ from plywise.engines.run.worker import Clock, Stopped
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.searching import search
 from plywise.engines.solve import books, files
+from plywise.engines.solve.by_threats import Rival
 from plywise.engines.solve.files import Opened
 from plywise.engines.solve.forward import Forward
 from plywise.engines.solve.graphs import solution
@@ -33,11 +34,14 @@ from plywise.engines.solve.jobs import Job, judgement_for
 from plywise.engines.solve.proofs import book_kernel
 from plywise.engines.solve.proofs.prover import Endless, Prover, path_matters, repetition_matters
 from plywise.engines.solve.settings import ALPHABETA, DFPN, INDUCTION, RETROGRADE, Settings
+from plywise.engines.threats import advice, proofs
+from plywise.engines.threats.lines import Lines, lines_of
 from plywise.runtime.table import Table
 from plywise.support.errors import FormatError, Unsupported
 from plywise.support.limits import MIN_MEMORY
 
 T = TypeVar("T")
+_THREATS_SHARE = 4
 _opened: weakref.WeakKeyDictionary[Rules, dict[Any, Opened]] = weakref.WeakKeyDictionary()
 
 
@@ -52,12 +56,13 @@ class Solver:
     def forget(self) -> None:
         self._rules: Rules | None = None
         self._prover: Prover | None = None
+        self._threats: advice.Threats | None = None
         self._solution: Solution | None = None
         self._reopened: tuple[object, Solution] | None = None
 
     def forget_searches(self) -> None:
         """Which of two equal moves is found depends on them. A table of all positions stays."""
-        self._prover = None
+        self._prover = self._threats = None
 
     def attempt(self, game: Game, work: Callable[[Job], T]) -> T:
         """Do the work, and again with wider guesses for as long as compiled rules need them."""
@@ -108,6 +113,8 @@ class Solver:
             self._book(job)
             if obstacle_to_alphabeta(job.rules.profile) is None:
                 self.prover(job)
+            if lines := self._lines(job):
+                self._threats_for(job, lines)
             if obstacle_to_alphabeta(job.rules.profile) or not job.is_surely_opposed:
                 for kernel in Graph(job.open(), game, job.rules.profile, MIN_MEMORY).kernels:
                     job.clock.pause_for(kernel.load)
@@ -251,14 +258,29 @@ class Solver:
         self._table = self._prover.tables[0]
         return self._prover
 
+    def _lines(self, job: Job) -> Lines | None:
+        """Threats prove a win, but not the fastest, nor the worth of other moves."""
+        settings = self.settings
+        may_search = settings.method == "auto" and settings.hooks and settings.native is not False
+        is_enough = not (settings.shortest or settings.all_moves)
+        return lines_of(job.game) if may_search and is_enough else None
+
+    def _threats_for(self, job: Job, lines: Lines) -> advice.Threats:
+        if self._threats is None or self._threats.lines is not lines:
+            book = advice.book_for(job.game, lines, self.settings.book)
+            memory = self.settings.memory // _THREATS_SHARE
+            self._threats = job.clock.pause_for(partial(advice.Threats, lines, memory, book))
+        return self._threats
+
     def _search(self, job: Job, root: Root, book: Opened | None) -> SolveResult:
-        game = job.game
+        game, lines = job.game, self._lines(job)
+        rival = lines and Rival(job, root, lines, partial(self._threats_for, job, lines))
         if path_matters(game):
             self.prover(job).watches_cycles = True
         if game.repetition == "draw" and any(map(repetition_matters, self._starts(game, root))):
             self._require_even_draws(job)
         try:
-            return Forward(job, self.prover(job), root, book).solve()
+            return Forward(job, self.prover(job), root, book, rival).solve()
         except Endless:
             if self.prover(job).watches_cycles:
                 raise
@@ -322,7 +344,7 @@ class Solver:
                     f"The {given!r} is for other rules than this {type(game).__name__}."
                 )
             return given
-        if isinstance(given, bool | None):
+        if isinstance(given, bool | None) or (lines_of(game) and proofs.is_proof(given)):
             return None
         if not isinstance(given, str | os.PathLike):
             raise FormatError(f"book= takes True, False, a path or a Solution, not {given!r}.")

@@ -40,7 +40,7 @@ class Threats:
     """It keeps what it finds, for later positions."""
 
     def __init__(self, lines: Lines, memory: int, book: proofs.Proof | None) -> None:
-        self.lines, self.space, self._book = lines, Space(lines, memory), book
+        self.lines, self.space, self.book = lines, Space(lines, memory), book
 
     def winning_move(self, game: Game, nodes: int, clock: Clock) -> Any:
         """`None` if none is found, which proves nothing."""
@@ -49,8 +49,8 @@ class Threats:
         if points := lines.winning_points(own, other):
             return lines.moves[min(points)]
         node = space.find(own, other, min(nodes, _AT_A_GLANCE), clock)
-        if node is None and self._book and game.to_move() == 0:
-            if (point := self._book.point_for(lines, own, other)) is not None:
+        if node is None and self.book and game.to_move() == 0:
+            if (point := self.book.point_for(lines, own, other)) is not None:
                 return lines.moves[point]
         if node is None and nodes > _AT_A_GLANCE:
             node = space.find(own, other, nodes - _AT_A_GLANCE, clock)

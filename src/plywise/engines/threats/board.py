@@ -18,6 +18,7 @@ from plywise.runtime.kernels import (
     inlined,
     int16s,
     lowest_bit,
+    no_literal,
     record_type,
     record_view,
     routine,
@@ -183,7 +184,7 @@ def threat(search: Any, ply: int, side: int) -> int:
         lines |= planes[BLOCK * word + FOURS]
     if not lines:
         return NO_POINT
-    point = winning_point(search, ply, side, np.int64(NO_POINT))
+    point = winning_point(search, ply, side, no_literal(NO_POINT))
     return point if winning_point(search, ply, side, point) == NO_POINT else SEVERAL
 
 

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import random
 import weakref
 import zlib
 from functools import cached_property
 from typing import Any
 
 from plywise.core import contract
-from plywise.core.blame import blaming
+from plywise.core.blame import blaming, where
 from plywise.core.game import Game, defines
-from plywise.core.history import bare_copy
+from plywise.core.history import advance, bare_copy
 from plywise.core.identity import usual_start
 from plywise.core.inheritance import knows
 from plywise.core.notation import as_key
+from plywise.core.payoffs import outcome
 from plywise.core.values import attributes, digest
 from plywise.support.errors import RulesError
 from plywise.support.limits import LONGEST_LINE, MOST_LINES
 
 Stones = frozenset[int]
-SMALL_BOARD = 64
+SMALL_BOARD, _TRIAL_GAMES = 64, 6
 _known: weakref.WeakKeyDictionary[type, dict[bytes, Lines | None]] = weakref.WeakKeyDictionary()
 
 
@@ -31,6 +33,7 @@ class Lines:
         self.numbers = {move: number for number, move in enumerate(self.moves)}
         self.lines = sorted({tuple(sorted(self._points(line))) for line in named})
         self.checksum = zlib.crc32(repr(self.lines).encode())
+        self._wins: dict[int, tuple[float, ...]] = {}
 
     def _points(self, moves: Any) -> Stones:
         return frozenset(self.numbers[key] for key in map(as_key, moves) if key in self.numbers)
@@ -68,16 +71,67 @@ class Lines:
         gaps = (line - own for point in own for line in self.through[point])
         return {min(each) for each in gaps if len(each) == 1} - other
 
+    def payoffs(self, winner: int) -> tuple[float, ...]:
+        return self._wins.get(winner) or self._wins[1 - winner][::-1]
+
+    def _broken_rule(self, game: Game, mover: int, held: list[Stones]) -> str | None:
+        own, other = held[1 - mover], held[mover]
+        if self.stones(game, 1 - mover) != (own, other):
+            return "each move adds its point to claimed(), and takes none away"
+        ending = outcome(game)
+        if any(line <= own for point in own for line in self.through[point]):
+            is_win = ending is not None and ending[1 - mover] > ending[mover]
+            if not (ending and is_win and self._wins.setdefault(1 - mover, ending) == ending):
+                return "a whole line wins at once, and always pays the same"
+        elif ending is not None:
+            if ending[0] != ending[1] or any(other.isdisjoint(line) for line in self.lines):
+                return "the game goes on while a line can be made"
+        elif game.to_move() != mover:
+            return "the players take turns"
+        elif len(self._points(contract.moves_of(bare_copy(game))) | own | other) < len(self.moves):
+            return "every free point is a legal move"
+        return None
+
+    def is_borne_out(self, games: int) -> bool:
+        """By games in which one side heads for a line. False if none was won."""
+        rng = random.Random(0)
+        for number in range(games):
+            game, mover, played = self._start, self._start.to_move(), list[Any]()
+            held = list(self.stones(game, 0))
+            while (rule := self._broken_rule(game, mover, held)) is None and not outcome(game):
+                lines = [set(each) for each in self.lines if held[1 - mover].isdisjoint(each)]
+                rng.shuffle(lines)
+                if mover == number % 2:
+                    lines.sort(key=lambda line: len(line - held[mover]))
+                free = (lines or [{*range(len(self.moves))}])[0] - held[0] - held[1]
+                if not free:
+                    break
+                held[mover] |= {point := rng.choice(sorted(free))}
+                played.append(self.moves[point])
+                game, mover = advance(game, played[-1:]), 1 - mover
+            if rule is not None:
+                raise RulesError(
+                    f"winning_lines() is for games in which {rule}. That is not so "
+                    f"{where(self._start, played)}",
+                    played,
+                )
+        return bool(self._wins)
+
 
 def lines_of(game: Game) -> Lines | None:
     """`None` unless threat-space search suits the game."""
-    is_plain = not defines(game, "observe") and contract.player_count(game) == 2
-    if not (knows(game, "winning_lines") and is_plain):
+    is_plain = (
+        not defines(game, "observe")
+        and game.repetition == "allowed"
+        and contract.player_count(game) == 2
+    )
+    if not (knows(game, "winning_lines") and knows(game, "claimed") and is_plain):
         return None
     start, known = usual_start(game), _known.setdefault(type(game), {})
     if (key := digest(attributes(start))) not in known:
         with blaming(start):
             named = [list(line) for line in type(start).winning_lines(bare_copy(start))]
         fits = 0 < len(named) <= MOST_LINES and all(2 < len(n) <= LONGEST_LINE for n in named)
-        known[key] = Lines(start, named) if fits else None
+        lines = Lines(start, named) if fits else None
+        known[key] = lines if lines and lines.is_borne_out(_TRIAL_GAMES) else None
     return known[key]

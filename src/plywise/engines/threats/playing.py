@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from plywise.compiler.finding import rules_for
 from plywise.core.game import Game
 from plywise.core.notation import as_key
 from plywise.core.results import MoveResult, SearchResult
@@ -17,7 +16,6 @@ from plywise.engines.search.settings import Settings
 from plywise.engines.threats import advice
 from plywise.engines.threats.advice import Threats
 from plywise.engines.threats.lines import Lines
-from plywise.runtime.evaluation import Evaluation
 
 _ATTACKING, _SEARCHING, _DEFENDING = 0.45, 0.2, 0.35
 """Shares of the time."""
@@ -32,10 +30,8 @@ def threats_for(game: Game, lines: Lines, settings: Settings, memory: Memory) ->
     return kept
 
 
-def _won(root: Root, move: object, nodes: int, clock: Clock) -> SearchResult:
-    payoffs = rules_for(root.game, Evaluation()).profile.payoffs
-    high = max(payoffs.high, (payoffs.total or 0) - payoffs.low)
-    values = (high, (payoffs.total or 0) - high)[:: 1 - 2 * root.mover]
+def _won(root: Root, lines: Lines, move: object, nodes: int, clock: Clock) -> SearchResult:
+    high = max(values := lines.payoffs(root.mover))
     moves = {
         as_key(each): MoveResult(name) for each, name in zip(root.moves, root.names, strict=True)
     }
@@ -68,7 +64,8 @@ def search(
         searching = None if math.isinf(seconds) else _SEARCHING * seconds
     clock = Clock(_ATTACKING * seconds, settings.stop)
     if (move := threats.winning_move(root.game, nodes, clock)) is not None:
-        return _won(root, move, (threats.space.nodes - began) // _NODES_A_SIMULATION, clock)
+        spent = (threats.space.nodes - began) // _NODES_A_SIMULATION
+        return _won(root, threats.lines, move, spent, clock)
     attacking = clock.elapsed
     found = usual(
         replace(settings, seconds=0 if clock.interrupted else searching, aim_seconds=None)

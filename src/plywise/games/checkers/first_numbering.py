@@ -1,4 +1,4 @@
-"""How databases of version 1 number positions: by the count of pieces, their squares, their kinds."""
+"""The numbers in a database of version 1: by the count of pieces, their squares, their kinds."""
 
 from __future__ import annotations
 

@@ -92,7 +92,7 @@ def _last_heavy_ply(game: Game) -> int:
     """Past it, trees are too small to pay for estimates. Their sizes are Knuth's estimates."""
     rng, plies = random.Random(0), []
     for _ in range(_PLAYOUTS):
-        walk, choices = Walk(game), []
+        walk, choices = Walk(game), list[int]()
         with blaming(game, walk.played):
             while len(choices) < _LONGEST_PLAYOUT and (moves := walk.moves()):
                 choices.append(len(moves))
@@ -131,6 +131,7 @@ class Prover:
         self.kernels += [book_kernel.work_on_lines] * (settings.checkpoint is not None)
         self.endgames = settings.endgames and open_endgames(settings.endgames, game)
         self._slice = 0, 0
+        self._probe: object = None
         self.watches_cycles = self.endgames is not None
         self.salt = (0, 0)
         even, bounds = (profile.payoffs.total or 0.0) / 2, profile.payouts(game).bounds
