@@ -30,7 +30,7 @@ _NETWORK = NETWORKS / "reversi.plywise"
 _SIZES = (4, 6, 8, 10)
 _REPLY, _CORNER, _ODD_REGION, _OPENING = 16, 8, 4, 2
 """What each counts for in a move's priority."""
-_LAST_SQUARES = 5
+_LAST_SQUARES, _STABILITY_SQUARES = 5, 8
 """In the last few squares, knowledge costs more than it saves."""
 
 
@@ -260,7 +260,7 @@ class Reversi(Game):
         area, taken = self.size * self.size, self.own | self.other
         if area - taken.bit_count() == 2 and self.options:
             return (value := self.with_two_left()), value
-        if area - taken.bit_count() <= 8 or not taken & self.corners:
+        if area - taken.bit_count() <= _STABILITY_SQUARES or not taken & self.corners:
             return -area, area
         across, rising, upright, falling = self.steps
         exposed = (

@@ -10,6 +10,7 @@ import re
 import sys
 import types
 from pathlib import Path
+from typing import Any
 
 from plywise.support.errors import RulesError
 from plywise.support.sources import imported_by, remember

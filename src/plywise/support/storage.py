@@ -134,11 +134,11 @@ def read(path: FilePath, versions: Mapping[str, int]) -> Stored:
         ) from None
     if is_newer:
         raise FormatError(
-            f"{path} is a {stored.kind} of version {stored.version}, and this Plywise reads "
+            f"{path} has version {stored.version} of its kind of file, and this Plywise reads "
             f"up to {versions[stored.kind]}. Upgrade Plywise."
         )
     if not is_whole:
         raise FormatError(f"{path} is damaged: its contents do not match its checksum.")
     if stored.kind not in versions:
-        raise FormatError(f"{path} is a {stored.kind}, not a {' or a '.join(versions)}.")
+        raise FormatError(f"{path} is of the kind {stored.kind}, not {' or '.join(versions)}.")
     return stored

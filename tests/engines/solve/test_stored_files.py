@@ -89,7 +89,7 @@ def test_a_newer_file_asks_for_an_upgrade(saved):
 
 def test_a_checkpoint_never_replaces_another_file(saved):
     whole = saved.read_bytes()
-    with pytest.raises(pw.FormatError, match="is a solution, not a checkpoint"):
+    with pytest.raises(pw.FormatError, match="kind solution, not checkpoint"):
         pw.solve(Subtraction(), checkpoint=saved)
     assert saved.read_bytes() == whole
 

@@ -25,7 +25,7 @@ MOST_TUPLES, MOST_STATES = SHORTS, 1 << 16
 
 
 class Layout:
-    """Each group of tuples shares its weights. A cell holds the number of its plane, from 1, or 0."""
+    """A group of tuples shares its weights. A cell holds its plane's number, from 1, or 0."""
 
     def __init__(self, groups: Sequence[Sequence[Sequence[int]]], planes: int, cells: int) -> None:
         self.groups, self.base, self._cells = groups, planes + 1, cells

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from types import TracebackType
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, TypeVar
 
 from plywise.runtime.abi import Fault
 from plywise.runtime.table import Table
@@ -19,6 +19,7 @@ _USUAL_STACK_BYTES = 256 << 20
 """For deep searches and recursion. It is only address space, except that Windows commits it."""
 _POLL_SECONDS, _EVENT_POLL_SECONDS = 0.05, 0.002
 _stack_size_lock = threading.Lock()
+T = TypeVar("T")
 
 
 class Stopped(Exception):
@@ -37,11 +38,12 @@ class Clock:
         self._seconds, self._stop = seconds, stop
         self.interrupted = False
 
-    def pause_for(self, chore: Callable[[], object]) -> None:
+    def pause_for(self, chore: Callable[[], T]) -> T:
         """Do something, such as compiling, that should not count against the limit."""
         before = time.perf_counter()
-        chore()
+        result = chore()
         self.began += time.perf_counter() - before
+        return result
 
     def limit_to(self, seconds: float) -> None:
         self._seconds = seconds

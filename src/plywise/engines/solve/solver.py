@@ -274,7 +274,7 @@ class Solver:
 
     def _search(self, job: Job, root: Root, book: Opened | None) -> SolveResult:
         game, lines = job.game, self._lines(job)
-        rival = lines and Rival(job, root, lines, partial(self._threats_for, job, lines))
+        rival = Rival(job, root, lines, partial(self._threats_for, job, lines)) if lines else None
         if path_matters(game):
             self.prover(job).watches_cycles = True
         if game.repetition == "draw" and any(map(repetition_matters, self._starts(game, root))):

@@ -114,7 +114,7 @@ def _back_to_inputs(search: Any) -> None:
 
 @inlined
 def _enough(budget: int, needed: float) -> float:
-    """The chance that a budget is enough, if the one that a win takes is logistic around `needed`."""
+    """The chance that a budget is enough, if what a win takes is logistic around `needed`."""
     return 1 / (1 + math.exp((needed - budget) / _BUDGET_A_LOGIT))
 
 

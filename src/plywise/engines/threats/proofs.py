@@ -152,8 +152,9 @@ def _restored(found: storage.Stored) -> Proof:
         nodes.append(
             Node(point, usual and place - usual, tuple((r, n and place - n) for r, n in own))
         )
-    stones: dict[str, Any] = {name: frozenset(details[name]) for name in ("attackers", "defenders")}
-    return Proof(**details | stones | {"answers": dict(details["answers"])}, nodes=nodes)
+    fields = details | {"answers": dict(details["answers"]), "nodes": nodes}
+    fields.update((name, frozenset(details[name])) for name in ("attackers", "defenders"))
+    return Proof(**fields)
 
 
 def read(path: storage.FilePath, lines: Lines) -> Proof:

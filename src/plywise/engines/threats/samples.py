@@ -7,7 +7,7 @@ from typing import Any
 from plywise.runtime.kernels import inlined, record_type, record_view, routine, uint8s
 
 SAMPLE = record_type("point", "known", "failed", "won")
-"""The budgets that were known to fail, that last failed, and that won. Each point's owner follows."""
+"""The budgets known to fail, that last failed, and that won. Each point's owner follows."""
 _sample_at, _HEAD = record_view(SAMPLE), SAMPLE.itemsize
 NEVER = -1000
 

@@ -21,7 +21,9 @@ HISTORY_BITS, GUESS = 12, 2
 _HISTORY_MASK = (1 << HISTORY_BITS) - 1
 _LIGHT_WORK, _LIGHT_BUDGET = 5.0, 200
 """At plies whose nodes usually cost fewer nodes than this, the table costs more than it saves."""
-_DIVE_BUDGET = 20_000
+_DIVE_WORK, _FEW_CUTS, _TABLED_WORK = 300.0, 0.3, 5.0
+"""A dive is for plies with less work than this, at which a smaller share is settled at a look."""
+_DIVE_BUDGET, _DEEPEST_GUESS = 20_000, 10
 _SHARED_WORK = 100.0
 """Below this, threads do not tell each other where they are."""
 _WORK_DECAY, _MOST_WORK_COUNTED = 1 / 64, 4000
@@ -162,7 +164,7 @@ def _dive(search: Any, ply: int, first: int, address: int) -> None:
     mover, below, conceded = node.mover, search.children + first * NODE_SIZE, -HOPELESS
     own_need, other_need = nodes.need(search, mover), nodes.need(search, 1 - mover)
     child, is_sorted = node_at(below, 0), count > 1 and search.has_priority
-    has_table = floats(search.usual_work)[ply + 1] > guide.t(search, 1)
+    has_table = floats(search.usual_work)[ply + 1] > _TABLED_WORK
     if is_sorted:
         guide.rate_moves(search, ply, first, count)
     if node.is_keyed:  # Only now, since its entry takes this long to come from memory.
@@ -231,8 +233,8 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
             paths.fail(search, paths.STOPPED)
         return
     usual_work = floats(search.usual_work)[ply]
-    is_lean = floats(search.usual_cuts)[ply] < guide.t(search, 2) and ply > 0
-    if is_lean and usual_work < guide.t(search, 0):
+    is_lean = floats(search.usual_cuts)[ply] < _FEW_CUTS and ply > 0
+    if is_lean and usual_work < _DIVE_WORK:
         if _is_settled_by_a_dive(search, ply, first, address):
             return
     if node.is_keyed:
@@ -268,11 +270,8 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
             undecided -= 1
         else:
             index += 1
-    if (
-        undecided > 1
-        and search.estimate_error
-        and search.last_heavy_ply - ply >= guide.t(search, 3)
-    ):
+    is_high = search.last_heavy_ply - ply >= guide.LEAST_HEIGHT
+    if undecided > 1 and search.estimate_error and is_high:
         guide.add_promise(search, ply, first + count, mover, base, undecided)
     tried = 0
     while undecided > 0 and not _must_unwind(search, ply):
@@ -318,7 +317,7 @@ def search_root(address: int, wants_move: int) -> int:
     """With `wants_move`, go on until a move is known that gives the mover what they need."""
     search = nodes.search_at(address, 0)
     if wants_move == GUESS:
-        depth = min(search.last_heavy_ply // 2 + int(guide.t(search, 12)), 10)
+        depth = min(search.last_heavy_ply // 2 + 2, _DEEPEST_GUESS)
         search.guess = guide.estimate(
             search, no_literal(0), no_literal(1), depth, -math.inf, math.inf
         )

@@ -10,10 +10,13 @@ from plywise.engines.solve.proofs import nodes, scores
 from plywise.runtime import kernels as rule
 from plywise.runtime.kernels import floats, inlined, routine
 
-
-@inlined
-def t(search: Any, n: int) -> float:
-    return floats(search.tuning)[n]
+LEAST_HEIGHT = 1
+"""A node's height is how far it is above the last ply with a heavy tree below it."""
+_PLIES_A_DEPTH, _WINDOW, _SPREAD = 3, 3, 0.6
+"""The last two are in units of the estimate's error."""
+_CHANCE, _CHANCE_BY_HEIGHT, _LEAD, _NEARLY_SURE = 48, 5, 5, 30
+"""What each counts for beside a move's priority."""
+_NEAR = 5 * scores.RANK_SPAN
 
 
 @inlined
@@ -67,19 +70,17 @@ def add_promise(search: Any, ply: int, first: int, mover: int, base: int, count:
     So among moves that are sure to, the one with the highest priority goes first.
     """
     height, error = search.last_heavy_ply - ply, search.estimate_error
-    depth, sign = max(int((height - t(search, 4)) / t(search, 5)), 0), 1 - 2 * mover
-    line = scores.payoff_between(search, search.first_need)
-    low, high = line - t(search, 6) * error, line + t(search, 6) * error
+    depth, sign = (height - LEAST_HEIGHT) // _PLIES_A_DEPTH, 1 - 2 * mover
+    line, weight = (
+        scores.payoff_between(search, search.first_need),
+        _CHANCE + _CHANCE_BY_HEIGHT * height,
+    )
+    low, high = line - _WINDOW * error, line + _WINDOW * error
     for index in range(count):
         child = nodes.node_at(base, index)
         paths.advance(search, ply, child.move)
-        lead = (
-            sign
-            * (min(max(estimate(search, ply + 1, first, depth, low, high), low), high) - line)
-            / (error * t(search, 7))
-        )
-        child.promise -= (t(search, 8) + t(search, 9) * height) * math.log1p(math.exp(-lead)) - t(
-            search, 10
-        ) * lead
-        if nodes.sure(child, mover) >= nodes.need(search, mover) - 5 * scores.RANK_SPAN:
-            child.promise += t(search, 11)
+        value = min(max(estimate(search, ply + 1, first, depth, low, high), low), high)
+        lead = sign * (value - line) / (_SPREAD * error)
+        child.promise += _LEAD * lead - weight * math.log1p(math.exp(-lead))
+        if nodes.sure(child, mover) >= nodes.need(search, mover) - _NEAR:
+            child.promise += _NEARLY_SURE

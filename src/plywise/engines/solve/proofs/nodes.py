@@ -60,7 +60,7 @@ SEARCH = record_type(
     *("watches_cycles", "trail", "defender", "presumed_sure", "misled"),
     # Exact search.
     *("history", "usual_work", "usual_cuts", "light_until", "next_chores", "root_move"),
-    *(("estimate_error", np.float64), ("guess", np.float64), "last_heavy_ply", "tuning"),
+    *(("estimate_error", np.float64), ("guess", np.float64), "last_heavy_ply"),
     *("team", "team_size", "member"),
     # Proof numbers.
     *("numbers", "number_buckets", "number_salt", "child_numbers", "forcing_only"),

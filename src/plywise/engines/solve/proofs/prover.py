@@ -50,9 +50,6 @@ _ALONE_AT_FIRST = 20_000
 """Helpers take longer to start than a question of this many nodes takes to answer."""
 
 
-TUNING = [300, 5, 0.3, 1, 1, 3, 3, 0.6, 48, 5, 5, 30, 2]
-
-
 class Endless(Exception):
     """A line of play has no end within the limit on plies."""
 
@@ -190,10 +187,8 @@ class Prover:
         space.reserve("history", 1 << exact_kernel.HISTORY_BITS, np.float64)
         space.reserve("usual_work", space.max_ply + 2, np.float64)[:] = _UNKNOWN_WORK
         space.reserve("usual_cuts", space.max_ply + 2, np.float64)[:] = 0.5
-        space.reserve("tuning", len(TUNING), np.float64)[:] = TUNING
-        record["estimate_error"] = (
-            self.profile.evaluation.exists and self.game.estimate_error
-        ) or 0
+        if self.profile.evaluation.exists:
+            record["estimate_error"] = self.game.estimate_error or 0
         space.reserve("child_numbers", space.move_room + 1, dfpn_kernel.NUMBERS)
         stack = space.reserve("children", space.move_room + 1, nodes.NODE)
         record["root"] = record["children"]
