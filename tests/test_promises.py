@@ -3,6 +3,7 @@
 The files in `stored` are never made again. A new version of a format adds a file beside the old.
 """
 
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -56,6 +57,12 @@ def test_endgames(stored):
     assert later.value == known.value == 1
 
 
+def test_a_proof(stored):
+    game = pw.load("gomoku:width=7,height=7,k=4")
+    known = pw.prove(game, stored / "proof-1.plywise", seconds=0)
+    assert (known.move, len(known.beaten), known.unproven, known.nodes) == ("d4", 9, [], 0)
+
+
 def test_strategies(stored):
     game = pw.load("kuhn")
     assert str(pw.open_equilibrium(stored / "exact-1.plywise", game).payoffs[0]) == "-1/18"
@@ -97,6 +104,11 @@ def test_a_trained_player_with_patterns(stored):
     assert found.value == pytest.approx(-0.0382, abs=1e-3)
 
 
+def test_an_ntuple_network(stored):
+    found = pw.search(pw.load("reversi:size=4"), weights=stored / "ntuple-1.plywise", depth=1)
+    assert found.value == -6.5
+
+
 def test_a_blueprint_and_its_training(stored):
     game, path = pw.load("holdem", stack=4), stored / "blueprint-1.plywise"
     found = pw.search(game.after("As", "Kd", "7h", "7c"), weights=path)
@@ -106,7 +118,10 @@ def test_a_blueprint_and_its_training(stored):
 
 def test_every_kind_of_stored_file_has_a_sample():
     page = (TESTS.parent / "docs" / "files.md").read_text()
-    rows = [line.split("|") for line in page.splitlines() if "| 1 |" in line]
-    kinds = {kind.strip(" `") for row in rows for kind in row[1].split(",")}
+    rows = re.findall(r"^\| (`.*?) \| (\d) \|", page, re.MULTILINE)
+    newest = {
+        kind.strip(" `"): int(version) for kinds, version in rows for kind in kinds.split(",")
+    }
     paths = [p for p in (TESTS / "stored").rglob("*.plywise*") if p.is_file()]
-    assert {storage.read(path, dict.fromkeys(kinds, 1)).kind for path in paths} == kinds
+    samples = {(each.kind, each.version) for each in (storage.read(p, newest) for p in paths)}
+    assert samples == {(kind, n + 1) for kind, last in newest.items() for n in range(last)}

@@ -152,7 +152,7 @@ def _restored(found: storage.Stored) -> Proof:
         nodes.append(
             Node(point, usual and place - usual, tuple((r, n and place - n) for r, n in own))
         )
-    fields = details | {"answers": dict(details["answers"]), "nodes": nodes}
+    fields: dict[str, Any] = {**details, "answers": dict(details["answers"]), "nodes": nodes}
     fields.update((name, frozenset(details[name])) for name in ("attackers", "defenders"))
     return Proof(**fields)
 
