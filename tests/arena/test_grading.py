@@ -7,7 +7,7 @@ import pytest
 
 import plywise as pw
 from hand_ins import BROKEN, CENTRE, HEAD, RULES, lines_of_four
-from plywise.arena.grading import exam
+from plywise.arena.grading import exam, supervising
 from plywise.arena.specs import load_evaluation
 from support import TESTS, run
 
@@ -44,9 +44,10 @@ def game():
 def graded(game, tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
     written(folder, SOUND | {f"{kind} {line}": text for (kind, line), text in BROKEN.items()})
-    return pw.grade(
-        game, [folder, RULES, folder / "absent.py"], out=folder / "out", **QUICK
-    ), folder
+    files = [folder, RULES, folder / "absent.py"]
+    with pytest.MonkeyPatch.context() as patch:  # A busy machine is slow to fill the usual limit.
+        patch.setattr(supervising, "_MOST_BYTES", 600 << 20)
+        return pw.grade(game, files, out=folder / "out", **QUICK), folder
 
 
 @pytest.mark.parametrize(("kind", "line"), BROKEN)

@@ -238,8 +238,7 @@ def test_a_card_game_with_no_picture_is_played_by_clicking_its_cards(page):
     name = card.locator("b").inner_text()
     expect(card).to_contain_text("Cost")
     assert page.locator("#buttons button").count() < 5
-    card.click()
-    page.get_by_role("button", name=re.compile("^reserve", re.IGNORECASE)).click()
+    card.click()  # With no gems, all that can be done with it is to reserve it.
     expect(page.locator('.panel[data-tag="Player 1"]')).to_contain_text(name)
 
 

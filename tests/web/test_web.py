@@ -257,6 +257,7 @@ def test_a_late_seat_keeps_its_place_when_an_option_changes(page, link, seat, op
     asked = []
     page.goto(f"#game={link}")
     page.get_by_label(f"Player {seat}", exact=True).select_option("person")
+    expect(page.get_by_label("Player 1", exact=True)).to_have_value("auto")
     page.get_by_role("button", name="Options").click()
     page.get_by_label(option, exact=True).fill(value)
     page.on("request", lambda each: each.url.endswith("position") and asked.append(each))

@@ -75,7 +75,8 @@ class Forward:
         self._can_save = False
         self._prover.enter(game)
         self._can_save = True
-        return Narrowing(self._prover, mover, self._pause)
+        pause = weakref.WeakMethod(self._pause)  # A cycle would keep the tables after a solve.
+        return Narrowing(self._prover, mover, lambda: (method := pause()) and method())
 
     def _pause(self) -> None:
         if self._checkpoint is not None:
