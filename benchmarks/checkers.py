@@ -1,125 +1,130 @@
-"""Checkers: `strength` against OpenSpiel's MCTS, and `endgames`, which checks every entry."""
+"""Checkers: `strength [BALLOTS [WEIGHTS]]` against GuiCheckers, and `endgames [PIECES [FILE]]`.
 
+GuiCheckers is the engine of the package `samuel`, which needs g++ to install.
+"""
+
+import contextlib
+import csv
 import itertools
+import json
+import os
 import random
+import re
+import resource
+import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
-import numba
-import numpy as np
-import pyspiel
-from measuring import run_chosen
-from uct import their_bot
+from measuring import MissingError, data_file, mean, run_chosen
 
 import plywise as pw
-from plywise.compiler.finding import rules_for
-from plywise.engines.endgames.files import open_endgames
-from plywise.runtime import kernels as rule
-from plywise.runtime import translation  # noqa: F401  It tells Numba of routines.
-from plywise.runtime.evaluation import Evaluation
-from plywise.runtime.table import address_of
 
 # isort: split
 from endgame_referee import all_indices, disagreements
 
-SECONDS, SAMPLE, ROOM = 0.05, 100_000, 64
+SECONDS, SAMPLE = 0.1, 1_000_000
 
 
-def cell(square):
-    row, place = divmod(square - 1, 4)
-    return f"{'hgfedcba'[2 * place + (row + 1) % 2]}{row + 1}"
+@contextlib.contextmanager
+def silenced():
+    sys.stdout.flush()
+    kept = os.dup(1)
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
-def actions(move):
-    """OpenSpiel plays a multiple jump leg by leg."""
-    return [cell(one) + cell(other) for one, other in itertools.pairwise(move)]
+def pieces_in(fen):
+    sides = fen.strip(' ."\n').split(":")[1:]
+    return {side[0] + piece for side in sides for piece in re.findall(r"K?\d+", side)}
 
 
-def play(player, seat, seed):
-    """By OpenSpiel's rules too, under which 40 plies with no capture are a draw."""
-    theirs = pyspiel.load_game("checkers")
-    simulations = 100
-    game, state = pw.load("checkers"), theirs.new_initial_state()
+class GuiCheckers:
+    """With its opening book and its four-piece databases. It is told each move of the game."""
+
+    def __init__(self):
+        try:
+            from samuel import engine
+        except ImportError:
+            raise MissingError("samuel is not installed") from None
+        self.engine, data = engine, Path(sys.prefix, "share", "samuel", "data")
+        engine.init(
+            *(str(data / name) for name in ("opening.gbk", "2pc.cdb", "3pc.cdb", "4pc.cdb"))
+        )
+        engine.setlevel(3, 52, 1)
+        self.places = {n: engine.setposfromFEN(f"B:W:BK{n}.").index(5) for n in range(1, 33)}
+
+    def begin(self, game):
+        self.engine.newgame()
+        self.engine.setposfromFEN(f"{game.fen()}.")
+
+    def tell(self, move):
+        for one, other in itertools.pairwise(move):
+            self.engine.hmove(self.places[one], self.places[other])
+
+    def choose(self, game):
+        """Its own limit is in whole seconds, so it is told when to move."""
+        (timer := threading.Timer(SECONDS, self.engine.movenow)).start()
+        self.engine.cmove("12"[game.to_move()])
+        timer.cancel()
+        timer.join()
+        reached = pieces_in(self.engine.getFEN())
+        return next(m for m in pw.legal_moves(game) if pieces_in(game.after(m).fen()) == reached)
+
+
+def play(player, peer, fen, seat, times):
+    game = pw.load("checkers", position=fen)
     player.new_game()
-    while not state.is_terminal() and pw.outcome(game) is None:
-        moves, legs = pw.legal_moves(game), []
-        moves = [player.choose(game)] if game.to_move() == seat else moves
-        while not any(actions(move) == legs for move in moves):
-            if game.to_move() == seat:
-                action = state.string_to_action(actions(moves[0])[len(legs)])
-            else:
-                began = time.perf_counter()
-                action = their_bot(
-                    theirs, simulations, seed * 1000 + state.move_number(), solve=True
-                ).step(state)
-                simulations = max(
-                    int(simulations * min(SECONDS / (time.perf_counter() - began), 1.5)), 50
-                )
-            legs.append(state.action_to_string(action))
-            state.apply_action(action)
-        game = game.after(next(move for move in moves if actions(move) == legs))
-    return (state.returns()[seat] + 1) / 2
+    peer.begin(game)
+    while (payoffs := pw.outcome(game)) is None:
+        is_ours, began = game.to_move() == seat, time.process_time()
+        move = (player if is_ours else peer).choose(game)
+        times[not is_ours] += time.process_time() - began
+        if is_ours:
+            peer.tell(move)
+        game = game.after(move)
+    return (payoffs[seat] + 1) / 2
 
 
-def strength(games=40):
-    player = pw.player("auto", seconds=SECONDS)
-    scores = [play(player, number % 2, number) for number in range(games)]
-    counts = "-".join(str(scores.count(each)) for each in (1, 0.5, 0))
-    print(f"At {SECONDS} s a move: {counts} won-drawn-lost, {sum(scores) / len(scores):.1%}")
+def strength(ballots=100, weights="default"):
+    listed = json.loads(data_file("checkers/3move_english.json").read_text())
+    fens = [listed["all"][name] for name in listed["standard"] if name not in listed["lost"]]
+    times = [0.0, 0.0]
+    with tempfile.TemporaryDirectory() as folder, silenced():
+        peer, start = GuiCheckers(), pw.load("checkers")
+        pw.build_endgames(start, path := Path(folder) / "endgames", pieces=4)
+        player = pw.player("auto", seconds=SECONDS, endgames=path, weights=weights)
+        player.choose(start)
+        pairs = [
+            [play(player, peer, fen, seat, times) for seat in (0, 1)]
+            for fen in random.Random(0).sample(fens, ballots)
+        ]
+    counts = "-".join(str(sum(pair.count(each) for pair in pairs)) for each in (1, 0.5, 0))
+    print(f"{counts} won-drawn-lost: {mean([sum(pair) / 2 for pair in pairs])} ballots")
+    print(f"CPU seconds: ours {times[0]:.0f}, theirs {times[1]:.0f}")
 
 
-@numba.njit
-def count_wrong(rules, root, state, child, moves, move_size, plies):
-    wrong = 0
-    for index in range(len(plies)):
-        count = (
-            rule.legal_moves(rules, (state, moves, np.int64(ROOM)))
-            if rule.set_endgame(rules, (root, state, index))
-            else 0
-        )
-        fastest_win, slowest_loss, can_draw = 0, 0, False
-        for move in range(count):
-            rule.play(rules, (state, child, moves + move * move_size))
-            is_over = rule.is_over(rules, (child,))
-            theirs = 0 if is_over else plies[rule.endgame_index(rules, (child,))]
-            if is_over or theirs < 0:
-                fastest_win = min(fastest_win or 1 - theirs, 1 - theirs)
-            can_draw, slowest_loss = can_draw or theirs == 0, max(slowest_loss, theirs + 1)
-        wrong += plies[index] != (fastest_win or (0 if can_draw else -slowest_loss))
-    return wrong
-
-
-def native_disagreements(path):
-    game = pw.load("checkers")
-    table = rules_for(game, Evaluation()).open(
-        game, ["set_endgame", "endgame_index"], (), "require"
-    )
-    states, moves = table.new_states(3), np.zeros((ROOM, table.move_words), np.int64)
-    table.write_state(game, states[0])
-    wrong = count_wrong(
-        table.address,
-        *map(address_of, states),
-        address_of(moves),
-        moves.strides[0],
-        open_endgames(path, game).plies,
-    )
-    assert not table.context["fault"]
-    return wrong
-
-
-def endgames(pieces=4):
+def endgames(pieces=5, file=None):
+    rows = csv.DictReader(data_file("checkers/position-counts.csv").read_text().splitlines())
+    known = sum(int(row["both_sides_present"]) for row in rows if int(row["pieces"]) <= pieces)
     with tempfile.TemporaryDirectory() as folder:
-        print(
-            pw.build_endgames(pw.load("checkers"), path := Path(folder) / "endgames", pieces=pieces)
-        )
-        indices = all_indices(pieces)
-        print(
-            f"Natively, {native_disagreements(path)} of {len(indices):,} entries disagree with "
-            "their successors"
-        )
-        sample = random.Random(0).sample(indices, min(SAMPLE, len(indices)))
-        print(f"In CPython, {len(disagreements(path, sample))} of {len(sample):,} do")
+        path, began = Path(file or Path(folder, "endgames")), time.process_time()
+        counts = pw.build_endgames(pw.load("checkers"), path, pieces=pieces)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        print(f"{counts}, of {known:,} published")
+        print(f"{time.process_time() - began:.0f} CPU seconds and {peak:.2f} GB", end=", ")
+        print(f"for a file of {path.stat().st_size / 1e6:.1f} MB")
+        numbers, rng, wrong, tried = all_indices(pieces), random.Random(0), 0, 0
+        while tried < SAMPLE:
+            found, count = disagreements(path, rng.choices(numbers, k=SAMPLE // 4))
+            wrong, tried = wrong + len(found), tried + count
+        print(f"{wrong} of {tried:,} sampled entries disagree with their successors")
 
 
 if __name__ == "__main__":

@@ -84,7 +84,9 @@ class Lines:
             if not (ending and is_win and self._wins.setdefault(1 - mover, ending) == ending):
                 return "a whole line wins at once, and always pays the same"
         elif ending is not None:
-            if ending[0] != ending[1] or any(other.isdisjoint(line) for line in self.lines):
+            if ending[0] != ending[1]:
+                return "only a line that it lists wins"
+            if any(other.isdisjoint(line) for line in self.lines):
                 return "the game goes on while a line can be made"
         elif game.to_move() != mover:
             return "the players take turns"
@@ -92,21 +94,32 @@ class Lines:
             return "every free point is a legal move"
         return None
 
+    def _heading_for_a_line(self, own: Stones, other: Stones, rng: random.Random) -> list[int]:
+        lines = [set(each) - own for each in self.lines if other.isdisjoint(each)]
+        rng.shuffle(lines)
+        return sorted(min(lines, key=len, default=()))
+
     def is_borne_out(self, games: int) -> bool:
-        """By games in which one side heads for a line. False if none was won."""
+        """By games in which one side heads for a line. False if none was won.
+
+        In every third game both shun the lines, and so may come on one that was left out.
+        """
         rng = random.Random(0)
         for number in range(games):
             game, mover, played = self._start, self._start.to_move(), list[Any]()
             held = list(self.stones(game, 0))
             while (rule := self._broken_rule(game, mover, held)) is None and not outcome(game):
-                lines = [set(each) for each in self.lines if held[1 - mover].isdisjoint(each)]
-                rng.shuffle(lines)
-                if mover == number % 2:
-                    lines.sort(key=lambda line: len(line - held[mover]))
-                free = (lines or [{*range(len(self.moves))}])[0] - held[0] - held[1]
-                if not free:
+                own, other = held[mover], held[1 - mover]
+                if not (free := sorted({*range(len(self.moves))} - own - other)):
                     break
-                held[mover] |= {point := rng.choice(sorted(free))}
+                rng.shuffle(free)
+                if number % 3 == mover:
+                    liked = iter(self._heading_for_a_line(own, other, rng))
+                else:
+                    liked = (
+                        n for n in free if all(len(each - own) > 1 for each in self.through[n])
+                    )
+                held[mover] |= {point := next(liked, free[0])}
                 played.append(self.moves[point])
                 game, mover = advance(game, played[-1:]), 1 - mover
             if rule is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from plywise.core.view import Grid, Piece
@@ -28,6 +29,8 @@ def _bits(*squares: int) -> int:
 
 _CENTRE, _EDGES = _bits(10, 11, 14, 15, 18, 19, 22, 23), _bits(4, 5, 12, 13, 20, 21, 28, 29)
 _BRIDGES = (_bits(1, 3), _bits(30, 32))
+_HALVES = ((1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF), (16, 0x0000FFFF))
+"""Swapping each of these in turn reverses 32 bits."""
 _CELLS = {
     square: (7 - (square - 1) // 4, 7 - 2 * ((square - 1) % 4) - ((square - 1) // 4 + 1) % 2)
     for square in range(1, 33)
@@ -59,6 +62,15 @@ class Features(NamedTuple):
     """Kings near the opponent's pieces, for the side that has more."""
 
 
+def _plane(bits: int, player: int) -> int:
+    """Without the gaps, and from the player's own side of the board."""
+    plane = bits & 0xFF | bits >> 1 & 0xFF00 | bits >> 2 & 0xFF0000 | bits >> 3 & 0xFF000000
+    if player == WHITE:
+        for shift, low in _HALVES:
+            plane = plane >> shift & low | (plane & low) << shift
+    return plane
+
+
 def _around(bits: int) -> int:
     return (bits | bits << 4 | bits << 5 | bits >> 4 | bits >> 5) & BOARD
 
@@ -72,6 +84,8 @@ class Checkers(Rules):
     feature_weights = Features(
         1, 1.3, 3, 0.08, 0.1, 0.04, -0.02, -0.01, 0.02, 0.08, 0.02, 0.03, 0.05, 0.03
     )
+    named_weights = MappingProxyType({"default": {}, "linear": {}})
+    input_shape = (4, 8, 4)
     selective_margin = 0.5
     options_beside_the_rules = ("draws",)
 
@@ -112,6 +126,12 @@ class Checkers(Rules):
         fullness = (self.black | self.white).bit_count() / 24
         own, other = self._counts(player, fullness), self._counts(player ^ 1, fullness)
         return Features(*[mine - theirs for mine, theirs in zip(own, other, strict=True)])
+
+    def input_masks(self, player: int) -> Iterator[int]:
+        """The player's men and kings, and then the opponent's."""
+        for side in (player, player ^ 1):
+            own = self.pieces(side)
+            yield _plane(own & ~self.kings, player) | _plane(own & self.kings, player) << 32
 
     def must_respond(self) -> bool:
         return self.jumpers(self.turn) != 0

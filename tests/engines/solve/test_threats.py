@@ -1,0 +1,141 @@
+"""Threat-space search and `prove`, against exact search and a referee."""
+
+import itertools
+import random
+
+import pytest
+
+import plywise as pw
+from plywise.engines.run.worker import Clock
+from plywise.engines.threats import advice, proofs
+from plywise.engines.threats.lines import lines_of
+from plywise.support import storage
+from support import run, wander
+
+SMALL = "gomoku:width=7,height=7,k=4"
+
+
+class Cube(pw.Game):
+    """Lines through a cube, written as a user would."""
+
+    def __init__(self, side=3):
+        self.cells = tuple(itertools.product(range(side), repeat=3))
+        steps = [step for step in itertools.product((-1, 0, 1), repeat=3) if step > (0, 0, 0)]
+        rays = (
+            [tuple(a + n * b for a, b in zip(cell, step, strict=True)) for n in range(side)]
+            for cell in self.cells
+            for step in steps
+        )
+        self.lines = tuple(
+            tuple(map(self.cells.index, ray)) for ray in rays if ray[-1] in self.cells
+        )
+        self.owners, self.turn, self.winner = [-1] * side**3, 0, -1
+
+    def to_move(self):
+        return self.turn
+
+    def legal_moves(self):
+        return [n for n, owner in enumerate(self.owners) if owner < 0 and self.winner < 0]
+
+    def play(self, move):
+        self.owners[move] = self.turn
+        if any(all(self.owners[n] == self.turn for n in line) for line in self.lines):
+            self.winner = self.turn
+        self.turn = 1 - self.turn
+
+    def utility(self, player):
+        return 0 if self.winner < 0 else 1 if self.winner == player else -1
+
+    def winning_lines(self):
+        return self.lines
+
+    def claimed(self, player):
+        return [n for n, owner in enumerate(self.owners) if owner == player]
+
+
+@pytest.fixture(scope="module")
+def proven(tmp_path_factory):
+    path = tmp_path_factory.mktemp("proofs") / "proof.plywise"
+    return pw.prove(pw.load(SMALL), path, book=path.with_name("book.plywise"), memory="64MB"), path
+
+
+def test_every_win_that_is_found_is_a_win_by_exact_search():
+    start = pw.load("gomoku:width=5,height=5,k=4")
+    threats, found = advice.Threats(lines_of(start), 16 << 20, None), 0
+    for seed in range(150):
+        game = wander(start, 7 + seed % 6, seed)
+        if (move := threats.winning_move(game, 100_000, Clock(None))) is not None:
+            found += 1
+            after = game.after(move)
+            assert pw.outcome(after) or pw.solve(after, shortest=False, hooks=False).value == -1
+    assert 30 < found < 140
+
+
+def test_a_small_board_is_proven(proven):
+    known, _ = proven
+    assert (known.move, len(known.beaten), known.unproven) == ("d4", 9, [])
+
+
+def test_a_drawn_game_is_never_proven(tmp_path):
+    known = pw.prove(pw.load("gomoku:width=4,height=4,k=4"), tmp_path / "proof", seconds=0.5)
+    assert known.unproven and not known.beaten
+
+
+def rewritten(path, new, proof):
+    storage.write(new, proofs.stored(proof, storage.header_of(path)["game"]))
+    return new
+
+
+def test_a_proof_without_a_first_reply_is_rejected(proven, tmp_path):
+    game, (_, path) = pw.load(SMALL), proven
+    proof = proofs.read(path, lines_of(game))
+    proof.answers.popitem()
+    with pytest.raises(pw.FormatError, match="no answer to"):
+        pw.prove(game, rewritten(path, tmp_path / "cut", proof), seconds=0)
+
+
+def test_a_proof_without_a_deeper_branch_is_rejected(proven, tmp_path):
+    game, (_, path) = pw.load(SMALL), proven
+    nodes = proofs.read(path, lines_of(game)).nodes
+    forks = [place for place, node in enumerate(nodes) if node.listed]
+    assert forks
+    for place in forks:
+        proof = proofs.read(path, lines_of(game))
+        proof.nodes[place] = nodes[place]._replace(listed=())
+        with pytest.raises(pw.FormatError, match="no answer after"):
+            pw.prove(game, rewritten(path, tmp_path / "cut", proof), seconds=0)
+
+
+def test_a_users_game_is_proven_by_the_command(tmp_path):
+    result = run("prove", f"{__file__}:Cube", tmp_path / "proof", "--memory", "64MB")
+    assert "The first player wins." in result.output and "26 of 26 replies" in result.output
+
+
+@pytest.mark.parametrize(
+    ("hooks", "words"),
+    [
+        ({"winning_lines": lambda self: [(0, 1, 3), (5, 7, 26)]}, "a whole line wins at once"),
+        ({"winning_lines": lambda self: self.lines[:40]}, "only a line that it lists wins"),
+        ({"claimed": lambda self, player: []}, "each move adds its point"),
+    ],
+)
+def test_hooks_that_are_untrue_are_refused(hooks, words, tmp_path):
+    with pytest.raises(pw.RulesError, match=words):
+        pw.prove(type("Untrue", (Cube,), hooks)(), tmp_path / "proof")
+
+
+@pytest.mark.parametrize("name", ["perfect:shortest=False", "auto:nodes=20000"])
+def test_the_first_player_wins_gomoku_against_a_blocker(name):
+    rng, lines = random.Random(0), lines_of(game := pw.load("gomoku").after("h8", "h11"))
+    with pw.player(name) as player:
+        while pw.outcome(game := game.after(player.choose(game))) is None:
+            blocks = [lines.moves[n] for n in sorted(lines.winning_points(*lines.stones(game, 0)))]
+            near = {n for stone in lines.stones(game, 0)[0] for n in (stone - 1, stone + 1)}
+            free = sorted({lines.moves[n] for n in near} & {*pw.legal_moves(game)})
+            game = game.after(rng.choice(blocks or free))
+    assert pw.outcome(game) == (1, -1)
+
+
+def test_auto_stops_a_double_three_before_it_is_made():
+    game = pw.load("gomoku").after("h8", "a1", "i8", "o1", "j9", "a15", "j10")
+    assert pw.search(game, nodes=5000).move[0] in "fghijkl"
