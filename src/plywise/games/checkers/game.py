@@ -64,7 +64,7 @@ class Features(NamedTuple):
 
 def _plane(bits: int, player: int) -> int:
     """Without the gaps, and from the player's own side of the board."""
-    plane = bits & 0xFF | bits >> 1 & 0xFF00 | bits >> 2 & 0xFF0000 | bits >> 3 & 0xFF000000
+    plane = numbering.closed_up(bits)
     if player == WHITE:
         for shift, low in _HALVES:
             plane = plane >> shift & low | (plane & low) << shift

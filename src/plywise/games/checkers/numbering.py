@@ -74,7 +74,7 @@ def slices(pieces: int) -> list[list[range]]:
     ]
 
 
-def _closed_up(bits: int) -> int:
+def closed_up(bits: int) -> int:
     return bits & 0xFF | bits >> 1 & 0xFF00 | bits >> 2 & 0xFF0000 | bits >> 3 & 0xFF000000
 
 
@@ -116,8 +116,8 @@ def _strength(men: int, kings: int) -> int:
 def index_of(game: Rules) -> int:
     if (game.black | game.white).bit_count() > MOST_PIECES or not (game.black and game.white):
         return -1
-    men, their_men = _closed_up(game.white & ~game.kings), _closed_up(game.black & ~game.kings)
-    kings, their_kings = _closed_up(game.white & game.kings), _closed_up(game.black & game.kings)
+    men, their_men = closed_up(game.white & ~game.kings), closed_up(game.black & ~game.kings)
+    kings, their_kings = closed_up(game.white & game.kings), closed_up(game.black & game.kings)
     taken, their_men, waits = men | their_men, _turned(their_men), game.turn == BLACK
     if _strength(men, kings) < _strength(their_men, their_kings) + waits:
         men, their_men, taken, waits = their_men, men, _turned(taken), not waits
