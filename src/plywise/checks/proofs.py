@@ -167,7 +167,7 @@ class Checker:
         """The defender's first replies that no strategy is given for. The others are verified."""
         proof, beaten = self._proof, set[int]()
         mine, before = (sum(1 << n for n in each) for each in (proof.attackers, proof.defenders))
-        if self._planes(before, mine)[0]:
+        if self._planes(before, mine)[0] or (mine | before).bit_count() == len(self._lines.moves):
             raise Refuted([])
         keeping = [
             image

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from plywise.checks.proofs import Checker, Refuted
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.identity import identity_of
-from plywise.core.overwriting import claim_stored
+from plywise.core.overwriting import claim, claim_stored
 from plywise.core.payoffs import outcome
 from plywise.engines.run.executors import cores
 from plywise.engines.run.worker import Clock
@@ -56,6 +57,11 @@ def _verified(
     return checker.positions
 
 
+def _is_whole(path: Path) -> str | None:
+    is_whole = (storage.header_of(path) or {})["details"]["is_whole"]
+    return "it is a whole proof, and no book" if is_whole else None
+
+
 def prove(
     game: Game,
     out: FilePath,
@@ -85,6 +91,9 @@ def prove(
     storage.check_writable(out)
     if book is not None:
         claim_stored(book, proofs.KIND, game, force)
+        if Path(book).expanduser().resolve() == Path(out).expanduser().resolve():
+            raise FormatError(f"The book needs a file of its own: {out} is for the whole proof.")
+        claim(book, _is_whole, force)
     proof, searched, tell = proving.resumed(lines, game, out, force), 0, on_progress or id
 
     def progress(checked: int = 0) -> ProofProgress:

@@ -124,6 +124,56 @@ def test_hooks_that_are_untrue_are_refused(hooks, words, tmp_path):
         pw.prove(type("Untrue", (Cube,), hooks)(), tmp_path / "proof")
 
 
+def test_a_swap_rule_is_refused(tmp_path):
+    class Swapping(Cube):
+        winning_lines, claimed = Cube.winning_lines, Cube.claimed
+
+        def legal_moves(self):
+            return super().legal_moves() + [99] * (self.turn == 1 == 27 - self.owners.count(-1))
+
+        def play(self, move):
+            if move != 99:
+                return super().play(move)
+            self.owners, self.turn = [owner or 1 for owner in self.owners], 0
+            return None
+
+    with pytest.raises(pw.RulesError, match="takes none away"):
+        pw.prove(Swapping(), tmp_path / "proof")
+
+
+@pytest.mark.parametrize("lists_them", [False, True])
+def test_points_that_a_set_up_blocks_are_not_played(lists_them):
+    class Blocked(Cube):
+        claimed = Cube.claimed
+
+        def __init__(self, position=""):
+            super().__init__()
+            for point in position.split():
+                self.owners[int(point)] = 2
+
+        def winning_lines(self):
+            return [n for n in self.lines if lists_them or all(self.owners[p] != 2 for p in n)]
+
+    lines = lines_of(Blocked(position="13"))
+    assert lines is None if lists_them else 13 not in lines.moves
+    assert 13 in lines_of(Blocked()).moves
+
+
+def test_prove_blocks_first_and_leaves_settled_positions_to_solve(tmp_path):
+    game = pw.load(SMALL, position="d4 a1 d5 a2 f2 a3")
+    assert pw.prove(game, tmp_path / "proof", memory="64MB").move == "a4"
+    last_point = pw.load("gomoku:width=3,height=3,k=3", position="b2 a1 a2 c2 b1 b3 c3 a3")
+    for game in (last_point, pw.load(SMALL, position="a1 d4 a2 d5 a3 g7")):
+        with pytest.raises(pw.Unsupported, match="Use solve"):
+            pw.prove(game, tmp_path / "other")
+
+
+def test_a_book_never_replaces_a_proof(proven, tmp_path):
+    for out in (proven[1], tmp_path / "other"):
+        with pytest.raises(pw.FormatError, match="whole proof"):
+            pw.prove(pw.load(SMALL), out, book=proven[1])
+
+
 @pytest.mark.parametrize("name", ["perfect:shortest=False", "auto:nodes=20000"])
 def test_the_first_player_wins_gomoku_against_a_blocker(name):
     rng, lines = random.Random(0), lines_of(game := pw.load("gomoku").after("h8", "h11"))

@@ -17,7 +17,7 @@ from plywise.compiler.finding import rules_for
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.identity import usual_start
-from plywise.core.overwriting import claim_stored
+from plywise.core.overwriting import claim, claim_stored
 from plywise.engines.endgames import files, kernel, slices
 from plywise.engines.endgames.files import KIND, Part
 from plywise.engines.endgames.slices import NEEDED, RangeSolver
@@ -87,8 +87,9 @@ class _Building:
         with suppress(FormatError):
             stored = storage.read(path, {KIND: files.VERSION})
             files.require_same_rules(stored, self._start, path)
+            wanted = set(map(files.span, self._ranges))
             for part in files.parts_of(stored):
-                if part.numbers in self._ranges and part.numbers not in self.parts:
+                if files.span(part.numbers) in wanted and part.numbers not in self.parts:
                     self._add(part, stored.details["payoff"] if part.counts["won"] else math.nan)
 
     def _add(self, part: Part, payoff: float) -> None:
@@ -178,15 +179,18 @@ def build_endgames(
     check_watchers(on_progress=on_progress)
     threads = whole_number("threads", cores() if threads is None else threads, 1)
     start, began = usual_start(game), time.perf_counter()
-    claim_stored(out, KIND, start, force)
-    claim_stored(
-        checkpoint := Path(f"{os.fspath(out)}.checkpoint").expanduser(), KIND, start, force
-    )
+    pieces = whole_number("pieces", pieces, 1)
+    checkpoint = Path(f"{os.fspath(out)}.checkpoint").expanduser()
+
+    def is_larger(path: Path) -> str | None:
+        held = (storage.header_of(path) or {})["details"]["pieces"]
+        return f"it has endgames of {held} pieces" if held > pieces else None
+
+    for path in (out, checkpoint):
+        claim_stored(path, KIND, start, force)
+        claim(path, is_larger, force)
     budget = memory_budget(ENDGAME_MEMORY if memory is None else memory)
-    building, saving = (
-        _Building(start, whole_number("pieces", pieces, 1), budget),
-        Throttle(_SAVING_SECONDS),
-    )
+    building, saving = _Building(start, pieces, budget), Throttle(_SAVING_SECONDS)
     for path in () if force else (checkpoint, out):
         building.resume(path)
     saved = len(building.parts)

@@ -59,7 +59,7 @@ class Database:
         parts = [part for each in rounds_of(game, pieces) for part in each]
         self.count = parts[-1].stop if parts else 0
         if self.stored.version > 1:
-            return [each.numbers for each in self._parts] == parts
+            return [files.span(each.numbers) for each in self._parts] == [*map(files.span, parts)]
         with self._lock:
             if not self._slices:  # Version 1 has the plies of all, as one slice.
                 plies, older = self.stored.arrays["plies"], getattr(game, "_first_numbering", None)

@@ -10,12 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.core.game import Game
-from plywise.core.identity import has_rules_of, identity_of, require_rules, usual_start
+from plywise.core.identity import (
+    has_rules_of,
+    identity_of,
+    require_rules,
+    start_for_weights,
+    usual_start,
+)
 from plywise.support import storage
 from plywise.support.errors import FormatError
 from plywise.support.storage import FilePath
 
 KIND, VERSION = "endgames", 2
+
+
+def span(numbers: range) -> tuple[int, int, int]:
+    """Ranges themselves are equal whenever their slices begin alike, wherever they end."""
+    return numbers.start, numbers.stop, numbers.step
 
 
 def packed(array: NDArray[Any]) -> NDArray[np.uint8]:
@@ -57,8 +68,14 @@ def write(path: FilePath, game: Game, pieces: int, payoff: float, parts: list[Pa
 
 
 def require_same_rules(stored: storage.Stored, game: Game, path: FilePath) -> None:
+    fits = has_rules_of(stored.game, usual_start(game))
+    if not fits and has_rules_of(stored.game, usual_start(start_for_weights(stored.game, game))):
+        raise FormatError(
+            f"{path} cannot be told to fit a position that was changed in place, as by play(). "
+            "Make the position with after() or position=."
+        )
     require_rules(stored.game, game, f"{path} is an endgame database")
-    if not has_rules_of(stored.game, usual_start(game)):
+    if not fits:
         raise FormatError(
             f"{path} is an endgame database for other rules or options. Make it again."
         )

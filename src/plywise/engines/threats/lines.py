@@ -11,7 +11,7 @@ from typing import Any
 from plywise.core import contract
 from plywise.core.blame import blaming, where
 from plywise.core.game import Game, defines
-from plywise.core.history import advance, bare_copy
+from plywise.core.history import advance, bare_copy, past_of
 from plywise.core.identity import usual_start
 from plywise.core.inheritance import knows
 from plywise.core.notation import as_key
@@ -22,6 +22,8 @@ from plywise.support.limits import LONGEST_LINE, MOST_LINES
 
 Stones = frozenset[int]
 SMALL_BOARD, _TRIAL_GAMES = 64, 6
+_OPENING = 4
+"""The plies in which every move that is in no line is tried, since a swap comes early."""
 _known: weakref.WeakKeyDictionary[type, dict[bytes, Lines | None]] = weakref.WeakKeyDictionary()
 
 
@@ -90,9 +92,20 @@ class Lines:
                 return "the game goes on while a line can be made"
         elif game.to_move() != mover:
             return "the players take turns"
-        elif len(self._points(contract.moves_of(bare_copy(game))) | own | other) < len(self.moves):
+        elif not self.are_free(game, own | other):
             return "every free point is a legal move"
         return None
+
+    def are_free(self, game: Game, taken: Stones) -> bool:
+        return len(self._points(contract.moves_of(bare_copy(game))) | taken) == len(self.moves)
+
+    def _require_rules(self, game: Game, mover: int, held: list[Stones], played: list[Any]) -> None:
+        if rule := self._broken_rule(game, mover, held):
+            raise RulesError(
+                f"winning_lines() is for games in which {rule}. That is not so "
+                f"{where(self._start, played)}",
+                played,
+            )
 
     def _heading_for_a_line(self, own: Stones, other: Stones, rng: random.Random) -> list[int]:
         lines = [set(each) - own for each in self.lines if other.isdisjoint(each)]
@@ -108,7 +121,11 @@ class Lines:
         for number in range(games):
             game, mover, played = self._start, self._start.to_move(), list[Any]()
             held = list(self.stones(game, 0))
-            while (rule := self._broken_rule(game, mover, held)) is None and not outcome(game):
+            self._require_rules(game, mover, held, played)
+            while not outcome(game):
+                idle = [m for m in contract.moves_of(bare_copy(game)) if not self._points([m])]
+                for move in idle if len(played) < _OPENING else rng.sample(idle, len(idle))[:1]:
+                    self._require_rules(advance(game, [move]), 1 - mover, held, [*played, move])
                 own, other = held[mover], held[1 - mover]
                 if not (free := sorted({*range(len(self.moves))} - own - other)):
                     break
@@ -122,13 +139,26 @@ class Lines:
                 held[mover] |= {point := next(liked, free[0])}
                 played.append(self.moves[point])
                 game, mover = advance(game, played[-1:]), 1 - mover
-            if rule is not None:
-                raise RulesError(
-                    f"winning_lines() is for games in which {rule}. That is not so "
-                    f"{where(self._start, played)}",
-                    played,
-                )
+                self._require_rules(game, mover, held, played)
         return bool(self._wins)
+
+
+def _named(start: Game) -> list[list[Any]]:
+    with blaming(start):
+        return [list(line) for line in type(start).winning_lines(bare_copy(start))]
+
+
+def _from_start(start: Game) -> Lines | None:
+    known = _known.setdefault(type(start), {})
+    if (key := digest(attributes(start))) not in known:
+        named, usual = _named(start), usual_start(start)
+        is_set_up = digest(attributes(usual)) != key
+        if is_set_up and _named(usual) == named:  # They differ if it blocks points.
+            return known.setdefault(key, _from_start(usual))
+        fits = 0 < len(named) <= MOST_LINES and all(2 < len(n) <= LONGEST_LINE for n in named)
+        lines = Lines(start, named) if fits else None
+        known[key] = lines if lines and lines.is_borne_out(_TRIAL_GAMES) else None
+    return known[key]
 
 
 def lines_of(game: Game) -> Lines | None:
@@ -140,11 +170,7 @@ def lines_of(game: Game) -> Lines | None:
     )
     if not (knows(game, "winning_lines") and knows(game, "claimed") and is_plain):
         return None
-    start, known = usual_start(game), _known.setdefault(type(game), {})
-    if (key := digest(attributes(start))) not in known:
-        with blaming(start):
-            named = [list(line) for line in type(start).winning_lines(bare_copy(start))]
-        fits = 0 < len(named) <= MOST_LINES and all(2 < len(n) <= LONGEST_LINE for n in named)
-        lines = Lines(start, named) if fits else None
-        known[key] = lines if lines and lines.is_borne_out(_TRIAL_GAMES) else None
-    return known[key]
+    lines = _from_start(past_of(game).start)
+    return (
+        lines if lines and lines.are_free(game, frozenset.union(*lines.stones(game, 0))) else None
+    )

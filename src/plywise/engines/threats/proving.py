@@ -15,7 +15,7 @@ from plywise.engines.threats.lines import Lines, Stones
 from plywise.engines.threats.proofs import Proof
 from plywise.engines.threats.space import Space
 from plywise.support import storage
-from plywise.support.errors import FormatError
+from plywise.support.errors import FormatError, Unsupported
 from plywise.support.throttle import REPORT_SECONDS
 
 _FIRST_NODES, _GROWTH, _BOOK_BYTES, _LEAST_KEPT = 30_000_000, 6, 3_000_000, 12
@@ -30,12 +30,16 @@ def _nearness(lines: Lines, stones: Stones) -> list[float]:
 
 
 def begun(lines: Lines, game: Game) -> Proof:
-    """For the first player. If they are to move, they take the most central point."""
+    """For the first player. If they are to move, they block, or take the most central point."""
     (own, other), first = lines.stones(game, 0), None
     empty = frozenset(range(len(lines.moves))) - own - other
-    if game.to_move() == 0:
-        first = max(sorted(empty), key=_nearness(lines, own or empty).__getitem__)
+    wins_at_once = game.to_move() == 0 and lines.winning_points(own, other)
+    if game.to_move() == 0 and empty:
+        choices = sorted(lines.winning_points(other, own) or empty)
+        first = max(choices, key=_nearness(lines, own or empty).__getitem__)
         own, empty = own | {first}, empty - {first}
+    if wins_at_once or lines.winning_points(other, own) or not empty:
+        raise Unsupported("This position is settled by the next move or two. Use solve.")
     keeping = [
         image
         for image in lines.symmetries
