@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Planes = tuple[int, int, int, int, int]
 Zone = tuple[int, int, int, int, int]
 """The points, and then the four sets of lines."""
-_WORTH_KEEPING, _MOST_KEPT, _REPORT_EVERY = 6, 400_000, 20_000
+_WORTH_KEEPING, _MOST_KEPT, _KEPT_EACH, _REPORT_EVERY = 6, 400_000, 8, 20_000
 
 
 class Refuted(Exception):
@@ -64,7 +64,7 @@ class Checker:
             sum(1 << number for number, line in enumerate(lines.lines) if point in line)
             for point in range(len(lines.moves))
         ]
-        self._known: dict[tuple[int, int, int, int], tuple[int, Zone]] = {}
+        self._known: dict[tuple[int, int, int], list[tuple[int, Zone]]] = {}
         self._points_of = functools.lru_cache(1 << 16)(self._covered)
 
     def _covered(self, lines: int) -> int:
@@ -100,9 +100,8 @@ class Checker:
         other: Planes,
         mine: int,
         theirs: int,
-        noticed: int,
     ) -> Zone:
-        """With the attacker to move. `noticed` has the stones that were answered by name."""
+        """With the attacker to move."""
         if own[0]:
             gaps = self._points_of(own[0]) & ~mine
             return gaps & -gaps, 0, 0, 0, 0
@@ -115,30 +114,28 @@ class Checker:
                 place, point = parent, fours.bit_length() - 1
         if not place or theirs >> point & 1:
             raise Refuted([])
-        known = self._known.get(key := (place, point, mine, noticed))
-        is_known = known is not None and not known[0] & ~theirs
-        if known and is_known and (zone := self._with_more(known[1], theirs ^ known[0])):
-            return zone
+        # A strategy that beat other stones of the defender's can act as if they were still there.
+        for before, known in self._known.get(key := (place, point, mine), ()):
+            if zone := self._with_more(known, theirs & ~before):
+                return zone
         began = self.positions = self.positions + 1
         if began % _REPORT_EVERY == 0:
             self._report(began)
         if not mine >> point & 1:
             own, other = _gained(own, self._through[point]), _blocked(other, self._through[point])
         try:
-            zone = self._beats_all(place, own, other, mine | 1 << point, theirs, noticed)
+            zone = self._beats_all(place, own, other, mine | 1 << point, theirs)
         except Refuted as refutation:
             refutation.args[0].append(point)
             raise
         zone = _union(zone, (1 << point, *other[1:]))
-        if not is_known and self.positions - began >= _WORTH_KEEPING:
+        if self.positions - began >= _WORTH_KEEPING:
             if len(self._known) >= _MOST_KEPT:
                 self._known.clear()
-            self._known[key] = theirs, zone
+            self._known[key] = [(theirs, zone), *self._known.get(key, ())[:_KEPT_EACH]]
         return zone
 
-    def _beats_all(
-        self, place: int, own: Planes, other: Planes, mine: int, theirs: int, noticed: int
-    ) -> Zone:
+    def _beats_all(self, place: int, own: Planes, other: Planes, mine: int, theirs: int) -> Zone:
         """With the defender to move, who has no four."""
         node = self._proof.nodes[place]
         listed, fours = dict(node.listed), own[0] and self._points_of(own[0]) & ~mine
@@ -147,15 +144,12 @@ class Checker:
         if fours:
             zone, replies = (fours, 0, 0, 0, 0), fours
         else:
-            needed, none, one, two, three = self._wins(
-                node.usual, place, own, other, mine, theirs, noticed
-            )
+            needed, none, one, two, three = self._wins(node.usual, place, own, other, mine, theirs)
             zone = needed, one, two, three, three
             replies = needed | self._points_of(none) | sum(1 << reply for reply in listed)
         for reply in _members(replies & ~mine & ~theirs):
             lines, stone = self._through[reply], 1 << reply
-            seen = noticed | stone if fours or reply in listed else noticed
-            after = _blocked(own, lines), _gained(other, lines), mine, theirs | stone, seen
+            after = _blocked(own, lines), _gained(other, lines), mine, theirs | stone
             try:
                 zone = _union(zone, self._wins(listed.get(reply, node.usual), place, *after))
             except Refuted as refutation:
@@ -183,7 +177,6 @@ class Checker:
                     self._planes(mine, theirs),
                     self._planes(theirs, mine),
                     mine,
-                    theirs,
                     theirs,
                 )
             except Refuted as refutation:
