@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import plywise as pw
+from plywise.arena.duels import varied_opening
 from plywise.engines.search.recipe import Recipe
 from plywise.learn.racing.board import board_of
 from plywise.learn.racing.race import Race
@@ -238,3 +239,10 @@ def test_nine_lists_of_nine_are_read_as_boards_within_a_board():
     assert names[board.grid[0, 1, 3]].startswith("boards[1][3]")
     assert names[board.grid[0, 2, 0]].startswith("boards[0][6]")
     assert not board_of(sample("hex5"), "structure").is_nested
+
+
+@pytest.mark.parametrize(
+    ("name", "plies"), [("reversi", 6), ("connect-four", 4), ("gomoku", 2), ("tic-tac-toe", 2)]
+)
+def test_a_test_of_strength_has_thousands_of_openings_if_the_game_is_long_enough(name, plies):
+    assert varied_opening(pw.load(name)) == plies

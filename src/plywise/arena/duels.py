@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+import operator
+import random
 import statistics
 import threading
 import time
@@ -13,20 +16,37 @@ from plywise.arena.matches.standings import scores_of
 from plywise.arena.native_games import NativeGames
 from plywise.arena.players import SearchPlayer
 from plywise.core import contract
-from plywise.core.game import Game
+from plywise.core.game import CHANCE, Game
+from plywise.core.history import advance, bare_copy
+from plywise.core.payoffs import outcome
 from plywise.engines.playing import records
 from plywise.engines.playing.actor import MOST_PLIES
 from plywise.engines.playing.games import GameLoop
 from plywise.engines.search.settings import Settings
 from plywise.support.quiet import interpreting_unsaid
 
-_OPENING, _MEMORY = 2, 32 << 20
+_OPENINGS, _LEAST_PLIES, _OPENING_SHARE, _MEMORY = 2000, 2, 0.25, 32 << 20
+_LONGEST_LOOK = 48
 _LEAST_IN_PYTHON = 0.005
 """With less for a move, a player that is asked in Python would spend much of it getting ready."""
 
 
 class _AskedInPython(SearchPlayer):
     """If one side must be, both are, or the times would not be equal."""
+
+
+def varied_opening(game: Game) -> int:
+    """Enough random plies that rounds seldom repeat. Repeats would make a score look sure."""
+    rng, position, choices = random.Random(0), game, list[int]()
+    players = contract.player_count(game)
+    while len(choices) < _LONGEST_LOOK and outcome(position) is None:
+        is_chance = contract.mover(position, players) == CHANCE
+        chances = contract.chances_of(bare_copy(position)) if is_chance else ()
+        moves = [move for move, _ in chances] or contract.moves_of(bare_copy(position))
+        choices.append(len(moves))
+        position = advance(position, [rng.choice(moves)])
+    too_few = sum(each < _OPENINGS for each in itertools.accumulate(choices, operator.mul))
+    return max(min(too_few + 1, int(_OPENING_SHARE * len(choices))), _LEAST_PLIES)
 
 
 @dataclass(frozen=True)
@@ -41,7 +61,7 @@ class Duel:
     """Whichever ends first, but at least one round."""
     move_seconds: float | None = None
     """Without it, each side keeps to its own nodes or depth."""
-    opening: int = _OPENING
+    opening: int | None = None
 
     def __call__(self, game: Game, stop: threading.Event) -> list[float]:
         pairing = Pairing(game, self.own, self.other, self.move_seconds, self.opening)
@@ -55,11 +75,12 @@ class Pairing:
         own: Settings,
         other: Settings,
         move_seconds: float | None,
-        opening: int = _OPENING,
+        opening: int | None = None,
     ) -> None:
         """This compiles."""
         self._game, self._seats = game, contract.player_count(game)
-        self._opening, ways = opening, [(SearchPlayer, move_seconds)]
+        self._opening = varied_opening(game) if opening is None else opening
+        ways = [(SearchPlayer, move_seconds)]
         ways += [(_AskedInPython, max(move_seconds, _LEAST_IN_PYTHON))] if move_seconds else []
         for kind, seconds in ways:
             timed = (replace(each, seconds=seconds, memory=_MEMORY) for each in (own, other))
