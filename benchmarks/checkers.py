@@ -92,7 +92,7 @@ def play(player, peer, fen, seat, times):
     return (payoffs[seat] + 1) / 2
 
 
-def strength(ballots=100, weights="default"):
+def strength(ballots=50, weights="default"):
     listed = json.loads(data_file("checkers/3move_english.json").read_text())
     fens = [listed["all"][name] for name in listed["standard"] if name not in listed["lost"]]
     times = [0.0, 0.0]

@@ -19,6 +19,7 @@ from plywise.games.checkers.rules import (
     Rules,
     stepped,
 )
+from plywise.games.shipped import NETWORKS
 from plywise.support.errors import IllegalMove, LimitExceeded
 from plywise.support.options import switch
 
@@ -27,6 +28,7 @@ def _bits(*squares: int) -> int:
     return sum(BITS[square] for square in squares)
 
 
+_NETWORK = NETWORKS / "checkers.plywise"
 _CENTRE, _EDGES = _bits(10, 11, 14, 15, 18, 19, 22, 23), _bits(4, 5, 12, 13, 20, 21, 28, 29)
 _BRIDGES = (_bits(1, 3), _bits(30, 32))
 _HALVES = ((1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF), (16, 0x0000FFFF))
@@ -84,7 +86,7 @@ class Checkers(Rules):
     feature_weights = Features(
         1, 1.3, 3, 0.08, 0.1, 0.04, -0.02, -0.01, 0.02, 0.08, 0.02, 0.03, 0.05, 0.03
     )
-    named_weights = MappingProxyType({"default": {}, "linear": {}})
+    named_weights = MappingProxyType({"default": _NETWORK, "nnue": _NETWORK, "linear": {}})
     input_shape = (4, 8, 4)
     selective_margin = 0.5
     options_beside_the_rules = ("draws",)
