@@ -54,7 +54,7 @@ def distance(move, game):
     return min(map(apart, pw.history(game)))
 
 
-def book(games=200, name="perfect"):
+def book(games=200, name="auto"):
     """All block a four. The strong one is `auto`, after a few random moves near the stones."""
     rng, won, slowest, strong = random.Random(0), Counter(), 0, pw.player("auto", seconds=0.1)
     ours = pw.player(name)
