@@ -9,7 +9,7 @@ from typing import Any
 
 from plywise.core.blame import blaming
 from plywise.core.game import Game
-from plywise.core.history import bare_copy
+from plywise.core.history import bare_copy, past_of
 from plywise.core.inheritance import knows
 from plywise.core.notation import as_key
 from plywise.engines.run.worker import Clock
@@ -50,7 +50,11 @@ class Threats:
             return lines.moves[min(points)]
         node = space.find(own, other, min(nodes, _AT_A_GLANCE), clock)
         if node is None and self.book and game.to_move() == 0:
-            if (point := self.book.point_for(lines, own, other)) is not None:
+            plies = {
+                lines.numbers.get(as_key(move)): n for n, move in enumerate(past_of(game).moves)
+            }
+            replies = sorted(other, key=lambda point: plies.get(point, -1))
+            if (point := self.book.point_for(lines, own, replies)) is not None:
                 return lines.moves[point]
         if node is None and nodes > _AT_A_GLANCE:
             node = space.find(own, other, nodes - _AT_A_GLANCE, clock)

@@ -16,6 +16,7 @@ from plywise.support import storage
 from plywise.support.errors import FormatError
 
 KIND, VERSION = "proof", 1
+_MOST_FOLLOWED = 100
 
 
 class Node(NamedTuple):
@@ -77,9 +78,9 @@ class Proof:
         }
         return kept
 
-    def _follow(self, lines: Lines, own: Stones, other: Stones) -> Iterator[int | None]:
-        """In whatever order of the defender's stones leads here."""
-        seen = set[tuple[int, Stones]]()
+    def _follow(self, lines: Lines, own: Stones, replies: list[int]) -> Iterator[int | None]:
+        """The defender's stones in the order given, and then in as many others as is quick."""
+        seen, other = set[tuple[int, Stones]](), frozenset(replies)
 
         def walk(place: int, parent: int, mine: Stones, theirs: Stones) -> Iterator[int | None]:
             point, fours = self.nodes[place].point, lines.winning_points(theirs, mine)
@@ -88,22 +89,27 @@ class Proof:
             if (mine, theirs) == (own, other):
                 yield point if place and point not in own else None
             elif place and point in own - mine and (place, theirs) not in seen:
+                if len(seen) == _MOST_FOLLOWED:
+                    return
                 seen.add((place, theirs))
                 node = self.nodes[place]
-                for reply in sorted(other - theirs):
+                for reply in (each for each in replies if each not in theirs):
                     child = dict(node.listed).get(reply, node.usual)
                     yield from walk(child, place, mine | {point}, theirs | {reply})
 
-        for reply in sorted((other - self.defenders) & self.answers.keys()):
+        for reply in filter(self.answers.__contains__, replies):
             yield from walk(self.answers[reply], 0, self.attackers, self.defenders | {reply})
 
-    def point_for(self, lines: Lines, own: Stones, other: Stones) -> int | None:
+    def point_for(self, lines: Lines, own: Stones, replies: list[int]) -> int | None:
         """One that wins for the side to move, if the strategy reaches this position."""
-        if (own | {self.first}, other) == (self.attackers, self.defenders) and not self.unproven:
+        if (own | {self.first}, frozenset(replies)) == (
+            self.attackers,
+            self.defenders,
+        ) and not self.unproven:
             return None if self.first in own else self.first
         for image in lines.symmetries:
-            mine, theirs = (frozenset(image[point] for point in each) for each in (own, other))
-            if mine >= self.attackers and theirs >= self.defenders:
+            mine, theirs = frozenset(image[n] for n in own), [image[n] for n in replies]
+            if mine >= self.attackers and self.defenders.issubset(theirs):
                 for point in self._follow(lines, mine, theirs):
                     if point is not None:
                         return image.index(point)
