@@ -21,8 +21,10 @@ HISTORY_BITS, GUESS = 12, 2
 _HISTORY_MASK = (1 << HISTORY_BITS) - 1
 _LIGHT_WORK, _LIGHT_BUDGET = 5.0, 200
 """At plies whose nodes usually cost fewer nodes than this, the table costs more than it saves."""
-_DIVE_WORK, _FEW_CUTS, _TABLED_WORK = 300.0, 0.3, 5.0
+_DIVE_WORK, _FEW_CUTS, _TABLED_WORK = 300.0, 0.04, 5.0
 """A dive is for plies with less work than this, at which a smaller share is settled at a look."""
+_CUT_DECAY, _DOUBT_A_DIVE = 1 / 256, 4e-6
+"""Dives see no such share, so they raise it until a look is taken again."""
 _DIVE_BUDGET, _DEEPEST_GUESS = 20_000, 10
 _SHARED_WORK = 100.0
 """Below this, threads do not tell each other where they are."""
@@ -210,6 +212,7 @@ def _note_work(search: Any, ply: int, work: int) -> None:
 def _is_settled_by_a_dive(search: Any, ply: int, first: int, address: int) -> bool:
     node, began = node_at(address, 0), search.nodes
     search.light_until = began + _DIVE_BUDGET
+    floats(search.usual_cuts)[ply] += _DOUBT_A_DIVE
     _dive(search, ply, first, address)
     _note_work(search, ply, search.nodes - began)
     if node.is_keyed:
@@ -233,7 +236,8 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
             paths.fail(search, paths.STOPPED)
         return
     usual_work = floats(search.usual_work)[ply]
-    is_lean = floats(search.usual_cuts)[ply] < _FEW_CUTS and ply > 0
+    cuts = floats(search.usual_cuts)
+    is_lean = ply > 0 and max(cuts[ply - 1], cuts[ply]) < _FEW_CUTS  # For both players.
     if is_lean and usual_work < _DIVE_WORK:
         if _is_settled_by_a_dive(search, ply, first, address):
             return
@@ -248,8 +252,7 @@ def _visit(search: Any, ply: int, first: int, address: int) -> None:
     mover, base = node.mover, search.children + first * NODE_SIZE
     own_need, other_need = nodes.need(search, mover), nodes.need(search, 1 - mover)
     undecided, conceded = _survey(search, ply, first, count, node, light)
-    cuts = floats(search.usual_cuts)
-    cuts[ply] += ((undecided <= 0) - cuts[ply]) * _WORK_DECAY * (not search.watches_cycles)
+    cuts[ply] += ((undecided <= 0) - cuts[ply]) * _CUT_DECAY * (not search.watches_cycles)
     if count == 0:  # Every move would repeat a position.
         nodes.read_ending(search, ply, node)
         undecided = _SETTLED
