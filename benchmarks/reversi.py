@@ -58,7 +58,7 @@ def play(player, peer, opening, seat, times):
     return (payoffs[seat] > 0) + (payoffs[seat] == 0) / 2
 
 
-def strength(openings=50, level=3):
+def strength(openings=100, level=3):
     """Ours has the time that theirs took on average in the games so far, up to 0.1 s a move."""
     rng, times, pairs = random.Random(0), ([], []), []
     pw.search(pw.load("reversi"), seconds=2)

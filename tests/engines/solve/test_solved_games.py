@@ -26,6 +26,11 @@ def test_connect_four_scores(name, count):
         assert result.value * (22 - winners_discs) == int(score), moves
 
 
+def test_connect_four_is_not_searched_by_dives():
+    """They suit Reversi. Here they would more than double the nodes."""
+    assert pw.solve(pw.load("connect-four", position="474362661"), book=False).nodes < 3_000_000
+
+
 @pytest.mark.parametrize(
     ("width", "height"), [(4, 4), (5, 4), (6, 4), (4, 5), (5, 5), (6, 5), (4, 6), (5, 6)]
 )
