@@ -15,7 +15,7 @@ if __name__ == "__main__":
     figure, axes = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
     print_header("Elo from the mean, at each depth", "Game", *DEPTHS)
     for name in ("connect-four", "reversi"):
-        players = {depth: f"alphabeta:depth={depth}" for depth in DEPTHS}
+        players = {depth: pw.player("alphabeta", depth=depth, weights={}) for depth in DEPTHS}
         result = pw.match(pw.load(name), players, games=GAMES, openings=OPENING_PLIES)
         standings = sorted(result.standings, key=lambda each: int(each.name))
         elos = [each.elo for each in standings]

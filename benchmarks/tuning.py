@@ -21,7 +21,7 @@ for name in sys.argv[1:] or ("connect-four", "reversi"):
     for depth in DEPTHS:
         players = {
             "tuned": pw.player("alphabeta", depth=depth, weights=tuned),
-            "hand-set": f"alphabeta:depth={depth}",
+            "hand-set": pw.player("alphabeta", depth=depth, weights={}),
         }
         found = pw.match(game, players, games=GAMES, openings=4, seed=7)
         cells.append(
