@@ -17,7 +17,7 @@ import threading
 import time
 from pathlib import Path
 
-from measuring import MissingError, data_file, mean, run_chosen
+from measuring import MissingError, data_file, paired_scores, run_chosen
 
 import plywise as pw
 
@@ -105,8 +105,7 @@ def strength(ballots=50, weights="default"):
             [play(player, peer, fen, seat, times) for seat in (0, 1)]
             for fen in random.Random(0).sample(fens, ballots)
         ]
-    counts = "-".join(str(sum(pair.count(each) for pair in pairs)) for each in (1, 0.5, 0))
-    print(f"{counts} won-drawn-lost: {mean([sum(pair) / 2 for pair in pairs])} ballots")
+    print(f"{paired_scores(pairs)} ballots")
     print(f"CPU seconds: ours {times[0]:.0f}, theirs {times[1]:.0f}")
 
 

@@ -85,6 +85,12 @@ def mean(numbers):
     return f"{middle:.3f} ({middle - margin:.3f} to {middle + margin:.3f}) of {len(numbers)}"
 
 
+def paired_scores(pairs):
+    """Of openings that were each played with both colours."""
+    counts = "-".join(str(sum(pair.count(each) for pair in pairs)) for each in (1, 0.5, 0))
+    return f"{counts} won-drawn-lost: {mean([sum(pair) / 2 for pair in pairs])}"
+
+
 def run_chosen(*parts):
     """The part that the command line names, with its arguments, or else all of them."""
     named = {part.__name__: part for part in parts}

@@ -4,7 +4,15 @@ import random
 import subprocess
 import time
 
-from measuring import cpu_seconds, data_file, mean, print_header, print_row, program, run_chosen
+from measuring import (
+    cpu_seconds,
+    data_file,
+    paired_scores,
+    print_header,
+    print_row,
+    program,
+    run_chosen,
+)
 
 import plywise as pw
 
@@ -73,8 +81,7 @@ def strength(openings=100, level=3):
             with pw.player("auto", seconds=seconds) as player:
                 pairs.append([play(player, peer, pw.history(game), n, times) for n in (0, 1)])
         ask(peer, "quit")
-    counts = "-".join(str(sum(pair.count(each) for pair in pairs)) for each in (1, 0.5, 0))
-    print(f"Level {level}, {counts} won-drawn-lost: {mean([sum(p) / 2 for p in pairs])} openings")
+    print(f"Level {level}, {paired_scores(pairs)} openings")
     ours, theirs = (sum(each) / len(each) for each in times)
     print(f"Seconds a move: ours {ours:.3f}, theirs {theirs:.3f}")
 

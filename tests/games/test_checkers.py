@@ -125,6 +125,9 @@ def test_a_won_ending_is_won(database, method, position):
 
 
 def test_solve_searches_into_the_database(database):
+    game = pw.load("checkers", position="W:WK18,K19,K23:BK10,K11", draws=False)
+    found = pw.search(game, depth=1, endgames=database)
+    assert not found.proven
     game = pw.load("checkers", position="B:WK15,K32:BK10,K11", draws=False)
     assert pw.solve(game, endgames=database, seconds=20).value == 1
     with pytest.raises(pw.Unsupported, match="draws=False"):

@@ -16,9 +16,9 @@ from plywise.arena.matches.standings import scores_of
 from plywise.arena.native_games import NativeGames
 from plywise.arena.players import SearchPlayer
 from plywise.core import contract
-from plywise.core.game import CHANCE, Game
-from plywise.core.history import advance, bare_copy
-from plywise.core.payoffs import outcome
+from plywise.core.blame import blaming
+from plywise.core.game import Game
+from plywise.core.history import Walk
 from plywise.engines.playing import records
 from plywise.engines.playing.actor import MOST_PLIES
 from plywise.engines.playing.games import GameLoop
@@ -37,14 +37,11 @@ class _AskedInPython(SearchPlayer):
 
 def varied_opening(game: Game) -> int:
     """Enough random plies that rounds seldom repeat. Repeats would make a score look sure."""
-    rng, position, choices = random.Random(0), game, list[int]()
-    players = contract.player_count(game)
-    while len(choices) < _LONGEST_LOOK and outcome(position) is None:
-        is_chance = contract.mover(position, players) == CHANCE
-        chances = contract.chances_of(bare_copy(position)) if is_chance else ()
-        moves = [move for move, _ in chances] or contract.moves_of(bare_copy(position))
-        choices.append(len(moves))
-        position = advance(position, [rng.choice(moves)])
+    rng, walk, choices = random.Random(0), Walk(game), list[int]()
+    with blaming(game, walk.played):
+        while len(choices) < _LONGEST_LOOK and (moves := walk.moves()):
+            choices.append(len(moves))
+            walk.play(rng.choice(moves))
     too_few = sum(each < _OPENINGS for each in itertools.accumulate(choices, operator.mul))
     return max(min(too_few + 1, int(_OPENING_SHARE * len(choices))), _LEAST_PLIES)
 

@@ -11,7 +11,7 @@ from plywise.checks.proofs import Checker, Refuted
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.identity import identity_of
-from plywise.core.overwriting import claim, claim_stored
+from plywise.core.overwriting import claim_stored
 from plywise.core.payoffs import outcome
 from plywise.engines.run.executors import cores
 from plywise.engines.run.worker import Clock
@@ -57,9 +57,8 @@ def _verified(
     return checker.positions
 
 
-def _is_whole(path: Path) -> str | None:
-    is_whole = (storage.header_of(path) or {})["details"]["is_whole"]
-    return "it is a whole proof, and no book" if is_whole else None
+def _is_whole(details: dict[str, Any]) -> str | None:
+    return "it is a whole proof, and no book" if details["is_whole"] else None
 
 
 def prove(
@@ -90,10 +89,9 @@ def prove(
     clock = Clock(None if seconds is None else duration("seconds", seconds))
     storage.check_writable(out)
     if book is not None:
-        claim_stored(book, proofs.KIND, game, force)
         if Path(book).expanduser().resolve() == Path(out).expanduser().resolve():
             raise FormatError(f"The book needs a file of its own: {out} is for the whole proof.")
-        claim(book, _is_whole, force)
+        claim_stored(book, proofs.KIND, game, force, why_keep=_is_whole)
     proof, searched, tell = proving.resumed(lines, game, out, force), 0, on_progress or id
 
     def progress(checked: int = 0) -> ProofProgress:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from plywise.core.game import Game
 from plywise.core.identity import described, is_for, read_options
@@ -41,16 +42,24 @@ def claim(path: FilePath, objection: Callable[[Path], str | None], force: bool |
 
 
 def claim_stored(
-    path: FilePath, kind: str, game: Game, force: bool = False, model: str | None = None
+    path: FilePath,
+    kind: str,
+    game: Game,
+    force: bool = False,
+    model: str | None = None,
+    why_keep: Callable[[dict[str, Any]], str | None] = lambda details: None,
 ) -> None:
-    """Only a stored file of the same kind, for the same game, is replaced."""
+    """Only a stored file of the same kind, for the same game, is replaced.
+
+    Even that is kept if `why_keep` finds a reason in its details.
+    """
 
     def objection(target: Path) -> str | None:
         if (header := storage.header_of(target)) is None:
             return "it is not a file that Plywise stored"
         theirs, sort = header["game"], (header["details"].get("model"), header["kind"])
         if sort == (model, kind) and is_for(theirs, game):
-            return None
+            return why_keep(header["details"])
         owner = described(theirs["name"], read_options(theirs["options"]))
         is_namesake = sort == (model, kind) and theirs["name"] == type(game).__name__
         why = ", made with other rules or options" if is_namesake else ""

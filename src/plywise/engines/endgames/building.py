@@ -10,6 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from plywise.compiler.finding import rules_for
 from plywise.core import contract
 from plywise.core.game import Game
 from plywise.core.identity import usual_start
-from plywise.core.overwriting import claim, claim_stored
+from plywise.core.overwriting import claim_stored
 from plywise.engines.endgames import files, kernel, slices
 from plywise.engines.endgames.files import KIND, Part
 from plywise.engines.endgames.slices import NEEDED, RangeSolver
@@ -182,13 +183,12 @@ def build_endgames(
     pieces = whole_number("pieces", pieces, 1)
     checkpoint = Path(f"{os.fspath(out)}.checkpoint").expanduser()
 
-    def is_larger(path: Path) -> str | None:
-        held = (storage.header_of(path) or {})["details"]["pieces"]
+    def is_larger(details: dict[str, Any]) -> str | None:
+        held = details["pieces"]
         return f"it has endgames of {held} pieces" if held > pieces else None
 
     for path in (out, checkpoint):
-        claim_stored(path, KIND, start, force)
-        claim(path, is_larger, force)
+        claim_stored(path, KIND, start, force, why_keep=is_larger)
     budget = memory_budget(ENDGAME_MEMORY if memory is None else memory)
     building, saving = _Building(start, pieces, budget), Throttle(_SAVING_SECONDS)
     for path in () if force else (checkpoint, out):

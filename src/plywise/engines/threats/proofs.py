@@ -102,10 +102,8 @@ class Proof:
 
     def point_for(self, lines: Lines, own: Stones, replies: list[int]) -> int | None:
         """One that wins for the side to move, if the strategy reaches this position."""
-        if (own | {self.first}, frozenset(replies)) == (
-            self.attackers,
-            self.defenders,
-        ) and not self.unproven:
+        is_start = own | {self.first} == self.attackers and frozenset(replies) == self.defenders
+        if is_start and not self.unproven:
             return None if self.first in own else self.first
         for image in lines.symmetries:
             mine, theirs = frozenset(image[n] for n in own), [image[n] for n in replies]

@@ -31,8 +31,6 @@ def _bits(*squares: int) -> int:
 _NETWORK = NETWORKS / "checkers.plywise"
 _CENTRE, _EDGES = _bits(10, 11, 14, 15, 18, 19, 22, 23), _bits(4, 5, 12, 13, 20, 21, 28, 29)
 _BRIDGES = (_bits(1, 3), _bits(30, 32))
-_HALVES = ((1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF), (16, 0x0000FFFF))
-"""Swapping each of these in turn reverses 32 bits."""
 _CELLS = {
     square: (7 - (square - 1) // 4, 7 - 2 * ((square - 1) % 4) - ((square - 1) // 4 + 1) % 2)
     for square in range(1, 33)
@@ -67,10 +65,7 @@ class Features(NamedTuple):
 def _plane(bits: int, player: int) -> int:
     """Without the gaps, and from the player's own side of the board."""
     plane = numbering.closed_up(bits)
-    if player == WHITE:
-        for shift, low in _HALVES:
-            plane = plane >> shift & low | (plane & low) << shift
-    return plane
+    return numbering.turned(plane) if player == WHITE else plane
 
 
 def _around(bits: int) -> int:

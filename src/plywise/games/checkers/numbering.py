@@ -82,7 +82,7 @@ def _with_gaps(bits: int) -> int:
     return bits & 0xFF | (bits & 0xFF00) << 1 | (bits & 0xFF0000) << 2 | (bits & 0xFF000000) << 3
 
 
-def _turned(bits: int) -> int:
+def turned(bits: int) -> int:
     high = _REVERSED[bits & 255] << 24 | _REVERSED[bits >> 8 & 255] << 16
     return high | _REVERSED[bits >> 16 & 255] << 8 | _REVERSED[bits >> 24 & 255]
 
@@ -118,10 +118,10 @@ def index_of(game: Rules) -> int:
         return -1
     men, their_men = closed_up(game.white & ~game.kings), closed_up(game.black & ~game.kings)
     kings, their_kings = closed_up(game.white & game.kings), closed_up(game.black & game.kings)
-    taken, their_men, waits = men | their_men, _turned(their_men), game.turn == BLACK
+    taken, their_men, waits = men | their_men, turned(their_men), game.turn == BLACK
     if _strength(men, kings) < _strength(their_men, their_kings) + waits:
-        men, their_men, taken, waits = their_men, men, _turned(taken), not waits
-        kings, their_kings = _turned(their_kings), _turned(kings)
+        men, their_men, taken, waits = their_men, men, turned(taken), not waits
+        kings, their_kings = turned(their_kings), turned(kings)
     number = _NUMBERS[
         _code(men.bit_count(), kings.bit_count(), their_men.bit_count(), their_kings.bit_count())
     ]
@@ -140,7 +140,7 @@ def set_to(game: Rules, index: int) -> bool:
     if own.men == own.their_men and own.kings == own.their_kings and men < their_men + waits:
         return False  # It has a number with the board turned.
     men = _unranked(men, own.men, 0) << _ROW & _ALL
-    their_men = _turned(_unranked(their_men, own.their_men, 0) << _ROW & _ALL)
+    their_men = turned(_unranked(their_men, own.their_men, 0) << _ROW & _ALL)
     if men & their_men:
         return False
     kings = _unranked(kings, own.kings, men | their_men)
