@@ -108,7 +108,7 @@ def prove(
         tell(progress())
 
     def save() -> None:
-        storage.write(out, proofs.stored(proof, identity_of(game, False)))
+        storage.write(out, proofs.stored(proof.compacted(), identity_of(game, False)))
 
     proving.prove(lines, proof, clock, threads, budget, save, report)
     if clock.interrupted:

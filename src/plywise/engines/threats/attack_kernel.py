@@ -41,6 +41,7 @@ def _search(address: int, ply: int, budget: int) -> int:
 @routine
 def _search_after(address: int, ply: int, reply: int, budget: int) -> int:
     search = board.search_at(address, 0)
+    frame_at(search, ply).reply = reply
     board.defend_at(search, ply, reply)
     node = _search(address, ply + 1, budget)
     board.take_back(search, reply)
@@ -52,6 +53,10 @@ def _answer(address: int, ply: int, index: int, usual: int, budget: int) -> int:
     """To the reply at this place on the stack."""
     search = board.search_at(address, 0)
     reply, none = no_literal(move_at(search.moves, index).point), no_literal(AT_ONCE)
+    if budget >= _JUDGED:
+        node = strategies.known_win(search, board.key_after(search, ply, DEFENDER, reply))
+        if node != FAILED:
+            return node
     if wins_after(address, ply, reply, usual, none, False):
         return usual
     tried, first = 0, frame_at(search, ply).first_move
@@ -88,6 +93,7 @@ def _face_replies(address: int, ply: int, point: int, budget: int) -> int:
         if known.key == frame.key ^ _DEFENDER_SALT:
             if _search_after(address, ply, no_literal(known.answer), budget) == FAILED:
                 return FAILED
+    frame.reply = NO_POINT
     board.pass_at(search, ply)
     usual = _search(address, ply + 1, max(budget - _PASSING, FOURS_ONLY))
     if usual == FAILED or not wins(address, ply + 1, usual, no_literal(AT_ONCE)):
@@ -116,7 +122,7 @@ def _face_replies(address: int, ply: int, point: int, budget: int) -> int:
 
 
 @routine
-def _try(address: int, ply: int, point: int, budget: int) -> int:
+def try_move(address: int, ply: int, point: int, budget: int) -> int:
     search = board.search_at(address, 0)
     board.attack_at(search, ply, point)
     forced = board.threat(search, ply + 1, ATTACKER)
@@ -137,7 +143,7 @@ def _try_each(address: int, ply: int, count: int, budget: int) -> int:
     for index in range(first, first + count):
         move = move_at(search.moves, index)
         if move.cost <= budget:
-            node = _try(address, ply, no_literal(move.point), budget - move.cost)
+            node = try_move(address, ply, no_literal(move.point), budget - move.cost)
             if node != FAILED:
                 return node
     return FAILED
@@ -176,7 +182,8 @@ def attack(address: int, ply: int) -> int:
     if block == SEVERAL or ply >= search.max_ply or board.must_stop(search, address):
         return FAILED
     if block != NO_POINT:
-        return _try(address, ply, block, budget)
+        node = strategies.known_win(search, frame.key) if budget >= _JUDGED else FAILED
+        return try_move(address, ply, block, budget) if node == FAILED else node
     point = candidates.open_four_point(search, ply, no_literal(ATTACKER))
     if point != NO_POINT:
         return strategies.stored(search, point, no_literal(AT_ONCE), no_literal(0), no_literal(0))

@@ -40,11 +40,12 @@ FRAME = record_type(
     "key",
     "strict_key",  # Without the defender's stones that a strategy takes no notice of.
     "last",  # The attacker's point.
+    "reply",  # The one that was last searched from here.
     *("budget", "node", "parent"),  # What a kernel is called with.
     "first_move",  # Where its moves begin on the stack.
 )
 SEARCH = record_type(
-    *("points", "point_words", "line_words"),
+    *("points", "lines", "point_words", "line_words"),
     *("line_points", "line_masks", "lines_through", "point_keys"),
     *("owners", "defenders"),  # The second is a set of points.
     *("planes", "frames", "zones", "moves", "relevant"),
@@ -100,6 +101,11 @@ def is_empty(search: Any, point: int) -> bool:
 
 
 @inlined
+def key_after(search: Any, ply: int, side: int, point: int) -> int:
+    return int(frame_at(search, ply).key ^ words(search.point_keys)[2 * point + side])
+
+
+@inlined
 def _shift(search: Any, ply: int, side: int, point: int) -> None:
     own, other = planes_at(search, ply, side), planes_at(search, ply, 1 - side)
     new_own, new_other = planes_at(search, ply + 1, side), planes_at(search, ply + 1, 1 - side)
@@ -109,7 +115,7 @@ def _shift(search: Any, ply: int, side: int, point: int) -> None:
             new_own[at + plane] = own[at + plane] | own[at + min(plane + 1, OPEN)] & lines
             new_other[at + plane] = other[at + plane] & ~lines
     frame, above = frame_at(search, ply + 1), frame_at(search, ply)
-    frame.key = above.key ^ words(search.point_keys)[2 * point + side]
+    frame.key = key_after(search, ply, side, point)
     frame.strict_key = above.strict_key ^ words(search.point_keys)[2 * point + side]
     frame.first_move = above.first_move + search.points
     uint8s(search.owners)[point] = side

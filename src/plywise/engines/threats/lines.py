@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import weakref
 import zlib
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +22,8 @@ from plywise.support.errors import RulesError
 from plywise.support.limits import LONGEST_LINE, MOST_LINES
 
 Stones = frozenset[int]
+Key = tuple[tuple[int, ...], tuple[int, ...]]
+"""The attacker's points and the defender's, sorted."""
 SMALL_BOARD, _TRIAL_GAMES = 64, 6
 _OPENING = 4
 """The plies in which every move that is in no line is tried, since a swap comes early."""
@@ -59,6 +62,14 @@ class Lines:
             if sorted(tuple(sorted(image[n] for n in line)) for line in self.lines) != self.lines:
                 raise RulesError("One of point_symmetries() does not keep the winning lines.")
         return found
+
+    def keeping(self, *sides: Collection[int]) -> list[list[int]]:
+        """The symmetries that leave these stones as they are."""
+        return [
+            image
+            for image in self.symmetries
+            if all(image[point] in own for own in sides for point in own)
+        ]
 
     @cached_property
     def through(self) -> list[list[Stones]]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plywise.engines.threats.lines import Lines, Stones
+from plywise.engines.threats.lines import Key, Lines, Stones
 from plywise.support import storage
 from plywise.support.errors import FormatError
 
@@ -30,6 +30,19 @@ class Node(NamedTuple):
 _NOTHING = Node(-1, 0)
 
 
+def copier(read: Callable[[int], Node | None], put: Callable[[Node], int]) -> Callable[[int], int]:
+    """It copies a strategy, and gives its new number. Where `read` gives no node, it stops."""
+
+    @functools.cache
+    def copy(number: int) -> int:
+        if not number or (old := read(number)) is None:
+            return 0
+        usual, listed = copy(old.usual), [(reply, copy(n)) for reply, n in old.listed]
+        return put(Node(old.point, usual, tuple(pair for pair in listed if pair[1] != usual)))
+
+    return copy
+
+
 @dataclass
 class Proof:
     checksum: int
@@ -43,6 +56,8 @@ class Proof:
     unproven: list[int] = field(default_factory=list)
     tried: int = 0
     """The nodes that a search of each of those has had."""
+    lemmas: dict[int, dict[Key, int]] = field(default_factory=dict)
+    """For each of those, the nodes that win positions on the way. They only spare a search."""
     is_whole: bool = True
     """If not, small strategies are left out, for a search to find again."""
     nodes: list[Node] = field(default_factory=lambda: [_NOTHING])
@@ -51,30 +66,29 @@ class Proof:
     def _places(self) -> dict[Node, int]:
         return {node: place for place, node in enumerate(self.nodes)}
 
-    def add(self, root: int, read: Callable[[int], Node | None]) -> int:
-        """Copy a strategy from elsewhere, and give its place. Where `read` gives none, it stops."""
-
-        @functools.cache
-        def copy(number: int) -> int:
-            if not number or (old := read(number)) is None:
-                return 0
-            usual, listed = copy(old.usual), [(reply, copy(n)) for reply, n in old.listed]
-            new = Node(old.point, usual, tuple(pair for pair in listed if pair[1] != usual))
-            if self._places.setdefault(new, len(self.nodes)) == len(self.nodes):
-                self.nodes.append(new)
-            return self._places[new]
-
-        return copy(root)
+    def put(self, node: Node) -> int:
+        if self._places.setdefault(node, len(self.nodes)) == len(self.nodes):
+            self.nodes.append(node)
+        return self._places[node]
 
     def without_small_parts(self, least: int) -> Proof:
         sizes = [0]
         for node in self.nodes[1:]:
             below = {node.usual, *(child for _, child in node.listed)}
             sizes.append(min(1 + sum(sizes[each] for each in below), least))
-        kept = replace(self, nodes=[_NOTHING], is_whole=False)
-        kept.answers = {
-            reply: kept.add(root, lambda n: self.nodes[n] if sizes[n] == least else None)
-            for reply, root in self.answers.items()
+        kept = replace(self, nodes=[_NOTHING], lemmas={}, is_whole=False)
+        copy = copier(lambda n: self.nodes[n] if sizes[n] == least else None, kept.put)
+        kept.answers = {reply: copy(root) for reply, root in self.answers.items()}
+        return kept
+
+    def compacted(self) -> Proof:
+        """Without the nodes that nothing leads to."""
+        kept = replace(self, nodes=[_NOTHING])
+        copy = copier(self.nodes.__getitem__, kept.put)
+        kept.answers = {reply: copy(root) for reply, root in self.answers.items()}
+        kept.lemmas = {
+            reply: {key: copy(root) for key, root in own.items()}
+            for reply, own in self.lemmas.items()
         }
         return kept
 
@@ -143,6 +157,9 @@ def stored(proof: Proof, game: dict[str, Any]) -> storage.Stored:
         name: sorted(getattr(proof, name)) for name in ("attackers", "defenders", "unproven")
     }
     details["answers"] = list(map(list, proof.answers.items()))
+    details["lemmas"] = [
+        [reply, *key, place] for reply, own in proof.lemmas.items() for key, place in own.items()
+    ]
     arrays = {name: _packed(numbers) for name, numbers in columns.items()}
     return storage.Stored(KIND, VERSION, game, details, arrays)
 
@@ -158,6 +175,9 @@ def _restored(found: storage.Stored) -> Proof:
         )
     fields: dict[str, Any] = {**details, "answers": dict(details["answers"]), "nodes": nodes}
     fields.update((name, frozenset(details[name])) for name in ("attackers", "defenders"))
+    fields["lemmas"] = {}
+    for reply, own, other, place in details.get("lemmas", ()):
+        fields["lemmas"].setdefault(reply, {})[tuple(own), tuple(other)] = place
     return Proof(**fields)
 
 

@@ -6,19 +6,22 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from functools import partial
 
 from plywise.core.game import Game
 from plywise.core.identity import identity_of
 from plywise.engines.run.worker import Clock
 from plywise.engines.threats import proofs
-from plywise.engines.threats.lines import Lines, Stones
+from plywise.engines.threats.best_first import BestFirst
+from plywise.engines.threats.lines import Key, Lines, Stones
 from plywise.engines.threats.proofs import Proof
 from plywise.engines.threats.space import Space
 from plywise.support import storage
 from plywise.support.errors import FormatError, Unsupported
 from plywise.support.throttle import REPORT_SECONDS
 
-_FIRST_NODES, _GROWTH, _BOOK_BYTES, _LEAST_KEPT = 30_000_000, 6, 3_000_000, 12
+_FIRST_NODES, _GROWTH, _BOOK_BYTES, _LEAST_KEPT = 100_000_000, 6, 3_000_000, 12
+_SAVING_SECONDS = 300
 
 
 def _nearness(lines: Lines, stones: Stones) -> list[float]:
@@ -40,11 +43,7 @@ def begun(lines: Lines, game: Game) -> Proof:
         own, empty = own | {first}, empty - {first}
     if wins_at_once or lines.winning_points(other, own) or not empty:
         raise Unsupported("This position is settled by the next move or two. Use solve.")
-    keeping = [
-        image
-        for image in lines.symmetries
-        if all({image[n] for n in each} == each for each in (own, other))
-    ]
+    keeping = lines.keeping(own, other)
     replies = sorted({min(image[point] for image in keeping) for point in empty})
     return Proof(lines.checksum, own, other, first, unproven=replies)
 
@@ -76,6 +75,87 @@ def write_book(proof: Proof, game: Game, path: storage.FilePath) -> None:
         least *= 2
 
 
+class _Prover:
+    """Its methods run on several threads, each with a reply of its own."""
+
+    def __init__(
+        self,
+        lines: Lines,
+        proof: Proof,
+        clock: Clock,
+        threads: int,
+        memory: int,
+        save: Callable[[], object],
+    ) -> None:
+        self._lines, self._proof, self._clock, self._save = lines, proof, clock, save
+        self._threads, self._share = threads, memory // threads // 2
+        """Of memory: for a space, and as much for its tree."""
+        self._spaces, self._spent, self._lock = set[Space](), 0, threading.Lock()
+
+    @property
+    def nodes(self) -> int:
+        return self._spent + sum(each.nodes for each in list(self._spaces))
+
+    def _key(self, reply: int) -> Key:
+        return tuple(sorted(self._proof.attackers)), tuple(sorted({*self._proof.defenders, reply}))
+
+    def _beaten(self, reply: int, image: int, place: int) -> None:
+        self._proof.answers[image] = place
+        self._proof.unproven.remove(reply)
+        self._proof.lemmas.pop(reply, None)
+
+    def _reuse(self, space: Space, reply: int, load: Callable[[int], int]) -> bool:
+        """Far from the stones, what beats one reply beats many, if it is turned away from them."""
+        proof = self._proof
+        images = {each[reply] for each in self._lines.keeping(proof.attackers, proof.defenders)}
+        for place in dict.fromkeys(list(proof.answers.values())):
+            for image in sorted(images):
+                space.enter(*self._key(image))
+                if space.wins_by(load(place)):
+                    with self._lock:
+                        self._beaten(reply, image, place)
+                        self._save()
+                    return True
+        return False
+
+    def _grow(self, space: Space, reply: int, nodes: int, load: Callable[[int], int]) -> bool:
+        proof, copy = self._proof, proofs.copier(space.node, self._proof.put)
+        hints = {key: load(place) for key, place in proof.lemmas.get(reply, {}).items()}
+        tree = BestFirst(self._lines, space, self._key(reply), hints, self._share)
+
+        def goes_on() -> bool:
+            gives_way = space.nodes >= nodes and len(proof.unproven) > self._threads
+            return not (tree.is_finished or tree.is_full or self._clock.expired or gives_way)
+
+        def search_a_while() -> None:
+            until = Clock(_SAVING_SECONDS)
+            while goes_on() and not until.expired:
+                tree.step()
+
+        while goes_on():
+            space.run(search_a_while, self._clock)
+            with self._lock:
+                if tree.node is None:
+                    found = {key: copy(node) for key, node in tree.lemmas().items()}
+                    proof.lemmas.setdefault(reply, {}).update(found)
+                else:
+                    self._beaten(reply, reply, copy(tree.node))
+                self._save()
+        has_learnt = not tree.lemmas().keys() <= hints.keys()
+        return not tree.is_finished and (has_learnt or not tree.is_full)
+
+    def search(self, reply: int, nodes: int) -> bool:
+        """Whether another round may do more."""
+        self._spaces.add(space := Space(self._lines, self._share))
+        load = proofs.copier(self._proof.nodes.__getitem__, space.put)
+        is_beaten = space.run(partial(self._reuse, space, reply, load), self._clock)
+        can_go_on = not is_beaten and self._grow(space, reply, nodes, load)
+        with self._lock:
+            self._spaces.remove(space)
+            self._spent += space.nodes
+        return can_go_on
+
+
 def prove(
     lines: Lines,
     proof: Proof,
@@ -86,31 +166,17 @@ def prove(
     report: Callable[[int], object],
 ) -> None:
     """The far replies first, and in rounds of more and more nodes, until the clock expires."""
-    spaces, spent, lock = set[Space](), 0, threading.Lock()
+    prover = _Prover(lines, proof, clock, threads, memory, save)
     nearness = _nearness(lines, proof.attackers)
-
-    def search(reply: int, nodes: int) -> bool:
-        nonlocal spent
-        spaces.add(space := Space(lines, memory // threads))
-        node = space.find(proof.attackers, proof.defenders | {reply}, nodes, clock)
-        with lock:
-            spaces.remove(space)
-            spent += space.nodes
-            if node is not None:
-                proof.answers[reply] = proof.add(node, space.node)
-                proof.unproven.remove(reply)
-                save()
-        return space.has_run_out
-
     with ThreadPoolExecutor(threads) as pool:
         while proof.unproven and not clock.expired:
             nodes = max(_FIRST_NODES, _GROWTH * proof.tried)
             replies = sorted(proof.unproven, key=nearness.__getitem__)
-            every = waiting = {pool.submit(search, reply, nodes) for reply in replies}
+            every = waiting = {pool.submit(prover.search, reply, nodes) for reply in replies}
             while waiting:
                 try:
                     waiting = wait(waiting, REPORT_SECONDS, FIRST_COMPLETED).not_done
-                    report(spent + sum(each.nodes for each in list(spaces)))
+                    report(prover.nodes)
                 except KeyboardInterrupt:
                     clock.interrupted = True
             can_go_on = any([each.result() for each in every])  # noqa: C419

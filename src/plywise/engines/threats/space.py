@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection
+import itertools
+from collections.abc import Callable, Collection
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,7 @@ from plywise.engines.threats import (
     board,
     follow_kernel,
     network,
+    root_kernel,
     strategies,
     zones,
 )
@@ -31,7 +34,8 @@ from plywise.support import storage
 
 WEIGHTS = Path(__file__).with_name("network.plywise")
 """What `plywise.learn.threats` made of five in a row."""
-_MAX_PLY, _BUDGET_STEP, _MOST_BUDGET = 300, 3, 900
+_MAX_PLY, _BUDGET_STEP, _MOST_BUDGET, _NO_LIMIT = 300, 3, 900, 1 << 60
+T = TypeVar("T")
 
 
 @functools.cache
@@ -68,8 +72,8 @@ class Space:
         """This compiles. `rows` are the network's, in place of the shipped ones."""
         self._record = np.zeros(1, board.SEARCH)
         self.record: Any = self._record[0]
-        self.address, self.budget, self.has_run_out = address_of(self._record), 0, False
-        """The last search's budget, and whether it failed for want of nodes or time."""
+        self.address, self._is_halted, self.budget = address_of(self._record), False, 0
+        """The last search's."""
         points, count = len(lines.moves), len(lines.lines)
         listed = np.array(
             [[*own, *[points] * (board.LONGEST - len(own))] for own in lines.lines], np.int16
@@ -107,9 +111,11 @@ class Space:
             "rows": reserve((points + 1, network.KINDS, network.WIDTH), np.float32),
             "logits": np.zeros(points + 1, np.float32),
         }
+        self._frames = self._arrays["frames"]
         self._arrays["store"][strategies.POINT] = board.NO_POINT
         fields = {name: address_of(array) for name, array in self._arrays.items()}
-        fields |= {"points": points, "point_words": point_words, "line_words": line_words}
+        fields |= {"points": points, "lines": count}
+        fields |= {"point_words": point_words, "line_words": line_words}
         fields |= {"table_mask": buckets - 1, "known_mask": known - 1, "twin_mask": twins - 1}
         fields |= {"store_size": strategies.HEAD, "store_room": room, "max_ply": _MAX_PLY}
         fields |= {
@@ -120,32 +126,67 @@ class Space:
             self.record[name] = value
 
     def enter(self, attackers: Collection[int], defenders: Collection[int]) -> None:
-        arrays, holds = self._arrays, self._holds
-        owners, frame = arrays["owners"], arrays["frames"][0]
-        owners[:-1], frame["key"] = board.EMPTY, 1
-        sides = list(attackers), list(defenders)
-        for side, own in enumerate(sides):
-            owners[own] = side
-            frame["key"] ^= np.bitwise_xor.reduce(arrays["point_keys"][own, side])
-            lacking = holds.sum(1) - holds[:, own].sum(1)
-            is_open = ~holds[:, sides[1 - side]].any(1)
-            planes = is_open & (lacking <= np.arange(1, board.LONGEST + 1)[:, None])
-            arrays["planes"][0, :, side] = _bits(planes).T
-        arrays["defenders"][:] = _bits(owners == board.DEFENDER)
-        frame["strict_key"], frame["last"] = frame["key"], len(owners) - 1
+        owners = self._arrays["owners"]
+        owners[:-1] = board.EMPTY
+        owners[list(attackers)], owners[list(defenders)] = board.ATTACKER, board.DEFENDER
+        root_kernel.enter.load()(self.address, 0)
 
     @property
     def nodes(self) -> int:
         return int(self.record["nodes"])
 
-    def _deepen(self, answers: list[int]) -> None:
-        attack = attack_kernel.attack.load()
+    def _limit(self, nodes: int) -> None:
+        self.record["node_limit"] = self.nodes + nodes
+        if self._is_halted:  # Last, since another thread may halt it at any moment.
+            self._halt()
+
+    @property
+    def is_stopped(self) -> bool:
+        """By a limit on nodes or time, or for want of room."""
+        return bool(self.nodes >= self.record["node_limit"])
+
+    @property
+    def is_crowded(self) -> bool:
+        return bool(2 * self.record["store_size"] > self.record["store_room"])
+
+    def deepen(self, nodes: int) -> int | None:
+        """A node that wins the position entered, by ever greater budgets."""
+        attack, budgets = attack_kernel.attack.load(), self._frames["budget"]
+        self._limit(nodes)
         for self.budget in range(FOURS_ONLY, _MOST_BUDGET, _BUDGET_STEP):
-            self._arrays["frames"][0]["budget"] = self.budget
+            budgets[0] = self.budget
             if (node := attack(self.address, 0)) != strategies.FAILED:
-                answers.append(node)
-            if answers or self.nodes >= self.record["node_limit"]:
-                return
+                return int(node)
+            if self.is_stopped:
+                break
+        return None
+
+    def _listed(self, count: int) -> list[tuple[int, float]]:
+        listed: list[tuple[int, float]] = self._arrays["moves"][:count][["point", "score"]].tolist()
+        return listed
+
+    def moves(self) -> list[tuple[int, float]]:
+        """The likeliest first, each with the logarithm of its probability."""
+        return self._listed(root_kernel.list_moves.load()(self.address, 0))
+
+    def replies(self, point: int) -> list[tuple[int, float]]:
+        """A pass or the forced reply, and then the others, each with the budget it may take."""
+        return self._listed(root_kernel.list_replies.load()(self.address, point))
+
+    def attempt(self, point: int, budget: int, nodes: int) -> tuple[int | None, int]:
+        """A node that wins by this move, or else the reply that held."""
+        self._limit(nodes)
+        self._frames["budget"][0] = budget
+        node = root_kernel.attempt.load()(self.address, point)
+        return None if node == strategies.FAILED else node, int(self._frames["reply"][1])
+
+    def wins_by(self, node: int) -> bool:
+        self._limit(_NO_LIMIT)
+        self._frames["node"][0], self._frames["parent"][0] = node, strategies.AT_ONCE
+        return bool(follow_kernel.follow.load()(self.address, 0))
+
+    def keep_win(self, node: int) -> None:
+        root_kernel.keep_win.load()(self.address, node)
 
     def forget(self) -> None:
         for name in ("table", "known_zones", "twins"):
@@ -153,25 +194,46 @@ class Space:
         self.record["store_size"] = strategies.HEAD
 
     def _halt(self) -> None:
-        self.record["node_limit"] = -1
+        self._is_halted, self.record["node_limit"] = True, -1
+
+    def run(self, job: Callable[[], T], clock: Clock) -> T | None:
+        """On a deep stack. Its kernels stop when the clock expires."""
+        if clock.expired:
+            return None
+        self._is_halted, result = False, Future[T]()
+
+        def work() -> None:
+            try:
+                result.set_result(job())
+            except Exception as error:
+                result.set_exception(error)
+
+        with alongside([work], self._halt) as (thread,):
+            try:
+                while thread.is_alive() and not clock.expired:
+                    thread.join(clock.timeout)
+            except KeyboardInterrupt:
+                clock.interrupted = True
+        return result.result()
 
     def find(
         self, attackers: Collection[int], defenders: Collection[int], nodes: int, clock: Clock
     ) -> int | None:
         """A node that wins with the attacker to move. It holds until the next call."""
-        if 2 * self.record["store_size"] > self.record["store_room"]:
+        if self.is_crowded:
             self.forget()
         self.enter(attackers, defenders)
-        self.record["node_limit"], answers = self.nodes + nodes, list[int]()
-        if not clock.expired:
-            with alongside([partial(self._deepen, answers)], self._halt) as (thread,):
-                try:
-                    while thread.is_alive() and not clock.expired:
-                        thread.join(clock.timeout)
-                except KeyboardInterrupt:
-                    clock.interrupted = True
-        self.has_run_out = not answers and self.budget + _BUDGET_STEP < _MOST_BUDGET
-        return answers[0] if answers else None
+        return self.run(partial(self.deepen, nodes), clock)
+
+    def put(self, node: Node) -> int:
+        """Its children must be numbers in this space. Without room, it wins nothing."""
+        if self.is_crowded:
+            return strategies.AT_ONCE
+        number = int(self.record["store_size"])
+        row = [node.point, node.usual, len(node.listed), *itertools.chain(*node.listed)]
+        self._arrays["store"][number : number + len(row)] = row
+        self.record["store_size"] += len(row)
+        return number
 
     def node(self, number: int) -> Node:
         store = self._arrays["store"]
@@ -181,11 +243,7 @@ class Space:
 
     def relevant(self, node: int) -> set[int]:
         """Of a strategy just found: the points at which one more stone might stop it."""
-        frame, self.record["node_limit"] = self._arrays["frames"][0], np.iinfo(np.int64).max
-        frame["node"], frame["parent"] = node, strategies.AT_ONCE
-        call = partial(follow_kernel.follow.load(), self.address, 0)
-        with alongside([call], lambda: None):
-            pass
+        self.run(partial(self.wins_by, node), Clock())
         zone, lines = self._arrays["zones"][0], zones.SLACKS * int(self.record["line_words"])
         tight, needed = (
             np.unpackbits(each.copy().view(np.uint8), bitorder="little").astype(bool)

@@ -78,6 +78,12 @@ def entry_for(search: Any, key: int) -> Any:
 
 
 @inlined
+def known_win(search: Any, key: int) -> int:
+    entry = entry_for(search, key)
+    return int(entry.answer) if entry.key == key else FAILED
+
+
+@inlined
 def remember(search: Any, key: int, answer: int, budget: int) -> None:
     entry = entry_for(search, key)
     entry.key, entry.answer, entry.budget = key, answer, budget
