@@ -1,4 +1,4 @@
-"""Hold'em: `cards`, `solver`, `leduc`, `matches`, `duplicate`, `blueprint`, `response`.
+"""Hold'em: `cards`, `solver`, `flops`, `leduc`, `matches`, `duplicate`, `blueprint`, `response`.
 
 With no argument, all of them. Numbers after the name are that function's arguments.
 """
@@ -63,10 +63,33 @@ def solver():
                 f"{found.memory / 2**20:.1f}",
                 peak,
             )
-    for size, hands, spots in ((5, 8, 20), (4, 4, 3)):
+    for size, hands, spots in ((5, 8, 20), (4, 4, 3), (3, 5, 3)):
         pairs = [referee.solved_both_ways(seed, size, hands) for seed in range(spots)]
         gap = max(abs(exact - found.values[0]) for exact, found in pairs)
         print(f"{spots} boards of {size}: values are within {gap:.1e} of the linear program's.")
+
+
+def flops():
+    ranges = (
+        "22-TT,A2s-AQs,K9s+,Q9s+,J9s+,T8s+,97s+,87s,76s,65s,AJo-AQo,KQo,KJo",
+        "22+,A2s+,K9s+,QTs+,JTs,T9s,98s,87s,76s,AJo+,KQo",
+    )
+    spot = {"pot": 20, "bets": "66%", "raises": "75%", "max_raises": 1, "target": 0.005}
+    print_header("To 0.5% of the pot", "Flop", "Stack", "Nodes", "Iterations", "Seconds", "MB")
+    poker.solve("Qs Jh 2h 7d 4c", pot=20, stack=100, iterations=1)
+    for board, stack in (
+        ("Qs 7s 2s", 100),
+        ("Td 9d 6h", 100),
+        ("Qs 7h 2d", 100),
+        ("Qs 7h 2d", 360),
+    ):
+        began = time.perf_counter()
+        found = poker.solve(board, ranges, stack=stack, **spot)
+        assert found.converged
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+        print_row(
+            board, stack, found.nodes, found.iterations, f"{time.perf_counter() - began:.1f}", peak
+        )
 
 
 def leduc():
@@ -165,4 +188,4 @@ def response(hands=240):
 
 
 if __name__ == "__main__":
-    run_chosen(cards, solver, leduc, matches, duplicate, blueprint, response)
+    run_chosen(cards, solver, flops, leduc, matches, duplicate, blueprint, response)

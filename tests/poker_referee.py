@@ -10,7 +10,7 @@ from phevaluator.evaluator import evaluate_cards
 
 import plywise as pw
 from plywise import poker
-from plywise.poker.cfr.hands import Hands
+from plywise.poker.cfr.hands import Hands, Runout
 from plywise.poker.cfr.resolving import Resolve
 from plywise.poker.cfr.subgame import Subgame
 from plywise.poker.cfr.tree import DEAL, DECISION, FOLD, SHOWDOWN, Node
@@ -89,7 +89,7 @@ def replayed_by_pokerkit(text):
 
 
 class SmallSpot(pw.Game):
-    """A turn or river with listed hands, written plainly for the linear program."""
+    """A flop, turn or river with listed hands, written plainly for the linear program."""
 
     def __init__(self, board, ranges, pot, stack, bets, raises):
         self.board, self.ranges, self.pot, self.stack = board.split(), ranges, pot, stack
@@ -110,7 +110,7 @@ class SmallSpot(pw.Game):
     def chances(self):
         if self.hands:
             seen = "".join(self.hands) + "".join(self.board)
-            return [(card, 1 / 44) for card in poker.CARDS if card not in seen]
+            return [(card, 1 / (48 - len(self.board))) for card in poker.CARDS if card not in seen]
         pairs = {
             (one, other): self.ranges[0][one] * self.ranges[1][other]
             for one, other in itertools.product(*self.ranges)
@@ -133,7 +133,8 @@ class SmallSpot(pw.Game):
         self.line += (move,)
         if self.is_closed:
             self.board = [*self.board, move]
-            self.turn, self.bets, self.is_closed, self.has_acted = 0, 0, False, False
+            self.turn, self.bets, self.has_acted = 0, 0, False
+            self.is_closed = max(self.stakes) == self.stack
         elif move != "fold":
             self.stakes[self.turn] = max(self.stakes) if move == "call" else float(move)
             self.is_closed, self.bets = (
@@ -161,7 +162,9 @@ def solved_both_ways(seed, cards, hands):
         ["".join(pair) for pair in itertools.combinations(deck[:7], 2)],
     )
     ranges = [{pair: rng.choice([0.25, 0.5, 1]) for pair in rng.sample(pairs, hands)} for _ in "ab"]
-    bets, raises, stack = ((0.5, 1), (1,), 35) if cards == 5 else ((0.75,), (), 20)
+    bets, raises, stack = (
+        ((0.5, 1), (1,), 35) if cards == 5 else ((0.75,), (), 20 if cards == 4 else 7)
+    )
     exact = pw.equilibrium(SmallSpot(board, ranges, 10, stack, bets, raises), method="lp")
     texts = [",".join(f"{hand}:{weight}" for hand, weight in each.items()) for each in ranges]
     found = poker.solve(
@@ -183,7 +186,10 @@ class CoarseLeduc:
     def __init__(self, strong, iterations):
         self.moves, self.strong = {}, strong
         self.root = self._tree(pw.load("leduc").after("Js", "Qs"))
-        hands, ranges = Hands(_OWN_CARDS, _STRENGTHS, 1 / 4), [np.ones(6)] * 2
+        hands, ranges = (
+            Hands(_OWN_CARDS, [Runout(0, 1 / 4, each) for each in _STRENGTHS]),
+            [np.ones(6)] * 2,
+        )
         rough = Subgame(self.root, hands)
         for _ in range(iterations):
             rough.iterate(ranges)
@@ -234,8 +240,8 @@ class CoarseLeduc:
         for (root, ranges), board in itertools.product(
             self._second_rounds(self.root, [np.ones(6)] * 2), range(1, 7)
         ):
-            hands = Hands(_OWN_CARDS, _STRENGTHS[board - 1 : board], 1)
-            ranges = [each * (hands.strengths[0] >= 0) for each in ranges]
+            hands = Hands(_OWN_CARDS, [Runout(0, 1, _STRENGTHS[board - 1])])
+            ranges = [each * (hands.possible(1)) for each in ranges]
             own, other = ranges[player], ranges[1 - player]
             best = self.given.values(1 - player, np.ones(6), root, board, best=True)[0]
             resolve = Resolve(root, hands, player, own, other, hands.per_hand(best, own))

@@ -1,5 +1,6 @@
 """Hold'em: the cards, the rules, hand histories, the solver for ranges, and the player."""
 
+import itertools
 import json
 import math
 import random
@@ -8,6 +9,7 @@ import tomllib
 
 import numpy as np
 import pytest
+from phevaluator import evaluate_cards
 
 import plywise as pw
 import poker_referee as referee
@@ -129,7 +131,7 @@ def test_range_notation(text, size, same):
         ({"ranges": ("QsAs", "KK")}, "no hand that is possible"),
         ({"ranges": ("AsKs", "AsKd")}, "cannot meet"),
         ({"board": "Qs Jh 2h Qs"}, "Qs is repeated"),
-        ({"board": "Qs Jh 2h"}, "4 or 5 cards, not 3"),
+        ({"board": "Qs Jh"}, "3 to 5 cards, not 2"),
         ({"bets": "33,75"}, "bets has '33'"),
         ({"pot": 0}, "pot must be above 0"),
         ({"stack": math.nan}, "stack must be a number"),
@@ -144,7 +146,7 @@ def test_a_tree_that_is_too_large_is_refused_with_its_size():
     spot = {"board": RIVER[:-3], "pot": 10, "stack": 50, "iterations": 1}
     found = poker.solve(**spot)
     with pytest.raises(pw.LimitExceeded, match=f"{found.nodes:,} nodes and needs .* MB"):
-        poker.solve(**spot, memory=found.memory - 1)
+        poker.solve(**spot, memory=found.memory // 3)
     with pytest.raises(pw.LimitExceeded, match=r"over 100,000 different spots"):
         poker.solve(**spot | {"stack": 1e6}, raises="10%,21%,33%,47%,75%", max_raises=20)
 
@@ -153,6 +155,48 @@ def test_a_tree_that_is_too_large_is_refused_with_its_size():
 def test_the_value_agrees_with_the_linear_program(seed, cards, hands):
     exact, found = referee.solved_both_ways(seed, cards, hands)
     assert found.converged and abs(found.values[0] - exact) <= 2 * found.exploitability + 1e-5
+
+
+FLOP = {"board": "Qs 7s 2s", "pot": 10, "stack": 7, "bets": "allin", "river_bets": "none"}
+
+
+@pytest.mark.parametrize("board", ["Qs 7s 2s", "9s 9h 4d", "Ks 8s 3h"])
+def test_a_flop_with_no_betting_is_worth_its_equity(board):
+    flop, shares = board.split(), []
+    for hands in itertools.product(hands_in("JJ"), hands_in("AQs")):
+        own, other = ([hand[:2], hand[2:]] for hand in hands)
+        if len(seen := {*flop, *own, *other}) == 7:
+            for rest in itertools.combinations(sorted({*poker.CARDS} - seen), 2):
+                gap = evaluate_cards(*other, *flop, *rest) - evaluate_cards(*own, *flop, *rest)
+                shares.append(np.sign(gap) / 2 + 0.5)
+    found = poker.solve(board, ("JJ", "AQs"), pot=10, stack=50, bets="none")
+    assert found.values[0] == pytest.approx(10 * np.mean(shares), abs=1e-4)
+
+
+def test_suits_that_are_alike_are_solved_once_and_read_as_dealt():
+    """A trace more of two hands tells every suit apart."""
+    spot = FLOP | {"iterations": 2, "target": 1e-6}
+    alike = poker.solve(**spot, ranges=("AJo:0.5,TT", "KQs,A7"), threads=1)
+    apart = poker.solve(**spot, ranges=("AJo:0.5,TT,AcJd:0.500001", "KQs,A7"), threads=2)
+    assert alike.nodes < apart.nodes / 2
+    assert alike.values == pytest.approx(apart.values, abs=1e-3)
+    assert alike.exploitability == pytest.approx(apart.exploitability, abs=1e-3)
+    for line in ("check", "check check Jh", "x x Jh check", "x x Ad x x Th", "x x 3s x x Ah check"):
+        one, other = alike.at(line), apart.at(line)
+        assert (one.board, list(one.hands)) == (other.board, list(other.hands))
+        for hand, play in one.hands.items():
+            assert play.values == pytest.approx(other.hands[hand].values, abs=1e-3, nan_ok=True)
+    with pytest.raises(pw.IllegalMove, match="the turn card is due"):
+        alike.at("check check")
+
+
+def test_a_compact_strategy_is_as_good():
+    spot = {"board": RIVER[:-3], "ranges": ("22+,A2+", "55+,K9+"), "pot": 10, "stack": 30}
+    whole = poker.solve(**spot, threads=1)
+    compact = poker.solve(**spot, threads=1, memory=whole.memory - 1)
+    assert compact.converged and compact.memory < 0.7 * whole.memory
+    assert compact.values[0] == pytest.approx(whole.values[0], abs=0.06)
+    assert sum(compact.at("check check 2c").strategy.values()) == pytest.approx(1)
 
 
 def test_the_textbook_bluff():

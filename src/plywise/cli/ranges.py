@@ -76,7 +76,7 @@ def _show(found: RangeSolution, decision: Decision, lists_hands: bool) -> None:
 
 def ranges(
     board: Annotated[
-        str, typer.Argument(metavar="BOARD", help="Four or five cards, such as Qs7h2h9d.")
+        str, typer.Argument(metavar="BOARD", help="Three to five cards, such as Qs7h2h.")
     ],
     pot: Annotated[float, typer.Option(help="The pot as the street begins.")],
     stack: Annotated[str, typer.Option(help="What each has left, or both: 80,120.")],
@@ -88,6 +88,7 @@ def ranges(
     raises: Annotated[
         str, typer.Option(help="Raise sizes, of the pot after a call; or none.")
     ] = "100%",
+    turn_bets: Annotated[str | None, typer.Option(help="The turn's bets, if they differ.")] = None,
     river_bets: Annotated[str | None, typer.Option(help="The river's, if they differ.")] = None,
     max_raises: Annotated[int, typer.Option(help="On each street, after the bet.")] = 3,
     target: Annotated[
@@ -101,10 +102,11 @@ def ranges(
     lists_hands: Annotated[bool, typer.Option("--hands", help="List each hand too.")] = False,
     draw: Annotated[str | None, typer.Option(metavar="FILE", help="Draw the grid.")] = None,
     memory: MemorySize = None,
+    threads: Annotated[int | None, typer.Option(help="By default, one for each core.")] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Solve a hold'em turn or river, range against range. Ctrl-C gives the strategy so far."""
+    """Solve a hold'em flop, turn or river, range against range. Ctrl-C gives the result so far."""
     from plywise import poker
     from plywise.core import overwriting
     from plywise.support import storage
@@ -112,7 +114,8 @@ def ranges(
     if draw is not None:
         overwriting.claim_picture(draw, force)
     spot: dict[str, Any] = {"pot": pot, "stack": parse_value(stack), "bets": bets, "raises": raises}
-    spot |= {"river_bets": river_bets, "max_raises": max_raises, "memory": memory}
+    spot |= {"turn_bets": turn_bets, "river_bets": river_bets, "max_raises": max_raises}
+    spot |= {"memory": memory, "threads": threads}
     with LiveLine("Solving") as line:
         if moves.strip():  # A wrong move should not wait for the solve.
             poker.solve(board, (oop, ip), **spot, seconds=0).at(moves)

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywise.poker import cards, ranking
-from plywise.poker.cfr.hands import Hands
 from plywise.runtime import declarations
 from plywise.runtime.kernels import kernel, words
 
@@ -49,13 +48,7 @@ def runouts(board: Sequence[int]) -> list[list[int]]:
     return [[*board, card] for card in range(cards.DECK_SIZE) if card not in board]
 
 
-def strengths_by_runout(board: Sequence[int]) -> NDArray[np.int64]:
-    """Of each hand, or -1 where it holds a card of the board."""
-    boards = np.array([cards.as_set(each) for each in runouts(board)])[:, None]
-    return np.where(HAND_SETS & boards, -1, strengths(HAND_SETS | boards))
-
-
-def hands_on(board: Sequence[int], numbers: NDArray[Any]) -> Hands:
-    """For the solver: these of `HANDS`, on a turn or a river."""
-    to_come = cards.DECK_SIZE - len(board) - 4 if len(runouts(board)) > 1 else 1
-    return Hands(HAND_CARDS[numbers], strengths_by_runout(board)[:, numbers], 1 / to_come)
+def strengths_on(boards: Sequence[Sequence[int]], hands: NDArray[Any]) -> NDArray[np.int64]:
+    """By board and set of two cards, and -1 where the hand holds a card of the board."""
+    sets = np.array([cards.as_set(each) for each in boards])[:, None]
+    return np.where(hands & sets, -1, strengths(hands | sets))

@@ -1,4 +1,4 @@
-"""What solving a turn or a river gives: the values, and the strategy at each decision."""
+"""What solving range against range gives: the values, and the strategy at each decision."""
 
 from __future__ import annotations
 
@@ -16,10 +16,20 @@ from plywise.core.chart import Chart, ChartCell
 from plywise.engines.run.worker import Clock
 from plywise.poker import showdowns
 from plywise.poker.betting import action_name
-from plywise.poker.cards import CARDS, CLASS_COUNT, RANK_COUNT, class_name, hand_name, read_cards
+from plywise.poker.cards import (
+    BOARD_SIZES,
+    CARDS,
+    CLASS_COUNT,
+    RANK_COUNT,
+    STREETS,
+    class_name,
+    hand_name,
+    read_cards,
+)
 from plywise.poker.cfr.hands import Range
 from plywise.poker.cfr.subgame import Subgame
 from plywise.poker.cfr.tree import DEAL, DECISION, Node
+from plywise.poker.runouts import UNCHANGED, Renaming, Runouts, renamed_hands
 from plywise.poker.words import ALL_IN, RAISING, SHORT_MOVES
 from plywise.support.errors import FormatError, IllegalMove
 
@@ -98,6 +108,20 @@ def _chosen(found: re.Match[str], names: list[str], ends_all_in: bool) -> int:
     )
 
 
+def _due(board: list[int]) -> str:
+    return f"the {STREETS[BOARD_SIZES.index(len(board) + 1)]} card is due"
+
+
+def _dealt(board: list[int], text: str) -> list[int]:
+    try:
+        cards = read_cards([*(CARDS[card] for card in board), text])
+        if len(cards) != len(board) + 1:
+            raise FormatError("Give only one.")
+    except FormatError as error:
+        raise IllegalMove(f"{_due(board).capitalize()}. {error}") from None
+    return cards
+
+
 class RangeSolution:
     """`values` are what each player can expect to take from the pot. They add up to it.
 
@@ -107,7 +131,7 @@ class RangeSolution:
     def __init__(
         self,
         subgame: Subgame,
-        board: Sequence[int],
+        runouts: Runouts,
         numbers: NDArray[Any],
         ranges: Sequence[Range],
         stack: float,
@@ -117,7 +141,7 @@ class RangeSolution:
         clock: Clock,
     ) -> None:
         self._subgame = subgame
-        self._board = list(board)
+        self._runouts = runouts
         self._numbers = numbers
         self._ranges = ranges
         self.pot, self.nodes, self.memory = sum(subgame.root.stakes), nodes, memory
@@ -130,18 +154,15 @@ class RangeSolution:
         self.values, self.seconds = (self.pot / 2 + gain, self.pot / 2 - gain), clock.elapsed
 
     def at(self, *moves: str) -> Decision:
-        """The decision after these moves, with the river card in its turn."""
-        subgame, board, ranges = self._subgame, self._board, list(self._ranges)
-        node, runout, floor = subgame.root, 0, self.pot / 2
+        """The decision after these moves, with each card of the board in its turn."""
+        subgame, board, ranges = self._subgame, list(self._runouts.boards[0]), list(self._ranges)
+        node, runout, floor, renaming = subgame.root, 0, self.pot / 2, UNCHANGED
         for found in _MOVE.finditer(" ".join(map(str, moves))):
             if node.kind == DEAL:
-                try:
-                    board = read_cards([*(CARDS[card] for card in board), found[0]])
-                    runout = 1 + showdowns.runouts(self._board).index(board)
-                except ValueError as error:
-                    reason = error if isinstance(error, FormatError) else "Give only one."
-                    raise IllegalMove(f"The river card is due. {reason}") from None
-                ranges = [each * (subgame.hands.strengths[runout - 1] >= 0) for each in ranges]
+                board = _dealt(board, found[0])
+                runout, further = self._runouts.after(runout, renaming[board[-1]])
+                ranges = [each * subgame.hands.possible(runout) for each in ranges]
+                renaming = further[renaming]
                 node, floor = node.children[0], node.stakes[0]
             elif node.kind == DECISION:
                 names = [action_name(node, child, floor) for child in node.children]
@@ -151,13 +172,20 @@ class RangeSolution:
             else:
                 raise IllegalMove(f"{found[0]!r:.40} cannot be played: the hand is over.")
         if node.kind != DECISION:
-            due = "the river card is due" if node.kind == DEAL else "the hand is over"
+            due = _due(board) if node.kind == DEAL else "the hand is over"
             raise IllegalMove(f"Nobody is to act after these moves: {due}.")
-        return self._decision(node, runout, board, ranges, floor)
+        return self._decision(node, runout, board, ranges, floor, renaming)
 
     def _decision(
-        self, node: Node, runout: int, board: list[int], ranges: list[Range], floor: float
+        self,
+        node: Node,
+        runout: int,
+        board: list[int],
+        ranges: list[Range],
+        floor: float,
+        renaming: Renaming,
     ) -> Decision:
+        """The solver knows it with the suits renamed."""
         subgame, player, own = self._subgame, node.player, ranges[node.player]
         names = [action_name(node, child, floor) for child in node.children]
         met, mix = subgame.hands.unblocked(ranges[1 - player]), subgame.strategy(node, runout)
@@ -176,10 +204,12 @@ class RangeSolution:
             return Play(float(own[members].sum()), strategy, value, by_move)
 
         possible = showdowns.possible_hands(board)
-        held = np.flatnonzero(self._ranges[player] * possible[self._numbers])
+        numbers = np.argsort(renamed_hands(renaming))[self._numbers]
+        held = np.flatnonzero(self._ranges[player] * possible[numbers])
+        held = held[np.argsort(numbers[held])]
         if not len(held):
             raise IllegalMove(f"Player {player + 1} has no hand that is possible on this board.")
-        classes = showdowns.HAND_CLASSES[self._numbers[held]]
+        classes = showdowns.HAND_CLASSES[numbers[held]]
         by_class = {}
         for place in np.unique(classes).tolist():
             members = held[classes == place]
@@ -190,7 +220,7 @@ class RangeSolution:
             tuple(CARDS[card] for card in board),
             sum(node.stakes),
             play(held).strategy,
-            {hand_name(self._numbers[hand]): play(np.array([hand])) for hand in held},
+            {hand_name(numbers[hand]): play(np.array([hand])) for hand in held},
             {class_name(place): each for place, each in by_class.items()},
             {class_name(place): float(combinations[place]) for place in by_class},
         )

@@ -1,25 +1,27 @@
-"""Solving a turn or a river, range against range."""
+"""Solving a flop, a turn or a river, range against range."""
 
 from __future__ import annotations
 
 import functools
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from plywise.engines.run.executors import cores
 from plywise.engines.run.worker import Clock, Event
 from plywise.engines.solve.settings import solving_budget
 from plywise.poker import showdowns
 from plywise.poker.betting import ALL_IN, Betting, Spot
-from plywise.poker.cards import BOARD_SIZES, RIVER, TURN, read_cards
+from plywise.poker.cards import BOARD_SIZES, FLOP, RIVER, read_cards
 from plywise.poker.cfr import kernel
 from plywise.poker.cfr.hands import Hands, Range
 from plywise.poker.cfr.subgame import Subgame, bytes_needed
 from plywise.poker.cfr.tree import DEAL
 from plywise.poker.ranges import read_range
+from plywise.poker.runouts import Runouts, symmetries
 from plywise.poker.solution import RangeSolution
 from plywise.support import options
 from plywise.support.errors import FormatError, LimitExceeded
@@ -30,6 +32,7 @@ _FIRST_CHECK, _CHECK_GROWTH, _FINEST, _DEEPEST = 10.0, 1.1, 1e-6, 1e6
 _SIZE = re.compile(r"([0-9]{1,9}\.?[0-9]{0,20}|\.[0-9]{1,20})(?:/([1-9][0-9]?))?(%?)")
 _WORDS = {"allin": ALL_IN, "all-in": ALL_IN, "a": ALL_IN, "inf": ALL_IN, "pot": 1.0}
 _SMALLEST_SHARE, _LARGEST_SHARE = 0.001, 10
+_BYTES_A_THREAD, _LARGE, _FINEST_COMPACT = 4 << 20, 128 << 20, 0.001
 
 
 def _size(name: str, text: str) -> float:
@@ -45,7 +48,7 @@ def _size(name: str, text: str) -> float:
     )
 
 
-def _sizes(name: str, given: GivenSizes) -> tuple[float, ...]:
+def _sizes(name: str, given: GivenSizes | None) -> tuple[float, ...]:
     text = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
     words = re.findall(r"[^\s,;()\[\]]+", text.lower().replace("all in", "allin"))
     return tuple({_size(name, word) for word in words if word != "none"})
@@ -58,7 +61,7 @@ def _amount(name: str, given: Any) -> float:
 
 
 def _betting(
-    pot: float, stack: Any, bets: GivenSizes, raises: GivenSizes, river_bets: GivenSizes, most: int
+    pot: float, stack: Any, bets: Mapping[str, GivenSizes | None], raises: GivenSizes, most: int
 ) -> Betting:
     stacks = stack if isinstance(stack, list | tuple) and len(stack) == 2 else [stack]
     behind = min(_amount("stack", each) for each in stacks)
@@ -68,43 +71,46 @@ def _betting(
         raise FormatError(f"max_raises can be at most {_MOST_RAISES}.")
     later = [_sizes("raises", raises)] * most
     sizes = {
-        TURN: [_sizes("bets", bets), *later],
-        RIVER: [_sizes("river_bets", river_bets), *later],
+        street: [_sizes("bets", bets["bets"]) if given is None else _sizes(name, given), *later]
+        for street, (name, given) in enumerate(bets.items(), FLOP)
     }
     return Betting(pot / 2 + behind, sizes)
 
 
-def _require_room(betting: Betting, start: Spot, hands: Hands, budget: int) -> tuple[int, int]:
-    """The tree's nodes and bytes, counted without building it."""
-    advice = "Use fewer sizes, fewer raises or narrower ranges, or give it more memory."
+def _nodes(betting: Betting, start: Spot, hands: Hands) -> list[int]:
+    """After no card, one card and two, counted without building the tree."""
 
     @functools.cache
-    def count(spot: Spot) -> tuple[int, int, int]:
-        """The nodes on its street, those after the next card, and the most after one deal."""
+    def count(spot: Spot) -> list[int]:
         if count.cache_info().currsize > _MOST_SPOTS_COUNTED:
-            size = bytes_needed(0, _MOST_SPOTS_COUNTED, 0, hands)
+            size = bytes_needed([_MOST_SPOTS_COUNTED] * 3, hands, True, 1)
             raise LimitExceeded(
                 f"The tree has over {_MOST_SPOTS_COUNTED:,} different spots, which is the limit, "
-                f"and would need over {size / 2**20:,.0f} MB. Use fewer sizes or fewer raises."
+                f"and would need about {size / 2**20:,.0f} MB. Use fewer sizes or fewer raises."
             )
         if spot.kind == DEAL:
-            late = count(betting.after(spot)[0])[0]
-            return 1, late, late
-        below = [(1, 0, 0), *map(count, betting.after(spot))]
-        return (
-            sum(each[0] for each in below),
-            sum(each[1] for each in below),
-            max(each[2] for each in below),
-        )
+            return [1, *count(betting.after(spot)[0])[:2]]
+        return list(map(sum, zip([1, 0, 0], *map(count, betting.after(spot)), strict=True)))
 
-    early, late, largest = count(start) if start.street == TURN else (0, *[count(start)[0]] * 2)
-    nodes, size = early + late * len(hands.strengths), bytes_needed(early, late, largest, hands)
-    if size > budget:
+    return [0, count(start)[0], 0] if start.street == RIVER else count(start)
+
+
+def _subgame(
+    betting: Betting, start: Spot, hands: Hands, target: float, budget: int, threads: int
+) -> tuple[Subgame, int, int]:
+    """With its nodes and bytes. A large one is compact if it must be, or if that is good enough."""
+    by_level = _nodes(betting, start, hands)
+    nodes, size = sum(by_level[n] for n in hands.levels), bytes_needed(by_level, hands, False, 1)
+    threads = min(threads, len(hands.children[0]), size // _BYTES_A_THREAD + 1)
+    size = bytes_needed(by_level, hands, False, threads)
+    is_compact = target >= _FINEST_COMPACT and size > min(budget, _LARGE)
+    if (size := bytes_needed(by_level, hands, is_compact, threads)) > budget:
         raise LimitExceeded(
             f"The tree has {nodes:,} nodes and needs {size / 2**20:,.0f} MB, but the memory budget "
-            f"is {budget / 2**20:,.0f} MB. {advice}"
+            f"is {budget / 2**20:,.0f} MB. Use fewer sizes, fewer raises or narrower ranges, or "
+            "give it more memory."
         )
-    return nodes, size
+    return Subgame(betting.tree(start), hands, None, is_compact, threads), nodes, size
 
 
 def _ranges(given: Sequence[str], board: Sequence[int]) -> list[Range]:
@@ -129,23 +135,27 @@ def solve(
     stack: float | Sequence[float],
     bets: GivenSizes = (0.5, 1),
     raises: GivenSizes = (1,),
+    turn_bets: GivenSizes | None = None,
     river_bets: GivenSizes | None = None,
     max_raises: int = 3,
     target: float = 0.003,
     seconds: float | None = None,
     iterations: int | None = None,
     memory: int | str | None = None,
+    threads: int | None = None,
     stop: Event | None = None,
     on_progress: Callable[[RangeSolution], object] | None = None,
 ) -> RangeSolution:
-    """An equilibrium from the start of a turn or a river. The first range acts first.
+    """An equilibrium from the start of a flop, a turn or a river. The first range acts first.
 
     Sizes are shares of the pot, or `"allin"`. It stops once the exploitability is `target` of the
     pot, or at a limit, or at Ctrl-C.
     """
     cards, pot = read_cards(board), _amount("pot", pot)
-    if len(cards) not in BOARD_SIZES[TURN:]:
-        raise FormatError(f"The board must be a turn or a river, 4 or 5 cards, not {len(cards)}.")
+    if len(cards) not in BOARD_SIZES[FLOP:]:
+        raise FormatError(
+            f"The board must be a flop, turn or river: 3 to 5 cards, not {len(cards)}."
+        )
     if not _FINEST <= (target := options.duration("target", target)) < 1:
         raise FormatError(
             f"target is a share of the pot, from {_FINEST:g} up to 1, not {target:g}."
@@ -155,21 +165,22 @@ def solve(
         if iterations is None
         else options.whole_number("iterations", iterations, 1)
     )
-    betting = _betting(
-        pot, stack, bets, raises, bets if river_bets is None else river_bets, max_raises
-    )
+    threads = options.whole_number("threads", cores() if threads is None else threads, 1)
+    by_street = {"bets": bets, "turn_bets": turn_bets, "river_bets": river_bets}
+    betting = _betting(pot, stack, by_street, raises, max_raises)
     weights = _ranges(ranges, cards)
     numbers = np.flatnonzero(weights[0] + weights[1])
-    hands, weights = showdowns.hands_on(cards, numbers), [each[numbers] for each in weights]
+    runouts = Runouts(cards, symmetries(cards, weights))
+    hands, weights = runouts.hands(numbers), [each[numbers] for each in weights]
     if not weights[0] @ hands.unblocked(weights[1]):
         raise FormatError("The ranges cannot meet: every pair of their hands shares a card.")
     start = Spot(BOARD_SIZES.index(len(cards)), 0, (pot / 2, pot / 2))
-    size = _require_room(betting, start, hands, solving_budget(memory))
+    subgame, nodes, size = _subgame(betting, start, hands, target, solving_budget(memory), threads)
     kernel.traverse.load()
     clock = Clock(None if seconds is None else options.duration("seconds", seconds), stop)
-    subgame, next_check = Subgame(betting.tree(start), hands), _FIRST_CHECK
+    next_check = _FIRST_CHECK
     measured = functools.partial(
-        RangeSolution, subgame, cards, numbers, weights, betting.stack, *size, target, clock
+        RangeSolution, subgame, runouts, numbers, weights, betting.stack, nodes, size, target, clock
     )
     try:
         while subgame.iterations < most and not clock.expired:

@@ -36,6 +36,7 @@ from plywise.poker.cfr.hands import Hands, Range
 from plywise.poker.cfr.resolving import Resolve
 from plywise.poker.cfr.subgame import Subgame
 from plywise.poker.cfr.tree import DEAL
+from plywise.poker.runouts import Runouts
 from plywise.support.errors import Unsupported
 
 SHIPPED = NETWORKS / "holdem.plywise"
@@ -74,7 +75,7 @@ class Plan:
 
 @functools.lru_cache(maxsize=4)
 def hands_on(board: tuple[int, ...]) -> Hands:
-    return showdowns.hands_on(board, np.flatnonzero(showdowns.possible_hands(board)))
+    return Runouts(board).hands(np.flatnonzero(showdowns.possible_hands(board)))
 
 
 def _for_every_hand(rows: NDArray[Any], board: Sequence[int]) -> NDArray[Any]:
@@ -157,7 +158,7 @@ class Strategist:
                 own = own * chances
             else:
                 expected = _narrowed(expected, chances, _SMOOTHING)
-        own = own * (subgame.hands.strengths[runout - 1] >= 0) if runout else own
+        own = own * subgame.hands.possible(runout)
         if not own.any():
             return None
         best = subgame.values(1 - self._player, resolve.own, anchor or node, runout, best=True)[0]

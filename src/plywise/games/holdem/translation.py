@@ -15,7 +15,7 @@ from plywise.poker.betting import share_of_pot
 from plywise.poker.blueprint import Blueprint
 from plywise.poker.cards import PREFLOP, RIVER
 from plywise.poker.cfr.tree import DEAL, DECISION, FOLD
-from plywise.poker.showdowns import strengths_by_runout
+from plywise.poker.showdowns import HAND_SETS, strengths_on
 
 _ASTRAY = 1.8
 """Past this ratio between the real pot and the blueprint's, another line is sought."""
@@ -143,7 +143,7 @@ class Translation:
                 kept = mix[0] * chance_of_smaller(real, 0, _CHEAPER * usual)
                 mix[0], mix[1] = mix[0] - kept, mix[1] + kept
         if place.stakes[0] is None and place.turn.street == RIVER:  # A bucket may hide the nuts.
-            strengths = strengths_by_runout(self._public.board)[0]
+            strengths = strengths_on([self._public.board], HAND_SETS)[0]
             kept = mix[0] * (strengths == strengths.max())
             mix[0], mix[1] = mix[0] - kept, mix[1] + kept
         return mix

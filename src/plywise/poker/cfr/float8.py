@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numpy.typing import NDArray
 
 from plywise.runtime.declarations import Vector, operation
 from plywise.runtime.simd import emit_load, emit_store, spread
@@ -21,6 +22,37 @@ def load(builder: Any, address: Any) -> Any:
 
 
 store = operation(None, np.int64, _FLOAT8)(emit_store)
+
+
+_SHORT, _INTS = ir.IntType(16), ir.VectorType(ir.IntType(32), LANES)
+_DROPPED, _LEAST_BITS = 13, 127 - 36 << 23
+"""A compact number has no sign, six bits of exponent from 2**-36, and ten of fraction."""
+
+
+@operation(_FLOAT8, np.int64)
+def load_compact(builder: Any, address: Any) -> Any:
+    kept = builder.zext(emit_load(builder, address, _SHORT, LANES), _INTS)
+    bits = builder.add(builder.shl(kept, _INTS(_DROPPED)), _INTS(_LEAST_BITS))
+    bits = builder.select(builder.icmp_signed(">", kept, _INTS(None)), bits, kept)
+    return builder.bitcast(bits, ir.VectorType(ir.FloatType(), LANES))
+
+
+@operation(None, np.int64, _FLOAT8)
+def store_compact(builder: Any, address: Any, block: Any) -> None:
+    """To the nearest. No number may be below zero."""
+    bits = builder.sub(builder.bitcast(block, _INTS), _INTS(_LEAST_BITS - (1 << _DROPPED - 1)))
+    kept = builder.ashr(bits, _INTS(_DROPPED))
+    for sign, end in (("<", _INTS(None)), (">", _INTS(0xFFFF))):
+        kept = builder.select(builder.icmp_signed(sign, kept, end), end, kept)
+    emit_store(builder, address, builder.trunc(kept, ir.VectorType(_SHORT, LANES)))
+
+
+def unpacked(numbers: NDArray[Any]) -> NDArray[Any]:
+    """As floats, if they are compact."""
+    if numbers.dtype != np.uint16:
+        return numbers
+    bits = (numbers.astype(np.int32) << _DROPPED) + _LEAST_BITS
+    return np.where(numbers, bits.view(np.float32), 0)
 
 
 @operation(_FLOAT8, np.float32)
