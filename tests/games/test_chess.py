@@ -183,7 +183,7 @@ def test_the_bench_signature():
 
     The history table is indexed by the moves' numbers, so renumbering strings alters it.
     """
-    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 180_642
+    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 186_239
 
 
 def test_a_plain_search_equals_the_textbook():
@@ -313,3 +313,11 @@ def test_uci_ignores_what_it_does_not_know_and_waits_for_stop():
     assert said[0] == "readyok" and "e2e5" in said[1]
     assert [each for each in said if "bestmove" in each][2].startswith("bestmove h")
     assert said[-1].split()[1] in pw.legal_moves(pw.load("chess"))
+
+
+@pytest.mark.parametrize("fen", ["8/8/3k4/3b4/8/3RK3/8/8 b", "8/8/3k4/8/8/2NNK3/8/8 b"])
+def test_the_network_counts_for_little_in_an_ending_that_is_drawn(fen):
+    both, linear = (
+        pw.search(at(fen), depth=1, weights=name, quiescence=False) for name in ("nnue", "linear")
+    )
+    assert abs(both.value - linear.value) < 0.15

@@ -199,6 +199,14 @@ class Game(Displayed):
         """For selective search: whether a quiet move gives check, or the like."""
         return True
 
+    def reversible_plies(self) -> int:
+        """For selective search: how far back a position may be that recurs, in plies."""
+        return 1 << 30
+
+    def network_scale(self) -> float:
+        """How much of an `nnue`'s part of the estimate counts: less where a lead is hard to win."""
+        return 1
+
     # What the solver may believe, and endgame databases.
 
     def canonical_key(self) -> Any:

@@ -38,6 +38,8 @@ HOOKS = {
     "null_move": Hook("truth", changes_position=True),
     "exchange_gain": Hook("number", takes="move"),
     "threatens": Hook("truth", takes="move"),
+    "reversible_plies": Hook("index"),
+    "network_scale": Hook("number"),
     "sufficient_moves": Hook("some moves", is_exact=True),
     "forcing_moves": Hook("moves", is_exact=True),
     "endgame_index": Hook("index", is_exact=True),

@@ -46,6 +46,7 @@ def hooks_needed(game: Game, settings: Settings, method: str) -> set[str]:
         "move_priority": settings.ordering,
         "noisy_moves": settings.quiescence,
         "must_respond": settings.quiescence,
+        "reversible_plies": "selective" in gains_for(game, settings, method),
         "endgame_index": settings.endgames is not None,
     }
     own = {rule for rule, on in switches.items() if on and method == "alphabeta"}
@@ -109,6 +110,7 @@ def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) 
         ("has_priority", "move_priority"),
         ("has_noise", "noisy_moves"),
         ("has_must_respond", "must_respond"),
+        ("has_reversible", "reversible_plies"),
     ):
         record[field] = hook in hooks and defines(game, hook)
     record["quiescence"] = settings.quiescence and (
@@ -128,7 +130,7 @@ def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) 
             pruning.reduction_table()
         )
         space.reserve("past_filter", leaves.FILTER_SIZE, np.int32)
-        if game.repetition == "draw":
+        if game.repetition == "draw" and settings.table:
             space.reserve("estimates", leaves.ESTIMATES_KEPT, leaves.ESTIMATE)
         space.null_plies = lambda: (frames["code"] == records.NULL_CODE).tolist()
         note_past(space)

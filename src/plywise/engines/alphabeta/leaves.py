@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from plywise.engines.alphabeta.records import NULL_CODE, frame_at
 from plywise.engines.alphabeta.scores import VOID, Score, ordinal
 from plywise.engines.endgames import probing
 from plywise.engines.run import path as paths
@@ -14,7 +15,6 @@ from plywise.runtime.kernels import (
     floats,
     inlined,
     int32s,
-    prefetch,
     record_type,
     record_view,
     routine,
@@ -22,7 +22,7 @@ from plywise.runtime.kernels import (
 
 FILTER_SIZE = 2048
 ESTIMATE, ESTIMATES_KEPT = record_type("key", ("value", np.float64)), 1 << 14
-estimate_at, _ESTIMATE_BYTES = record_view(ESTIMATE), ESTIMATE.itemsize
+estimate_at = record_view(ESTIMATE)
 FAR = 1 << 14
 """Added to the plies of a win that a database knows, but not the length of."""
 
@@ -57,7 +57,9 @@ def estimate(search: Any, ply: int) -> float:
     given = (paths.state_at(search, ply), search.player)
     if not (search.selective and search.estimates):
         return float(rule.evaluate(search.rules, given))
-    key = paths.key_at(search.keys, search.past + ply)
+    # Not the repetition key: an estimate may read what that leaves out, such as a count of moves.
+    rule.key(search.rules, (paths.state_at(search, ply), search.key))
+    key = paths.key_at(search.key, 0)
     kept = estimate_at(search.estimates, key.low & ESTIMATES_KEPT - 1)
     check = key.high ^ search.key_salt
     if kept.key != check:
@@ -66,34 +68,30 @@ def estimate(search: Any, ply: int) -> float:
     return float(kept.value)
 
 
-@inlined
-def fetch_estimate(search: Any, ply: int) -> None:
-    if search.estimates:
-        place = paths.key_at(search.keys, search.past + ply).low & ESTIMATES_KEPT - 1
-        prefetch(search.estimates + place * _ESTIMATE_BYTES)
-
-
 @routine
-def _repeats_itself(search: Any, ply: int) -> bool:
-    """Whether the position has occurred since the root. Whoever chose that could do so again."""
-    own = paths.key_at(search.keys, search.past + ply)
-    for earlier in range(search.past + 1, search.past + ply):
-        other = paths.key_at(search.keys, earlier)
-        if other.low == own.low and other.high == own.high:
+def _recurs(search: Any, ply: int) -> bool:
+    """Once since the root is enough, as whoever chose that could do so again.
+
+    No line that can be played leads back past a null move or an irreversible one.
+    """
+    own, oldest = paths.key_at(search.keys, search.past + ply), -search.past
+    if search.has_reversible:
+        oldest = ply - rule.reversible_plies(search.rules, (paths.state_at(search, ply),))
+    for earlier in range(ply - 1, max(oldest, 0) - 1, -1):
+        if frame_at(search.frames, earlier).code == NULL_CODE:
+            return False
+        other = paths.key_at(search.keys, search.past + earlier)
+        if other.low == own.low and other.high == own.high and earlier > 0:
             return True
-    return False
+    may_be_past = oldest <= 0 and int32s(search.past_filter)[own.low & FILTER_SIZE - 1]
+    return bool(may_be_past and paths.is_drawn(search, ply))
 
 
 @inlined
 def is_drawn(search: Any, ply: int) -> bool:
     if not search.selective or search.repetition != paths.DRAW:
         return paths.is_drawn(search, ply)
-    if _repeats_itself(search, ply):
-        return True
-    may_be_past = int32s(search.past_filter)[
-        paths.key_at(search.keys, search.past + ply).low & FILTER_SIZE - 1
-    ]
-    return bool(may_be_past and paths.is_drawn(search, ply))
+    return _recurs(search, ply)
 
 
 @routine

@@ -95,10 +95,8 @@ def make_move(search: Any, ply: int, index: int, side: int) -> None:
     frame = frame_at(search.frames, ply)
     frame.code = ordering.move_code(search, index, side) if search.selective else 0
     paths.advance(search, ply, paths.move_at(search, index))
-    if has_free_key(search):
-        leaves.fetch_estimate(search, ply + 1)
-        if search.table:
-            key_of(search, ply + 1)
+    if has_free_key(search) and search.table:
+        key_of(search, ply + 1)
 
 
 @inlined

@@ -125,8 +125,13 @@ def bar_for_others(search: Any, depth: int, known: Known) -> Score:
 
 
 @inlined
+def futility_margin(search: Any, depth: int) -> float:
+    return float(_FUTILE_MARGIN * (depth + 1) * search.margin)
+
+
+@inlined
 def _is_behind(search: Any, depth: int, deficit: float) -> bool:
-    return bool(depth <= _PRUNING_DEPTH and deficit >= _FUTILE_MARGIN * (depth + 1) * search.margin)
+    return bool(depth <= _PRUNING_DEPTH and deficit >= futility_margin(search, depth))
 
 
 @inlined
@@ -146,10 +151,12 @@ def has_enough_evasions(search: Any, tried: int, priority: float) -> bool:
 
 
 @inlined
-def delta(search: Any, ply: int, move: int, deficit: float) -> bool:
-    """Whether a move past the horizon loses its exchange, or wins too little to matter."""
+def most_won(search: Any, ply: int, move: int) -> float:
+    """By a move past the horizon, with a margin. Below 0 if it loses its exchange."""
     gain = gain_of(search, ply, move) if search.exchanges else np.inf
-    return bool(gain < 0 or (search.futility and gain + _DELTA * search.margin <= deficit))
+    if gain < 0:
+        return gain
+    return float(gain + _DELTA * search.margin) if search.futility else np.inf
 
 
 @inlined
@@ -206,8 +213,8 @@ def after_playing(
 
 
 @inlined
-def allowing_for_futile(search: Any, best: Score, alpha: Score, estimate: float) -> Score:
-    """A move that was skipped may be worth somewhat more than the estimate, though not alpha."""
-    if best[0] != alpha[0] or estimate != estimate:
+def allowing_for(best: Score, alpha: Score, hope: float) -> Score:
+    """A move that was skipped may be worth as much as was hoped of it, though not alpha."""
+    if best[0] != alpha[0] or hope != hope:
         return best
-    return best[0], max(best[1], min(alpha[1], ordinal(estimate + search.margin)))
+    return best[0], max(best[1], min(alpha[1], ordinal(hope)))

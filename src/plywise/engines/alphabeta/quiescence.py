@@ -75,8 +75,9 @@ def quiescence(
         if search.selective and best[0] >= level:
             if is_forced and pruning.has_enough_evasions(search, tried, priority):
                 break
-            if pruning.delta(search, ply, move, pruning.deficit_of(estimate, alpha, level)):
-                best = pruning.allowing_for_futile(search, best, alpha, estimate)
+            most = pruning.most_won(search, ply, move)  # Delta pruning.
+            if most < 0 or most <= pruning.deficit_of(estimate, alpha, level):
+                best = pruning.allowing_for(best, alpha, estimate + most)
                 continue
         nodes.make_move(search, ply, first + index, mover)
         low, high, threatens = negated(beta), negated(alpha), nodes.is_forced(search, ply + 1)

@@ -11,7 +11,7 @@ from plywise.runtime.kernels import record_type, record_view
 
 ALPHABETA = record_type(
     *("pruning", "ordering", "quiescence"),
-    *("has_estimate", "has_priority", "has_noise", "has_must_respond"),
+    *("has_estimate", "has_priority", "has_noise", "has_must_respond", "has_reversible"),
     "selective",  # Whether any move may be cut short, so that nothing is proven.
     *GAINS,
     ("margin", np.float64),  # The game's `selective_margin`.
@@ -25,7 +25,7 @@ ALPHABETA = record_type(
     "newly_filled",  # Entries that this thread has yet to add to the table's count.
     *("claims", "threads", "thread"),  # What each thread is searching at each ply, if they share.
     *("ranks", "killers", "history", "follow_ups", "frames", "reduction_table"),
-    "estimates",  # A selective search's recent ones, by repetition key.
+    "estimates",  # A selective search's recent ones, by key.
     "past_filter",  # Which keys may be among the past positions.
     *("endgames", "endgame_hits"),
     *("roots", "root_count", "roots_done", "root_room", "root_lines", "root_lengths"),

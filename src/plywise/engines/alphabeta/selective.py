@@ -116,7 +116,8 @@ def selective(
                 )
         if reduced == pruning.FUTILE:
             is_hopeless = True
-            best = pruning.allowing_for_futile(search, best, alpha, frame.estimate)
+            hope = frame.estimate + pruning.futility_margin(search, depth)
+            best = pruning.allowing_for(best, alpha, hope)
         if reduced < 0:
             continue
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.core import weights
+from plywise.core import hooks, weights
 from plywise.core.game import Game, defines
 from plywise.core.inputs import Inputs
 from plywise.engines.networks import nnue_kernel
@@ -77,6 +77,7 @@ class Nnue(Estimator):
             self.linear is not None,
         )
         record["mask_count"] = inputs.masks * table.has("input_masks")
+        record["has_scale"] = table.has("network_scale")
         table.stand_in(nnue_kernel.evaluate.address(), address_of(record), (record, kept))
 
     def estimate(self, game: Game, player: int) -> float:
@@ -92,4 +93,5 @@ class Nnue(Estimator):
         learnt = (sums.clip(0, CEILING) ** 2 * self.arrays["outputs"][bucket]).sum() * self.details[
             "scale"
         ]
-        return float((learnt + self._shared["offsets"][bucket]) * (1 if player == mover else -1))
+        learnt = (learnt + self._shared["offsets"][bucket]) * hooks.ask(game, "network_scale")
+        return float(learnt if player == mover else -learnt)

@@ -34,7 +34,7 @@ NETWORK = record_type(
     *("outputs", "offsets"),  # For each bucket: two rows of weights, and a number to add.
     "buckets",  # The bucket for each count of inputs.
     ("scale", np.float64),
-    "has_linear",
+    *("has_linear", "has_scale"),
     "mask_count",  # 0 if the inputs come as a list.
     *("seats", "changes"),
 )
@@ -120,4 +120,6 @@ def evaluate(rules: int, state: int, player: int) -> float:
                 simd.load_shorts(sums + at), np.int16(CEILING), simd.load_shorts(weights + at)
             )
     learnt = total * net.scale + floats(net.offsets)[bucket]
+    if net.has_scale:
+        learnt *= rule.network_scale(rules, (state,))
     return float(linear + (learnt if player == mover else -learnt))

@@ -130,6 +130,9 @@ class Checkers(Rules):
             own = self.pieces(side)
             yield _plane(own & ~self.kings, player) | _plane(own & self.kings, player) << 32
 
+    def reversible_plies(self) -> int:
+        return self.quiet_plies
+
     def must_respond(self) -> bool:
         return self.jumpers(self.turn) != 0
 

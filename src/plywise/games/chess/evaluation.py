@@ -315,7 +315,11 @@ def _strength(game: Rules, squares: int) -> int:
     )
 
 
-def _winnable(game: Rules, phase: int) -> float:
+def phase_of(game: Rules) -> int:
+    return min(_strength(game, FULL), _FULL_PHASE)
+
+
+def winnable(game: Rules, phase: int) -> float:
     """How much of an advantage counts, in endings that are known to be hard to win."""
     pieces, fresh = game.pieces, 1 - min(game.quiet_plies, 100) * game.draws / 250
     if phase > 8:
@@ -336,8 +340,8 @@ def _winnable(game: Rules, phase: int) -> float:
 
 
 def sparse_features(game: Rules, player: int) -> Iterator[tuple[int, float]]:
-    phase = min(_strength(game, FULL), _FULL_PHASE)
-    scale = _winnable(game, phase) / _FULL_PHASE * (1 if player == WHITE else -1)
+    phase = phase_of(game)
+    scale = winnable(game, phase) / _FULL_PHASE * (1 if player == WHITE else -1)
     early, late, reach = scale * phase, scale * (_FULL_PHASE - phase), [0] * (_PRESSURES + 2)
     for side in (WHITE, BLACK):
         for term, count in _side_terms(game, side, reach):

@@ -82,6 +82,12 @@ class Chess(Rules):
         for squares in kinds:
             yield squares & ~own
 
+    def network_scale(self) -> float:
+        return evaluation.winnable(self, evaluation.phase_of(self))
+
+    def reversible_plies(self) -> int:
+        return self.quiet_plies
+
     def noisy_moves(self) -> Iterator[str]:
         return self.generate(True)
 
