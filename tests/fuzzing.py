@@ -102,6 +102,7 @@ RECORDS = {
     "sgf": ("go", 8, "(;SZ[9]KM[6.5]HA[2]AB[cc][gg:gh]PL[W];W[ee](;B[]C[a\\]])(;B[tt]))"),
     "pbn": ("bridge", 58, '[Deal "N:A... K... Q... J..."]\n[Declarer "N"]\n[Contract "1NTX"]'),
     "phh": ("holdem", 9, None),
+    "mat": ("backgammon", 9, "3 point match\nGame 1\nA : 2  B : 0\n1) 31: 8/5 6/5  61: 13/7 8/7\n"),
     "epd": ("chess", 5, '4k3/8/8/8/8/8/8/R3K3 w Q - bm Ra8+; id "x";'),
     "json": ("nim:heaps=4,5", 2, None),
 }

@@ -28,6 +28,7 @@ SPECS = [
     "pig:target=20",
     "go:size=5",
     "backgammon",
+    "backgammon:match=2",
     "snakes-and-ladders",
     "checkers",
     "kuhn",

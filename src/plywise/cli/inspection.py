@@ -153,7 +153,7 @@ def check(
 
 def replay(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="A PGN, PDN, SGF, PBN, PHH or EPD file.")
+        str, typer.Argument(metavar="FILE", help="A PGN, PDN, SGF, PBN, PHH, MAT or EPD file.")
     ],
     as_json: AsJson = False,
 ) -> None:

@@ -63,7 +63,7 @@ class Source(NamedTuple):
     placed: tuple[int, ...] = ()
     """In Go: how many stones each side has put on the board."""
     text: str = ""
-    """In PBN and PHH: the record as it was written."""
+    """In PBN, PHH and MAT: the record as it was written."""
 
 
 def whole_or_cut(record: Record, moves: int) -> tuple[list[Node], str]:

@@ -152,6 +152,8 @@ class Points(View):
     labels: Sequence[str]
     bar: Sequence[int]
     off: Sequence[int]
+    cube: tuple[int, int | None] | None = None
+    """The doubling cube's value, and its owner if it has one."""
 
     def _lines(self) -> list[str]:
         half = len(self.stacks) // 2
@@ -178,6 +180,10 @@ class Points(View):
             *(
                 f"{mark}: {bar} on the bar, {off} off"
                 for mark, bar, off in zip("XO", self.bar, self.off, strict=True)
+            ),
+            *(
+                f"Cube: {value}, " + ("in the middle" if owner is None else f"with {'XO'[owner]}")
+                for value, owner in filter(None, [self.cube])
             ),
         ]
 

@@ -35,6 +35,9 @@ _NOTATIONS = {
         ),
     ),
     "phhs": _Notation("holdem", "phh", re.compile(r"(?!)")),
+    "mat": _Notation(
+        "", "mat", re.compile(r"(?:\s|[;#][^\n]*+)*+[0-9]+[ \t]+point[ \t]+match", re.IGNORECASE)
+    ),
     "pbn": _Notation(
         "bridge",
         "pbn",

@@ -47,7 +47,7 @@ def parse(text: str) -> dict[str, Any]:
             raise FormatError(f"This is not a saved game: it is not JSON ({error}).") from None
         raise FormatError(
             "This is not a saved game: it is not JSON, and it does not begin as PGN, PDN, SGF, "
-            "PBN, PHH, FEN or a Gambit file does. A file is also known by its suffix."
+            "PBN, PHH, MAT, FEN or a Gambit file does. A file is also known by its suffix."
         ) from None
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise FormatError(f'This is not a saved game: it lacks "format": "{FORMAT}".')
@@ -86,7 +86,9 @@ def loads(text: str | bytes, game: Game | type[Game] | None = None, **changes: A
 
 
 def of_game(found: Game, game: Game | type[Game] | None) -> Game:
-    if game is not None and not isinstance(found, game if isinstance(game, type) else type(game)):
+    cls = game if isinstance(game, type) else type(game)
+    is_a_variant = built_in_name(cls) and built_in_name(cls) == built_in_name(type(found))
+    if game is not None and not isinstance(found, cls) and not is_a_variant:
         raise FormatError(f"This record is of {type(found).__name__}, not of the game given.")
     return found
 
@@ -136,10 +138,10 @@ def _replayed(start: Game, moves: list[Any]) -> Game:
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
-    """Every game of a PGN, PDN, SGF, PBN or PHH file, or EPD position, with any `error`."""
+    """Every game of a PGN, PDN, SGF, PBN, PHH or MAT file, or EPD position, with any `error`."""
     text, form = record_text(read_bytes(path)), format_of_file(os.fspath(path))
     module = notation(form) if form != "json" or (form := format_of_text(text)) != "json" else None
     if not hasattr(module, "read_all"):
-        raise FormatError(f"{path} is not a PGN, PDN, SGF, PBN, PHH or EPD file.")
+        raise FormatError(f"{path} is not a PGN, PDN, SGF, PBN, PHH, MAT or EPD file.")
     records: Iterator[Record] = module.read_all(text)  # type: ignore[union-attr]
     return records

@@ -32,8 +32,8 @@ CLASSES = {
     "snakes-and-ladders": "snakes_and_ladders.SnakesAndLadders",
     "tic-tac-toe": "tic_tac_toe.TicTacToe",
 }
-
-
+_VARIANTS = (("backgammon", "backgammon.doubling.Doubling"),)
+"""Classes that an option leads to."""
 _OTHER_NAMES = {
     "draughts": "checkers",
     "othello": "reversi",
@@ -62,7 +62,8 @@ def built_in(name: str) -> type[Game]:
 
 def built_in_name(cls: type) -> str | None:
     place = f"{cls.__module__}.{cls.__name__}"
-    return next((name for name, own in CLASSES.items() if f"{__package__}.{own}" == place), None)
+    known = (*CLASSES.items(), *_VARIANTS)
+    return next((name for name, own in known if f"{__package__}.{own}" == place), None)
 
 
 def summary_of(cls: type[Game]) -> str:

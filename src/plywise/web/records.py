@@ -19,7 +19,12 @@ from plywise.web import dead_stones, positions
 from plywise.web.asking import MAX_PLIES, MAX_RECORD_NODES, PositionAsk, Refusal, SavingAsk
 from plywise.web.registry import Registry
 
-_PLAYERS = (("White", "Black"), ("PB", "PW"), ("North", "East", "South", "West"))
+_PLAYERS = (
+    ("White", "Black"),
+    ("PB", "PW"),
+    ("North", "East", "South", "West"),
+    ("Player 1", "Player 2"),
+)
 _NO_RESULT = ("*", "", "?")
 _OCCASION = ("Event", "EV", "event", "Round", "Board", "Date", "DT", "id")
 

@@ -94,7 +94,7 @@ def disc(x: float, y: float, radius: float, colour: tuple[str, str, str], conten
     )
 
 
-def die(x: float, y: float, value: int, side: float = 0.8 * UNIT) -> str:
+def die(x: float, y: float, value: int | str, side: float = 0.8 * UNIT) -> str:
     face = element(
         "rect",
         x=x - side / 2,
@@ -105,8 +105,8 @@ def die(x: float, y: float, value: int, side: float = 0.8 * UNIT) -> str:
         fill="#fff",
         stroke=FAINT,
     )
-    if value not in _PIPS:
-        return face + text(x, y, str(value), side / 2)
+    if isinstance(value, str) or value not in _PIPS:
+        return face + text(x, y, str(value), side / max(2, len(str(value)) * 0.7))
     places = (divmod(int(place), 3) for place in _PIPS[value])
     return face + "".join(
         element(

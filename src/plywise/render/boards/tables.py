@@ -170,6 +170,10 @@ def points(view: Points) -> Painting:
                     stroke=edge,
                 )
             )
+    if view.cube is not None:
+        value, holder = view.cube
+        y = middle if holder is None else middle + (1 - 2 * holder) * (inside - UNIT) / 2
+        parts.append(paint.die(bar, y, str(value)))
     painting.spots |= {
         BAR: Spot(bar, middle, UNIT / 2, inside / 2),
         OFF: Spot(tray, middle, UNIT / 2, inside / 2),
