@@ -54,6 +54,7 @@ def test_records_are_saved_and_opened(api):
     for position, form in (
         ({"game": "count", "options": {"stones": 9}, "moves": ["<img src=x>2"]}, "json"),
         ({"game": "go", "options": {"size": 9}, "moves": ["D4"]}, "sgf"),
+        ({"game": "backgammon", "options": {"match": 3}, "moves": ["31", "8/4", "double"]}, "mat"),
     ):
         opened = api.post(
             "open", json=api.post("save", json=position | {"format": form}).json()

@@ -143,10 +143,13 @@ def _split(text: str) -> Iterator[_Game]:
             # A file may begin after the Crawford game, and a double then shows it.
             is_crawford &= number > 1 or "doubles" not in own.lower()
             was_close |= is_close
-            if match:
-                options = {"match": match, "score": score, "crawford": is_crawford}
-            elif tag(record, "CubeLimit") != "1":
-                options = {"cube": True, "jacoby": tag(record, "Jacoby").lower() == "on"}
+            options = {
+                "cube": bool(match) or tag(record, "CubeLimit") != "1",
+                "match": match,
+                "score": score if match else (0, 0),
+                "crawford": is_crawford,
+                "jacoby": not match and tag(record, "Jacoby").lower() == "on",
+            }
         yield _Game(record, lines[1:], options)
 
 

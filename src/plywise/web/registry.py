@@ -67,11 +67,8 @@ class Offer:
         if self._loaded is None or self._loaded[0] != version:
             with self._imports.afresh():
                 game = None if self._spec in CLASSES else load(self._spec)
-            self._loaded = (
-                (version, built_in(self._spec), {})
-                if game is None
-                else (version, as_written(game), options_of(game) or {})
-            )
+            cls = as_written(game) if self._file and game is not None else built_in(self.name)
+            self._loaded = version, cls, {} if game is None else options_of(game) or {}
         return self._loaded[1:]
 
     def _defaults(self) -> dict[str, Any]:
@@ -85,7 +82,7 @@ class Offer:
             )
             if is_text:
                 defaults[each.name] = usual if isinstance(usual, str) else ""
-            elif _are_numbers(usual) or (usual is None and {"int", "float"} & set(kinds)):
+            elif _are_numbers(usual) or (usual is None and {"int", "float", "bool"} & set(kinds)):
                 defaults[each.name] = usual
         return defaults
 

@@ -6,14 +6,13 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from functools import partial
 
 from plywise.core.game import Game
 from plywise.core.identity import identity_of
 from plywise.engines.run.worker import Clock
 from plywise.engines.threats import proofs
 from plywise.engines.threats.best_first import BestFirst
-from plywise.engines.threats.lines import Key, Lines, Stones
+from plywise.engines.threats.lines import Lines, Stones
 from plywise.engines.threats.proofs import Proof
 from plywise.engines.threats.space import Space
 from plywise.support import storage
@@ -96,32 +95,12 @@ class _Prover:
     def nodes(self) -> int:
         return self._spent + sum(each.nodes for each in list(self._spaces))
 
-    def _key(self, reply: int) -> Key:
-        return tuple(sorted(self._proof.attackers)), tuple(sorted({*self._proof.defenders, reply}))
-
-    def _beaten(self, reply: int, image: int, place: int) -> None:
-        self._proof.answers[image] = place
-        self._proof.unproven.remove(reply)
-        self._proof.lemmas.pop(reply, None)
-
-    def _reuse(self, space: Space, reply: int, load: Callable[[int], int]) -> bool:
-        """Far from the stones, what beats one reply beats many, if it is turned away from them."""
-        proof = self._proof
-        images = {each[reply] for each in self._lines.keeping(proof.attackers, proof.defenders)}
-        for place in dict.fromkeys(list(proof.answers.values())):
-            for image in sorted(images):
-                space.enter(*self._key(image))
-                if space.wins_by(load(place)):
-                    with self._lock:
-                        self._beaten(reply, image, place)
-                        self._save()
-                    return True
-        return False
-
-    def _grow(self, space: Space, reply: int, nodes: int, load: Callable[[int], int]) -> bool:
+    def _grow(self, space: Space, reply: int, nodes: int) -> bool:
         proof, copy = self._proof, proofs.copier(space.node, self._proof.put)
+        load = proofs.copier(proof.nodes.__getitem__, space.put)
+        start = tuple(sorted(proof.attackers)), tuple(sorted({*proof.defenders, reply}))
         hints = {key: load(place) for key, place in proof.lemmas.get(reply, {}).items()}
-        tree = BestFirst(self._lines, space, self._key(reply), hints, self._share)
+        tree = BestFirst(self._lines, space, start, hints, self._share)
 
         def goes_on() -> bool:
             gives_way = space.nodes >= nodes and len(proof.unproven) > self._threads
@@ -139,7 +118,9 @@ class _Prover:
                     found = {key: copy(node) for key, node in tree.lemmas().items()}
                     proof.lemmas.setdefault(reply, {}).update(found)
                 else:
-                    self._beaten(reply, reply, copy(tree.node))
+                    proof.answers[reply] = copy(tree.node)
+                    proof.unproven.remove(reply)
+                    proof.lemmas.pop(reply, None)
                 self._save()
         has_learnt = not tree.lemmas().keys() <= hints.keys()
         return not tree.is_finished and (has_learnt or not tree.is_full)
@@ -147,9 +128,7 @@ class _Prover:
     def search(self, reply: int, nodes: int) -> bool:
         """Whether another round may do more."""
         self._spaces.add(space := Space(self._lines, self._share))
-        load = proofs.copier(self._proof.nodes.__getitem__, space.put)
-        is_beaten = space.run(partial(self._reuse, space, reply, load), self._clock)
-        can_go_on = not is_beaten and self._grow(space, reply, nodes, load)
+        can_go_on = self._grow(space, reply, nodes)
         with self._lock:
             self._spaces.remove(space)
             self._spent += space.nodes
