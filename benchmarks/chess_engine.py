@@ -1,4 +1,4 @@
-"""Chess: `perft`, `speed`, `tactics`, `mates`, `stockfish [ELO [GAMES]]` or `threads`.
+"""Chess: `perft`, `speed`, `tactics`, `mates`, `ladder [GAMES [ENGINE]]` or `threads`.
 
 With no argument, all of them.
 """
@@ -18,7 +18,9 @@ import plywise as pw
 from plywise.arena.matches.statistics import score_interval
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -"
-BASE, INCREMENT = 10, 0.1
+BASE, INCREMENT = 4, 0.04
+LADDER = ("glaurung", "toga2", "ethereal-chess")
+ALONE = {"Threads": 1, "Number of Threads": 1, "OwnBook": False}
 
 
 def their_perft(board, depth):
@@ -139,17 +141,22 @@ def level_openings(count):
     ][:count]
 
 
-def stockfish(elo=2400, games=100, *options):
-    peer = program("stockfish")
+def ladder(games=200, *names):
+    for name in names or LADDER:
+        match(name, games)
+
+
+def match(name, games):
+    peer = program(name)
 
     def play_rounds(fens):
         with (
             chess.engine.SimpleEngine.popen_uci(
-                [sys.executable, "-m", "plywise", "uci", *map(str, options)], timeout=120
+                [sys.executable, "-m", "plywise", "uci"], timeout=120
             ) as ours,
             chess.engine.SimpleEngine.popen_uci(peer) as theirs,
         ):
-            theirs.configure({"UCI_LimitStrength": True, "UCI_Elo": elo})
+            theirs.configure({key: each for key, each in ALONE.items() if key in theirs.options})
             ours.ping()
             rounds = []
             for fen in fens:
@@ -167,11 +174,11 @@ def stockfish(elo=2400, games=100, *options):
     score, (low, high) = score_interval([(sum(own for own, _ in each), 2) for each in rounds])
     endings = [game for each in rounds for game in each]
     counts = "-".join(str(sum(own == result for own, _ in endings)) for result in (1, 0.5, 0))
-    print(f"Against UCI_Elo {elo}: {counts} won-drawn-lost, {score:.1%} ({low:.0%} to {high:.0%})")
+    print(f"Against {name}: {counts} won-drawn-lost, {score:.1%} ({low:.0%} to {high:.0%})")
     print(
         {fault: sum(how == fault for _, how in endings) for fault in ("our fault", "their fault")}
     )
 
 
 if __name__ == "__main__":
-    run_chosen(perft, speed, threads, tactics, mates, stockfish)
+    run_chosen(perft, speed, threads, tactics, mates, ladder)

@@ -1,6 +1,6 @@
-"""Hold'em: `cards`, `solver`, `flops`, `leduc`, `matches`, `duplicate`, `blueprint`, `response`.
+"""Hold'em: name one of the functions on the last line, or none for all of them.
 
-With no argument, all of them. Numbers after the name are that function's arguments.
+Numbers after the name are that function's arguments.
 """
 
 import copy
@@ -15,6 +15,7 @@ from measuring import mean, print_header, print_row, run_chosen
 
 import plywise as pw
 from plywise import poker
+from plywise.games.shipped import NETWORKS
 
 import poker_referee as referee  # isort: skip
 
@@ -166,6 +167,15 @@ def duplicate(hands=4000):
     _play_match("auto:nodes=1", "its blueprint", hands)
 
 
+def short(hands=6000):
+    """With 20 big blinds: the blueprint for them, against the one for 100."""
+    players = {
+        "short": "auto:nodes=1",
+        "deep": f"auto:nodes=1,weights={NETWORKS / 'holdem.plywise'}",
+    }
+    print(_summary(pw.match(pw.load("holdem", stack=40), players, games=hands, timeout=None)))
+
+
 def blueprint(deals=200, first=0):
     gains = list(map(_without_luck, range(first, first + deals)))
     print(f"Against its blueprint, in mbb a hand: {mean(gains)} deals")
@@ -188,4 +198,4 @@ def response(hands=240):
 
 
 if __name__ == "__main__":
-    run_chosen(cards, solver, flops, leduc, matches, duplicate, blueprint, response)
+    run_chosen(cards, solver, flops, leduc, matches, duplicate, short, blueprint, response)

@@ -84,7 +84,9 @@ class Open:
         if (public := Public.of(game)) not in self._plans:
             memory = dict(self.memory)
             effort = pw.Effort(random.Random(), self.nodes, lambda: math.inf, None, memory)
-            *_, plan = strategist.plans(open_blueprint(strategist.SHIPPED), public, effort)
+            *_, plan = strategist.plans(
+                open_blueprint(strategist.shipped_for(public)), public, effort
+            )
             moves = np.array([move_for(game, public, stake) for stake in plan.stakes])
             self._plans[public] = moves, plan.mix, memory
         return self._plans[public]

@@ -118,6 +118,30 @@ def test_the_last_roll_is_a_double_and_a_take():
     assert (found.move, answer.move, answer.value) == ("double", "take", pytest.approx(-20 / 36))
 
 
+@pytest.mark.parametrize(
+    ("board", "cube", "turn", "roll", "double"),
+    [
+        ("-A----A------------aa-----", "0:0", -1, 0.168, 0.214),
+        ("----A-A------------a----a-", "0:0", 1, 0.303, 0.501),
+    ],
+)
+def test_small_bearoffs_agree_with_gnu_backgammon(board, cube, turn, roll, double):
+    values = {move: each.value for move, each in pw.search(at(board, cube, turn)).moves.items()}
+    assert values == pytest.approx({"roll": roll, "double": double}, abs=1e-3)
+
+
+@pytest.mark.parametrize("dice", ["00", "D", "21"])
+def test_a_bearoff_agrees_with_the_solver(dice):
+    game = at("--A-A-A------------a-aa---", "2:-1", -1, dice)
+    assert pw.search(game).values == pytest.approx(pw.solve(game).values)
+
+
+def test_a_drop_by_the_first_player_is_written_as_gnu_backgammon_needs():
+    game = pw.load("backgammon", match=3).after("13", "8/4", "roll", "31", "8/4", "double", "drop")
+    assert re.search(r"Drops +Wins 1 point\n", text := pw.dumps(game.after("61"), "mat"))
+    assert pw.history(pw.loads(text, number=2)) == [(6, 1)]
+
+
 def test_the_player_knows_the_score():
     assert pw.search(at(START)).move == "roll"
     assert pw.search(at(START, rest="1:4:0:5")).move == "double"

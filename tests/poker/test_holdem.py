@@ -241,6 +241,15 @@ def mix(result):
     return {move: each.probability for move, each in result.moves.items() if each.probability}
 
 
+def test_a_short_stack_has_a_blueprint_of_its_own(caplog):
+    facing_all_in = {
+        hand: mix(pw.search(holdem(f"{hand} ???? raise 40", stack=40), nodes=1))
+        for hand in ("AsJd", "7c2d")
+    }
+    assert facing_all_in == {"AsJd": {"call": 1}, "7c2d": {"fold": 1}}
+    assert "poorly" not in caplog.text
+
+
 def test_the_player_cannot_see_the_other_hand():
     for line in ("raise 6", f"{TO_THE_TURN} check check 8s check raise 11"):
         one, other = (

@@ -82,7 +82,7 @@ def prove(
     if (lines := lines_of(game)) is None or outcome(game) is not None:
         raise Unsupported(
             "prove needs an unfinished game of two players with winning_lines(), of 3 to "
-            f"{LONGEST_LINE} points each. Use solve."
+            f"{LONGEST_LINE} points each, which a side can fill in a few trial games. Use solve."
         )
     threads = whole_number("threads", cores() if threads is None else threads, 1)
     budget = memory_budget(SOLVING_MEMORY if memory is None else memory)

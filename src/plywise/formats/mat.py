@@ -76,7 +76,7 @@ class _Game(NamedTuple):
         yield tuple(dice)
         if not _NO_PLAY.fullmatch(entry.rest):
             yield entry.rest
-        elif game.legal_moves() == [()]:
+        elif game.legal_moves() == [()] and "?" not in entry.rest:
             yield ()
 
     def _replay(self, record: Record) -> None:
@@ -194,11 +194,18 @@ def _games(start: Cubeless, moves: tuple[Any, ...], names: list[str]) -> Iterato
             if won := _result(before, position):
                 break
         scores = [f"{name} : {points}" for name, points in zip(names, before, strict=True)]
-        lines = [f" {scores[0]:{_COLUMN + 2}} {scores[1]}", *_columns(entries)]
+        if position.dice[0]:
+            entries.append((position.turn, f"{position.dice[0]}{position.dice[1]}: ????"))
+        ending = [f" Wins {won[1]} point{'s' * (won[1] > 1)}"] if won else []
+        if won and won[0] and not entries[-1][0]:  # GNU Backgammon would count it twice, below.
+            entries.append((1, ending.pop()))
+        yield [
+            f" {scores[0]:{_COLUMN + 2}} {scores[1]}",
+            *_columns(entries),
+            *(" " * (5 + _COLUMN * won[0]) + each for each in ending if won),
+        ]
         if won is None:
-            yield lines
             return
-        yield [*lines, f"{'':{6 + _COLUMN * won[0]}}Wins {won[1]} point{'s' * (won[1] > 1)}"]
 
 
 def write(game: Game) -> str:

@@ -7,8 +7,10 @@ import pytest
 
 import plywise as pw
 from plywise.engines.run.worker import Clock
-from plywise.engines.threats import advice, proofs
+from plywise.engines.threats import advice, best_first, proofs, proving
+from plywise.engines.threats.best_first import BestFirst
 from plywise.engines.threats.lines import lines_of
+from plywise.engines.threats.space import Space
 from plywise.support import storage
 from support import run, wander
 
@@ -79,6 +81,28 @@ def test_a_small_board_is_proven(proven):
 def test_a_drawn_game_is_never_proven(tmp_path):
     known = pw.prove(pw.load("gomoku:width=4,height=4,k=4"), tmp_path / "proof", seconds=0.5)
     assert known.unproven and not known.beaten
+
+
+def test_a_proof_that_is_stopped_goes_on_from_what_it_has_won(proven, tmp_path, monkeypatch):
+    monkeypatch.setattr(best_first, "_WORTH_SAVING", 2)
+    lines = lines_of(game := pw.load("gomoku").after("h8", "g8", "i9", "f7"))
+    start = tuple(tuple(sorted(each)) for each in lines.stones(game, 0))
+
+    def nodes_spent(hints, stored):
+        space = Space(lines, 64 << 20)
+        load = proofs.copier(stored.nodes.__getitem__, space.put)
+        tree = BestFirst(lines, space, start, {key: load(n) for key, n in hints.items()}, 1 << 30)
+        copy, lemmas = proofs.copier(space.node, stored.put), {}
+        while not tree.is_finished:
+            lemmas = tree.lemmas()
+            space.run(tree.step, Clock())
+        assert tree.node
+        return space.nodes, {key: copy(node) for key, node in lemmas.items()}
+
+    proof = proving.begun(lines, pw.load("gomoku"))
+    afresh, proof.lemmas[0] = nodes_spent({}, proof)
+    proof = proofs.read(rewritten(proven[1], tmp_path / "proof", proof.compacted()), lines)
+    assert nodes_spent(proof.lemmas[0], proof)[0] < afresh
 
 
 def rewritten(path, new, proof):

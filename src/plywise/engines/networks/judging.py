@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from plywise.compiler.profile import Profile
-from plywise.core.game import Game
+from plywise.core.game import Game, defines
 from plywise.core.weights import named, resolve_weights
 from plywise.engines.networks.network import Bundle, Estimator, Network
 from plywise.engines.networks.opening import network_in
 from plywise.runtime.evaluation import Evaluation, Evaluator
 from plywise.runtime.table import Table
 from plywise.support.errors import FormatError
+from plywise.support.text import read_bytes
 
 DEFAULT = "default"
 
@@ -58,6 +60,8 @@ class Judgement:
             return cls(weights.evaluation(game), weights.linear, weights)
         if isinstance(weights, Network) and evaluate is None:
             raise FormatError(f"{weights.origin} guides a search by mcts, and is no evaluation.")
+        if isinstance(weights, str | os.PathLike) and not defines(game, "features"):
+            read_bytes(weights)  # It may have been meant for a network, and be missing.
         return cls(Evaluation.choose(game, evaluate, weights is not None), weights)
 
     def linear(self, game: Game, profile: Profile) -> list[float]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from plywise.core.advice import Advice, Effort
 from plywise.engines.expectimax.outlook import Outlook
+from plywise.games.backgammon.bearoff import Bearoff, home_of
 from plywise.games.backgammon.equities import Stakes, match_equity
 from plywise.games.backgammon.notation import Standing
 from plywise.games.backgammon.rules import ROLLS, Cubeless
@@ -24,19 +26,33 @@ def _advice(turn: int, mover: int, values: dict[Any, float], nodes: int) -> Advi
     return Advice(best, (-own[best], own[best]) if mover else (own[best], -own[best]), own, nodes)
 
 
-def _cube_action(
-    outlook: Outlook, turn: int, standing: Standing, choices: Sequence[Any]
-) -> Iterator[Advice]:
+def _cube_values(
+    standing: Standing, turn: int, choices: Sequence[Any], rolling: Callable[[Stakes], Any]
+) -> dict[Any, float]:
     """With no choices, it only values the roll."""
     stakes = Stakes.of(standing, turn)
-    for rolls in range(len(_FILTERS) + 1):
-        chances = outlook.chances(None, rolls, stakes.payoffs())
-        values = [stakes.rolling(chances, rolls)]
-        if choices:
-            answers = [stakes.doubled_by(0).rolling(chances, rolls), stakes.payoff(1)]
-            values = answers if standing.is_offered else [*values, min(answers)]
-        named = dict(zip(choices or [None], values, strict=True))
-        yield _advice(turn, turn ^ standing.is_offered, named, outlook.nodes)
+    if not choices:
+        return {None: rolling(stakes)}
+    answers = [rolling(stakes.doubled_by(0)), stakes.payoff(1)]
+    values = answers if standing.is_offered else [rolling(stakes), min(answers)]
+    return dict(zip(choices, values, strict=True))
+
+
+def _exactly(table: Bearoff, game: Cubeless, standing: Standing, choices: Sequence[Any]) -> Advice:
+    turn, rolls = game.turn, table.rolls
+
+    def number(position: Cubeless, side: int) -> int:
+        return table.sides[side].numbers[home_of(position.checkers[turn ^ side])]
+
+    if game.dice[0]:
+        theirs = table.on_roll(Stakes.of(standing, 1 - turn), 1, rolls)[number(game, 1)]
+        values = {move: -theirs[number(game.after(move), 0)] for move in game.legal_moves()}
+    else:
+        place = number(game, 0), number(game, 1)
+        values = _cube_values(
+            standing, turn, choices, lambda own: table.rolling(own, 0, rolls)[place]
+        )
+    return _advice(turn, turn ^ standing.is_offered, values, 1)
 
 
 def _checker_play(
@@ -68,14 +84,22 @@ def advise(
     game: Cubeless, standing: Standing, choices: Sequence[str], effort: Effort
 ) -> Iterator[Advice]:
     """`choices` are to roll or double, or to take or drop, or else there are none."""
-    stakes, made = Stakes.of(standing, game.turn), list[Outlook]()
+    stakes, made, tables = Stakes.of(standing, game.turn), list[Outlook](), list[Bearoff | None]()
     if not game.has_begun:
         value = match_equity(*stakes.away, stakes.is_crawford) if stakes.away else 0.0
         yield _advice(game.turn, game.turn, {None: value}, 1)
+        return
+    effort.off_the_clock(lambda: tables.append(Bearoff.of(game)))
+    if table := tables[0]:
+        yield _exactly(table, game, standing, choices)
         return
     effort.off_the_clock(lambda: made.append(Outlook(game, Cubeless(), game.turn, len(ROLLS))))
     effort.off_the_clock(stakes.payoffs)
     if game.dice[0]:
         yield from _checker_play(made[0], game, stakes, effort)
-    else:
-        yield from _cube_action(made[0], game.turn, standing, choices)
+        return
+    for rolls in range(len(_FILTERS) + 1):
+        chances = made[0].chances(None, rolls, stakes.payoffs())
+        rolling = partial(Stakes.rolling, chances=chances, rolls=rolls)
+        values = _cube_values(standing, game.turn, choices, rolling)
+        yield _advice(game.turn, game.turn ^ standing.is_offered, values, made[0].nodes)

@@ -9,6 +9,7 @@ comes from the same formulas, applied to the start of each game.
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from plywise.games.backgammon.rules import ROLLS
 Chances = NDArray[Any]
 """The last axis has those of `OUTCOMES`."""
 OUTCOMES = (-3, -2, -1, 1, 2, 3)
-_ODDS = np.array([chance for _, chance in ROLLS])
+ODDS = np.array([chance for _, chance in ROLLS])
 _LIFE, _LIFE_AT_THE_START, _REDOUBLES, _TINY = 0.68, 0.8, 5, 1e-9
 """The live cube's share of the blend."""
 _WINS, _FIRST_ROLLS_EDGE = np.array([0.725, 0.263, 0.012]), 0.035
@@ -109,15 +110,16 @@ class Stakes(NamedTuple):
         """The equity of the player about to roll. The last `rolls` axes but one are for rolls."""
         if not rolls:
             return self.estimate(chances)
-        return -self.turned().on_roll(chances[..., ::-1], rolls - 1) @ _ODDS
+        return -self.turned().on_roll(chances[..., ::-1], rolls - 1) @ ODDS
+
+    def with_the_choice(self, rolling: Callable[[Stakes], Any]) -> Any:
+        """The equity before the player chooses whether to double, from those after."""
+        if not self.may_double(0):
+            return rolling(self)
+        return np.maximum(rolling(self), np.minimum(rolling(self.doubled_by(0)), self.payoff(1)))
 
     def on_roll(self, chances: Chances, rolls: int) -> Any:
-        """The same, before the choice of whether to double."""
-        waiting = self.rolling(chances, rolls)
-        if not self.may_double(0):
-            return waiting
-        taken = self.doubled_by(0).rolling(chances, rolls)
-        return np.maximum(waiting, np.minimum(taken, self.payoff(1)))
+        return self.with_the_choice(lambda own: own.rolling(chances, rolls))
 
 
 def _new_game(wins: float) -> Chances:

@@ -10,6 +10,7 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +40,8 @@ from plywise.poker.cfr.tree import DEAL
 from plywise.poker.runouts import Runouts
 from plywise.support.errors import Unsupported
 
-SHIPPED = NETWORKS / "holdem.plywise"
+_SHIPPED = {100: NETWORKS / "holdem.plywise", 20: NETWORKS / "holdem-short.plywise"}
+"""By the stack that each is for, in big blinds."""
 _SIZES = {
     TURN: BLUEPRINT_SIZES,
     RIVER: {RIVER: ((0.33, 0.75, 1.25, 2, ALL_IN), (0.4, 0.75, ALL_IN), (0.6, ALL_IN), (ALL_IN,))},
@@ -48,6 +50,8 @@ _LARGEST_ALL_IN = 3
 """Of the pot, for oneself. Larger ones gain little, and are costly until CFR has unlearnt them."""
 _FEWEST_NODES, _MOST_NODES, _ITERATIONS_A_NODE = 20, 150, {TURN: 1, RIVER: 5}
 _LEAST_SECONDS = {TURN: 0.3, RIVER: 0.02}
+_FAIR_RATIO = 2.25
+"""Between the real stack and the blueprint's. So the shipped ones leave no gap."""
 _OWN_SMOOTHING, _SMOOTHING = 1e-3, 0.02
 """The share of a range that an action tells nothing about: one's own, and the other's."""
 
@@ -219,10 +223,15 @@ def plans(blueprint: Blueprint, public: Public, effort: Effort) -> Iterator[Plan
         yield notes["plans"][-1]
 
 
+def shipped_for(public: Public) -> Path:
+    depth = public.stack / public.big_blind
+    return _SHIPPED[min(_SHIPPED, key=lambda own: max(own / depth, depth / own))]
+
+
 @functools.cache
 def _note_depths(trained: int, real: int) -> None:
     """Once for each."""
-    if not trained / 2 <= real <= 2 * trained:
+    if not trained / _FAIR_RATIO <= real <= _FAIR_RATIO * trained:
         logging.getLogger("plywise").warning(
             "The blueprint is for stacks of %d big blinds, and plays %d poorly. "
             "`plywise train` makes one that fits.",
@@ -236,8 +245,9 @@ def advise(game: Rules, effort: Effort) -> Iterator[Advice]:
         raise Unsupported(f"Player {player + 1} is to move, and their cards are not given.")
     for own in (kernel.traverse, bucket_kernel.sort_board, showdowns.evaluate_in_place):
         effort.off_the_clock(own.load)
-    effort.off_the_clock(lambda: loaded.append(open_blueprint(effort.weights or SHIPPED)))
     hand, public = hand_number(*(NUMBERS[card] for card in game.hand_of(player))), Public.of(game)
+    path = effort.weights or shipped_for(public)
+    effort.off_the_clock(lambda: loaded.append(open_blueprint(path)))
     stakes = loaded[0].nodes["stakes"]
     _note_depths(round(stakes.max() / stakes[0].max()), round(public.stack / public.big_blind))
     shift, draw = (game.antes[1 - player] - game.antes[player]) / 2, effort.rng.random()
