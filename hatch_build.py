@@ -32,8 +32,11 @@ KERNELS = (
     " engines.networks.td_kernel:evaluate"
     " engines.networks.guide_kernel:run_on_listed",
     "engines.playing.self_play_kernel:play_games engines.playing.gumbel_kernel:think",
-    "engines.threats.attack_kernel:attack engines.threats.follow_kernel:follow"
-    " engines.threats.root_kernel:enter",
+    "engines.threats.attack_kernel:attack engines.threats.follow_kernel:follow",
+    " ".join(
+        f"engines.threats.root_kernel:{name}"
+        for name in ("enter", "list_moves", "list_replies", "attempt", "keep_win")
+    ),
     "learn.racing.fit_kernel:descend",
 )
 _SHIP = """

@@ -86,17 +86,14 @@ def test_a_drawn_game_is_never_proven(tmp_path):
 def test_a_proof_that_is_stopped_goes_on_from_what_it_has_won(proven, tmp_path, monkeypatch):
     monkeypatch.setattr(best_first, "_WORTH_SAVING", 2)
     lines = lines_of(game := pw.load("gomoku").after("h8", "g8", "i9", "f7"))
-    start = tuple(tuple(sorted(each)) for each in lines.stones(game, 0))
 
     def nodes_spent(hints, stored):
-        space = Space(lines, 64 << 20)
-        load = proofs.copier(stored.nodes.__getitem__, space.put)
-        tree = BestFirst(lines, space, start, {key: load(n) for key, n in hints.items()}, 1 << 30)
-        copy, lemmas = proofs.copier(space.node, stored.put), {}
-        while not tree.is_finished:
-            lemmas = tree.lemmas()
-            space.run(tree.step, Clock())
+        tree = BestFirst(lines, space := Space(lines, 64 << 20), *lines.stones(game, 0), 1 << 30)
+        load, lemmas = proofs.copier(stored.nodes.__getitem__, space.put), {}
+        tree.hints = {key: load(node) for key, node in hints.items()}
+        space.run(lambda: tree.grow(lambda: lemmas.update(tree.lemmas())), Clock())
         assert tree.node
+        copy = proofs.copier(space.node, stored.put)
         return space.nodes, {key: copy(node) for key, node in lemmas.items()}
 
     proof = proving.begun(lines, pw.load("gomoku"))
@@ -208,6 +205,12 @@ def test_the_first_player_wins_gomoku_against_a_blocker(name):
             free = sorted({lines.moves[n] for n in near} & {*pw.legal_moves(game)})
             game = game.after(rng.choice(blocks or free))
     assert pw.outcome(game) == (1, -1)
+
+
+@pytest.mark.parametrize("line", ["", "h8 g8", "h8 i9", "h8 g8 g9 h9"])
+def test_the_book_wins_gomoku_from_the_empty_board(line):
+    found = pw.search(pw.load("gomoku").after(*line.split()), nodes=500)
+    assert (found.proven, found.value) == (True, 1)
 
 
 def test_auto_stops_a_double_three_before_it_is_made():

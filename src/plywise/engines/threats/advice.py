@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from plywise.core.blame import blaming
@@ -14,7 +15,8 @@ from plywise.core.inheritance import knows
 from plywise.core.notation import as_key
 from plywise.engines.run.worker import Clock
 from plywise.engines.threats import proofs
-from plywise.engines.threats.lines import Lines
+from plywise.engines.threats.best_first import BestFirst
+from plywise.engines.threats.lines import Lines, Stones
 from plywise.engines.threats.space import Space
 from plywise.support.storage import FilePath
 
@@ -40,7 +42,8 @@ class Threats:
     """It keeps what it finds, for later positions."""
 
     def __init__(self, lines: Lines, memory: int, book: proofs.Proof | None) -> None:
-        self.lines, self.space, self.book = lines, Space(lines, memory), book
+        self.lines, self.space, self.book = lines, Space(lines, memory // 2), book
+        self._memory = memory // 2
 
     def winning_move(self, game: Game, nodes: int, clock: Clock) -> Any:
         """`None` if none is found, which proves nothing."""
@@ -57,8 +60,14 @@ class Threats:
             if (point := self.book.point_for(lines, own, replies)) is not None:
                 return lines.moves[point]
         if node is None and nodes > _AT_A_GLANCE:
-            node = space.find(own, other, nodes - _AT_A_GLANCE, clock)
+            node = self._best_first(own, other, nodes - _AT_A_GLANCE, clock)
         return lines.moves[space.node(node).point] if node else None
+
+    def _best_first(self, own: Stones, other: Stones, nodes: int, clock: Clock) -> int | None:
+        space, end = self.space, self.space.nodes + nodes
+        tree = BestFirst(self.lines, space, own, other, self._memory)
+        space.run(partial(tree.grow, lambda: space.nodes >= end or clock.expired), clock)
+        return tree.node
 
     def safest(self, game: Game, liked: Iterable[Any], nodes: int, clock: Clock) -> Any:
         """The first of these moves after which no win is found for the opponent, or else the one

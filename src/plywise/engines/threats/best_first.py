@@ -8,12 +8,12 @@ budgets, so it is like the logarithm of a proof number. Only the kernels ever de
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from plywise.engines.threats.board import NO_POINT, SEVERAL
-from plywise.engines.threats.lines import Key, Lines
+from plywise.engines.threats.lines import Key, Lines, Stones
 from plywise.engines.threats.space import Space
 
 _LEAF_NODES, _GLANCE_NODES, _OUT_OF_REACH, _SHORTFALL = 10_000, 200, 80, 4
@@ -69,12 +69,11 @@ def _promise(attempt: _Attempt) -> float:
 
 
 class BestFirst:
-    def __init__(
-        self, lines: Lines, space: Space, key: Key, hints: Mapping[Key, int], memory: int
-    ) -> None:
-        """`hints` has nodes that have won positions before."""
-        self._lines, self._space, self._hints, self._memory = lines, space, hints, memory
-        self._root = _Position(key, 0)
+    def __init__(self, lines: Lines, space: Space, own: Stones, other: Stones, memory: int) -> None:
+        self._lines, self._space, self._memory = lines, space, memory
+        self.hints: dict[Key, int] = {}
+        """Nodes that have won positions before."""
+        self._root = _Position((tuple(sorted(own)), tuple(sorted(other))), 0)
         self._positions = WeakValueDictionary[Key, _Position]()
 
     @property
@@ -95,8 +94,9 @@ class BestFirst:
         won = [each for each in self._positions.values() if each.node is not None]
         return {each.key: each.node for each in won if each.node and each.visits >= _WORTH_SAVING}
 
-    def step(self) -> None:
-        self._visit(self._root)
+    def grow(self, is_enough: Callable[[], bool]) -> None:
+        while not (self.is_finished or self.is_full or is_enough()):
+            self._visit(self._root)
 
     def _win(self, position: _Position, node: int) -> None:
         position.node, position.attempts, position.untried = node, [], []
@@ -111,7 +111,7 @@ class BestFirst:
     def _expand(self, position: _Position) -> None:
         space = self._space
         space.enter(*position.key)
-        if (hint := self._hints.get(position.key)) and space.wins_by(hint):
+        if (hint := self.hints.get(position.key)) and space.wins_by(hint):
             position.visits = _WORTH_SAVING
             return self._win(position, hint)
         node = space.deepen(_LEAF_NODES if position.need < _OUT_OF_REACH else _GLANCE_NODES)

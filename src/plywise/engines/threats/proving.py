@@ -98,21 +98,22 @@ class _Prover:
     def _grow(self, space: Space, reply: int, nodes: int) -> bool:
         proof, copy = self._proof, proofs.copier(space.node, self._proof.put)
         load = proofs.copier(proof.nodes.__getitem__, space.put)
-        start = tuple(sorted(proof.attackers)), tuple(sorted({*proof.defenders, reply}))
-        hints = {key: load(place) for key, place in proof.lemmas.get(reply, {}).items()}
-        tree = BestFirst(self._lines, space, start, hints, self._share)
+        tree = BestFirst(
+            self._lines, space, proof.attackers, proof.defenders | {reply}, self._share
+        )
+        tree.hints = {key: load(place) for key, place in proof.lemmas.get(reply, {}).items()}
 
-        def goes_on() -> bool:
-            gives_way = space.nodes >= nodes and len(proof.unproven) > self._threads
-            return not (tree.is_finished or tree.is_full or self._clock.expired or gives_way)
+        def gives_way() -> bool:
+            return self._clock.expired or (
+                space.nodes >= nodes and len(proof.unproven) > self._threads
+            )
 
-        def search_a_while() -> None:
+        def grow_a_while() -> None:
             until = Clock(_SAVING_SECONDS)
-            while goes_on() and not until.expired:
-                tree.step()
+            tree.grow(lambda: until.expired or gives_way())
 
-        while goes_on():
-            space.run(search_a_while, self._clock)
+        while not (tree.is_finished or tree.is_full or gives_way()):
+            space.run(grow_a_while, self._clock)
             with self._lock:
                 if tree.node is None:
                     found = {key: copy(node) for key, node in tree.lemmas().items()}
@@ -122,7 +123,7 @@ class _Prover:
                     proof.unproven.remove(reply)
                     proof.lemmas.pop(reply, None)
                 self._save()
-        has_learnt = not tree.lemmas().keys() <= hints.keys()
+        has_learnt = not tree.lemmas().keys() <= tree.hints.keys()
         return not tree.is_finished and (has_learnt or not tree.is_full)
 
     def search(self, reply: int, nodes: int) -> bool:

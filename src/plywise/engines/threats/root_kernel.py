@@ -95,3 +95,6 @@ def keep_win(address: int, node: int) -> int:
     search = board.search_at(address, 0)
     strategies.remember(search, frame_at(search, no_literal(0)).key, node, no_literal(_FOR_GOOD))
     return 0
+
+
+KERNELS = enter, list_moves, list_replies, attempt, keep_win

@@ -124,6 +124,8 @@ class Space:
         }
         for name, value in fields.items():
             self.record[name] = value
+        for kernel in root_kernel.KERNELS:
+            kernel.load()
 
     def enter(self, attackers: Collection[int], defenders: Collection[int]) -> None:
         owners = self._arrays["owners"]

@@ -80,7 +80,7 @@ class Bearoff:
             table if len(table.sides[0].after) * len(table.sides[1].after) <= _MOST_PAIRS else None
         )
 
-    def rolling(self, stakes: Stakes, side: int, rolls: int) -> NDArray[Any]:
+    def rolling(self, stakes: Stakes, side: int, rolls: int) -> Any:
         """If the game ends within so many rolls, as it must when those are `self.rolls`."""
         if stakes.away is None and stakes.cube > 2 and stakes.may_double(stakes.owner):
             return self.rolling(stakes._replace(cube=2), side, rolls) * (stakes.cube / 2)
