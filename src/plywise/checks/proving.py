@@ -57,8 +57,8 @@ def _verified(
     return checker.positions
 
 
-def _is_whole(details: dict[str, Any]) -> str | None:
-    return "it is a whole proof, and no book" if details["is_whole"] else None
+def _is_no_book(details: dict[str, Any]) -> str | None:
+    return "it is a whole proof, and no book" if not details["is_book"] else None
 
 
 def prove(
@@ -87,11 +87,12 @@ def prove(
     threads = whole_number("threads", cores() if threads is None else threads, 1)
     budget = memory_budget(SOLVING_MEMORY if memory is None else memory)
     clock = Clock(None if seconds is None else duration("seconds", seconds))
-    storage.check_writable(out)
+    if clock.limit:
+        storage.check_writable(out)
     if book is not None:
         if Path(book).expanduser().resolve() == Path(out).expanduser().resolve():
             raise FormatError(f"The book needs a file of its own: {out} is for the whole proof.")
-        claim_stored(book, proofs.KIND, game, force, why_keep=_is_whole)
+        claim_stored(book, proofs.KIND, game, force, why_keep=_is_no_book)
     proof, searched, tell = proving.resumed(lines, game, out, force), 0, on_progress or id
 
     def progress(checked: int = 0) -> ProofProgress:

@@ -189,6 +189,17 @@ def test_prove_blocks_first_and_leaves_settled_positions_to_solve(tmp_path):
             pw.prove(game, tmp_path / "other")
 
 
+def test_a_book_is_verified_whole_and_played_cut(proven, tmp_path):
+    game, book = pw.load(SMALL), tmp_path / "book"
+    for _ in range(2):
+        pw.prove(game, proven[1], book=book)
+    assert pw.prove(game, book, seconds=0).checked == proven[0].checked
+    cut = proofs.read(book, lines := lines_of(game)).without_small_parts(3)
+    assert lines.moves[cut.point_for(lines, frozenset(), [])] == "d4"
+    with pytest.raises(pw.FormatError, match="parts left out"):
+        pw.prove(game, rewritten(book, tmp_path / "cut", cut), seconds=0)
+
+
 def test_a_book_never_replaces_a_proof(proven, tmp_path):
     for out in (proven[1], tmp_path / "other"):
         with pytest.raises(pw.FormatError, match="whole proof"):

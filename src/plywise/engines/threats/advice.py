@@ -26,7 +26,7 @@ _AT_A_GLANCE, _SHARE_OF_A_DEFENCE = 3000, 4
 
 @functools.lru_cache(2)
 def _book(path: FilePath, lines: Lines, changed: int) -> proofs.Proof:
-    return proofs.read(path, lines)
+    return proofs.read(path, lines, lazily=True)
 
 
 def book_for(game: Game, lines: Lines, given: Any = True) -> proofs.Proof | None:

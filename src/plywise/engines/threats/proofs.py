@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import lzma
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -16,7 +16,8 @@ from plywise.support import storage
 from plywise.support.errors import FormatError
 
 KIND, VERSION = "proof", 1
-_MOST_FOLLOWED = 100
+_MOST_FOLLOWED, _NEAR = 100, 64
+_FOR_WORDS = [{"id": lzma.FILTER_LZMA2, "lc": 0, "lp": 2, "pb": 2}]
 
 
 class Node(NamedTuple):
@@ -58,6 +59,7 @@ class Proof:
     """The nodes that a search of each of those has had."""
     lemmas: dict[int, dict[Key, int]] = field(default_factory=dict)
     """For each of those, the nodes that win positions on the way. They only spare a search."""
+    is_book: bool = False
     is_whole: bool = True
     """If not, small strategies are left out, for a search to find again."""
     nodes: list[Node] = field(default_factory=lambda: [_NOTHING])
@@ -129,20 +131,14 @@ class Proof:
 
 
 def _packed(numbers: list[int]) -> Any:
-    """Byte by byte, since the high ones are nearly all alike."""
-    data = np.array(numbers, "<i4").view(np.uint8).reshape(-1, 4).T.tobytes()
-    return np.frombuffer(lzma.compress(data), np.uint8)
-
-
-def _unpacked(array: Any) -> list[int]:
-    data = np.frombuffer(lzma.decompress(array.tobytes()), np.uint8)
-    numbers: list[int] = data.reshape(4, -1).T.copy().view("<i4").ravel().tolist()
-    return numbers
+    data = np.array(numbers, "<i4").tobytes()
+    return np.frombuffer(lzma.compress(data, filters=_FOR_WORDS), np.uint8)
 
 
 def stored(proof: Proof, game: dict[str, Any]) -> storage.Stored:
     def back(place: int, child: int) -> int:
-        return child and place - child
+        """A far child is shared by many, so its own place packs better than its distance."""
+        return child - place if child and place - child < _NEAR else child
 
     nodes = list(enumerate(proof.nodes))[1:]
     columns = {
@@ -152,7 +148,9 @@ def stored(proof: Proof, game: dict[str, Any]) -> storage.Stored:
         "replies": [reply for _, node in nodes for reply, _ in node.listed],
         "children": [back(place, child) for place, node in nodes for _, child in node.listed],
     }
-    details = {name: getattr(proof, name) for name in ("checksum", "first", "tried", "is_whole")}
+    details = {
+        name: getattr(proof, name) for name in ("checksum", "first", "tried", "is_whole", "is_book")
+    }
     details |= {
         name: sorted(getattr(proof, name)) for name in ("attackers", "defenders", "unproven")
     }
@@ -164,30 +162,49 @@ def stored(proof: Proof, game: dict[str, Any]) -> storage.Stored:
     return storage.Stored(KIND, VERSION, game, details, arrays)
 
 
-def _restored(found: storage.Stored) -> Proof:
-    columns, details = {name: _unpacked(each) for name, each in found.arrays.items()}, found.details
-    nodes, listed = [_NOTHING], zip(columns["replies"], columns["children"], strict=True)
-    rows = zip(columns["points"], columns["usual"], columns["counts"], strict=True)
-    for place, (point, usual, count) in enumerate(rows, 1):
-        own = (next(listed) for _ in range(count))
-        nodes.append(
-            Node(point, usual and place - usual, tuple((r, n and place - n) for r, n in own))
+class _StoredNodes(Sequence[Node]):
+    """Each is made when it is asked for, since a game needs few of a book's."""
+
+    def __init__(self, arrays: Mapping[str, Any]) -> None:
+        self._columns = {
+            name: np.frombuffer(lzma.decompress(each.tobytes()), "<i4")
+            for name, each in arrays.items()
+        }
+        self._ends = np.cumsum(np.append(0, self._columns["counts"]))
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def __getitem__(self, place: Any) -> Any:
+        if not place:
+            return _NOTHING
+        own, listed = self._columns, slice(*self._ends[place - 1 : place + 1])
+        point, given = int(own["points"][place - 1]), own["children"][listed].tolist()
+        usual, *children = (n + place * (n < 0) for n in (int(own["usual"][place - 1]), *given))
+        return Node(
+            point, usual, tuple(zip(own["replies"][listed].tolist(), children, strict=True))
         )
-    fields: dict[str, Any] = {**details, "answers": dict(details["answers"]), "nodes": nodes}
+
+
+def _restored(found: storage.Stored, lazily: bool) -> Proof:
+    nodes, details = _StoredNodes(found.arrays), found.details
+    fields: dict[str, Any] = {**details, "answers": dict(details["answers"])}
+    fields["nodes"] = nodes if lazily else list(nodes)
     fields.update((name, frozenset(details[name])) for name in ("attackers", "defenders"))
     fields["lemmas"] = {}
-    for reply, own, other, place in details.get("lemmas", ()):
+    for reply, own, other, place in details["lemmas"]:
         fields["lemmas"].setdefault(reply, {})[tuple(own), tuple(other)] = place
     return Proof(**fields)
 
 
-def read(path: storage.FilePath, lines: Lines) -> Proof:
+def read(path: storage.FilePath, lines: Lines, lazily: bool = False) -> Proof:
+    """If `lazily`, no node can be added."""
     found = storage.read(path, {KIND: VERSION})
     if found.details.get("checksum") != lines.checksum:
         raise FormatError(
             f"{path} is a proof for other winning lines, those of {found.game['name']}."
         )
-    return _restored(found)
+    return _restored(found, lazily)
 
 
 def is_proof(path: object) -> bool:

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from dataclasses import replace
 
 from plywise.core.game import Game
 from plywise.core.identity import identity_of
@@ -54,7 +55,9 @@ def resumed(lines: Lines, game: Game, path: storage.FilePath, force: bool) -> Pr
     try:
         old = proofs.read(path, lines)
         if (old.attackers, old.defenders, old.is_whole) != (new.attackers, new.defenders, True):
-            raise FormatError(f"{path} is a book, or a proof from another position.")
+            raise FormatError(
+                f"{path} is a book with parts left out, or a proof from another position."
+            )
     except FormatError as error:
         if force:
             return new
@@ -64,14 +67,12 @@ def resumed(lines: Lines, game: Game, path: storage.FilePath, force: bool) -> Pr
 
 def write_book(proof: Proof, game: Game, path: storage.FilePath) -> None:
     """As much as fits. What is left out is quick to find again."""
-    least = _LEAST_KEPT
+    book, least = replace(proof, lemmas={}, is_book=True).compacted(), _LEAST_KEPT
     while True:
-        storage.write(
-            path, proofs.stored(proof.without_small_parts(least), identity_of(game, False))
-        )
+        storage.write(path, proofs.stored(book, identity_of(game, False)))
         if os.path.getsize(os.path.expanduser(path)) <= _BOOK_BYTES:
             return
-        least *= 2
+        book, least = book.without_small_parts(least), 2 * least
 
 
 class _Prover:
