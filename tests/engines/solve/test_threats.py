@@ -224,6 +224,14 @@ def test_the_book_wins_gomoku_from_the_empty_board(line):
     assert (found.proven, found.value) == (True, 1)
 
 
+def test_a_win_that_the_table_knows_gets_its_move_by_threats():
+    line = "h8 i9 g8 e9 h7 h9 i8 f8 j8 k8 j9 g6 j7 f9 g9 j6 j10 j11".split()  # noqa: SIM905
+    with pw.player("perfect") as player:
+        for plies in range(8, 19, 2):
+            found = player.search(pw.load("gomoku").after(*line[:plies]))
+            assert found.value == 1 and found.nodes < 8_000_000
+
+
 def test_auto_stops_a_double_three_before_it_is_made():
     game = pw.load("gomoku").after("h8", "a1", "i8", "o1", "j9", "a15", "j10")
     assert pw.search(game, nodes=5000).move[0] in "fghijkl"

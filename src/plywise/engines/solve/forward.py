@@ -81,7 +81,8 @@ class Forward:
     def _pause(self) -> None:
         if self._checkpoint is not None:
             self._checkpoint.save_if_due()
-        if self._rival and self._own and not self._own.knows_payoff:
+        own = self._own
+        if self._rival and own and (not own.knows_payoff or own.lacks_a_move):
             self._rival.keep_up(self._prover.nodes - self._began)
 
     def _settle(self, narrowing: Narrowing) -> None:

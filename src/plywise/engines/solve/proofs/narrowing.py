@@ -31,7 +31,7 @@ class Narrowing:
     def __init__(self, prover: Prover, mover: int, pause: Callable[[], object]) -> None:
         self._prover, self.mover, self._pause = prover, mover, pause
         self._began = prover.nodes
-        self.used_proof_numbers = False
+        self.used_proof_numbers = self._is_slow_to_move = False
         self._reset()
 
     def _reset(self) -> None:
@@ -59,6 +59,12 @@ class Narrowing:
     @property
     def knows_payoff(self) -> bool:
         return rank_in(self.low) == rank_in(self.high)
+
+    @property
+    def lacks_a_move(self) -> bool:
+        """For a win that it knows, though it has looked for one."""
+        is_missing = self._move is None or self._move[0] < self.low
+        return self._is_slow_to_move and self.rank > 0 and is_missing
 
     @property
     def values(self) -> tuple[float, float]:
@@ -189,9 +195,11 @@ class Narrowing:
                 raise
 
     def find_move(self) -> Any:
-        budget = _LONG_SLICE
+        """A bound from the table has none. If threats proved it, they may be far quicker."""
+        budget = _FIRST_BUDGET if self._prover.uses_numbers else _LONG_SLICE
         need = self.low if self.low == self.high or self.rank > 0 else any_score_of(self.rank)
         while self._move is None or self._move[0] < need:
+            self._is_slow_to_move = budget > _TIGHTENING_BUDGET // 8
             answer = self._prover.test(self.mover, need, budget, wants_move=True)
             if self._note(answer) and not answer.has_move and not self._prover.watches_cycles:
                 raise RulesError(
