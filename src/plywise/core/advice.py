@@ -34,8 +34,8 @@ class Effort:
     nodes: int | None
     seconds_left: Callable[[], float]
     """It is 0 once the search is stopped, and may be infinite."""
-    off_the_clock: Callable[[Callable[[], object]], object]
-    """Calls a function, such as one that compiles, without counting its time."""
+    off_the_clock: Callable[[Callable[[], Any]], Any]
+    """Gives the result of a function, such as one that compiles, without counting its time."""
     notes: dict[str, Any]
     """A player keeps this from one move to the next."""
     weights: Any = None

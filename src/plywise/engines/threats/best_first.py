@@ -91,8 +91,8 @@ class BestFirst:
 
     def lemmas(self) -> dict[Key, int]:
         """The positions that it took work to win, below those that are not yet won."""
-        won = [each for each in self._positions.values() if each.node is not None]
-        return {each.key: each.node for each in won if each.node and each.visits >= _WORTH_SAVING}
+        known = self._positions.values()
+        return {each.key: each.node for each in known if each.node and each.visits >= _WORTH_SAVING}
 
     def grow(self, is_enough: Callable[[], bool]) -> None:
         while not (self.is_finished or self.is_full or is_enough()):

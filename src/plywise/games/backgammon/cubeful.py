@@ -84,22 +84,21 @@ def advise(
     game: Cubeless, standing: Standing, choices: Sequence[str], effort: Effort
 ) -> Iterator[Advice]:
     """`choices` are to roll or double, or to take or drop, or else there are none."""
-    stakes, made, tables = Stakes.of(standing, game.turn), list[Outlook](), list[Bearoff | None]()
+    stakes = Stakes.of(standing, game.turn)
     if not game.has_begun:
         value = match_equity(*stakes.away, stakes.is_crawford) if stakes.away else 0.0
         yield _advice(game.turn, game.turn, {None: value}, 1)
         return
-    effort.off_the_clock(lambda: tables.append(Bearoff.of(game)))
-    if table := tables[0]:
+    if table := effort.off_the_clock(lambda: Bearoff.of(game)):
         yield _exactly(table, game, standing, choices)
         return
-    effort.off_the_clock(lambda: made.append(Outlook(game, Cubeless(), game.turn, len(ROLLS))))
-    effort.off_the_clock(stakes.payoffs)
+    outlook = effort.off_the_clock(lambda: Outlook(game, Cubeless(), game.turn, len(ROLLS)))
+    payoffs = effort.off_the_clock(stakes.payoffs)
     if game.dice[0]:
-        yield from _checker_play(made[0], game, stakes, effort)
+        yield from _checker_play(outlook, game, stakes, effort)
         return
     for rolls in range(len(_FILTERS) + 1):
-        chances = made[0].chances(None, rolls, stakes.payoffs())
+        chances = outlook.chances(None, rolls, payoffs)
         rolling = partial(Stakes.rolling, chances=chances, rolls=rolls)
         values = _cube_values(standing, game.turn, choices, rolling)
-        yield _advice(game.turn, game.turn ^ standing.is_offered, values, made[0].nodes)
+        yield _advice(game.turn, game.turn ^ standing.is_offered, values, outlook.nodes)

@@ -240,18 +240,18 @@ def _note_depths(trained: int, real: int) -> None:
 
 
 def advise(game: Rules, effort: Effort) -> Iterator[Advice]:
-    player, loaded = game.turn, list[Blueprint]()
+    player = game.turn
     if not set(game.hand_of(player)) <= NUMBERS.keys():
         raise Unsupported(f"Player {player + 1} is to move, and their cards are not given.")
     for own in (kernel.traverse, bucket_kernel.sort_board, showdowns.evaluate_in_place):
         effort.off_the_clock(own.load)
     hand, public = hand_number(*(NUMBERS[card] for card in game.hand_of(player))), Public.of(game)
     path = effort.weights or shipped_for(public)
-    effort.off_the_clock(lambda: loaded.append(open_blueprint(path)))
-    stakes = loaded[0].nodes["stakes"]
+    blueprint = effort.off_the_clock(lambda: open_blueprint(path))
+    stakes = blueprint.nodes["stakes"]
     _note_depths(round(stakes.max() / stakes[0].max()), round(public.stack / public.big_blind))
     shift, draw = (game.antes[1 - player] - game.antes[player]) / 2, effort.rng.random()
-    for plan in plans(loaded[0], public, effort):
+    for plan in plans(blueprint, public, effort):
         moves, mix = [move_for(game, public, stake) for stake in plan.stakes], plan.mix[:, hand]
         chances = dict.fromkeys(moves, 0.0)
         for move, chance in zip(moves, mix.tolist(), strict=True):
