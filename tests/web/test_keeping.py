@@ -167,8 +167,13 @@ def test_two_people_in_two_browsers_hear_nothing_hidden(page, new_page):
     link, guest = page.locator("#addresses input").nth(1).input_value(), new_page()
     page.get_by_role("button", name="Play by links").click()
     heard = {page: [], guest: []}
-    for own, texts in heard.items():
-        own.on("requestfinished", lambda each, texts=texts: texts.append(each.response().text()))
+
+    def listen(request):
+        if not 300 <= (answer := request.response()).status < 400:
+            heard[request.frame.page].append(answer.text())
+
+    for own in heard:
+        own.on("requestfinished", listen)
     guest.goto(link)
     page.get_by_role("button", name="check").click()
     expect(moves(guest).first).to_have_text("check")
@@ -178,8 +183,9 @@ def test_two_people_in_two_browsers_hear_nothing_hidden(page, new_page):
     expect(seat(guest, 2)).to_have_value("person")
     told = {own: "".join(t for t in texts if t[:1] == "{") for own, texts in heard.items()}
     told = {own: text.replace("AsKd 7h7c", "") for own, text in told.items()}  # The option.
-    assert not re.search(r"7h|7c|7\\u266", told[page]) and "A\\u2660" in told[page]
-    assert not re.search(r"\bAs\b|Kd|A\\u2660", told[guest]) and "7\\u2665" in told[guest]
+    # The flop is random, and may hold one of the other sevens.
+    assert not re.search(r"7h|7c|7\\u266[35]", told[page]) and "A\\u2660" in told[page]
+    assert not re.search(r"\bAs\b|Kd|A\\u2660|K\\u2666", told[guest]) and "7\\u2665" in told[guest]
 
 
 def test_one_screen_is_covered_between_hidden_hands(page):
