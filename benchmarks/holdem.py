@@ -10,6 +10,7 @@ import sys
 import time
 
 import holdem_opponents as opponents
+import numpy as np
 from holdem_opponents import LocalBestResponse, Open, played
 from measuring import mean, print_header, print_row, run_chosen
 
@@ -141,16 +142,10 @@ def matches(percent=100):
         _play_match(rival, rival.__name__, hands * percent // 100)
 
 
-def _report(title, pairs):
-    """Each pair is a deal played from both seats, as chips won and as they are without luck."""
-    raw, steady = ([MILLI_BLINDS * (one[n] + other[n]) / 2 for one, other in pairs] for n in (0, 1))
-    print(f"{title}, in mbb a hand: {mean(raw)} deals; over ranges {mean(steady)}", flush=True)
-
-
 def _without_luck(deal):
     """Until the turn both play alike, so in duplicate whatever ends sooner cancels exactly."""
     players, rng = [Open(1, f"{deal} {seat}") for seat in (0, 1)], random.Random(f"river {deal}")
-    game, _ = played(deal, players, street=2)
+    game = played(deal, players, street=2)
     if game.is_over():
         return 0
     river, payoffs = rng.choice([card for card in poker.CARDS if card not in game.board]), []
@@ -181,20 +176,25 @@ def blueprint(deals=200, first=0):
     print(f"Against its blueprint, in mbb a hand: {mean(gains)} deals")
 
 
-def _responding(deal, seat, nodes, street):
-    victim = Open(nodes, f"{deal} {seat}")
-    game, board = played(deal, [LocalBestResponse(victim, street), victim][:: -1 if seat else 1])
-    return game.utility(seat), opponents.against_range(game, board, seat, victim.range)
+def _responding(deal, nodes, street):
+    """The mean of both seats."""
+    cards, total = random.Random(deal).sample(poker.CARDS, 9), 0
+    game = pw.load("holdem").after(*cards[:4])
+    for seat in (0, 1):
+        responder = LocalBestResponse(seat, street, random.Random(f"{deal} {seat}"))
+        total += responder.winnings(game, cards[4:], Open(nodes, f"{deal} {seat}"), np.ones(1326))
+    return MILLI_BLINDS * total / 2
 
 
-def response(hands=240):
-    for name, nodes, share in (("the blueprint", 1, 10), ("the player", NODES, 1)):
-        for street in (0, 2):
-            pairs = [
-                [_responding(n, seat, nodes, street) for seat in (0, 1)]
-                for n in range(hands * share // 2)
-            ]
-            _report(f"A local best response to {name} from street {street}", pairs)
+def response(deals=60):
+    """Both victims meet the same boards."""
+    won = {(name, street): [] for name in ("the blueprint", "the player") for street in (0, 2)}
+    for deal in range(deals):
+        for (name, street), own in won.items():
+            own.append(_responding(deal, NODES if name == "the player" else 1, street))
+        print(deal, *(round(own[-1]) for own in won.values()), file=sys.stderr, flush=True)
+    for (name, street), own in won.items():
+        print(f"A local best response to {name} from street {street} wins {mean(own)} deals")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Opponents for hold'em, and a table at which a player's whole range can be seen."""
 
 import copy
+import functools
 import math
 import random
 
@@ -12,10 +13,12 @@ from plywise.games.holdem import strategist
 from plywise.games.holdem.public import Public, move_for
 from plywise.poker import showdowns
 from plywise.poker.blueprint import open_blueprint
-from plywise.poker.cards import HAND_COUNT, NUMBERS, TURN, hand_number
+from plywise.poker.cards import HAND_COUNT, NUMBERS, hand_number
 from plywise.poker.cfr.subgame import Subgame
 from plywise.poker.cfr.tree import DEAL, SHOWDOWN, Node
 from plywise.poker.showdowns import HAND_CARDS, HAND_SETS
+
+_USUAL_POT = 12
 
 
 def always_call(game):
@@ -109,63 +112,115 @@ def followed(game, move):
     return later
 
 
+@functools.cache
+def _edges_before_the_flop(boards=4000):
+    """For each two hands: the first's chance of winning less that of losing, or 0 if they clash."""
+    rng, gaps, counts = np.random.default_rng(0), *np.zeros((2, HAND_COUNT, HAND_COUNT), np.int16)
+    for _ in range(boards):
+        row = showdowns.strengths_on([rng.choice(52, 5, replace=False).tolist()], HAND_SETS)[0]
+        ranks = np.unique(row, return_inverse=True)[1].astype(np.int16)
+        both = np.outer(row >= 0, row >= 0)
+        gaps += np.sign(ranks[:, None] - ranks) * both
+        counts += both
+    return gaps / np.maximum(counts, 1) * (HAND_SETS[:, None] & HAND_SETS == 0)
+
+
+class Showdown:
+    """For each hand, sums over the other's range, if nobody bets again on this board."""
+
+    def __init__(self, game):
+        self.board = tuple(NUMBERS[card] for card in game.board)
+        self.possible = showdowns.possible_hands(self.board)
+
+    @staticmethod
+    @functools.lru_cache(maxsize=4)
+    def _subgame(board):
+        node = Node(SHOWDOWN, 0, (1, 1))
+        for _ in range(5 - len(board)):
+            node = Node(DEAL, 0, (1, 1), [node])
+        return Subgame(node, strategist.hands_on(board))
+
+    def met(self, other):
+        other = other * self.possible
+        by_card = np.bincount(HAND_CARDS.ravel(), np.repeat(other, 2), 52)
+        return (other.sum() - by_card[HAND_CARDS].sum(1) + other) * self.possible
+
+    def edge(self, other):
+        if not self.board:
+            return _edges_before_the_flop() @ other
+        found = np.zeros(HAND_COUNT)
+        found[self.possible] = self._subgame(self.board).values(0, other[self.possible])[0]
+        return found
+
+    def payoff(self, game, seat, own, other):
+        """Of a hand that is folded, shown or all in."""
+        if any(game.has_folded):
+            return game.utility(seat) * own @ self.met(other)
+        return min(map(game.stake, range(2))) * own @ self.edge(other)
+
+
 class LocalBestResponse:
     """Lisy and Bowling (2017). It knows the other's range, and values a move as if checks followed.
 
     Before `street` it only checks or calls. Then it folds, calls, or raises the pot or all in.
+    It plays all its hands at once against all the victim's, so only the board is left to luck.
     """
 
-    def __init__(self, victim, street=TURN):
-        self.victim, self.street = victim, street
+    def __init__(self, seat, street, rng, rarest=0.25):
+        """A line that is rarer than `rarest` is followed at random, and counts for more."""
+        self.seat, self.street, self.rng, self.rarest = seat, street, rng, rarest
 
-    def choose(self, game):
+    def choices(self, game, victim):
+        """Each move, with the hands that make it."""
         if game.street < self.street:
-            return always_call(game)
-        chances, possible = equities(own_hand(game), [NUMBERS[card] for card in game.board])
-        weights = self.victim.range * possible / (self.victim.range @ possible)
-        stake, called = game.stake(game.turn), max(map(game.stake, range(2)))
-        worth = {always_call(game): weights @ (2 * chances - 1) * called}
-        worth |= {"fold": -stake} if game.to_call() else {}
+            return {always_call(game): 1}
+        showdown, weights = Showdown(game), victim.range
+        called = max(map(game.stake, range(2)))
+        worth = {always_call(game): showdown.edge(weights) * called}
+        worth |= {"fold": -game.stake(self.seat) * showdown.met(weights)} if game.to_call() else {}
         for move in sorted({raise_by(game, 1), raise_by(game, math.inf)} - worth.keys()):
-            moves, mix, _ = self.victim.plan(raised := followed(game, move))
-            folds = mix[moves == "fold"].sum(0)
-            worth[move] = weights @ (
-                folds * called + (1 - folds) * (2 * chances - 1) * raised.stake(game.turn)
-            )
-        return max(worth, key=worth.get)
+            moves, mix, _ = victim.plan(raised := followed(game, move))
+            folds = weights * mix[moves == "fold"].sum(0)
+            worth[move] = showdown.met(folds) * called
+            worth[move] += showdown.edge(weights - folds) * raised.stake(self.seat)
+        best = np.argmax(list(worth.values()), axis=0)
+        return {move: best == number for number, move in enumerate(worth)}
+
+    def winnings(self, game, deck, victim, own):
+        """From here on, with these cards to come."""
+        showdown = Showdown(game)
+        if game.to_move() == pw.CHANCE and not game.is_over() and all(game.behind):
+            return self.winnings(followed(game, deck[0]), deck[1:], victim, own)
+        pairs = math.comb(52 - len(game.board), 2) * math.comb(50 - len(game.board), 2)
+        if game.is_over() or game.to_move() == pw.CHANCE:
+            return showdown.payoff(game, self.seat, own, victim.range) / pairs
+        kept, share = 1, own @ showdown.met(victim.range) / pairs
+        if game.board and game.turn == self.seat:
+            kept = min(share * math.sqrt(game.pot() / _USUAL_POT) / self.rarest, 1)
+        if share < 1e-12 or self.rng.random() >= kept:
+            return 0
+        if game.turn == self.seat:
+            lines = [(m, victim, own * hands) for m, hands in self.choices(game, victim).items()]
+        else:
+            moves = dict.fromkeys(victim.plan(game)[0].tolist())
+            lines = [(move, victim.after(game, move), own) for move in moves]
+        return sum(
+            self.winnings(followed(game, move), deck, other, hands / kept)
+            for move, other, hands in lines
+        )
 
 
-def played(deal, players, street=None):
-    """The finished hand, and the board as it was when the betting ended. It stops at `street`."""
-    game, deck, board = pw.load("holdem"), random.Random(deal).sample(poker.CARDS, 9), []
+def played(deal, players, street):
+    """The hand as `street` begins, or as it ends before that."""
+    game, deck = pw.load("holdem"), random.Random(deal).sample(poker.CARDS, 9)
     while not game.is_over():
         if game.to_move() == pw.CHANCE:
             game.play(deck.pop())
         elif game.street == street:
             break
         else:
-            board = [NUMBERS[card] for card in game.board]
             game.play(players[game.to_move()].choose(game))
-    return game, board
-
-
-def against_range(game, board, seat, weights):
-    """The seat's payoff, averaged over the other's range and over any cards after an all-in."""
-    if any(game.has_folded):
-        return game.utility(seat)
-    chances, possible = equities(hand_number(*(NUMBERS[c] for c in game.hand_of(seat))), board, 600)
-    return np.average(2 * chances - 1, weights=weights * possible) * game.stake(seat)
-
-
-def _ending(game, board, ranges):
-    """Player 0's payoff, summed over every pair of hands by its weight."""
-    hands, possible = strategist.hands_on(board), showdowns.possible_hands(board)
-    own, other = (each[possible] for each in ranges)
-    if any(game.has_folded):
-        return game.utility(0) * own @ hands.unblocked(other)
-    showdown = Node(SHOWDOWN, 0, (min(game.stake(0), game.stake(1)),) * 2)
-    root = Node(DEAL, 0, showdown.stakes, [showdown]) if len(board) == 4 else showdown
-    return own @ Subgame(root, hands).values(0, other)[0]
+    return game
 
 
 def expected_payoff(game, players, river, rng, rarest=0.05):
@@ -174,17 +229,15 @@ def expected_payoff(game, players, river, rng, rarest=0.05):
     A line that, for its pot, is rarer than `rarest` is followed at random, and counts for more.
     """
 
-    def weight(board, players):
-        own, other = (each.range[showdowns.possible_hands(board)] for each in players)
-        return own @ strategist.hands_on(board).unblocked(other)
+    def weight(game, players):
+        return players[0].range @ Showdown(game).met(players[1].range)
 
     def total(game, players, scale):
-        board = tuple(NUMBERS[card] for card in game.board)
         if game.is_over() or (game.to_move() == pw.CHANCE and not all(game.behind)):
-            return scale * _ending(game, board, [each.range for each in players])
+            return scale * Showdown(game).payoff(game, 0, *(each.range for each in players))
         if game.to_move() == pw.CHANCE:
             return total(followed(game, river), players, scale * 48 / 44)
-        kept = min(scale * weight(board, players) * game.pot() / pot / rarest, 1)
+        kept = min(scale * weight(game, players) * game.pot() / pot / rarest, 1)
         if rng.random() >= kept:
             return 0
         mover = players[game.turn]
@@ -198,4 +251,4 @@ def expected_payoff(game, players, river, rng, rarest=0.05):
         )
 
     pot = game.pot()
-    return total(game, players, 1 / weight(tuple(NUMBERS[card] for card in game.board), players))
+    return total(game, players, 1 / weight(game, players))

@@ -244,7 +244,7 @@ class CoarseLeduc:
             ranges = [each * (hands.possible(1)) for each in ranges]
             own, other = ranges[player], ranges[1 - player]
             best = self.given.values(1 - player, np.ones(6), root, board, best=True)[0]
-            resolve = Resolve(root, hands, player, own, other, hands.per_hand(best, own))
+            resolve = Resolve(Subgame(root, hands), player, own, other, hands.per_hand(best, own))
             for _ in range(iterations):
                 resolve.iterate() if is_safe else resolve.subgame.iterate(ranges)
             residual += resolve.excess() @ hands.unblocked(own) / (6 * 5 * 4)

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import plywise as pw
-from plywise.games.backgammon.equities import Stakes, match_equity
+from plywise.games.backgammon.equities import ODDS, Stakes, match_equity
 from plywise.games.backgammon.notation import CENTRE
+from plywise.games.backgammon.races import Race, rolls_needed
 from support import data_file, run
 
 START = "-b----E-C---eE---c-e----B-"
@@ -134,6 +135,38 @@ def test_small_bearoffs_agree_with_gnu_backgammon(board, cube, turn, roll, doubl
 def test_a_bearoff_agrees_with_the_solver(dice):
     game = at("--A-A-A------------a-aa---", "2:-1", -1, dice)
     assert pw.search(game).values == pytest.approx(pw.solve(game).values)
+
+
+@pytest.mark.parametrize(
+    ("home", "rolls"), [((0, 0, 0, 0, 0, 14), 11.5025), ((2, 2, 2, 2, 3, 3), 7.6544)]
+)
+def test_the_one_sided_table_agrees_with_gnu_backgammon(home, rolls):
+    table = rolls_needed()
+    number = table.number([1, *home])
+    assert table.means[number] == pytest.approx(rolls, abs=1e-4)
+    assert table.chances[number] @ range(43) == pytest.approx(rolls, abs=1e-4)
+
+
+@pytest.mark.parametrize("board", ["-AA--B--------------a-ab--", "-B-----------------a-a----"])
+@pytest.mark.parametrize("rolls", range(3))
+def test_a_race_agrees_with_the_solver(board, rolls):
+    def won(game, move):
+        chances = Race.of(game).chances(move, rolls, None)[..., 3]
+        for _ in range(rolls):
+            chances = chances @ ODDS
+        return 2 * chances - 1
+
+    game = pw.load("backgammon", position=f"XGID={board}:0:0:-1:00:0:0:0:0:10", cube=False)
+    exact = pw.solve_all(game)
+    assert won(game, None) == pytest.approx(exact.result().values[1], abs=2e-3)
+    for move in (rolled := game.after("61")).legal_moves():
+        wanted = exact.result(rolled.after(move)).values[1]
+        assert won(rolled, move) == pytest.approx(wanted, abs=2e-3)
+
+
+def test_a_long_bearoff_is_played_from_the_table():
+    found = pw.search(at("-BBBBCC------------ccbbbb-", dice="61"))
+    assert found.line_names == ["6/off 1/off"] and found.nodes < 10_000
 
 
 def test_a_drop_by_the_first_player_is_written_as_gnu_backgammon_needs():

@@ -14,6 +14,7 @@ from phevaluator import evaluate_cards
 import plywise as pw
 import poker_referee as referee
 from plywise import poker
+from plywise.poker import showdowns
 from plywise.poker.cards import hand_name
 from plywise.poker.ranges import read_range
 from support import data_file, run
@@ -277,6 +278,32 @@ def test_nested_resolving_answers_sizes_outside_every_tree_within_its_limits():
         plain = "call" if game.to_call() else "check"
         game = game.after(("8s", plain, "raise 9")[game.to_move() + 1])
     assert len(player._memory["plans"]) == 2
+
+
+def test_an_all_in_on_the_flop_is_solved_again():
+    line = "raise 5 call Qs9h2h check raise 195"
+    found = {hand: pw.search(holdem(f"{hand} ???? {line}"), nodes=60) for hand in ("QdQc", "5c3d")}
+    assert [each.nodes for each in found.values()] == [60, 60]
+    assert mix(found["QdQc"])["call"] > 0.99 and mix(found["5c3d"])["fold"] > 0.99
+    assert found["5c3d"].moves["fold"].value == pytest.approx(-5, abs=1e-3)
+    assert 0.3 * 200 < found["QdQc"].moves["call"].value < 200
+
+
+def test_a_large_flop_is_left_to_the_blueprint_unless_a_clock_pays_for_it():
+    game = holdem("Ac9c ???? raise 5 call Qs9h2h check raise 7")
+    assert pw.search(game, nodes=150).nodes == pw.search(game, seconds=2).nodes == 1
+
+
+def test_the_turn_goes_on_from_a_flop_that_was_solved_again():
+    game = holdem("Ac9c QdTd raise 6 raise 14 call Qs9h2h check raise 3", stack=30)
+    player = pw.player("auto:nodes=20", seed=1)
+    assert player.search(game).nodes == 20
+    player.search(game.after("call", "3c"))
+    flop, turn = player._memory["plans"]
+    called = np.zeros(1326)
+    called[showdowns.possible_hands(flop.public.board)] = flop.resolve.own
+    called = (called * flop.mix[1])[showdowns.possible_hands(turn.public.board)]
+    assert turn.resolve.own == pytest.approx(called / called.max(), abs=1e-5)
 
 
 @pytest.mark.parametrize(

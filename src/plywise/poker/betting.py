@@ -90,6 +90,20 @@ class Betting:
             )
         return spots
 
+    def nodes(self, start: Spot, most_spots: float = math.inf) -> list[int] | None:
+        """After no card, one card and two, without building the tree. `None` past the limit."""
+        counts: dict[Spot, list[int]] = {}
+
+        def count(spot: Spot) -> list[int]:
+            if spot not in counts and len(counts) <= most_spots:
+                below = [count(each) for each in self.after(spot)]
+                below = [[0, *below[0][:2]]] if spot.kind == DEAL else below
+                counts[spot] = list(map(sum, zip([1, 0, 0], *below, strict=True)))
+            return counts.get(spot, [0, 0, 0])
+
+        found = count(start)
+        return found if len(counts) <= most_spots else None
+
     def tree(self, spot: Spot) -> Node:
         return Node(spot.kind, spot.player, spot.stakes, list(map(self.tree, self.after(spot))))
 

@@ -41,13 +41,6 @@ def possible_hands(seen: Sequence[int]) -> NDArray[np.bool_]:
     return possible
 
 
-def runouts(board: Sequence[int]) -> list[list[int]]:
-    """The whole boards that a turn or a river can end as."""
-    if len(board) == cards.BOARD_SIZES[cards.RIVER]:
-        return [list(board)]
-    return [[*board, card] for card in range(cards.DECK_SIZE) if card not in board]
-
-
 def strengths_on(boards: Sequence[Sequence[int]], hands: NDArray[Any]) -> NDArray[np.int64]:
     """By board and set of two cards, and -1 where the hand holds a card of the board."""
     sets = np.array([cards.as_set(each) for each in boards])[:, None]

@@ -19,7 +19,6 @@ from plywise.poker.cards import BOARD_SIZES, FLOP, RIVER, read_cards
 from plywise.poker.cfr import kernel
 from plywise.poker.cfr.hands import Hands, Range
 from plywise.poker.cfr.subgame import Subgame, bytes_needed
-from plywise.poker.cfr.tree import DEAL
 from plywise.poker.ranges import read_range
 from plywise.poker.runouts import Runouts, symmetries
 from plywise.poker.solution import RangeSolution
@@ -78,21 +77,14 @@ def _betting(
 
 
 def _nodes(betting: Betting, start: Spot, hands: Hands) -> list[int]:
-    """After no card, one card and two, counted without building the tree."""
-
-    @functools.cache
-    def count(spot: Spot) -> list[int]:
-        if count.cache_info().currsize > _MOST_SPOTS_COUNTED:
-            size = bytes_needed([_MOST_SPOTS_COUNTED] * 3, hands, True, 1)
-            raise LimitExceeded(
-                f"The tree has over {_MOST_SPOTS_COUNTED:,} different spots, which is the limit, "
-                f"and would need about {size / 2**20:,.0f} MB. Use fewer sizes or fewer raises."
-            )
-        if spot.kind == DEAL:
-            return [1, *count(betting.after(spot)[0])[:2]]
-        return list(map(sum, zip([1, 0, 0], *map(count, betting.after(spot)), strict=True)))
-
-    return [0, count(start)[0], 0] if start.street == RIVER else count(start)
+    """By the level of their board."""
+    if (found := betting.nodes(start, _MOST_SPOTS_COUNTED)) is None:
+        size = bytes_needed([_MOST_SPOTS_COUNTED] * 3, hands, True, 1)
+        raise LimitExceeded(
+            f"The tree has over {_MOST_SPOTS_COUNTED:,} different spots, which is the limit, "
+            f"and would need about {size / 2**20:,.0f} MB. Use fewer sizes or fewer raises."
+        )
+    return [0, found[0], 0] if start.street == RIVER else found
 
 
 def _subgame(

@@ -21,6 +21,11 @@ def home_of(checkers: list[int]) -> Home:
     return tuple(checkers[1 : HOME + 1])
 
 
+def is_bearing_off(checkers: list[int]) -> bool:
+    """Whether some are off, and the rest at home."""
+    return sum(home_of(checkers)) == CHECKERS - checkers[OFF] < CHECKERS
+
+
 @functools.cache
 def _plays(home: Home) -> list[list[Home]]:
     """For each roll."""
@@ -71,7 +76,7 @@ class Bearoff:
     def of(cls, game: Cubeless) -> Bearoff | None:
         """If the position is small enough."""
         sides = game.checkers[:: -1 if game.turn else 1]
-        if any(sum(home_of(own)) != CHECKERS - own[OFF] for own in sides):
+        if not all(map(is_bearing_off, sides)):
             return None
         if min(own[OFF] for own in sides) < CHECKERS - _MOST_CHECKERS:
             return None

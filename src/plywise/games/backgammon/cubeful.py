@@ -13,6 +13,7 @@ from plywise.engines.expectimax.outlook import Outlook
 from plywise.games.backgammon.bearoff import Bearoff, home_of
 from plywise.games.backgammon.equities import Stakes, match_equity
 from plywise.games.backgammon.notation import Standing
+from plywise.games.backgammon.races import Race
 from plywise.games.backgammon.rules import ROLLS, Cubeless
 
 _FILTERS = ((12, 0.25), (6, 0.12))
@@ -56,7 +57,7 @@ def _exactly(table: Bearoff, game: Cubeless, standing: Standing, choices: Sequen
 
 
 def _checker_play(
-    outlook: Outlook, game: Cubeless, stakes: Stakes, effort: Effort
+    outlook: Outlook | Race, game: Cubeless, stakes: Stakes, effort: Effort
 ) -> Iterator[Advice]:
     moves, payoffs = game.legal_moves(), stakes.payoffs()
     kept, values, stake = (
@@ -92,7 +93,9 @@ def advise(
     if table := effort.off_the_clock(lambda: Bearoff.of(game)):
         yield _exactly(table, game, standing, choices)
         return
-    outlook = effort.off_the_clock(lambda: Outlook(game, Cubeless(), game.turn, len(ROLLS)))
+    outlook = effort.off_the_clock(
+        lambda: Race.of(game) or Outlook(game, Cubeless(), game.turn, len(ROLLS))
+    )
     payoffs = effort.off_the_clock(stakes.payoffs)
     if game.dice[0]:
         yield from _checker_play(outlook, game, stakes, effort)

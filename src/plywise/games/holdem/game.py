@@ -82,7 +82,7 @@ class Holdem(Rules):
         return world
 
     def specialist(self, effort: Effort) -> Iterator[Advice]:
-        """Heads up: the blueprint, and from the turn on, what solving again makes of it."""
+        """Heads up: the blueprint, and from the flop on, what solving again makes of it."""
         from plywise.games.holdem import strategist
 
         if self.players == 2 and self.to_move() != CHANCE:

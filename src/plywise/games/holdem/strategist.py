@@ -1,4 +1,4 @@
-"""The heads-up player: the blueprint until the turn, and then safe, nested re-solving.
+"""The heads-up player: the blueprint, and after the flop safe, nested re-solving as time allows.
 
 All its thought is about whole ranges, from what is public. Its own cards only pick a column.
 """
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from plywise.core.advice import Advice, Effort
 from plywise.games.holdem.public import Public, move_for
 from plywise.games.holdem.rules import Rules
-from plywise.games.holdem.translation import Translation, translated
+from plywise.games.holdem.translation import Place, Translation, translated
 from plywise.games.shipped import NETWORKS
 from plywise.poker import bucket_kernel, showdowns
 from plywise.poker.betting import (
@@ -27,11 +27,12 @@ from plywise.poker.betting import (
     BLUEPRINT_SIZES,
     NEARLY_ALL_IN,
     Betting,
+    Spot,
     share_of_pot,
     stake_after,
 )
 from plywise.poker.blueprint import Blueprint, open_blueprint
-from plywise.poker.cards import HAND_COUNT, NUMBERS, RIVER, TURN, hand_number
+from plywise.poker.cards import FLOP, HAND_COUNT, NUMBERS, PREFLOP, RIVER, TURN, hand_number
 from plywise.poker.cfr import kernel
 from plywise.poker.cfr.hands import Hands, Range
 from plywise.poker.cfr.resolving import Resolve
@@ -43,13 +44,17 @@ from plywise.support.errors import Unsupported
 _SHIPPED = {100: NETWORKS / "holdem.plywise", 20: NETWORKS / "holdem-short.plywise"}
 """By the stack that each is for, in big blinds."""
 _SIZES = {
+    FLOP: {FLOP: BLUEPRINT_SIZES[FLOP], TURN: ((0.75,),), RIVER: ((0.75,),)},
     TURN: BLUEPRINT_SIZES,
     RIVER: {RIVER: ((0.33, 0.75, 1.25, 2, ALL_IN), (0.4, 0.75, ALL_IN), (0.6, ALL_IN), (ALL_IN,))},
 }
 _LARGEST_ALL_IN = 3
 """Of the pot, for oneself. Larger ones gain little, and are costly until CFR has unlearnt them."""
-_FEWEST_NODES, _MOST_NODES, _ITERATIONS_A_NODE = 20, 150, {TURN: 1, RIVER: 5}
-_LEAST_SECONDS = {TURN: 0.3, RIVER: 0.02}
+_FEWEST_NODES, _MOST_NODES, _ITERATIONS_A_NODE = 20, 150, {FLOP: 1, TURN: 1, RIVER: 5}
+_LEAST_SECONDS = {FLOP: 0.4, TURN: 0.3, RIVER: 0.02}
+_FLOP_BOARDS, _SECONDS_A_SPOT = (1, 49, 49 * 48), 4e-6
+_SMALL_FLOP, _LARGEST_FLOP = 30_000, 250_000
+"""In spots: the trees that cost a few times what a turn's does, and those that take a gigabyte."""
 _FAIR_RATIO = 2.25
 """Between the real stack and the blueprint's. So the shipped ones leave no gap."""
 _OWN_SMOOTHING, _SMOOTHING = 1e-3, 0.02
@@ -77,9 +82,12 @@ class Plan:
     nodes: int = 1
 
 
+_runouts = functools.lru_cache(maxsize=4)(Runouts)
+
+
 @functools.lru_cache(maxsize=4)
 def hands_on(board: tuple[int, ...]) -> Hands:
-    return Runouts(board).hands(np.flatnonzero(showdowns.possible_hands(board)))
+    return _runouts(board).hands(np.flatnonzero(showdowns.possible_hands(board)))
 
 
 def _for_every_hand(rows: NDArray[Any], board: Sequence[int]) -> NDArray[Any]:
@@ -116,29 +124,39 @@ class Strategist:
 
     def _from_blueprint(self) -> Outlook:
         public, places, board = self._public, self._translation.places, self._public.board
-        possible, hands = showdowns.possible_hands(board), hands_on(board)
-        ranges = [possible.astype(float) for _ in range(2)]
+        ranges = [showdowns.possible_hands(board).astype(float) for _ in range(2)]
         for place in (each for each in places if each.taken):
             mover = place.turn.player
             chances = self._translation.mix(place)[place.taken].sum(axis=0)
             smoothing = _OWN_SMOOTHING if mover == self._player else _SMOOTHING
             ranges[mover] = _narrowed(ranges[mover], chances, smoothing)
         anchor, own = places[_anchor(public)], ranges[self._player]
-        boards = (board, *showdowns.runouts(board))
+        is_flop = public.now.street == FLOP
+        limits = self._estimates(anchor) if is_flop else self._best_responses(anchor, own)
+        return Outlook(own, ranges[1 - self._player], limits)
+
+    def _estimates(self, anchor: Place) -> NDArray[Any]:
+        """What the other's hands won in training. From the flop, a best response takes too long."""
+        node, blueprint = anchor.node, self._blueprint
+        if anchor.turn.player == self._player:
+            node = blueprint.children(node)[0]  # They have their say after a check.
+        return np.asarray(blueprint.worth(node, self._public.board) * max(anchor.turn.stakes))
+
+    def _best_responses(self, anchor: Place, own: Range) -> NDArray[Any]:
+        board = self._public.board
+        possible, hands = showdowns.possible_hands(board), hands_on(board)
+        boards = (board, *(_runouts(board).boards[1:] or [board]))
         buckets = np.array([self._blueprint.buckets.of_hands(each)[possible] for each in boards])
         subgame = Subgame(self._blueprint.subtree(anchor.node), hands, buckets)
         best = subgame.values(1 - self._player, own[possible], best=True)[0]
         scale = max(anchor.turn.stakes) / max(subgame.root.stakes)
-        limits = _for_every_hand(hands.per_hand(best, own[possible]) * scale, board)
-        return Outlook(own, ranges[1 - self._player], limits)
+        return _for_every_hand(hands.per_hand(best, own[possible]) * scale, board)
 
     def _from_plan(self, earlier: Plan) -> Outlook | None:
         """`None` if one's own play has left it."""
         public, resolve, board = self._public, earlier.resolve, earlier.public.board
         assert resolve is not None
-        subgame, runout = resolve.subgame, 0
-        if len(public.board) > len(board):
-            runout = 1 + showdowns.runouts(board).index(list(public.board))
+        subgame, runout = resolve.subgame, _runouts(board).boards.index(public.board)
         node, anchor, own, expected = subgame.root, None, resolve.own, resolve.expected
         for number, turn in enumerate(
             public.past[len(earlier.public.past) :], len(earlier.public.past)
@@ -171,17 +189,33 @@ class Strategist:
         )
         return Outlook(own + _OWN_SMOOTHING**2 * own.max(), expected, limits)
 
-    def resolving(self, earlier: Plan | None) -> Resolve:
-        public, possible = self._public, showdowns.possible_hands(self._public.board)
-        outlook = (earlier and self._from_plan(earlier)) or self._from_blueprint()
-        sizes = _SIZES[public.now.street]
-        spot = public.now._replace(raises=min(public.now.raises, 1))
+    @functools.cached_property
+    def _betting(self) -> tuple[Betting, Spot]:
+        public, sizes = self._public, _SIZES[self._public.now.street]
         largest = [_LARGEST_ALL_IN if seat == self._player else ALL_IN for seat in range(2)]
         betting = Betting(
             public.stack, sizes, public.big_blind, public.chip, NEARLY_ALL_IN, largest
         )
-        hands, ranges = hands_on(public.board), (each[possible] for each in outlook)
-        return Resolve(betting.tree(spot), hands, self._player, *ranges)
+        return betting, public.now._replace(raises=min(public.now.raises, 1))
+
+    def can_afford(self, effort: Effort) -> bool:
+        """A flop's tree may be a hundred times another's, so only a clock pays for a large one."""
+        street, seconds = self._public.now.street, effort.seconds_left()
+        if street == PREFLOP or (effort.nodes or _MOST_NODES) < _FEWEST_NODES:
+            return False
+        if street != FLOP:
+            return seconds >= _LEAST_SECONDS[street]
+        betting, spot = self._betting
+        size = int(np.dot(betting.nodes(spot) or (), _FLOP_BOARDS))
+        needed = _LEAST_SECONDS[FLOP] + 2 * _FEWEST_NODES * size * _SECONDS_A_SPOT
+        return seconds >= needed and size <= (_SMALL_FLOP if effort.nodes else _LARGEST_FLOP)
+
+    def resolving(self, earlier: Plan | None) -> Resolve:
+        board, (betting, spot) = self._public.board, self._betting
+        outlook = (earlier and self._from_plan(earlier)) or self._from_blueprint()
+        ranges = (each[showdowns.possible_hands(board)] for each in outlook)
+        subgame = Subgame(betting.tree(spot), hands_on(board), is_compact=spot.street == FLOP)
+        return Resolve(subgame, self._player, *ranges)
 
     def by_resolving(self, resolve: Resolve, nodes: int) -> Plan:
         subgame, board = resolve.subgame, self._public.board
@@ -209,9 +243,9 @@ def plans(blueprint: Blueprint, public: Public, effort: Effort) -> Iterator[Plan
         -1:
     ]
     yield strategist.by_blueprint()
-    most = min(_MOST_NODES, effort.nodes or _MOST_NODES)
-    if street < TURN or most < _FEWEST_NODES or effort.seconds_left() < _LEAST_SECONDS[street]:
+    if not strategist.can_afford(effort):
         return
+    most = min(_MOST_NODES, effort.nodes or _MOST_NODES)
     resolve, slowest, nodes = strategist.resolving(kept[0] if kept else None), 0.0, 0
     while nodes < most and effort.seconds_left() > 1.5 * slowest:
         began = time.perf_counter()

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywise.poker.cfr.hands import Hands, Range
+from plywise.poker.cfr.hands import Range
 from plywise.poker.cfr.subgame import Subgame
-from plywise.poker.cfr.tree import Node
 
 _TRUSTING_ITERATIONS = 100
 """By then, playing on weighs as much as the likeliest hand of the expected range."""
@@ -23,15 +22,14 @@ _TRUSTING_ITERATIONS = 100
 class Resolve:
     def __init__(
         self,
-        root: Node,
-        hands: Hands,
+        subgame: Subgame,
         player: int,
         own: Range,
         expected: Range,
         limits: NDArray[Any],
     ) -> None:
         """`limits` has the payoff that each of the other's hands may expect at most."""
-        self.subgame, self.player = Subgame(root, hands), player
+        self.subgame, self.player, hands = subgame, player, subgame.hands
         self.own, self.expected = own / own.max(), expected / expected.max()
         self._limits = limits * hands.unblocked(self.own)
         self._regrets = np.zeros((2, hands.count))
