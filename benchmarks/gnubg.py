@@ -1,11 +1,12 @@
-"""Backgammon against GNU Backgammon's network at 0-ply, cubeless. Arguments: games, plies, weights.
+"""Backgammon against GNU Backgammon's 2-ply, cubeless. Arguments: games, player, their plies.
 
-Plies are counted as TD-Gammon's are, without the rolls.
+The player is a spec, or `cube` for the one that has the cube, with a cube that cannot be turned.
 
 Each roll's luck is what it does to GNU Backgammon's estimate, less the mean over all rolls. That
 has a mean of 0 whoever plays, so taking it off a result leaves the mean and lowers the error.
 """
 
+import math
 import random
 import statistics
 import sys
@@ -13,6 +14,8 @@ import sys
 import gnubg_nn
 
 import plywise as pw
+from plywise.games.backgammon import cubeful
+from plywise.games.backgammon.notation import HIGHEST_CUBE, Standing
 
 
 def sides_of(game):
@@ -25,18 +28,24 @@ def equity(sides):
     return 2 * win - 1 + gammon + backgammon - lost_gammon - lost_backgammon
 
 
-def after_their_move(sides, dice):
-    key = gnubg_nn.best_move(sides, *dice, n=0, b=1)[1]
+def after_their_move(sides, dice, plies=0):
+    key = gnubg_nn.best_move(sides, *dice, n=plies, b=1)[1]
     return [list(side) for side in gnubg_nn.board_from_position_key(key)]
 
 
-def their_move(game):
-    wanted = after_their_move(sides_of(game), game.dice)
+def their_move(game, plies):
+    wanted = after_their_move(sides_of(game), game.dice, plies)
     (move,) = (move for move in game.legal_moves() if sides_of(game.after(move)) == wanted)
     return move
 
 
-def play(choose, seat, seed):
+def with_a_dead_cube(game):
+    effort = pw.Effort(random.Random(), None, lambda: math.inf, lambda work: work(), {})
+    *_, advice = cubeful.advise(game, Standing(cube=HIGHEST_CUBE), (), effort)
+    return advice.move
+
+
+def play(choose, seat, seed, plies):
     """The points for the seat, and its luck."""
     game, rng, luck = pw.load("backgammon"), random.Random(seed), 0
     while not game.is_over():
@@ -47,18 +56,18 @@ def play(choose, seat, seed):
             worth = {roll: -equity(after_their_move(sides_of(game), roll)) for roll in rolls}
             own = worth[dice] - statistics.fmean(worth.values(), odds)
             luck += own if game.turn == seat else -own
-        game = game.after(choose(game) if game.turn == seat else their_move(game))
+        game = game.after(choose(game) if game.turn == seat else their_move(game, plies))
     return game.utility(seat), luck
 
 
-def main(games=250, plies=2, weights=None):
-    choose = pw.player("auto", depth=2 * int(plies) - 1, weights=weights).choose
+def main(games=500, player="auto:depth=3", plies=2):
+    choose = with_a_dead_cube if player == "cube" else pw.player(player).choose
     for dice in ("31", "61"):
         game = pw.load("backgammon").after(dice)
         print(f"{dice}: {game.move_name(choose(game))}")
     results = []
     for number in range(1, int(games) + 1):
-        results.append(play(choose, number % 2, number))
+        results.append(play(choose, number % 2, number, int(plies)))
         if number % 50 == 0 or number == int(games):
             raw, fair = [points for points, _ in results], [each[0] - each[1] for each in results]
             shown = (

@@ -131,3 +131,16 @@ class Tolls(Paths):
 def test_estimates_are_not_shared_between_positions_that_only_repeat():
     found = pw.search(Tolls(), depth=2, all_moves=True, **NO_GAINS)
     assert {move: each.value for move, each in found.moves.items()} == {"dear": 1, "free": 6}
+
+
+def test_a_correction_key_may_be_an_int_of_any_size():
+    class Huge(pw.load("connect-four").__class__):
+        selective_margin = 0.1
+
+        def correction_key(self, part):
+            return -(1 << 70) + part
+
+    native, plain = (pw.search(Huge(), depth=5, native=each) for each in (True, False))
+    assert native.native and (native.value, native.nodes) == (plain.value, plain.nodes)
+    Huge.correction_key = pw.Game.correction_key
+    assert pw.search(Huge(), depth=5).nodes != native.nodes

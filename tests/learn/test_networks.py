@@ -66,6 +66,68 @@ def test_td_learns_what_chance_is_worth():
     assert (found.move, found.value) == (-1, pytest.approx(6, abs=0.4))
 
 
+class Dash(pw.Game):
+    """Roll one or two, and then go that far or just one step. The first to go five wins."""
+
+    utility_sum, utility_bounds, input_shape = 0, (-1, 1), (18,)
+
+    def __init__(self):
+        self.places, self.turn, self.die = [0, 0], 0, 0
+
+    def to_move(self):
+        return self.turn if self.die else pw.CHANCE
+
+    def legal_moves(self):
+        return [] if max(self.places) >= 5 else list(range(1, (self.die or 2) + 1))
+
+    def play(self, move):
+        if not self.die:
+            self.die = move
+            return
+        self.places[self.turn] += move
+        self.turn, self.die = 1 - self.turn, 0
+
+    def utility(self, player):
+        return 1 if self.places[player] >= 5 else -1
+
+    def active_inputs(self, player):
+        return [self.places[player], 8 + self.places[1 - player], 16 + (self.turn == player)]
+
+
+@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
+def test_rollouts_take_a_rough_network_to_the_exact_values():
+    def error(network):
+        games = [Dash().after(*moves) for moves in ([], [2, 2], [1, 1, 2, 2], [2, 2, 2, 2, 1, 1])]
+        exact = pw.solve_all(Dash())
+        return max(
+            abs(network.estimate(game, seat) - exact.result(game).values[seat])
+            for game in games
+            for seat in range(2)
+        )
+
+    rough = pw.train(Dash(), method="td", games=50, width=32, threads=1).weights
+    fine = pw.train(Dash(), method="rollouts", weights=rough, games=3000, width=64, threads=1)
+    assert error(fine.weights) < 0.03 < 0.1 < error(rough)
+
+
+def test_rollouts_say_what_they_need():
+    with pytest.raises(pw.Unsupported, match="that td has made"):
+        pw.train(Dash(), method="rollouts")
+
+
+@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
+def test_a_wider_nnue_starts_as_its_teacher_is():
+    from plywise.learn.nnue import NnueTrainer
+
+    game = pw.load("chess").after("e4", "d5", "exd5")
+    teacher = looked_up(game, "nnue")
+    pupil = NnueTrainer(pw.load("chess"), 1, weights="nnue", width=256).weights()
+    assert pupil.estimate(game, 0) == pytest.approx(teacher.estimate(game, 0), abs=1e-3)
+    assert pupil.linear == teacher.linear and len(pupil.arrays["biases"]) == 256
+    alone = pw.train(pw.load("chess"), method="nnue", weights="nnue", alone=True, games=16).weights
+    assert alone.linear is None
+
+
 def test_a_loss_that_is_no_number_keeps_the_last_good_files(tmp_path):
     from plywise.learn.td import TdTrainer
 

@@ -154,6 +154,9 @@ def train(
         str | None,
         typer.Option(help="What a network sees: own, features, attributes or structure."),
     ] = None,
+    alone: Annotated[
+        bool, typer.Option("--alone", help="For nnue: do without the features.")
+    ] = False,
     buckets: Annotated[
         int | None, typer.Option(help="For holdem: the kinds of hand on a street.")
     ] = None,
@@ -179,6 +182,7 @@ def train(
         "width": width,
         "layers": layers,
         "inputs": inputs,
+        "alone": alone or None,
         "buckets": buckets,
     }
     start = open_game(game, moves, position, record)

@@ -165,7 +165,8 @@ class Verifier:
             for given in hook.trials((moves[0], moves[-1])):
                 child = table.new_states(1)[:1] if hook.changes_position else ()
                 own = clone(game) if hook.changes_position else game
-                native = table.call(name, state, *child, *map(table.write_move, given))
+                passed = map(table.write_move, given) if hook.takes == "move" else given
+                native = table.call(name, state, *child, *passed)
                 _same(name, native, hooks.ask(own, name, *given))
                 for each in child:
                     self._same_position(own, each)

@@ -203,6 +203,13 @@ class Game(Displayed):
         """For selective search: how far back a position may be that recurs, in plies."""
         return 1 << 30
 
+    def correction_key(self, part: int) -> int:
+        """For selective search: a number for part 0, 1 or 2 of the position, such as its pawns.
+
+        Where that part recurs, the estimate is corrected by what searches have found there.
+        """
+        return 0
+
     def network_scale(self) -> float:
         """How much of an `nnue`'s part of the estimate counts: less where a lead is hard to win."""
         return 1

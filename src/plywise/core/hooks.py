@@ -13,11 +13,16 @@ from typing import Any, Literal, NamedTuple
 
 from plywise.core import contract
 
+PARTS = 3
+"""Of a position, for `correction_key`."""
+LOW_BITS = (1 << 63) - 1
+"""What is kept of an int of any size, where a hook gives `bits`."""
+
 
 class Hook(NamedTuple):
-    gives: Literal["truth", "number", "index", "moves", "some moves"]
+    gives: Literal["truth", "number", "index", "bits", "moves", "some moves"]
     """`some moves` are never none: the profile and the rules check that in any unfinished game."""
-    takes: Literal["move", "index"] | None = None
+    takes: Literal["move", "index", "part"] | None = None
     changes_position: bool = False
     is_exact: bool = False
     """Whether a proof rests on it. The others only guide a search."""
@@ -28,7 +33,9 @@ class Hook(NamedTuple):
 
     def trials(self, moves: Iterable[Any]) -> list[tuple[Any, ...]]:
         """The arguments to try it with, in a position that has these moves."""
-        return [(move,) for move in moves] if self.takes == "move" else [] if self.takes else [()]
+        if self.takes is None:
+            return [()]
+        return [(each,) for each in {"move": moves, "index": (), "part": range(PARTS)}[self.takes]]
 
 
 HOOKS = {
@@ -39,6 +46,7 @@ HOOKS = {
     "exchange_gain": Hook("number", takes="move"),
     "threatens": Hook("truth", takes="move"),
     "reversible_plies": Hook("index"),
+    "correction_key": Hook("bits", takes="part"),
     "network_scale": Hook("number"),
     "sufficient_moves": Hook("some moves", is_exact=True),
     "forcing_moves": Hook("moves", is_exact=True),
@@ -56,4 +64,6 @@ def ask(game: Any, name: str, *arguments: Any) -> Any:
         return moves
     if gives == "number":
         return contract.number(answer, name)
+    if gives == "bits":
+        return operator.index(answer) & LOW_BITS
     return int(bool(answer)) if gives == "truth" else operator.index(answer)

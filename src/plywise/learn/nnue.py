@@ -17,6 +17,7 @@ from plywise.core.game import Game, defines
 from plywise.core.weights import Weights, resolve_weights
 from plywise.engines.networks import nnue_fit_kernel as fitting
 from plywise.engines.networks.encoding.encoding import inputs_of
+from plywise.engines.networks.judging import looked_up
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.nnue import Nnue, buckets_by_count
 from plywise.engines.networks.nnue_kernel import CEILING
@@ -60,7 +61,12 @@ class NnueTrainer(Trainer):
         nodes: int | None = None,
         width: int = 64,
         inputs: str | None = None,
+        alone: bool = False,
     ) -> None:
+        found = looked_up(game, weights)
+        self._teacher = teacher = found if isinstance(found, Nnue) else None
+        if teacher is not None:
+            weights, inputs = teacher.linear, teacher.inputs(game).source
         if inputs == "features":
             raise FormatError(
                 "nnue adds to what the features give. Its own inputs are own or attributes."
@@ -68,9 +74,8 @@ class NnueTrainer(Trainer):
         self._inputs = inputs_of(
             game, inputs or ("own" if defines(game, "active_inputs") else "attributes")
         )
-        has_linear = defines(game, "features") and (
-            weights is not None or game.feature_weights is not None
-        )
+        has_own = game.feature_weights is not None and teacher is None
+        has_linear = defines(game, "features") and (weights is not None or has_own)
         if weights is not None and not has_linear:
             raise Unsupported(
                 f"weights= needs features(), which {type(game).__name__} does not have."
@@ -85,22 +90,23 @@ class NnueTrainer(Trainer):
                 "Use td."
             )
         self._opening = opening_plies(profile)
+        has_linear &= not options.switch("alone", alone)
         self._names = profile.feature_names if has_linear else ()
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
         self._width = -(-options.whole_number("width", width, 1) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         self.design = {"width": self._width, "weights": self._linear.tolist()}
-        self._lay_out()
         self._fresh_at = 0
         self._steps, self._steepness, self._edges = 0, 1.0, np.zeros(_BUCKETS - 1, np.int64)
+        self._lay_out()
         fitting.add_gradient.load()
         Actor(game, self._plan())  # Compiling should not count as time spent learning.
 
     def _plan(self) -> Plan:
         """A network must also see wins that are a move or two away, as searches end among them."""
         return Plan(
-            replace(self._settings, weights=self.weights()),
+            replace(self._settings, weights=self._teacher or self.weights()),
             self._inputs.source,
             (self._opening // 2, self._opening),
             every_viewer=True,
@@ -131,6 +137,18 @@ class NnueTrainer(Trainer):
             )
         }
         self._parts["rows"][:], self._parts["biases"][:] = rng.normal(0, 0.05, shapes["rows"]), 0.3
+        if self._teacher is not None and bool(self._teacher.linear) == bool(self._names):
+            self._start_from(self._teacher)
+
+    def _start_from(self, teacher: Nnue) -> None:
+        """The units that it lacks have no say at first."""
+        arrays, parts = teacher.arrays, self._parts
+        width = min(len(arrays["biases"]), self._width)
+        scale = teacher.details["scale"] * CEILING**2 * self._steepness
+        for name, factor in (("rows", 1 / CEILING), ("biases", 1 / CEILING), ("outputs", scale)):
+            parts[name][..., :width] = arrays[name][..., :width] * factor
+        parts["offsets"][:_BUCKETS] = arrays["offsets"] * self._steepness
+        self._edges = np.array(teacher.details["bucket_edges"])
 
     def _shard(self, played: Samples) -> Arrays:
         """Each position has two rows: as the opponent sees it, and as the mover does."""
@@ -140,14 +158,18 @@ class NnueTrainer(Trainer):
             edges = np.quantile(rows["inputs"], np.arange(1, _BUCKETS) / _BUCKETS)
             self._edges = edges.astype(np.int64)
             results = results_of(played.payoffs[own], rows["mover"])
-            self._steepness = steepness(rows["linear"].astype(float), results)
+            values = (
+                of_movers(played.values[own], rows["mover"]) if self._teacher else rows["linear"]
+            )
+            is_open = np.isfinite(values)
+            self._steepness = steepness(values[is_open].astype(float), results[is_open])
         indices, counts = both.indices.astype(np.uint16), both.rows["inputs"]
         if not self._inputs.are_relative:
             indices += np.repeat(both.rows["viewer"].astype(np.uint16) * self._inputs.count, counts)
         samples = np.zeros(len(own), fitting.SAMPLE)
         samples["first"], samples["linear"] = (
             (counts.cumsum() - counts)[::2],
-            rows["linear"].clip(-1e30, 1e30),
+            rows["linear"].clip(-1e30, 1e30) * bool(self._names),
         )
         samples["own"], samples["other"] = counts[::2], counts[1::2]
         odds = special.expit(self._steepness * with_leads(played))

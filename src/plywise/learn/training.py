@@ -32,6 +32,7 @@ _TRAINERS = {
     "auto": "racing.trainer.RacingTrainer",
     "tune": "tuning.Tuner",
     "td": "td.TdTrainer",
+    "rollouts": "rollouts.RolloutTrainer",
     "nnue": "nnue.NnueTrainer",
     "ntuple": "ntuple.NTupleTrainer",
     "alphazero": "alphazero.trainer.AlphaZeroTrainer",

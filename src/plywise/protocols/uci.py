@@ -31,6 +31,8 @@ _SPINS = {
     "Move Overhead": (30, 0, 5000),
 }
 """Each option's default, least and most."""
+_HURRIED_SECONDS = 0.2
+"""On a shorter clock, a report of each depth would take a twentieth of the time."""
 _COUNTS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
 _COMMANDS = (
     "uci",
@@ -260,11 +262,9 @@ class Session:
             "lines": self._options["multipv"],
             "memory": 2 * self._options["hash"] << 20,
         }
-        return (
-            limits
-            | own
-            | {"among": among or None, "stop": thought.stop, "on_progress": self._report}
-        )
+        is_hurried = not thought.is_endless and limits.get("aim_seconds", 1) < _HURRIED_SECONDS
+        report = None if is_hurried else self._report
+        return limits | own | {"among": among or None, "stop": thought.stop, "on_progress": report}
 
     def _think(self, thought: _Thought, game: Chess | None, limits: dict[str, Any]) -> None:
         line = (limits.get("among") or list(game.legal_moves()))[:1] if game else []

@@ -28,7 +28,7 @@ _MOVE, _OUT, _ROOM = ("move", "address"), ("out", "address"), ("room", "int")
 def _signature_of(hook: hooks.Hook) -> Signature:
     if hook.gives_moves:
         return Signature("int", (_STATE, _OUT, _ROOM))
-    taken = {None: (), "move": (_MOVE,), "index": (("index", "int"),)}[hook.takes]
+    taken = {None: (), "move": (_MOVE,)}.get(hook.takes, (("index", "int"),))
     states = (_PARENT, _STATE) if hook.changes_position else (_STATE,)
     return Signature("float" if hook.gives == "number" else "int", (*states, *taken))
 

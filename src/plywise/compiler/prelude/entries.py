@@ -36,6 +36,7 @@ from plywise.core import game as games
 from plywise.core.contract import PROBABILITY_TOLERANCE, Breach
 from plywise.core.drawing import IN_SETUP
 from plywise.core.game import CHANCE, Game
+from plywise.core.hooks import LOW_BITS
 from plywise.core.knowledge import ANY_PLIES
 from plywise.runtime.abi import AT_RANDOM, OVER
 from plywise.runtime.buckets import MASK
@@ -329,7 +330,7 @@ def for_hook(name: str, gives: str, takes: str | None) -> Any:
         if takes == "move":
             move = draws.as_choice(given_move()) if setting("draws") else given_move()
             answer = getattr(type(game), name)(game, move)
-        elif takes == "index":
+        elif takes is not None:
             answer = getattr(type(game), name)(game, given_index())
         else:
             answer = getattr(type(game), name)(game)
@@ -340,6 +341,8 @@ def for_hook(name: str, gives: str, takes: str | None) -> Any:
             return count
         if gives == "number":
             return _number(answer)
+        if gives == "bits":
+            return as_index(answer & LOW_BITS)
         return as_index(answer) if gives == "index" else 1 if answer else 0
 
     return rule

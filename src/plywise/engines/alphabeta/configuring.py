@@ -12,7 +12,14 @@ import numpy as np
 from plywise.compiler.profile import Profile
 from plywise.core import contract
 from plywise.core.game import Game, defines
-from plywise.engines.alphabeta import leaves, ordering, pruning, records, transpositions
+from plywise.engines.alphabeta import (
+    corrections,
+    leaves,
+    ordering,
+    pruning,
+    records,
+    transpositions,
+)
 from plywise.engines.alphabeta.scores import BEYOND, to_ordinal
 from plywise.engines.run.workspace import Workspace
 from plywise.engines.search.settings import GAINS, Settings
@@ -20,6 +27,9 @@ from plywise.support.errors import RulesError
 
 _NEEDS = {"null_move": "null_move", "exchanges": "exchange_gain", "move_counts": "threatens"}
 """The hook without which a gain does nothing."""
+LEARNT = ("history", "follow_ups", "corrections", "estimates")
+"""The tables, beside the transpositions, that a selective search keeps from move to move."""
+_HINTS = ("reversible_plies", "correction_key")
 _MARGINS_IN_THE_RANGE = 20
 _PLAYER_SALT, _SELECTIVE_SALT, _EXHAUSTIVE_SALT = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51, 0x5BD1E995
 
@@ -46,7 +56,7 @@ def hooks_needed(game: Game, settings: Settings, method: str) -> set[str]:
         "move_priority": settings.ordering,
         "noisy_moves": settings.quiescence,
         "must_respond": settings.quiescence,
-        "reversible_plies": "selective" in gains_for(game, settings, method),
+        **dict.fromkeys(_HINTS, "selective" in gains_for(game, settings, method)),
         "endgame_index": settings.endgames is not None,
     }
     own = {rule for rule, on in switches.items() if on and method == "alphabeta"}
@@ -123,12 +133,14 @@ def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) 
     space.reserve("ranks", space.move_room, ordering.RANK)
     space.reserve("killers", (space.max_ply + 2) * ordering.KILLERS_A_PLY).fill(-1)
     space.reserve("history", 1 << ordering.HISTORY_BITS, np.int32)
-    frames = space.reserve("frames", space.max_ply + 2, records.FRAME)
+    frames = space.reserve("frames", space.max_ply + 3, records.FRAME)
     if "selective" in gains:
         space.reserve("follow_ups", 1 << ordering.FOLLOW_UP_BITS, np.int16)
         space.reserve("reduction_table", (pruning.TABLE_SIDE,) * 2, np.int32)[:] = (
             pruning.reduction_table()
         )
+        if defines(game, "correction_key"):
+            space.reserve("corrections", corrections.SIZE, np.float32)
         space.reserve("past_filter", leaves.FILTER_SIZE, np.int32)
         if game.repetition == "draw" and settings.table:
             space.reserve("estimates", leaves.ESTIMATES_KEPT, leaves.ESTIMATE)
@@ -145,6 +157,6 @@ def note_past(space: Workspace) -> None:
 
 def forget_ordering(space: Workspace) -> None:
     space.reserved("killers").fill(-1)
-    for name in ("history", "follow_ups", "estimates"):
+    for name in LEARNT:
         if space.record[name]:
             space.reserved(name).fill(0)

@@ -33,7 +33,6 @@ _AHEAD_MARGINS, _EXHAUSTIVE_SHARE, _EXHAUSTIVE_PLIES = 2, 0.5, 7
 It spends half as many nodes on that as on the search itself.
 """
 _MOVES_COMPARED = 64
-_KEPT_BETWEEN_MOVES = ("history", "follow_ups", "estimates")
 _STEADY, _UNSTEADY = 0.6, 1.3
 """No iteration is begun after this share of the time aimed at, by whether the best move stays."""
 
@@ -161,9 +160,7 @@ class AlphaBeta(Engine):
         self.prepare(memory)
         if self.record["table"]:
             self._transpositions.begin_search()
-        for name in (
-            _KEPT_BETWEEN_MOVES if self.record["selective"] and self.record["table"] else ()
-        ):
+        for name in configuring.LEARNT if self.record["selective"] and self.record["table"] else ():
             if self.record[name]:
                 self.record[name] = address_of(memory.setdefault(name, self.space.reserved(name)))
         depths = self.depths(by_default=self.settings.method != "minimax")

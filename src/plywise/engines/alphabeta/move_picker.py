@@ -11,8 +11,20 @@ from plywise.runtime.kernels import inlined
 
 
 @inlined
-def table_move_among(search: Any, known: Known, count: int) -> int:
-    return known.move if search.ordering and known.move < count else NO_MOVE
+def table_move_among(search: Any, known: Known, first: int, count: int) -> int:
+    """The place of the table's move among those at `first`, or `NO_MOVE`."""
+    if not search.selective:
+        return known.move if search.ordering and known.move < count else NO_MOVE
+    for index in range(count if search.ordering and known.move != NO_MOVE else 0):
+        if for_the_table(search, first, index) == known.move:
+            return index
+    return NO_MOVE
+
+
+@inlined
+def for_the_table(search: Any, first: int, index: int) -> int:
+    """A selective search keeps a move's code, which also finds it among the noisy moves alone."""
+    return ordering.move_code(search, first + index, -1) if search.selective else index
 
 
 @inlined

@@ -54,7 +54,7 @@ def negamax(
     is_scout = beta == just_above(alpha)
     mover, alpha, beta = nodes.movers_window(search, ply, alpha, beta, side)
     first_alpha, best, best_index = alpha, LOWEST, NO_MOVE
-    table_move = table_move_among(search, known, count)
+    table_move = table_move_among(search, known, first, count)
     for step in range(sharing.steps(search, depth, count)):
         tried = step if step < count else step - count
         index, _, _ = sharing.next_free_move(

@@ -39,7 +39,9 @@ LOSING = -1e300
 _SPREAD = -0x61C8864680B583EB
 _PICKED_WITH_CARE = 32
 """After this many moves without a cutoff, finding the best of the rest costs more than it saves."""
-_BONUS, _SELECTIVE_BONUS, _DEEPEST_BONUS = 16, 8192, 8
+_BONUS, _SELECTIVE_BONUS, _DEEPEST_BONUS = 16, 16384, 8
+_NOISY_SWAY = 0.5
+"""Capture history: the share by which it may change the priority of a noisy move."""
 
 
 @inlined
@@ -83,14 +85,15 @@ def rank_moves(search: Any, ply: int, first: int, count: int, side: int, without
     follow_ups = int16s(search.follow_ups)
     for index in range(count):
         rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, side)
-        rank.index = index
-        rank.learnt = int32s(search.history)[code] + KILLER * (
-            2 * (code == killers[0]) + (code == killers[1])
-        )
+        rank.index, rank.order = index, int32s(search.history)[code]
+        rank.learnt = rank.order + KILLER * (2 * (code == killers[0]) + (code == killers[1]))
         if search.selective:
             rank.learnt += (follow_ups[code ^ answer] + follow_ups[code ^ sequel]) * _COARSE
     for index in range(count):  # Apart, so that those reads overlap.
-        set_priority(rank_at(search.ranks, first + index), priority_of(search, ply, first + index))
+        rank, hint = rank_at(search.ranks, first + index), priority_of(search, ply, first + index)
+        if search.selective and search.has_noise and hint > 0:
+            hint *= 1 + _NOISY_SWAY / HISTORY_LIMIT * rank.order
+        set_priority(rank, hint)
     if without > 0:
         _swap(rank_at(search.ranks, first), rank_at(search.ranks, first + without))
 
@@ -123,10 +126,10 @@ def is_quiet(search: Any, hint: float) -> bool:
 
 
 @inlined
-def _learn(search: Any, ply: int, code: int, bonus: int) -> None:
+def _learn(search: Any, ply: int, code: int, bonus: int, is_noisy: bool) -> None:
     history = int32s(search.history)
     history[code] += bonus - history[code] * abs(bonus) // HISTORY_LIMIT
-    for back in range(1, 3 if search.selective else 0):
+    for back in range(1, 3 if search.selective and not is_noisy else 0):
         follow_ups, place = int16s(search.follow_ups), code ^ _follow_up_salt(search, ply, back)
         follow_ups[place] += bonus // _COARSE - follow_ups[place] * abs(bonus) // HISTORY_LIMIT
 
@@ -136,19 +139,19 @@ def reward(
     search: Any, ply: int, first: int, index: int, tried: int, side: int, depth: int
 ) -> None:
     """The move caused a cutoff. A selective search also marks down those that were tried first."""
-    if search.selective and search.has_noise and priority_of(search, ply, first + index) > 0:
-        return  # Noisy moves come first anyway.
+    is_noisy = search.selective and search.has_noise and priority_of(search, ply, first + index) > 0
     code = move_code(search, first + index, side)
     killers = words(search.killers + ply * KILLERS_A_PLY * WORD)
-    if killers[0] != code:
+    if killers[0] != code and not is_noisy:
         killers[1], killers[0] = killers[0], code
     bonus = (
         (2 * min(depth, _DEEPEST_BONUS) - 1) * _SELECTIVE_BONUS
         if search.selective
         else min(depth, 32) ** 2 * _BONUS
     )
-    _learn(search, ply, code, bonus)
+    _learn(search, ply, code, bonus, is_noisy)
     for earlier in range(tried if search.selective else 0):
         rank = rank_at(search.ranks, first + earlier)
-        if is_quiet(search, rank.priority):
-            _learn(search, ply, move_code(search, first + rank.index, side), -bonus)
+        was_noisy = not is_quiet(search, rank.priority)
+        if was_noisy or not is_noisy:  # A noisy move's cutoff says little of quiet ones.
+            _learn(search, ply, move_code(search, first + rank.index, side), -bonus, was_noisy)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from plywise.engines.alphabeta import nodes, ordering
 from plywise.engines.alphabeta.records import NULL_CODE, frame_at
-from plywise.engines.alphabeta.scores import Score, amount, ordinal
+from plywise.engines.alphabeta.scores import Score, amount, below, ordinal
 from plywise.engines.alphabeta.transpositions import AT_LEAST, AT_MOST, NO_MOVE, Known
 from plywise.engines.run import path as paths
 from plywise.runtime import kernels as rule
@@ -19,13 +19,14 @@ TABLE_SIDE = 64
 FUTILE, LOSES = -1, -2
 """In place of a reduction."""
 MUCH_DEEPER = 3
-_PRUNING_DEPTH, _INTERNAL_REDUCTION_DEPTH = 7, 4
-_REVERSE_FUTILITY_MARGIN, _FUTILE_MARGIN, _DELTA = 0.8, 0.9, 1.5
-_QUIET_LOSS, _NOISY_LOSS = 0.25, 1.0
+_PRUNING_DEPTH, _INTERNAL_REDUCTION_DEPTH = 7, 3
+_REVERSE_FUTILITY_MARGIN, _FUTILE_MARGIN, _DELTA = 0.8, 0.9, 2.0
+_QUIET_LOSS, _NOISY_LOSS = 0.3, 1.2
 _QUIET_EVASIONS, _EARLY_MOVES = 2, 4
 _SINGULAR_DEPTH, _SINGULAR_SHORTFALL, _SINGULAR_MARGIN = 6, 3, 0.02
 _NULL_DEPTH, _NULL_REDUCTION, _NULL_MARGIN = 3, 4, 2.0
-_HISTORY_A_PLY = ordering.HISTORY_LIMIT // 2
+_HISTORY_A_PLY = ordering.HISTORY_LIMIT // 4
+_DOUBLE_MARGIN, _MANY_CUTOFFS = 0.2, 3
 
 
 def reduction_table() -> NDArray[np.int32]:
@@ -125,6 +126,12 @@ def bar_for_others(search: Any, depth: int, known: Known) -> Score:
 
 
 @inlined
+def is_doubly_singular(search: Any, ply: int, depth: int, others: Score, bar: Score) -> bool:
+    well_short = bar[0], ordinal(amount(bar[1]) - _DOUBLE_MARGIN * search.margin)
+    return bool(below(others, well_short) and may_extend(search, ply, depth + 1))
+
+
+@inlined
 def futility_margin(search: Any, depth: int) -> float:
     return float(_FUTILE_MARGIN * (depth + 1) * search.margin)
 
@@ -206,6 +213,7 @@ def after_playing(
         late_move_reduction(search, depth, tried)
         + is_scout
         + frame_at(search.frames, ply).expects_cutoff
+        + (frame_at(search.frames, ply + 1).cutoffs > _MANY_CUTOFFS)
         - is_improving(search, ply)
         - (1 if learnt > ordering.KILLER // 2 else int(learnt / _HISTORY_A_PLY))
     )

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.alphabeta import leaves, nodes, pruning
+from plywise.engines.alphabeta import corrections, leaves, nodes, pruning
 from plywise.engines.alphabeta import transpositions as table
-from plywise.engines.alphabeta.move_picker import next_move, table_move_among
+from plywise.engines.alphabeta.move_picker import for_the_table, next_move, table_move_among
 from plywise.engines.alphabeta.scores import LOWEST, VOID, Score, below, negated, ordinal, seen_by
 from plywise.engines.alphabeta.transpositions import AT_LEAST, NO_MOVE
 from plywise.engines.run import path as paths
@@ -41,23 +41,22 @@ def quiescence(
     if is_settled:
         return seen_by(side, score)
     is_last = not search.quiescence or depth <= -MAX_QUIESCENCE or ply >= search.max_ply
-    estimate = leaves.estimate(search, ply) if is_last or not is_forced else np.nan
     if is_last:
-        return seen_by(side, (search.level, ordinal(estimate)))
+        return seen_by(side, (search.level, ordinal(leaves.estimate(search, ply))))
 
-    # 2. The transposition table, whose entry has had time to arrive from memory.
+    # 2. The transposition table.
     known = table.probe(search, key, ply, side) if uses_table else table.nothing_known()
     if nodes.table_cuts_off(search, known, depth, alpha, beta):
         return known.score
 
     # 3. Standing pat: the estimate is a move that is always open.
     mover, alpha, beta = nodes.movers_window(search, ply, alpha, beta, side)
-    first_alpha, level, estimate = alpha, mover * search.level, mover * estimate
-    best, best_index, table_move = LOWEST, NO_MOVE, NO_MOVE
+    first_alpha, level, estimate = alpha, mover * search.level, np.nan
+    best, best_index = LOWEST, NO_MOVE
     if is_forced:
         count = paths.list_moves(search, ply, first)
-        table_move = table_move_among(search, known, count)
     else:
+        estimate = corrections.estimate(search, ply, mover)
         guess = pruning.refined_estimate(estimate, table.turned(known, side * mover))
         best = (level, ordinal(guess))
         if not below(best, beta) or not search.has_noise:
@@ -67,6 +66,7 @@ def quiescence(
         count = paths.admit(search, ply, first, listed)
 
     # 4. Each move in turn. A selective search skips some, once it has one that does not lose.
+    table_move = table_move_among(search, known, first, count)
     for tried in range(count):
         index, priority, _ = next_move(
             search, ply, depth, first, count, tried, table_move, mover, False
@@ -97,6 +97,7 @@ def quiescence(
     # 5. Remember it, unless that would replace a much deeper entry.
     if uses_table and known.depth < depth + pruning.MUCH_DEEPER:
         bounds = nodes.bounds_of(best, first_alpha, beta)
-        move = best_index if is_forced and bounds & AT_LEAST else known.move
+        has_move = bounds & AT_LEAST and best_index != NO_MOVE
+        move = for_the_table(search, first, best_index) if has_move else known.move
         table.store(search, key, ply, 0, best, bounds, move, mover)
     return seen_by(side * mover, best)

@@ -25,6 +25,7 @@ ALPHABETA = record_type(
     "newly_filled",  # Entries that this thread has yet to add to the table's count.
     *("claims", "threads", "thread"),  # What each thread is searching at each ply, if they share.
     *("ranks", "killers", "history", "follow_ups", "frames", "reduction_table"),
+    "corrections",  # Only if the game has keys for them.
     "estimates",  # A selective search's recent ones, by key.
     "past_filter",  # Which keys may be among the past positions.
     *("endgames", "endgame_hits"),
@@ -42,6 +43,7 @@ FRAME = record_type(
     ("estimate", np.float64),  # For the mover at this ply, or NaN.
     "code",  # Of the move that is being searched from this ply, or `NULL_CODE`.
     "expects_cutoff",
+    "cutoffs",  # How many at this ply, below the position that is two plies before.
 )
 NULL_CODE = -1
 search_at, root_at, frame_at = record_view(SEARCH), record_view(ROOT), record_view(FRAME)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.alphabeta import leaves, nodes, ordering, pruning, sharing
+from plywise.engines.alphabeta import corrections, leaves, nodes, ordering, pruning, sharing
 from plywise.engines.alphabeta import transpositions as table
-from plywise.engines.alphabeta.move_picker import table_move_among
+from plywise.engines.alphabeta.move_picker import for_the_table, table_move_among
 from plywise.engines.alphabeta.quiescence import quiescence
 from plywise.engines.alphabeta.records import frame_at
 from plywise.engines.alphabeta.scores import (
@@ -48,15 +48,17 @@ def selective(
     if is_settled:
         return seen_by(side, score)
 
-    # 2. The transposition table. Its entry has time to arrive while the estimate is made.
-    estimate = np.nan if is_forced else leaves.estimate(search, ply)
+    # 2. The transposition table, and the estimate.
     known = table.probe(search, key, ply, side) if uses_table else table.nothing_known(excluded)
     if nodes.table_cuts_off(search, known, depth, alpha, beta):
         return known.score
     is_scout, frame = beta == just_above(alpha), frame_at(search.frames, ply)
     mover, alpha, beta = nodes.movers_window(search, ply, alpha, beta, side)
     turn, level, child = side * mover, mover * search.level, frame_at(search.frames, ply + 1)
-    known, frame.estimate = table.turned(known, turn), mover * estimate
+    known = table.turned(known, turn)
+    if is_whole:
+        frame.estimate = np.nan if is_forced else corrections.estimate(search, ply, mover)
+        frame_at(search.frames, ply + 2).cutoffs = 0
 
     # 3. Reverse futility and null move pruning, for a mover who is ahead.
     if is_scout and is_whole and not is_forced and beta[0] == level:
@@ -79,22 +81,27 @@ def selective(
                 return seen_by(turn, score if score[0] == level else beta)
 
     # 4. Singular extension of a move much better than all others, or multi-cut if they do as well.
-    is_singular = False
+    extension = 0
     if pruning.may_be_singular(search, ply, depth, known):
         bar, search.excluded = pruning.bar_for_others(search, depth, known), known.move
         paths.return_to(search, ply)
         low = (bar[0], bar[1] - (mover < 0))  # A tie goes to the root player's opponent.
         others = selective(search, ply, (depth - 1) // 2, first, low, just_above(low), mover)
-        is_singular = not below(low, others)
-        if not is_singular and not below(bar, beta):
+        if not below(low, others):
+            extension = 1 + (
+                is_scout and pruning.is_doubly_singular(search, ply, depth, others, bar)
+            )
+        elif not below(bar, beta):
             return seen_by(turn, bar)
+        else:  # With others nearly as good, a cutoff needs less proof.
+            extension = -frame.expects_cutoff if below(known.score, beta) else -2
     depth -= known.move == NO_MOVE and pruning.internal_reduction(search, depth)
 
     # 5. Each move in turn. Those that promise nothing are skipped, once some move does not lose.
     paths.return_to(search, ply)
     count = paths.list_moves(search, ply, first)
     first_alpha, best, best_index = alpha, LOWEST, NO_MOVE
-    table_move = table_move_among(search, known, count)
+    table_move = table_move_among(search, known, first, count)
     is_hopeless = False  # Once one quiet move is, the order of the rest does not matter.
     for step in range(not is_whole and table_move != NO_MOVE, sharing.steps(search, depth, count)):
         tried = step if step < count else step - count
@@ -124,7 +131,7 @@ def selective(
         # Principal-variation search, and late move reductions: a surprise is searched again.
         is_scouting = reduced > 0 or (search.ordering and tried > 0 and depth > 1 and not is_scout)
         while True:
-            left = depth - 1 - reduced + (is_singular and tried == 0)
+            left = depth - 1 - reduced + extension * (tried == 0)
             low, high = negated(just_above(alpha) if is_scouting else beta), negated(alpha)
             child.expects_cutoff = is_scouting or (is_scout and not frame.expects_cutoff)
             score = negated(selective(search, ply + 1, left, first + count, low, high, -mover))
@@ -136,6 +143,7 @@ def selective(
         if below(best, score):
             best, best_index = score, index
         if not below(score, beta):
+            frame.cutoffs += 1
             if search.ordering:
                 ordering.reward(search, ply, first, index, tried, mover, depth)
             break
@@ -145,7 +153,9 @@ def selective(
 
     # 6. Remember it, unless a mere bound would replace a much deeper entry.
     bounds = nodes.bounds_of(best, first_alpha, beta)
+    if search.corrections and is_whole and not is_forced and best[0] == level:
+        corrections.learn(search, ply, depth, best, bounds, first + best_index, mover)
     if uses_table and (bounds == EXACT or known.depth < depth + pruning.MUCH_DEEPER):
-        move = best_index if bounds & AT_LEAST else known.move
+        move = for_the_table(search, first, best_index) if bounds & AT_LEAST else known.move
         table.store(search, key, ply, depth, best, bounds, move, mover)
     return seen_by(turn, best)

@@ -29,7 +29,7 @@ ENTRY = record_type(
     "value",  # An estimate, or the payoff of a win or a loss.
     ("distance", np.int16),  # From this position to the win or the loss.
     ("depth", np.int16),
-    ("move", np.uint16),  # Its place among the legal moves. It is only a hint.
+    ("move", np.uint16),  # Only a hint: see `move_picker`.
     ("flags", np.uint8),
     ("age", np.uint8),
 )

@@ -19,6 +19,7 @@ from plywise.engines.run import path as paths
 from plywise.engines.run.attempt import Attempt
 from plywise.engines.run.workspace import Workspace, rules_needed
 from plywise.runtime import kernels as rule
+from plywise.runtime import random_numbers
 from plywise.runtime.kernels import (
     context_at,
     floats,
@@ -29,17 +30,18 @@ from plywise.runtime.kernels import (
     routine,
 )
 
-_OUTLOOK = record_type(
-    *("player", "rolls", "outcomes"),
+JUDGING = record_type(
+    "player",
     "rises",  # What each rung adds to the worth of a position.
     *("found", "filled"),  # For each line of rolls, the chance of reaching each rung.
     base=paths.PATH,
 )
+_OUTLOOK = record_type("rolls", "outcomes", base=JUDGING)
 _outlook_at, _MEMORY = record_view(_OUTLOOK), 8 << 20
 
 
 @routine
-def _worth(search: Any, ply: int) -> float:
+def judge(search: Any, ply: int) -> float:
     """The chances are left in the first free row."""
     net, is_over = (
         td_kernel.network_at(context_at(search.rules, 0).network, 0),
@@ -60,13 +62,14 @@ def _worth(search: Any, ply: int) -> float:
 
 
 @routine
-def _play_best(search: Any, ply: int, first: int) -> None:
+def play_best(search: Any, ply: int, first: int, noise: float) -> None:
+    """Each move's worth is blurred by up to `noise`."""
     count, best, most = paths.list_moves(search, ply, first), first, -np.inf
     sign = 1 if paths.to_move(search, ply) == search.player else -1
     for index in range(first, first + count if count > 1 else first):
         paths.advance(search, ply, paths.move_at(search, index))
-        worth = sign * _worth(search, ply + 1)
-        best, most = index if worth > most else best, max(worth, most)
+        own = sign * judge(search, ply + 1) + noise * random_numbers.fraction(search)
+        best, most = index if own > most else best, max(own, most)
     paths.advance(search, ply, paths.move_at(search, best))
 
 
@@ -76,13 +79,13 @@ def _look(search: Any, ply: int, first: int, rolls: int) -> None:
         return
     if not rolls or paths.is_over(search, ply):
         for _ in range(search.outcomes**rolls):
-            _worth(search, ply)
+            judge(search, ply)
             search.filled += td_kernel.network_at(context_at(search.rules, 0).network, 0).steps
         return
     count = min(paths.list_chances(search, ply, first), search.outcomes)
     for index in range(first, first + count):
         paths.advance(search, ply, paths.move_at(search, index))
-        _play_best(search, ply + 1, first + count)
+        play_best(search, ply + 1, first + count, 0.0)
         _look(search, ply + 2, first + count, rolls - 1)
 
 

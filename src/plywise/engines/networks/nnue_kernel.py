@@ -43,6 +43,7 @@ SEAT = record_type(
     *("held", "count"),  # The inputs that are in the sum.
     "listed",  # Room for the next ones.
     *("marks", "mark"),  # For each input, the last time that it was on; and the time now.
+    # With masks, `marks` is room for the numbers of those that differ.
 )
 _network_at, _seat_at = record_view(NETWORK), record_view(SEAT)
 
@@ -67,12 +68,16 @@ def _compare_lists(net: Any, seat: Any, count: int) -> int:
 
 @inlined
 def _compare_masks(net: Any, seat: Any) -> int:
-    """Most masks differ in two bits or fewer, which are taken with no branch."""
+    """Few masks differ, and most of those in two bits or fewer, which are taken with no branch."""
     listed, held, changes = words(seat.listed), words(seat.held), words(net.changes)
-    changed = count = 0
+    changed = count = unlike = 0
     for number in range(net.mask_count):
+        words(seat.marks)[unlike], count = number, count + bit_count(listed[number])
+        unlike += listed[number] != held[number]
+    for place in range(unlike):
+        number = words(seat.marks)[place]
         mask = listed[number]
-        differences, count = mask ^ held[number], count + bit_count(mask)
+        differences = mask ^ held[number]
         while True:
             for _ in range(2):
                 bit = lowest_bit(differences)

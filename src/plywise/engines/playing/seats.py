@@ -11,7 +11,7 @@ import numpy as np
 
 from plywise.compiler.rules import Rules
 from plywise.core.game import Game, defines, hides_state
-from plywise.engines.alphabeta.configuring import gains_for
+from plywise.engines.alphabeta.configuring import LEARNT, gains_for
 from plywise.engines.hidden import histories, history_kernel, ismcts, ismcts_kernel
 from plywise.engines.hidden import records as hidden
 from plywise.engines.hidden.sampler import Sampler
@@ -160,7 +160,7 @@ def _by_depth(thinker: Thinker, engine: Engine) -> Thinker:
     record["nodes"] = record["node_limit"] = min(settings.nodes or usual, 1 << 16)
     engine.prepare_for_any_root()
     if "roots" in names:
-        for name in ("history", "follow_ups", "estimates", "past_filter"):
+        for name in (*LEARNT, "past_filter"):
             if record[name] and (record["ordering"] or record["selective"]):
                 thinker.wipe(space.reserved(name), lasts=bool(record["selective"]))
         if record["ordering"]:

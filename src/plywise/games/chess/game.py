@@ -88,6 +88,12 @@ class Chess(Rules):
     def reversible_plies(self) -> int:
         return self.quiet_plies
 
+    def correction_key(self, part: int) -> int:
+        """Each side's officers and king, and then the pawns."""
+        pawns = self.pieces[PAWN]
+        black_pawns = pawns & self.sides[BLACK]
+        return pawns ^ black_pawns >> 5 if part > BLACK else self.sides[part] & ~pawns
+
     def noisy_moves(self) -> Iterator[str]:
         return self.generate(True)
 
