@@ -164,6 +164,12 @@ def test_a_race_agrees_with_the_solver(board, rolls):
         assert won(rolled, move) == pytest.approx(wanted, abs=2e-3)
 
 
+def test_many_checkers_on_the_lowest_points_are_solved_exactly():
+    found = pw.search(at("-AE-------------------abc-", "1:1"))
+    values = {move: each.value / 2 for move, each in found.moves.items()}
+    assert values == pytest.approx({"roll": 0.661, "double": 0.794}, abs=1e-3)
+
+
 def test_a_long_bearoff_is_played_from_the_table():
     found = pw.search(at("-BBBBCC------------ccbbbb-", dice="61"))
     assert found.line_names == ["6/off 1/off"] and found.nodes < 10_000

@@ -110,6 +110,34 @@ def test_rollouts_take_a_rough_network_to_the_exact_values():
     assert error(fine.weights) < 0.03 < 0.1 < error(rough)
 
 
+class Even(Dash):
+    """To land on five is a draw."""
+
+    def utility(self, player):
+        return 0 if max(self.places) == 5 else super().utility(player)
+
+
+@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
+def test_rollouts_know_a_draw_and_their_own_start(tmp_path):
+    rough, other = (pw.train(Even(), method="td", games=n, threads=1).weights for n in (50, 60))
+    given = {"method": "rollouts", "games": 3000, "threads": 1, "out": tmp_path / "fine"}
+    game, fine = Even().after(2, 2, 1, 1, 1, 1), pw.train(Even(), weights=rough, **given).weights
+    assert fine.estimate(game, 0) == pytest.approx(pw.solve(game).values[0], abs=0.05)
+    with pytest.raises(pw.FormatError, match="another weights="):
+        pw.train(Even(), weights=other, **given)
+
+
+@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
+def test_an_nnue_keeps_the_scale_of_its_teacher():
+    weights, sizes = None, []
+    for _ in range(3):
+        weights = pw.train(
+            Subtraction(), method="nnue", weights=weights, games=1000, depth=2, threads=1
+        ).weights
+        sizes.append(weights.estimate(Subtraction().after(*[3] * 5), 1))
+    assert sizes[2] > 0.5 * sizes[0] > 0
+
+
 def test_rollouts_say_what_they_need():
     with pytest.raises(pw.Unsupported, match="that td has made"):
         pw.train(Dash(), method="rollouts")

@@ -121,7 +121,8 @@ def train(
     method: Annotated[
         str,
         typer.Option(
-            help="auto races several. Or tune, ablate, td, nnue, ntuple, alphazero or specialist."
+            help="auto races several. Or tune, ablate, td, rollouts, nnue, ntuple, alphazero or "
+            "specialist."
         ),
     ] = "auto",
     file: Annotated[

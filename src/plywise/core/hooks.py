@@ -64,6 +64,8 @@ def ask(game: Any, name: str, *arguments: Any) -> Any:
         return moves
     if gives == "number":
         return contract.number(answer, name)
-    if gives == "bits":
-        return operator.index(answer) & LOW_BITS
-    return int(bool(answer)) if gives == "truth" else operator.index(answer)
+    if gives == "truth":
+        return int(bool(answer))
+    if not hasattr(answer, "__index__"):
+        raise contract.Breach(f"{name}() must give an int, not {answer!r:.80}.", name)
+    return operator.index(answer) & (LOW_BITS if gives == "bits" else -1)

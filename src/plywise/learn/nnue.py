@@ -18,7 +18,7 @@ from plywise.core.weights import Weights, resolve_weights
 from plywise.engines.networks import nnue_fit_kernel as fitting
 from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.judging import looked_up
-from plywise.engines.networks.network import aligned, point_at
+from plywise.engines.networks.network import Network, aligned, point_at
 from plywise.engines.networks.nnue import Nnue, buckets_by_count
 from plywise.engines.networks.nnue_kernel import CEILING
 from plywise.engines.playing.actor import Actor, Plan
@@ -27,7 +27,7 @@ from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.learn.fitting import of_movers, results_of, steepness, with_leads
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.team import Budget, Team
-from plywise.learn.trainer import Lesson, Trainer, annealed, opening_plies
+from plywise.learn.trainer import Lesson, Trainer, annealed, checked_width, opening_plies
 from plywise.learn.tuning import by_depth, hopeless_estimate
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.simd import SHORTS
@@ -66,7 +66,11 @@ class NnueTrainer(Trainer):
         found = looked_up(game, weights)
         self._teacher = teacher = found if isinstance(found, Nnue) else None
         if teacher is not None:
-            weights, inputs = teacher.linear, teacher.inputs(game).source
+            if inputs not in (None, source := teacher.inputs(game).source):
+                raise FormatError(f"{teacher.origin} has inputs={source}, which its pupil keeps.")
+            weights, inputs = teacher.linear, source
+        elif isinstance(found, Network) and found.model != "player":
+            raise FormatError(f"{found.origin} is a {found.model} network, and not an nnue.")
         if inputs == "features":
             raise FormatError(
                 "nnue adds to what the features give. Its own inputs are own or attributes."
@@ -93,10 +97,11 @@ class NnueTrainer(Trainer):
         has_linear &= not options.switch("alone", alone)
         self._names = profile.feature_names if has_linear else ()
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
-        self._width = -(-options.whole_number("width", width, 1) // SHORTS) * SHORTS
+        self._width = -(-checked_width(width) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
-        self.design = {"width": self._width, "weights": self._linear.tolist()}
+        self.design: dict[str, Any] = {"width": self._width, "weights": self._linear.tolist()}
+        self.design["weights"] += [teacher.stored.checksum()] if teacher else []
         self._fresh_at = 0
         self._steps, self._steepness, self._edges = 0, 1.0, np.zeros(_BUCKETS - 1, np.int64)
         self._lay_out()
@@ -158,11 +163,8 @@ class NnueTrainer(Trainer):
             edges = np.quantile(rows["inputs"], np.arange(1, _BUCKETS) / _BUCKETS)
             self._edges = edges.astype(np.int64)
             results = results_of(played.payoffs[own], rows["mover"])
-            values = (
-                of_movers(played.values[own], rows["mover"]) if self._teacher else rows["linear"]
-            )
-            is_open = np.isfinite(values)
-            self._steepness = steepness(values[is_open].astype(float), results[is_open])
+            known = self._teacher and self._teacher.details.get("steepness")
+            self._steepness = known or steepness(rows["linear"].astype(float), results)
         indices, counts = both.indices.astype(np.uint16), both.rows["inputs"]
         if not self._inputs.are_relative:
             indices += np.repeat(both.rows["viewer"].astype(np.uint16) * self._inputs.count, counts)
@@ -279,6 +281,7 @@ class NnueTrainer(Trainer):
         }
         details = {
             "linear": list(self._names),
+            "steepness": self._steepness,
             "bucket_edges": self._edges.tolist(),
             "scale": 1 / (CEILING**2 * fineness * self._steepness),
         }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from plywise.compiler.finding import rules_for
 from plywise.core import identity
 from plywise.core.game import Game
 from plywise.engines.networks import td
-from plywise.engines.networks.judging import Judgement
+from plywise.engines.networks.judging import DEFAULT, Judgement, looked_up
 from plywise.engines.networks.network import aligned
 from plywise.engines.run.attempt import Attempt
 from plywise.engines.run.worker import Clock
@@ -23,11 +24,11 @@ from plywise.learn import rollout_kernel
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.rollout_kernel import MOST_STEPS, SAMPLE
 from plywise.learn.team import Budget, Team
-from plywise.learn.trainer import Lesson, Trainer, annealed
+from plywise.learn.trainer import Lesson, Trainer, annealed, checked_width
 from plywise.runtime.abi import INPUT
 from plywise.runtime.table import address_of
-from plywise.support import options
 from plywise.support.errors import Unsupported
+from plywise.support.text import read_bytes
 
 _FORESIGHT, _NOISE = 0.8, 0.012
 """Lambda; and by what share of the payoffs' range moves are blurred, to meet near misses too."""
@@ -106,11 +107,13 @@ class RolloutTrainer(Trainer):
     def __init__(
         self, game: Game, threads: int, weights: Any = None, width: int | None = None
     ) -> None:
-        judgement = Judgement.of(game, None, weights)
-        if not isinstance(network := judgement.network, td.ValueNetwork):
+        network = looked_up(game, DEFAULT if weights is None else weights)
+        if isinstance(network, str | os.PathLike) and weights is not None:
+            read_bytes(network)  # It may be missing.
+        if not isinstance(network, td.ValueNetwork):
             raise Unsupported("rollouts improve a network that td has made. Give it as weights=.")
         self._inputs, rungs = network.inputs(game), network.arrays["rungs"]
-        profile, sums = rules_for(game, judgement.evaluation).profile, rungs + rungs[::-1]
+        profile, sums = rules_for(game, network.evaluation(game)).profile, rungs + rungs[::-1]
         are_opposed = profile.players == 2 and profile.payoffs.constant_sum
         if not (
             are_opposed and np.allclose(sums, profile.payoffs.total or 0) and profile.has_chance
@@ -119,10 +122,11 @@ class RolloutTrainer(Trainer):
         if self._inputs.source != "own" or self._inputs.count > _MOST_INPUTS:
             raise Unsupported(f"rollouts need active_inputs(), of {_MOST_INPUTS:,} at most.")
         least = len(network.arrays["biases0"])
-        width = options.whole_number("width", least if width is None else width, least)
+        width = checked_width(least if width is None else width, least)
         self._arrays = _widened(dict(network.arrays), self._inputs.count, width)
         self._identity, self.team = identity.identity_of_rules(game), Team(game, threads)
-        self.features, self.design = self._inputs.names, {"width": width}
+        self.features = self._inputs.names
+        self.design = {"width": width, "weights": network.stored.checksum()}
         self.replay = Replay(_REPLAY_BYTES, _WINDOW)
         for kernel in (rollout_kernel.play_game, rollout_kernel.fit_to):
             kernel.load()  # Compiling should not count as time spent learning.

@@ -27,10 +27,9 @@ from plywise.learn import td_fit_kernel
 from plywise.learn.replay import Arrays
 from plywise.learn.scales import input_scales, payoff_range
 from plywise.learn.team import Budget, Team
-from plywise.learn.trainer import Lesson, Trainer, annealed
+from plywise.learn.trainer import Lesson, Trainer, annealed, checked_width
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import Table
-from plywise.support import options
 from plywise.support.limits import MAX_PLAYERS
 
 _STEPS = 8
@@ -101,7 +100,7 @@ class TdTrainer(Trainer):
             identity.identity_of_rules(game),
             self._inputs.names,
         )
-        self.design = {"width": (width := options.whole_number("width", width, 1))}
+        self.design = {"width": (width := checked_width(width))}
         self._arrays = {
             "rungs": _rungs(game, self._profile),
             "scales": input_scales(game, self._inputs),

@@ -65,12 +65,12 @@ def learn(address: int, loop_address: int) -> int:
     """It leaves the notes empty."""
     lesson, loop = _lesson_at(address, 0), records.loop_at(loop_address, 0)
     net, kept = network_at(context_at(loop.rules, 0).network, 0), notes.notes_at(loop.notes, 0)
-    first, rungs = layer_at(net.layers, 0), floats(net.rungs)
+    first = layer_at(net.layers, 0)
     for player in range(loop.players):
         words(lesson.later_inputs)[player] = 0
         for step in range(net.steps):
-            share = (floats(loop.payoffs)[player] - rungs[step]) / (rungs[step + 1] - rungs[step])
-            floats(lesson.targets)[player * net.steps + step] = min(max(share, 0.0), 1.0)
+            target = td_kernel.reached(net, floats(loop.payoffs)[player], step)
+            floats(lesson.targets)[player * net.steps + step] = target
     for number in range(kept.count - 2, -1, -1):
         sample = notes.sample_at(kept.samples, number)
         kept.input_count -= sample.inputs

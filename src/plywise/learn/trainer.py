@@ -13,8 +13,11 @@ from typing import Any
 from plywise.compiler.profile import Profile
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.team import Budget, Team
-from plywise.support import storage
+from plywise.support import options, storage
+from plywise.support.errors import LimitExceeded
 from plywise.support.storage import FilePath
+
+_MOST_UNITS = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class Lesson:
 def opening_plies(profile: Profile, share: float = 0.4, most: int = 10) -> int:
     """How many random moves a game of self-play may open with."""
     return min(max(int(share * statistics.median(map(len, profile.lines))), 1), most)
+
+
+def checked_width(width: Any, least: int = 1) -> int:
+    if (units := options.whole_number("width", width, least)) > _MOST_UNITS:
+        raise LimitExceeded(f"width can be at most {_MOST_UNITS:,}, not {units:,}.")
+    return units
 
 
 def annealed(rate: float, progress: float) -> float:

@@ -37,7 +37,7 @@ class Stored:
     details: dict[str, Any]
     arrays: Mapping[str, NDArray[Any]]
 
-    def _checksum(self) -> int:
+    def checksum(self) -> int:
         header = [self.kind, self.version, self.game, self.details]
         total = zlib.crc32(json.dumps(header, sort_keys=True).encode())
         for name, array in sorted(self.arrays.items()):
@@ -69,7 +69,7 @@ def has_contents(path: FilePath) -> bool:
 
 def write(path: FilePath, stored: Stored) -> None:
     header = {name: getattr(stored, name) for name in ("kind", "version", "game", "details")}
-    metadata = {_HEADER: json.dumps(header | {"checksum": stored._checksum()})}
+    metadata = {_HEADER: json.dumps(header | {"checksum": stored.checksum()})}
     arrays = {name: np.ascontiguousarray(array) for name, array in stored.arrays.items()}
     replace(path, safetensors.numpy.save(arrays, metadata))
 
@@ -127,7 +127,7 @@ def read(path: FilePath, versions: Mapping[str, int]) -> Stored:
             header["kind"], header["version"], header["game"], header["details"], arrays
         )
         is_newer = stored.version > versions.get(stored.kind, stored.version)
-        is_whole = header["checksum"] == stored._checksum() and stored.game.keys() >= _GAME_FIELDS
+        is_whole = header["checksum"] == stored.checksum() and stored.game.keys() >= _GAME_FIELDS
     except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError, AttributeError):
         raise FormatError(
             f"{path} is truncated or damaged, or is not a file that Plywise stored."

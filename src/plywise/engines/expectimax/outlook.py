@@ -54,8 +54,8 @@ def judge(search: Any, ply: int) -> float:
     search.leaves += 1
     worth = 0.0
     for step in range(net.steps):
-        reaches = floats(search.payoffs)[search.player] >= floats(net.rungs)[step + 1]
-        chance = 1.0 * reaches if is_over else td_kernel.output(net, search.player, step)
+        reached = td_kernel.reached(net, floats(search.payoffs)[search.player], step)
+        chance = reached if is_over else td_kernel.output(net, search.player, step)
         floats(search.found)[search.filled + step] = chance
         worth += chance * floats(search.rises)[step]
     return worth

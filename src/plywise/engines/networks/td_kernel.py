@@ -126,6 +126,13 @@ def output(net: Any, player: int, step: int) -> float:
 
 
 @inlined
+def reached(net: Any, payoff: float, step: int) -> float:
+    """What the output should be at an ending. A payoff between two rungs is a mix of them."""
+    low, high = floats(net.rungs)[step], floats(net.rungs)[step + 1]
+    return float(min(max((payoff - low) / (high - low), 0.0), 1.0))
+
+
+@inlined
 def value(net: Any, player: int) -> float:
     rungs = floats(net.rungs)
     total = rungs[0]

@@ -14,7 +14,7 @@ from plywise.games.backgammon.rules import ROLLS, Cubeless
 
 Home = tuple[int, ...]
 """The checkers on each point of it."""
-_MOST_CHECKERS, _MOST_PAIRS = 5, 8000
+_MOST_HOMES, _MOST_PAIRS = 400, 25_000
 
 
 def home_of(checkers: list[int]) -> Home:
@@ -48,6 +48,14 @@ def _longest(home: Home) -> int:
     return 1 + max(_longest(each) for own in _plays(home) for each in own) if any(home) else 0
 
 
+def _homes_below(home: Home) -> int:
+    """How many have no more checkers than this one on or above any point."""
+    ways = np.ones(1, int)
+    for most in np.cumsum(home[::-1]):
+        ways = np.pad(ways, (0, most + 1 - len(ways))).cumsum()
+    return int(ways.sum())
+
+
 class _Side:
     """The homes that one leads to. The empty one is number 0."""
 
@@ -78,11 +86,10 @@ class Bearoff:
         sides = game.checkers[:: -1 if game.turn else 1]
         if not all(map(is_bearing_off, sides)):
             return None
-        if min(own[OFF] for own in sides) < CHECKERS - _MOST_CHECKERS:
-            return None
-        table = cls(list(map(home_of, sides)))
+        homes = list(map(home_of, sides))
+        first, second = map(_homes_below, homes)
         return (
-            table if len(table.sides[0].after) * len(table.sides[1].after) <= _MOST_PAIRS else None
+            cls(homes) if first + second <= _MOST_HOMES and first * second <= _MOST_PAIRS else None
         )
 
     def rolling(self, stakes: Stakes, side: int, rolls: int) -> Any:

@@ -62,7 +62,7 @@ class RollsNeeded:
     def number(self, checkers: list[int]) -> int:
         return int(self._codes.searchsorted(home_of(checkers) @ _DIGITS))
 
-    def by_first_roll(self, home: int) -> NDArray[Any]:
+    def by_first_roll(self, home: int) -> Any:
         """`chances`, once that is known."""
         return np.roll(self.chances[self.best[home]], home > 0, axis=-1)
 
