@@ -179,14 +179,14 @@ def blueprint(deals=200, first=0):
 def _responding(deal, nodes, street):
     """The mean of both seats."""
     cards, total = random.Random(deal).sample(poker.CARDS, 9), 0
-    game = pw.load("holdem").after(*cards[:4])
+    game, rarest = pw.load("holdem").after(*cards[:4]), 0.03 if nodes == 1 else 0.5
     for seat in (0, 1):
-        responder = LocalBestResponse(seat, street, random.Random(f"{deal} {seat}"))
+        responder = LocalBestResponse(seat, street, random.Random(f"{deal} {seat}"), rarest)
         total += responder.winnings(game, cards[4:], Open(nodes, f"{deal} {seat}"), np.ones(1326))
     return MILLI_BLINDS * total / 2
 
 
-def response(deals=60):
+def response(deals=40):
     """Both victims meet the same boards."""
     won = {(name, street): [] for name in ("the blueprint", "the player") for street in (0, 2)}
     for deal in range(deals):

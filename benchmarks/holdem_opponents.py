@@ -153,10 +153,10 @@ class Showdown:
         return found
 
     def payoff(self, game, seat, own, other):
-        """Of a hand that is folded, shown or all in."""
+        """If nobody has folded, as if the last bet were called and no more were made."""
         if any(game.has_folded):
             return game.utility(seat) * own @ self.met(other)
-        return min(map(game.stake, range(2))) * own @ self.edge(other)
+        return max(map(game.stake, range(2))) * own @ self.edge(other)
 
 
 class LocalBestResponse:
@@ -166,7 +166,7 @@ class LocalBestResponse:
     It plays all its hands at once against all the victim's, so only the board is left to luck.
     """
 
-    def __init__(self, seat, street, rng, rarest=0.25):
+    def __init__(self, seat, street, rng, rarest):
         """A line that is rarer than `rarest` is followed at random, and counts for more."""
         self.seat, self.street, self.rng, self.rarest = seat, street, rng, rarest
 
@@ -188,12 +188,20 @@ class LocalBestResponse:
 
     def winnings(self, game, deck, victim, own):
         """From here on, with these cards to come."""
-        showdown = Showdown(game)
-        if game.to_move() == pw.CHANCE and not game.is_over() and all(game.behind):
-            return self.winnings(followed(game, deck[0]), deck[1:], victim, own)
+        return self._checked_down(game, victim, own) + self._gain(game, deck, victim, own)
+
+    def _checked_down(self, game, victim, own):
         pairs = math.comb(52 - len(game.board), 2) * math.comb(50 - len(game.board), 2)
-        if game.is_over() or game.to_move() == pw.CHANCE:
-            return showdown.payoff(game, self.seat, own, victim.range) / pairs
+        return Showdown(game).payoff(game, self.seat, own, victim.range) / pairs
+
+    def _gain(self, game, deck, victim, own):
+        """Over checking down. A card changes that by 0 on average, so its luck is left out."""
+        if game.is_over() or (game.to_move() == pw.CHANCE and not all(game.behind)):
+            return 0
+        if game.to_move() == pw.CHANCE:
+            return self._gain(followed(game, deck[0]), deck[1:], victim, own)
+        showdown = Showdown(game)
+        pairs = showdown.possible @ showdown.met(showdown.possible)
         kept, share = 1, own @ showdown.met(victim.range) / pairs
         if game.board and game.turn == self.seat:
             kept = min(share * math.sqrt(game.pot() / _USUAL_POT) / self.rarest, 1)
@@ -204,10 +212,11 @@ class LocalBestResponse:
         else:
             moves = dict.fromkeys(victim.plan(game)[0].tolist())
             lines = [(move, victim.after(game, move), own) for move in moves]
-        return sum(
+        after = sum(
             self.winnings(followed(game, move), deck, other, hands / kept)
             for move, other, hands in lines
         )
+        return after - self._checked_down(game, victim, own / kept)
 
 
 def played(deal, players, street):

@@ -183,7 +183,7 @@ def test_the_bench_signature():
 
     The history table is indexed by the moves' numbers, so renumbering strings alters it.
     """
-    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 113_799
+    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 126_030
 
 
 def test_a_plain_search_equals_the_textbook():

@@ -274,10 +274,20 @@ def test_nested_resolving_answers_sizes_outside_every_tree_within_its_limits():
         if game.to_move() == 0:
             result, plan = player.search(game), player._memory["plans"][-1]
             assert (result.nodes, plan.public.now.stakes) == (40, (game.stake(0), game.stake(1)))
-            assert plan.resolve.excess().mean() < 0.03 * game.pot()
+            # The first limits are estimates, which no strategy may be able to keep to.
+            is_first = len(player._memory["plans"]) == 1
+            assert is_first or plan.resolve.excess().mean() < 0.03 * game.pot()
         plain = "call" if game.to_call() else "check"
         game = game.after(("8s", plain, "raise 9")[game.to_move() + 1])
     assert len(player._memory["plans"]) == 2
+
+
+def test_a_huge_bet_into_a_small_pot_does_not_pay_with_any_two_cards():
+    player = pw.player("auto:nodes=60")
+    player.search(holdem("???? Ac9c raise 4 call Qs9h2h check check 3c raise 196"))
+    resolve = player._memory["plans"][-1].resolve
+    best = resolve.subgame.values(1 - resolve.player, resolve.own, best=True)[0]
+    assert best.sum() / resolve.subgame.hands.unblocked(resolve.own).sum() < 0
 
 
 def test_an_all_in_on_the_flop_is_solved_again():

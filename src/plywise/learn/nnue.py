@@ -47,6 +47,8 @@ On a board they are drawn to their neighbours' instead, which makes far more of 
 """
 _PLAYING_SHARE, _GROWTH = 0.8, 1.4
 """When the buffer has grown by so much, the network starts afresh: old units get stuck."""
+_WARM_SHARE = 0.3
+"""Of the steps and of the rate, from a teacher's weights: more would forget what it knew."""
 _LARGEST_SHORT = (1 << 15) - 1
 _LARGEST_OUTPUT = _LARGEST_SHORT // CEILING
 
@@ -96,6 +98,7 @@ class NnueTrainer(Trainer):
         self._opening = opening_plies(profile)
         has_linear &= not options.switch("alone", alone)
         self._names = profile.feature_names if has_linear else ()
+        self._is_warm = teacher is not None and bool(teacher.linear) == has_linear
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
         self._width = -(-checked_width(width) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
@@ -142,7 +145,7 @@ class NnueTrainer(Trainer):
             )
         }
         self._parts["rows"][:], self._parts["biases"][:] = rng.normal(0, 0.05, shapes["rows"]), 0.3
-        if self._teacher is not None and bool(self._teacher.linear) == bool(self._names):
+        if self._teacher is not None and self._is_warm:
             self._start_from(self._teacher)
 
     def _start_from(self, teacher: Nnue) -> None:
@@ -175,7 +178,10 @@ class NnueTrainer(Trainer):
         )
         samples["own"], samples["other"] = counts[::2], counts[1::2]
         odds = special.expit(self._steepness * with_leads(played))
-        samples["target"] = of_movers(played.lambda_returns(odds, _FORESIGHT)[own], rows["mover"])
+        returns = played.lambda_returns(odds, _FORESIGHT)
+        # A teacher's searches know enough that later blunders would mostly add noise.
+        targets = (returns + odds) / 2 if self._teacher else returns
+        samples["target"] = of_movers(targets[own], rows["mover"])
         return {"samples": samples.view(np.int32).reshape(len(samples), -1), "indices": indices}
 
     def _step(self, rate: float, decay: float) -> None:
@@ -202,6 +208,8 @@ class NnueTrainer(Trainer):
 
     def _fit(self, seed: int, positions: int, rate: float) -> float:
         assert self.replay is not None
+        if self._is_warm:
+            positions, rate = int(positions * _WARM_SHARE), rate * _WARM_SHARE
         shards = [
             (address_of(each["samples"]), address_of(each["indices"]), len(each["samples"]))
             for each in self.replay.shards.values()

@@ -132,25 +132,26 @@ class Strategist:
             ranges[mover] = _narrowed(ranges[mover], chances, smoothing)
         anchor, own = places[_anchor(public)], ranges[self._player]
         is_flop = public.now.street == FLOP
-        limits = self._estimates(anchor) if is_flop else self._best_responses(anchor, own)
+        limits = self._trained_values(anchor) if is_flop else self._exact_values(anchor, own)
         return Outlook(own, ranges[1 - self._player], limits)
 
-    def _estimates(self, anchor: Place) -> NDArray[Any]:
-        """What the other's hands won in training. From the flop, a best response takes too long."""
+    def _trained_values(self, anchor: Place) -> NDArray[Any]:
+        """What the other's hands won in training. From the flop, working it out takes too long."""
         node, blueprint = anchor.node, self._blueprint
         if anchor.turn.player == self._player:
             node = blueprint.children(node)[0]  # They have their say after a check.
         return np.asarray(blueprint.worth(node, self._public.board) * max(anchor.turn.stakes))
 
-    def _best_responses(self, anchor: Place, own: Range) -> NDArray[Any]:
+    def _exact_values(self, anchor: Place, own: Range) -> NDArray[Any]:
+        """If both follow the blueprint. A best response to it would leave them far too much."""
         board = self._public.board
         possible, hands = showdowns.possible_hands(board), hands_on(board)
         boards = (board, *(_runouts(board).boards[1:] or [board]))
         buckets = np.array([self._blueprint.buckets.of_hands(each)[possible] for each in boards])
         subgame = Subgame(self._blueprint.subtree(anchor.node), hands, buckets)
-        best = subgame.values(1 - self._player, own[possible], best=True)[0]
+        values = subgame.values(1 - self._player, own[possible])[0]
         scale = max(anchor.turn.stakes) / max(subgame.root.stakes)
-        return _for_every_hand(hands.per_hand(best, own[possible]) * scale, board)
+        return _for_every_hand(hands.per_hand(values, own[possible]) * scale, board)
 
     def _from_plan(self, earlier: Plan) -> Outlook | None:
         """`None` if one's own play has left it."""

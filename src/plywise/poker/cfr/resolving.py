@@ -15,8 +15,11 @@ from numpy.typing import NDArray
 from plywise.poker.cfr.hands import Range
 from plywise.poker.cfr.subgame import Subgame
 
-_TRUSTING_ITERATIONS = 100
-"""By then, playing on weighs as much as the likeliest hand of the expected range."""
+_TRUSTING_ITERATIONS = 5
+"""By then, playing on weighs as much as the likeliest hand of the expected range.
+
+With longer trust, a rare bet is taken for the hands that are expected of it, and folded to.
+"""
 
 
 class Resolve:
