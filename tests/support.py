@@ -50,6 +50,12 @@ def sample(name):
     return pw.load(f"{TESTS / folder / name}.py:{samples(folder)[name]['class']}")
 
 
+def with_recipe(trained, **recipe):
+    stored = trained.weights.stored
+    details = stored.details | {"recipe": {"judge": "network"} | recipe}
+    return type(trained.weights)(type(stored)(stored.kind, 1, stored.game, details, stored.arrays))
+
+
 def wander(game, plies, seed):
     """The position after some seeded random moves, stopping short of the end."""
     rng = random.Random(seed)

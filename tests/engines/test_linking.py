@@ -6,8 +6,9 @@ import pytest
 
 import plywise as pw
 from plywise.compiler import finding
-from plywise.runtime import linking
-from support import RarelyBuggy, sample
+from plywise.runtime import jit, linking, translation
+from plywise.runtime.loading import ENTRY
+from support import RarelyBuggy, sample, with_recipe
 
 
 @pytest.fixture
@@ -45,6 +46,26 @@ def test_searches_are_the_same(name, options, link):
     link()
     after = pw.search(sample(name), **options)
     assert (after.moves, after.nodes, after.line) == (before.moves, before.nodes, before.line)
+
+
+def test_hashed_patterns_are_the_same(link):
+    weights = with_recipe(
+        pw.train(sample("hex5"), games=64, threads=1), patterns=True, value_share=0.5
+    )
+    game = sample("hex5").after(12, 7)
+    finding._known.clear()
+    before = pw.search(game, weights=weights, nodes=300)
+    link()
+    assert pw.search(game, weights=weights, nodes=300).moves == before.moves
+
+
+def test_a_kernels_ints_wrap():
+    def grows(number: "int", _: "int") -> "int":
+        return (number + 1 > number) + (number * 2 // 2 == number) + (-number - 2 < -number)
+
+    code = jit.MachineCode(jit.generate(translation.bitcode_of(grows, False), jit.host()))
+    run = ENTRY(code.address(jit.KERNEL_ENTRY))
+    assert (run(5, 0), run(2**63 - 1, 0)) == (3, 0)
 
 
 def test_a_bug_still_shows_its_line(link):

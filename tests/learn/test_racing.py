@@ -14,14 +14,8 @@ from plywise.arena.duels import varied_opening
 from plywise.engines.search.recipe import Recipe
 from plywise.learn.racing.board import board_of
 from plywise.learn.racing.race import Race
-from support import ROOT, TESTS, Gamble, Subtraction, run, sample
+from support import ROOT, TESTS, Gamble, Subtraction, run, sample, with_recipe
 from tabletop import Market, Stakes
-
-
-def with_recipe(trained, **recipe):
-    stored = trained.weights.stored
-    details = stored.details | {"recipe": {"judge": "network"} | recipe}
-    return type(trained.weights)(type(stored)(stored.kind, 1, stored.game, details, stored.arrays))
 
 
 @pytest.fixture(scope="module")

@@ -13,6 +13,7 @@ from llvmlite import binding, ir
 from numba.core import types as numba_types
 from numba.extending import (
     intrinsic,
+    lower_builtin,
     lower_getattr,
     models,
     overload,
@@ -117,6 +118,19 @@ _offer_for_vectors(operator.iadd, ir.IRBuilder.fadd)
 _offer_for_vectors(operator.sub, ir.IRBuilder.fsub)
 _offer_for_vectors(operator.mul, ir.IRBuilder.fmul)
 _offer_for_vectors(operator.truediv, ir.IRBuilder.fdiv)
+
+
+def _wrap_on_overflow(instruction: Any, *signs: Any) -> None:
+    """Numba tells LLVM that sums of signed ints never overflow, and those of hashes do."""
+    for sign in signs:
+        lower_builtin(sign, types.int64, types.int64)(
+            lambda context, builder, signature, values: instruction(builder, *values)
+        )
+
+
+_wrap_on_overflow(ir.IRBuilder.add, operator.add, operator.iadd)
+_wrap_on_overflow(ir.IRBuilder.sub, operator.sub, operator.isub)
+_wrap_on_overflow(ir.IRBuilder.mul, operator.mul, operator.imul)
 
 
 def _read_fixed(field: str, context: Any, builder: Any, kind: Any, record: Any) -> Any:
