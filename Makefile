@@ -28,7 +28,7 @@ lint: .venv/lint.installed
 	$(BIN)/lint-imports
 
 # A finished script is not run again until the code changes.
-BENCHMARKS := start_up perft strangers playouts negamax deadlines connect_four reversi gomoku uct gnugo depth clients cfr chess_engine \
+BENCHMARKS := start_up perft strangers playouts negamax deadlines connect_four reversi gomoku uct go depth clients cfr chess_engine \
 	gains-chess gains-checkers small-gains deep-gains checkers tuning strength hidden studies grading holdem gnubg cube learning \
 	robustness differential spiel fuzzing
 MEASURED := $(shell find src benchmarks tests -name '*.py' -o -name '*.plywise')

@@ -11,6 +11,7 @@ import pytest
 
 import plywise as pw
 import reference
+from gems import Gems
 from plywise.support import storage
 from support import TESTS
 
@@ -102,6 +103,11 @@ def test_a_trained_player_with_patterns(stored):
     game = pw.load(TESTS / "first_try" / "hex5.py")
     found = pw.search(game, weights=stored / "patterns-1.plywise", depth=1)
     assert found.value == pytest.approx(-0.0382, abs=1e-3)
+
+
+def test_a_convolutional_player(stored):
+    found = pw.search(Gems(4, 4).after(0), weights=stored / "convolutional-1.plywise", depth=1)
+    assert found.value == pytest.approx(0.0018, abs=1e-3)
 
 
 def test_an_ntuple_network(stored):

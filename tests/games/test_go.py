@@ -1,5 +1,6 @@
 """Go: its rules, SGF and GTP."""
 
+import itertools
 import os
 import random
 import re
@@ -302,3 +303,56 @@ def test_a_quoted_path_on_windows(monkeypatch):
         patch.setattr(program.shutil, "which", lambda name, path: name)
         words = program._words_of(r'"C:\Go engines\O' "'" r'Hare.exe" --config "a b\c.cfg"')
     assert words == ["C:\\Go engines\\O'Hare.exe", "--config", "a b\\c.cfg"]
+
+
+def is_taken(game, prey, plies):
+    """By the rules alone: the hunter moves first, and each side tries the prey's liberties."""
+    chain = game.chains(prey, game.other)
+    liberties = list(game.named(game.beside(chain) & game.empty()))
+    if len(liberties) != 2 or plies == 0:
+        return len(liberties) < 2
+    for hunt, flight in (liberties, liberties[::-1]):
+        hunted = game.after(hunt)
+        if hunted.beside(chain) & hunted.other & hunted.in_atari:
+            continue
+        if flight not in pw.legal_moves(hunted) or is_taken(hunted.after(flight), prey, plies - 2):
+            return True
+    return False
+
+
+@pytest.mark.parametrize("size", [9, 19])
+def test_a_ladder_works_unless_a_stone_lies_in_its_way(size):
+    verdicts = set()
+    for row, letter in itertools.product(range(6, 10), "BCDEFGH"):
+        game = pw.load("go", size=size, black="B3 C2 D2 B4", white=f"C3 {letter}{row}")
+        prey = 1 << game.points["C3"]
+        verdicts.add(is_laddered := game.read_chains()[2] == prey)
+        assert is_laddered == is_taken(game, prey, 80)
+    assert verdicts == {True, False}
+
+
+def test_a_network_is_told_the_same_of_a_turned_board():
+    assert len(pw.encoding(pw.load("go", size=5), "board").symmetries) == 7
+
+
+@pytest.mark.parametrize("options", [{"size": 9}, {"size": 7, "komi": 9}, {"handicap": 2}])
+def test_auto_is_guided_by_the_network_on_any_board(options):
+    game = pw.load("go", **options)
+    found, named = (pw.search(game, nodes=60, weights=each) for each in (None, "convolutional"))
+    assert found.moves == named.moves and (found.method, found.native) == ("mcts", True)
+    assert found.moves != pw.search(game, nodes=60, method="mcts").moves
+    assert pw.search(game, nodes=60, all_moves=True).method == "mcts"
+    assert not game.beside(game.margin) >> game.points[found.move] & 1
+
+
+def test_other_games_of_go_are_left_to_playouts():
+    class Misere(type(pw.load("go"))):
+        def utility(self, player):
+            return -super().utility(player)
+
+    for game in (pw.load("go", size=5), pw.load("go", size=9, komi=40), Misere(size=9)):
+        assert pw.search(game, nodes=60).moves == pw.search(game, nodes=60, method="mcts").moves
+
+
+def test_the_first_shipped_network_still_plays():
+    assert pw.search(pw.load("go", size=9), weights="alphazero", nodes=8).method == "puct"

@@ -29,6 +29,7 @@ from plywise.engines.alphabeta.deepening import AlphaBeta
 from plywise.engines.mcts import nodes
 from plywise.engines.mcts.monte_carlo import MonteCarlo
 from plywise.engines.networks import nnue_kernel, ntuple_kernel, td_kernel
+from plywise.engines.networks.convolutional import kernel as convolutional
 from plywise.engines.run.root import root_of
 from plywise.engines.search import playouts
 from plywise.engines.search.engine import Engine
@@ -40,7 +41,7 @@ from plywise.runtime.table import address_of
 from plywise.support import storage
 from plywise.support.errors import Unsupported, unknown
 
-_NETWORKS = nnue_kernel.evaluate, ntuple_kernel.evaluate, td_kernel.evaluate
+_NETWORKS = nnue_kernel.evaluate, ntuple_kernel.evaluate, td_kernel.evaluate, convolutional.evaluate
 PLATFORMS = {
     "linux-x86_64": jit.Target("x86_64-unknown-linux-gnu", "x86-64-v2"),
     "linux-aarch64": jit.Target("aarch64-unknown-linux-gnu", "generic"),

@@ -16,7 +16,7 @@ def gtp(
         str,
         typer.Argument(metavar="[GAME]", help="Go with its options, such as go:size=9,ko=simple."),
     ] = "go",
-    player: Annotated[str, typer.Option(help="Any player, such as mcts:nodes=5000.")] = "mcts",
+    player: Annotated[str, typer.Option(help="Any player, such as mcts:nodes=5000.")] = "auto",
     seconds: Annotated[
         float | None, typer.Option(help="The most for a move. With no clock either, 1.")
     ] = None,

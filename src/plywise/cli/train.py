@@ -27,6 +27,7 @@ from plywise.cli.common import (
     read_weights,
 )
 from plywise.render import terminal
+from plywise.support.text import parse_options
 
 if TYPE_CHECKING:
     from plywise.learn.results import Strength, TrainedPlayer, TrainingProgress
@@ -146,14 +147,19 @@ def train(
     simulations: Annotated[
         int | None, typer.Option(help="For auto and alphazero: each move's.")
     ] = None,
-    network: Annotated[str | None, typer.Option(help="For alphazero: dense or residual.")] = None,
-    width: Annotated[int | None, typer.Option(help="The units or channels in a layer.")] = None,
-    layers: Annotated[
-        int | None, typer.Option(help="For alphazero: hidden layers, or blocks.")
+    network: Annotated[
+        str | None,
+        typer.Option(help="For auto: dense or convolutional. For alphazero: dense or residual."),
     ] = None,
+    width: Annotated[int | None, typer.Option(help="The units or channels in a layer.")] = None,
+    layers: Annotated[int | None, typer.Option(help="Hidden layers, or residual blocks.")] = None,
     inputs: Annotated[
         str | None,
-        typer.Option(help="What a network sees: own, features, attributes or structure."),
+        typer.Option(help="What a network sees: own, features, attributes, structure or board."),
+    ] = None,
+    variant: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Other options to train on too, such as size=13."),
     ] = None,
     alone: Annotated[
         bool, typer.Option("--alone", help="For nnue: do without the features.")
@@ -183,6 +189,7 @@ def train(
         "width": width,
         "layers": layers,
         "inputs": inputs,
+        "variants": (variant and list(map(parse_options, variant))) or None,
         "alone": alone or None,
         "buckets": buckets,
     }

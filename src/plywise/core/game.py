@@ -155,6 +155,20 @@ class Game(Displayed):
     input_shape: tuple[int, ...] | None = None
     """For `active_inputs`: how many inputs there are, or their planes, rows and columns."""
 
+    def board_inputs(self, player: int) -> Iterable[int]:
+        """For a convolutional network that serves every size of board: the inputs that are on.
+
+        They are numbered by plane, row and column. Those off the board come last.
+        """
+        raise _missing(self, "board_inputs(self, player)")
+
+    board_input_counts: tuple[int, int] | None = None
+    """For `board_inputs`: how many planes there are, and how many inputs off the board."""
+
+    def board_moves(self) -> Sequence[Sequence[Any]]:
+        """For `board_inputs`: the move that is played on each cell, by rows."""
+        raise _missing(self, "board_moves(self)")
+
     input_tuples: Sequence[Sequence[Sequence[int]]] | None = None
     """For `ntuple`: groups of tuples of cells. A group's are images of one, and share weights."""
 

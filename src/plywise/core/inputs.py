@@ -14,7 +14,7 @@ from plywise.core import contract, features
 from plywise.core.game import Game
 from plywise.support.limits import MASK_BITS
 
-SOURCES = ("own", "features", "attributes", "structure")
+SOURCES = ("own", "features", "attributes", "structure", "board")
 _REPEATS = 8
 """How often `sparse_features` may name each place, on average."""
 
@@ -45,7 +45,7 @@ class Inputs:
     @property
     def are_relative(self) -> bool:
         """Whether they speak of a player and the others, and not of seats."""
-        return self.source in ("own", "features")
+        return self.source in ("own", "features", "board")
 
     def of(self, game: Game, player: int) -> NDArray[np.float32]:
         if self.reader is None:
@@ -63,11 +63,10 @@ class Inputs:
                 )
         for index in map(operator.index, self.reader(game, player)):
             if not 0 <= index < self.count or found[index]:
+                shape = "its board" if self.source == "board" else "input_shape"
                 fault = (
-                    "twice"
-                    if 0 <= index < self.count
-                    else f"but input_shape has {self.count} inputs"
+                    "twice" if 0 <= index < self.count else f"but {shape} has {self.count} inputs"
                 )
-                raise contract.Breach(f"active_inputs() gives {index} {fault}.")
+                raise contract.Breach(f"{self.reader.__name__}() gives {index} {fault}.")
             found[index] = 1
         return found

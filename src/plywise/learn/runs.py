@@ -31,7 +31,7 @@ from plywise.support.storage import FilePath
 CHECKPOINT = "training"
 _MEASURING_SHARE, _LAST_MEASURING_SHARE = 0.04, 0.25
 _MODELS = {"tune": "linear", "auto": "player", "rollouts": "td"}
-_INPUTS = ("features", "sparse_features", "active_inputs", "input_masks")
+_INPUTS = ("features", "sparse_features", "active_inputs", "input_masks", "board_inputs")
 
 
 def checkpoint_path(out: FilePath) -> Path:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from functools import partial
 from typing import Any
 
 from plywise.core.game import Game
+from plywise.core.identity import usual_start
+from plywise.core.making import make, options_of
 from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.playing.actor import Actor, Plan
 from plywise.engines.playing.samples import Samples
@@ -45,6 +47,13 @@ class Budget:
         return Budget(self.seconds, self.games / seats)
 
 
+def varied(game: Game, options: Mapping[str, Any]) -> Game:
+    """The game with some of its options changed, if any are."""
+    return (
+        make(type(game), (options_of(usual_start(game)) or {}) | dict(options)) if options else game
+    )
+
+
 @dataclass(frozen=True)
 class _Spell:
     plan: Plan
@@ -52,9 +61,10 @@ class _Spell:
     seed: int
     numbers: range
     seconds: float
+    variant: Mapping[str, Any]
 
     def __call__(self, game: Game, stop: threading.Event) -> Samples:
-        actor = Actor(game, self.plan, self.seed)
+        actor = Actor(varied(game, self.variant), self.plan, self.seed)
         if actor.inputs.names != self.names:
             raise RulesError("On a worker, features() gives other names, or another order.")
         return actor.play(self.numbers, self.seconds, Clock(stop=stop).check)
@@ -97,6 +107,8 @@ class Team:
             found = {id(task): answer for task, answer in dispatcher.each(tasks, self.waiting)}
         return [found[id(task)] for task in tasks]
 
-    def self_play(self, plan: Plan, seed: int, budget: Budget) -> Samples:
-        names = inputs_of(self._game, plan.inputs).names
-        return Samples.joined(self.each(partial(_Spell, plan, names, seed), budget))
+    def self_play(self, plan: Plan, seed: int, budget: Budget, /, **variant: Any) -> Samples:
+        names = inputs_of(varied(self._game, variant), plan.inputs).names
+        return Samples.joined(
+            self.each(partial(_Spell, plan, names, seed, variant=variant), budget)
+        )

@@ -51,7 +51,9 @@ def _usual_method(game: Game, out: FilePath | None, total: Budget, given: dict[s
     is_its_file = out is not None and weights.is_for_editing(out)
     is_tuning = is_its_file or begun == "tune"
     is_repeatable = math.isinf(total.seconds) and defines(game, "features") and begun != "auto"
-    return "tune" if is_tuning or is_repeatable or given.keys() & _OF_TUNE else "auto"
+    return (
+        "tune" if is_tuning or (is_repeatable and not given) or given.keys() & _OF_TUNE else "auto"
+    )
 
 
 def _check_rules(game: Game, method: str) -> None:

@@ -118,7 +118,8 @@ class MonteCarlo(Engine):
             record["fits"] = 0
         if recipe.is_guided:
             record["has_guide"], record["prior_weight"] = True, recipe.priors
-            record["value_share"] = recipe.value_share
+            record["value_share"], record["temperature"] = recipe.value_share, recipe.temperature
+            record["has_convolutions"] = "filters" in self.settings.weights.arrays
             space.reserve("leaf_values", self.table.players, np.float64)
             number_moves(space, self.settings.weights.moves(game))
             if recipe.patterns and "patterns" in self.settings.weights.arrays:

@@ -60,8 +60,8 @@ SEARCH = record_type(
     ("best_payoff", np.float64),  # A move that gets this needs no comparing with the others.
     *("has_priority", "rave", "players_of_moves", "marks"),
     "ending_plies",  # So near the root, a new node's moves are all tried for an ending.
-    *("has_guide", "leaf_values"),
-    *((name, np.float64) for name in ("prior_weight", "value_share")),
+    *("has_guide", "has_convolutions", "leaf_values"),
+    *((name, np.float64) for name in ("prior_weight", "temperature", "value_share")),
     *playouts.FIELDS,
     *leaf_values.FIELDS,
     *("has_batch", "batch", "awaited", "first_item", "saved_trails"),

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from plywise.engines.networks import pattern_kernel, td_kernel
+from plywise.engines.networks.convolutional import records as convolutional
 from plywise.engines.networks.td_kernel import layer_at, network_at
 from plywise.engines.run import move_numbers
 from plywise.engines.run import path as paths
+from plywise.runtime import kernels as rule
 from plywise.runtime import simd
 from plywise.runtime.kernels import (
     context_at,
@@ -92,19 +94,32 @@ def softmax(logits: Any, count: int) -> None:
 def weigh_moves(search: Any, state: int, mover: int, moves: int, count: int) -> float:
     """Put the probability of each in `odds`. Gives the position's value to the mover."""
     net, odds = network_of(search), floats(search.odds)
-    td_kernel.read(search.rules, net, state, mover)
-    td_kernel.forward(net)
-    forget_parts(net)
+    if search.has_convolutions:
+        value = rule.evaluate(search.rules, (state, mover))
+    else:
+        td_kernel.read(search.rules, net, state, mover)
+        td_kernel.forward(net)
+        forget_parts(net)
+        value = td_kernel.value(net, mover)
     for index in range(count):
         number = move_numbers.number_of(search, moves + index * search.move_size)
-        odds[index] = logit(net, mover, number)
+        if search.has_convolutions:
+            own = convolutional.network_at(context_at(search.rules, 0).network, 0)
+            odds[index] = convolutional.move_logit(own, number)
+        else:
+            odds[index] = logit(net, mover, number)
+        odds[index] /= search.temperature
     softmax(odds, count)
-    return td_kernel.value(net, mover)
+    return float(value)
 
 
 @routine
 def value_seats(search: Any, ply: int, values: int) -> None:
     net, state = network_of(search), paths.state_at(search, ply)
+    if search.has_convolutions:  # They are only for two opposed players.
+        floats(values)[0] = rule.evaluate(search.rules, (state, 0))
+        floats(values)[1] = search.total - floats(values)[0]
+        return
     for player in range(search.players):
         if player == 1 and search.players == 2 and search.constant_sum and not net.seat_outputs:
             floats(values)[1] = search.total - floats(values)[0]

@@ -27,6 +27,11 @@ def _thread_pools() -> Any:
     return threadpoolctl.ThreadpoolController()
 
 
+def on_one_thread() -> Any:
+    """On matrices this small, BLAS's threads wait for each other more than they work."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 def move_labels(moves: tuple[Any, ...]) -> list[str]:
     """The same in every process, as the order of a set's members is not."""
 
@@ -40,7 +45,7 @@ def move_labels(moves: tuple[Any, ...]) -> list[str]:
     return list(map(label, moves))
 
 
-def _convolve(planes: Any, weights: Any) -> Any:
+def convolve(planes: Any, weights: Any) -> Any:
     count, rows, columns, _ = planes.shape
     padded = np.pad(planes, ((0, 0), (1, 1), (1, 1), (0, 0)))
     patches = np.concatenate(
@@ -61,7 +66,7 @@ def forward(
     features: Any,
     movers: Any,
     xp: Any = np,
-    convolve: Convolution = _convolve,
+    convolve: Convolution = convolve,
 ) -> tuple[Any, Any]:
     """The logits of the moves and of the values, the mover's first. `xp` may be JAX's NumPy."""
 
@@ -129,6 +134,5 @@ class PolicyNetwork(Network):
         return replace(found, start=self.start(game))
 
     def _logits(self, features: Any, movers: Any) -> tuple[Any, Any]:
-        # On batches this small, BLAS's threads wait for each other more than they work.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with on_one_thread():
             return forward(self.arrays, features, movers)

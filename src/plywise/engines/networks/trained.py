@@ -11,8 +11,9 @@ from plywise.core import contract, identity, weights
 from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.engines.networks import guide_kernel, td, td_kernel
+from plywise.engines.networks.convolutional.network import ConvolutionalNetwork
 from plywise.engines.networks.encoding.encoding import encoding
-from plywise.engines.networks.network import Bundle
+from plywise.engines.networks.network import Bundle, Estimator
 from plywise.engines.networks.policy import move_labels
 from plywise.runtime.table import address_of
 from plywise.support import storage
@@ -49,7 +50,7 @@ class Trained(Bundle):
         cls,
         game: dict[str, Any],
         recipe: dict[str, Any],
-        guide: GuideNetwork | None,
+        guide: Estimator | None,
         linear: dict[str, float] | None,
     ) -> Trained:
         details = (guide.details if guide else {}) | {"recipe": recipe, "linear": linear}
@@ -58,11 +59,15 @@ class Trained(Bundle):
         return cls(storage.Stored(weights.KIND, weights.VERSION, game, details, arrays))
 
     @cached_property
-    def guide(self) -> GuideNetwork | None:
-        return GuideNetwork(self.stored, self.origin) if self.arrays else None
+    def guide(self) -> Estimator | None:
+        kind = ConvolutionalNetwork if "filters" in self.arrays else GuideNetwork
+        return kind(self.stored, self.origin) if self.arrays else None
 
     def weights_for(self, game: Game, judge: str | None = None) -> Any:
-        identity.require_rules(self.stored.game, self.start(game), f"{self.origin} was trained")
+        if self.details.get("inputs") == "board" and self.guide is not None:
+            self.guide.inputs(game)  # It may serve other options.
+        else:
+            identity.require_rules(self.stored.game, self.start(game), f"{self.origin} was trained")
         found = {"rules": None, "features": self.details["linear"], "network": self.guide}
         if judge is not None:
             return found[judge]

@@ -49,6 +49,8 @@ class Plan:
     keeps_chance: bool = False
     hopeless: float = math.nan
     """A game is given up at an estimate of this size."""
+    hurries: bool = False
+    """Whether most games end as a playout does, once Gumbel search is sure who wins."""
 
 
 class Actor:
@@ -79,7 +81,8 @@ class Actor:
         self._make_notes()
         space.record["script_length"] = len(self._script)
         count = self._plan.settings.batch if self._job.method == "puct" else 1
-        self._slots = slots.Slots(space, self._thinker, count, self._plan.blunders)
+        own = {"blunders": self._plan.blunders, "hurries": self._plan.hurries}
+        self._slots = slots.Slots(space, self._thinker, count, **own)
         self._slots.games["number"], self._unfinished = IDLE, self._drained()
         self._record["loops"], self._record["slot"] = address_of(self._slots.loops), 0
         self._record["slot_count"] = count

@@ -10,7 +10,12 @@ from plywise.engines.mcts.proofs import proof_at
 from plywise.engines.playing import notes, records, tree_kernel
 from plywise.engines.run import move_numbers
 from plywise.engines.run import path as paths
-from plywise.runtime.kernels import call_kernel, floats, inlined, kernel, routine
+from plywise.engines.search import playouts
+from plywise.runtime import random_numbers
+from plywise.runtime.kernels import call_kernel, floats, inlined, kernel, no_literal, routine
+
+_SURE, _SURE_PLIES, _PLAYED_ON = 0.92, 3, 0.2
+"""Some games are searched to the end all the same, or a false certainty would never be mended."""
 
 
 @routine
@@ -51,6 +56,29 @@ def _step(seat: Any, search: Any) -> bool:
     return True
 
 
+@inlined
+def _is_decided(seat: Any) -> bool:
+    if seat.hurries and seat.last_ply < 0:
+        seat.plays_on, seat.sure_plies = random_numbers.fraction(seat) < _PLAYED_ON, 0
+    return bool(seat.hurries and not seat.plays_on and abs(seat.sure_plies) >= _SURE_PLIES)
+
+
+@inlined
+def _note_certainty(seat: Any, search: Any, loop: Any) -> None:
+    value = nodes.scaled(search, floats(notes.notes_at(loop.notes, 0).found)[0])
+    sign = int(value > _SURE) - int(value < 1 - _SURE)
+    seat.sure_plies = seat.sure_plies + sign if sign * seat.sure_plies > 0 else sign
+
+
+@routine
+def _hurry(seat: Any, search: Any) -> int:
+    search.simulation += 1
+    paths.copy_state(search, search.states, search.root_state)
+    has_moved = playouts.step(search, no_literal(0))
+    paths.copy_move(search, seat.move, search.line)
+    return records.CHOSE if has_moved and not paths.failed(search) else records.FAILED
+
+
 @kernel("Gumbel seat")
 def think(address: int, _: int) -> int:
     """After `WAITING`, it is called again once the network has answered."""
@@ -64,6 +92,8 @@ def think(address: int, _: int) -> int:
         move_numbers.index_moves(search)
         seat.has_drawn, search.node_limit = False, records.NO_LIMIT
         search.ending_plies = 1
+        if _is_decided(seat):
+            return _hurry(seat, search)
     while not (paths.failed(search) or root.is_proven) and _step(seat, search):
         if search.awaited:
             return records.WAITING
@@ -76,5 +106,6 @@ def think(address: int, _: int) -> int:
         else halving.conclude(search, floats(seat.scratch))
     )
     _note_search(search, loop, best)
+    _note_certainty(seat, search, loop)
     paths.copy_move(search, seat.move, edge_at(search, best))
     return records.CHOSE

@@ -45,6 +45,8 @@ SEAT = record_type(
     *("entry", "search", "fresh", "record_words", "root", "root_room"),  # Of its engine.
     *("wiped", "wiped_count"),
     *("values", "value_count", "has_drawn"),  # For self-play.
+    *("hurries", "plays_on"),  # Whether it ends decided games as playouts do, and not this one.
+    "sure_plies",  # For how long player 0 has been sure to win. Below 0, to lose.
     *("player_at", "horizons", "best_lines", "best_lengths", "is_alphabeta", "stops_at_a_win"),
     *("scratch", "walk", "walk_entry", "walk_room", "is_simulating"),
 )

@@ -29,13 +29,13 @@ def _addresses(array: NDArray[Any]) -> NDArray[np.int64]:
 
 
 class Slots:
-    def __init__(self, space: Workspace, thinker: Thinker, count: int, blunders: float) -> None:
+    def __init__(self, space: Workspace, thinker: Thinker, count: int, **fields: Any) -> None:
         self._table, self._kept = space.table, list[Any]()
         space.reserve("seatings", space.table.players)
         space.reserve("seconds", space.table.players)
         self.loops = np.repeat(space.record, count)
         self.seats, self.games = np.zeros(count, records.SEAT), np.zeros(count, records.GAME)
-        for name, value in (thinker.fields | {"blunders": blunders}).items():
+        for name, value in (thinker.fields | fields).items():
             self.seats[name] = value
         self.seats["loop"], self.seats["move"] = _addresses(self.loops), space.record["answer"]
         self.loops["seats"], self.loops["games"] = _addresses(self.seats), _addresses(self.games)

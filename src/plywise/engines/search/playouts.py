@@ -72,7 +72,7 @@ def _tries(search: Any, ply: int, index: int) -> bool:
 
 
 @routine
-def _step(search: Any, ply: int) -> bool:
+def step(search: Any, ply: int) -> bool:
     """Play one move under a repetition rule. False if the game is over."""
     state = paths.state_at(search, ply)
     count = _policy_move(search, ply, state)
@@ -135,7 +135,7 @@ def play_out(search: Any, start: int) -> int:
         while ply < search.max_ply and not rule.stop_requested(search.rules):
             if search.repetition == paths.DRAW and may_repeat(search, ply):
                 is_drawn = paths.is_drawn(search, ply)
-            if is_drawn or not _step(search, ply) or paths.failed(search):
+            if is_drawn or not step(search, ply) or paths.failed(search):
                 break
             ply += 1
     else:

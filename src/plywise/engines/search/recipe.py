@@ -29,6 +29,8 @@ class Recipe:
     """Whether a node's moves are all played as soon as it has any, to see which end the game."""
     priors: float = 1.0
     """The weight of a network's policy: PUCT's constant."""
+    temperature: float = 1.0
+    """Above 1, it evens the policy out."""
     value_share: float = 1.0
     """Of a network's value in a leaf's. The rest is a playout's."""
 

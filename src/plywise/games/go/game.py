@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
-from types import MappingProxyType
+from pathlib import Path
 
 from plywise.core.history import past_of
 from plywise.core.records import source_of
 from plywise.core.view import Grid
 from plywise.games.go import scoring
-from plywise.games.go.patterns import CELLS, GOOD_SHAPES
-from plywise.games.go.rules import COLOURS, PASS, Rules
+from plywise.games.go.inputs import Described
+from plywise.games.go.rules import COLOURS, PASS
 from plywise.games.shipped import NETWORKS
 
-_ROW_OF_THREE = 0b111
 _LARGEST_SACRIFICE = 5
 """Filling a bigger eye space than this kills nothing, and would spoil a seki."""
 _LAPSES = 10
 """A playout ignores each piece of knowledge one time in this many, for variety."""
 _CHOICE_BITS = 16
+_SMALLEST_GUIDED, _MOST_GUIDED_KOMI = 7, 11
 _POINTLESS = -10
 _SELF_ATARI = -6
 _TACTICS = 6
@@ -36,7 +35,7 @@ def _one_of(points: int, random: int) -> int:
     return points & -points
 
 
-class Go(Rules):
+class Go(Described):
     """Surround more of the board. To a search, stones left at the end count as alive.
 
     `komi` is 7.5, or 0.5 with a `handicap`. `ko` is positional or situational superko, or simple.
@@ -45,38 +44,13 @@ class Go(Rules):
     """
 
     preferred_method = "mcts"
-    named_weights = MappingProxyType({"alphazero": NETWORKS / "go-9x9.plywise"})
 
-    def around(self, points: int) -> int:
-        """With the diagonal neighbours, and the points themselves."""
-        wide = (points | points << 1 | points >> 1) & self.board
-        return (wide | wide << self.stride | wide >> self.stride) & self.board
-
-    def eyes(self) -> int:
-        """The mover's: surrounded by safe stones, and not made false on the diagonals."""
-        once = twice = 0
-        for step in (self.stride - 1, self.stride + 1):
-            for diagonal in (self.other << step & self.board, self.other >> step):
-                once, twice = once | diagonal, twice | once & diagonal
-        false = twice | once & self.beside(self.margin)
-        return self.empty() & ~self.beside(self.board ^ self.own & ~self.in_atari) & ~false
-
-    def sacrificed(self, stone: int) -> int:
-        """How many stones playing here would leave in atari, if it captures none."""
-        if self.beside(stone) & self.other & self.in_atari:
-            return 0
-        return self.if_short_of_liberties(stone, self.own, self.empty() ^ stone).bit_count()
-
-    def has_shape(self, point: int) -> bool:
-        index = 0
-        for stones in (self.own, self.other):
-            cells = (stones | self.margin) >> point - self.stride - 1 & (
-                1 << 2 * self.stride + 3
-            ) - 1
-            index <<= CELLS
-            for row in range(3):
-                index |= (cells >> row * self.stride & _ROW_OF_THREE) << 3 * row
-        return GOOD_SHAPES[index] == 1
+    @property
+    def named_weights(self) -> dict[str, Path]:  # type: ignore[override]
+        """On a small board, or far from any komi that it has met, playouts do better alone."""
+        named = {"alphazero": NETWORKS / "go-9x9.plywise", "convolutional": NETWORKS / "go.plywise"}
+        is_suited = self.size >= _SMALLEST_GUIDED and abs(self.komi) <= _MOST_GUIDED_KOMI
+        return named | ({"default": named["convolutional"]} if is_suited else {})
 
     def answers_to_atari(self, last: int, legal: int) -> int:
         """Capture the last stone, or save what it threatens: by a capture, or else by running."""
@@ -139,20 +113,6 @@ class Go(Rules):
             rim = self.beside(self.margin)
             worth += _FIRST_LINE if stone & rim else _SECOND_LINE if close & rim else 0
         return worth
-
-    @property
-    def input_shape(self) -> tuple[int, int, int]:  # type: ignore[override]
-        return 7, self.size, self.size
-
-    def active_inputs(self, player: int) -> Iterator[int]:
-        """Each side's stones, those in atari, the last move, the ko, the mover's eyes, a pass."""
-        last, ko = 1 << self.last & self.board, 1 << self.ko & self.board
-        planes = self.stones[player], self.stones[1 - player], self.in_atari, last, ko, self.eyes()
-        for plane, points in enumerate((*planes, self.board if self.passes else 0)):
-            while points:
-                row, column = divmod((points & -points).bit_length() - 1, self.stride)
-                yield (plane * self.size + row - 1) * self.size + column - 1
-                points &= points - 1
 
     def stones_by_colour(self) -> dict[str, list[str]]:
         return {

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from plywise.core.game import Game
 from plywise.core.identity import usual_start
 from plywise.core.notation import as_key
+from plywise.engines.networks.convolutional.layout import Layout
+from plywise.engines.networks.convolutional.network import board_layout
+from plywise.engines.networks.encoding.anchors import anchors_of
 from plywise.engines.networks.encoding.boards import nestings
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
-from plywise.engines.networks.encoding.symmetries import Symmetry, find_symmetries
+from plywise.engines.networks.encoding.symmetries import CHANGES, Symmetry, find_symmetries
+from plywise.engines.networks.pattern_kernel import ANCHORS
+from plywise.learn.racing.shards import turnings
+from plywise.support.errors import Unsupported
 
+MOST_NUMBERED = 30_000
+"""A policy tells no more moves apart."""
 _TWINLESS_SHARE = 0.1
 """So many inputs off the board, such as those of a log of moves, may have no twin."""
 _MOST_PLANES, _FEWEST_CELLS = 5, 25
@@ -44,3 +55,47 @@ def board_of(game: Game, source: str) -> Board | None:
 
     nested = [read(grid, True) for grid in nestings(inputs.names, inputs.grid)]
     return max(nested or [read(inputs.grid, False)], key=lambda each: len(each.symmetries))
+
+
+def _on_another_board(symmetries: list[Symmetry], grid: Any, other: Layout) -> Iterator[Symmetry]:
+    """Those of `board_inputs`. To find them by playing would take long on a large board."""
+    for change in CHANGES:
+        is_found = any(np.array_equal(each.inputs[grid], change(grid)) for each in symmetries)
+        if is_found and change(other.grid).shape == other.grid.shape:
+            inputs = np.arange(len(other.input_rows))
+            inputs[other.grid] = change(other.grid)
+            yield Symmetry(inputs, np.append(inputs[: other.cells], other.cells))
+
+
+class Boards:
+    """For a convolutional network: the layout and the symmetries of each variant of a game."""
+
+    def __init__(self, games: Sequence[Game], source: str) -> None:
+        game, name = games[0], type(games[0]).__name__
+        numbers, board = encoding(game, source), board_of(game, source)
+        if board is None or len(numbers.moves) > MOST_NUMBERED:
+            why = f"no board was found in its inputs ({source})"
+            raise Unsupported(
+                f"A convolutional network cannot learn {name}: "
+                f"{why if board is None else 'it has too many different moves'}."
+            )
+        self.moves, symmetries = numbers.moves, [board.symmetries]
+        if source == "board":
+            self.layouts = [board_layout(inputs_of(each, source)) for each in games]
+            for layout in self.layouts[1:]:
+                if (len(layout.grid), layout.embedded) != (
+                    len(board.grid),
+                    self.layouts[0].embedded,
+                ):
+                    raise Unsupported("Every variant must have the same board_input_counts.")
+                symmetries.append(list(_on_another_board(board.symmetries, board.grid, layout)))
+        else:
+            anchors = anchors_of(game, numbers, board.grid, ANCHORS)
+            used = max(int((anchors >= 0).any(axis=0).sum()), 1)
+            self.layouts = [
+                Layout(len(numbers.feature_names), board.grid, anchors[:, :used].copy())
+            ]
+        self.turnings = [
+            turnings(len(layout.input_rows), len(layout.anchors) - 1, own)
+            for layout, own in zip(self.layouts, symmetries, strict=True)
+        ]

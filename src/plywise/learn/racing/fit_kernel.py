@@ -9,11 +9,12 @@ import numpy as np
 
 from plywise.engines.networks import guide_kernel, pattern_kernel, td_kernel
 from plywise.engines.networks.td_kernel import LAYERS, layer_at, network_at
+from plywise.learn.racing import shards
+from plywise.learn.racing.shards import SHARE_BITS, WHOLE_SHARE
 from plywise.runtime import random_numbers, simd
 from plywise.runtime.kernels import (
     floats,
     inlined,
-    input_at,
     int32s,
     kernel,
     record_type,
@@ -25,9 +26,8 @@ from plywise.runtime.kernels import (
 from plywise.runtime.simd import BLOCK
 
 FIT = record_type(
-    *("network", "players", "random", "input_count", "move_width", "logits", "part_errors"),
-    *("shards", "shard_count"),
-    *("symmetries", "turned_inputs", "turned_moves"),  # A row for each, with the identity.
+    *("network", "players", "logits", "part_errors"),
+    *shards.FIELDS,
     *(
         (name, np.float64)
         for name in (
@@ -41,17 +41,7 @@ FIT = record_type(
         )
     ),
 )
-SHARD = record_type("samples", "count", "entries", "values")
-SAMPLE = record_type(
-    "first", *((name, np.int32) for name in ("inputs", "moves", "viewer", "after"))
-)
-"""Its entries are the inputs that are on, and then for each move its number and its share.
-
-`after` is the number of the last move plus 1, or 0.
-"""
-SHARE_BITS = 15
-WHOLE_SHARE = (1 << SHARE_BITS) - 1
-_fit_at, _shard_at, sample_at = record_view(FIT), record_view(SHARD), record_view(SAMPLE)
+_fit_at = record_view(FIT)
 _LEAST_ERROR = 1e-3
 _PATTERNS_EVERY = 4
 """They are few, and need fewer steps."""
@@ -143,21 +133,14 @@ def _fit_move_patterns(fit: Any, net: Any, sample: Any, entries: int, turned: in
 @kernel("guide fitting")
 def descend(address: int, steps: int) -> int:
     fit = _fit_at(address, 0)
-    net, total = network_at(fit.network, 0), 0
+    net = network_at(fit.network, 0)
     first = layer_at(net.layers, 0)
-    for number in range(fit.shard_count):
-        total += _shard_at(fit.shards, number).count
     for _ in range(steps):
-        place, number = random_numbers.below(fit, total), 0
-        while place >= _shard_at(fit.shards, number).count:
-            place, number = place - _shard_at(fit.shards, number).count, number + 1
-        shard, symmetry = _shard_at(fit.shards, number), random_numbers.below(fit, fit.symmetries)
-        sample = sample_at(shard.samples, place)
+        number, place, symmetry = shards.draw(fit)
+        shard = shards.shard_at(fit.shards, number)
+        sample = shards.sample_at(shard.samples, place)
         entries, first.count = shard.entries + 4 * sample.first, sample.inputs
-        turned = int32s(fit.turned_inputs + 4 * symmetry * fit.input_count)
-        for index in range(sample.inputs):
-            each = input_at(first.listed, index)
-            each.index, each.amount = turned[int32s(entries)[index]], 1.0
+        shards.list_inputs(fit, first.listed, entries, sample.inputs, symmetry)
         td_kernel.take_inputs(net, sample.viewer)
         td_kernel.forward(net)
         _value_errors(fit, net, singles(shard.values + 4 * place * fit.players), sample.viewer)

@@ -8,8 +8,10 @@ import logging
 import math
 import statistics
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,6 @@ from plywise.core import identity
 from plywise.core.game import Game, defines
 from plywise.engines.hidden import ismcts
 from plywise.engines.mcts.monte_carlo import suits_rave, usual_exploration
-from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.judging import Judgement
 from plywise.engines.networks.trained import Trained
 from plywise.engines.playing.actor import Actor, Plan
@@ -27,10 +28,11 @@ from plywise.engines.run.executors import Dispatcher
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.engines.search.recipe import FEATURES, NETWORK, Recipe
 from plywise.engines.search.settings import Settings
-from plywise.learn.racing.guide_learner import GuideLearner
+from plywise.learn.racing.learners import Design, Learner
 from plywise.learn.racing.race import Race
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.strength import move_seconds
+from plywise.learn.suitability import require_learnable
 from plywise.learn.team import Budget, Team
 from plywise.learn.trainer import Lesson, Trainer
 from plywise.learn.tuning import Tuner
@@ -40,10 +42,12 @@ from plywise.support.errors import LimitExceeded, Unsupported
 from plywise.support.quiet import interpreting_unsaid
 
 _REPLAY_BYTES, _WINDOW = 1 << 30, 0.4
-_RACING_SHARE, _LAST_RACING_SHARE, _TUNING_SHARE, _FITTING_SHARE = 0.1, 0.3, 0.2, 0.22
+_RACING_SHARE, _LAST_RACING_SHARE, _TUNING_SHARE = 0.1, 0.3, 0.2
+_FULLY_RACED_SECONDS = 300
+"""A longer run spends no more time on its race than one of this length."""
 _WARMING_SHARE, _LAST_ROUND = 0.02, 0.8
 _SPELLS_A_ROUND, _SHORTEST_SPELL, _DUELS_A_ROUND, _GAMES_A_RACE = 16, 0.25, 12, 200
-_OPENING, _MEMORY = (0, 4), 16 << 20
+_MEMORY = 16 << 20
 _GUIDED = Recipe(NETWORK, finds_endings=False, rave=False, rivals=1)
 
 
@@ -54,19 +58,30 @@ class RacingTrainer(Trainer):
         self,
         game: Game,
         threads: int,
-        width: int = 128,
-        simulations: int = 32,
+        network: str | None = None,
+        width: int | None = None,
+        layers: int | None = None,
+        simulations: int | None = None,
         inputs: str | None = None,
+        variants: Sequence[Mapping[str, Any]] = (),
     ) -> None:
         self._game, self._threads, self.team = game, threads, Team(game, threads)
-        self._simulations = options.whole_number("simulations", simulations, 2)
+        self._simulations = simulations
+        if simulations is not None:
+            self._simulations = options.whole_number("simulations", simulations, 2)
         self._identity, is_open = identity.identity_of_rules(game), not defines(game, "observe")
+        self._design = design = Design.checked(game, network, width, layers, inputs, variants)
+        require_learnable(game, may_hide=not design.is_convolutional)
         own = Judgement.of(game, None, None).evaluation
         self._profile = profile = rules_for(game, own).profile
         self.features, self._learner, self._tuner = (), None, None
-        self.design = {"width": (width := options.whole_number("width", width, 1))}
+        self.design = {"width": design.width}
+        turns = [turn for each in enumerate(variants, 1) for turn in ((0, {}), each)]
+        self._turns = itertools.cycle(turns or [(0, {})])  # Every other spell is the game's own.
+        if design.is_convolutional:
+            self.design |= {"layers": design.layers, "variants": repr(list(design.variants))}
         if is_open:
-            self._learner = self._new_learner(width, inputs)
+            self._learner = self._new_learner()
         if is_open and defines(game, "features"):
             with suppress(LimitExceeded):
                 self._tuner = Tuner(game, threads)
@@ -86,6 +101,8 @@ class RacingTrainer(Trainer):
         if self._learner is None:
             return []
         mixed = Recipe(NETWORK, value_share=0.5, finds_endings=False)
+        if self._design.is_convolutional:
+            return [replace(mixed, rave=False), mixed, _GUIDED]
         kinds = [_GUIDED, replace(_GUIDED, finds_endings=True), mixed]
         kinds += [Recipe(NETWORK, value_share=0.0), Recipe(NETWORK, by_depth=True)]
         return kinds + [replace(mixed, patterns=True)] * ("patterns" in self._learner.arrays)
@@ -93,23 +110,17 @@ class RacingTrainer(Trainer):
     def _settings(self, trained: Trained, recipe: Recipe) -> Settings:
         return Settings(weights=trained.weights_for(self._game, recipe.judge), recipe=recipe)
 
-    def _new_learner(self, width: int, source: str | None) -> GuideLearner | None:
+    def _new_learner(self) -> Learner | None:
         """There is none where the rules or their inputs run interpreted."""
-        game = self._game
-        if source == "features":
-            raise Unsupported(
-                "Features are tuned anyway. A network takes own, attributes or structure."
-            )
+        game, design = self._game, self._design
         try:
-            inputs = inputs_of(
-                game, source or ("own" if defines(game, "active_inputs") else "structure")
-            )
+            inputs = design.inputs(game)
         except Unsupported:
-            if source is not None:
+            if design.source is not None or design.is_convolutional:
                 raise
             return None
         rules = rules_for(game, Evaluation(inputs=inputs, by_network=True))
-        learner = GuideLearner(game, inputs, rules.profile, width)
+        learner = design.learner(game, rules.profile)
         with interpreting_unsaid():
             is_native = Actor(game, self._plan(learner, 1)).is_native
         if not is_native:
@@ -121,15 +132,12 @@ class RacingTrainer(Trainer):
         self.features, self.replay = inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         return learner
 
-    def _plan(self, learner: GuideLearner, progress: float) -> Plan:
+    def _plan(self, learner: Learner, progress: float) -> Plan:
         """Until the network knows something, playouts value the leaves."""
-        recipe = replace(_GUIDED, value_share=float(progress >= _WARMING_SHARE))
-        network = learner.network()
-        inputs = network.inputs(self._game)
-        settings = Settings(nodes=self._simulations, memory=_MEMORY, weights=network, recipe=recipe)
-        return Plan(
-            settings, inputs.source, _OPENING, every_viewer=inputs.are_relative, keeps_chance=True
-        )
+        share, nodes = float(progress >= _WARMING_SHARE), self._simulations or learner.simulations
+        recipe = replace(_GUIDED, value_share=share, temperature=learner.temperature)
+        own = Settings(nodes=nodes, memory=_MEMORY, weights=learner.network(), recipe=recipe)
+        return learner.plan(own)
 
     def _teach_guide(self, seed: int, budget: Budget, progress: float, span: float) -> Lesson:
         """`span` is the share of the whole run that the budget is."""
@@ -139,11 +147,10 @@ class RacingTrainer(Trainer):
         while (done := max((time.monotonic() - began) / budget.seconds, games / budget.games)) < 1:
             now, start = min(progress + done * span, 1), time.monotonic()
             count = min(budget.part(1 / _SPELLS_A_ROUND).games, budget.games - games)
-            spell = Budget(length * (1 - _FITTING_SHARE), count)
-            played = self.team.self_play(
-                self._plan(self._learner, now), (seed + (games << 32)) % (1 << 62), spell
-            )
-            spent, shard = time.monotonic() - start, self._learner.shard_of(played)
+            share, (number, variant) = self._learner.fitting_share, next(self._turns)
+            plan, spell = self._plan(self._learner, now), Budget(length * (1 - share), count)
+            played = self.team.self_play(plan, (seed + (games << 32)) % (1 << 62), spell, **variant)
+            spent, shard = time.monotonic() - start, self._learner.shard_of(played, number)
             games, playing = games + played.games, playing + spent
             if len(shard["samples"]):
                 self.replay.add(shard)
@@ -151,7 +158,7 @@ class RacingTrainer(Trainer):
                     positions + len(shard["samples"]),
                     list(self.replay.shards.values()),
                 )
-                fitting = math.inf if math.isinf(length) else spent / (1 / _FITTING_SHARE - 1)
+                fitting = math.inf if math.isinf(length) else spent / (1 / share - 1)
                 given = shards, now, seed + games, fitting, self._threads, self.team.waiting
                 losses.append(self._learner.fit(*given))
         return Lesson(games, positions, statistics.fmean(losses or [0]), playing)
@@ -182,6 +189,8 @@ class RacingTrainer(Trainer):
     def learn(self, seed: int, budget: Budget, progress: float) -> Lesson:
         began, is_last = time.monotonic(), progress >= _LAST_ROUND
         racing = _LAST_RACING_SHARE if is_last else _RACING_SHARE
+        if budget.seconds < math.inf:
+            racing *= min(_FULLY_RACED_SECONDS * self.round_share / budget.seconds, 1)
         is_leading = self._race.champion.judge == FEATURES
         tuning = _TUNING_SHARE * (2 * is_leading or progress < 0.2) * bool(self._tuner)
         tuning = 1 - racing if self._tuner and not self._learner else tuning

@@ -25,10 +25,34 @@ from plywise.engines.networks.encoding.structure import StructureWriter
 from plywise.engines.networks.encoding.symmetries import Symmetry, find_symmetries
 from plywise.support.errors import RulesError, Unsupported, unknown
 
-_HOOKS = {"own": "active_inputs", "features": "features"}
+_HOOKS = {"own": "active_inputs", "features": "features", "board": "board_inputs"}
 _WRITERS = {"attributes": Writer, "structure": StructureWriter}
 _MOST_INPUTS = 1 << 20
 _known: weakref.WeakKeyDictionary[type, dict[Any, Encoding]] = weakref.WeakKeyDictionary()
+
+
+def _names(shape: tuple[int, ...]) -> tuple[str, ...]:
+    places = itertools.product(*map(range, shape))
+    return tuple(f"input[{','.join(map(str, place))}]" for place in places)
+
+
+def _board_inputs(start: Game) -> Inputs:
+    counts: Any = start.board_input_counts
+    is_pair = isinstance(counts, tuple) and [type(each) for each in counts] == [int, int]
+    if not is_pair or counts[0] < 1 or counts[1] < 0:
+        raise RulesError(
+            f"board_inputs() needs board_input_counts: (planes, others). It is {counts!r}."
+        )
+    with blaming(start):
+        rows = [list(row) for row in type(start).board_moves(start)]
+    cells = {as_key(move) for row in rows for move in row}
+    if len(set(map(len, rows))) != 1 or not 0 < len(cells) == len(rows) * len(rows[0]):
+        raise RulesError("board_moves() must give rows of one length, with no move twice.")
+    shape = counts[0], len(rows), len(rows[0])
+    if math.prod(shape) + counts[1] > _MOST_INPUTS:
+        raise RulesError(f"board_inputs() may have up to {_MOST_INPUTS:,} inputs.")
+    grid = np.arange(math.prod(shape)).reshape(shape)
+    return Inputs("board", _names(shape) + _names(counts[1:]), type(start).board_inputs, grid)
 
 
 def _own_inputs(start: Game) -> Inputs:
@@ -43,9 +67,7 @@ def _own_inputs(start: Game) -> Inputs:
             "active_inputs() needs input_shape: (count,) or (planes, rows, columns), of up to "
             f"{_MOST_INPUTS:,} inputs. It is {shape!r}."
         )
-    names = tuple(
-        f"input[{','.join(map(str, place))}]" for place in itertools.product(*map(range, shape))
-    )
+    names = _names(shape)
     return Inputs(
         "own",
         names,
@@ -57,6 +79,8 @@ def _own_inputs(start: Game) -> Inputs:
 def _inputs(start: Game, source: str) -> Inputs:
     if source == "own":
         return _own_inputs(start)
+    if source == "board":
+        return _board_inputs(start)
     if source in _WRITERS:
         positions = sampling.positions_met(start)
         with blaming(start):
@@ -78,6 +102,8 @@ class Encoding:
     @cached_property
     def moves(self) -> tuple[Any, ...]:
         """The moves in the order of their numbers. Any other move has the next number."""
+        if self.source == "board":
+            return tuple(itertools.chain(*type(self._start).board_moves(self._start)))
         return tuple(sampling.moves_met(self._start))
 
     @cached_property
@@ -112,8 +138,8 @@ class Encoding:
 def encoding(game: Game, inputs: str | None = None) -> Encoding:
     """The same for every position of a game.
 
-    `inputs` is `"own"` (`active_inputs`), `"features"`, `"attributes"` or `"structure"`: by default
-    the first of those that the game has.
+    `inputs` is `"own"` (`active_inputs`), `"features"`, `"board"`, `"attributes"` or
+    `"structure"`: by default the first of those that the game has.
     """
     contract.require_game(game)
     if inputs is None:
@@ -133,6 +159,7 @@ def encoding(game: Game, inputs: str | None = None) -> Encoding:
         inputs,
         type(game).active_inputs,
         type(game).features,
+        type(game).board_inputs,
     )
     key += (type(game).evaluate,) * (inputs == "structure")
     if key not in known:

@@ -20,7 +20,7 @@ from plywise.engines.networks.encoding.sampling import random_game
 
 _FEWEST_GAMES, _MOST_GAMES, _ENOUGH_PLIES = 6, 200, 1500
 _MOST_PLIES = 6000
-_CHANGES: tuple[Callable[[Any], Any], ...] = (
+CHANGES: tuple[Callable[[Any], Any], ...] = (
     lambda grid: grid[:, :, ::-1],
     lambda grid: grid[:, ::-1],
     lambda grid: grid[:, ::-1, ::-1],
@@ -126,7 +126,7 @@ def find_symmetries(
 ) -> Iterator[Symmetry]:
     if inputs.grid is None or not numbers or isinstance(start, Drawing):
         return
-    for change in _CHANGES:
+    for change in CHANGES:
         changed = change(inputs.grid)
         try:
             if changed.shape == inputs.grid.shape and not np.array_equal(changed, inputs.grid):
