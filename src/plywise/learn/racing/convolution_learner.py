@@ -60,7 +60,7 @@ def _first_weights(layout: Layout, width: int, blocks: int, heads: int) -> Array
 class ConvolutionLearner:
     """Threads each find a gradient, and take turns to step. What plays is an average of steps."""
 
-    fitting_share, simulations, temperature = 0.35, 16, 1.25
+    fitting_share, simulations, temperature = 0.3, 32, 1.07
     """Evened priors keep the policy from growing ever sharper where no move is better."""
 
     def __init__(
