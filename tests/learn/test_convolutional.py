@@ -79,10 +79,39 @@ def test_what_is_learnt_on_small_boards_serves_a_large_one(gems):
 
 def test_a_run_resumes_only_with_its_own_variants(gems):
     trained, out, own = gems
+    own = own | {"variants": [dict(reversed(each.items())) for each in own["variants"]]}
     more = pw.train(Gems(), games=3010, out=out, threads=2, **own)
     assert more.curve[: len(trained.curve)] == trained.curve and more.curve[-1].games == 3010
     with pytest.raises(pw.FormatError, match="another variants="):
         pw.train(Gems(), games=3020, out=out, layers=1)
+
+
+def test_training_goes_on_from_given_weights(gems):
+    more = pw.train(Gems(5, 5), weights=gems[1], games=8, threads=1)
+    assert more.weights.guide.estimate(Gems().after(3, 0), 0) > 0.5
+
+
+class Shared(Gems):
+    """A point for each cell is split between the two, and the bounds are true but loose."""
+
+    utility_bounds = 0, 1000
+
+    def utility(self, player):
+        return len(self.cells) * (2 + super().utility(player)) / 4
+
+
+def test_values_are_on_the_scale_of_each_game_s_own_payoffs():
+    class Lopsided(Shared):
+        utility_bounds = 3, 1000
+
+    for cls, shape in [(Shared, (3, 4)), (Shared, (5, 6)), (Lopsided, (3, 4))]:
+        trainer = RacingTrainer(cls(), 1, layers=1)
+        shaken(trainer)
+        game, weights = cls(*shape), trainer.weights()
+        values = [weights.guide.estimate(game, player) for player in (0, 1)]
+        assert sum(values) == pytest.approx(len(game.cells)) and min(values) > sum(values) / 4
+        found = pw.search(game, weights=weights, depth=1)
+        assert found.value == pytest.approx(weights.guide.estimate(game.after(found.move), 0))
 
 
 def test_other_rules_refuse_it(gems):
@@ -129,6 +158,8 @@ def test_a_game_with_no_hooks_is_learnt_from_its_attributes():
         (sample("hex5"), {"variants": [{"size": 6}]}, "board_inputs"),
         (Gems(), {"variants": {"rows": 6}}, "a list of dicts"),
         (Gems(), {"variants": [{"size": 6}]}, "size"),
+        (Gems(), {"variants": [{"rows": 0}]}, r"Gems\(rows=0\)"),
+        (Gems(), {"weights": {"a": 1}}, "must hold a convolutional"),
         (Gems(), {"width": 10_000}, "at most 256"),
     ],
 )
@@ -143,6 +174,7 @@ def test_what_it_cannot_learn_is_refused(game, options, message):
         ({"board_input_counts": 2}, "needs board_input_counts"),
         ({"board_moves": lambda _: [[0, 1], [2]]}, "rows of one length"),
         ({"board_moves": lambda _: [[0, 1], [1, 2]]}, "no move twice"),
+        ({"board_moves": lambda _: ["abcd", "efgh", "ijkl"]}, "ever legal"),
         ({"board_inputs": lambda *_: [99]}, "gives 99"),
     ],
 )

@@ -176,6 +176,12 @@ class Profile:
         """If so, no position has a value to prove. Native rules fall back before they would."""
         return Reach(type(self.game), members=RULES).draws_at_random()
 
+    @property
+    def finite_bound(self) -> float:
+        """What an infinite payoff counts as in a mean: more than any finite one seen."""
+        largest = max(self.payoffs.largest_finite, self.largest_estimate)
+        return 2 * largest if largest else 1.0
+
     def payouts(self, game: Game) -> Payouts:
         """What is sure of the endings from this position, where `payoffs` is only what was seen."""
         if (known := self._payouts) is None or not known.cover(game):

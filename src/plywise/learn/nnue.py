@@ -27,7 +27,7 @@ from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.learn.fitting import of_movers, results_of, steepness, with_leads
 from plywise.learn.replay import Arrays, Replay
 from plywise.learn.team import Budget, Team
-from plywise.learn.trainer import Lesson, Trainer, annealed, checked_width, opening_plies
+from plywise.learn.trainer import Lesson, Trainer, annealed, checked_size, opening_plies
 from plywise.learn.tuning import by_depth, hopeless_estimate
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.simd import SHORTS
@@ -100,7 +100,7 @@ class NnueTrainer(Trainer):
         self._names = profile.feature_names if has_linear else ()
         self._is_warm = teacher is not None and bool(teacher.linear) == has_linear
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
-        self._width = -(-checked_width(width) // SHORTS) * SHORTS
+        self._width = -(-checked_size("width", width) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         self.design: dict[str, Any] = {"width": self._width, "weights": self._linear.tolist()}

@@ -19,7 +19,6 @@ from plywise.engines.networks.ntuple import MOST_STATES, MOST_TUPLES, Layout, NT
 from plywise.engines.networks.ntuple_kernel import ZERO
 from plywise.engines.playing.actor import Actor, Plan
 from plywise.engines.playing.samples import Samples
-from plywise.engines.search.engine import finite_bound
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.learn import ntuple_fit_kernel as fitting
 from plywise.learn.fitting import of_movers
@@ -78,7 +77,7 @@ class NTupleTrainer(Trainer):
                 f"ntuple is for alpha-beta, which cannot play {type(game).__name__}: {obstacle[0]}."
             )
         self._settings = replace(by_depth(depth, nodes, _USUAL_NODES), selective=False)
-        self._opening, self._bound = opening_plies(profile, 0.5, 40), finite_bound(profile) / 2
+        self._opening, self._bound = opening_plies(profile, 0.5, 40), profile.finite_bound / 2
         self._identity, self._twins = identity.identity_of_rules(game), _twins(self._layout)
         self.team, self.replay = Team(game, threads), Replay(_REPLAY_BYTES, _WINDOW)
         self.features, self.design = self._inputs.names, {"input_tuples": self._layout.groups}

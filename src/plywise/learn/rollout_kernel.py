@@ -14,6 +14,7 @@ from plywise.engines.expectimax.outlook import JUDGING, judge, play_best
 from plywise.engines.networks import td_kernel
 from plywise.engines.networks.td_kernel import LAYERS, layer_at, network_at
 from plywise.engines.run import path as paths
+from plywise.learn.td_fit_kernel import MOST_STEPS
 from plywise.runtime import kernels as rule
 from plywise.runtime import random_numbers
 from plywise.runtime.kernels import (
@@ -30,7 +31,6 @@ from plywise.runtime.kernels import (
     singles,
 )
 
-MOST_STEPS = 8
 SAMPLE = record_type(
     *((name, np.int32) for name in ("first", "own", "other")),  # Among the indices; and counts.
     ("chances", (np.float32, MOST_STEPS)),  # The first player's, of reaching each rung.

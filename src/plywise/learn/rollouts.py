@@ -22,9 +22,10 @@ from plywise.engines.run.worker import Clock
 from plywise.engines.run.workspace import Workspace, rules_needed
 from plywise.learn import rollout_kernel
 from plywise.learn.replay import Arrays, Replay
-from plywise.learn.rollout_kernel import MOST_STEPS, SAMPLE
+from plywise.learn.rollout_kernel import SAMPLE
+from plywise.learn.td_fit_kernel import MOST_STEPS
 from plywise.learn.team import Budget, Team
-from plywise.learn.trainer import Lesson, Trainer, annealed, checked_width
+from plywise.learn.trainer import Lesson, Trainer, annealed, checked_size
 from plywise.runtime.abi import INPUT
 from plywise.runtime.table import address_of
 from plywise.support.errors import Unsupported
@@ -122,7 +123,7 @@ class RolloutTrainer(Trainer):
         if self._inputs.source != "own" or self._inputs.count > _MOST_INPUTS:
             raise Unsupported(f"rollouts need active_inputs(), of {_MOST_INPUTS:,} at most.")
         least = len(network.arrays["biases0"])
-        width = checked_width(least if width is None else width, least)
+        width = checked_size("width", least if width is None else width, least)
         self._arrays = _widened(dict(network.arrays), self._inputs.count, width)
         self._identity, self.team = identity.identity_of_rules(game), Team(game, threads)
         self.features = self._inputs.names

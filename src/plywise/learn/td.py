@@ -19,20 +19,21 @@ from plywise.core.inputs import Inputs
 from plywise.engines.networks import td
 from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.network import aligned, point_at
+from plywise.engines.networks.payoffs import payoff_range
 from plywise.engines.playing.actor import Actor, Plan
 from plywise.engines.run.worker import Clock
 from plywise.engines.search.recipe import Recipe
 from plywise.engines.search.settings import Settings
 from plywise.learn import td_fit_kernel
 from plywise.learn.replay import Arrays
-from plywise.learn.scales import input_scales, payoff_range
+from plywise.learn.scales import input_scales
+from plywise.learn.td_fit_kernel import MOST_STEPS
 from plywise.learn.team import Budget, Team
-from plywise.learn.trainer import Lesson, Trainer, annealed, checked_width
+from plywise.learn.trainer import Lesson, Trainer, annealed, checked_size
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import Table
 from plywise.support.limits import MAX_PLAYERS
 
-_STEPS = 8
 _RATE, _FIRST_FORESIGHT, _LAST_FORESIGHT = 0.025, 0.7, 0.2
 """Lambda falls as the estimates come to deserve more trust than the results of games."""
 _EXPLORATION, _EXPLORATION_WITH_CHANCE = 0.12, 0.01
@@ -55,7 +56,7 @@ def _rungs(game: Game, profile: Profile) -> Any:
         return np.array([low, high])
     if (
         declared(game, "utility_bounds") == (low, high)
-        and high - low <= _STEPS
+        and high - low <= MOST_STEPS
         and all(each == round(each) for each in (*seen.distinct, low, high))
     ):
         return np.array(
@@ -65,7 +66,7 @@ def _rungs(game: Game, profile: Profile) -> Any:
                 if each or each in (*seen.distinct, low, high)
             ]
         )
-    return np.linspace(low, high, _STEPS + 1)
+    return np.linspace(low, high, MOST_STEPS + 1)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class _Study:
 
     def __call__(self, game: Game, stop: threading.Event) -> tuple[int, int, float]:
         lesson = np.zeros(1, td_fit_kernel.LESSON)
-        scratch = {name: np.zeros(MAX_PLAYERS * _STEPS) for name in ("targets", "later_inputs")}
+        scratch = {name: np.zeros(MAX_PLAYERS * MOST_STEPS) for name in ("targets", "later_inputs")}
         point_at(lesson, scratch)
         lesson["rate"], fallen = annealed(_RATE, self.progress), self.progress**0.5
         lesson["foresight"] = _FIRST_FORESIGHT + (_LAST_FORESIGHT - _FIRST_FORESIGHT) * fallen
@@ -100,7 +101,7 @@ class TdTrainer(Trainer):
             identity.identity_of_rules(game),
             self._inputs.names,
         )
-        self.design = {"width": (width := checked_width(width))}
+        self.design = {"width": (width := checked_size("width", width))}
         self._arrays = {
             "rungs": _rungs(game, self._profile),
             "scales": input_scales(game, self._inputs),

@@ -22,6 +22,8 @@ from plywise.runtime.kernels import (
     words,
 )
 
+MOST_STEPS = 8
+"""Between the rungs of a ladder of payoffs."""
 LESSON = record_type(
     "positions",
     *((name, np.float64) for name in ("rate", "foresight", "loss")),

@@ -17,7 +17,7 @@ from plywise.support import options, storage
 from plywise.support.errors import LimitExceeded
 from plywise.support.storage import FilePath
 
-_MOST_UNITS = 1 << 14
+MOST_UNITS = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ def opening_plies(profile: Profile, share: float = 0.4, most: int = 10) -> int:
     return min(max(int(share * statistics.median(map(len, profile.lines))), 1), most)
 
 
-def checked_width(width: Any, least: int = 1) -> int:
-    if (units := options.whole_number("width", width, least)) > _MOST_UNITS:
-        raise LimitExceeded(f"width can be at most {_MOST_UNITS:,}, not {units:,}.")
-    return units
+def checked_size(name: str, given: Any, most: int = MOST_UNITS, least: int = 1) -> int:
+    if (size := options.whole_number(name, given, least)) > most:
+        raise LimitExceeded(f"{name} can be at most {most:,}, not {size:,}.")
+    return size
 
 
 def annealed(rate: float, progress: float) -> float:

@@ -46,6 +46,8 @@ def _usual_method(game: Game, out: FilePath | None, total: Budget, given: dict[s
     """`tune`, where what is asked for is its own: its options, its file, or a run that repeats."""
     if defines(game, "train_specialist"):
         return "specialist"
+    if "network" in given or ("weights" in given and not defines(game, "features")):
+        return "auto"
     header = None if out is None else storage.header_of(checkpoint_path(out))
     begun = header["details"].get("method") if header else None
     is_its_file = out is not None and weights.is_for_editing(out)

@@ -25,7 +25,6 @@ from plywise.core.payoffs import outcome
 from plywise.core.player import Player
 from plywise.core.randomness import ADVICE, random_calls
 from plywise.engines.playing.games import GameLoop
-from plywise.engines.search.engine import finite_bound
 from plywise.support.errors import FormatError, RulesError, Unsupported
 
 MOST_PLIES, _MOST_VARIANTS = 2000, 64
@@ -141,7 +140,7 @@ def _with_review(series: Series, loop: GameLoop, is_searching: bool) -> Series:
         tallied=tallied,
         judged=_JUDGED[kind] * (table.players > 1),
         playouts=0 if table.has("evaluate") and loop.is_evaluated else _PLAYOUTS[table.native],
-        largest=finite_bound(profile)
+        largest=profile.finite_bound
         if math.isinf(profile.payoffs.high - profile.payoffs.low)
         else series.largest,
     )

@@ -12,7 +12,7 @@ from plywise.core.game import Game, defines
 from plywise.core.inheritance import declared
 from plywise.engines.expectimax import expectiminimax_kernel
 from plywise.engines.run.worker import Clock, Worker
-from plywise.engines.search.engine import Engine, Finding, Memory, finite_bound
+from plywise.engines.search.engine import Engine, Finding, Memory
 from plywise.engines.search.settings import Settings
 
 _FIRST_ENTRIES = 1 << 10
@@ -66,7 +66,7 @@ class Expectiminimax(Engine):
         record, space, settings = self.record, self.space, self.settings
         record["has_estimate"], record["bound"] = (
             self.profile.evaluation.exists,
-            finite_bound(self.profile),
+            self.profile.finite_bound,
         )
         record["has_priority"] = defines(self.root.game, "move_priority")
         record["orders"], record["all_moves"], record["root_best"] = (

@@ -11,7 +11,7 @@ from plywise.core.game import Game
 from plywise.core.inheritance import declared
 from plywise.engines.expectimax import maxn_kernel
 from plywise.engines.run.worker import Clock, Worker
-from plywise.engines.search.engine import Engine, Finding, Memory, finite_bound
+from plywise.engines.search.engine import Engine, Finding, Memory
 from plywise.engines.search.settings import Settings
 from plywise.runtime.abi import WORD
 
@@ -30,7 +30,7 @@ class MaxN(Engine):
         record, space, profile = self.record, self.space, self.profile
         record["has_estimate"], record["has_chance"] = profile.evaluation.exists, profile.has_chance
         record["opposed"] = profile.players == 2 and profile.payoffs.constant_sum
-        record["bound"] = finite_bound(profile)
+        record["bound"] = profile.finite_bound
         self.reserve_lines()
         self._values = space.reserve("values", (space.max_ply + 2, profile.players + 1), np.float64)
         self._root_values = space.reserve("root_values", space.move_room, np.float64)

@@ -23,7 +23,7 @@ from plywise.engines.run.root import Root
 from plywise.engines.run.worker import Stopped, Worker, run_together
 from plywise.engines.run.workspace import OutOfRoom, Workspace
 from plywise.engines.search import averages
-from plywise.engines.search.engine import Memory, describe_playouts, finite_bound, use_averages
+from plywise.engines.search.engine import Memory, describe_playouts, use_averages
 from plywise.engines.search.recipe import Recipe
 from plywise.engines.search.settings import Settings
 from plywise.runtime.abi import WORD
@@ -70,7 +70,7 @@ def workspace_for(
     use_averages(space, recipe.rivals or 1)
     space.reserve("averages", averages.SLOTS * int(record["has_averages"]), averages.AVERAGE)
     record["exploration"] = EXPLORATION if given is None else given
-    record["bound"] = finite_bound(profile)
+    record["bound"] = profile.finite_bound
     record["has_rounds"] = isinstance(game, Simultaneous)
     record["is_open"] = not hides_state(game)
     space.reserve_states("levels", records.LEVELS)

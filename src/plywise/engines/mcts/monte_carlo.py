@@ -22,7 +22,6 @@ from plywise.engines.search.engine import (
     Engine,
     Memory,
     describe_playouts,
-    finite_bound,
     use_averages,
 )
 from plywise.engines.search.recipe import Recipe
@@ -93,7 +92,7 @@ class MonteCarlo(Engine):
 
     def _describe(self, space: Workspace, seed: int) -> None:
         record, payoffs, game = space.record, self.profile.payoffs, self.root.game
-        bound = record["bound"] = finite_bound(self.profile)
+        bound = record["bound"] = self.profile.finite_bound
         low, high = (min(max(each, -bound), bound) for each in (payoffs.low, payoffs.high))
         record["zero"], record["scale"] = (
             (low, 0.5 / (high / 2 - low / 2)) if low < high else (0, 1 / bound)

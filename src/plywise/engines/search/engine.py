@@ -255,19 +255,13 @@ class Engine(abc.ABC):
         )
 
 
-def finite_bound(profile: Profile) -> float:
-    """What an infinite payoff counts as in a mean: more than any finite one seen."""
-    largest = max(profile.payoffs.largest_finite, profile.largest_estimate)
-    return 2 * largest if largest else 1.0
-
-
 def describe_playouts(space: Workspace, profile: Profile, is_informed: bool) -> None:
     """Unless they are informed, the game's own policy and evaluation have no part."""
     record, (low, high) = space.record, profile.estimates
     space.reserve("movers", space.line_room)
     record["has_odds"] = defines(space.game, "chances")
     record["has_policy"] = is_informed and defines(space.game, "playout_move")
-    bound = finite_bound(profile)
+    bound = profile.finite_bound
     if profile.evaluation.by_network:  # The profile has not seen its estimates.
         low, high, bound = -np.inf, np.inf, _NO_NETWORK_REACHES
     if is_informed and space.table.has("evaluate") and low < high:

@@ -16,12 +16,13 @@ from plywise.core import identity
 from plywise.core.game import Game
 from plywise.engines.networks import policy
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
+from plywise.engines.networks.payoffs import payoff_range
 from plywise.engines.playing.actor import Actor, Plan
 from plywise.engines.playing.samples import Samples
 from plywise.learn.alphazero import fitting, layout
 from plywise.learn.alphazero.samples import Examples
 from plywise.learn.replay import Arrays, Replay
-from plywise.learn.scales import input_scales, payoff_range
+from plywise.learn.scales import input_scales
 from plywise.learn.self_play import gumbel_search
 from plywise.learn.suitability import numbered_moves
 from plywise.learn.team import Budget, Team

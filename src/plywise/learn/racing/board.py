@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -16,10 +17,11 @@ from plywise.engines.networks.convolutional.network import board_layout
 from plywise.engines.networks.encoding.anchors import anchors_of
 from plywise.engines.networks.encoding.boards import nestings
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
+from plywise.engines.networks.encoding.sampling import random_game
 from plywise.engines.networks.encoding.symmetries import CHANGES, Symmetry, find_symmetries
 from plywise.engines.networks.pattern_kernel import ANCHORS
 from plywise.learn.racing.shards import turnings
-from plywise.support.errors import Unsupported
+from plywise.support.errors import RulesError, Unsupported
 
 MOST_NUMBERED = 30_000
 """A policy tells no more moves apart."""
@@ -81,6 +83,12 @@ class Boards:
             )
         self.moves, symmetries = numbers.moves, [board.symmetries]
         if source == "board":
+            met = (moves for _, moves, _ in random_game(usual_start(game), random.Random(0)))
+            if all(numbers.number(move) == len(self.moves) for moves in met for move in moves):
+                raise RulesError(
+                    f"{name}.board_moves() gives moves such as {self.moves[0]!r}, and none of "
+                    "them was ever legal. Give them as legal_moves() does."
+                )
             self.layouts = [board_layout(inputs_of(each, source)) for each in games]
             for layout in self.layouts[1:]:
                 if (len(layout.grid), layout.embedded) != (

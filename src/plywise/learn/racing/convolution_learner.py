@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from plywise.compiler.profile import Profile
 from plywise.core import identity
 from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.engines.networks.convolutional.layout import Layout, spread_filters
-from plywise.engines.networks.convolutional.network import ConvolutionalNetwork
+from plywise.engines.networks.convolutional.network import ConvolutionalNetwork, profile_for
 from plywise.engines.networks.convolutional.winograd import SPREADING, TILE
+from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.network import aligned, point_at
+from plywise.engines.networks.payoffs import opposed_range
 from plywise.engines.networks.policy import move_labels, on_one_thread
 from plywise.engines.playing.actor import Plan
 from plywise.engines.playing.samples import Samples
@@ -28,7 +29,6 @@ from plywise.learn.racing.board import Boards
 from plywise.learn.racing.guide_learner import OPENING
 from plywise.learn.racing.shards import SHARE_BITS, describe, packed
 from plywise.learn.replay import Arrays
-from plywise.learn.scales import payoff_range
 from plywise.learn.trainer import annealed
 from plywise.runtime.simd import SINGLES
 from plywise.runtime.table import address_of
@@ -67,7 +67,6 @@ class ConvolutionLearner:
         self,
         games: Sequence[Game],
         inputs: Inputs,
-        profile: Profile,
         shape: tuple[int, int],
     ) -> None:
         """`games` are the variants, and `shape` is the width and the number of blocks."""
@@ -76,19 +75,22 @@ class ConvolutionLearner:
         self._identity = identity.identity_of_rules(games[0])
         self._details = {"moves": move_labels(self._boards.moves), "planes": len(layout.grid)}
         self._foreseen = min(len(layout.grid), _MOST_FORESEEN)
-        self._fixed: Arrays = {"rungs": np.array(payoff_range(games[0], profile))}
+        self._ranges = [
+            opposed_range(g, profile_for(g, inputs_of(g, inputs.source))) for g in games
+        ]
+        self._fixed: Arrays = {"rungs": np.array(self._ranges[0])}
         if inputs.source != "board":
             self._fixed |= {"grid": layout.grid, "anchors": layout.anchors}
         heads = layout.whole_outputs + layout.anchors.shape[1] + self._foreseen
         self.start_from(_first_weights(layout, -(-shape[0] // SINGLES) * SINGLES, shape[1], heads))
         self._add_gradients, self._lock = gradient_kernel.add_gradients.load(), threading.Lock()
 
-    def start_from(self, weights: Any) -> None:
+    def start_from(self, weights: Any, is_trained: bool = False) -> None:
         self.restore(
             {name: weights[name] for name in _LEARNT}
             | {f"average.{name}": weights[name] for name in _LEARNT}
             | {f"momentum.{name}": np.zeros_like(weights[name]) for name in _LEARNT}
-            | {"steps": np.zeros(1, np.int64)}
+            | {"steps": np.array([is_trained * _EARLY_STEPS**2])}
         )
 
     def restore(self, arrays: Arrays) -> None:
@@ -113,7 +115,7 @@ class ConvolutionLearner:
 
     def shard_of(self, played: Samples, variant: int) -> Arrays:
         """A game that was hurried to its end counts as the last search judged it."""
-        low, high = self._fixed["rungs"]
+        low, high = self._ranges[variant]
         values = played.lambda_returns(played.values.clip(low, high), _FORESIGHT, stops=True)
         rows, numbers = played.rows, np.arange(len(played))
         values = (values[numbers, rows["viewer"].clip(0)] - low) / (high - low)
@@ -131,7 +133,7 @@ class ConvolutionLearner:
 
     def record(self, shards: Sequence[Arrays], variant: int, gradient: Arrays) -> tuple[Any, Any]:
         """For one thread and variant, with what must be kept."""
-        weights = self.arrays | self._fixed | {"filters": self._spread}
+        weights = self.arrays | {"filters": self._spread}
         network, memory = self._boards.layouts[variant].record(weights, self._foreseen)
         record = np.zeros(1, gradient_kernel.FIT)
         own = describe(record, shards, self._boards.turnings[variant]) | gradient

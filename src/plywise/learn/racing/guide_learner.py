@@ -20,6 +20,7 @@ from plywise.engines.networks.encoding.encoding import encoding
 from plywise.engines.networks.encoding.parts import parts_of
 from plywise.engines.networks.network import aligned, point_at
 from plywise.engines.networks.pattern_kernel import ANCHORS, BITS
+from plywise.engines.networks.payoffs import payoff_range
 from plywise.engines.networks.policy import move_labels
 from plywise.engines.networks.trained import GuideNetwork
 from plywise.engines.playing.actor import Plan
@@ -29,7 +30,6 @@ from plywise.learn.racing import fit_kernel
 from plywise.learn.racing.board import MOST_NUMBERED, board_of
 from plywise.learn.racing.shards import SAMPLE, SHARE_BITS, describe, packed, turnings
 from plywise.learn.replay import Arrays
-from plywise.learn.scales import payoff_range
 from plywise.learn.trainer import annealed
 from plywise.runtime.table import address_of
 

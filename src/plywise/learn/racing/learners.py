@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from plywise.compiler.profile import Profile
+from plywise.core import identity
 from plywise.core.game import Game, defines
 from plywise.core.inputs import Inputs
+from plywise.core.payoffs import outcome
+from plywise.engines.networks.convolutional.network import ConvolutionalNetwork, profile_for
 from plywise.engines.networks.encoding.encoding import inputs_of
+from plywise.engines.networks.judging import looked_up
 from plywise.engines.search.methods import obstacle_to_alphabeta
 from plywise.learn.racing.convolution_learner import ConvolutionLearner
 from plywise.learn.racing.guide_learner import GuideLearner
 from plywise.learn.team import varied
-from plywise.support import options
-from plywise.support.errors import FormatError, LimitExceeded, Unsupported, unknown
+from plywise.learn.trainer import MOST_UNITS, checked_size
+from plywise.support.errors import FormatError, Unsupported, unknown
 
 Learner = GuideLearner | ConvolutionLearner
 _USUAL_WIDTHS, _MOST_WIDTHS = (
     {"dense": 128, "convolutional": 32},
-    {"dense": 1 << 14, "convolutional": 256},
+    {"dense": MOST_UNITS, "convolutional": 256},
 )
 _USUAL_BLOCKS, _MOST_BLOCKS = 6, 40
-
-
-def _at_most(name: str, given: Any, most: int) -> int:
-    if (number := options.whole_number(name, given, 1)) > most:
-        raise LimitExceeded(f"{name} can be at most {most:,}, not {number:,}.")
-    return number
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,17 @@ class Design:
     layers: int | None
     source: str | None
     variants: Sequence[Mapping[str, Any]]
+    start: ConvolutionalNetwork | None = None
+    """The weights to go on from."""
+
+    @classmethod
+    def going_on(cls, game: Game, weights: Any, variants: Any) -> Design:
+        start = getattr(looked_up(game, weights), "guide", None)
+        if not isinstance(start, ConvolutionalNetwork):
+            raise FormatError("To go on from weights=, they must hold a convolutional network.")
+        shape = start.arrays["biases"].shape[1], len(start.arrays["filters"]) // 2
+        own = cls.checked(game, "convolutional", *shape, start.inputs(game).source, variants)
+        return replace(own, start=start)
 
     @classmethod
     def checked(
@@ -47,7 +56,7 @@ class Design:
         network = ("convolutional" if has_board else "dense") if network is None else network
         if network not in _USUAL_WIDTHS:
             raise unknown("network", network, _USUAL_WIDTHS)
-        width = _at_most(
+        width = checked_size(
             "width", _USUAL_WIDTHS[network] if width is None else width, _MOST_WIDTHS[network]
         )
         if source == "features":
@@ -55,7 +64,9 @@ class Design:
                 "Features are tuned anyway. A network takes own, attributes, structure or board."
             )
         if network == "convolutional":
-            layers = _at_most("layers", _USUAL_BLOCKS if layers is None else layers, _MOST_BLOCKS)
+            layers = checked_size(
+                "layers", _USUAL_BLOCKS if layers is None else layers, _MOST_BLOCKS
+            )
             source = "board" if has_board else source
         elif layers is not None or source == "board":
             raise FormatError("layers= and inputs=board are for network=convolutional.")
@@ -63,7 +74,7 @@ class Design:
             raise FormatError("variants= takes a list of dicts, such as [{'size': 13}].")
         if variants and source != "board":
             raise Unsupported("variants= needs a convolutional network, and board_inputs().")
-        return cls(network, width, layers, source, variants)
+        return cls(network, width, layers, source, [dict(sorted(v.items())) for v in variants])
 
     @property
     def is_convolutional(self) -> bool:
@@ -77,9 +88,14 @@ class Design:
     def learner(self, game: Game, profile: Profile) -> Learner:
         if self.layers is None:
             return GuideLearner(game, self.inputs(game), profile, self.width)
-        if (obstacle := obstacle_to_alphabeta(profile)) is not None:
-            raise Unsupported(
-                f"A convolutional network cannot learn {type(game).__name__}: {obstacle[0]}."
-            )
         games = [varied(game, each) for each in ({}, *self.variants)]
-        return ConvolutionLearner(games, self.inputs(game), profile, (self.width, self.layers))
+        for own, variant in zip(games, ({}, *self.variants), strict=True):
+            name = identity.described(type(game).__name__, dict(variant)).removesuffix("()")
+            if outcome(own) is not None:
+                raise Unsupported(f"There is nothing to learn in {name}: the game is over.")
+            if obstacle := obstacle_to_alphabeta(profile_for(own, self.inputs(own))):
+                raise Unsupported(f"A convolutional network cannot learn {name}: {obstacle[0]}.")
+        learner = ConvolutionLearner(games, self.inputs(game), (self.width, self.layers))
+        if self.start is not None:
+            learner.start_from(self.start.arrays, is_trained=True)
+        return learner

@@ -38,7 +38,7 @@ from plywise.learn.trainer import Lesson, Trainer
 from plywise.learn.tuning import Tuner
 from plywise.runtime.evaluation import Evaluation
 from plywise.support import options
-from plywise.support.errors import LimitExceeded, Unsupported
+from plywise.support.errors import FormatError, LimitExceeded, Unsupported
 from plywise.support.quiet import interpreting_unsaid
 
 _REPLAY_BYTES, _WINDOW = 1 << 30, 0.4
@@ -64,13 +64,20 @@ class RacingTrainer(Trainer):
         simulations: int | None = None,
         inputs: str | None = None,
         variants: Sequence[Mapping[str, Any]] = (),
+        weights: Any = None,
     ) -> None:
         self._game, self._threads, self.team = game, threads, Team(game, threads)
         self._simulations = simulations
         if simulations is not None:
             self._simulations = options.whole_number("simulations", simulations, 2)
         self._identity, is_open = identity.identity_of_rules(game), not defines(game, "observe")
-        self._design = design = Design.checked(game, network, width, layers, inputs, variants)
+        if weights is None:
+            design = Design.checked(game, network, width, layers, inputs, variants)
+        elif (width, layers, inputs) != (None,) * 3 or network not in (None, "convolutional"):
+            raise FormatError("weights= settles the network, its width, its layers and its inputs.")
+        else:
+            design = Design.going_on(game, weights, variants)
+        self._design = design
         require_learnable(game, may_hide=not design.is_convolutional)
         own = Judgement.of(game, None, None).evaluation
         self._profile = profile = rules_for(game, own).profile
@@ -134,7 +141,8 @@ class RacingTrainer(Trainer):
 
     def _plan(self, learner: Learner, progress: float) -> Plan:
         """Until the network knows something, playouts value the leaves."""
-        share, nodes = float(progress >= _WARMING_SHARE), self._simulations or learner.simulations
+        share = float(progress >= _WARMING_SHARE or self._design.start is not None)
+        nodes = self._simulations or learner.simulations
         recipe = replace(_GUIDED, value_share=share, temperature=learner.temperature)
         own = Settings(nodes=nodes, memory=_MEMORY, weights=learner.network(), recipe=recipe)
         return learner.plan(own)

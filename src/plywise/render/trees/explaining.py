@@ -18,7 +18,6 @@ from plywise.engines.explain.recording import Conventions, Recorder
 from plywise.engines.explain.simulations import simulated
 from plywise.engines.networks.judging import Judgement
 from plywise.engines.run.root import root_of
-from plywise.engines.search.engine import finite_bound
 from plywise.engines.search.methods import choose_method
 from plywise.engines.search.settings import MONTE_CARLO, EvaluationOptions, Settings
 from plywise.render.trees.explanation import Explanation
@@ -181,7 +180,7 @@ def explain(
         judgement,
         judgement.linear(game, profile),
         start.player if start else 0,
-        finite_bound(profile),
+        profile.finite_bound,
     )
     if simulates:
         if deepening or table:

@@ -97,5 +97,5 @@ class Layout:
         )
         record["whole_outputs"], record["cell_outputs"] = self.whole_outputs, cell_outputs
         record["constant_row"], record["most_terms"] = self.embedded - 1, self.terms.shape[1]
-        record["slots"], (record["low"], record["high"]) = slots, weights["rungs"]
+        record["slots"] = slots
         return record, point_at(record, own)

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import functools
+import weakref
 from typing import Any
 
 import numpy as np
 
+from plywise.compiler.finding import rules_for
+from plywise.compiler.profile import Profile
 from plywise.core import identity
 from plywise.core.game import Game
+from plywise.core.inheritance import declared
 from plywise.core.inputs import Inputs
 from plywise.engines.networks.convolutional import kernel
 from plywise.engines.networks.convolutional.layout import Layout, spread_filters
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
 from plywise.engines.networks.network import Estimator, aligned
+from plywise.engines.networks.payoffs import opposed_range
 from plywise.engines.networks.policy import convolve, move_labels
+from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import Table, address_of
 from plywise.support.errors import FormatError
 
@@ -25,6 +31,10 @@ def board_layout(inputs: Inputs) -> Layout:
     assert inputs.grid is not None
     anchors = np.append(np.arange(inputs.grid[0].size), -1)[:, None]
     return Layout(inputs.count, inputs.grid, anchors)
+
+
+def profile_for(game: Game, inputs: Inputs) -> Profile:
+    return rules_for(game, Evaluation(inputs=inputs, by_network=True)).profile
 
 
 class ConvolutionalNetwork(Estimator):
@@ -48,7 +58,23 @@ class ConvolutionalNetwork(Estimator):
         shape = len(board_layout(inputs).grid), board_layout(inputs).embedded
         if shape != (self.details["planes"], len(self.arrays["embedding"])):
             raise FormatError(f"{self.origin} was trained with other board_input_counts.")
+        if inputs not in self._ranges:
+            self._ranges[inputs] = self._range_of(identity.usual_start(game), inputs)
         return inputs
+
+    def _range_of(self, start: Game, inputs: Inputs) -> Any:
+        """Its value is a share of the payoffs' range, which other options may change."""
+        is_same = identity.saved_options(start) == self.stored.game["options"]
+        if is_same or declared(start, "utility_bounds") == tuple(self.arrays["rungs"]):
+            return self.arrays["rungs"]
+        return opposed_range(start, profile_for(start, inputs))
+
+    def _rungs(self, inputs: Inputs) -> Any:
+        return self._ranges.get(inputs, self.arrays["rungs"])
+
+    @functools.cached_property
+    def _ranges(self) -> weakref.WeakKeyDictionary[Inputs, Any]:
+        return weakref.WeakKeyDictionary()
 
     @functools.cached_property
     def _classes(self) -> set[type]:
@@ -76,6 +102,7 @@ class ConvolutionalNetwork(Estimator):
 
     def attach(self, table: Table, inputs: Inputs) -> None:
         record, memory = self._layout(inputs).record(self._spread)
+        record["low"], record["high"] = self._rungs(inputs)
         table.stand_in(kernel.evaluate.address(), address_of(record), (record, memory))
 
     def estimate(self, game: Game, player: int) -> float:
@@ -92,4 +119,4 @@ class ConvolutionalNetwork(Estimator):
                 sums = sums + convolve(units[-1][None], arrays["filters"][layer])[0]
             units.append((sums + (units[-2] if layer % 2 else 0)).clip(0))
         lead = np.tanh(units[-1] @ arrays["heads"][0] / 2) * (1 if player == mover else -1)
-        return float(np.interp(lead, (-1, 1), arrays["rungs"]))
+        return float(np.interp(lead, (-1, 1), self._rungs(inputs)))

@@ -14,7 +14,6 @@ from plywise.core.history import bare_copy
 from plywise.engines.run import path as paths
 from plywise.engines.run.worker import Stopped
 from plywise.engines.run.workspace import Workspace
-from plywise.engines.search.engine import finite_bound
 from plywise.engines.solve.graphs import graph_kernel, induction_kernel, retrograde_kernel
 from plywise.engines.solve.graphs.retrograde_kernel import UNKNOWN
 from plywise.engines.solve.settings import INDUCTION, RETROGRADE, VALUE_ITERATION
@@ -259,7 +258,7 @@ class Graph:
             values.max(initial=0, where=np.isfinite(values)),
         )
         if np.isinf(values).any() and (self.profile.has_chance or self._has_cycles()):
-            largest = max(2 * largest, finite_bound(self.profile))
+            largest = max(2 * largest, self.profile.finite_bound)
             values.clip(-largest, largest, out=values)
         self._reserve(np.int32, "order")
         record["tolerance"] = _ACCURACY * max(largest, abs(record["draw_utility"]))
