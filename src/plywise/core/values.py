@@ -8,6 +8,7 @@ import enum
 import functools
 import hashlib
 import io
+import itertools
 import logging
 import marshal
 import pathlib
@@ -158,6 +159,8 @@ def _clone(value: Any, memo: dict[int, Any]) -> Any:
         if SCALARS.issuperset(map(type, value)):
             return value
         twin = memo[id(value)] = cls([_clone(item, memo) for item in value])
+    elif cls is dict and SCALARS.issuperset(map(type, itertools.chain(value, value.values()))):
+        twin = memo[id(value)] = value.copy()
     elif cls is dict:
         twin = memo[id(value)] = {}
         for key, item in value.items():

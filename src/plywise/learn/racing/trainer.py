@@ -109,7 +109,8 @@ class RacingTrainer(Trainer):
             return []
         mixed = Recipe(NETWORK, value_share=0.5, finds_endings=False)
         if self._design.is_convolutional:
-            return [replace(mixed, rave=False), mixed, _GUIDED]
+            usual = replace(_GUIDED, priors=1.5, temperature=1.2, rivals=None)
+            return [replace(usual, value_share=0.8), usual, mixed]
         kinds = [_GUIDED, replace(_GUIDED, finds_endings=True), mixed]
         kinds += [Recipe(NETWORK, value_share=0.0), Recipe(NETWORK, by_depth=True)]
         return kinds + [replace(mixed, patterns=True)] * ("patterns" in self._learner.arrays)
