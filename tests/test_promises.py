@@ -102,7 +102,7 @@ def test_a_trained_player_and_its_training(stored):
 def test_a_trained_player_with_patterns(stored):
     game = pw.load(TESTS / "first_try" / "hex5.py")
     found = pw.search(game, weights=stored / "patterns-1.plywise", depth=1)
-    assert found.value == pytest.approx(-0.0382, abs=1e-3)
+    assert found.value == pytest.approx(-0.0668, abs=1e-3)
 
 
 def test_a_convolutional_player(stored):

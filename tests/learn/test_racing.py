@@ -1,9 +1,11 @@
 """Training with no method, and what `auto` makes of an evaluation."""
 
+import itertools
 import json
 import math
 import runpy
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 
 import numpy as np
@@ -11,6 +13,9 @@ import pytest
 
 import plywise as pw
 from plywise.arena.duels import varied_opening
+from plywise.engines.networks import pattern_kernel
+from plywise.engines.networks.opening import network_in
+from plywise.engines.run.path import SPREAD
 from plywise.engines.search.recipe import Recipe
 from plywise.learn.racing.board import board_of
 from plywise.learn.racing.race import Race
@@ -240,3 +245,34 @@ def test_nine_lists_of_nine_are_read_as_boards_within_a_board():
 )
 def test_a_test_of_strength_has_thousands_of_openings_if_the_game_is_long_enough(name, plies):
     assert varied_opening(pw.load(name)) == plies
+
+
+def test_patterns_are_hashed_as_their_definition_says():
+    """In Python's own ints, so that no compiler has a say in what a stored file means."""
+
+    def wrapped(number):
+        return (number + 2**63) % 2**64 - 2**63
+
+    def weight(key, kind):
+        slot = wrapped((key + kind * pattern_kernel._SALT) * SPREAD) >> 64 - pattern_kernel.BITS
+        return float(table[slot])
+
+    game, trained = sample("hex5").after(12, 7), network_in(TESTS / "stored" / "patterns-1.plywise")
+    table, inputs = trained.arrays["patterns"], trained.guide.inputs(game)
+    planes = inputs.of(game, 0)[trained.arrays["grid"]]
+    codes = np.tensordot(np.arange(1, len(planes) + 1) ** 3, planes, 1).astype(int)
+    board, total = np.pad(codes, 2, constant_values=255), 0.0
+    for row, column in itertools.product(range(2, 7), repeat=2):
+        above, own, below = (
+            int.from_bytes(bytes(each), "little")
+            for each in board[row - 1 : row + 2, column - 1 : column + 2].tolist()
+        )
+        two = above | own << 24
+        total += weight((two ^ wrapped(two * SPREAD) >> 24) + below * SPREAD, 6)
+        for way, (down, across) in enumerate([(0, 1), (1, -1), (1, 0), (1, 1)]):
+            line = [board[row + away * down, column + away * across] for away in range(-2, 3)]
+            total += weight(int.from_bytes(bytes(line), "big"), 7 + way)
+    stored = trained.stored
+    blank = type(trained)(replace(stored, arrays={**stored.arrays, "patterns": 0 * table}))
+    with_them, without = (each.guide._outputs(game, 0, inputs)[0] for each in (trained, blank))
+    assert with_them - without == pytest.approx(total, abs=1e-5) and abs(total) > 1e-3

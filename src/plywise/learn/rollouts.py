@@ -123,7 +123,7 @@ class RolloutTrainer(Trainer):
         if self._inputs.source != "own" or self._inputs.count > _MOST_INPUTS:
             raise Unsupported(f"rollouts need active_inputs(), of {_MOST_INPUTS:,} at most.")
         least = len(network.arrays["biases0"])
-        width = checked_size("width", least if width is None else width, least)
+        width = checked_size("width", least if width is None else width, least=least)
         self._arrays = _widened(dict(network.arrays), self._inputs.count, width)
         self._identity, self.team = identity.identity_of_rules(game), Team(game, threads)
         self.features = self._inputs.names
