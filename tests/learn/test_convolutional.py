@@ -91,6 +91,30 @@ def test_training_goes_on_from_given_weights(gems):
     assert more.weights.guide.estimate(Gems().after(3, 0), 0) > 0.5
 
 
+def test_a_trained_player_stands_for_its_weights(gems):
+    given = gems[0], gems[0].weights
+    one, other = (pw.search(Gems().after(0), weights=each, depth=1).value for each in given)
+    assert one == other != 0
+
+
+class Central(Gems):
+    """Its only gem is in the middle, unless the bonus of a corner is asked for."""
+
+    def __init__(self, rows=1, columns=7, bonus=0):
+        super().__init__(rows, columns)
+        self.bonus = bonus
+
+    def play(self, move):
+        self.lead += (move == 0) * self.bonus * (1 - 2 * self.to_move())
+        super().play(move)
+
+
+def test_a_variant_that_breaks_a_symmetry_is_not_mirrored():
+    trainer = RacingTrainer(Central(), 1, layers=1, variants=[{"bonus": 2}])
+    own, lopsided = (each["turned_moves"].tolist() for each in trainer._learner._boards.turnings)
+    assert [6, 5, 4, 3, 2, 1, 0, 7] in own and lopsided == [[*range(8)]]
+
+
 class Shared(Gems):
     """A point for each cell is split between the two, and the bounds are true but loose."""
 

@@ -87,7 +87,9 @@ def save_linear(path: FilePath, game: Game, weights: Mapping[str, float]) -> Non
 
 
 def named(game: Game, given: Any) -> Any:
-    """What one of the game's `named_weights` stands for. Other weights stay as they are."""
+    """What one of the game's `named_weights` or a trained player stands for. Other weights stay."""
+    if callable(getattr(given, "choose", None)):
+        return getattr(given, "weights", given)
     return (game.named_weights or {}).get(given, given) if isinstance(given, str) else given
 
 

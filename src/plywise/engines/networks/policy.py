@@ -117,15 +117,24 @@ def guide(logits_of: Callable[[Any, Any], Any], players: int, low: float, high: 
     return Guide(answer)
 
 
-class PolicyNetwork(Network):
-    model = "alphazero"
+class NumberedMoves(Network):
+    """A network with a policy."""
+
+    def moves(self, game: Game) -> tuple[Any, ...]:
+        """Those that the policy tells apart."""
+        numbers = encoding(self.start(game), self.details["inputs"])
+        return numbers.moves if self.details["moves"] else ()
 
     def _check(self, game: Game) -> None:
-        if move_labels(encoding(game, self.details["inputs"]).moves) != self.details["moves"]:
+        if move_labels(self.moves(game)) != self.details["moves"]:
             raise FormatError(
                 f"{self.origin} was trained for other moves than {type(game).__name__} has now. "
                 "Train it again."
             )
+
+
+class PolicyNetwork(NumberedMoves):
+    model = "alphazero"
 
     def for_game(self, game: Game) -> Guide:
         """As `network=` takes it."""

@@ -12,21 +12,14 @@ from plywise.core.game import Game
 from plywise.core.inputs import Inputs
 from plywise.engines.networks import guide_kernel, td, td_kernel
 from plywise.engines.networks.convolutional.network import ConvolutionalNetwork
-from plywise.engines.networks.encoding.encoding import encoding
 from plywise.engines.networks.network import Bundle, Estimator
-from plywise.engines.networks.policy import move_labels
+from plywise.engines.networks.policy import NumberedMoves
 from plywise.runtime.table import address_of
 from plywise.support import storage
-from plywise.support.errors import FormatError
 
 
-class GuideNetwork(td.ValueNetwork):
+class GuideNetwork(NumberedMoves, td.ValueNetwork):
     """It has a policy too, and on a board it has patterns."""
-
-    def moves(self, game: Game) -> tuple[Any, ...]:
-        """Those that the policy tells apart."""
-        numbers = encoding(self.start(game), self.details["inputs"])
-        return numbers.moves if self.details["moves"] else ()
 
     def _outputs(self, game: Game, player: int, inputs: Inputs) -> Any:
         record, memory = td.lay_out(inputs, self._aligned, contract.player_count(game))
@@ -36,10 +29,6 @@ class GuideNetwork(td.ValueNetwork):
         memory[2]["count"][0] = len(on)
         guide_kernel.run_on_listed.load()(address_of(record), type(game).to_move(game))
         return layers[td_kernel.LAYERS - 1]["sums"]
-
-    def _check(self, game: Game) -> None:
-        if move_labels(self.moves(game)) != self.details["moves"]:
-            raise FormatError(f"{self.origin} was trained on other moves.")
 
 
 class Trained(Bundle):

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from plywise.core.game import Game
 from plywise.core.identity import usual_start
@@ -18,7 +16,7 @@ from plywise.engines.networks.encoding.anchors import anchors_of
 from plywise.engines.networks.encoding.boards import nestings
 from plywise.engines.networks.encoding.encoding import encoding, inputs_of
 from plywise.engines.networks.encoding.sampling import random_game
-from plywise.engines.networks.encoding.symmetries import CHANGES, Symmetry, find_symmetries
+from plywise.engines.networks.encoding.symmetries import Symmetry, find_symmetries
 from plywise.engines.networks.pattern_kernel import ANCHORS
 from plywise.learn.racing.shards import turnings
 from plywise.support.errors import RulesError, Unsupported
@@ -59,16 +57,6 @@ def board_of(game: Game, source: str) -> Board | None:
     return max(nested or [read(inputs.grid, False)], key=lambda each: len(each.symmetries))
 
 
-def _on_another_board(symmetries: list[Symmetry], grid: Any, other: Layout) -> Iterator[Symmetry]:
-    """Those of `board_inputs`. To find them by playing would take long on a large board."""
-    for change in CHANGES:
-        is_found = any(np.array_equal(each.inputs[grid], change(grid)) for each in symmetries)
-        if is_found and change(other.grid).shape == other.grid.shape:
-            inputs = np.arange(len(other.input_rows))
-            inputs[other.grid] = change(other.grid)
-            yield Symmetry(inputs, np.append(inputs[: other.cells], other.cells))
-
-
 class Boards:
     """For a convolutional network: the layout and the symmetries of each variant of a game."""
 
@@ -90,13 +78,13 @@ class Boards:
                     "them was ever legal. Give them as legal_moves() does."
                 )
             self.layouts = [board_layout(inputs_of(each, source)) for each in games]
-            for layout in self.layouts[1:]:
+            for variant, layout in zip(games[1:], self.layouts[1:], strict=True):
                 if (len(layout.grid), layout.embedded) != (
                     len(board.grid),
                     self.layouts[0].embedded,
                 ):
                     raise Unsupported("Every variant must have the same board_input_counts.")
-                symmetries.append(list(_on_another_board(board.symmetries, board.grid, layout)))
+                symmetries.append(list(encoding(variant, source).symmetries))
         else:
             anchors = anchors_of(game, numbers, board.grid, ANCHORS)
             used = max(int((anchors >= 0).any(axis=0).sum()), 1)

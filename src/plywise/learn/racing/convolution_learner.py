@@ -6,7 +6,6 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ from plywise.engines.playing.samples import Samples
 from plywise.engines.search.settings import Settings
 from plywise.learn.racing import gradient_kernel, muon
 from plywise.learn.racing.board import Boards
-from plywise.learn.racing.guide_learner import OPENING
+from plywise.learn.racing.guide_learner import OPENING, mean_loss
 from plywise.learn.racing.shards import SHARE_BITS, describe, packed
 from plywise.learn.replay import Arrays
 from plywise.learn.trainer import annealed
@@ -35,7 +34,7 @@ from plywise.runtime.table import address_of
 
 _LEARNT = ("embedding", "filters", "pooled", "biases", "heads")
 _RATE, _BATCH, _MOST_REUSE, _AVERAGING = 0.004, 256, 10, 0.04
-_EARLY_GAIN, _EARLY_STEPS = 5, 1000
+_EARLY_GAIN, _EARLY_STEPS, _SETTLED_STEPS = 5, 1000, 1_000_000
 """The first steps are longer, or a short run would end before the weights had grown."""
 _VALUE_WEIGHT, _ENDING_WEIGHT = 4.0, 2.0
 _FORESIGHT, _MOST_FORESEEN = 0.9, 4
@@ -82,15 +81,16 @@ class ConvolutionLearner:
         if inputs.source != "board":
             self._fixed |= {"grid": layout.grid, "anchors": layout.anchors}
         heads = layout.whole_outputs + layout.anchors.shape[1] + self._foreseen
-        self.start_from(_first_weights(layout, -(-shape[0] // SINGLES) * SINGLES, shape[1], heads))
+        width = -(-shape[0] // SINGLES) * SINGLES
+        self.start_from(_first_weights(layout, width, shape[1], heads), steps=0)
         self._add_gradients, self._lock = gradient_kernel.add_gradients.load(), threading.Lock()
 
-    def start_from(self, weights: Any, is_trained: bool = False) -> None:
+    def start_from(self, weights: Any, steps: int = _SETTLED_STEPS) -> None:
         self.restore(
             {name: weights[name] for name in _LEARNT}
             | {f"average.{name}": weights[name] for name in _LEARNT}
             | {f"momentum.{name}": np.zeros_like(weights[name]) for name in _LEARNT}
-            | {"steps": np.array([is_trained * _EARLY_STEPS**2])}
+            | {"steps": np.array([steps])}
         )
 
     def restore(self, arrays: Arrays) -> None:
@@ -189,7 +189,5 @@ class ConvolutionLearner:
             losses = (each["value_loss"][0] + each["policy_loss"][0] for each, _ in fits)
             return float(sum(losses)), done * _BATCH
 
-        with on_one_thread(), ThreadPoolExecutor(threads) as pool:
-            losses, samples = map(sum, zip(*pool.map(work, range(threads)), strict=True))
-        waiting()
-        return float(losses / samples)
+        with on_one_thread():
+            return mean_loss(work, threads, waiting)

@@ -39,6 +39,16 @@ _SLICE, _MOST_REUSE = 1000, 40
 _FORESIGHT, _MOVE_RATE, _POSITION_RATE, _KEPT_OF_SQUARES = 0.82, 0.25, 0.06, 0.9
 
 
+def mean_loss(
+    work: Callable[[int], tuple[float, int]], threads: int, waiting: Callable[[], object]
+) -> float:
+    """Each thread's work gives its sum of losses, and how many samples that is of."""
+    with ThreadPoolExecutor(threads) as pool:
+        losses, samples = map(sum, zip(*pool.map(work, range(threads)), strict=True))
+    waiting()
+    return float(losses / samples)
+
+
 class GuideLearner:
     fitting_share, simulations, temperature = 0.22, 32, 1.0
     """The share is of its time. The rest is for self-play, by a search with the other two."""
@@ -147,11 +157,9 @@ class GuideLearner:
                 done += 1
             return float(record["value_loss"][0] + record["policy_loss"][0]), done * _SLICE
 
-        with ThreadPoolExecutor(threads) as pool:
-            losses, steps = map(sum, zip(*pool.map(work, range(threads)), strict=True))
-        waiting()
+        loss = mean_loss(work, threads, waiting)
         blind = np.log(shards[-1]["samples"].view(SAMPLE)["moves"].clip(1)).mean()
-        if not losses / steps < 2 * blind + self._players + 0.5:
+        if not loss < 2 * blind + self._players + 0.5:
             self._caution /= 2
             self.restore(dict(before))
-        return float(losses / steps) if math.isfinite(losses) else float(blind)
+        return loss if math.isfinite(loss) else float(blind)

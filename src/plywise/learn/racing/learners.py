@@ -31,9 +31,9 @@ _USUAL_BLOCKS, _MOST_BLOCKS = 6, 40
 
 @dataclass(frozen=True)
 class Design:
-    network: str
     width: int
     layers: int | None
+    """`None` for a dense network."""
     source: str | None
     variants: Sequence[Mapping[str, Any]]
     start: ConvolutionalNetwork | None = None
@@ -74,11 +74,11 @@ class Design:
             raise FormatError("variants= takes a list of dicts, such as [{'size': 13}].")
         if variants and source != "board":
             raise Unsupported("variants= needs a convolutional network, and board_inputs().")
-        return cls(network, width, layers, source, [dict(sorted(v.items())) for v in variants])
+        return cls(width, layers, source, [dict(sorted(v.items())) for v in variants])
 
     @property
     def is_convolutional(self) -> bool:
-        return self.network == "convolutional"
+        return self.layers is not None
 
     def inputs(self, game: Game) -> Inputs:
         return inputs_of(
@@ -97,5 +97,5 @@ class Design:
                 raise Unsupported(f"A convolutional network cannot learn {name}: {obstacle[0]}.")
         learner = ConvolutionLearner(games, self.inputs(game), (self.width, self.layers))
         if self.start is not None:
-            learner.start_from(self.start.arrays, is_trained=True)
+            learner.start_from(self.start.arrays)
         return learner

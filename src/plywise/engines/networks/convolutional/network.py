@@ -16,10 +16,10 @@ from plywise.core.inheritance import declared
 from plywise.core.inputs import Inputs
 from plywise.engines.networks.convolutional import kernel
 from plywise.engines.networks.convolutional.layout import Layout, spread_filters
-from plywise.engines.networks.encoding.encoding import encoding, inputs_of
+from plywise.engines.networks.encoding.encoding import inputs_of
 from plywise.engines.networks.network import Estimator, aligned
 from plywise.engines.networks.payoffs import opposed_range
-from plywise.engines.networks.policy import convolve, move_labels
+from plywise.engines.networks.policy import NumberedMoves, convolve
 from plywise.runtime.evaluation import Evaluation
 from plywise.runtime.table import Table, address_of
 from plywise.support.errors import FormatError
@@ -37,7 +37,7 @@ def profile_for(game: Game, inputs: Inputs) -> Profile:
     return rules_for(game, Evaluation(inputs=inputs, by_network=True)).profile
 
 
-class ConvolutionalNetwork(Estimator):
+class ConvolutionalNetwork(NumberedMoves, Estimator):
     model = "convolutional"
 
     @property
@@ -80,13 +80,6 @@ class ConvolutionalNetwork(Estimator):
     def _classes(self) -> set[type]:
         """Those that are known to have its rules."""
         return set()
-
-    def moves(self, game: Game) -> tuple[Any, ...]:
-        return encoding(self.start(game), self.details["inputs"]).moves
-
-    def _check(self, game: Game) -> None:
-        if move_labels(self.moves(game)) != self.details["moves"]:
-            raise FormatError(f"{self.origin} was trained on other moves.")
 
     @functools.cached_property
     def _own_layout(self) -> Layout:

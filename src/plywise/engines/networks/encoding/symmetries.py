@@ -109,9 +109,15 @@ def _symmetry(
     start: Game, inputs: Inputs, changed: Any, numbers: dict[Any, int], twinless: float
 ) -> Symmetry:
     trial, rng = _Trial(start, inputs, changed), random.Random(0)
+    fewest = _FEWEST_GAMES
+    if inputs.source == "board":  # A move is its cell, so the games need only confirm its twin.
+        cells = [move for row in type(start).board_moves(start) for move in row]
+        places = zip(changed[0].ravel().tolist(), cells, strict=True)
+        trial.twins = {as_key(cells[place]): twin for place, twin in places}
+        fewest = 1
     for games in range(_MOST_GAMES):
         wanted = _ENOUGH_PLIES if numbers.keys() <= trial.twins.keys() else _MOST_PLIES
-        if games < _FEWEST_GAMES or len(trial.seen) < wanted:
+        if games < fewest or len(trial.seen) < wanted:
             trial.play(rng)
     order = np.arange(len(numbers) + 1)
     for move, number in numbers.items():
