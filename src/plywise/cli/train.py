@@ -162,7 +162,7 @@ def train(
         typer.Option(metavar="NAME=VALUE", help="Other options to train on too, such as size=13."),
     ] = None,
     alone: Annotated[
-        bool, typer.Option("--alone", help="For nnue: do without the features.")
+        bool, typer.Option("--alone", help="For nnue: replace the features, not add to them.")
     ] = False,
     buckets: Annotated[
         int | None, typer.Option(help="For holdem: the kinds of hand on a street.")

@@ -225,7 +225,10 @@ class Game(Displayed):
         return 0
 
     def network_scale(self) -> float:
-        """How much of an `nnue`'s part of the estimate counts: less where a lead is hard to win."""
+        """How much of an `nnue`'s part of the estimate counts: less where a lead is hard to win.
+
+        0 leaves the position to the features.
+        """
         return 1
 
     # What the solver may believe, and endgame databases.

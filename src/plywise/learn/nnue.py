@@ -63,7 +63,7 @@ class NnueTrainer(Trainer):
         nodes: int | None = None,
         width: int = 64,
         inputs: str | None = None,
-        alone: bool = False,
+        alone: bool | None = None,
     ) -> None:
         found = looked_up(game, weights)
         self._teacher = teacher = found if isinstance(found, Nnue) else None
@@ -96,15 +96,18 @@ class NnueTrainer(Trainer):
                 "Use td."
             )
         self._opening = opening_plies(profile)
-        has_linear &= not options.switch("alone", alone)
+        was_alone = teacher is not None and teacher.is_alone
+        self._is_alone = was_alone if alone is None else options.switch("alone", alone)
+        self._is_alone &= has_linear
         self._names = profile.feature_names if has_linear else ()
-        self._is_warm = teacher is not None and bool(teacher.linear) == has_linear
+        self._is_warm = teacher is not None and was_alone == self._is_alone
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
         self._width = -(-checked_size("width", width) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)
         self.design: dict[str, Any] = {"width": self._width, "weights": self._linear.tolist()}
         self.design["weights"] += [teacher.stored.checksum()] if teacher else []
+        self.design |= {"alone": True} if self._is_alone else {}
         self._fresh_at = 0
         self._steps, self._steepness, self._edges = 0, 1.0, np.zeros(_BUCKETS - 1, np.int64)
         self._lay_out()
@@ -174,7 +177,7 @@ class NnueTrainer(Trainer):
         samples = np.zeros(len(own), fitting.SAMPLE)
         samples["first"], samples["linear"] = (
             (counts.cumsum() - counts)[::2],
-            rows["linear"].clip(-1e30, 1e30) * bool(self._names),
+            rows["linear"].clip(-1e30, 1e30) * (bool(self._names) and not self._is_alone),
         )
         samples["own"], samples["other"] = counts[::2], counts[1::2]
         odds = special.expit(self._steepness * with_leads(played))
@@ -289,6 +292,7 @@ class NnueTrainer(Trainer):
         }
         details = {
             "linear": list(self._names),
+            "alone": self._is_alone,
             "steepness": self._steepness,
             "bucket_edges": self._edges.tolist(),
             "scale": 1 / (CEILING**2 * fineness * self._steepness),

@@ -82,4 +82,7 @@ class Judgement:
             if self.evaluation.is_in_the_rules
             else 0.0
         )
-        return Estimate(own, self.network.estimate(game, player) if self.network else None)
+        if self.network is None:
+            return Estimate(own)
+        learnt = self.network.estimate(game, player)
+        return Estimate(own, learnt - own if self.network.stands_alone(game) else learnt)

@@ -83,6 +83,10 @@ class Estimator(Network):
         """The weights of the game's features, where it adds to what they give."""
         return None
 
+    def stands_alone(self, game: Game) -> bool:
+        """Whether, in this position, it replaces what the features give."""
+        return False
+
     def evaluation(self, game: Game) -> Evaluation:
         return Evaluation(
             weighted=self.linear is not None, inputs=self.inputs(game), by_network=True

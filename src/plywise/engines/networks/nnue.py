@@ -32,6 +32,13 @@ class Nnue(Estimator):
         names = self.details["linear"]
         return dict(zip(names, self.arrays["linear"].tolist(), strict=True)) if names else None
 
+    @property
+    def is_alone(self) -> bool:
+        return bool(self.details.get("alone"))
+
+    def stands_alone(self, game: Game) -> bool:
+        return self.is_alone and hooks.ask(game, "network_scale") != 0
+
     def _check(self, game: Game) -> None:
         if self.details["linear"]:
             names = inputs_of(game, "features").names if defines(game, "features") else ()
@@ -77,7 +84,7 @@ class Nnue(Estimator):
             self.linear is not None,
         )
         record["mask_count"] = inputs.masks * table.has("input_masks")
-        record["has_scale"] = table.has("network_scale")
+        record["has_scale"], record["is_alone"] = table.has("network_scale"), self.is_alone
         table.stand_in(nnue_kernel.evaluate.address(), address_of(record), (record, kept))
 
     def estimate(self, game: Game, player: int) -> float:

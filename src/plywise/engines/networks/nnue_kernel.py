@@ -1,7 +1,7 @@
 """A quantised network that is updated, not recomputed: only the inputs that changed are added in.
 
 Each player has a sum of the rows of their inputs. The estimate weighs the squares of the mover's
-sum and the opponent's, held between 0 and `CEILING`, and adds the game's own linear estimate.
+sum and the opponent's, held between 0 and `CEILING`. It may add the game's own linear estimate.
 The sums are brought up from the position that was last estimated, so no search needs to know.
 """
 
@@ -34,7 +34,7 @@ NETWORK = record_type(
     *("outputs", "offsets"),  # For each bucket: two rows of weights, and a number to add.
     "buckets",  # The bucket for each count of inputs.
     ("scale", np.float64),
-    *("has_linear", "has_scale"),
+    *("has_linear", "is_alone", "has_scale"),
     "mask_count",  # 0 if the inputs come as a list.
     *("seats", "changes"),
 )
@@ -104,7 +104,11 @@ def _bring_up(net: Any, seat: Any, changed: int) -> None:
 def evaluate(rules: int, state: int, player: int) -> float:
     context = context_at(rules, 0)
     net = _network_at(context.network, 0)
-    linear = rule.linear(rules, (state, player)) if net.has_linear else 0.0
+    share = rule.network_scale(rules, (state,)) if net.has_scale else 1.0
+    has_linear = net.has_linear and (share == 0 or not net.is_alone)
+    linear = rule.linear(rules, (state, player)) if has_linear else 0.0
+    if share == 0:
+        return float(linear)
     mover = max(rule.to_move(rules, (state,)), 0)
     for side in range(2):
         seat, count = _seat_at(net.seats, side), 0
@@ -124,7 +128,5 @@ def evaluate(rules: int, state: int, player: int) -> float:
             total += simd.weigh_squares(
                 simd.load_shorts(sums + at), np.int16(CEILING), simd.load_shorts(weights + at)
             )
-    learnt = total * net.scale + floats(net.offsets)[bucket]
-    if net.has_scale:
-        learnt *= rule.network_scale(rules, (state,))
+    learnt = (total * net.scale + floats(net.offsets)[bucket]) * share
     return float(linear + (learnt if player == mover else -learnt))

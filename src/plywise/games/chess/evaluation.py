@@ -131,8 +131,9 @@ _PAWNS_BY_KING = _terms(
 )
 """On the king's own wing, as if that were the kingside."""
 _WINGS = tuple(sum(FILES[:3] if file < 3 else FILES[5:] if file > 4 else ()) for file in range(8))
-_CORNERED = _term("mating", "king_near_corner", 0, 0.1)
-_KINGS_APART = _term("mating", "kings_apart", 0, -0.08)
+_CORNERED = _term("mating", "king_near_corner", 0.6, 0.6)
+_KINGS_APART = _term("mating", "kings_apart", -0.3, -0.3)
+"""These two stay as set here: self-play gives such endings up, and would learn nonsense."""
 _TEMPO = _term("tempo", "to_move", 0.15, 0.1)
 
 Terms = Iterator[tuple[int, int]]
@@ -272,6 +273,12 @@ def _threat_terms(game: Rules, side: int, reach: list[int]) -> Terms:
     yield _DANGER + min(danger, _MOST_DANGER), (pieces[QUEEN] & own) != 0
 
 
+def is_mating(game: Rules, side: int) -> bool:
+    """Whether the side has a bare king to drive to the edge, and no pawn to promote first."""
+    has_force = game.sides[side] & (game.pieces[ROOK] | game.pieces[QUEEN]) or not game.pieces[PAWN]
+    return game.sides[side ^ 1].bit_count() == 1 and bool(has_force)
+
+
 def _side_terms(game: Rules, side: int, reach: list[int]) -> Terms:
     own, king, other_king = game.sides[side], game.king_of(side), game.king_of(side ^ 1)
     for kind in (PAWN, KNIGHT, BISHOP, ROOK, QUEEN):
@@ -287,7 +294,7 @@ def _side_terms(game: Rules, side: int, reach: list[int]) -> Terms:
     yield from _pawn_terms(game, side)
     yield from _shelter_terms(game, side)
     yield from _piece_terms(game, side, reach)
-    if game.sides[side ^ 1].bit_count() == 1 and own & ~(game.pieces[PAWN] | game.pieces[KING]):
+    if is_mating(game, side):
         file, rank = other_king & 7, other_king >> 3
         if (
             own & (game.pieces[ROOK] | game.pieces[QUEEN])

@@ -83,7 +83,9 @@ class Chess(Rules):
             yield squares & ~own
 
     def network_scale(self) -> float:
-        return evaluation.winnable(self, evaluation.phase_of(self))
+        """The features know how to mate a bare king. Self-play gives up before that."""
+        is_mating = evaluation.is_mating(self, WHITE) or evaluation.is_mating(self, BLACK)
+        return 0 if is_mating else evaluation.winnable(self, evaluation.phase_of(self))
 
     def reversible_plies(self) -> int:
         return self.quiet_plies
