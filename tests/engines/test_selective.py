@@ -4,6 +4,7 @@
 import pytest
 
 import plywise as pw
+from plywise.games.connect_four_evaluation import HAND_SET
 
 NO_GAINS = dict.fromkeys(("aspiration", "reductions", "null_move", "futility", "extensions"), False)
 
@@ -133,14 +134,31 @@ def test_estimates_are_not_shared_between_positions_that_only_repeat():
     assert {move: each.value for move, each in found.moves.items()} == {"dear": 1, "free": 6}
 
 
-def test_a_correction_key_may_be_an_int_of_any_size():
-    class Huge(pw.load("connect-four").__class__):
-        selective_margin = 0.1
+@pytest.mark.parametrize("hook", ["correction_key", "history_key"])
+def test_a_key_to_learn_by_may_be_an_int_of_any_size(hook):
+    class Plain(pw.load("connect-four").__class__):
+        selective_margin = 100
+        # Whole numbers, since native code adds floats in another order.
+        feature_weights = {name: round(1000 * each) for name, each in HAND_SET.items()}
 
+    class Corrected(Plain):
         def correction_key(self, part):
             return -(1 << 70) + part
 
-    native, plain = (pw.search(Huge(), depth=5, native=each) for each in (True, False))
+    class Keyed(Plain):
+        def history_key(self, move):
+            return -(1 << 70) + (move % 2 << 40)
+
+    game = Corrected() if hook == "correction_key" else Keyed()
+    native, plain = (pw.search(game, depth=7, table=False, native=each) for each in (True, False))
     assert native.native and (native.value, native.nodes) == (plain.value, plain.nodes)
-    Huge.correction_key = pw.Game.correction_key
-    assert pw.search(Huge(), depth=5).nodes != native.nodes
+    assert pw.search(Plain(), depth=7, table=False).nodes != native.nodes
+
+
+def test_the_depth_that_was_asked_for_is_searched_though_the_value_rises():
+    class Swinging(pw.load("connect-four").__class__):
+        selective_margin = 0.1
+
+    # Whoever moves last seems ahead, so an iteration cut by a ply would give the other's lead.
+    values = [pw.search(Swinging(), depth=depth).value for depth in (4, 5)]
+    assert values[1] > values[0] + 0.03

@@ -183,7 +183,7 @@ def test_the_bench_signature():
 
     The history table is indexed by the moves' numbers, so renumbering strings alters it.
     """
-    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 126_030
+    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 210_378
 
 
 def test_a_plain_search_equals_the_textbook():
@@ -315,9 +315,39 @@ def test_uci_ignores_what_it_does_not_know_and_waits_for_stop():
     assert said[-1].split()[1] in pw.legal_moves(pw.load("chess"))
 
 
-@pytest.mark.parametrize("fen", ["8/8/3k4/3b4/8/3RK3/8/8 b", "8/8/3k4/8/8/2NNK3/8/8 b"])
-def test_the_network_counts_for_little_in_an_ending_that_is_drawn(fen):
-    both, linear = (
-        pw.search(at(fen), depth=1, weights=name, quiescence=False) for name in ("nnue", "linear")
-    )
-    assert abs(both.value - linear.value) < 0.15
+@pytest.mark.parametrize("weights", ["nnue", "linear"])
+@pytest.mark.parametrize(("ranks", "lead"), [("3b4/8/3RK3", 2), ("8/8/2NNK3", 6)])
+def test_a_lead_counts_for_little_in_an_ending_that_is_drawn(ranks, lead, weights):
+    found = pw.search(at(f"8/8/3k4/{ranks}/8/8 b"), depth=1, weights=weights, quiescence=False)
+    assert abs(found.value) < lead / 3
+
+
+@pytest.mark.parametrize("weights", ["nnue", "linear"])
+@pytest.mark.parametrize("pieces", ["KQ6", "KR6", "KBB5"])
+def test_a_bare_king_is_mated_in_time(pieces, weights):
+    game = at(f"8/8/8/4k3/8/8/8/{pieces} w")
+    while not game.is_over():
+        game = game.after(pw.search(game, nodes=20_000, weights=weights).move)
+    assert game.utility(0) == 1
+
+
+@pytest.mark.parametrize("fen", [*BENCH, "8/8/8/4k3/8/8/8/KR6 w"])
+def test_explain_adds_up_to_what_a_search_sees(fen):
+    found = pw.search(at(fen), depth=1, quiescence=False)
+    explained = pw.explain(at(fen), depth=1, quiescence=False)
+    assert explained.value == pytest.approx(found.value)
+
+
+def test_networks_that_read_the_attributes_have_the_inputs_that_they_were_stored_with():
+    assert len(pw.encoding(pw.load("chess"), "attributes").feature_names) == 1202
+
+
+def test_what_is_attacked_agrees_with_the_chess_package():
+    rng, game, board = random.Random(0), pw.load("chess", draws=False), chess.Board()
+    while (moves := pw.legal_moves(game)) and board.ply() < 200:
+        kingless = board.copy(stack=False)
+        kingless.remove_piece_at(board.king(board.turn))
+        attacked = (n for n in chess.SQUARES if kingless.is_attacked_by(not board.turn, n))
+        assert game.attacked == chess.SquareSet(attacked).mask
+        game = game.after(move := rng.choice(moves))
+        board.push_uci(move)

@@ -149,11 +149,11 @@ def test_a_wider_nnue_starts_as_its_teacher_is():
 
     game = pw.load("chess").after("e4", "d5", "exd5")
     teacher = looked_up(game, "nnue")
-    pupil = NnueTrainer(pw.load("chess"), 1, weights="nnue", width=256).weights()
+    pupil = NnueTrainer(pw.load("chess"), 1, weights="nnue", width=512).weights()
     assert pupil.estimate(game, 0) == pytest.approx(teacher.estimate(game, 0), abs=1e-3)
-    assert pupil.linear == teacher.linear and len(pupil.arrays["biases"]) == 256
-    alone = pw.train(pw.load("chess"), method="nnue", weights="nnue", alone=True, games=16).weights
-    assert alone.linear is None
+    assert pupil.linear == teacher.linear and len(pupil.arrays["biases"]) == 512
+    adding = pw.train(pw.load("chess"), method="nnue", weights="nnue", alone=False, games=16)
+    assert pupil.is_alone and not adding.weights.is_alone
 
 
 def test_a_loss_that_is_no_number_keeps_the_last_good_files(tmp_path):
@@ -185,9 +185,13 @@ def test_the_kernels_agree_with_numpy(name, weights):
         [wander(start, 5 * seed, seed % 3) for seed in range(16)],
     )
     rules = pw.rules(start, weights=weights)
+
+    def adds(game):
+        return network.linear and not network.stands_alone(game)
+
     expected = [
         [
-            network.estimate(game, seat) + (game.evaluate(seat) if network.linear else 0)
+            network.estimate(game, seat) + (game.evaluate(seat) if adds(game) else 0)
             for seat in (0, 1)
         ]
         for game in games

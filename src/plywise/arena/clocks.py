@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-_MOVES_TO_GO, _INCREMENT_SPENT, _OVERHEAD_SECONDS = 20, 0.8, 0.02
-_MOST_AIMS, _MOST_OF_THE_CLOCK = 3, 0.4
+_MOVES_TO_GO, _INCREMENT_SPENT, _OVERHEAD_SECONDS = 22, 0.8, 0.02
+_MOST_AIMS, _MOST_OF_THE_CLOCK = 4, 0.4
 
 
 def allowance(left: float, increment: float, moves: int | None) -> tuple[float, float]:

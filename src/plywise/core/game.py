@@ -217,6 +217,14 @@ class Game(Displayed):
         """For selective search: how far back a position may be that recurs, in plies."""
         return 1 << 30
 
+    def history_key(self, move: Any) -> int:
+        """For selective search: a number that alike moves share, such as by piece and target.
+
+        What is learnt of a move is then kept apart by this number, and what is a good answer to
+        what is learnt by it alone.
+        """
+        return 0
+
     def correction_key(self, part: int) -> int:
         """For selective search: a number for part 0, 1 or 2 of the position, such as its pawns.
 

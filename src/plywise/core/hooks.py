@@ -46,6 +46,7 @@ HOOKS = {
     "exchange_gain": Hook("number", takes="move"),
     "threatens": Hook("truth", takes="move"),
     "reversible_plies": Hook("index"),
+    "history_key": Hook("bits", takes="move"),
     "correction_key": Hook("bits", takes="part"),
     "network_scale": Hook("number"),
     "sufficient_moves": Hook("some moves", is_exact=True),

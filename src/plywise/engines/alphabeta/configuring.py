@@ -29,7 +29,7 @@ _NEEDS = {"null_move": "null_move", "exchanges": "exchange_gain", "move_counts":
 """The hook without which a gain does nothing."""
 LEARNT = ("history", "follow_ups", "corrections", "estimates")
 """The tables, beside the transpositions, that a selective search keeps from move to move."""
-_HINTS = ("reversible_plies", "correction_key")
+_HINTS = ("reversible_plies", "correction_key", "history_key")
 _MARGINS_IN_THE_RANGE = 20
 _PLAYER_SALT, _SELECTIVE_SALT, _EXHAUSTIVE_SALT = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51, 0x5BD1E995
 
@@ -121,6 +121,8 @@ def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) 
         ("has_noise", "noisy_moves"),
         ("has_must_respond", "must_respond"),
         ("has_reversible", "reversible_plies"),
+        ("has_history_key", "history_key"),
+        ("has_threats", "threatens"),
     ):
         record[field] = hook in hooks and defines(game, hook)
     record["quiescence"] = settings.quiescence and (
@@ -128,11 +130,13 @@ def set_up(space: Workspace, profile: Profile, settings: Settings, method: str) 
     )
     record["level"], record["floor_ending"] = to_ordinal(float(record["total"]) / 2), -BEYOND
     record["best_ending"], record["margin"] = -BEYOND, _margin(game, profile)
+    record["asked_depth"] = min(settings.depth or 0, space.max_ply)
     choose_gains(record, gains)
     space.reserve("key", transpositions.SCRATCH_WORDS)
     space.reserve("ranks", space.move_room, ordering.RANK)
     space.reserve("killers", (space.max_ply + 2) * ordering.KILLERS_A_PLY).fill(-1)
-    space.reserve("history", 1 << ordering.HISTORY_BITS, np.int32)
+    bits = ordering.KEYED_HISTORY_BITS if record["has_history_key"] else ordering.HISTORY_BITS
+    space.reserve("history", 1 << bits, np.int32)
     frames = space.reserve("frames", space.max_ply + 3, records.FRAME)
     if "selective" in gains:
         space.reserve("follow_ups", 1 << ordering.FOLLOW_UP_BITS, np.int16)

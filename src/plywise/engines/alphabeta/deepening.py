@@ -35,6 +35,9 @@ It spends half as many nodes on that as on the search itself.
 _MOVES_COMPARED = 64
 _STEADY, _UNSTEADY = 0.6, 1.3
 """No iteration is begun after this share of the time aimed at, by whether the best move stays."""
+_CONTESTED, _UNCONTESTED, _TELLING_DEPTH = 1.75, 1.3, 5
+"""That is multiplied by the first, less the second times the best move's share of the nodes."""
+_SCORED = ["index", "ending", "detail", "exact"]
 
 
 class AlphaBeta(Engine):
@@ -204,7 +207,11 @@ class AlphaBeta(Engine):
             self.finding.values[player] < before.values[player] - self.record["margin"] / 4
         )
         is_steady = self.finding.line[:1] == before.line[:1] and not has_dropped
-        return len(self._roots) == 1 or clock.elapsed > aim * (_STEADY if is_steady else _UNSTEADY)
+        aim *= _STEADY if is_steady else _UNSTEADY
+        if self.finding.depth >= _TELLING_DEPTH and self.record["exact_moves"] == 1:
+            nodes = self._roots["nodes"]
+            aim *= _CONTESTED - _UNCONTESTED * nodes[0] / max(nodes.sum(), 1)
+        return len(self._roots) == 1 or clock.elapsed > aim
 
     @property
     def _is_well_ahead(self) -> bool:
@@ -229,7 +236,7 @@ class AlphaBeta(Engine):
             while self._cleared < longest and self.run_kernel(worker, self._cleared + 1):
                 self._cleared += 1
                 if record["improved"]:
-                    moves, best = self.finding.moves, self._roots[0].tolist()
+                    moves, best = self.finding.moves, self._roots[_SCORED][0].tolist()
                     self.finding = replace(
                         self._finding(self.finding.depth),
                         moves=moves | {best[0]: self._move_finding(*best)},
@@ -265,7 +272,7 @@ class AlphaBeta(Engine):
         total = float(record["total"])
         values = (value, float(f"{total - value:.15g}") if total else 0.0 - value)
         moves: dict[int, dict[str, Any]] = dict(self.finding.moves)
-        done = self._roots[: record["roots_done"]]
+        done = self._roots[_SCORED][: record["roots_done"]]
         for root in (done[done["exact"] != 0] if self.root.is_wide else done).tolist():
             moves[root[0]] = self._move_finding(*root)
         line = self.best_line() or self.finding.line

@@ -62,7 +62,7 @@ def negamax(
         )
         if index == NO_MOVE:
             continue
-        nodes.make_move(search, ply, first + index, mover)
+        nodes.make_move(search, ply, first + index, mover, tried)
 
         # Principal-variation search: show that a later move is no better, or search it in full.
         is_scouting = search.ordering and tried > 0 and depth > 1 and not is_scout

@@ -10,7 +10,6 @@ from typing import Any
 
 from plywise.engines.alphabeta import leaves, ordering
 from plywise.engines.alphabeta import transpositions as table
-from plywise.engines.alphabeta.records import frame_at
 from plywise.engines.alphabeta.scores import VOID, Score, below, negated, seen_by
 from plywise.engines.alphabeta.transpositions import AT_LEAST, AT_MOST, TO_THE_END, Known
 from plywise.engines.run import path as paths
@@ -89,11 +88,11 @@ def movers_window(
 
 
 @inlined
-def make_move(search: Any, ply: int, index: int, side: int) -> None:
+def make_move(search: Any, ply: int, index: int, side: int, tried: int) -> None:
     if paths.failed(search):
         return
-    frame = frame_at(search.frames, ply)
-    frame.code = ordering.move_code(search, index, side) if search.selective else 0
+    if search.selective:
+        ordering.note_move(search, ply, index, side, tried)
     paths.advance(search, ply, paths.move_at(search, index))
     if has_free_key(search) and search.table:
         key_of(search, ply + 1)

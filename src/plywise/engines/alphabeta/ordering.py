@@ -28,7 +28,7 @@ RANK = record_type(
 )
 rank_at = record_view(RANK)
 
-HISTORY_BITS, FOLLOW_UP_BITS = 14, 17
+HISTORY_BITS, KEYED_HISTORY_BITS, FOLLOW_UP_BITS = 14, 16, 17
 KILLERS_A_PLY, _SMALL_MOVES, _LEARNT_BITS = 2, 1 << HISTORY_BITS - 1, 27
 HISTORY_LIMIT = 1 << 20
 KILLER = 8 * HISTORY_LIMIT
@@ -40,6 +40,9 @@ _SPREAD = -0x61C8864680B583EB
 _PICKED_WITH_CARE = 32
 """After this many moves without a cutoff, finding the best of the rest costs more than it saves."""
 _BONUS, _SELECTIVE_BONUS, _DEEPEST_BONUS = 16, 16384, 8
+_LATE = 6
+"""A move after this many others was not expected to be good."""
+_THREAT_BONUS, _SWING_BONUS = HISTORY_LIMIT // 2, 80_000
 _NOISY_SWAY = 0.5
 """Capture history: the share by which it may change the priority of a noisy move."""
 
@@ -54,6 +57,18 @@ def move_code(search: Any, index: int, side: int) -> int:
     while at * WORD < search.move_size:
         code, at = (code ^ code >> 32 ^ move[at]) * _SPREAD, at + 1
     return int(((code ^ code >> 32) * _SPREAD) >> (64 - HISTORY_BITS) & (1 << HISTORY_BITS) - 1)
+
+
+@inlined
+def _known_by(search: Any, ply: int, index: int, side: int) -> tuple[int, int]:
+    """A move's place in the history table, and its code among follow-ups."""
+    code = move_code(search, index, side)
+    if not search.has_history_key:
+        return code, code
+    key = rule.history_key(search.rules, paths.about(search, ply, paths.move_at(search, index)))
+    key ^= key >> 32
+    key = (key ^ key >> 16) & 0xFFFF  # Small keys stay as they are, and so share cache lines.
+    return code ^ key * _SPREAD >> 40 & (1 << KEYED_HISTORY_BITS) - 1, key + ((side > 0) << 16)
 
 
 @inlined
@@ -72,6 +87,11 @@ def priority_of(search: Any, ply: int, index: int) -> float:
 
 
 @inlined
+def threatens(search: Any, ply: int, move: int) -> bool:
+    return bool(search.has_threats and rule.threatens(search.rules, paths.about(search, ply, move)))
+
+
+@inlined
 def set_priority(rank: Any, hint: float) -> None:
     rank.priority, rank.order = hint, (ordinal(hint) >> _LEARNT_BITS << _LEARNT_BITS) + rank.learnt
 
@@ -85,14 +105,17 @@ def rank_moves(search: Any, ply: int, first: int, count: int, side: int, without
     follow_ups = int16s(search.follow_ups)
     for index in range(count):
         rank, code = rank_at(search.ranks, first + index), move_code(search, first + index, side)
-        rank.index, rank.order = index, int32s(search.history)[code]
+        place, alike = _known_by(search, ply, first + index, side)
+        rank.index, rank.order = index, int32s(search.history)[place]
         rank.learnt = rank.order + KILLER * (2 * (code == killers[0]) + (code == killers[1]))
         if search.selective:
-            rank.learnt += (follow_ups[code ^ answer] + follow_ups[code ^ sequel]) * _COARSE
+            rank.learnt += (follow_ups[alike ^ answer] + follow_ups[alike ^ sequel]) * _COARSE
     for index in range(count):  # Apart, so that those reads overlap.
         rank, hint = rank_at(search.ranks, first + index), priority_of(search, ply, first + index)
         if search.selective and search.has_noise and hint > 0:
             hint *= 1 + _NOISY_SWAY / HISTORY_LIMIT * rank.order
+        elif threatens(search, ply, paths.move_at(search, first + index)):
+            rank.learnt += _THREAT_BONUS
         set_priority(rank, hint)
     if without > 0:
         _swap(rank_at(search.ranks, first), rank_at(search.ranks, first + without))
@@ -126,12 +149,40 @@ def is_quiet(search: Any, hint: float) -> bool:
 
 
 @inlined
-def _learn(search: Any, ply: int, code: int, bonus: int, is_noisy: bool) -> None:
+def note_move(search: Any, ply: int, index: int, side: int, tried: int) -> None:
+    """For the plies below to learn about it."""
+    frame = frame_at(search.frames, ply)
+    frame.place, frame.code = _known_by(search, ply, index, side)
+    frame.is_quiet = not search.has_noise or priority_of(search, ply, index) <= 0
+    frame.side, frame.tried = side, tried
+
+
+@inlined
+def _learn_history(search: Any, place: int, bonus: int) -> None:
     history = int32s(search.history)
-    history[code] += bonus - history[code] * abs(bonus) // HISTORY_LIMIT
-    for back in range(1, 3 if search.selective and not is_noisy else 0):
+    history[place] += bonus - history[place] * abs(bonus) // HISTORY_LIMIT
+
+
+@inlined
+def _learn_follow_ups(search: Any, ply: int, code: int, bonus: int) -> None:
+    for back in range(1, 3):
         follow_ups, place = int16s(search.follow_ups), code ^ _follow_up_salt(search, ply, back)
         follow_ups[place] += bonus // _COARSE - follow_ups[place] * abs(bonus) // HISTORY_LIMIT
+
+
+@inlined
+def _learn(search: Any, ply: int, index: int, side: int, bonus: int, is_noisy: bool) -> None:
+    place, code = _known_by(search, ply, index, side)
+    _learn_history(search, place, bonus)
+    if search.selective and not is_noisy:
+        _learn_follow_ups(search, ply, code, bonus)
+
+
+@inlined
+def _bonus(search: Any, depth: int) -> int:
+    if search.selective:
+        return (2 * min(depth, _DEEPEST_BONUS) - 1) * _SELECTIVE_BONUS
+    return min(depth, 32) ** 2 * _BONUS
 
 
 @routine
@@ -140,18 +191,32 @@ def reward(
 ) -> None:
     """The move caused a cutoff. A selective search also marks down those that were tried first."""
     is_noisy = search.selective and search.has_noise and priority_of(search, ply, first + index) > 0
-    code = move_code(search, first + index, side)
+    code, bonus = move_code(search, first + index, side), _bonus(search, depth)
     killers = words(search.killers + ply * KILLERS_A_PLY * WORD)
     if killers[0] != code and not is_noisy:
         killers[1], killers[0] = killers[0], code
-    bonus = (
-        (2 * min(depth, _DEEPEST_BONUS) - 1) * _SELECTIVE_BONUS
-        if search.selective
-        else min(depth, 32) ** 2 * _BONUS
-    )
-    _learn(search, ply, code, bonus, is_noisy)
+    _learn(search, ply, first + index, side, bonus, is_noisy)
     for earlier in range(tried if search.selective else 0):
         rank = rank_at(search.ranks, first + earlier)
         was_noisy = not is_quiet(search, rank.priority)
         if was_noisy or not is_noisy:  # A noisy move's cutoff says little of quiet ones.
-            _learn(search, ply, move_code(search, first + rank.index, side), -bonus, was_noisy)
+            _learn(search, ply, first + rank.index, side, -bonus, was_noisy)
+
+
+@routine
+def reward_last_move(search: Any, ply: int, depth: int, mover: int, is_surprise: bool) -> None:
+    """No answer to it was good enough. That is news if one was expected, or the move came late."""
+    last = frame_at(search.frames, ply - 1)
+    if last.is_quiet and last.side != mover and (is_surprise or last.tried > _LATE):
+        _learn_history(search, last.place, _bonus(search, depth))
+        _learn_follow_ups(search, ply - 1, last.code, _bonus(search, depth))
+
+
+@inlined
+def learn_from_estimates(search: Any, ply: int, mover: int) -> None:
+    """A quiet move that raises its player's estimate is worth trying early."""
+    last = frame_at(search.frames, ply - 1)
+    swing = last.side * mover * frame_at(search.frames, ply).estimate - last.estimate
+    if last.is_quiet and swing == swing:
+        share = max(min(swing / search.margin, 1.0), -1.0)
+        _learn_history(search, last.place, int(share * _SWING_BONUS))

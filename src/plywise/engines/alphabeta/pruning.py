@@ -19,13 +19,13 @@ TABLE_SIDE = 64
 FUTILE, LOSES = -1, -2
 """In place of a reduction."""
 MUCH_DEEPER = 3
-_PRUNING_DEPTH, _INTERNAL_REDUCTION_DEPTH = 7, 3
+_PRUNING_DEPTH, _INTERNAL_REDUCTION_DEPTH = 7, 5
 _REVERSE_FUTILITY_MARGIN, _FUTILE_MARGIN, _DELTA = 0.8, 0.9, 2.0
-_QUIET_LOSS, _NOISY_LOSS = 0.3, 1.2
+_DEEP_CAUTION, _QUIET_LOSS, _NOISY_LOSS = 0.1, 0.2, 0.9
 _QUIET_EVASIONS, _EARLY_MOVES = 2, 4
-_SINGULAR_DEPTH, _SINGULAR_SHORTFALL, _SINGULAR_MARGIN = 6, 3, 0.02
+_SINGULAR_DEPTH, _SINGULAR_SHORTFALL, _SINGULAR_MARGIN = 5, 3, 0.02
 _NULL_DEPTH, _NULL_REDUCTION, _NULL_MARGIN = 3, 4, 2.0
-_HISTORY_A_PLY = ordering.HISTORY_LIMIT // 4
+_HISTORY_A_PLY = ordering.HISTORY_LIMIT // 2
 _DOUBLE_MARGIN, _MANY_CUTOFFS = 0.2, 3
 
 
@@ -53,8 +53,9 @@ def is_improving(search: Any, ply: int) -> bool:
 @inlined
 def reverse_futility(search: Any, ply: int, depth: int, lead: float) -> bool:
     """Whether the mover is so far above beta that a few plies are unlikely to change it."""
-    needed = _REVERSE_FUTILITY_MARGIN * search.margin * (depth - 0.7 * is_improving(search, ply))
-    return bool(search.futility and depth <= _PRUNING_DEPTH and lead >= needed)
+    needed = _REVERSE_FUTILITY_MARGIN * (depth - 0.7 * is_improving(search, ply))
+    needed += _DEEP_CAUTION * depth * depth
+    return bool(search.futility and depth <= _PRUNING_DEPTH and lead >= needed * search.margin)
 
 
 @routine
@@ -70,7 +71,8 @@ def play_null_move(search: Any, ply: int, depth: int, lead: float) -> int:
     child = paths.state_at(search, ply + 1)
     if not rule.null_move(search.rules, (paths.state_at(search, ply), child)):
         return -1
-    frame_at(search.frames, ply).code, search.ply = NULL_CODE, ply + 1
+    frame = frame_at(search.frames, ply)
+    frame.code, frame.is_quiet, search.ply = NULL_CODE, False, ply + 1
     if search.repetition != paths.ALLOWED:
         rule.repetition_key(
             search.rules, (child, search.keys + (search.past + ply + 1) * paths.KEY_SIZE)
@@ -167,6 +169,24 @@ def most_won(search: Any, ply: int, move: int) -> float:
 
 
 @inlined
+def tries_threats(search: Any, ply: int, depth: int) -> bool:
+    """Just after a null move, quiescence also tries quiet threats, which passing may allow."""
+    can_tell = search.has_threats and search.has_priority
+    return bool(depth == 0 and can_tell and frame_at(search.frames, ply - 1).code == NULL_CODE)
+
+
+@inlined
+def is_safe_threat(search: Any, ply: int, move: int) -> bool:
+    return ordering.threatens(search, ply, move) and most_won(search, ply, move) >= 0
+
+
+@inlined
+def is_only_answer(search: Any, ply: int, depth: int, count: int) -> bool:
+    """Whether to extend the one move that there is. Where captures are forced, too many are."""
+    return bool(count == 1 and search.has_threats and may_extend(search, ply, depth))
+
+
+@inlined
 def before_playing(
     search: Any, ply: int, depth: int, tried: int, move: int, priority: float, deficit: float
 ) -> int:
@@ -177,9 +197,10 @@ def before_playing(
     if search.move_counts and is_quiet:
         is_futile = search.futility and _is_behind(search, depth, deficit)
         if is_futile or is_late(search, ply, depth, tried):
-            if not rule.threatens(search.rules, paths.about(search, ply, move)):
+            if not ordering.threatens(search, ply, move):
                 return FUTILE if is_futile else LOSES
-    allowed = (_QUIET_LOSS * depth if is_quiet else _NOISY_LOSS) * depth * search.margin
+    left = max(depth - late_move_reduction(search, depth, tried), 0)
+    allowed = (_QUIET_LOSS * left * left if is_quiet else _NOISY_LOSS * depth) * search.margin
     return (
         LOSES if search.exchanges and priority <= 0 and gain_of(search, ply, move) < -allowed else 0
     )
@@ -211,7 +232,7 @@ def after_playing(
         return 0
     plies = (
         late_move_reduction(search, depth, tried)
-        + is_scout
+        - (not is_scout)
         + frame_at(search.frames, ply).expects_cutoff
         + (frame_at(search.frames, ply + 1).cutoffs > _MANY_CUTOFFS)
         - is_improving(search, ply)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.alphabeta import corrections, leaves, nodes, pruning
+from plywise.engines.alphabeta import corrections, leaves, nodes, ordering, pruning
 from plywise.engines.alphabeta import transpositions as table
 from plywise.engines.alphabeta.move_picker import for_the_table, next_move, table_move_among
 from plywise.engines.alphabeta.scores import LOWEST, VOID, Score, below, negated, ordinal, seen_by
@@ -53,6 +53,7 @@ def quiescence(
     mover, alpha, beta = nodes.movers_window(search, ply, alpha, beta, side)
     first_alpha, level, estimate = alpha, mover * search.level, np.nan
     best, best_index = LOWEST, NO_MOVE
+    tries_threats = not is_forced and pruning.tries_threats(search, ply, depth)
     if is_forced:
         count = paths.list_moves(search, ply, first)
     else:
@@ -62,8 +63,11 @@ def quiescence(
         if not below(best, beta) or not search.has_noise:
             return seen_by(side * mover, best)
         alpha = best if below(alpha, best) and search.pruning else alpha
-        listed = rule.noisy_moves(search.rules, paths.onto_stack(search, ply, first))
-        count = paths.admit(search, ply, first, listed)
+        if tries_threats:
+            count = paths.list_moves(search, ply, first)
+        else:
+            listed = rule.noisy_moves(search.rules, paths.onto_stack(search, ply, first))
+            count = paths.admit(search, ply, first, listed)
 
     # 4. Each move in turn. A selective search skips some, once it has one that does not lose.
     table_move = table_move_among(search, known, first, count)
@@ -72,14 +76,17 @@ def quiescence(
             search, ply, depth, first, count, tried, table_move, mover, False
         )
         move = paths.move_at(search, first + index)
-        if search.selective and best[0] >= level:
+        if tries_threats and ordering.priority_of(search, ply, first + index) <= 0:
+            if not pruning.is_safe_threat(search, ply, move):
+                continue
+        elif search.selective and best[0] >= level:
             if is_forced and pruning.has_enough_evasions(search, tried, priority):
                 break
             most = pruning.most_won(search, ply, move)  # Delta pruning.
             if most < 0 or most <= pruning.deficit_of(estimate, alpha, level):
                 best = pruning.allowing_for(best, alpha, estimate + most)
                 continue
-        nodes.make_move(search, ply, first + index, mover)
+        nodes.make_move(search, ply, first + index, mover, tried)
         low, high, threatens = negated(beta), negated(alpha), nodes.is_forced(search, ply + 1)
         score = negated(
             quiescence(search, ply + 1, depth - 1, first + count, low, high, -mover, threatens)

@@ -12,6 +12,7 @@ from plywise.runtime.kernels import record_type, record_view
 ALPHABETA = record_type(
     *("pruning", "ordering", "quiescence"),
     *("has_estimate", "has_priority", "has_noise", "has_must_respond", "has_reversible"),
+    *("has_history_key", "has_threats"),
     "selective",  # Whether any move may be cut short, so that nothing is proven.
     *GAINS,
     ("margin", np.float64),  # The game's `selective_margin`.
@@ -21,6 +22,7 @@ ALPHABETA = record_type(
     "level",  # The ordinal of a drawn ending's payoff.
     "horizons",  # Counts the times that an estimate stood in for an ending.
     *("table", "key", "key_salt"),
+    "asked_depth",  # The limit of depth, if there is one: that iteration is searched in full.
     "grows_table",  # Only one thread may.
     "newly_filled",  # Entries that this thread has yet to add to the table's count.
     *("claims", "threads", "thread"),  # What each thread is searching at each ply, if they share.
@@ -38,10 +40,13 @@ ALPHABETA = record_type(
 )
 SEARCH = record_type("end", base=ALPHABETA)
 """Numba warns where one record is the start of another, so this one ends as no other does."""
-ROOT = record_type("index", "ending", "detail", "exact")
+ROOT = record_type("index", "ending", "detail", "exact", "nodes")
 FRAME = record_type(
     ("estimate", np.float64),  # For the mover at this ply, or NaN.
-    "code",  # Of the move that is being searched from this ply, or `NULL_CODE`.
+    "code",  # What the move being searched from this ply is known by, or `NULL_CODE`.
+    "place",  # That move's, in the history table.
+    *("side", "is_quiet"),
+    "tried",  # How many moves came before it.
     "expects_cutoff",
     "cutoffs",  # How many at this ply, below the position that is two plies before.
 )

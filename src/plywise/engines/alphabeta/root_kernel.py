@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plywise.engines.alphabeta import leaves, ordering, pruning
+from plywise.engines.alphabeta import leaves, nodes, ordering, pruning
 from plywise.engines.alphabeta.negamax import negamax
 from plywise.engines.alphabeta.records import frame_at, root_at, search_at
 from plywise.engines.alphabeta.scores import (
@@ -25,7 +25,7 @@ from plywise.engines.search import lines
 from plywise.runtime.kernels import kernel, no_literal, routine
 
 _ASPIRING_DEPTH, _FIRST_WIDTH, _WIDENING, _WIDEST = 5, 0.2, 2.5, 8
-_FULLY_SEARCHED = 3
+_FULLY_SEARCHED, _ROOT_CARE, _MOST_RISES = 3, 2, 3
 
 
 @routine
@@ -44,13 +44,30 @@ def _least_wanted(search: Any, done: int, low: Score) -> Score:
 
 
 @routine
-def _bring_forward(search: Any, turn: int) -> None:
-    for later in range(turn, 0, -1):
-        one, other = root_at(search.roots, later), root_at(search.roots, later - 1)
-        one.index, other.index = other.index, one.index
-        one.ending, other.ending = other.ending, one.ending
-        one.detail, other.detail = other.detail, one.detail
-        one.exact, other.exact = other.exact, one.exact
+def _move_up(search: Any, turn: int) -> None:
+    one, other = root_at(search.roots, turn), root_at(search.roots, turn - 1)
+    one.index, other.index = other.index, one.index
+    one.ending, other.ending = other.ending, one.ending
+    one.detail, other.detail = other.detail, one.detail
+    one.exact, other.exact = other.exact, one.exact
+    one.nodes, other.nodes = other.nodes, one.nodes
+
+
+@routine
+def _order_of(search: Any, turn: int) -> int:
+    return int(ordering.rank_at(search.ranks, root_at(search.roots, turn).index).order)
+
+
+@routine
+def _sort_the_rest(search: Any) -> None:
+    """All but the best move so far, as at any other ply."""
+    zero = no_literal(0)
+    ordering.rank_moves(search, zero, zero, search.root_count, no_literal(1), no_literal(NO_MOVE))
+    for last in range(2, search.root_count):
+        turn = last
+        while turn > 1 and _order_of(search, turn - 1) < _order_of(search, turn):
+            _move_up(search, turn)
+            turn -= 1
 
 
 @routine
@@ -59,7 +76,7 @@ def _reduction(search: Any, depth: int, turn: int, index: int) -> int:
         return 0
     if search.has_noise and ordering.priority_of(search, 0, index) > 0:
         return 0
-    return max(min(pruning.late_move_reduction(search, depth, turn) - 1, depth - 3), 0)
+    return max(min(pruning.late_move_reduction(search, depth, turn) - _ROOT_CARE, depth - 3), 0)
 
 
 @routine
@@ -75,11 +92,13 @@ def _search_reply(search: Any, depth: int, alpha: Score, beta: Score) -> Score:
 def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
     """The root's moves are on the stack, and are tried in the order of `roots`."""
     search.roots_done, ply, best = 0, no_literal(0), low
+    if search.selective and search.ordering and search.exact_moves == 1:
+        _sort_the_rest(search)
     for turn in range(search.root_count):
         root = root_at(search.roots, turn)
         move = paths.move_at(search, root.index)
-        frame_at(search.frames, ply).code = ordering.move_code(search, root.index, 1)
-        paths.advance(search, ply, move)
+        began = search.nodes
+        nodes.make_move(search, ply, root.index, no_literal(1), turn)
         alpha = best if search.exact_moves == 1 else _least_wanted(search, turn, low)
         is_bounded = below(low, alpha) or (low[0] > -BEYOND and turn >= search.exact_moves)
         scouting = search.ordering and is_bounded
@@ -94,15 +113,15 @@ def _search_moves(search: Any, depth: int, low: Score, high: Score) -> Score:
                 break
             scouting, reduced = reduced > 0, 0
         root.ending, root.detail, root.exact = score[0], score[1], below(alpha, score)
-        search.roots_done = turn + 1
+        search.roots_done, root.nodes = turn + 1, root.nodes + search.nodes - began
         if search.root_lines and root.exact:
             lines.keep_reply(search, root.index)
         if below(best, score):
             best, search.improved = score, True
             search.best_ending, search.best_detail = score
             lines.extend_line(search, ply, move)
-            if search.ordering:
-                _bring_forward(search, turn)
+            for later in range(turn if search.ordering else 0, 0, -1):
+                _move_up(search, later)
             if not below(score, high):
                 break
     return best
@@ -123,13 +142,17 @@ def search_root(address: int, depth: int) -> int:
     floor, ceiling = (search.floor_ending, search.floor_detail), (no_literal(BEYOND), no_literal(0))
     aspires = search.aspiration and depth >= _ASPIRING_DEPTH and search.best_ending == search.level
     centre, width = amount(search.best_detail), _FIRST_WIDTH if aspires else np.inf
+    rises = 0
     while True:
         # An aspiration window: the value is seldom far from the last, and narrow is quick.
         low, high = floor, ceiling
         if width < _WIDEST and abs(centre) < np.inf:
             low = (search.level, ordinal(centre - width * search.margin))
             high = (search.level, ordinal(centre + width * search.margin))
-        best = _search_moves(search, depth, low, high)
+        best = _search_moves(search, depth - min(rises, _MOST_RISES), low, high)
+        # A move that keeps beating the window is played anyway, so its value needs less depth.
+        has_risen = not below(best, high) and best[0] == search.level
+        rises = rises + 1 if has_risen and search.reductions and depth != search.asked_depth else 0
         if paths.failed(search) or low == floor or (below(low, best) and below(best, high)):
             return 0
         centre, width = amount(best[1]) if best[0] == search.level else np.inf, width * _WIDENING

@@ -22,7 +22,7 @@ from plywise.engines.alphabeta.scores import (
     ordinal,
     seen_by,
 )
-from plywise.engines.alphabeta.transpositions import AT_LEAST, EXACT, NO_MOVE
+from plywise.engines.alphabeta.transpositions import AT_LEAST, AT_MOST, EXACT, NO_MOVE
 from plywise.engines.run import path as paths
 from plywise.engines.search import lines
 from plywise.runtime.kernels import routine
@@ -59,6 +59,7 @@ def selective(
     if is_whole:
         frame.estimate = np.nan if is_forced else corrections.estimate(search, ply, mover)
         frame_at(search.frames, ply + 2).cutoffs = 0
+        ordering.learn_from_estimates(search, ply, mover)
 
     # 3. Reverse futility and null move pruning, for a mover who is ahead.
     if is_scout and is_whole and not is_forced and beta[0] == level:
@@ -100,6 +101,7 @@ def selective(
     # 5. Each move in turn. Those that promise nothing are skipped, once some move does not lose.
     paths.return_to(search, ply)
     count = paths.list_moves(search, ply, first)
+    depth += is_whole and extension == 0 and pruning.is_only_answer(search, ply, depth, count)
     first_alpha, best, best_index = alpha, LOWEST, NO_MOVE
     table_move = table_move_among(search, known, first, count)
     is_hopeless = False  # Once one quiet move is, the order of the rest does not matter.
@@ -116,7 +118,7 @@ def selective(
         if best[0] >= level and not is_forced:
             reduced = pruning.before_playing(search, ply, depth, tried, move, priority, deficit)
         if reduced == 0:
-            nodes.make_move(search, ply, first + index, mover)
+            nodes.make_move(search, ply, first + index, mover, tried)
             if tried > 0 and not is_forced:
                 reduced = pruning.after_playing(
                     search, ply, depth, tried, priority, learnt, is_scout, deficit
@@ -153,6 +155,8 @@ def selective(
 
     # 6. Remember it, unless a mere bound would replace a much deeper entry.
     bounds = nodes.bounds_of(best, first_alpha, beta)
+    if bounds == AT_MOST and is_whole:
+        ordering.reward_last_move(search, ply, depth, mover, frame.expects_cutoff or not is_scout)
     if search.corrections and is_whole and not is_forced and best[0] == level:
         corrections.learn(search, ply, depth, best, bounds, first + best_index, mover)
     if uses_table and (bounds == EXACT or known.depth < depth + pruning.MUCH_DEEPER):

@@ -275,7 +275,9 @@ def _threat_terms(game: Rules, side: int, reach: list[int]) -> Terms:
 
 def is_mating(game: Rules, side: int) -> bool:
     """Whether the side has a bare king to drive to the edge, and no pawn to promote first."""
-    has_force = game.sides[side] & (game.pieces[ROOK] | game.pieces[QUEEN]) or not game.pieces[PAWN]
+    pieces, own = game.pieces, game.sides[side]
+    has_minors = pieces[BISHOP] and own.bit_count() > 2 and not pieces[PAWN]
+    has_force = own & (pieces[ROOK] | pieces[QUEEN]) or has_minors
     return game.sides[side ^ 1].bit_count() == 1 and bool(has_force)
 
 

@@ -96,6 +96,12 @@ class Chess(Rules):
         black_pawns = pawns & self.sides[BLACK]
         return pawns ^ black_pawns >> 5 if part > BLACK else self.sides[part] & ~pawns
 
+    def history_key(self, move: str) -> int:
+        """The piece, its target and its victim, and whether it is under attack before and after."""
+        origin, target, _ = PARTS[move]
+        threats = (self.attacked >> origin & 1) << 1 | self.attacked >> target & 1
+        return target | self.kinds[origin] << 6 | threats << 9 | self.kinds[target] << 11
+
     def noisy_moves(self) -> Iterator[str]:
         return self.generate(True)
 
@@ -147,6 +153,8 @@ class Chess(Rules):
         """Each side takes back with its cheapest piece, for as long as that pays."""
         origin, target, promotion = PARTS[move]
         balance = most = self._haul(origin, target, promotion)
+        if not self.attacked & (BITS[origin] | BITS[target]):
+            return balance
         least = -WORTH[KING]
         at_stake = WORTH[self.kinds[origin] if promotion == NO_PROMOTION else promotion]
         side, occupied = self.turn ^ 1, (self.sides[WHITE] | self.sides[BLACK]) ^ BITS[origin]

@@ -34,6 +34,7 @@ from plywise.games.chess.bitboards import (
     forward,
     lowest,
     rook_reach,
+    sideways,
     westward,
 )
 
@@ -79,6 +80,8 @@ class Rules(Game):
     utility_bounds = (-1, 1)
     utility_sum = 0
     draw_utility = 0
+    _not_inputs = ("attacked",)
+    """Stored networks that read the attributes have no weights for it."""
 
     def __init__(self, draws: bool) -> None:
         self.draws = draws
@@ -94,7 +97,7 @@ class Rules(Game):
         """The square on which a pawn can be taken so, as a set."""
         self.quiet_plies = 0
         self.move_number = 1
-        self.checkers = self.pinned = 0
+        self.checkers = self.pinned = self.attacked = 0
 
     def put(self, side: int, kind: int, square: int) -> None:
         self.pieces[kind] |= BITS[square]
@@ -119,8 +122,19 @@ class Rules(Game):
             | rook_reach(square, occupied) & (pieces[ROOK] | pieces[QUEEN])
         )
 
+    def _reach_of(self, side: int, occupied: int) -> int:
+        pieces, own = self.pieces, self.sides[side]
+        reach = sideways(forward(pieces[PAWN] & own, side)) | KING_REACH[self.king_of(side)]
+        for square in each_of(pieces[KNIGHT] & own):
+            reach |= KNIGHT_REACH[square]
+        for square in each_of((pieces[BISHOP] | pieces[QUEEN]) & own):
+            reach |= bishop_reach(square, occupied)
+        for square in each_of((pieces[ROOK] | pieces[QUEEN]) & own):
+            reach |= rook_reach(square, occupied)
+        return reach
+
     def find_threats(self) -> None:
-        """Note what checks the mover's king, and which of their pieces shield it."""
+        """Note what checks the mover's king, which pieces shield it, and where it may not go."""
         pieces = self.pieces
         own = self.sides[self.turn]
         other = self.sides[self.turn ^ 1]
@@ -139,6 +153,7 @@ class Rules(Game):
             elif between.bit_count() == 1:
                 pinned |= between & own
         self.checkers, self.pinned = checkers, pinned
+        self.attacked = self._reach_of(self.turn ^ 1, (own | other) ^ BITS[king])
 
     def en_passant_captors(self) -> int:
         """Two pawns leave one rank, which no pin foresees, so each capture is tried."""
@@ -176,15 +191,12 @@ class Rules(Game):
                 yield MOVES[target - 2 * step & 63][target]
 
     def _king_moves(self, king: int, wanted: int, noisy: bool) -> Iterator[str]:
-        other, occupied = self.turn ^ 1, self.sides[WHITE] | self.sides[BLACK]
-        safe = 0
-        for target in each_of(KING_REACH[king] & wanted):
-            if not self.attackers(target, other, occupied ^ BITS[king]):
-                safe |= BITS[target]
-                yield MOVES[king][target]
+        for target in each_of(KING_REACH[king] & wanted & ~self.attacked):
+            yield MOVES[king][target]
         for rook in each_of(0 if noisy or self.checkers else self.castling & self.sides[self.turn]):
-            target, path = (king + 2 if rook > king else king - 2) & 63, BETWEEN[king][rook]
-            if path & safe and not path & occupied and not self.attackers(target, other, occupied):
+            target = (king + 2 if rook > king else king - 2) & 63
+            is_blocked = BETWEEN[king][rook] & (self.sides[WHITE] | self.sides[BLACK])
+            if not is_blocked and not (BETWEEN[king][target] | BITS[target]) & self.attacked:
                 yield MOVES[king][target]
 
     def generate(self, noisy: bool) -> Iterator[str]:

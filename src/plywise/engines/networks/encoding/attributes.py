@@ -334,6 +334,7 @@ def inputs_from_attributes(positions: list[Game], writer: Writer, source: str) -
         ):
             changing.add(name)
     changing = {name for name in changing if not name.startswith("_plywise_")}
+    changing.difference_update(*(getattr(game, "_not_inputs", ()) for game in positions[:1]))
     if not (parts := writer.fields(positions, sorted(changing), "game", "0", 0)):
         raise Unsupported(
             "No attribute of the game was seen to change, so a network has nothing to read. Give "
