@@ -369,6 +369,15 @@ def test_an_evaluation_that_does_not_compile_leaves_the_rules_native():
         assert not pw.search(OddEvaluation(), depth=2).native
 
 
+def test_an_evaluation_that_calls_the_weighted_sum_is_told_what_to_write():
+    def with_a_bonus(game, player):
+        return game.evaluate(player) + 1
+
+    with pytest.warns(pw.InterpretedWarning, match="one more of features") as caught:
+        pw.search(pw.load("connect-four"), depth=1, evaluate=with_a_bonus)
+    assert caught[0].filename == __file__
+
+
 class FromASet(Subtraction):
     def __init__(self):
         super().__init__()

@@ -287,6 +287,14 @@ def evaluate(game: Any) -> Any:
     return _number(total)
 
 
+@replaces(Game.evaluate)
+def weighted_sum(game: Any, player: Any) -> Any:
+    cannot_compile(
+        "the default evaluate() is native only where a search calls it",
+        "Make what you add to it one more of features(), or add up features() yourself.",
+    )
+
+
 def inputs(game: Any) -> Any:
     count = 0
     if setting("reader") is None:
