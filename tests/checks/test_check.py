@@ -106,9 +106,16 @@ class BySetOrder(Subtraction):
         super().play(next(iter({move, 1})))
 
 
+class LooksAhead(Subtraction):
+    def threatens(self, move):
+        self.play(move)
+        return self.stones < 4
+
+
 @pytest.mark.parametrize(
     ("cls", "kind", "words"),
     [
+        (LooksAhead, "query-changes", "threatens() changes the position"),
         (Stuck, "no-moves", "no legal moves"),
         (Duplicates, "duplicate-moves", "duplicate move 1"),
         (Unstable, "unstable-moves", "asked twice"),

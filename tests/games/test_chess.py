@@ -225,7 +225,7 @@ def test_several_lines_are_the_best_moves_in_order():
         (each.value for each in pw.search(game, all_moves=True, **options).moves.values()),
         reverse=True,
     )
-    lines = pw.search(game, lines=3, **options).lines[:3]
+    lines = pw.search(game, lines=3, **options).lines
     assert [each.value for each in lines] == every[:3]
     assert all(len(pw.history(game.after(*each.line))) >= 4 for each in lines)
 
@@ -351,3 +351,11 @@ def test_what_is_attacked_agrees_with_the_chess_package():
         assert game.attacked == chess.SquareSet(attacked).mask
         game = game.after(move := rng.choice(moves))
         board.push_uci(move)
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_there_are_just_as_many_lines_as_were_asked_for(count):
+    plain = {"depth": 3, "selective": False}
+    every = pw.search(pw.load("chess"), all_moves=True, **plain).moves.values()
+    lines = pw.search(pw.load("chess"), lines=count, **plain).lines
+    assert [each.value for each in lines] == sorted(each.value for each in every)[::-1][:count]

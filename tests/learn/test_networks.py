@@ -154,6 +154,16 @@ def test_a_wider_nnue_starts_as_its_teacher_is():
     assert pupil.linear == teacher.linear and len(pupil.arrays["biases"]) == 512
     adding = pw.train(pw.load("chess"), method="nnue", weights="nnue", alone=False, games=16)
     assert pupil.is_alone and not adding.weights.is_alone
+    assert len(adding.weights.arrays["biases"]) == len(teacher.arrays["biases"])
+
+
+@pytest.mark.filterwarnings("ignore::plywise.TrainingWarning")
+@pytest.mark.parametrize("alone", [True, False])
+def test_a_run_goes_on_only_as_alone_as_it_was(alone, tmp_path):
+    given = {"method": "nnue", "threads": 1, "out": tmp_path / "w"}
+    pw.train(pw.load("connect-four"), games=20, alone=alone, **given)
+    with pytest.raises(pw.FormatError, match="another alone="):
+        pw.train(pw.load("connect-four"), games=40, alone=not alone, **given)
 
 
 def test_a_loss_that_is_no_number_keeps_the_last_good_files(tmp_path):

@@ -6,10 +6,11 @@ import copy
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from plywise.checks.report import Problem
-from plywise.core import contract
+from plywise.core import contract, hooks
 from plywise.core.blame import blame, where
 from plywise.core.drawing import is_drawing
 from plywise.core.game import CHANCE, Game, defines
@@ -23,6 +24,16 @@ from plywise.support.limits import RANDOM_BITS
 
 MAX_PLIES = 1000
 _KEYS_REMEMBERED = 50_000
+_HINTS = [
+    name
+    for name, hook in hooks.HOOKS.items()
+    if not (hook.is_exact or hook.changes_position or hook.gives_moves)
+]
+
+
+def _try_hint(game: Game, name: str, trials: list[tuple[Any, ...]]) -> None:
+    for arguments in trials:
+        hooks.ask(game, name, *arguments)
 
 
 @dataclass
@@ -150,12 +161,13 @@ class Inspector:
         stamps = self.stamps(game)
 
         def ask(name: str, query: Callable[[], Any]) -> Any:
-            nonlocal stamps
+            nonlocal game, stamps
             answer = query()
             if changed := self.differences(stamps, game):
                 self.report(
                     "query-changes", f"{name}() changes the position ({changed}). Only play() may."
                 )
+                game = self.copy(position)
                 stamps = self.stamps(game)
             return answer
 
@@ -196,13 +208,12 @@ class Inspector:
             return
         mover = ask("to_move", lambda: contract.mover(game, self.players))
         self._check_names(game, moves)
-        if mover != CHANCE and defines(game, "move_priority"):
-            ask(
-                "move_priority",
-                lambda: [
-                    contract.number(cls.move_priority(game, m), "move_priority") for m in moves
-                ],
-            )
+        for name in _HINTS if mover != CHANCE else ():
+            if defines(game, name):
+                # One call alone comes first: a second might undo its change, or fail of it.
+                trials = hooks.HOOKS[name].trials(moves)
+                for batch in (trials[:1], trials[1:]):
+                    ask(name, partial(_try_hint, game, name, batch))
         if mover != CHANCE and defines(game, "noisy_moves"):
             for move in ask(
                 "noisy_moves", lambda: contract.listed(cls.noisy_moves(game), "noisy_moves")

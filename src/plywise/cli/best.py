@@ -113,7 +113,7 @@ def best(
     else:
         out.print(terminal.board(start))
         _print_result(result, all_moves)
-        for each in result.lines[:lines]:
+        for each in result.lines:
             worth = (
                 f"{'wins' if (each.value or 0) > even_share(result.values) else 'loses'} in "
                 f"{each.plies}"

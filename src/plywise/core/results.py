@@ -64,10 +64,11 @@ class SearchResult(Displayed):
     native: bool = False
     interrupted: bool = False
     """Whether Ctrl-C ended the search."""
+    _line_count: int = field(default=1, compare=False)
 
     @property
     def lines(self) -> list[MoveResult]:
-        """With `lines=`: the moves that have lines, best first. There may be more than that."""
+        """With `lines=`: so many of the best moves, in order."""
 
         def rank(move: MoveResult) -> tuple[bool, float, float]:
             side = move.plies and (1 if (move.value or 0) > even_share(self.values) else -1)
@@ -77,7 +78,9 @@ class SearchResult(Displayed):
                 -side * (move.plies or 0) if side else move.value or 0,
             )
 
-        return sorted((move for move in self.moves.values() if move.line), key=rank, reverse=True)
+        # A move that was among the best until a later one beat it has a line too.
+        found = sorted((move for move in self.moves.values() if move.line), key=rank, reverse=True)
+        return found[: self._line_count]
 
     def __repr__(self) -> str:
         return (

@@ -35,7 +35,7 @@ from plywise.runtime.table import address_of
 from plywise.support import options
 from plywise.support.errors import FormatError, LimitExceeded, Unsupported
 
-_USUAL_NODES, _MOST_INPUTS, _BUCKETS = 100, 1 << 16, 4
+_USUAL_NODES, _USUAL_WIDTH, _MOST_INPUTS, _BUCKETS = 100, 64, 1 << 16, 4
 _FORESIGHT, _WINDOW, _REPLAY_BYTES = 0.84, 0.9, 3 << 30
 _REUSE, _BATCH, _FEWEST_STEPS = 14, 4096, 200
 """Each new position pays for so many to be drawn from the replay buffer."""
@@ -61,7 +61,7 @@ class NnueTrainer(Trainer):
         weights: Weights | None = None,
         depth: int | None = None,
         nodes: int | None = None,
-        width: int = 64,
+        width: int | None = None,
         inputs: str | None = None,
         alone: bool | None = None,
     ) -> None:
@@ -102,6 +102,8 @@ class NnueTrainer(Trainer):
         self._names = profile.feature_names if has_linear else ()
         self._is_warm = teacher is not None and was_alone == self._is_alone
         self._linear = np.array(resolve_weights(game, self._names, weights) if has_linear else [])
+        if width is None:
+            width = len(teacher.arrays["biases"]) if teacher else _USUAL_WIDTH
         self._width = -(-checked_size("width", width) // SHORTS) * SHORTS
         self._identity = identity.identity_of_rules(game)
         self.features, self.replay = self._inputs.names, Replay(_REPLAY_BYTES, _WINDOW)

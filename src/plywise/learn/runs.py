@@ -135,8 +135,9 @@ class Run:
             if stored.details["method"] != self._method:
                 raise FormatError(f"{path} was made by {stored.details['method']}.")
             weights.require_features(path, stored.details["features"], self.trainer.features)
-            for name, own in self.trainer.design.items():
-                if stored.details["design"][name] != own:
+            then, now = stored.details["design"], self.trainer.design
+            for name in (*now, *then):
+                if then.get(name) != now.get(name):
                     raise FormatError(f"{path} was made with another {name}=.")
             if self.trainer.replay is not None:
                 self.trainer.replay.read(replay_path(out), stored.details["replay"])

@@ -298,9 +298,7 @@ class Session:
     def _report(self, found: SearchResult) -> None:
         speed = int(found.nodes / max(found.seconds, 1e-3))
         work = f"nodes {found.nodes} nps {speed} time {int(1000 * found.seconds)}"
-        lines = found.lines[: self._options["multipv"]] or [
-            MoveResult("", found.value, plies=found.plies, line=found.line)
-        ]
+        lines = found.lines or [MoveResult("", found.value, plies=found.plies, line=found.line)]
         for number, each in enumerate(lines if found.depth else (), 1):
             value = each.value or 0.0
             centipawns = round(min(max(100 * value, -_MOST_CENTIPAWNS), _MOST_CENTIPAWNS))

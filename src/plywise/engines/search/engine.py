@@ -252,6 +252,7 @@ class Engine(abc.ABC):
             plies=finding.plies,
             native=self.table.native,
             interrupted=clock.interrupted,
+            _line_count=self.settings.lines,
         )
 
 
