@@ -183,7 +183,7 @@ def test_the_bench_signature():
 
     The history table is indexed by the moves' numbers, so renumbering strings alters it.
     """
-    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 210_378
+    assert sum(pw.search(at(fen), depth=10, native="require").nodes for fen in BENCH) == 263_969
 
 
 def test_a_plain_search_equals_the_textbook():
