@@ -74,13 +74,15 @@ class Tactics(Rules):
             return liberties.bit_count() < 2
         if self.can_take(self.beside(step) & hunters, hunters, empty):
             return False
-        while liberties:
-            stone = liberties & -liberties
-            is_safe = not self.if_short_of_liberties(stone, hunters, empty ^ stone)
-            if is_safe and self.is_caught(prey, hunters | stone, empty ^ stone):
-                return True
-            liberties ^= stone
-        return False
+        first = liberties & -liberties
+        return self.catches(first, prey, hunters, empty) or self.catches(
+            liberties ^ first, prey, hunters, empty
+        )
+
+    def catches(self, stone: int, prey: int, hunters: int, empty: int) -> bool:
+        """Whether a hunter is safe on one of a chain's two liberties, and kills it in a ladder."""
+        is_safe = not self.if_short_of_liberties(stone, hunters, empty ^ stone)
+        return is_safe and self.is_caught(prey, hunters | stone, empty ^ stone)
 
     def ladders(self, chain: int, hunters: int) -> int:
         """Of a chain's one or two liberties, those on which the hunters' move would kill it."""
@@ -92,9 +94,6 @@ class Tactics(Rules):
             return liberties if self.is_caught(chain, hunters, empty) else 0
         while liberties:
             stone = liberties & -liberties
-            is_safe = not self.if_short_of_liberties(stone, hunters, empty ^ stone)
-            found |= (
-                stone if is_safe and self.is_caught(chain, hunters | stone, empty ^ stone) else 0
-            )
+            found |= stone if self.catches(stone, chain, hunters, empty) else 0
             liberties ^= stone
         return found
