@@ -230,3 +230,17 @@ def test_the_cube_in_the_terminal():
     spot = ("--position", f"XGID={LAST_ROLL}:1:1:1:00:0:0:0:0:10", "--seed", 1)
     shown = run("play", "backgammon", *spot, typed="double\nquit\n").output
     assert "Cube: 2, with X" in shown and "plays take" in shown and "Cube: 4, with O" in shown
+
+
+@pytest.mark.parametrize("method", ["auto", "specialist"])
+def test_a_depth_limits_the_rolls_that_the_network_looks_ahead(method):
+    game = at(START, dice="31")
+    found = [pw.search(game, method=method, depth=depth, seconds=60) for depth in (1, 3, 5, 9)]
+    assert {(each.method, each.line_names[0]) for each in found} == {("specialist", "8/5 6/5")}
+    assert found[0].nodes < found[1].nodes < found[2].nodes == found[3].nodes
+    assert found[2].value == pw.search(game, seconds=60).value
+
+
+def test_a_depth_with_an_evaluation_is_for_a_general_search():
+    found = pw.search(at(START, dice="31"), depth=1, weights="linear")
+    assert found.method == "expectiminimax"

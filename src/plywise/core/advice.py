@@ -40,6 +40,8 @@ class Effort:
     """A player keeps this from one move to the next."""
     weights: Any = None
     """The file that `train_specialist` made, if one was given."""
+    depth: int | None = None
+    """How many plies to look ahead. Only a game that prefers its specialist is given one."""
 
 
 @dataclass(frozen=True)

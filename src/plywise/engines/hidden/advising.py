@@ -97,6 +97,7 @@ class Advising:
             clock.pause_for,
             memory,
             self._settings.weights,
+            self._settings.depth,
         )
         with blaming(game):
             advice = iter(type(game).specialist(world, effort))

@@ -45,10 +45,12 @@ def method_by_samples(game: Game, settings: Settings) -> str | None:
     # Laid face up, a round would show one player the other's move.
     is_estimated = settings.given(EvaluationOptions) and not isinstance(game, Simultaneous)
     by_depth = settings.given(DepthOptions) or is_estimated
+    takes_depth = game.preferred_method == "specialist"
     if method == "auto":
         others = settings.given(AlphaBetaOptions, *_OF_MONTE_CARLO, even_if_off=True)
         is_plain = not by_depth and not others
-        if knows(game, "specialist") and is_plain and not settings.face_up:
+        suits = is_plain or (takes_depth and not is_estimated and not others)
+        if knows(game, "specialist") and suits and not settings.face_up:
             return "specialist"
         if not hides:
             return None
@@ -60,6 +62,8 @@ def method_by_samples(game: Game, settings: Settings) -> str | None:
         raise Unsupported(f"{name} has no specialist().")
     if method != "specialist" and not hides:
         raise Unsupported(f"{method} is for games that hide information, and {name} does not.")
+    if method == "specialist" and takes_depth:
+        settings = replace(settings, depth=None)
     settings.require_use_by(method)
     return method
 

@@ -20,6 +20,12 @@ _FILTERS = ((12, 0.25), (6, 0.12))
 """Before each further roll: how many moves stay, and by what share of a stake they may trail."""
 
 
+def _rolls_ahead(effort: Effort) -> range:
+    """After the first ply, each roll and the move that follows it are two more."""
+    counts = range(len(_FILTERS) + 1)
+    return counts if effort.depth is None else counts[: max(1, (effort.depth + 1) // 2)]
+
+
 def _advice(turn: int, mover: int, values: dict[Any, float], nodes: int) -> Advice:
     """The values are for the player whose turn it is."""
     own = {move: float(value if mover == turn else -value) for move, value in values.items()}
@@ -65,7 +71,7 @@ def _checker_play(
         np.zeros(len(moves)),
         (payoffs[3] - payoffs[2]) / 2,
     )
-    for rolls in range(len(_FILTERS) + 1):
+    for rolls in _rolls_ahead(effort):
         chances = []
         for index in kept:
             if rolls and not effort.seconds_left():
@@ -100,7 +106,7 @@ def advise(
     if game.dice[0]:
         yield from _checker_play(outlook, game, stakes, effort)
         return
-    for rolls in range(len(_FILTERS) + 1):
+    for rolls in _rolls_ahead(effort):
         chances = outlook.chances(None, rolls, payoffs)
         rolling = partial(Stakes.rolling, chances=chances, rolls=rolls)
         values = _cube_values(standing, game.turn, choices, rolling)

@@ -62,6 +62,7 @@ class Doubling(Cubeless):
     utility_bounds = (-3 * HIGHEST_CUBE, 3 * HIGHEST_CUBE)
     utility_sum = 0
     named_weights = MappingProxyType({"linear": {}})
+    preferred_method = "specialist"
 
     def __init__(
         self,
